@@ -47,7 +47,7 @@ const releasedRecord = "06375f311206656c6d0c6f27686172610a61002cff620e74696d656f
 
 func TestAPackedJobKeepsEveryFieldOfAFinishedOne(t *testing.T) {
 	for field, value := range reflect.ValueOf(fullJob).Fields() {
-		assert.Equal(t, slices.Contains([]string{"Answer", "Waiting", "Stuck", "Hosts"}, field.Name), value.IsZero(), field.Name)
+		assert.Equal(t, slices.Contains([]string{"Answer", "AnsweredBy", "Waiting", "Stuck", "Hosts"}, field.Name), value.IsZero(), field.Name)
 	}
 	released, err := hex.DecodeString(releasedRecord)
 	require.NoError(t, err)

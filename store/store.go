@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"jobcoach/internal/advise/habit"
-	"jobcoach/internal/advise/report"
 	"jobcoach/internal/job"
 	"jobcoach/internal/node"
 )
@@ -122,38 +121,4 @@ type Mark struct {
 	Expires time.Time `json:"expires"`
 	Value   float64   `json:"value,omitempty"`
 	Count   int       `json:"count,omitempty"`
-}
-
-// Restart is the journal of one restart. Step is written before it is taken.
-type Restart struct {
-	Alert job.Alert `json:"alert"`
-	From  job.Shape `json:"from"`
-	To    job.Shape `json:"to"`
-	Step  string    `json:"step"`
-	// Failure says why the job keeps its old size.
-	Failure string `json:"failure,omitempty"`
-	// Sent says that a stop may have reached the scheduler, and Stopped that it was seen to work.
-	Sent    bool `json:"sent,omitempty"`
-	Stopped bool `json:"stopped,omitempty"`
-}
-
-// Message is a mail to send. It is worded at delivery, so that a deadline in
-// it counts from then.
-type Message struct {
-	ID     string      `json:"id"`
-	Queued time.Time   `json:"queued"`
-	User   string      `json:"user"`
-	Alerts []job.Alert `json:"alerts"`
-	// Notice is for the admins, in place of User and Alerts.
-	Notice string `json:"notice,omitempty"`
-	// Month is a user's monthly report, and Cluster the one for the admins.
-	Month   *report.Month   `json:"month,omitempty"`
-	Cluster *report.Cluster `json:"cluster,omitempty"`
-	// SignIn asks for a link to the pages, and nothing else.
-	SignIn bool `json:"sign_in,omitempty"`
-	// Receipt names a mark that delivery sets.
-	Receipt string `json:"receipt,omitempty"`
-	// Refused is the server's reason for rejecting the mail for good. Such a
-	// message is kept, but is no longer part of the outbox.
-	Refused string `json:"refused,omitempty"`
 }

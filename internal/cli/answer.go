@@ -53,7 +53,7 @@ func (a *app) answerCommand(answer job.Answer, short, outcome string) *cobra.Com
 			}
 			answered := []string{}
 			for _, j := range jobs {
-				if err := history.Answer(cmd.Context(), j, answer); err != nil {
+				if err := history.Answer(cmd.Context(), j, answer, ownName()); err != nil {
 					a.fail(errors.Join(fmt.Errorf("no answer was left on job %s, which is %s's", j.ID, j.User), err))
 					break
 				}

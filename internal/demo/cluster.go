@@ -79,7 +79,7 @@ func (c *Cluster) find(id string) *planned {
 }
 
 // Answer notes an owner's word.
-func (c *Cluster) Answer(_ context.Context, j job.Job, answer job.Answer) error {
+func (c *Cluster) Answer(_ context.Context, j job.Job, answer job.Answer, _ string) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.find(j.ID).Answer = answer

@@ -116,7 +116,7 @@ func (v Visit) Answer(ctx context.Context, id string, answer job.Answer) ([]stri
 	var answered []string
 	for _, j := range listing.Jobs {
 		if err == nil && j.State == job.Running && v.maySee(j) {
-			err, answered = v.Live.Answer(ctx, j, answer), append(answered, j.ID)
+			err, answered = v.Live.Answer(ctx, j, answer, v.User()), append(answered, j.ID)
 		}
 	}
 	switch {

@@ -125,7 +125,7 @@ func (madeUp) Detail(_ context.Context, j job.Job) (job.Detail, error) {
 
 func (madeUp) LongestQuery() time.Duration { return 365 * day }
 
-func (madeUp) Answer(context.Context, job.Job, job.Answer) error {
+func (madeUp) Answer(context.Context, job.Job, job.Answer, string) error {
 	return errors.New("a made-up job cannot be changed")
 }
 

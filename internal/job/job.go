@@ -82,6 +82,8 @@ type Job struct {
 	Restarts    int  `json:"restarts,omitempty"`
 	// Answer is what the owner has said about this attempt.
 	Answer Answer `json:"answer,omitempty"`
+	// AnsweredBy names the user who gave the answer, if that was not the owner.
+	AnsweredBy string `json:"answered_by,omitempty"`
 	// Waiting is the scheduler's reason why a pending job does not run, and
 	// Stuck says that it never will unless someone acts.
 	Waiting string `json:"waiting,omitempty"`

@@ -37,10 +37,13 @@ type Detail struct {
 	// Dir is the folder that it was submitted from.
 	Dir   string
 	Shape Shape
-	// Env holds the variables from submission that fix a core count.
+	// Env holds the variables that it was submitted with. They can be secret, and are never stored.
 	Env map[string]string
 	// Obstacle says why the scheduler cannot resize this job, if it cannot.
 	Obstacle string
+	// Unchecked names a fact that a restart depends on, and that the scheduler would not give,
+	// as in "its environment could not be read". Only consent restarts such a job.
+	Unchecked string
 	// NodeMem and MaxMemPerCore bound a new shape, where they are set.
 	NodeMem       Bytes
 	MaxMemPerCore Bytes

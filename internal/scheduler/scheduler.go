@@ -113,8 +113,9 @@ type History interface {
 	// LongestQuery is the period of everyone's jobs that is fit to ask for at once.
 	LongestQuery() time.Duration
 	// Answer leaves the owner's word on a running job, where the monitor will
-	// find it. The scheduler lets only the owner and admins do so.
-	Answer(ctx context.Context, j job.Job, answer job.Answer) error
+	// find it. The scheduler lets only the owner and admins do so. The user who
+	// gives it comes back as the job's AnsweredBy.
+	Answer(ctx context.Context, j job.Job, answer job.Answer, by string) error
 	Detail(ctx context.Context, j job.Job) (job.Detail, error)
 }
 

@@ -66,7 +66,7 @@ func (c *Cluster) Release(ctx context.Context, j job.Job) error {
 func (c *Cluster) Cancel(ctx context.Context, j job.Job) error { return c.control(ctx, j, "qdel") }
 
 // Answer keeps a job by making it not rerunnable, which the server then enforces.
-func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer) error {
+func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer, _ string) error {
 	switch {
 	case j.Array() != "" && answer == job.Keep:
 		return nil // its tasks are never restarted

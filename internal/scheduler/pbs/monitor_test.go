@@ -124,7 +124,7 @@ func TestTheOwnersAnswers(t *testing.T) {
 		j := w.submit("alice", idleJob)
 		now, err := w.cluster(user).Status(t.Context(), job.Job{ID: j.id})
 		require.NoError(t, err)
-		return w, j, w.cluster(user).Answer(t.Context(), now.Job, answer)
+		return w, j, w.cluster(user).Answer(t.Context(), now.Job, answer, user)
 	}
 	w, j, err := answered("alice", job.Keep)
 	require.NoError(t, err)

@@ -107,7 +107,7 @@ func answerIn(comment string, j job.Job) job.Answer {
 }
 
 // Answer adds to the job's comment, and keeps what the owner had written there.
-func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer) error {
+func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer, _ string) error {
 	row, err := c.queueRow(ctx, j.ID)
 	if err != nil {
 		return err
