@@ -12,7 +12,6 @@ import (
 const (
 	// Two years let a report look back a year from any month of the last one.
 	defaultKeepHistory = 730 * day
-	keepRefusedMail    = 30 * day
 )
 
 // tidy drops what has expired, once a day. It has a batch of its own, so that it never
@@ -23,12 +22,6 @@ func (p *pass) tidy(ctx context.Context) error {
 		return nil
 	}
 	var b store.Batch
-	refused, mailErr := p.Store.Refused(ctx)
-	for _, m := range refused {
-		if p.now.Sub(m.Queued) > keepRefusedMail {
-			b.Outbox.Delete(m.ID)
-		}
-	}
 	tokens, tokensErr := store.Tokens.All(ctx, p.Store)
 	for hash, token := range tokens {
 		if !token.Expires.IsZero() && token.Expires.Before(p.now) {
@@ -38,7 +31,7 @@ func (p *pass) tidy(ctx context.Context) error {
 	historyErr := p.Store.Forget(ctx, p.now.Add(-cmp.Or(p.Config.KeepHistory, defaultKeepHistory)))
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.
 	b.Marks.Put(key, store.Mark{At: p.now, Expires: p.now.Add(day)})
-	if err := errors.Join(mailErr, tokensErr, historyErr, p.Store.Apply(ctx, b)); err != nil {
+	if err := errors.Join(tokensErr, historyErr, p.Store.Apply(ctx, b)); err != nil {
 		return fmt.Errorf("dropping what has expired: %w", err)
 	}
 	return nil

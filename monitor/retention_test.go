@@ -22,7 +22,7 @@ func TestWhatHasExpiredIsDroppedDaily(t *testing.T) {
 	for i, left := range []time.Duration{-12 * time.Hour, 12 * time.Hour, 3 * day} {
 		id, at := string(rune('a'+i)), s.now.Add(left)
 		store.Tokens.Put(&b, id, store.Token{Expires: at})
-		b.Outbox.Put(id, store.Message{ID: id, Queued: at.Add(-keepRefusedMail), Refused: "550"})
+		b.Outbox.Put(id, store.Message{ID: id, Queued: at.Add(-1000 * day), Refused: "550"})
 		jobs = append(jobs, jobtest.Run(i+1, at.Add(-10*day)))
 	}
 	require.NoError(t, s.Store.Apply(t.Context(), b))
@@ -39,7 +39,7 @@ func TestWhatHasExpiredIsDroppedDaily(t *testing.T) {
 		assert.Equal(t, step.kept, slices.Sorted(maps.Keys(tokens)))
 		refused, err := s.Store.Refused(t.Context())
 		require.NoError(t, err)
-		assert.Len(t, refused, len(step.kept))
+		assert.Len(t, refused, 3, "refused mail is never dropped")
 		var past []job.Job
 		require.NoError(t, s.Store.Past(t.Context(), store.Period{}, func(_ string, jobs []job.Job) error { past = jobs; return nil }))
 		assert.Len(t, past, len(step.kept))
