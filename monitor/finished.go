@@ -71,7 +71,7 @@ func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, ar
 		case p.tell(ctx, a):
 			told, resized = true, resized || one.SuggestedCores > 0 || one.SuggestedMem > 0
 		default:
-			reason = "it ended, and its owner has been told already"
+			reason = "it ended, and this advice was raised before"
 		}
 	}
 	if told {

@@ -168,8 +168,7 @@ func (s *site) deliver(ctx context.Context) error {
 	}
 	var batch store.Batch
 	for _, m := range outbox {
-		batch.Outbox.Delete(m.ID)
-		batch.Marks.Put(m.Receipt, store.Mark{At: s.now, Expires: s.now.Add(day)})
+		batch.MarkSent(m, s.now)
 	}
 	s.mails = append(s.mails, outbox...)
 	return s.Store.Apply(ctx, batch)

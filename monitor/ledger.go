@@ -63,6 +63,11 @@ func (l *ledger) putMark(key string, m store.Mark) {
 	l.batch.Marks.Put(key, m)
 }
 
+func (l *ledger) deleteMark(key string) {
+	delete(l.state.Marks, key)
+	l.batch.Marks.Delete(key)
+}
+
 func (l *ledger) setMark(key string, lasting time.Duration) {
 	l.putMark(key, store.Mark{At: l.now, Expires: l.now.Add(lasting)})
 }

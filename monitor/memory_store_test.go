@@ -18,12 +18,14 @@ type memoryStore struct {
 	state   store.State
 	outbox  map[string]store.Message
 	log     []job.Alert
+	// deliveries is the one shelf that is kept.
+	deliveries map[string]any
 	// forgetsJournal is the fault that the simulation must notice.
 	forgetsJournal bool
 }
 
 func newMemoryStore(through func(string, func()) error) *memoryStore {
-	return &memoryStore{through: through, outbox: map[string]store.Message{}, state: store.State{
+	return &memoryStore{through: through, outbox: map[string]store.Message{}, deliveries: map[string]any{}, state: store.State{
 		Watches: map[string]store.Watch{}, Marks: map[string]store.Mark{},
 		Restarts: map[string]store.Restart{}, Waiting: map[string]job.Alert{},
 	}}
@@ -76,6 +78,9 @@ func (m *memoryStore) Apply(_ context.Context, b store.Batch) error {
 		change(m.state.Marks, b.Marks)
 		change(m.state.Waiting, b.Waiting)
 		change(m.outbox, b.Outbox)
+		if shelf := b.Shelves[string(store.Deliveries)]; shelf != nil {
+			change(m.deliveries, shelf.Records)
+		}
 		m.log = append(m.log, b.Log...)
 	})
 }

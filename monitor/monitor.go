@@ -34,12 +34,16 @@ type Monitor struct {
 	Record  func(at time.Time, jobs []job.Job, scripts map[string]string) error
 	// Held is set where Deliver keeps some mail back, to be worded beside the passes.
 	Held HeldMail
+	// MailReady says whether Deliver could send now. It may be nil.
+	MailReady func(ctx context.Context) error
 	// Inspect says why a job would break if restarted in a shape, and Frequency
 	// how often a user wants mail. Both look at users' files, and may be nil.
 	Inspect   func(ctx context.Context, j job.Job, d job.Detail, to job.Shape) (string, error)
 	Frequency func(ctx context.Context, user string) string
 	// HasAdmins says that there is someone to mail troubles to.
 	HasAdmins bool
+	// AdminsOnly says that they get the users' mail in the users' place.
+	AdminsOnly bool
 	// Alerted is told of each alert once it is stored, and Troubled of each
 	// problem that a pass went on after.
 	Alerted  func(job.Alert)
@@ -52,6 +56,8 @@ type Monitor struct {
 	// ticked is this replica's last scheduled pass.
 	ticked     time.Time
 	risksKnown bool
+	// sender is set while passes are made on a schedule.
+	sender *sender
 }
 
 // lockWait lets a pass started by hand follow a scheduled one.
@@ -64,20 +70,21 @@ func (m *Monitor) Run(ctx context.Context) error {
 		return err
 	}
 	m.warnOfRisks(ctx)
-	var turn sync.Mutex
+	m.sender = newSender()
 	var sending sync.WaitGroup
-	defer sending.Wait()
-	if m.Held != nil {
-		sending.Go(func() { m.sendBetweenPasses(ctx, &turn) })
+	if m.Deliver != nil {
+		sending.Go(func() { m.runSender(ctx) })
 	}
 	onSchedule(ctx, when, time.Now, func() {
 		moment := time.Now()
-		turn.Lock()
-		defer turn.Unlock()
-		if err := m.tick(ctx, when, moment); err != nil && ctx.Err() == nil {
-			m.Troubled(err)
-		}
+		m.sender.runPass(ctx, func(ctx context.Context) {
+			if err := m.tick(ctx, when, moment); err != nil && ctx.Err() == nil {
+				m.Troubled(err)
+			}
+		})
 	})
+	sending.Wait()
+	m.sender = nil
 	return nil
 }
 
@@ -134,12 +141,10 @@ func (m *Monitor) locked(ctx context.Context, now time.Time, work func(context.C
 	err = work(ctx, &pass{
 		Monitor: m, Controller: guarded{m.Controller}, ledger: ledger{now: now, state: state},
 		advanced: map[string]bool{}, stopped: map[string]bool{}, tried: map[string]bool{},
-		reported: map[string]bool{}, frequencies: map[string]string{},
+		reported: map[string]bool{}, frequencies: map[string]string{}, queuedAdvice: map[string]bool{},
 	})
 	if m.Deliver != nil && !errors.Is(err, store.ErrLeaseLost) {
-		if err := m.Deliver(ctx); err != nil && ctx.Err() == nil {
-			m.Troubled(err)
-		}
+		m.send(ctx, m.Deliver)
 	}
 	return err
 }
@@ -160,6 +165,8 @@ type pass struct {
 	// reported holds the topics that the admins have heard of in this pass.
 	reported    map[string]bool
 	frequencies map[string]string
+	// queuedAdvice holds the advisedKey of each piece of advice in the outbox.
+	queuedAdvice map[string]bool
 	// detailsUntil bounds the time spent on scripts that only improve a mail.
 	detailsUntil time.Time
 	// uncounted is what the pass saw, until the metrics have it.
@@ -174,6 +181,7 @@ func (p *pass) commit(ctx context.Context) error {
 	}
 	for _, a := range p.batch.Log {
 		if a.Kind != "" {
+			a.Delivery = p.batch.Delivery(a)
 			p.Alerted(a)
 		}
 	}
@@ -185,6 +193,8 @@ func (p *pass) decide(ctx context.Context, seen observation) {
 	p.forgetExpired()
 	p.batch.ForgetBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
 	p.detailsUntil = time.Now().Add(p.measureFor())
+	p.forgetDeliveries(ctx)
+	p.reviewUnsent(ctx, seen)
 	// Digests go first, so that what is raised now waits for the next one.
 	p.queueDigests(ctx, false)
 	p.judgeRunning(ctx, seen)

@@ -15,9 +15,11 @@ func TestScheduledPassesNeverOverlap(t *testing.T) {
 		s := newSite(t, `schedule: "* * * * *"`)
 		var starts []time.Duration
 		begun := time.Now()
-		s.Deliver = func(context.Context) error {
-			starts = append(starts, time.Since(begun))
-			time.Sleep(150 * time.Second)
+		s.fault = func(call string, done bool) error {
+			if call == "running" && !done {
+				starts = append(starts, time.Since(begun))
+				time.Sleep(150 * time.Second)
+			}
 			return nil
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), 450*time.Second)

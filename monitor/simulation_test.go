@@ -16,6 +16,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/scheduler"
+	"jobcoach/store"
 )
 
 // simulation runs the real monitor and postman through a storm of faults drawn
@@ -161,7 +162,10 @@ func (s *simulation) inspect() {
 	}
 	for _, a := range s.kept.log {
 		j := s.find(a.Job.ID)
-		s.expect(j, a.Action == job.NoAction || s.heard(j, func(sent job.Alert) bool { return sent.Kind == a.Kind }), "lost an alert")
+		heard := s.heard(j, func(sent job.Alert) bool { return sent.Kind == a.Kind })
+		delivery, _ := s.kept.deliveries[store.DeliveryKey(a)].(job.Delivery)
+		s.expect(j, a.Action == job.NoAction || heard || delivery.State == job.Withdrawn, "lost an alert")
+		s.expect(j, heard || delivery.State != job.Sent, "is on record as mailed, and was not")
 	}
 	for _, r := range journal {
 		s.expect(s.find(r.Alert.Job.ID), false, "is still in the journal")

@@ -48,34 +48,61 @@ func (p *pass) tell(ctx context.Context, a job.Alert) bool {
 		return false
 	}
 	frequency := p.frequency(ctx, a.Job)
-	last, advised := p.mark(p.advisedKey(a))
 	// Word of a job that has stalled or overflows is no use tomorrow; but one a day is enough.
-	urgent := frequency == daily && a.Job.State == job.Running && (a.Lately > 0 || a.Kind == job.CPUOver) && !p.has(p.key("urgent", a.Job.User))
-	switch a.Action = job.Mail; {
+	isPressing := a.Job.State == job.Running && (a.Lately > 0 || a.Kind == job.CPUOver)
+	urgentKey := p.key("urgent", a.Job.User)
+	urgent := frequency == daily && isPressing && !p.has(urgentKey)
+	repeated := p.whyRepeated(a)
+	a.Action = job.Mail
+	switch {
 	case frequency == never:
 		a.Action, a.Reason = job.NoAction, "the owner wants no advice by mail"
-	case advised && p.now.Sub(last.At) < p.Config.policyFor(a.Job).repeatAfter && !urgent:
-		a.Action, a.Reason = job.NoAction, "the owner got this advice on "+last.At.In(p.now.Location()).Format(time.DateOnly)
+	case repeated != "" && !urgent:
+		a.Action, a.Reason = job.NoAction, repeated
 	case !p.Config.Mails():
-	case frequency == immediately || urgent:
-		if a.Advice = p.withEdits(ctx, a); urgent {
-			p.setMark(p.key("urgent", a.Job.User), day)
-		} else {
-			p.noteAdvised(a)
-		}
+	case urgent:
+		a.Advice = p.withEdits(ctx, a)
+		p.setMark(urgentKey, day)
 		p.queue(store.Message{Alerts: []job.Alert{a}})
+	case frequency == immediately:
+		a.Advice = p.withEdits(ctx, a)
+		p.queueAdvice([]job.Alert{a})
 	default:
 		a.Advice = p.withEdits(ctx, a)
-		key := a.Job.Attempt() + "/" + topic(a)
-		p.state.Waiting[key] = a
-		p.batch.Waiting.Put(key, a)
+		p.holdForDigest(a)
 	}
 	p.log(a)
 	return true
 }
 
+// whyRepeated says why it is too soon for the same advice, or returns "". Mail that was
+// refused holds nothing back.
+func (p *pass) whyRepeated(a job.Alert) string {
+	pause := p.Config.policyFor(a.Job).repeatAfter
+	key, reader := p.advisedKey(a), "the owner"
+	if pause > 0 && p.queuedAdvice[key] {
+		return "the same advice is waiting in the outbox"
+	}
+	if p.AdminsOnly {
+		key, reader = store.AdminsOnlyPrefix+key, "the admins"
+	}
+	last, sent := p.mark(key)
+	if !sent || p.now.Sub(last.At) >= pause {
+		return ""
+	}
+	return reader + " got this advice on " + last.At.In(p.now.Location()).Format(time.DateOnly)
+}
+
+func (p *pass) holdForDigest(a job.Alert) {
+	key := a.Job.Attempt() + "/" + topic(a)
+	p.state.Waiting[key] = a
+	p.batch.Waiting.Put(key, a)
+	p.batch.PutDelivery(job.Delivery{State: job.HeldForDigest, At: p.now}, a)
+}
+
 func (p *pass) sendNow(a job.Alert) {
-	if p.firstTelling(a); p.Config.Mails() {
+	p.firstTelling(a)
+	if p.Config.Mails() {
 		p.queue(store.Message{Alerts: []job.Alert{a}})
 	}
 	p.log(a)
@@ -89,15 +116,31 @@ func topic(a job.Alert) string {
 	return string(a.Kind)
 }
 
-func (p *pass) firstTelling(a job.Alert) bool {
-	return p.firstTime(p.subjectKey("told/"+topic(a), a.Job))
+func (p *pass) toldKey(a job.Alert) (key string, remember time.Duration) {
+	return p.subjectKey("told/"+topic(a), a.Job)
 }
+
+func (p *pass) firstTelling(a job.Alert) bool { return p.firstTime(p.toldKey(a)) }
 
 func (p *pass) advisedKey(a job.Alert) string { return p.key("advised", a.Job.User, string(a.Kind)) }
 
-func (p *pass) noteAdvised(a job.Alert) {
-	if pause := p.Config.policyFor(a.Job).repeatAfter; pause > 0 {
-		p.setMark(p.advisedKey(a), pause)
+// queueAdvice queues one mail, whose delivery starts the pause before the same advice.
+func (p *pass) queueAdvice(alerts []job.Alert) {
+	m := store.Message{Alerts: alerts, Pauses: map[string]job.Seconds{}}
+	for _, a := range alerts {
+		key := p.advisedKey(a)
+		pause := job.Seconds(p.Config.policyFor(a.Job).repeatAfter.Seconds())
+		if pause > m.Pauses[key] {
+			m.Pauses[key] = pause
+		}
+	}
+	p.noteQueuedAdvice(m)
+	p.queue(m)
+}
+
+func (p *pass) noteQueuedAdvice(m store.Message) {
+	for key := range m.Pauses {
+		p.queuedAdvice[key] = true
 	}
 }
 
@@ -123,7 +166,10 @@ func (p *pass) queue(m store.Message) {
 	if len(m.Alerts) > 0 {
 		m.User = m.Alerts[0].Job.User
 	}
-	p.batch.Outbox.Put(m.ID, m)
+	if m.IsWarning() {
+		m.Checked = p.now
+	}
+	p.batch.PutMessage(m, p.now)
 }
 
 // queueDigests gives each user one mail with all that has waited for it. A weekly
@@ -149,9 +195,6 @@ func (p *pass) queueDigests(ctx context.Context, early bool) {
 		slices.SortFunc(alerts, func(a, b job.Alert) int {
 			return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Job.ID, b.Job.ID), cmp.Compare(a.Kind, b.Kind))
 		})
-		p.queue(store.Message{Alerts: alerts})
-		for _, a := range alerts {
-			p.noteAdvised(a)
-		}
+		p.queueAdvice(alerts)
 	}
 }

@@ -165,7 +165,7 @@ func TestAnAdminsPathInABrowser(t *testing.T) {
 	b.click("Nodes")
 	b.sees("nodes", "n8", "8 of 64")
 	b.click("Actions")
-	b.sees("actions", "A serial job on several cores: warned. 16 cores → 1")
+	b.sees("actions", "A serial job on several cores: a warning. 16 cores → 1", "(mail queued)", "(mail sent ")
 	b.click("Outbox")
 	b.sees("outbox", "waiting")
 	b.click("Users")

@@ -351,7 +351,8 @@ components:
     Letter:
       type: object
       required: [id, queued, about]
-      properties: {id: *string, queued: *time, user: *string, about: *string, refused: *string}
+      properties: {id: *string, queued: *time, user: *string, about: *string, refused: *string,
+        state: {type: string, enum: [queued, refused]}, last_error: *string, address: *string}
     Nodes:
       type: object
       required: [nodes, queues]
@@ -393,7 +394,13 @@ components:
       properties: {at: *time, job: *string, user: *string, kind: *string, action: *string, suggested_cores: *integer,
         suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_nodes: *integer, class: *string, by: *string,
         would: *string, reason: *string, dry_run: *boolean, cores: *integer, cores_used: *number, elapsed_seconds: *number,
-        grace_seconds: *number, text: *string}
+        grace_seconds: *number, text: *string, delivery: {$ref: '#/components/schemas/Delivery'}}
+    Delivery:
+      type: object
+      description: What became of a decision's mail. Its action is only what was decided.
+      required: [state, at]
+      properties: {state: {type: string, enum: [digest, queued, sent, sent_to_admins, refused, withdrawn, dropped]},
+        at: *time, error: *string, reason: *string}
     Cap:
       type: object
       required: [holder, limit_core_seconds, held_core_seconds, remaining_core_seconds]

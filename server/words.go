@@ -20,6 +20,9 @@ var plainWords = map[string]string{
 	"none": "not mailed", "mail": "mailed", "warn": "warned", "resize": "restarted", "cancel": "cancelled",
 }
 
+// mailActions claim no delivery: the end of the line says what became of the mail.
+var mailActions = map[string]string{"mail": "advice", "warn": "a warning"}
+
 var kindAndAction = text.Pattern(`([a-z_]+)  (would )?([a-z]+)  `)
 
 // plain words a line of the log for people who do not know its kinds and actions.
@@ -28,11 +31,11 @@ func plain(line string) string {
 	if m == nil || plainWords[m[1]] == "" {
 		return line
 	}
-	would := ""
+	action := cmp.Or(mailActions[m[3]], plainWords[m[3]], m[3])
 	if m[2] != "" {
-		would = "would have been "
+		action = "would have been " + cmp.Or(plainWords[m[3]], m[3])
 	}
-	return strings.Replace(line, m[0], plainWords[m[1]]+": "+would+cmp.Or(plainWords[m[3]], m[3])+". ", 1)
+	return strings.Replace(line, m[0], plainWords[m[1]]+": "+action+". ", 1)
 }
 
 // wasteOf is what the list is ranked by. A running job has only its idle cores so far.

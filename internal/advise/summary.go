@@ -16,6 +16,8 @@ type Summary struct {
 	Reasons      map[string]int `json:"reasons"`
 	Restarted    Restarts       `json:"restarted"`
 	WouldRestart Restarts       `json:"would_restart"`
+	// Mail counts alerts by what became of their mail.
+	Mail map[string]int `json:"mail,omitempty"`
 }
 
 // Restarts are the gains and costs of some restarts.
@@ -32,7 +34,7 @@ type Restarts struct {
 
 // Summarise adds up a log that is in time order.
 func Summarise(log []job.Alert) Summary {
-	s := Summary{Classes: map[string]int{}, Alerts: map[string]int{}, Reasons: map[string]int{}}
+	s := Summary{Classes: map[string]int{}, Alerts: map[string]int{}, Reasons: map[string]int{}, Mail: map[string]int{}}
 	s.Restarted.ByUser, s.WouldRestart.ByUser = map[string]int{}, map[string]int{}
 	last, alerted := map[string]job.Alert{}, map[string]bool{}
 	for _, a := range log {
@@ -48,6 +50,9 @@ func Summarise(log []job.Alert) Summary {
 			action = "would " + string(a.Would)
 		}
 		s.Alerts[string(a.Kind)+": "+action]++
+		if a.Delivery.State != "" {
+			s.Mail[string(a.Delivery.State)]++
+		}
 		freed := a.Job.Cores - a.SuggestedCores
 		if a.Would == job.Resize {
 			s.WouldRestart.add(a, freed)

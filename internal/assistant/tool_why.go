@@ -146,7 +146,7 @@ func (r *result) decisions(d desk.Dossier) (stopped bool) {
 		return true
 	}
 	if d.Warning != nil {
-		r.say("jobcoach has warned about it, because %s. To keep it as it is, run:", use(*d.Warning))
+		r.say("jobcoach has raised a warning about it, because %s. To keep it as it is, run:", use(*d.Warning))
 		r.code("jobcoach keep "+text.ShellWord(d.Job.ID), false)
 	}
 	return false

@@ -117,7 +117,7 @@ func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitor
 	live := cluster(settings)
 	m := &monitor.Monitor{
 		Config: settings.Monitor, Risk: settings.Predict.Risk, Observer: live, Controller: live, Inspect: owner.Inspect, Frequency: owner.Frequency,
-		HasAdmins: len(settings.Mail.Admins) > 0, Alerted: a.alertsFor(f), Troubled: a.warn,
+		HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, Alerted: a.alertsFor(f), Troubled: a.warn,
 	}
 	settings.Mail.Scheduler = string(dialect(settings))
 	transport, err := settings.Mail.Transport()
@@ -148,7 +148,9 @@ func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitor
 			return err
 		}
 		defer drafts.Close()
-		employ(m, mail.Postman{Writer: writer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Drafts: drafts})
+		readiness := mail.NewReadiness(settings.Mail)
+		m.MailReady = readiness.Check
+		employ(m, mail.Postman{Writer: writer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Drafts: drafts, Readiness: readiness})
 	}
 	return work(m)
 }

@@ -33,7 +33,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 		fmt.Fprintln(a.stderr, "jobcoach: a replay sends no mail; to read it, set mail.url to file:FOLDER")
 		settings.LLM.Mails = new(false)
 	}
-	m := &monitor.Monitor{Config: settings.Monitor, HasAdmins: len(settings.Mail.Admins) > 0, Alerted: a.alertsFor(f), Troubled: a.warn}
+	m := &monitor.Monitor{Config: settings.Monitor, HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, Alerted: a.alertsFor(f), Troubled: a.warn}
 	if m.Store, err = store.Throwaway(ctx, store.State{}); err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 	if err := a.play(ctx, m, settings, f, transport, recording); err != nil || !f.summary {
 		return err
 	}
-	log, err := m.Store.Log(ctx, store.Query{})
+	log, err := store.ReadLog(ctx, m.Store, store.Query{})
 	if err != nil {
 		return err
 	}

@@ -71,8 +71,8 @@ func (a *app) serve(ctx context.Context, settings config.Config, listener net.Li
 	web.Probes = map[string]func(context.Context) error{
 		"scheduler": func(ctx context.Context) error { _, err := m.Observer.Nodes(ctx); return err },
 	}
-	if m.Deliver != nil {
-		web.Probes["mail"] = settings.Mail.Reach
+	if m.MailReady != nil {
+		web.Probes["mail"] = m.MailReady
 	}
 	if m.Held != nil {
 		web.Languages = llm.Languages

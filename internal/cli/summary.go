@@ -67,6 +67,7 @@ func (a *app) printSummary(s advise.Summary, period string) error {
 	}
 	section("Would be restarted, by user:", s.WouldRestart.ByUser)
 	section("Alerts:", s.Alerts)
+	section("Alerts, by what became of their mail:", s.Mail)
 	section("Other jobs, by the last reason for leaving them alone:", s.Reasons)
 	return table.Flush()
 }

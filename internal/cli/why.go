@@ -61,6 +61,16 @@ func (a *app) whyCommand() *cobra.Command {
 }
 
 func readLog(ctx context.Context, settings config.Config, q store.Query) ([]job.Alert, error) {
+	kept, err := openMonitorStore(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	defer kept.Close()
+	return store.ReadLog(ctx, kept, q)
+}
+
+// openMonitorStore never makes a store.
+func openMonitorStore(ctx context.Context, settings config.Config) (store.Store, error) {
 	path, err := settings.StorePath()
 	if err != nil {
 		return nil, err
@@ -71,11 +81,8 @@ func readLog(ctx context.Context, settings config.Config, q store.Query) ([]job.
 		return nil, fmt.Errorf("there is no log of the monitor's decisions at %s; it is kept where the monitor runs", path)
 	case errors.Is(err, fs.ErrPermission):
 		return nil, errors.New("only an admin can read the monitor's decisions; each of its mails gives its reason")
-	case err != nil:
-		return nil, err
 	}
-	defer kept.Close()
-	return kept.Log(ctx, q)
+	return kept, err
 }
 
 func (a *app) printDecisions(log []desk.Decision, readable bool) {

@@ -30,7 +30,7 @@ func (c *Cluster) LiveThrough(ctx context.Context, m *monitor.Monitor) error {
 			return err
 		}
 		if left > day {
-			if err := dropMail(ctx, m.Store); err != nil {
+			if err := markMailSent(ctx, m.Store); err != nil {
 				return err
 			}
 		}
@@ -44,11 +44,11 @@ func (c *Cluster) LiveThrough(ctx context.Context, m *monitor.Monitor) error {
 	return c.Report(ctx, m.Store, c.began)
 }
 
-func dropMail(ctx context.Context, kept store.Store) error {
+func markMailSent(ctx context.Context, kept store.Store) error {
 	outbox, err := kept.Outbox(ctx)
 	var b store.Batch
 	for _, message := range outbox {
-		b.Outbox.Delete(message.ID)
+		b.MarkSent(message, message.Queued)
 	}
 	return errors.Join(err, kept.Apply(ctx, b))
 }

@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -74,39 +73,7 @@ func (a Admin) Nodes(ctx context.Context) (Nodes, error) {
 
 // Actions returns the alerts of so many days, the last first.
 func (a Admin) Actions(ctx context.Context, days int) ([]Decision, error) {
-	log, err := a.Store.Log(ctx, store.Query{Since: time.Now().AddDate(0, 0, -days)})
+	log, err := store.ReadLog(ctx, a.Store, store.Query{Since: time.Now().AddDate(0, 0, -days)})
 	slices.Reverse(log)
 	return decisionsOf(slices.DeleteFunc(log, func(entry job.Alert) bool { return entry.Kind == "" })), err
-}
-
-// Letter is a message that has not been delivered.
-type Letter struct {
-	ID     string    `json:"id"`
-	Queued time.Time `json:"queued"`
-	// User is "" for the admins.
-	User    string `json:"user,omitempty"`
-	About   string `json:"about"`
-	Refused string `json:"refused,omitempty"`
-}
-
-// Outbox returns the mail that waits, and then what was refused for good.
-func (a Admin) Outbox(ctx context.Context) ([]Letter, error) {
-	waiting, err := a.Store.Outbox(ctx)
-	refused, refusedErr := a.Store.Refused(ctx)
-	letters := []Letter{}
-	for _, m := range slices.Concat(waiting, refused) {
-		about := m.Notice
-		switch {
-		case m.Month != nil || m.Cluster != nil:
-			about = "a monthly report"
-		case m.SignIn:
-			about = "a link to sign in"
-		case len(m.Alerts) > 1:
-			about = fmt.Sprintf("a digest of %d alerts", len(m.Alerts))
-		case len(m.Alerts) == 1:
-			about = "job " + m.Alerts[0].Job.ID + ": " + describe(m.Alerts[0], false)
-		}
-		letters = append(letters, Letter{m.ID, m.Queued, m.User, about, m.Refused})
-	}
-	return letters, cmp.Or(err, refusedErr)
 }

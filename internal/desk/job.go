@@ -84,13 +84,13 @@ func (v Visit) isCurrent(ctx context.Context, j job.Job) bool {
 
 // decisions leaves out those on another user's job of the same id.
 func (v Visit) decisions(ctx context.Context, j job.Job) ([]job.Alert, error) {
-	log, err := v.Store.Log(ctx, store.Query{JobID: j.ID})
+	log, err := store.ReadLog(ctx, v.Store, store.Query{JobID: j.ID})
 	return slices.DeleteFunc(log, func(a job.Alert) bool { return a.Job.User != j.User }), err
 }
 
 func warningIn(log []job.Alert, j job.Job) *Decision {
 	for _, a := range slices.Backward(log) {
-		if j.State == job.Running && a.Action == job.Warn && a.Job.Attempt() == j.Attempt() {
+		if j.State == job.Running && a.Action == job.Warn && a.Job.Attempt() == j.Attempt() && a.Delivery.State != job.Withdrawn {
 			return new(DecisionOf(a, false))
 		}
 	}

@@ -29,6 +29,8 @@ type Line struct {
 	Would          job.Action  `json:"would,omitempty"`
 	Reason         string      `json:"reason,omitempty"`
 	DryRun         bool        `json:"dry_run,omitempty"`
+	// Delivery is what became of its mail. Action is only what was decided.
+	Delivery job.Delivery `json:"delivery,omitzero"`
 }
 
 // Decision is an entry of the monitor's log.
@@ -44,11 +46,15 @@ type Decision struct {
 
 // DecisionOf words an alert.
 func DecisionOf(a job.Alert, dryRun bool) Decision {
+	if dryRun {
+		a.Delivery = job.Delivery{}
+	}
+	a.Delivery.At = a.Delivery.At.Truncate(time.Second)
 	load, measured := a.Job.Load()
 	d := Decision{Line: Line{
 		At: a.At.Truncate(time.Second), Job: a.Job.ID, User: a.Job.User, Kind: a.Kind, Action: a.Action,
 		SuggestedCores: a.SuggestedCores, SuggestedMem: a.SuggestedMem, SuggestedTime: a.SuggestedTime, SuggestedNodes: a.SuggestedNodes,
-		Class: a.Job.Class(), By: a.By, Would: a.Would, Reason: a.Reason, DryRun: dryRun,
+		Class: a.Job.Class(), By: a.By, Would: a.Would, Reason: a.Reason, DryRun: dryRun, Delivery: a.Delivery,
 	}, Cores: a.Job.Cores, CoresUsed: job.Maybe[float64]{Value: load, Known: measured}, Elapsed: a.Job.Elapsed, Text: describe(a, dryRun)}
 	if !a.AskConsent {
 		d.Grace = a.Grace
@@ -82,7 +88,30 @@ func describe(a job.Alert, dryRun bool) string {
 	if a.Reason != "" {
 		line += "  (" + a.Reason + ")"
 	}
+	if a.Delivery.State != "" {
+		line += "  (" + describeDelivery(a.Delivery) + ")"
+	}
 	return line
+}
+
+func describeDelivery(d job.Delivery) string {
+	words := "mail " + string(d.State)
+	switch d.State {
+	case job.HeldForDigest:
+		words = "mail held for the digest"
+	case job.Sent:
+		words = "mail sent " + d.At.Local().Format("2006-01-02 15:04")
+	case job.SentToAdmins:
+		words = "mail sent to the admins only"
+	case job.Withdrawn:
+		words = "mail withdrawn, because " + d.Reason
+	case job.Dropped:
+		words = "mail dropped by an admin"
+	}
+	if d.Error != "" {
+		words += "; last error: " + d.Error
+	}
+	return words
 }
 
 // Why is why a job waits, and what the monitor made of it.

@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"jobcoach/internal/checkup"
 	"jobcoach/internal/client"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/manual"
+	"jobcoach/internal/metrics"
 	"jobcoach/internal/text"
 	"jobcoach/llm"
 	"jobcoach/prompts"
+	"jobcoach/store"
 )
 
 const (
@@ -63,15 +66,35 @@ func (d *Doctor) outbox(ctx context.Context) (found []checkup.Finding) {
 	if d.kept == nil {
 		return nil
 	}
-	if waiting, _ := d.kept.Outbox(ctx); len(waiting) > 0 && time.Since(waiting[0].Queued) > time.Hour {
-		found = append(found, outboxCheck.Warns(fmt.Sprintf("it holds %s, the oldest since %s", text.Count(len(waiting), "message"), waiting[0].Queued.Local().Format(time.DateTime)),
-			"the monitor's log says why: journalctl -u jobcoach"))
+	// The store's own check reports one that cannot be read.
+	waiting, _ := d.kept.Outbox(ctx)
+	refused, _ := d.kept.Refused(ctx)
+	if len(waiting) > 0 {
+		found = append(found, d.stuckMail(ctx, waiting)...)
 	}
-	if refused, _ := d.kept.Refused(ctx); len(refused) > 0 {
-		found = append(found, outboxCheck.Warns(fmt.Sprintf("%s could not be delivered, the last because: %s", text.Count(len(refused), "message"), refused[len(refused)-1].Refused),
-			"give those users an address under mail.addresses"))
+	if len(refused) > 0 {
+		problem := fmt.Sprintf("%s could not be delivered, the last because: %s", text.Count(len(refused), "message"), refused[len(refused)-1].Refused)
+		found = append(found, outboxCheck.Warns(problem, "give those users an address under mail.addresses, or run: jobcoach outbox retry"))
 	}
 	return found
+}
+
+// stuckMail goes by the last real attempt: a relay may greet us, and then hang at a message.
+func (d *Doctor) stuckMail(ctx context.Context, waiting []store.Message) []checkup.Finding {
+	problem := fmt.Sprintf("it holds %s, the oldest since %s", text.Count(len(waiting), "message"), waiting[0].Queued.Local().Format(time.DateTime))
+	failed := slices.IndexFunc(waiting, func(m store.Message) bool { return m.Error != "" })
+	if failed < 0 {
+		if time.Since(waiting[0].Queued) <= time.Hour {
+			return nil
+		}
+		return []checkup.Finding{outboxCheck.Warns(problem, "the monitor's log says why: journalctl -u jobcoach")}
+	}
+	const remedy = "fix that, then run: jobcoach outbox retry"
+	problem += "; the last error: " + waiting[failed].Error
+	if health, _ := metrics.Health(ctx, d.kept); health.MailDown {
+		return []checkup.Finding{outboxCheck.Fails(problem, remedy)}
+	}
+	return []checkup.Finding{outboxCheck.Warns(problem, remedy)}
 }
 
 func (d *Doctor) server(ctx context.Context) checkup.Finding {

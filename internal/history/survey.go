@@ -11,7 +11,7 @@ import (
 
 // Survey reads every user's jobs for the cluster's report on a month.
 func Survey(ctx context.Context, kept store.Store, month, now time.Time) (*report.Survey, error) {
-	log, err := kept.Log(ctx, store.Query{Since: month})
+	log, err := store.ReadLog(ctx, kept, store.Query{Since: month})
 	if err != nil {
 		return nil, err
 	}

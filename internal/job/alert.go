@@ -82,6 +82,8 @@ type Alert struct {
 	Output SavedOutput `json:"output,omitzero"`
 	// Rerun says why the job may start again, or why its owner is asked.
 	Rerun Rerun `json:"rerun,omitzero"`
+	// Delivery is stored apart, since it changes after the alert was logged.
+	Delivery Delivery `json:"-"`
 }
 
 // Change says what is suggested in a few words, as in "31 cores → 27".

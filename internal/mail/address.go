@@ -8,6 +8,7 @@ import (
 	netmail "net/mail"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/go-ldap/ldap/v3"
 
@@ -44,14 +45,16 @@ func (d *Directory) Check() error {
 	return nil
 }
 
+const directoryTimeout = 30 * time.Second
+
 // lookUp returns "" for a user that the directory has no address for.
 func (d *Directory) lookUp(user string) (string, error) {
-	conn, err := ldap.DialURL(d.URL, ldap.DialWithDialer(&net.Dialer{Timeout: sendTimeout}))
+	conn, err := ldap.DialURL(d.URL, ldap.DialWithDialer(&net.Dialer{Timeout: directoryTimeout}))
 	if err != nil {
 		return "", err
 	}
 	defer conn.Close()
-	conn.SetTimeout(sendTimeout)
+	conn.SetTimeout(directoryTimeout)
 	if d.BindDN != "" {
 		password, err := readSecret(d.PasswordFile)
 		if err == nil {
@@ -76,6 +79,24 @@ type addressBook struct {
 	Config
 	// down is the directory's failure, after which it is not asked again.
 	down error
+	// found holds the directory's answers, by user.
+	found map[string]string
+}
+
+func (c *addressBook) lookUp(user string) (string, error) {
+	if address, asked := c.found[user]; asked {
+		return address, nil
+	}
+	if c.down != nil {
+		return "", c.down
+	}
+	address, err := c.LDAP.lookUp(user)
+	if err != nil {
+		c.down = fmt.Errorf("asking %s for an address: %w", c.LDAP.URL, err)
+		return "", c.down
+	}
+	c.found[user] = address
+	return address, nil
 }
 
 // of tries the map, the directory and the domain, in that order. A
@@ -85,13 +106,9 @@ func (c *addressBook) of(user string) (string, error) {
 		return string(address), nil
 	}
 	if c.LDAP != nil {
-		if c.down != nil {
-			return "", c.down
-		}
-		address, err := c.LDAP.lookUp(user)
+		address, err := c.lookUp(user)
 		if err != nil {
-			c.down = fmt.Errorf("asking %s for an address: %w", c.LDAP.URL, err)
-			return "", c.down
+			return "", err
 		}
 		if _, err := netmail.ParseAddress(address); err == nil {
 			return address, nil

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"time"
 
 	"jobcoach/internal/text"
 )
@@ -18,6 +19,9 @@ type Config struct {
 	URL    Destination `yaml:"url"`
 	From   Address     `yaml:"from"`
 	Domain domain      `yaml:"domain"`
+	// Helo is the name that a relay is greeted with, and Timeout how long its own greeting may take.
+	Helo    heloName      `yaml:"helo"`
+	Timeout time.Duration `yaml:"timeout"`
 	// Addresses and LDAP come before Domain.
 	Addresses map[string]Address `yaml:"addresses"`
 	LDAP      *Directory         `yaml:"ldap"`

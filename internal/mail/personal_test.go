@@ -237,6 +237,7 @@ func TestWarningsAndStopsNeverWait(t *testing.T) {
 	for _, action := range []job.Action{job.Warn, job.Resize, job.Cancel} {
 		m := advice(string(action), job.CPUStop)
 		m.Alerts[0].Action = action
+		m.Checked = noon
 		o.queue(t, m)
 	}
 	require.NoError(t, o.Deliver(t.Context()))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	gomail "github.com/wneessen/go-mail"
@@ -26,98 +27,178 @@ type Postman struct {
 	KnowsTime func() bool
 	// Drafts, if set, has a model add to advice and reports, which meanwhile stay in the outbox.
 	Drafts *Drafts
+	// Readiness, if set, hears of a server that hangs.
+	Readiness *Readiness
 }
 
 const (
-	receiptKept = 2 * 24 * time.Hour
-	// longestRound keeps a slow server from holding up the next pass.
+	// longestRound keeps a slow server from holding the store's lease for long.
 	longestRound = 2 * time.Minute
-	// briefRound is for one between passes, which a pass may have to wait for.
+	// briefRound is for one between passes.
 	briefRound = time.Second
+	// warningFresh is how long after a pass checked its job a warning may still go.
+	warningFresh = 15 * time.Minute
+	longestError = 500
 )
 
 // round is one attempt at the whole outbox.
 type round struct {
 	Postman
 	addresses addressBook
+	counted   *metrics.Round
 	problems  []error
 	// notice tells the admins of all that this round has set aside.
 	notice store.Message
 }
 
-// Deliver sends what it can. The error describes what is left.
-func (p Postman) Deliver(ctx context.Context) error { return p.deliver(ctx, longestRound) }
+// Deliver sends what it can, including refused mail whose address has changed. The error
+// describes what is left.
+func (p Postman) Deliver(ctx context.Context) error {
+	r := p.newRound()
+	if err := r.requeueReaddressed(ctx); err != nil {
+		return err
+	}
+	return r.deliver(ctx, longestRound)
+}
 
 // Due signals that mail which was held for the model can go.
 func (p Postman) Due() <-chan struct{} { return p.Drafts.due }
 
 // DeliverDue is Deliver for a moment. If that was too short, Due signals again.
-func (p Postman) DeliverDue(ctx context.Context) error { return p.deliver(ctx, briefRound) }
+func (p Postman) DeliverDue(ctx context.Context) error { return p.newRound().deliver(ctx, briefRound) }
 
 // Finish waits for the model, and reports whether mail was held for it. All calls together
 // wait at most llm.once_wait, and no mail is held after that.
 func (p Postman) Finish(ctx context.Context) bool { return p.Drafts.finish(ctx) }
 
-func (p Postman) deliver(ctx context.Context, length time.Duration) error {
-	outbox, err := p.Store.Outbox(ctx)
+func (p Postman) newRound() *round {
+	return &round{Postman: p, addresses: addressBook{Config: p.Writer.config, found: map[string]string{}}}
+}
+
+// requeueReaddressed puts a refused message back if it would now go somewhere else.
+func (r *round) requeueReaddressed(ctx context.Context) error {
+	refused, err := r.Store.Refused(ctx)
 	if err != nil {
 		return err
 	}
-	counted, err := metrics.StartRound(ctx, p.Store, outbox)
+	var batch store.Batch
+	for _, message := range refused {
+		to, err := r.recipients(message)
+		if err == nil && strings.Join(to, ", ") != message.Address {
+			batch.PutMessage(message.Requeued(), r.Now())
+		}
+	}
+	if len(batch.Outbox) == 0 {
+		return nil
+	}
+	return r.Store.Apply(ctx, batch)
+}
+
+func (r *round) deliver(ctx context.Context, length time.Duration) error {
+	outbox, err := r.Store.Outbox(ctx)
 	if err != nil {
 		return err
 	}
-	if p.KnowsTime != nil && !p.KnowsTime() {
-		outbox = slices.DeleteFunc(outbox, func(m store.Message) bool { return m.Receipt != "" })
+	r.counted, err = metrics.StartRound(ctx, r.Store, outbox)
+	if err != nil {
+		return err
 	}
-	outbox, notes, unworded := p.Drafts.sift(outbox, p.Now())
+	outbox, notes, unworded := r.Drafts.sift(slices.DeleteFunc(outbox, r.mustWait), r.Now())
+	r.problems = append(r.problems, unworded)
 	// A month's thousands of reports must not hold up a warning.
 	reports := slices.DeleteFunc(slices.Clone(outbox), func(m store.Message) bool { return !isReport(m) })
 	outbox = append(slices.DeleteFunc(outbox, isReport), reports...)
-	r := round{Postman: p, addresses: addressBook{Config: p.Writer.config}, problems: []error{unworded}}
-	until, unaddressed := time.Now().Add(length), 0
+	err = r.sendAll(ctx, outbox, notes, time.Now().Add(length))
+	r.Readiness.noteRound(err)
+	return errors.Join(append(r.problems, err)...)
+}
+
+// mustWait holds back a warning whose deadline or whose job could be wrong by now.
+func (r *round) mustWait(m store.Message) bool {
+	if m.Receipt != "" && r.KnowsTime != nil && !r.KnowsTime() {
+		return true
+	}
+	return m.IsWarning() && r.Now().Sub(m.Checked) > warningFresh
+}
+
+// sendAll stops at a failure that the other messages would meet too.
+func (r *round) sendAll(ctx context.Context, outbox []store.Message, notes map[string]*note, until time.Time) error {
+	var unaddressed []store.Message
 	for i, message := range outbox {
 		if time.Now().After(until) {
-			p.Drafts.signal()
+			r.Drafts.signal()
 			break
 		}
-		var batch store.Batch
 		err := r.send(ctx, message, notes[message.ID])
-		refusal, isRefusal := errors.AsType[rejected](err)
+		_, isRefusal := errors.AsType[rejected](err)
 		switch {
-		case err == nil:
-			batch.Outbox.Delete(message.ID)
-			if now := p.Now(); message.Receipt != "" && !p.Writer.config.AdminsOnly {
-				batch.Marks.Put(message.Receipt, store.Mark{At: now, Expires: now.Add(receiptKept + message.Alerts[0].Grace.Duration())})
+		case err == nil || isRefusal:
+			if err := r.recordAnswer(ctx, message, err); err != nil {
+				return err
 			}
 		case errors.Is(err, r.addresses.down):
-			unaddressed++
-			continue
-		case refusal.forGood:
-			r.setAside(message, err, &batch)
-		case isRefusal:
-			r.problems = append(r.problems, fmt.Errorf("a mail to %s will be tried again: %w", recipient(message), err))
+			unaddressed = append(unaddressed, message)
 		default:
-			left := fmt.Errorf("cannot send mail, so the outbox keeps %s: %w", text.Count(len(outbox)-i+unaddressed, "message"), err)
-			return errors.Join(append(r.problems, r.addresses.down, left, counted.Unanswered(ctx))...)
-		}
-		counted.Answered(&batch)
-		if err := p.Store.Apply(context.WithoutCancel(ctx), batch); err != nil {
-			return errors.Join(append(r.problems, err)...)
+			left := fmt.Errorf("cannot send mail, so the outbox keeps %s: %w", text.Count(len(outbox)-i+len(unaddressed), "message"), err)
+			return errors.Join(r.addresses.down, left, r.recordOutage(ctx, outbox[i:], err), r.counted.Unanswered(ctx))
 		}
 	}
-	if unaddressed > 0 {
-		r.problems = append(r.problems, fmt.Errorf("the outbox keeps %s: %w", text.Count(unaddressed, "message"), r.addresses.down))
+	if len(unaddressed) == 0 {
+		return nil
 	}
-	return errors.Join(r.problems...)
+	left := fmt.Errorf("the outbox keeps %s: %w", text.Count(len(unaddressed), "message"), r.addresses.down)
+	return errors.Join(left, r.recordOutage(ctx, unaddressed, r.addresses.down))
+}
+
+// recordAnswer stores that a message was taken, or else the refusal.
+func (r *round) recordAnswer(ctx context.Context, message store.Message, answer error) error {
+	var batch store.Batch
+	refusal, _ := errors.AsType[rejected](answer)
+	switch {
+	case answer == nil && r.Writer.config.AdminsOnly:
+		batch.MarkSentToAdmins(message, r.Now())
+	case answer == nil:
+		batch.MarkSent(message, r.Now())
+	case refusal.forGood:
+		r.setAside(message, answer, &batch)
+	default:
+		batch.PutMessage(failed(message, answer), r.Now())
+		r.problems = append(r.problems, fmt.Errorf("a mail to %s will be tried again: %w", recipient(message), answer))
+	}
+	r.counted.Answered(&batch)
+	return r.Store.Apply(context.WithoutCancel(ctx), batch)
+}
+
+// recordOutage stores why some messages are stuck, unless it was we who hung up.
+func (r *round) recordOutage(ctx context.Context, stuck []store.Message, cause error) error {
+	if ctx.Err() != nil || errors.Is(cause, store.ErrLeaseLost) {
+		return nil //nolint:nilerr // The caller reports the cause.
+	}
+	var batch store.Batch
+	for i, message := range stuck {
+		// Thousands of reports are not worth writing again at every pass.
+		if i == 0 || message.Error == "" || !isReport(message) {
+			batch.PutMessage(failed(message, cause), r.Now())
+		}
+	}
+	return r.Store.Apply(ctx, batch)
+}
+
+func failed(m store.Message, cause error) store.Message {
+	m.Error = text.Clip(oneLine(cause.Error()), longestError)
+	m.Checked = time.Time{}
+	return m
 }
 
 func recipient(m store.Message) string { return cmp.Or(shown(m.User), "the admins") }
 
 // setAside makes one notice of many dead addresses, and none of a notice.
 func (r *round) setAside(message store.Message, cause error, batch *store.Batch) {
-	message.Refused = cause.Error()
-	batch.Outbox.Put(message.ID, message)
+	to, _ := r.recipients(message) // It has none if that is why it was refused.
+	message = failed(message, cause)
+	message.Refused, message.Error = message.Error, ""
+	message.Address = strings.Join(to, ", ")
+	batch.PutMessage(message, r.Now())
 	trouble := fmt.Errorf("a mail to %s was refused for good, and is set aside: %w", recipient(message), cause)
 	r.problems = append(r.problems, trouble)
 	if len(r.Writer.config.Admins) == 0 || message.User == "" {
@@ -132,32 +213,42 @@ func (r *round) setAside(message store.Message, cause error, batch *store.Batch)
 	batch.Outbox.Put(r.notice.ID, r.notice)
 }
 
-func (r *round) send(ctx context.Context, message store.Message, personal *note) error {
-	letter, err := r.Writer.writeWith(message, personal, r.Now())
-	if err != nil {
-		r.problems = append(r.problems, err)
-	}
-	switch {
-	case message.Notice != "" || message.Cluster != nil:
-		return r.sendToAdmins(ctx, message.ID, letter)
-	case r.Writer.config.AdminsOnly:
-		letter.Subject = "[for " + shown(message.User) + "] " + letter.Subject
-		return r.sendToAdmins(ctx, message.ID, letter)
-	}
-	address, err := r.addresses.of(message.User)
-	if err != nil {
-		return err
-	}
-	return r.post(ctx, message.ID, letter, address)
-}
+func isForAdmins(m store.Message) bool { return m.Notice != "" || m.Cluster != nil }
 
-// sendToAdmins tries them one by one after a refusal, since one dead address
-// fails the mail for all.
-func (r *round) sendToAdmins(ctx context.Context, id string, letter Letter) error {
+// recipients returns the addresses that a message would go to now.
+func (r *round) recipients(m store.Message) ([]string, error) {
+	if !isForAdmins(m) && !r.Writer.config.AdminsOnly {
+		address, err := r.addresses.of(m.User)
+		if err != nil {
+			return nil, err
+		}
+		return []string{address}, nil
+	}
 	var to []string
 	for _, admin := range r.Writer.config.Admins {
 		to = append(to, string(admin))
 	}
+	return to, nil
+}
+
+func (r *round) send(ctx context.Context, message store.Message, personal *note) error {
+	to, err := r.recipients(message)
+	if err != nil {
+		return err
+	}
+	letter, err := r.Writer.writeWith(message, personal, r.Now())
+	if err != nil {
+		r.problems = append(r.problems, err)
+	}
+	if r.Writer.config.AdminsOnly && !isForAdmins(message) {
+		letter.Subject = "[for " + shown(message.User) + "] " + letter.Subject
+	}
+	return r.sendToAny(ctx, message.ID, letter, to)
+}
+
+// sendToAny tries the admins one by one after a refusal, since one dead address
+// fails the mail for all.
+func (r *round) sendToAny(ctx context.Context, id string, letter Letter, to []string) error {
 	err := r.post(ctx, id, letter, to...)
 	if _, isRefusal := errors.AsType[rejected](err); !isRefusal || len(to) < 2 {
 		return err

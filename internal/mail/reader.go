@@ -89,6 +89,8 @@ type toldIndex struct {
 type telling struct {
 	kind job.Kind
 	at   time.Time
+	// delivery is its key among the deliveries, which change after the log was read.
+	delivery string
 }
 
 // before counts the advice that was mailed earlier than any in a message.
@@ -103,7 +105,11 @@ func (t *toldIndex) before(ctx context.Context, kept store.Store, m store.Messag
 		first = m.Alerts[0].At
 	}
 	for _, earlier := range t.byUser[m.User] {
-		if earlier.at.Before(first) {
+		if !earlier.at.Before(first) {
+			continue
+		}
+		delivery, err := store.Deliveries.Get(ctx, kept, earlier.delivery)
+		if err == nil && !delivery.MissedOwner() {
 			counts[earlier.kind]++
 		}
 	}
@@ -124,7 +130,7 @@ func (t *toldIndex) readOn(ctx context.Context, kept store.Store, now time.Time)
 	}
 	for _, a := range log {
 		if a.Kind != "" && a.Action != job.NoAction && !a.At.Before(t.upTo) && a.At.Before(now) {
-			recent[a.Job.User] = append(recent[a.Job.User], telling{a.Kind, a.At})
+			recent[a.Job.User] = append(recent[a.Job.User], telling{a.Kind, a.At, store.DeliveryKey(a)})
 		}
 	}
 	t.byUser, t.upTo = recent, now

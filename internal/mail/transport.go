@@ -6,11 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	gomail "github.com/wneessen/go-mail"
@@ -30,8 +28,6 @@ type rejected struct {
 	forGood bool
 }
 
-const sendTimeout = 30 * time.Second
-
 // Transport returns the way to the configured destination, or nil if there is none.
 func (c Config) Transport() (Transport, error) {
 	switch c.URL.Scheme {
@@ -40,7 +36,7 @@ func (c Config) Transport() (Transport, error) {
 	case "file":
 		return toFolder(c.URL.Path), nil
 	case "sendmail":
-		return toSendmail(c.URL.Path), nil
+		return c.toSendmail(), nil
 	}
 	return c.toServer()
 }
@@ -70,20 +66,23 @@ func sendmailOr(named string) string {
 
 // toSendmail goes by the exit status, where the library's own call would take
 // a mere warning on stderr for a failure, and send the mail again.
-func toSendmail(program string) Transport {
+func (c Config) toSendmail() Transport {
 	return func(ctx context.Context, _ string, m *gomail.Msg) error {
 		var message bytes.Buffer
 		if _, err := m.WriteTo(&message); err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+		ctx, cancel := c.limitMessage(ctx)
 		defer cancel()
-		cmd := exec.CommandContext(ctx, sendmailOr(program), "-oi", "-t")
+		cmd := exec.CommandContext(ctx, sendmailOr(c.URL.Path), "-oi", "-t")
 		cmd.Stdin = bytes.NewReader(bytes.ReplaceAll(message.Bytes(), []byte("\r\n"), []byte("\n")))
 		cmd.WaitDelay = time.Second
 		out, err := cmd.CombinedOutput()
 		if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 			return nil
+		}
+		if ctx.Err() != nil {
+			return fmt.Errorf("%s: %w", cmd.Path, context.Cause(ctx))
 		}
 		err = fmt.Errorf("%s: %w %s", cmd.Path, err, text.Clip(string(bytes.TrimSpace(out)), 200))
 		const noSuchUser = 67 // EX_NOUSER
@@ -92,66 +91,4 @@ func toSendmail(program string) Transport {
 		}
 		return err
 	}
-}
-
-func (c Config) client() (*gomail.Client, error) {
-	server := c.URL.server
-	options := []gomail.Option{gomail.WithTimeout(sendTimeout)}
-	port, policy := 25, gomail.TLSOpportunistic
-	if server.User != nil {
-		password, err := c.password()
-		if err != nil {
-			return nil, err
-		}
-		policy = gomail.TLSMandatory
-		options = append(options, gomail.WithSMTPAuth(gomail.SMTPAuthAutoDiscover),
-			gomail.WithUsername(server.User.Username()), gomail.WithPassword(password))
-	} else if server.Hostname() == "localhost" || net.ParseIP(server.Hostname()).IsLoopback() {
-		// A local relay's certificate is rarely valid, and protects nothing.
-		policy = gomail.NoTLS
-	}
-	if server.Scheme == "smtps" {
-		port, options = 465, append(options, gomail.WithSSL())
-	}
-	if given, err := strconv.Atoi(server.Port()); err == nil {
-		port = given
-	}
-	client, err := gomail.NewClient(server.Hostname(), append(options, gomail.WithTLSPolicy(policy), gomail.WithPort(port))...)
-	if err != nil {
-		return nil, fmt.Errorf("mail.url: %w", err)
-	}
-	return client, nil
-}
-
-func (c Config) toServer() (Transport, error) {
-	client, err := c.client()
-	if err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context, _ string, m *gomail.Msg) error {
-		err := client.DialAndSendWithContext(ctx, m)
-		if m.IsDelivered() {
-			return nil // a failed goodbye must not send it twice
-		}
-		// A refused sender or relay is the site's settings, not this message.
-		if refusal, ok := errors.AsType[*gomail.SendError](err); ok && refusal.ErrorCode() > 0 &&
-			(refusal.Reason == gomail.ErrSMTPRcptTo || refusal.Reason == gomail.ErrSMTPDataClose) {
-			return rejected{err, isAboutRecipient(refusal)}
-		}
-		return err
-	}, nil
-}
-
-// Exim gives no enhanced code such as 5.7.1, and Postfix refuses a sender only
-// at the recipient, so the words count too.
-var (
-	mendable  = text.Pattern(`(?i)\b5\.7\.\d|\b(relay|sender|authenticat)`)
-	addresses = text.Pattern(`\S*@\S*`)
-)
-
-// isAboutRecipient tells "no such user" from a permanent refusal that the site
-// can mend, such as "relay not permitted" or "authentication required".
-func isAboutRecipient(refusal *gomail.SendError) bool {
-	code := refusal.ErrorCode()
-	return code >= 550 && code <= 554 && !mendable().MatchString(addresses().ReplaceAllString(refusal.Error(), ""))
 }

@@ -1,33 +1,17 @@
 package mail
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os/exec"
 	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-// Reach tries the mail server's port. A folder or a program has none to try.
-func (c Config) Reach(ctx context.Context) error {
-	server := c.URL.server
-	if server == nil {
-		return nil
-	}
-	port := cmp.Or(server.Port(), map[string]string{"smtp": "25", "smtps": "465"}[server.Scheme])
-	connection, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(server.Hostname(), port))
-	if err != nil {
-		return err
-	}
-	return connection.Close()
-}
 
 // Try goes as far as it can without sending, through TLS and the password. With an
 // address, it sends a mail there.
@@ -47,14 +31,7 @@ func (c Config) Try(ctx context.Context, to string) error {
 	case c.URL.Scheme == "file":
 		return canMake(c.URL.Path)
 	}
-	client, err := c.client()
-	if err != nil {
-		return err
-	}
-	if err := client.DialWithContext(ctx); err != nil {
-		return err
-	}
-	return client.Close()
+	return c.tryServer(ctx)
 }
 
 func canMake(folder string) error {

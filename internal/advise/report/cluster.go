@@ -40,7 +40,8 @@ func NewSurvey(month, now time.Time, log []job.Alert) *Survey {
 		tallies: map[string]*habit.Tally{}, advice: map[string][]job.Alert{}, outcomes: map[job.Kind]*Outcome{},
 	}
 	for _, a := range log {
-		if a.Action != job.NoAction && a.Action != "" && spanOf(month).holds(a.At) {
+		wasSent := a.Action != job.NoAction && a.Action != "" && !a.Delivery.MissedOwner()
+		if wasSent && spanOf(month).holds(a.At) {
 			s.advice[a.Job.User] = append(s.advice[a.Job.User], a)
 		}
 	}
