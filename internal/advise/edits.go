@@ -63,7 +63,7 @@ func zeroWith(s *script.Script, cores int) (line int) {
 	if !s.Mentions("$((") || s.Submission.Request.Tasks > 1 {
 		return 0
 	}
-	return zeroOn(s.Under(requestOf(job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: cores})))
+	return zeroOn(s.Under(submit.RequestOf(job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: cores})))
 }
 
 // cautionOnCores says how fewer cores could make the next run fail, or is "".

@@ -50,7 +50,7 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 	to.CoresPerTask = ceilDiv(max(cores, d.MinCores), to.Tasks)
 	// As in $((SLURM_CPUS_PER_TASK - 1)), which needs two.
 	for range 2 {
-		if s != nil && to.Cores()+to.Tasks < from.Cores() && zeroOn(s.Under(requestOf(to))) > 0 {
+		if s != nil && to.Cores()+to.Tasks < from.Cores() && zeroOn(s.Under(submit.RequestOf(to))) > 0 {
 			to.CoresPerTask++
 		}
 	}
@@ -116,13 +116,6 @@ func keepMemory(to *job.Shape, from job.Shape, s *script.Script) {
 	}
 }
 
-func requestOf(to job.Shape) submit.Request {
-	return submit.Request{
-		Nodes: to.Nodes, Tasks: to.Tasks, TasksPerNode: to.TasksPerNode, CoresPerTask: to.CoresPerTask, Cores: to.Cores(),
-		FirstNodeCores: to.Cores() / to.Nodes,
-	}
-}
-
 // breaksAt finds a count, in the script or its environment, that the smaller
 // job could not serve.
 func breaksAt(to job.Shape, s *script.Script, env map[string]string) error {
@@ -132,7 +125,7 @@ func breaksAt(to job.Shape, s *script.Script, env map[string]string) error {
 	if s == nil {
 		return nil
 	}
-	smaller := s.Under(requestOf(to))
+	smaller := s.Under(submit.RequestOf(to))
 	if line := zeroOn(smaller); line > 0 {
 		return fmt.Errorf("line %d of its script would compute 0 or less from %s", line, text.Count(to.Cores(), "core"))
 	}

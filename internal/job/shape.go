@@ -48,6 +48,12 @@ type Detail struct {
 	NodeMem       Bytes
 	MaxMemPerCore Bytes
 	MinCores      int
+	// MinNodes is the fewest nodes with which it could start again.
+	MinNodes int
+	// StaleVariable names a variable that would keep the old cores, and that srun would refuse.
+	StaleVariable string
+	// AppendsLog says that Slurm would add a new run's output to the log, as PBS always does.
+	AppendsLog bool
 	// RanksFollowCores says that a launcher starts one rank on each core.
 	RanksFollowCores bool
 }

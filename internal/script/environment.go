@@ -83,6 +83,16 @@ func (s *Script) startOf(r submit.Request) shell.Options {
 			}
 		}
 	}
+	if s.how.Variables != nil {
+		opts.Symbolic, opts.Arguments = true, s.how.Arguments
+		delete(g, IndexVariables[sub.Dialect])
+		for name, value := range s.how.Variables {
+			// What follows from the request may be stale in the environment.
+			if _, isGiven := g[name]; !isGiven {
+				opts.Known[name] = value
+			}
+		}
+	}
 	return opts
 }
 

@@ -112,6 +112,9 @@ func unwrap(call shell.Call) command {
 	return c
 }
 
+// Unwrap returns the command that a call runs, without srun, time and the like.
+func Unwrap(call shell.Call) []shell.Word { return unwrap(call).args }
+
 // split divides a wrapper's arguments into its own and the command's.
 func (w wrapper) split(args []shell.Word) (own, rest []shell.Word, ok bool) {
 	i := 0

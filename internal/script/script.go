@@ -37,6 +37,11 @@ type Submitted struct {
 	Dir string
 	// Apps are a site's own entries.
 	Apps []apps.App
+	// Variables are those that a running job is known to have. With them the trace is
+	// symbolic, as in shell.Options.
+	Variables map[string]string
+	// Arguments go with Variables, and are nil if they are unknown.
+	Arguments []string
 }
 
 // Environment turns the entries of os.Environ into a Submitted's Env.

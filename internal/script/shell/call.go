@@ -49,12 +49,12 @@ func (w *walker) run(args []Word) {
 	w.redirects = nil
 	if body, ok := w.functions[args[0].Text]; ok {
 		if redirects != nil {
-			w.trace.Calls = append(w.trace.Calls, Call{Args: []Word{{Text: ":", Span: args[0].Span}}, Redirects: redirects, Context: w.context})
+			w.trace.Calls = append(w.trace.Calls, Call{Args: []Word{{Text: ":", Span: args[0].Span}}, Redirects: redirects, Dir: w.dir(), Context: w.context})
 		}
 		w.function(body, args)
 		return
 	}
-	w.trace.Calls = append(w.trace.Calls, Call{Args: args, Env: w.environment(), Redirects: redirects, Context: w.context})
+	w.trace.Calls = append(w.trace.Calls, Call{Args: args, Env: w.environment(), Redirects: redirects, Dir: w.dir(), Context: w.context})
 	w.builtin(args)
 }
 
@@ -88,7 +88,7 @@ func (w *walker) function(body *syntax.Stmt, args []Word) {
 	w.arguments = args
 	w.callDepth++
 	// Locals and early returns leave the function's assignments uncertain.
-	w.vars.eitherOf(func() { w.stmt(body) })
+	w.vars.eitherOf(func() { w.inBranch(func() { w.stmt(body) }) })
 	w.callDepth--
 	w.arguments = outer
 }
@@ -110,14 +110,16 @@ func (w *walker) builtin(args []Word) {
 		if len(args) > 2 && args[1].Text == "-v" {
 			w.vars.forget(args[2].Text)
 		}
+	case "cd", "pushd", "popd":
+		w.changeDir(args)
 	case "shift":
-		w.arguments = nil
+		w.forgetArguments()
 	case "set":
 		for _, arg := range args[1:] {
 			short := strings.HasPrefix(arg.Text, "-") && strings.Contains(arg.Text, "a")
 			w.exportAll = w.exportAll || short || arg.Text == "allexport"
 			if arg.Text == "--" {
-				w.arguments = nil
+				w.forgetArguments()
 			}
 		}
 	case "source", ".", "eval":
@@ -128,6 +130,11 @@ func (w *walker) builtin(args []Word) {
 			w.forgetOwnVariables()
 		}
 	}
+}
+
+func (w *walker) forgetArguments() {
+	w.arguments = nil
+	w.shifts++
 }
 
 var environmentSetup = text.Pattern(`(?i)(^|/)(\.?(bash_?)?(rc|profile)|activate|deactivate|conda\.sh|` +

@@ -104,7 +104,7 @@ func (w *walker) parts(e *expansion, parts []syntax.WordPart, quoted bool) {
 				e.text.WriteString(w.vars.get("HOME").text)
 				value = value[1:]
 			}
-			e.text.WriteString(literal(value, quoted, e.text.Len() == 0))
+			e.text.WriteString(w.markGlobs(literal(value, quoted, e.text.Len() == 0)))
 		case *syntax.SglQuoted:
 			e.quoted = true
 			if p.Dollar && strings.Contains(p.Value, `\`) {
@@ -124,8 +124,13 @@ func (w *walker) parts(e *expansion, parts []syntax.WordPart, quoted bool) {
 		default:
 			_, isFile := part.(*syntax.ProcSubst)
 			e.open = e.open || !quoted && !isFile
+			first := len(w.trace.Calls)
 			w.substitutions(part)
-			e.text.WriteString(Unknown)
+			if isFile && w.isSymbolic() {
+				e.text.WriteString("/dev/fd/63")
+			} else {
+				e.text.WriteString(w.outputOf(first))
+			}
 		}
 	}
 }
@@ -167,7 +172,11 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 	}
 	if !isPlain(p) {
 		w.substitutions(p)
-		e.text.WriteString(Unknown)
+		if p.Param != nil && strings.Contains(w.lookup(p.Param.Value).text, Varying) {
+			e.text.WriteString(Varying)
+		} else {
+			e.text.WriteString(Unknown)
+		}
 		return
 	}
 	v := w.lookup(p.Param.Value)
@@ -209,7 +218,7 @@ func (w *walker) withOperator(p *syntax.ParamExp, v variable) variable {
 		}
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 	default:
-		return variable{text: Unknown, given: v.given}
+		return variable{text: w.vars.symbols.of(v.text + p.Exp.Op.String() + operand.Text), given: v.given}
 	}
 	return v
 }
@@ -220,7 +229,7 @@ func (w *walker) lookup(name string) variable {
 	case err != nil:
 		return w.vars.get(name)
 	case w.arguments == nil || n == 0:
-		return variable{text: Unknown}
+		return variable{text: w.vars.symbols.of(name + "+" + strconv.Itoa(w.shifts))}
 	case n >= len(w.arguments):
 		return variable{}
 	}

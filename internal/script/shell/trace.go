@@ -68,6 +68,10 @@ type Call struct {
 	Hook bool
 	// Tried marks a command whose failure the script allows for, as before || true.
 	Tried bool
+	// Dir and GuardsUntil are set in a symbolic trace. Dir is the working directory. Where the
+	// command's status is tested, it chooses the calls after it and before the index GuardsUntil.
+	Dir         string
+	GuardsUntil int
 	Context
 }
 
@@ -76,6 +80,10 @@ type Redirect struct {
 	// Word is the file's name, or the text of a here-document.
 	Word        Word
 	Write, Here bool
+	// Keeps says that a write leaves what the file held, as >> and <> do.
+	Keeps bool
+	// Stderr says that it is for errors alone.
+	Stderr bool
 }
 
 // Context says how a command is reached.
@@ -91,6 +99,9 @@ type Context struct {
 	Rounds int
 	// Endless is set within a while or until loop, which has no known length.
 	Endless bool
+	// Branch is set in a symbolic trace. A command is reached only by way of the earlier
+	// ones whose Branch is a prefix of its own.
+	Branch string
 }
 
 // manyRounds is a number of rounds that only running the script would tell.
@@ -153,4 +164,7 @@ type Options struct {
 	Arguments []string
 	// Watched names the variables to report with each call.
 	Watched []string
+	// Symbolic serves a reader that follows files. Unknown values can be told apart, cd is
+	// followed, and the lists of for loops and the tests of [[ ]] become calls.
+	Symbolic bool
 }

@@ -1,6 +1,10 @@
 package shell
 
-import "jobcoach/internal/text"
+import (
+	"strings"
+
+	"jobcoach/internal/text"
+)
 
 // variable is a value that the script is sure to hold at this point.
 type variable struct {
@@ -17,6 +21,7 @@ type variables struct {
 	log     []change
 	// assigned holds every name that the script may have set so far.
 	assigned map[string]bool
+	symbols  *symbols
 }
 
 type change struct {
@@ -29,10 +34,11 @@ func (v *variables) get(name string) variable {
 	if value, ok := v.current[name]; ok {
 		return value
 	}
-	return variable{text: Unknown}
+	return variable{text: v.symbols.of("$" + name)}
 }
 
 func (v *variables) set(name string, value variable) {
+	value.text = v.symbols.name(value.text)
 	old, existed := v.current[name]
 	v.log = append(v.log, change{name, old, existed})
 	v.current[name], v.assigned[name] = value, true
@@ -76,8 +82,21 @@ func (v *variables) eitherOf(alternatives ...func()) {
 	for _, changed := range outcomes {
 		for name, value := range changed {
 			if old := v.get(name); old != value {
-				v.set(name, variable{text: Unknown, exported: old.exported || value.exported})
+				v.set(name, variable{text: v.either(old, value), exported: old.exported || value.exported})
 			}
 		}
 	}
+}
+
+// either returns what stands for one of two values.
+func (v *variables) either(a, b variable) string {
+	switch {
+	case v.symbols == nil:
+		return Unknown
+	case a.text == b.text:
+		return a.text
+	case strings.Contains(a.text, Varying) || strings.Contains(b.text, Varying):
+		return Varying
+	}
+	return Unknown
 }

@@ -1,9 +1,9 @@
 package shell
 
 import (
-	"slices"
-
 	"cmp"
+	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -16,6 +16,8 @@ type walker struct {
 	functions map[string]*syntax.Stmt
 	// arguments are those of the function being followed, after its name.
 	arguments []Word
+	// shifts counts the times that the arguments have changed.
+	shifts    int
 	context   Context
 	callDepth int
 	// groups counts the pipelines, jobs and subshells, to number them.
@@ -39,6 +41,9 @@ func newWalker(opts Options) *walker {
 		vars:          variables{current: map[string]variable{}, assigned: map[string]bool{}},
 		loopVariables: map[string]bool{},
 		functions:     map[string]*syntax.Stmt{},
+	}
+	if opts.Symbolic {
+		w.vars.symbols = &symbols{byKey: map[string]string{}}
 	}
 	for name, value := range opts.Given {
 		w.vars.current[name] = variable{text: value, given: true, exported: value != ""}
@@ -110,7 +115,8 @@ func (w *walker) stmt(stmt *syntax.Stmt) {
 	}
 	run := func() {
 		w.redirects = w.expandRedirects(stmt.Redirs)
-		if _, simple := stmt.Cmd.(*syntax.CallExpr); !simple && w.redirects != nil {
+		call, simple := stmt.Cmd.(*syntax.CallExpr)
+		if w.redirects != nil && (!simple || w.isSymbolic() && len(call.Args) == 0) {
 			w.run([]Word{{Text: ":", Span: spanOf(stmt.Redirs[0])}})
 		}
 		w.command(stmt.Cmd)
@@ -129,12 +135,28 @@ func (w *walker) expandRedirects(redirects []*syntax.Redirect) (expanded []Redir
 			w.readBy("<<", func() { expanded = append(expanded, Redirect{Word: w.hereDocument(r.Hdoc), Here: true}) })
 		case syntax.WordHdoc:
 			w.readBy("<<", func() { expanded = append(expanded, Redirect{Word: w.value(r.Word), Here: true}) })
-		case syntax.DplIn, syntax.DplOut:
+		case syntax.DplIn:
+		case syntax.DplOut:
+			// As in >&log, which means the same as &>log.
+			if w.isSymbolic() && r.N == nil && !isDescriptor(r.Word) {
+				expanded = append(expanded, Redirect{Word: w.value(r.Word), Write: true})
+			}
 		default:
-			w.readBy(">", func() { expanded = append(expanded, Redirect{Word: w.value(r.Word), Write: r.Op != syntax.RdrIn}) })
+			w.readBy(">", func() {
+				expanded = append(expanded, Redirect{
+					Word:   w.value(r.Word),
+					Write:  r.Op != syntax.RdrIn,
+					Keeps:  r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut,
+					Stderr: r.N != nil && r.N.Value == "2",
+				})
+			})
 		}
 	}
 	return expanded
+}
+
+func isDescriptor(word *syntax.Word) bool {
+	return word.Lit() != "" && strings.Trim(word.Lit(), "0123456789-") == ""
 }
 
 func (w *walker) command(cmd syntax.Command) {
@@ -163,15 +185,29 @@ func (w *walker) command(cmd syntax.Command) {
 		}
 		w.branches(items...)
 	case *syntax.ForClause:
-		w.loop(c, w.rounds(c.Loop), false, c.Do)
+		rounds := w.rounds(c.Loop)
+		enter := w.addLoop(c.Loop)
+		w.loop(c, rounds, false, func() {
+			enter()
+			w.stmts(c.Do)
+		})
 	case *syntax.WhileClause:
-		w.loop(c, manyRounds, true, c.Cond, c.Do)
+		w.loop(c, manyRounds, true, func() {
+			first := len(w.trace.Calls)
+			w.stmts(c.Cond)
+			second := len(w.trace.Calls)
+			w.stmts(c.Do)
+			w.markGuards(first, second)
+		})
 	case *syntax.FuncDecl:
 		if c.Name != nil {
 			w.functions[c.Name.Value] = c.Body
 		}
 	case *syntax.ArithmCmd, *syntax.LetClause, *syntax.TestClause:
 		w.readBy("test", func() { w.substitutions(c) })
+		if _, isTest := c.(*syntax.TestClause); isTest && w.isSymbolic() {
+			w.addFileTests(c)
+		}
 		w.forgetAssigned(c)
 	}
 }
@@ -182,6 +218,7 @@ func (w *walker) binary(c *syntax.BinaryCmd) {
 		w.stmt(c.X)
 		second := len(w.trace.Calls)
 		w.branches(func() { w.stmt(c.Y) })
+		w.markGuards(first, second)
 		if c.Op == syntax.OrStmt {
 			w.markTried(first, second)
 		}
@@ -211,6 +248,7 @@ func (w *walker) ifClause(c *syntax.IfClause) {
 	before := len(w.trace.Calls)
 	w.stmts(c.Cond)
 	defer w.markTried(before, len(w.trace.Calls))
+	defer w.markGuards(before, len(w.trace.Calls))
 	then, otherwise := func() { w.stmts(c.Then) }, func() {
 		if c.Else != nil {
 			w.ifClause(c.Else)
@@ -234,7 +272,7 @@ func (w *walker) ifClause(c *syntax.IfClause) {
 }
 
 // loop follows a body once, not knowing what earlier rounds left behind.
-func (w *walker) loop(whole syntax.Node, rounds int, endless bool, body ...[]*syntax.Stmt) {
+func (w *walker) loop(whole syntax.Node, rounds int, endless bool, body func()) {
 	w.forgetAssigned(whole)
 	w.within(func(c *Context) {
 		if c.Endless = c.Endless || endless; rounds == manyRounds || c.Rounds == manyRounds {
@@ -243,11 +281,7 @@ func (w *walker) loop(whole syntax.Node, rounds int, endless bool, body ...[]*sy
 			c.Rounds = min(max(c.Rounds, 1)*rounds, mostRounds)
 		}
 	}, func() {
-		w.vars.eitherOf(func() {
-			for _, stmts := range body {
-				w.stmts(stmts)
-			}
-		})
+		w.vars.eitherOf(func() { w.inBranch(body) })
 	})
 }
 
@@ -271,6 +305,9 @@ func (w *walker) forgetAssigned(node syntax.Node) {
 }
 
 func (w *walker) branches(alternatives ...func()) {
+	for i, alternative := range alternatives {
+		alternatives[i] = func() { w.inBranch(alternative) }
+	}
 	w.within(func(c *Context) { c.Conditional = true }, func() { w.vars.eitherOf(alternatives...) })
 }
 

@@ -273,3 +273,11 @@ func (s *Submission) ReadLine(rest string) []Option {
 	}
 	return options
 }
+
+// RequestOf returns the request for a shape's nodes, tasks and cores.
+func RequestOf(s job.Shape) Request {
+	return Request{
+		Nodes: s.Nodes, Tasks: s.Tasks, TasksPerNode: s.TasksPerNode, CoresPerTask: s.CoresPerTask, Cores: s.Cores(),
+		FirstNodeCores: s.Cores() / max(s.Nodes, 1),
+	}
+}
