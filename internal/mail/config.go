@@ -23,7 +23,7 @@ type Config struct {
 	Helo    heloName      `yaml:"helo"`
 	Timeout time.Duration `yaml:"timeout"`
 	// Addresses and LDAP come before Domain.
-	Addresses map[string]Address `yaml:"addresses"`
+	Addresses map[string]Address `yaml:"addresses" name:"user"`
 	LDAP      *Directory         `yaml:"ldap"`
 	ReplyTo   Address            `yaml:"reply_to"`
 	// Admins are told of troubles. With AdminsOnly they also get all users' mail,

@@ -35,7 +35,7 @@ type Limits struct {
 // Additions only a site's admins know.
 type Additions struct {
 	// Options are sbatch options from plug-ins. One that takes a value ends in =.
-	Options      []string   `yaml:"options"`
+	Options      []string   `yaml:"options" name:"word"`
 	Applications []apps.App `yaml:"applications"`
 	// NodePaths are folders that exist only on compute nodes.
 	NodePaths []string `yaml:"node_paths"`
