@@ -1,17 +1,11 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"jobcoach/store"
-)
-
-const (
-	// Two years let a report look back a year from any month of the last one.
-	defaultKeepHistory = 730 * day
 )
 
 // tidy drops what has expired, once a day. It has a batch of its own, so that it never
@@ -28,7 +22,10 @@ func (p *pass) tidy(ctx context.Context) error {
 			store.Tokens.Delete(&b, hash)
 		}
 	}
-	historyErr := p.Store.Forget(ctx, p.now.Add(-cmp.Or(p.Config.KeepHistory, defaultKeepHistory)))
+	var historyErr error
+	if p.Config.KeepHistory > 0 {
+		historyErr = p.Store.Forget(ctx, p.now.Add(-p.Config.KeepHistory))
+	}
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.
 	b.Marks.Put(key, store.Mark{At: p.now, Expires: p.now.Add(day)})
 	if err := errors.Join(tokensErr, historyErr, p.Store.Apply(ctx, b)); err != nil {

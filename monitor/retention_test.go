@@ -45,3 +45,19 @@ func TestWhatHasExpiredIsDroppedDaily(t *testing.T) {
 		assert.Len(t, past, len(step.kept))
 	}
 }
+
+func TestWithoutARetentionNoJobOrScriptIsDeleted(t *testing.T) {
+	s := newSite(t, "mode: observe")
+	old := jobtest.Run(1, s.now.AddDate(-15, 0, 0))
+	_, err := s.Store.Remember(t.Context(), []job.Job{old}, map[string]string{"unnamed": "./run"})
+	require.NoError(t, err)
+
+	require.NoError(t, s.Pass(t.Context(), s.now))
+
+	kept, err := s.Store.Attempts(t.Context(), "1")
+	require.NoError(t, err)
+	assert.Len(t, kept, 1)
+	script, err := s.Store.Script(t.Context(), "unnamed")
+	require.NoError(t, err)
+	assert.Equal(t, "./run", script)
+}
