@@ -19,10 +19,10 @@ type Config struct {
 	Policy    policyName `yaml:"policy"`
 	Overrides overrides  `yaml:",inline"`
 	// Queues override the thresholds again, by queue name.
-	Queues map[string]overrides `yaml:"queues"`
+	Queues map[string]overrides `yaml:"queues" name:"queue"`
 	// Interactive does so for interactive jobs, and for all in its queues.
 	Interactive struct {
-		Queues    []string  `yaml:"queues"`
+		Queues    []string  `yaml:"queues" name:"queue"`
 		Overrides overrides `yaml:",inline"`
 	} `yaml:"interactive"`
 	// RequireConsent lets a job be stopped only if its owner asks for that.
@@ -32,9 +32,9 @@ type Config struct {
 	// IgnoreNodeLoad is for nodes whose load says nothing of their jobs.
 	IgnoreNodeLoad bool `yaml:"ignore_node_load"`
 	// KeepLog is how long decisions stay in the store.
-	KeepLog time.Duration `yaml:"keep_log"`
-	// KeepHistory is how long past jobs do.
-	KeepHistory time.Duration `yaml:"keep_history"`
+	KeepLog time.Duration `yaml:"keep_log" retention:"1h"`
+	// KeepHistory is how long past jobs do. Zero keeps them for ever.
+	KeepHistory time.Duration `yaml:"keep_history" retention:"1d"`
 	Exempt      exemptions    `yaml:"exempt"`
 	// DigestAt is the local time of day at which digests go out.
 	DigestAt *timeOfDay `yaml:"digest_at"`
@@ -141,15 +141,25 @@ func (c Config) nextDigest(t time.Time) time.Time {
 }
 
 type exemptions struct {
-	Users        []string `yaml:"users"`
-	Accounts     []string `yaml:"accounts"`
-	Queues       []string `yaml:"queues"`
-	Reservations []string `yaml:"reservations"`
-	QOS          []string `yaml:"qos"`
+	Users        []string `yaml:"users" name:"user"`
+	Accounts     []string `yaml:"accounts" name:"account"`
+	Queues       []string `yaml:"queues" name:"queue"`
+	Reservations []string `yaml:"reservations" name:"reservation"`
+	QOS          []string `yaml:"qos" name:"QOS"`
 }
 
 func (e exemptions) cover(j job.Job) bool {
-	in := func(list []string, name string) bool { return name != "" && slices.Contains(list, name) }
-	return in(e.Users, j.User) || in(e.Accounts, j.Account) || in(e.Queues, j.Queue) ||
-		in(e.Reservations, j.Reservation) || in(e.QOS, j.QOS)
+	return isListed(e.Users, j.User) || isListed(e.Accounts, j.Account) || isListed(e.Queues, j.Queue) ||
+		isListed(e.Reservations, j.Reservation) || isListed(e.QOS, j.QOS)
+}
+
+// isListed ignores case, because Slurm turns accounts and QOS into lower case. A waiting
+// job can name several queues or reservations, with commas between them.
+func isListed(list []string, names string) bool {
+	for name := range strings.SplitSeq(names, ",") {
+		if name != "" && slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(entry, name) }) {
+			return true
+		}
+	}
+	return false
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -28,12 +29,15 @@ func asSubmission(args []string) (command, configFile string, rest []string, ok 
 }
 
 func wrap(command, configFile string, args []string) int {
-	return wrapper.Submit(command, args, func() wrapper.Settings {
-		settings, broken := config.Load(configFile)
+	load := sync.OnceValues(func() (config.Config, error) { return config.LoadForWrapper(configFile) })
+	loadConfig := func() (wrapper.Config, error) {
+		settings, broken := load()
+		return settings.Wrapper, broken
+	}
+	return wrapper.Submit(command, args, loadConfig, func() wrapper.Settings {
+		settings, _ := load()
 		l := linter{settings: settings, command: command, refresh: refreshInBackground}
-		if broken == nil {
-			broken = l.loadSite(settings.Lint.Site)
-		}
+		broken := l.loadSite(settings.Lint.Site)
 		s := wrapper.Settings{Config: settings.Wrapper, Reject: config.Strings(settings.Lint.Reject), Dialect: submit.Slurm, Broken: broken}
 		if s.Plugins = l.site.Additions.Options; command == "qsub" {
 			s.Dialect = cmp.Or(l.installed(), submit.PBS)

@@ -5,9 +5,11 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"jobcoach/internal/advise/predict"
@@ -70,14 +72,21 @@ func Strings(ids []RuleID) []string {
 	return plain
 }
 
+// Check refuses an exemption that the scheduler rules out.
+func (c *Config) Check() error {
+	isPBS := c.Scheduler != "" && c.Scheduler != submit.Slurm
+	if isPBS && len(c.Monitor.Exempt.QOS) > 0 {
+		return fmt.Errorf("monitor.exempt.qos can match no job, since %s has no QOS; exempt a queue instead", c.Scheduler.Title())
+	}
+	return nil
+}
+
 // Load reads the named file, else that of JOBCOACH_CONFIG, else the user's,
 // else the system's. Only a file that was named has to exist.
 func Load(named string) (Config, error) {
-	c := Config{Path: cmp.Or(named, os.Getenv("JOBCOACH_CONFIG"))}
+	c := Config{Path: findFile(named)}
 	if c.Path == "" {
-		if c.Path = usualFile(); c.Path == "" {
-			return c, nil
-		}
+		return c, nil
 	}
 	if err := settings.Load(c.Path, &c); err != nil {
 		return Config{}, err
@@ -90,7 +99,28 @@ func Load(named string) (Config, error) {
 	return c, nil
 }
 
-func usualFile() string {
+// LoadForWrapper is Load, but a mistake costs the wrapper only the setting that has it.
+// The settings that it returns can be used even beside an error.
+func LoadForWrapper(named string) (Config, error) {
+	c, err := Load(named)
+	if err == nil {
+		return c, nil
+	}
+	damaged := settings.Salvage(findFile(named), &c, "scheduler", "wrapper", "lint")
+	if slices.Contains(damaged, "scheduler") {
+		c.Scheduler = ""
+	}
+	// Half of this section could reject a job that the whole would let through.
+	if slices.Contains(damaged, "lint") {
+		c.Lint = Lint{}
+	}
+	return c, err
+}
+
+func findFile(named string) string {
+	if path := cmp.Or(named, os.Getenv("JOBCOACH_CONFIG")); path != "" {
+		return path
+	}
 	if folder, err := os.UserConfigDir(); err == nil {
 		// After su or runuser, HOME can be a folder that we may not even enter.
 		own := filepath.Join(folder, "jobcoach", "config.yaml")

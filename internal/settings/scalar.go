@@ -33,7 +33,11 @@ func (d *decoder) scalar(node ast.Node, into reflect.Value, key string, tag refl
 	if tag.Get("path") != "" {
 		written = Beside(d.path, written)
 	}
-	if err := set(into, written, tag); err != nil {
+	err := set(into, written, tag)
+	if kind := tag.Get("name"); kind != "" && err == nil {
+		err = d.checkNameAt(node, written, kind)
+	}
+	if err != nil {
 		return d.fail(node, key, "cannot be %q; %v", text.Clip(hidePassword(written), 60), err)
 	}
 	return nil
@@ -51,7 +55,11 @@ func set(into reflect.Value, written string, tag reflect.StructTag) (err error) 
 	case encoding.TextUnmarshaler:
 		return target.UnmarshalText([]byte(written))
 	case *time.Duration:
-		*target, err = duration(written)
+		if shortest := tag.Get("retention"); shortest != "" {
+			*target, err = retention(written, shortest)
+		} else {
+			*target, err = duration(written)
+		}
 	case *job.Bytes:
 		*target, err = job.ParseBytes(written)
 	case *bool:
@@ -100,4 +108,24 @@ func duration(written string) (time.Duration, error) {
 		return 0, errors.New("write a length of time with its unit, such as 30m, 2h or 7d")
 	}
 	return total + d, nil
+}
+
+// retention refuses a period that looks like a slip, since records would be lost for good.
+// Zero stands for the default.
+func retention(written, shortest string) (time.Duration, error) {
+	const advice = "write it in days, such as 730d for two years"
+	period, err := duration(written)
+	least, _ := duration(shortest)
+	hasLargeUnit := strings.ContainsAny(written, "dh")
+	switch {
+	case err != nil:
+		return 0, errors.New(advice)
+	case period == 0:
+		return 0, nil
+	case period >= least && hasLargeUnit:
+		return period, nil
+	case strings.HasSuffix(written, "m"):
+		return 0, errors.New("m means minutes, not months; " + advice)
+	}
+	return 0, fmt.Errorf("records would be deleted after %s; %s", job.Seconds(period.Seconds()), advice)
 }

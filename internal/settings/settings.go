@@ -2,7 +2,9 @@
 // that names its line, its key and what would work.
 //
 // A field's tags are yaml (its key, or ",inline"), min and max (its bounds; no
-// number may be negative) and path (it is relative to the file's folder).
+// number may be negative), path (it is relative to the file's folder), name (its
+// entries or keys are names of that kind) and retention (it is a period for which
+// records are kept, and at least that long).
 package settings
 
 import (
@@ -39,36 +41,49 @@ func Load(path string, into any) error {
 
 // Parse is Load for text that has been read.
 func Parse(path, source string, into any) (err error) {
+	defer recoverAs(&err, path)
+	documents, err := parseYAML(path, source)
+	if err != nil || len(documents) == 0 {
+		return err
+	}
+	d := newDecoder(path)
+	if err := d.value(documents[0], reflect.ValueOf(into).Elem(), "", ""); err != nil {
+		return err
+	}
+	if len(documents) > 1 {
+		return d.fail(documents[1], "", "a second document starts here; remove the --- before it")
+	}
+	return nil
+}
+
+// recoverAs is needed because the YAML library panics on some input.
+func recoverAs(err *error, path string) {
+	if recover() != nil {
+		*err = fmt.Errorf("%s: this is not YAML that can be read", path)
+	}
+}
+
+// parseYAML leaves out empty documents.
+func parseYAML(path, source string) (documents []ast.Node, err error) {
+	defer recoverAs(&err, path)
 	// Text pasted from a web page has no-break spaces, which YAML takes for letters.
 	source = strings.ReplaceAll(source, "\u00a0", " ")
 	if line := tooDeep(source); line > 0 {
-		return fmt.Errorf("%s:%d: nested deeper than the limit of %d", path, line, maxNesting)
+		return nil, fmt.Errorf("%s:%d: nested deeper than the limit of %d", path, line, maxNesting)
 	}
-	defer func() {
-		if recover() != nil {
-			err = fmt.Errorf("%s: this is not YAML that can be read", path)
-		}
-	}()
 	file, err := parser.ParseBytes([]byte(source), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return fmt.Errorf("%s:%d: %s", path, syntax.GetToken().Position.Line, explain(syntax.GetMessage(), source))
+		return nil, fmt.Errorf("%s:%d: %s", path, syntax.GetToken().Position.Line, explain(syntax.GetMessage(), source))
 	} else if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	d := decoder{path: path, anchors: map[string]ast.Node{}}
-	read := false
 	for _, document := range file.Docs {
-		if _, isDirective := document.Body.(*ast.DirectiveNode); document.Body == nil || isDirective {
-			continue
-		}
-		if read {
-			return d.fail(document.Body, "", "a second document starts here; remove the --- before it")
-		}
-		if read, err = true, d.value(document.Body, reflect.ValueOf(into).Elem(), "", ""); err != nil {
-			return err
+		_, isDirective := document.Body.(*ast.DirectiveNode)
+		if document.Body != nil && !isDirective {
+			documents = append(documents, document.Body)
 		}
 	}
-	return nil
+	return documents, nil
 }
 
 func explain(message, source string) string {
@@ -108,6 +123,15 @@ type decoder struct {
 	path    string
 	anchors map[string]ast.Node
 	values  int
+	// inSequence says that the value being read is an entry of a YAML list.
+	inSequence bool
+	// skipsMistakes has a bad key left out and counted in skipped.
+	skipsMistakes bool
+	skipped       int
+}
+
+func newDecoder(path string) *decoder {
+	return &decoder{path: path, anchors: map[string]ast.Node{}}
 }
 
 func (d *decoder) fail(at ast.Node, key, format string, args ...any) error {
@@ -123,7 +147,12 @@ func (d *decoder) value(node ast.Node, into reflect.Value, key string, tag refle
 		return d.fail(node, key, "more values than the limit of %d", maxValues)
 	}
 	switch n := node.(type) {
-	case nil, *ast.NullNode:
+	case nil:
+		return nil
+	case *ast.NullNode:
+		if tag.Get("name") != "" && into.Kind() == reflect.String {
+			return d.fail(n, key, "an entry is empty; write a name, or remove the entry")
+		}
 		return nil
 	case *ast.AnchorNode:
 		defer func() { d.anchors[n.Name.String()] = n.Value }()
@@ -146,19 +175,21 @@ func (d *decoder) value(node ast.Node, into reflect.Value, key string, tag refle
 	case into.Kind() == reflect.Slice:
 		return d.list(node, into, key, tag)
 	}
-	return d.mapping(node, into, key)
+	return d.mapping(node, into, key, tag)
 }
 
 // list takes a lone value as a list of one.
 func (d *decoder) list(node ast.Node, into reflect.Value, key string, tag reflect.StructTag) error {
 	items := []ast.Node{node}
-	if sequence, ok := node.(*ast.SequenceNode); ok {
+	sequence, isSequence := node.(*ast.SequenceNode)
+	if isSequence {
 		items = sequence.Values
 	} else if word, ok := node.(*ast.StringNode); ok && strings.Contains(word.Value, ", ") {
 		return d.fail(node, key, "put a list in brackets: [%s]", text.Clip(word.Value, 60))
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
+		d.inSequence = isSequence
 		if err := d.value(item, into.Index(i), key, tag); err != nil {
 			return err
 		}
@@ -169,7 +200,7 @@ func (d *decoder) list(node ast.Node, into reflect.Value, key string, tag reflec
 // Checker is a struct with rules that span its fields.
 type Checker interface{ Check() error }
 
-func (d *decoder) mapping(node ast.Node, into reflect.Value, key string) error {
+func (d *decoder) mapping(node ast.Node, into reflect.Value, key string, tag reflect.StructTag) error {
 	pairs, ok := node.(ast.MapNode)
 	if !ok {
 		return d.fail(node, key, "expected lines of the form key: value")
@@ -186,16 +217,19 @@ func (d *decoder) mapping(node ast.Node, into reflect.Value, key string) error {
 		var err error
 		switch f, known := fields[name]; {
 		case pair.Key().IsMergeKey():
-			err = d.value(pair.Value(), into, key, "")
+			err = d.value(pair.Value(), into, key, tag)
 		case known:
 			err = d.value(pair.Value(), f.value, path, f.tag)
 		case fields == nil:
-			err = d.entry(pair.Key(), pair.Value(), into, path)
+			err = d.entry(pair.Key(), pair.Value(), into, path, tag)
 		default:
 			err = d.fail(pair.Key(), "", "unknown setting %s%s", text.Clip(path, 80), hint(name, fields))
 		}
-		if err != nil {
+		if err != nil && !d.skipsMistakes {
 			return err
+		}
+		if err != nil {
+			d.skipped++
 		}
 	}
 	if checker, ok := into.Addr().Interface().(Checker); ok {
@@ -206,9 +240,9 @@ func (d *decoder) mapping(node ast.Node, into reflect.Value, key string) error {
 	return nil
 }
 
-func (d *decoder) entry(name, value ast.Node, into reflect.Value, path string) error {
+func (d *decoder) entry(name, value ast.Node, into reflect.Value, path string, tag reflect.StructTag) error {
 	key, element := reflect.New(into.Type().Key()).Elem(), reflect.New(into.Type().Elem()).Elem()
-	if err := errors.Join(d.scalar(name, key, path, ""), d.value(value, element, path, "")); err != nil {
+	if err := errors.Join(d.scalar(name, key, path, tag), d.value(value, element, path, "")); err != nil {
 		return err
 	}
 	into.SetMapIndex(key, element)

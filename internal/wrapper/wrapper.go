@@ -46,37 +46,65 @@ type Settings struct {
 	Check   func(path string, source []byte, opts lint.Options) (lint.Report, error)
 	// Recall returns a line on the script's past runs, or "". It may be nil.
 	Recall func(path string, source []byte, opts lint.Options) string
-	// Broken is what was wrong with the settings, which are then the defaults.
+	// Broken is what was wrong with the site file, which is then left out.
 	Broken error
 }
 
 // Submit checks a submission for sbatch or qsub. It returns only if the real
 // command did not take our place, with the exit status to end on.
-func Submit(command string, args []string, load func() Settings) int {
-	var stdin input
-	s := within(defaultDeadline, load)
-	program, err := findReal(command, s.realOf(command))
+//
+// loadConfig comes first and alone, so that nothing which load waits for can change
+// which command is run. Its result is used even if it also reports a mistake.
+func Submit(command string, args []string, loadConfig func() (Config, error), load func() Settings) int {
+	program, warning, err := chooseReal(command, loadConfig)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "jobcoach:", err)
+		fmt.Fprintf(os.Stderr, "%sjobcoach: %v\n", warning, err)
 		return 127
 	}
+	var stdin input
+	var v verdict
+	s := within(defaultDeadline, load)
 	quiet := isParsedByProgram()
-	if s.Check != nil && (!quiet || len(s.Reject) > 0) {
+	if s.Check == nil {
+		v.words = "jobcoach: the script was not checked: the settings or the cluster's limits could not be read in time\n"
+	} else if !quiet || len(s.Reject) > 0 {
 		invocation := within(defaultDeadline, func() submit.Invocation { return submit.ParseArgs(s.Dialect, args, s.Plugins) })
 		// Waiting for stdin is not our delay: the real command would wait as long.
 		if invocation.ReadsStdin() {
 			stdin = takeStdin()
 		}
-		deadline := cmp.Or(s.Deadline, defaultDeadline)
-		v := within(deadline, func() verdict { return s.judge(invocation, args, stdin) })
-		if v.words != "" && (!quiet || v.rejected) {
-			_ = within(defaultDeadline, func() error { return say(v.words) })
-		}
-		if v.rejected {
-			return 1
-		}
+		v = s.judgeInTime(invocation, args, stdin)
+	}
+	if words := warning + v.words; words != "" && (!quiet || v.rejected) {
+		_ = within(defaultDeadline, func() error { return say(words) })
+	}
+	if v.rejected {
+		return 1
 	}
 	return stdin.handOver(program, append([]string{command}, args...))
+}
+
+// chooseReal also words what the user should know about the settings.
+func chooseReal(command string, loadConfig func() (Config, error)) (program, warning string, err error) {
+	// On a slow disk, waiting is better than running another command than the site's.
+	const timeout = 5 * time.Second
+	type loaded struct {
+		Config
+		mistake error
+	}
+	settings := within(timeout, func() loaded {
+		config, mistake := loadConfig()
+		return loaded{config, mistake}
+	})
+	if settings.mistake != nil {
+		warning = "jobcoach: ignoring a mistake in the settings: " + text.Visible(settings.mistake.Error()) + "\n"
+	}
+	configured := settings.realOf(command)
+	if configured != "" && !isExecutable(configured) {
+		warning += fmt.Sprintf("jobcoach: wrapper.%s is %s, which cannot be run; trying PATH\n", command, text.Visible(configured))
+	}
+	program, err = findReal(command, configured)
+	return program, warning, err
 }
 
 // within returns what f does, or nothing if f panics or is late.
@@ -99,12 +127,21 @@ type verdict struct {
 	rejected bool
 }
 
+func (s Settings) judgeInTime(invocation submit.Invocation, args []string, stdin input) verdict {
+	deadline := cmp.Or(s.Deadline, defaultDeadline)
+	v := within(deadline, func() *verdict { return new(s.judge(invocation, args, stdin)) })
+	if v == nil {
+		return verdict{words: fmt.Sprintf("jobcoach: the script was not checked: the check did not finish within %s\n", deadline)}
+	}
+	return *v
+}
+
 func (s Settings) judge(invocation submit.Invocation, args []string, stdin input) (v verdict) {
 	if invocation.Informational || invocation.Program {
 		return v
 	}
 	if s.Broken != nil {
-		v.words = "jobcoach: ignoring the settings: " + text.Visible(s.Broken.Error()) + "\n"
+		v.words = "jobcoach: ignoring the site file: " + text.Visible(s.Broken.Error()) + "\n"
 	}
 	path, source, err := "stdin", stdin.source, stdin.err
 	switch {

@@ -27,10 +27,12 @@ func TestMain(m *testing.M) {
 	}
 	s := Settings{Dialect: map[string]submit.Dialect{"sbatch": submit.Slurm, "qsub": submit.PBS}[command], Check: lint.Check}
 	load := func() Settings { return s }
+	var mistake error
 	switch s.Deadline = time.Minute; os.Getenv("FAULT") {
 	case "broken settings":
-		s.Broken = errors.New("config.yaml:3: unknown setting")
+		mistake = errors.New("config.yaml:3: unknown setting")
 	case "settings hang":
+		s.Sbatch = os.Getenv("REAL")
 		load = func() Settings { select {} }
 	case "panic":
 		s.Reject, s.Check = []string{"crlf"}, func(string, []byte, lint.Options) (lint.Report, error) { panic("bug") }
@@ -40,7 +42,7 @@ func TestMain(m *testing.M) {
 	case "site rejects":
 		s.Reject = []string{"memory-without-unit"}
 	}
-	os.Exit(Submit(command, os.Args[1:], load))
+	os.Exit(Submit(command, os.Args[1:], func() (Config, error) { return s.Config, mistake }, load))
 }
 
 const (
@@ -94,9 +96,9 @@ func TestEachWayToGiveAScript(t *testing.T) {
 		"command line wins":    {args: []string{"--mem=4G", "job.sh"}},
 		"missing":              {args: []string{"absent.sh"}},
 		"help":                 {args: []string{"--help"}, stdin: badScript},
-		"panic":                {args: []string{"-t5"}, env: "FAULT=panic", stdin: badScript},
-		"missed deadline":      {args: []string{"-t5"}, env: "FAULT=hang", stdin: badScript},
-		"settings hang":        {args: []string{"--mem=4G", "job.sh"}, env: "FAULT=settings hang"},
+		"panic":                {args: []string{"-t5"}, env: "FAULT=panic", stdin: badScript, stderr: "was not checked"},
+		"missed deadline":      {args: []string{"-t5"}, env: "FAULT=hang", stdin: badScript, stderr: "did not finish within 10ms"},
+		"settings hang":        {args: []string{"--mem=4G", "job.sh"}, env: "FAULT=settings hang", stderr: "was not checked"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cmd := submission(t, c.args...)
@@ -175,4 +177,12 @@ func TestOnlyTheSitesChoiceRejects(t *testing.T) {
 	cmd.Env = append(cmd.Env, "FAULT=site rejects")
 	_, stderr := submittedOnce(t, cmd)
 	assert.Contains(t, stderr, "this is only advice")
+}
+
+func TestASiteFileThatHangsDoesNotChangeTheRealCommand(t *testing.T) {
+	cmd := submission(t, "job.sh")
+	require.NoError(t, os.Rename("real/sbatch", "real/chosen"))
+	require.NoError(t, os.WriteFile("real/sbatch", []byte("#!/bin/sh\nexit 9\n"), 0o700))
+	cmd.Env = append(cmd.Env, "FAULT=settings hang", "REAL=real/chosen")
+	submittedOnce(t, cmd)
 }
