@@ -17,6 +17,7 @@ func (w *walker) call(c *syntax.CallExpr) {
 	for _, word := range c.Args {
 		args = append(args, w.fields(word)...)
 		if len(args) > maxArguments {
+			w.reachLimit("only the first %d arguments of a command were read", maxArguments)
 			args = append(args[:maxArguments], Word{Text: Unknown})
 			break
 		}
@@ -81,6 +82,7 @@ func (w *walker) environment() map[string]Word {
 
 func (w *walker) function(body *syntax.Stmt, args []Word) {
 	if w.callDepth >= maxCallDepth {
+		w.reachLimit("function calls deeper than %d levels were not followed", maxCallDepth)
 		w.trace.Complete = false
 		return
 	}
@@ -199,6 +201,7 @@ func (w *walker) assignment(a *syntax.Assign, export bool) {
 	value := w.value(a.Value)
 	if a.Append {
 		if value.Text = w.vars.get(a.Name.Value).text + value.Text; len(value.Text) > maxValueBytes {
+			w.reachLimit(valueLimit, maxValueBytes)
 			value.Text = Unknown
 		}
 	}

@@ -91,6 +91,11 @@ func (e *expansion) word(node *syntax.Word) Word {
 }
 
 func (w *walker) parts(e *expansion, parts []syntax.WordPart, quoted bool) {
+	defer func() {
+		if e.text.Len() > maxValueBytes {
+			w.reachLimit(valueLimit, maxValueBytes)
+		}
+	}()
 	for _, part := range parts {
 		w.steps++
 		if e.text.Len() > maxValueBytes {

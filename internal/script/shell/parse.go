@@ -61,6 +61,7 @@ func follow(source string, opts Options) (trace Trace, err error) {
 			err = errUnreadable
 		}
 		w.trace.Complete = w.trace.Complete && err == nil
+		w.noteFinalLimits(errors.Is(err, errUnreadable))
 		trace = w.trace
 	}()
 	var line []*syntax.Stmt

@@ -145,7 +145,9 @@ type Trace struct {
 	Bashism Bashism
 	// Complete is false if part of the script could not be followed.
 	Complete bool
-	Error    *SyntaxError
+	// Limits says, a phrase for each, which limits kept something from being followed.
+	Limits []string
+	Error  *SyntaxError
 	// Exits says that the last call is an exit that is always reached.
 	Exits bool
 	// ReadTo is the last line known to be read correctly. Quoted holds the lines

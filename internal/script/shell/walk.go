@@ -32,6 +32,8 @@ type walker struct {
 	exportAll     bool
 	exited        bool
 	tooDeep       bool
+	skippedCalls  bool
+	limitsSeen    []string
 }
 
 func newWalker(opts Options) *walker {
@@ -110,6 +112,7 @@ func (w *walker) stmt(stmt *syntax.Stmt) {
 		return
 	}
 	if w.steps++; w.steps > maxSteps || len(w.trace.Calls) >= maxCalls {
+		w.skippedCalls = true
 		w.trace.Complete = false
 		return
 	}

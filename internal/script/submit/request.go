@@ -148,6 +148,8 @@ func (r Request) MemOnNode() job.Bytes {
 // Submission is everything that the client reads before it contacts the
 // scheduler. Of a heterogeneous job it holds the first part.
 type Submission struct {
+	// Limits says, a phrase for each, which limits kept directives from being read.
+	Limits  []string
 	Dialect Dialect
 	// Guessed says that the script could as well be for the other kind of PBS.
 	Guessed bool
@@ -217,6 +219,7 @@ func Read(in Input) *Submission {
 	in.Lines = in.Lines[:cut-1]
 	s := read(in)
 	if s.FirstCommand == 0 {
+		s.Limits = append(s.Limits, fmt.Sprintf("directives beyond the first %s were not read", job.Bytes(mostDirectiveBytes)))
 		s.Problems = append(s.Problems, Problem{
 			Fault: UnknownOption, Span: text.Span{Line: cut, End: 1}, Fix: "shorten the directives",
 			Message: fmt.Sprintf("from here on the directives pass the limit of %s, and are not checked", job.Bytes(mostDirectiveBytes)),
