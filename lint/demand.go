@@ -111,7 +111,11 @@ const (
 
 // runsSerialCode reports whether a run is of Python or R code that we can see keeps to one core.
 func (s *subject) runsSerialCode(run script.Run) bool {
-	if !run.Is(apps.Interpreter) || s.Request.Cores < fewestWorthReading || len(s.Runs) > mostRead {
+	if !run.Is(apps.Interpreter) || s.Request.Cores < fewestWorthReading {
+		return false
+	}
+	if len(s.Runs) > mostRead {
+		s.reachLimit("Python and R code is not read in a script that starts over %d programs", mostRead)
 		return false
 	}
 	// In a container the same path may be another file.
@@ -119,6 +123,9 @@ func (s *subject) runsSerialCode(run script.Run) bool {
 		return false
 	}
 	code, _ := s.codeOf(s.firstRunOf(run))
+	if len(code) > serial.LongestCode {
+		s.reachLimit("Python or R code of over %d KiB was not read", serial.LongestCode>>10)
+	}
 	return isSerialCode(run, code)
 }
 

@@ -86,7 +86,8 @@ func (f Finding) placedIn(s *script.Script) Finding {
 }
 
 // Text renders the findings for a terminal: for each its place, the source
-// line underlined, and the fix. Nothing in the script can steer the terminal.
+// line underlined, and the fix; then the limits that were reached.
+// Nothing in the script can steer the terminal.
 func (r Report) Text() string {
 	var b strings.Builder
 	for _, f := range r.Findings {
@@ -101,6 +102,14 @@ func (r Report) Text() string {
 			fmt.Fprintf(&b, "%s | %s\n%*s | %s\n", number, line, len(number), "", underline)
 		}
 		fmt.Fprintf(&b, "  fix: %s\n\n", f.Fix)
+	}
+	return b.String() + r.limitsText()
+}
+
+func (r Report) limitsText() string {
+	var b strings.Builder
+	for _, limit := range r.LimitsReached {
+		fmt.Fprintf(&b, "%s: not fully checked, a limit was reached: %s\n", text.Visible(r.Path), limit)
 	}
 	return b.String()
 }

@@ -58,6 +58,9 @@ type Report struct {
 	Scheduler string    `json:"scheduler"`
 	Request   Request   `json:"request"`
 	Findings  []Finding `json:"findings"`
+	// LimitsReached says what went unchecked because of a limit. If it is not empty,
+	// the script may have mistakes that Findings lacks.
+	LimitsReached []string `json:"limits_reached,omitempty"`
 }
 
 // Request is what the job asks for. Zero means not asked for, or unknown. A
@@ -100,11 +103,13 @@ func Check(path string, source []byte, opts Options) (Report, error) {
 				kept = append(kept, f.placedIn(s.Script))
 			}
 			if len(kept) == mostFindingsPerRule {
+				s.reachLimit("%s stopped at %d findings", r.id, mostFindingsPerRule)
 				break
 			}
 		}
 		report.Findings = append(report.Findings, kept...)
 	}
+	report.LimitsReached = s.limitsReached()
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})

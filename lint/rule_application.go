@@ -29,9 +29,14 @@ func (s *subject) inputs() []inputRun {
 	return s.inputRuns.get(func() (all []inputRun) {
 		const most = 50
 		for _, run := range s.Runs {
-			if run.App.Input != "" && len(all) < most {
-				all = append(all, s.readInput(run))
+			if run.App.Input == "" {
+				continue
 			}
+			if len(all) == most {
+				s.reachLimit("only the first %d input files were read", most)
+				break
+			}
+			all = append(all, s.readInput(run))
 		}
 		return all
 	})

@@ -20,6 +20,13 @@ type ignoredLine struct {
 // mostIgnored bounds the lines that are read as directives a second time.
 const mostIgnored = 200
 
+func (s *subject) countIgnored(read *int) {
+	*read++
+	if *read == mostIgnored {
+		s.reachLimit("only the first %d misplaced or misspelt directives were read", mostIgnored)
+	}
+}
+
 // late returns the directives after the first command, except those that only
 // repeat what is in force or are text for another script.
 func (s *subject) late() []ignoredLine {
@@ -33,7 +40,7 @@ func (s *subject) late() []ignoredLine {
 			if !ok || s.Marker == "" || s.Trace.Quoted[number] || !strings.HasPrefix(strings.TrimSpace(rest), "-") {
 				continue
 			}
-			read++
+			s.countIgnored(&read)
 			if options := s.ReadLine(rest); options == nil || slices.ContainsFunc(options, s.wouldChange) {
 				late = append(late, ignoredLine{number, s.Marker, options})
 			}
@@ -140,7 +147,7 @@ func (s *subject) misspelt() []ignoredLine {
 			if m == nil || !isSlipFor(s.Marker[1:], strings.TrimSpace(m[1]), m[2]) {
 				continue
 			}
-			read++
+			s.countIgnored(&read)
 			// An option that is set elsewhere was switched off here on purpose.
 			if options := s.ReadLine(m[3]); slices.ContainsFunc(options, func(o submit.Option) bool { return !s.Has(o.Name) && o.Name != "wrap" }) {
 				misspelt = append(misspelt, ignoredLine{number, m[1], options})

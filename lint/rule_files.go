@@ -265,6 +265,9 @@ var dependencyUnknown = rule{
 				return []Finding{found(Error, o.Span, fmt.Sprintf("there is no job %s, so %s", text.Clip(id, 40), outcome), "check the id")}
 			}
 		}
+		if len(ids) > mostAsked {
+			s.reachLimit("only the first %d dependencies were looked up", mostAsked)
+		}
 		return nil
 	},
 }

@@ -25,8 +25,12 @@ func (s *subject) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
 	}
 	for _, read := range s.Trace.Reads {
 		shown := read.By == "<<" || showsText().MatchString(read.By)
-		if seen[read.Name] || guarded[read.Name] || shown || read.Conditional || !wanted(read) || tried == mostFindingsPerRule {
+		if seen[read.Name] || guarded[read.Name] || shown || read.Conditional || !wanted(read) {
 			continue
+		}
+		if tried == mostFindingsPerRule {
+			s.reachLimit("only the first %d uses of variables that may be unset were checked", mostFindingsPerRule)
+			break
 		}
 		if tried++; read.By != "=" || s.isUsed(read.Into) {
 			reads, seen[read.Name] = append(reads, read), true

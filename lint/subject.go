@@ -20,6 +20,8 @@ type subject struct {
 	site     *Site
 	disk     disk.Disk
 	silenced []silencer
+	// limits are those that the rules have reached.
+	limits []string
 
 	// These are worked out once, by the methods of like names.
 	lateLines, misspeltLines cached[[]ignoredLine]

@@ -110,13 +110,12 @@ func (a *app) checkAll(paths []string, opts lint.Options, f lintFlags) iter.Seq2
 
 func (a *app) lint(paths []string, opts lint.Options, f lintFlags) error {
 	reports := []lint.Report{}
-	findings := 0
 	for report, err := range a.checkAll(paths, opts, f) {
 		if err != nil {
 			a.fail(err)
 			continue
 		}
-		reports, findings = append(reports, report), findings+len(report.Findings)
+		reports = append(reports, report)
 		for _, finding := range report.Findings {
 			if finding.Severity != lint.Note {
 				a.status = max(a.status, foundMistakes)
@@ -124,7 +123,7 @@ func (a *app) lint(paths []string, opts lint.Options, f lintFlags) error {
 		}
 		if f.diff || f.fix && report.Path == "-" {
 			fmt.Fprint(a.stderr, report.Text()) // stdout holds the patch or the script
-		} else if a.format == "text" && len(report.Findings) > 0 {
+		} else if a.format == "text" {
 			fmt.Fprint(a.stdout, report.Text())
 		}
 	}
@@ -132,13 +131,31 @@ func (a *app) lint(paths []string, opts lint.Options, f lintFlags) error {
 		return a.printJSON(map[string]any{"files": reports})
 	}
 	if len(reports) > 0 {
-		hint := ""
-		if findings > 0 {
-			hint = "; jobcoach explain RULE says more"
-		}
-		fmt.Fprintf(a.stderr, "%s in %s%s\n", text.Count(findings, "finding"), text.Count(len(reports), "script"), hint)
+		fmt.Fprintln(a.stderr, lintSummary(reports))
 	}
 	return nil
+}
+
+// lintSummary never calls a script clean that was checked only in part.
+func lintSummary(reports []lint.Report) string {
+	findings, partial := 0, 0
+	for _, report := range reports {
+		findings += len(report.Findings)
+		if len(report.LimitsReached) > 0 {
+			partial++
+		}
+	}
+	incomplete := text.Count(partial, "script") + " reached a limit and could not be fully checked"
+	counted := text.Count(findings, "finding") + " in " + text.Count(len(reports), "script")
+	switch {
+	case findings == 0 && partial == 0:
+		return counted
+	case findings == 0:
+		return incomplete + "; nothing was found in what was checked"
+	case partial > 0:
+		counted += "; " + incomplete
+	}
+	return counted + "; jobcoach explain RULE says more"
 }
 
 func (a *app) scriptSource(path string) ([]byte, error) {

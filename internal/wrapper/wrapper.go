@@ -167,7 +167,8 @@ func (s Settings) judge(invocation submit.Invocation, args []string, stdin input
 	}
 	recalled := <-recalling
 	if !slices.ContainsFunc(report.Findings, isWorthInterrupting) {
-		v.words += recalled
+		report.Findings = nil // The limits are still named.
+		v.words += report.Text() + recalled
 		return v
 	}
 	closing := "this is only advice; the script goes to " + s.Dialect.Command() + " unchanged."

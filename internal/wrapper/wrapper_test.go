@@ -91,6 +91,7 @@ func TestEachWayToGiveAScript(t *testing.T) {
 		"stdin, no temp space": {args: []string{"-t5"}, env: "TMPDIR=/nonexistent", stdin: badScript, stderr: finding},
 		"stdin, oversized":     {args: []string{"-t5"}, stdin: strings.Repeat("#\n", script.MaxSize), stderr: "larger than the limit of 4 MiB"},
 		"wrap":                 {args: []string{"-c8", "--wrap", "gzip big"}, stderr: "[serial-on-many-cores]"},
+		"beyond a limit":       {args: []string{"-t5"}, stdin: "#!/bin/sh\n" + strings.Repeat("true\n", 3000), stderr: "stdin: not fully checked"},
 		"binary":               {args: []string{"/bin/sh"}, stderr: "this is a binary file"},
 		"broken settings":      {args: []string{"job.sh"}, env: "FAULT=broken settings", stderr: "config.yaml:3"},
 		"command line wins":    {args: []string{"--mem=4G", "job.sh"}},

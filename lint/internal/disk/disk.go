@@ -4,6 +4,8 @@ package disk
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -27,10 +29,28 @@ const (
 type Disk struct {
 	spent time.Duration
 	looks int
+	// timedOut and tooLarge say that an answer was "unknown" because of a limit.
+	timedOut, tooLarge bool
+}
+
+// Limits says, a phrase for each, which parts of the budget ran out.
+func (d *Disk) Limits() (limits []string) {
+	if d.looks > mostLooks {
+		limits = append(limits, fmt.Sprintf("only the first %d files were looked at", mostLooks))
+	}
+	if d.timedOut {
+		limits = append(limits, fmt.Sprintf("the disk took over %s, so some files were not looked at", patience))
+	}
+	if d.tooLarge {
+		limits = append(limits, fmt.Sprintf("a file of over %d MiB was not read", largestRead>>20))
+	}
+	return limits
 }
 
 func within[T any](d *Disk, look func() T) (result T) {
-	if d.looks++; d.looks > mostLooks || d.spent >= patience {
+	d.looks++
+	d.timedOut = d.timedOut || d.spent >= patience
+	if d.looks > mostLooks || d.timedOut {
 		return result
 	}
 	done, begun := make(chan T, 1), time.Now()
@@ -38,6 +58,7 @@ func within[T any](d *Disk, look func() T) (result T) {
 	select {
 	case result = <-done:
 	case <-time.After(patience - d.spent):
+		d.timedOut = true
 	}
 	d.spent += time.Since(begun)
 	return result
@@ -102,25 +123,38 @@ func look(name string) Entry {
 
 // Read returns the text of a regular file of up to 1 MiB.
 func (d *Disk) Read(name string) (content string, ok bool) {
-	read := within(d, func() *string {
-		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > largestRead {
-			return nil
+	type result struct {
+		content      string
+		ok, tooLarge bool
+	}
+	read := within(d, func() result {
+		info, err := os.Stat(name)
+		if err != nil || !info.Mode().IsRegular() {
+			return result{}
 		}
 		file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
-			return nil
+			return result{}
 		}
 		defer file.Close()
+		if info.Size() > largestRead {
+			return result{tooLarge: isText(file)}
+		}
 		content, err := text.ReadAll(file, largestRead)
 		if err != nil {
-			return nil
+			return result{}
 		}
-		return &content
+		return result{content: content, ok: true}
 	})
-	if read == nil {
-		return "", false
-	}
-	return *read, true
+	d.tooLarge = d.tooLarge || read.tooLarge
+	return read.content, read.ok
+}
+
+// isText tells a file that only its size keeps unread from a compiled program.
+func isText(file io.Reader) bool {
+	const head = 1024
+	_, err := text.ReadAll(io.LimitReader(file, head), head)
+	return err == nil
 }
 
 // List returns the names in a folder. It is not ok only if the answer is unknown.

@@ -8,8 +8,8 @@ import (
 	"unicode"
 )
 
-// longestCode keeps the reading within the wrapper's time.
-const longestCode = 128 << 10
+// LongestCode keeps the reading within the wrapper's time.
+const LongestCode = 128 << 10
 
 const (
 	// hints are parts of words, as in use_threads and read_parquet.
@@ -88,7 +88,7 @@ func R(code string) bool {
 // isPlain reports whether there is code, and each line of it has no telling word and passes a check.
 func isPlain(code, tellingWords string, check func(line string) bool) bool {
 	// A NUL is a sign of UTF-16 or of compiled code, in which no word would be seen.
-	if len(code) > longestCode || strings.Contains(code, "\x00") {
+	if len(code) > LongestCode || strings.Contains(code, "\x00") {
 		return false
 	}
 	telling := map[string]bool{}
