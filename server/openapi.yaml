@@ -318,6 +318,7 @@ components:
       type: object
       required: [path, scheduler, request, findings]
       properties: {path: *string, scheduler: *string, request: {$ref: '#/components/schemas/Request'},
+        limits_reached: {type: array, items: *string, description: What went unchecked because of a limit},
         findings: {type: array, items: {$ref: '#/components/schemas/Finding'}}}
     Forecast:
       type: object

@@ -120,6 +120,7 @@ func (s *Server) checkPage(c echo.Context) error {
 		Script, Problem string
 		Checked         bool
 		Findings        int
+		LimitsReached   []string
 		Listing         listing
 		Forecast        predict.Forecast
 	}
@@ -137,6 +138,7 @@ func (s *Server) checkPage(c echo.Context) error {
 		return s.render(c, http.StatusBadRequest, "check", "Check a script", data)
 	}
 	data.Checked, data.Findings, data.Listing = true, len(checked.Findings), listingOf(data.Script, checked.Findings)
+	data.LimitsReached = checked.LimitsReached
 	data.Forecast, err = s.visit(c).Predict(ctxOf(c), desk.Question{Script: data.Script})
 	return s.show(c, "check", "Check a script", data, err)
 }

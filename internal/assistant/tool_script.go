@@ -30,7 +30,10 @@ func (q *inquiry) lint(ctx context.Context, args arguments) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.request(checked.Request); len(checked.Findings) == 0 {
+	r.request(checked.Request)
+	if len(checked.LimitsReached) > 0 {
+		r.say("I could not check all of %s: %s.", subject, strings.Join(checked.LimitsReached, "; "))
+	} else if len(checked.Findings) == 0 {
 		r.say("I found nothing wrong in %s. Files and modules are not looked at here; jobcoach lint checks those too.", subject)
 	} else {
 		r.say("I found %s in %s.", text.Count(len(checked.Findings), "thing")+" to change", subject)
