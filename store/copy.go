@@ -19,6 +19,7 @@ type whole interface {
 	Store
 	isEmpty(ctx context.Context) (bool, error)
 	copyTo(ctx context.Context, c *copier) error
+	addJobs(ctx context.Context, jobs []job.Job, scripts map[string]string, verbatim bool) (added int, err error)
 }
 
 // Copy fills an empty store with all that another holds, and returns how many past jobs
@@ -43,7 +44,7 @@ func Copy(ctx context.Context, from, to Store) (jobs int, err error) {
 	} else if !empty {
 		return 0, errors.New("the target is not empty; name a new file, or a Redis database without jobcoach's keys")
 	}
-	c := &copier{to: to}
+	c := &copier{to: target}
 	if err := source.copyTo(ctx, c); err != nil {
 		return 0, fmt.Errorf("the copy is incomplete, and must not be used: %w", err)
 	}
@@ -82,7 +83,7 @@ const copyAtOnce = 5000
 
 // copier writes what a source reads out.
 type copier struct {
-	to   Store
+	to   whole
 	jobs int
 }
 
@@ -138,7 +139,7 @@ func (c *copier) observations(ctx context.Context, from Store, jobs []string) er
 func (c *copier) history(ctx context.Context, from History, scriptIDs func(context.Context) ([]string, error)) error {
 	var pending []job.Job
 	flush := func() error {
-		added, err := c.to.Remember(ctx, pending, nil)
+		added, err := c.to.addJobs(ctx, pending, nil, true)
 		c.jobs, pending = c.jobs+added, pending[:0]
 		return err
 	}

@@ -135,13 +135,13 @@ func TestABackupIsOnePrivateFileAndNeverOverwrites(t *testing.T) {
 
 // meddling writes to the source whenever the copy writes.
 type meddling struct {
-	Store
+	whole
 	meddle func()
 }
 
-func (m meddling) Remember(ctx context.Context, jobs []job.Job, scripts map[string]string) (int, error) {
+func (m meddling) addJobs(ctx context.Context, jobs []job.Job, scripts map[string]string, verbatim bool) (int, error) {
 	m.meddle()
-	return m.Store.Remember(ctx, jobs, scripts)
+	return m.whole.addJobs(ctx, jobs, scripts, verbatim)
 }
 
 func TestACopyOfAStoreInUseIsOfOneInstant(t *testing.T) {
@@ -149,7 +149,7 @@ func TestACopyOfAStoreInUseIsOfOneInstant(t *testing.T) {
 		s, to := fill(t, open()), backends["sqlite"](t)()
 		want := everything(t, s)
 		step := Batch{Restarts: Changes[Restart]{"7@1": nil}, Outbox: Changes[Message]{"new": {ID: "new"}}, Log: []job.Alert{alert}}
-		require.NoError(t, s.(whole).copyTo(t.Context(), &copier{to: meddling{to, func() { require.NoError(t, s.Apply(t.Context(), step)) }}}))
+		require.NoError(t, s.(whole).copyTo(t.Context(), &copier{to: meddling{to.(whole), func() { require.NoError(t, s.Apply(t.Context(), step)) }}}))
 		assert.Equal(t, want, everything(t, to))
 	})
 }

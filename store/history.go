@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -17,7 +16,7 @@ import (
 // History keeps the attempts that have ended.
 type History interface {
 	// Remember stores jobs, and scripts by their ScriptID, all or none. A job that is
-	// there already only gains what it lacked. It returns how many were new.
+	// there already is combined with its new record. It returns how many were new.
 	Remember(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error)
 	// Past visits each user's jobs, in the order in which they ended. It holds one
 	// user's at a time, and visit may use the store.
@@ -61,26 +60,6 @@ func ScriptID(source string) string { return fmt.Sprintf("%.12x", sha256.Sum256(
 // CanRemember reports whether a job has its place in a history.
 func CanRemember(j job.Job) bool {
 	return !j.End.IsZero() && j.State != job.Running && j.State != job.Pending
-}
-
-// attemptKey goes by the start, on which all accounts of a job agree; a recycled id
-// has another. A job that never ran has only its end.
-func attemptKey(j job.Job) (id string, started int64) {
-	return job.ShortID(j.ID), cmp.Or(j.Start, j.End).Unix()
-}
-
-// mergeRecord returns the record to keep for a job whose key is taken, unless the job
-// is a twin: one with the same key on another cluster. A damaged record is replaced.
-func mergeRecord(before []byte, j *job.Job) (record []byte, isTwin bool) {
-	var stored job.Job
-	if unpack(before, &stored) != nil {
-		return pack(nil, j), false
-	}
-	if stored.Cluster != j.Cluster && stored.Cluster != "" && j.Cluster != "" {
-		return nil, true
-	}
-	stored = filledIn(stored, *j)
-	return pack(nil, &stored), false
 }
 
 // unusedScripts returns those of the ids that no job names.

@@ -40,6 +40,7 @@ var fullJob = job.Job{
 	Nodes: []string{"n1", "n2"}, Submit: noon, Start: noon.Add(time.Minute), End: noon.Add(time.Hour), Cores: 4, CoresAsked: 2, GPUs: 1,
 	TimeLimit: job.Unlimited, Mem: job.TiB, Elapsed: job.Some[job.Seconds](3540), CPU: job.Some[job.Seconds](0.25), MemPeak: 5, VMemPeak: 6,
 	GPUsUsed: job.Some(0.0), Profile: &job.Profile{Peak: 1.5}, MemUneven: 3 << 30, FirstNodeOnly: true, Work: "bwa mem", Script: "ab", Interactive: true, NoRerun: true, Restarts: 2,
+	ZoneAssumed: true, MemPeakFloor: 4,
 }
 
 // releasedRecord is fullJob as format 3 stores it. It must always unpack.
@@ -52,7 +53,7 @@ func TestAPackedJobKeepsEveryFieldOfAFinishedOne(t *testing.T) {
 	released, err := hex.DecodeString(releasedRecord)
 	require.NoError(t, err)
 	older := fullJob
-	older.MemUneven = 0 // that record ends before it
+	older.MemUneven, older.ZoneAssumed, older.MemPeakFloor = 0, false, 0 // that record ends before them
 	for record, want := range map[string]job.Job{string(pack(nil, &fullJob)): fullJob, string(released): older} {
 		var read job.Job
 		require.NoError(t, unpack([]byte(record), &read))

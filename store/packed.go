@@ -23,6 +23,7 @@ func packedFields(j *job.Job) []any {
 		&j.Elapsed.Known, (*float64)(&j.Elapsed.Value), &j.CPU.Known, (*float64)(&j.CPU.Value),
 		(*int64)(&j.MemPeak), (*int64)(&j.VMemPeak), &j.GPUsUsed.Known, &j.GPUsUsed.Value, &j.Profile,
 		&j.FirstNodeOnly, &j.Interactive, &j.NoRerun, &j.Restarts, &j.Work, &j.Script, (*int64)(&j.MemUneven),
+		&j.ZoneAssumed, (*int64)(&j.MemPeakFloor),
 	}
 }
 
@@ -127,26 +128,3 @@ func setText(field any, text string) error {
 	}
 	return nil
 }
-
-// filledIn adds to a stored job what another account of it knows and it does not.
-func filledIn(stored, other job.Job) job.Job {
-	if stored.State == unknownState {
-		stored.State = other.State
-	}
-	// These describe the measuring, so they go with the figures that are kept.
-	if stored.CPU.Known {
-		other.FirstNodeOnly, other.CPU = false, stored.CPU
-	}
-	from := packedFields(&other)
-	for i, field := range packedFields(&stored) {
-		if number, text := flatten(field); number == 0 && text == "" {
-			if number, text = flatten(from[i]); !setNumber(field, number) && text != "" {
-				_ = setText(field, text)
-			}
-		}
-	}
-	return stored
-}
-
-// unknownState is that of a job from a dump without states.
-const unknownState = "unknown"

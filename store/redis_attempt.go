@@ -5,13 +5,8 @@ import (
 	"strings"
 )
 
-// attempt is a past job as Redis keeps it: in two sorted sets, ordered by their members'
-// bytes. Its user's set holds the record too, so that a page of jobs is one read.
-type attempt struct {
-	user, id       string
-	started, ended int64
-	record         string
-}
+// Redis keeps an attempt in two sorted sets, ordered by their members' bytes. Its user's
+// set holds the record too, so that a page of jobs is one read.
 
 const timeSize = 8
 

@@ -161,35 +161,39 @@ func (s *redisStore) Forget(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
+	return s.forgetScripts(ctx, s)
+}
+
+// forgetScripts drops none if an import writes while it reads the jobs. The next call does.
+func (s *redisStore) forgetScripts(ctx context.Context, jobs History) error {
+	revision, err := s.client.Get(ctx, revisionName).Result()
+	if present(err) != nil {
+		return s.failed("reading", err)
+	}
 	ids, err := s.scriptIDs(ctx)
 	if err == nil {
-		ids, err = unusedScripts(ctx, s, ids)
+		ids, err = unusedScripts(ctx, jobs, ids)
 	}
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	w := &writes{}
+	w := &writes{revision: cmp.Or(revision, "0"), evenIfFull: true}
 	for _, id := range ids {
 		w.add("HDEL", scriptsName, id)
 	}
-	return s.commit(ctx, w)
+	if err := s.commit(ctx, w); !errors.Is(err, errOvertaken) {
+		return err
+	}
+	return nil
 }
 
 func (s *redisStore) forgetJobs(ctx context.Context, user string, before time.Time) error {
 	for more := true; more; {
 		err := s.revise(ctx, func(w *writes) error {
 			old, err := s.latest(ctx, user, Period{Before: before.Add(-time.Second), Last: readAtOnce})
-			if more = len(old) == readAtOnce; err != nil || len(old) == 0 {
-				return err
-			}
-			for _, a := range old {
-				w.add("ZREM", pastPrefix+user, a.place()+a.record)
-				w.add("ZREM", attemptsName, a.indexEntry())
-			}
-			kept, err := s.client.ZCard(ctx, pastPrefix+user).Result()
-			if int(kept) == len(old) {
-				w.add("SREM", usersName, user)
-			}
+			more = len(old) == readAtOnce
+			w.evenIfFull = true
+			w.changeHistory(historyChanges{remove: old})
 			return err
 		})
 		if err != nil {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 
@@ -9,13 +10,18 @@ import (
 )
 
 func (s *redisStore) Remember(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
+	return s.addJobs(ctx, jobs, scripts, false)
+}
+
+func (s *redisStore) addJobs(ctx context.Context, jobs []job.Job, scripts map[string]string, verbatim bool) (added int, err error) {
+	find := func(ranges []idRange, twins bool) ([]attempt, error) { return s.findAttempts(ctx, ranges, twins) }
 	err = s.revise(ctx, func(w *writes) error {
 		for id, source := range scripts {
 			w.add("HSETNX", scriptsName, id, source)
 		}
-		m := merger{redisStore: s, writes: w, known: make(map[string]attempt, len(jobs)), users: map[string]bool{}}
-		err := m.merge(ctx, jobs)
-		added = m.added
+		changes, err := planMerge(jobs, find, verbatim)
+		w.changeHistory(changes)
+		added = changes.added
 		return err
 	})
 	if err != nil {
@@ -24,78 +30,43 @@ func (s *redisStore) Remember(ctx context.Context, jobs []job.Job, scripts map[s
 	return added, nil
 }
 
-// merger works out the writes that add jobs to the history.
-type merger struct {
-	*redisStore
-	writes *writes
-	// known holds attempts by identity, as they are after the writes so far.
-	known  map[string]attempt
-	users  map[string]bool
-	record []byte
-	added  int
+func (w *writes) changeHistory(c historyChanges) {
+	losers, gainers := map[string]bool{}, map[string]bool{}
+	for _, a := range c.remove {
+		w.add("ZREM", pastPrefix+a.user, a.place()+a.record)
+		w.add("ZREM", attemptsName, a.indexEntry())
+		losers[a.user] = true
+	}
+	for _, a := range c.put {
+		w.add("ZADD", pastPrefix+a.user, 0, a.place()+a.record)
+		w.add("ZADD", attemptsName, 0, a.indexEntry())
+		gainers[a.user] = true
+	}
+	for user := range gainers {
+		w.add("SADD", usersName, user)
+	}
+	for user := range losers {
+		w.add("unlist_if_empty", usersName, user, pastPrefix+user)
+	}
 }
 
-func (m *merger) merge(ctx context.Context, jobs []job.Job) error {
-	attempts := make([]attempt, len(jobs))
-	for i := range jobs {
-		id, started := attemptKey(jobs[i])
-		attempts[i] = attempt{user: jobs[i].User, id: withoutZeros(id), started: started, ended: jobs[i].End.Unix()}
-	}
-	err := m.lookUp(ctx, attempts...)
-	for i := 0; i < len(jobs) && err == nil; i++ {
-		err = m.write(ctx, &jobs[i], attempts[i])
-	}
-	return err
-}
-
-func (m *merger) lookUp(ctx context.Context, attempts ...attempt) error {
-	var ranges []redis.ZRangeArgs
-	for _, a := range attempts {
-		identity := a.identity()
-		if _, isKnown := m.known[identity]; !isKnown {
-			ranges = append(ranges, between(attemptsName, identity, afterAll(identity)))
+func (s *redisStore) findAttempts(ctx context.Context, ranges []idRange, twins bool) ([]attempt, error) {
+	queries := make([]redis.ZRangeArgs, len(ranges))
+	for i, r := range ranges {
+		if twins {
+			queries[i] = between(attemptsName, r.id+"@", afterAll(r.id+"@"))
+		} else {
+			queries[i] = between(attemptsName, r.id+"\x00"+sortable(r.from), r.id+"\x00"+sortable(r.to+1))
 		}
 	}
 	var entries []string
-	if err := m.eachMember(ctx, ranges, func(_ int, entry string) error { entries = append(entries, entry); return nil }); err != nil {
-		return err
-	}
-	stored, err := m.fetch(ctx, entries)
-	for _, a := range stored {
-		m.known[a.identity()] = a
-	}
-	return err
-}
-
-func (m *merger) write(ctx context.Context, j *job.Job, a attempt) error {
-	m.record = pack(m.record[:0], j)
-	before, isKnown := m.known[a.identity()]
-	switch {
-	case !isKnown:
-		m.added++
-		m.writes.add("ZADD", attemptsName, 0, a.indexEntry())
-		if !m.users[a.user] {
-			m.users[a.user] = true
-			m.writes.add("SADD", usersName, a.user)
-		}
-	case before.record == string(m.record):
+	err := s.eachMember(ctx, queries, func(_ int, entry string) error {
+		entries = append(entries, entry)
 		return nil
-	default:
-		var isTwin bool
-		if m.record, isTwin = mergeRecord([]byte(before.record), j); isTwin {
-			a.id += "@" + withoutZeros(j.Cluster)
-			if err := m.lookUp(ctx, a); err != nil {
-				return err
-			}
-			return m.write(ctx, j, a)
-		}
-		if a = before; a.record == string(m.record) {
-			return nil
-		}
-		m.writes.add("ZREM", pastPrefix+a.user, a.place()+a.record)
+	})
+	if err != nil {
+		return nil, err
 	}
-	a.record = string(m.record)
-	m.known[a.identity()] = a
-	m.writes.add("ZADD", pastPrefix+a.user, 0, a.place()+a.record)
-	return nil
+	slices.Sort(entries)
+	return s.fetch(ctx, slices.Compact(entries))
 }

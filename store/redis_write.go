@@ -23,7 +23,9 @@ type writes struct {
 	arguments []any
 	// revision, if it is set, is that of the history from which they were worked out.
 	revision string
-	err      error
+	// evenIfFull lets them through although Redis is at its maxmemory.
+	evenIfFull bool
+	err        error
 }
 
 // errOvertaken says that the history is no longer at the writes' revision.

@@ -50,6 +50,12 @@ function steps.forget_timelines(before)
   end
 end
 
+function steps.unlist_if_empty(set, member, key)
+  if call('EXISTS', key) == 0 then
+    call('SREM', set, member)
+  end
+end
+
 local at = 4
 while at <= #ARGV do
   local last, step = at + tonumber(ARGV[at]), steps[ARGV[at + 1]]

@@ -16,16 +16,25 @@ func (s *sqlite) Forget(ctx context.Context, before time.Time) error {
 	if err != nil {
 		return fmt.Errorf("writing the store: %w", err)
 	}
+	return s.forgetScripts(ctx, s)
+}
+
+// forgetScripts spares those that an import writes while it reads the jobs.
+func (s *sqlite) forgetScripts(ctx context.Context, jobs History) error {
+	var newest int64
+	if err := s.reader.QueryRowContext(ctx, "SELECT coalesce(max(rowid), 0) FROM scripts").Scan(&newest); err != nil {
+		return fmt.Errorf("reading the store: %w", err)
+	}
 	ids, err := s.scriptIDs(ctx)
 	if err == nil {
-		ids, err = unusedScripts(ctx, s, ids)
+		ids, err = unusedScripts(ctx, jobs, ids)
 	}
 	if err != nil || len(ids) == 0 {
 		return err
 	}
 	unused, err := json.Marshal(ids)
 	if err == nil {
-		_, err = s.db.ExecContext(ctx, "DELETE FROM scripts WHERE key IN (SELECT value FROM json_each(?))", string(unused))
+		_, err = s.db.ExecContext(ctx, "DELETE FROM scripts WHERE rowid <= ? AND key IN (SELECT value FROM json_each(?))", newest, string(unused))
 	}
 	if err != nil {
 		return fmt.Errorf("writing the store: %w", err)

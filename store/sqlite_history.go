@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
@@ -12,81 +11,6 @@ import (
 	"jobcoach/internal/advise/habit"
 	"jobcoach/internal/job"
 )
-
-func (s *sqlite) Remember(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err == nil {
-		defer func() { _ = tx.Rollback() }()
-		// The driver starts a goroutine for each call that could be cancelled. The
-		// transaction ends with ctx all the same.
-		added, err = remember(context.WithoutCancel(ctx), tx, jobs, scripts)
-	}
-	if err == nil {
-		err = tx.Commit()
-	}
-	if err != nil {
-		return 0, fmt.Errorf("writing the store: %w", cmp.Or(ctx.Err(), err))
-	}
-	return added, nil
-}
-
-func remember(ctx context.Context, tx *sql.Tx, jobs []job.Job, scripts map[string]string) (added int, err error) {
-	for id, source := range scripts {
-		if _, err := tx.ExecContext(ctx, "INSERT OR IGNORE INTO scripts VALUES (?, ?)", id, []byte(source)); err != nil {
-			return 0, err
-		}
-	}
-	w := historyWriter{ctx: ctx}
-	var errs [3]error
-	w.insert, errs[0] = tx.PrepareContext(ctx, "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?)")
-	w.read, errs[1] = tx.PrepareContext(ctx, "SELECT record FROM history WHERE id = ? AND started = ? AND user = ?")
-	w.update, errs[2] = tx.PrepareContext(ctx, "UPDATE history SET record = ? WHERE id = ? AND started = ? AND user = ?")
-	if err := errors.Join(errs[:]...); err != nil {
-		return 0, err
-	}
-	// In the table's own order, each page is visited once.
-	ordered := make([]*job.Job, len(jobs))
-	for i := range jobs {
-		ordered[i] = &jobs[i]
-	}
-	slices.SortStableFunc(ordered, func(a, b *job.Job) int { return cmp.Compare(a.User, b.User) })
-	for _, j := range ordered {
-		id, started := attemptKey(*j)
-		if err := w.write(j, id, started); err != nil {
-			return 0, err
-		}
-	}
-	return w.added, nil
-}
-
-type historyWriter struct {
-	ctx                  context.Context
-	insert, read, update *sql.Stmt
-	record               []byte
-	added                int
-}
-
-func (w *historyWriter) write(j *job.Job, id string, started int64) error {
-	w.record = pack(w.record[:0], j)
-	result, err := w.insert.ExecContext(w.ctx, j.User, j.End.Unix(), id, started, w.record)
-	if err != nil {
-		return err
-	}
-	if isNew, err := result.RowsAffected(); err != nil || isNew > 0 {
-		w.added++
-		return err
-	}
-	var before []byte
-	if err := w.read.QueryRowContext(w.ctx, id, started, j.User).Scan(&before); err != nil || bytes.Equal(before, w.record) {
-		return err
-	}
-	record, isTwin := mergeRecord(before, j)
-	if isTwin {
-		return w.write(j, id+"@"+j.Cluster, started)
-	}
-	_, err = w.update.ExecContext(w.ctx, record, id, started, j.User)
-	return err
-}
 
 func (s *sqlite) Past(ctx context.Context, q Period, visit func(string, []job.Job) error) error {
 	users := []string{q.User}

@@ -51,6 +51,8 @@ type Job struct {
 	Submit      time.Time `json:"submit,omitzero"`
 	Start       time.Time `json:"start,omitzero"`
 	End         time.Time `json:"end,omitzero"`
+	// ZoneAssumed says that the times come from a file that names no time zone.
+	ZoneAssumed bool `json:"-"`
 
 	Cores int `json:"cores,omitempty"`
 	// CoresAsked is set where the scheduler gave more cores than were asked for.
@@ -63,6 +65,8 @@ type Job struct {
 	CPU      Maybe[Seconds] `json:"cpu_seconds,omitzero"`
 	MemPeak  Bytes          `json:"mem_peak_bytes,omitempty"`
 	VMemPeak Bytes          `json:"vmem_peak_bytes,omitempty"`
+	// MemPeakFloor is set where MemPeak is only an upper bound. It is the largest task's peak.
+	MemPeakFloor Bytes `json:"-"`
 	// MemUneven is the fullest node's peak times the nodes, where that is well above MemPeak.
 	MemUneven Bytes `json:"mem_uneven_bytes,omitempty"`
 	// GPUsUsed is the mean number of GPUs that were busy.

@@ -1,0 +1,104 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"jobcoach/internal/job"
+)
+
+func (s *sqlite) Remember(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
+	return s.addJobs(ctx, jobs, scripts, false)
+}
+
+func (s *sqlite) addJobs(ctx context.Context, jobs []job.Job, scripts map[string]string, verbatim bool) (added int, err error) {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err == nil {
+		defer func() { _ = tx.Rollback() }()
+		// The driver starts a goroutine for each call that could be cancelled. The
+		// transaction ends with ctx all the same.
+		added, err = writeJobs(context.WithoutCancel(ctx), tx, jobs, scripts, verbatim)
+	}
+	if err == nil {
+		err = tx.Commit()
+	}
+	if err != nil {
+		return 0, fmt.Errorf("writing the store: %w", cmp.Or(ctx.Err(), err))
+	}
+	return added, nil
+}
+
+func writeJobs(ctx context.Context, tx *sql.Tx, jobs []job.Job, scripts map[string]string, verbatim bool) (added int, err error) {
+	// A new rowid tells Forget that the script was named after it began to look.
+	const putScript = "INSERT INTO scripts VALUES (?, ?) ON CONFLICT DO UPDATE SET rowid = (SELECT max(rowid) + 1 FROM scripts)"
+	for id, source := range scripts {
+		if _, err := tx.ExecContext(ctx, putScript, id, []byte(source)); err != nil {
+			return 0, err
+		}
+	}
+	find := func(ranges []idRange, twins bool) ([]attempt, error) { return findAttempts(ctx, tx, ranges, twins) }
+	changes, err := planMerge(jobs, find, verbatim)
+	if err != nil {
+		return 0, err
+	}
+	remove, err := tx.PrepareContext(ctx, "DELETE FROM history WHERE id = ? AND started = ? AND user = ?")
+	if err != nil {
+		return 0, err
+	}
+	for _, a := range changes.remove {
+		if _, err := remove.ExecContext(ctx, a.id, a.started, a.user); err != nil {
+			return 0, err
+		}
+	}
+	insert, err := tx.PrepareContext(ctx, "REPLACE INTO history VALUES (?, ?, ?, ?, ?)")
+	if err != nil {
+		return 0, err
+	}
+	// In the table's own order, each page is visited once.
+	slices.SortStableFunc(changes.put, func(a, b attempt) int { return cmp.Compare(a.user, b.user) })
+	for _, a := range changes.put {
+		if _, err := insert.ExecContext(ctx, a.user, a.ended, a.id, a.started, []byte(a.record)); err != nil {
+			return 0, err
+		}
+	}
+	return changes.added, nil
+}
+
+// findAttempts asks for all ranges in one query, as one for each would double an import's time.
+func findAttempts(ctx context.Context, tx *sql.Tx, ranges []idRange, twins bool) (found []attempt, err error) {
+	if len(ranges) == 0 {
+		return nil, nil
+	}
+	ids := make([]string, len(ranges))
+	from, to := ranges[0].from, ranges[0].to
+	for i, r := range ranges {
+		ids[i] = r.id
+		from, to = min(from, r.from), max(to, r.to)
+	}
+	list, err := json.Marshal(ids)
+	if err != nil {
+		return nil, err
+	}
+	match := "h.id = wanted.value"
+	if twins {
+		match = "h.id >= wanted.value || '@' AND h.id < wanted.value || 'A'"
+	}
+	rows, err := tx.QueryContext(ctx, "SELECT h.user, h.id, h.started, h.ended, h.record FROM json_each(?) AS wanted "+
+		"CROSS JOIN history AS h INDEXED BY history_by_attempt ON "+match+" AND h.started BETWEEN ? AND ?", string(list), from, to)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var a attempt
+		if err := rows.Scan(&a.user, &a.id, &a.started, &a.ended, &a.record); err != nil {
+			return nil, err
+		}
+		found = append(found, a)
+	}
+	return found, rows.Err()
+}
