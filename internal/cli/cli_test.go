@@ -33,7 +33,9 @@ func TestScripts(t *testing.T) {
 			// Only our program is on PATH, and only empty settings are in reach.
 			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
 			env.Setenv("JOBCOACH_CONFIG", os.DevNull)
-			return nil
+			cases, err := filepath.Abs(filepath.Join("testdata", "cases"))
+			env.Setenv("CASES", cases)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "mails": mails},
 	})

@@ -79,7 +79,7 @@ func (s *sinceFlag) UnmarshalText(written []byte) (err error) {
 // importFile returns only the store's errors: after a bad file the next is still read.
 func (a *app) importFile(ctx context.Context, l *loader, path, owner string) error {
 	var storeErr error
-	before, unowned := l.Added+l.Known, 0
+	before, addedBefore, unowned := l.Added+l.Known, l.Added, 0
 	l.undated = 0
 	skipped, err := a.readDump(path, func(j job.Job) error {
 		if j.User == "" && owner == "" {
@@ -104,8 +104,8 @@ func (a *app) importFile(ctx context.Context, l *loader, path, owner string) err
 		}
 		report(fmt.Errorf("%s: skipped %s: %s", dumpName(path), text.Count(l.undated, "job"), undatedCause))
 	}
-	if unowned > 0 {
-		a.warn(fmt.Errorf("%s: it names no owner of %s, which only the cluster's report will count; importing them again with an owner counts them twice there",
+	if unowned > 0 && l.Added > addedBefore {
+		a.warn(fmt.Errorf("%s: it names no owner of %s, which only the cluster's report will count; import them again with --user, or with a User column",
 			dumpName(path), text.Count(unowned, "job")))
 	}
 	return nil

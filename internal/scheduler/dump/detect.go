@@ -2,8 +2,10 @@ package dump
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
+	"jobcoach/internal/scheduler/slurm"
 	"jobcoach/internal/text"
 )
 
@@ -52,9 +54,31 @@ var (
 	// Without jobs, qstat leaves out "Jobs".
 	emptyQstat   = text.Pattern(`^[^{]*\{[^{]*"pbs_version"[^{]*\}`)
 	otherArchive = text.Pattern(`^(BZh\d|.7zXZ|\(./.|PK\x03\x04)`)
-	sacctTitles  = text.Pattern(`(?im)^[\w \t|,;]*\b(Elapsed|ElapsedRaw|TotalCPU|MaxRSS|JobName|AllocCPUS)\b[\w \t|,;]*\r?$`)
 	sacctRow     = text.Pattern(`(?m)^\d[\d_+]*\|.*\||\b(COMPLETED|FAILED|CANCELLED|TIMEOUT)\b`)
 )
+
+// sharedTitles are columns of sinfo and sacctmgr too, so they are no sign of sacct.
+var sharedTitles = []string{"", "Partition", "Timelimit", "State", "NodeList", "User", "Account", "QOS", "Cluster"}
+
+// hasSacctTitles finds a line of titles, of which at least half are sacct's.
+func hasSacctTitles(head string) bool {
+	isSeparator := func(r rune) bool { return strings.ContainsRune("|,;\"\t \r\n", r) }
+	for line := range strings.Lines(head) {
+		titles := strings.FieldsFunc(line, isSeparator)
+		known, isOnlySaccts := 0, false
+		for _, title := range titles {
+			name := slurm.ColumnTitled(title, false).Name
+			if name != "" {
+				known++
+			}
+			isOnlySaccts = isOnlySaccts || !slices.Contains(sharedTitles, name)
+		}
+		if isOnlySaccts && 2*known >= len(titles) && !slices.ContainsFunc(titles, isNoTitle) {
+			return true
+		}
+	}
+	return false
+}
 
 func whyUnknown(head string) error {
 	switch {
@@ -64,7 +88,7 @@ func whyUnknown(head string) error {
 		return errors.New("the file is packed with something other than gzip; unpack it first")
 	case strings.Contains(head, "\x00"):
 		return errors.New("the file is binary, or UTF-16 without a byte-order mark; save it as UTF-8, gzipped or not")
-	case sacctTitles().MatchString(head):
+	case hasSacctTitles(head):
 		return errors.New("its header has no JobID column; add JobID to sacct's --format")
 	case sacctRow().MatchString(head):
 		return errors.New("it has no header to name its columns; run sacct without --noheader")

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -32,8 +33,12 @@ func readPBSLog(s *source) {
 		if kind != "E" && (kind != "R" || message == "") {
 			continue
 		}
-		clear(attributes)
-		addLogged(attributes, message)
+		lastWord := message[strings.LastIndexByte(message, ' ')+1:]
+		if name, value, _ := strings.Cut(lastWord, "="); s.isUnterminated && mayBeCut(name, value) {
+			s.skip(s.line, fmt.Errorf("job %s: %w", text.Clip(id, 60), errCutRecord))
+			continue
+		}
+		readLogged(attributes, message)
 		if err := s.deliverLogged(kind, id, attributes); err != nil && !errors.Is(err, pbs.ErrArrayParent) {
 			s.skip(s.line, err)
 		}
@@ -55,13 +60,42 @@ func (s *source) deliverLogged(kind, id string, a map[string]string) error {
 	return nil
 }
 
-// addLogged reads "name=value" words. Values may hold blanks, quoted or not,
-// and a job's name may hold anything up to the queue that follows it.
-func addLogged(attributes map[string]string, message string) {
+var errCutRecord = errors.New("the file ends in this record, which may be cut short")
+
+var wholeFigure = text.Pattern(`^(\d+:\d\d:\d\d|\d+[kmgtp]?[bw])$`)
+
+// mayBeCut judges the attribute that a file ends in, where no line ending follows it.
+func mayBeCut(name, value string) bool {
+	switch strings.ToLower(name) {
+	case "run_count":
+		return value == ""
+	case "exit_status":
+		return value != "0" && len(value) < len("271")
+	}
+	return !wholeFigure().MatchString(value)
+}
+
+// readLogged expects the server's order, in which only the name stands between jobname
+// and queue. If that loses what every record has, the fields were put in another order.
+func readLogged(attributes map[string]string, message string) {
+	addLogged(attributes, message, true)
+	for _, name := range []string{"user", "start", "end", "Exit_status"} {
+		isLost := attributes[cmp.Or(qstatNames[name], name)] == ""
+		if isLost && strings.Contains(attributes["Job_Name"], " "+name+"=") {
+			addLogged(attributes, message, false)
+			return
+		}
+	}
+}
+
+// addLogged reads "name=value" words. Values may hold blanks, quoted or not. In the
+// server's order, a job's name may hold anything up to the queue that follows it.
+func addLogged(attributes map[string]string, message string, inServersOrder bool) {
+	clear(attributes)
 	for message != "" {
 		name, rest, _ := strings.Cut(message, "=")
 		end := valueEnd(rest)
-		if _, named := attributes["Job_Name"]; name == "jobname" && !named {
+		if _, named := attributes["Job_Name"]; name == "jobname" && !named && inServersOrder {
 			end = max(end, nameEnd(rest))
 		}
 		value := strings.TrimSpace(rest[:end])

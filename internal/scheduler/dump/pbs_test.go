@@ -25,6 +25,8 @@ func TestCapturedLog(t *testing.T) {
 	// The listing was printed in UTC, and is read here an hour east of that.
 	listed := readAll(t, file(t, "../pbs/testdata/finished.txt"))[0]
 	listed.Submit, listed.Start, listed.End = listed.Submit.Add(time.Hour), listed.Start.Add(time.Hour), listed.End.Add(time.Hour)
+	assert.True(t, listed.ZoneAssumed)
+	listed.ZoneAssumed = false
 	assert.Equal(t, listed, jobs[0])
 	assert.Equal(t, []any{"n1", at(1798172557)}, []any{listed.Cluster, listed.Submit})
 }

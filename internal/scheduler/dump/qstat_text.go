@@ -13,7 +13,9 @@ const qstatHeading = "Job Id:"
 func readQstatText(s *source) {
 	var record gathered
 	read := func(content []byte) error { return s.deliverSaved(pbs.Attributes(string(content))) }
+	var lastLine string
 	for line := range s.lines() {
+		lastLine = line
 		if strings.HasPrefix(line, qstatHeading) {
 			s.finish(&record, read)
 			record.begin(s.line)
@@ -23,6 +25,11 @@ func readQstatText(s *source) {
 			line = "\t" + folded
 		}
 		record.add(strings.TrimRight(line, " \t") + "\n")
+	}
+	name, value, _ := strings.Cut(strings.TrimSpace(lastLine), " = ")
+	isFigure := strings.HasPrefix(name, "resources_used.") || strings.HasPrefix(name, "Resource_List.") || strings.EqualFold(name, "Exit_status")
+	if s.isUnterminated && isFigure && mayBeCut(name, value) {
+		read = func([]byte) error { return errCutRecord }
 	}
 	if s.failure == nil {
 		s.finish(&record, read)

@@ -108,11 +108,11 @@ func stepIn(l *layout, values []string, ids []int) (name string, isStep bool) {
 			return full, true
 		}
 	}
-	for _, ofJobsAlone := range []string{"User", "Partition", "Timelimit", "TimelimitRaw"} {
+	for _, ofJobsAlone := range jobColumns {
 		v, present := value(ofJobsAlone)
 		isStep = isStep || present && v == ""
 	}
-	for _, ofStepsAlone := range []string{"NTasks", "MaxRSS"} {
+	for _, ofStepsAlone := range stepColumns {
 		v, present := value(ofStepsAlone)
 		isStep = isStep || present && v != ""
 	}

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -168,6 +169,9 @@ var jsonColumns = sync.OnceValue(func() (columns []slurm.Column) {
 
 func addJSONJob(ledger *slurm.Ledger, content []byte) error {
 	j, err := text.FromJSON[jsonJob](content)
+	if (err != nil || j.Time == nil) && bytes.Contains(content, []byte(`"job_state":`)) {
+		return errors.New("this is from squeue --json or scontrol --json, which show no use; give the output of sacct --json")
+	}
 	if err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			return fmt.Errorf("the job's %s is a JSON %s, which sacct does not write there", strings.ToLower(wrong.Field), wrong.Value)

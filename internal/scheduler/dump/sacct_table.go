@@ -4,8 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-
-	"jobcoach/internal/scheduler/slurm"
 )
 
 // A job's name may spread its row over several lines, within these bounds.
@@ -26,21 +24,12 @@ type table struct {
 	layout
 	ids    cutIDs
 	header string
-	ledger *slurm.Ledger
-	held   []piece
-	// last is the latest row, which is added only once the next has begun.
-	last     []string
-	lastLine int
-	scratch  []string
-	// lost says that a job's row may have been skipped, which explains stray steps.
-	lost bool
-}
-
-// piece is a line that is no row, and why.
-type piece struct {
-	text  string
-	line  int
-	cause error
+	// rows is nil before the first header.
+	rows *assembler
+	held []row
+	// last is the latest row, which is passed on only once the next has begun.
+	last    row
+	scratch []string
 }
 
 func readSacctTable(s *source) {
@@ -48,33 +37,36 @@ func readSacctTable(s *source) {
 	for line := range s.lines() {
 		t.take(line)
 	}
-	// After a failure, the last job may lack some of its steps.
 	if s.failure == nil {
 		t.close()
-	} else {
-		t.settle(nil)
+		return
+	}
+	t.settle(nil)
+	if t.rows != nil {
+		t.rows.drain()
 	}
 }
 
 func (t *table) close() {
-	if t.settle(nil); t.ledger != nil {
-		t.ledger.Flush()
+	t.settle(nil)
+	if t.rows != nil {
+		t.rows.finishTable()
 	}
 }
 
 func (t *table) use(l layout) {
-	t.layout, t.ledger = l, slurm.NewLedger(l.columns, t.deliver)
+	t.close()
+	t.layout, t.rows = l, newAssembler(t.source, l)
 }
 
 func (t *table) take(line string) {
 	values, cause := t.row(line)
 	if cause == nil {
-		t.accept(values, t.line)
+		t.accept(values, line, t.line)
 		return
 	}
 	if l, isHeader := headerIn(line); isHeader {
-		t.held = slices.DeleteFunc(t.held, func(p piece) bool { return isChatter(p.text) })
-		t.close()
+		t.held = slices.DeleteFunc(t.held, func(p row) bool { return isChatter(p.raw) })
 		t.use(l)
 		t.header = line
 		return
@@ -92,13 +84,14 @@ func (t *table) take(line string) {
 	if len(t.held) == mostRowLines || len(line) > longestPiece {
 		t.dropHeld()
 	}
-	if t.held = append(t.held, piece{line, t.line, cause}); len(line) > longestPiece {
+	t.held = append(t.held, row{raw: line, line: t.line, cause: cause, isUnterminated: t.isUnterminated})
+	if len(line) > longestPiece {
 		t.dropHeld()
 	}
 }
 
 func (t *table) row(line string) ([]string, error) {
-	if t.ledger == nil {
+	if t.rows == nil {
 		return nil, errNoHeader
 	}
 	values, err := t.split(t.scratch[:0], line)
@@ -118,13 +111,13 @@ func (t *table) row(line string) ([]string, error) {
 func (t *table) completesHeld(line string) bool {
 	joined := line
 	for i, p := range slices.Backward(t.held) {
-		if len(line) > longestPiece || t.isFullWidth(p.text) && t.isFullWidth(line) {
+		if len(line) > longestPiece || t.isFullWidth(p.raw) && t.isFullWidth(line) {
 			return false
 		}
-		joined = p.text + "\n" + joined
+		joined = p.raw + "\n" + joined
 		if values, err := t.row(joined); err == nil {
 			t.held = t.held[:i]
-			t.accept(values, p.line)
+			t.accept(values, joined, p.line)
 			return true
 		}
 	}
@@ -135,28 +128,29 @@ func (t *table) isFullWidth(line string) bool {
 	return t.cells == nil && strings.Count(line, t.delimiter) >= len(t.columns)-1
 }
 
-func (t *table) accept(values []string, line int) {
+func (t *table) accept(values []string, raw string, line int) {
 	t.settle(values)
-	t.scratch, t.last, t.lastLine, t.header = t.last, values, line, ""
+	t.scratch, t.header = t.last.values, ""
+	t.last = row{line: line, raw: raw, values: values, isUnterminated: t.isUnterminated}
 }
 
 // settle decides about the lines held between the last row and the next, if
 // there is one, and adds the last row.
 func (t *table) settle(next []string) {
-	if len(t.held) > 0 && t.ledger != nil && t.cells == nil {
+	if len(t.held) > 0 && t.rows != nil && t.cells == nil {
 		t.joinToName(next)
 	}
-	if len(t.last) > 0 {
-		t.lost = t.lost && t.isStep(t.last)
-		if err := t.ledger.Add(t.last); err != nil && (!t.lost || !errors.Is(err, slurm.ErrStrayStep)) {
-			t.skip(t.lastLine, err)
-		}
-		t.last = t.last[:0]
+	if len(t.last.values) > 0 {
+		t.rows.push(t.last)
+		t.last.values = t.last.values[:0]
 	}
 	for _, p := range t.held {
-		if !t.isBlank(p.text) {
+		switch {
+		case t.isBlank(p.raw):
+		case t.rows == nil:
 			t.skip(p.line, p.cause)
-			t.lost = true
+		default:
+			t.rows.push(p)
 		}
 	}
 	t.held = t.held[:0]
@@ -177,18 +171,19 @@ func (t *table) dropHeld() {
 func (t *table) joinToName(next []string) {
 	var lines []string
 	for _, p := range t.held {
-		if isChatter(p.text) || !t.isBlank(p.text) && t.isDamagedRow(p.text) {
+		if isChatter(p.raw) || !t.isBlank(p.raw) && t.isDamagedRow(p.raw) {
 			return
 		}
-		lines = append(lines, p.text)
+		lines = append(lines, p.raw)
 	}
 	rest, end := strings.Join(lines, "\n"), len(t.columns)-1
 	sure := len(next) > 0 && t.isStep(next)
 	switch {
 	case t.isBlank(strings.ReplaceAll(rest, "\n", "")):
 		return
-	case t.columns[end].Text && len(t.last) > 0 && !t.isStep(t.last) && (sure || !strings.Contains(rest, t.delimiter)):
-		t.last[end] += "\n" + strings.TrimRight(rest, "\n ")
+	case t.columns[end].Text && len(t.last.values) > 0 && !t.isStep(t.last.values) && (sure || !strings.Contains(rest, t.delimiter)):
+		t.last.values[end] += "\n" + strings.TrimRight(rest, "\n ")
+		t.last.raw += "\n" + rest
 	case t.columns[0].Text && len(next) > 0 && !sure && !strings.Contains(rest, t.delimiter):
 		next[0] = strings.TrimLeft(rest, "\n ") + "\n" + next[0]
 	default:

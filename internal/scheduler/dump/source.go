@@ -18,6 +18,8 @@ type source struct {
 	newline byte
 	// line is the number of the line last read.
 	line int
+	// isUnterminated says that the file ends in that line, with no line ending.
+	isUnterminated bool
 
 	visit              func(job.Job) error
 	skipped            func(error)
@@ -47,7 +49,11 @@ func (s *source) lines() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for s.stopped == nil && s.failure == nil {
 			line, err := s.readThrough(s.newline)
-			switch s.line++; {
+			s.line++
+			if line != "" {
+				s.isUnterminated = !strings.HasSuffix(line, "\n") && !strings.HasSuffix(line, "\r")
+			}
+			switch {
 			case errors.Is(err, errTooLong):
 				s.skip(s.line, err)
 			case err != nil && !errors.Is(err, io.EOF):

@@ -39,11 +39,15 @@ func Saved(id string, attributes map[string]string) (job.Job, error) {
 	case attributes["Job_Owner"] == "" || attributes["job_state"] == "":
 		return job.Job{}, fmt.Errorf("job %s has no owner or no state", text.Clip(id, 60))
 	}
+	zoneAssumed := slices.ContainsFunc([]string{"stime", "start_time", "obittime", "comp_time", "mtime"}, func(name string) bool {
+		return strings.Contains(attributes[name], ":")
+	})
 	if err := normalise(attributes); err != nil {
 		return job.Job{}, fmt.Errorf("job %s: %w", text.Clip(id, 60), err)
 	}
 	reader := Cluster{dialect: dialectOf(attributes), seesGroups: true}
 	j := reader.job(block{heading: id, attributes: attributes})
+	j.ZoneAssumed = zoneAssumed
 	if !j.Elapsed.Known && !j.Start.IsZero() && !j.End.Before(j.Start) {
 		j.Elapsed = job.Some(job.Seconds(j.End.Unix() - j.Start.Unix()))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"jobcoach/internal/text"
 )
@@ -126,6 +127,36 @@ func (c Column) Fits(value string) bool {
 	return ok || slices.Contains(placeholders, value)
 }
 
+// MayBeCut reports whether a value that fits could be only the start of one that matters.
+func (c Column) MayBeCut(value string) bool {
+	switch {
+	case c.Name == "" || c.unused || c.Text:
+		return false
+	case value == "":
+		return true
+	case slices.Contains(placeholders, value):
+		return false
+	}
+	switch c.kind {
+	case aState:
+		word, _, _ := strings.Cut(value, " ")
+		return !slices.Contains(commonStates, word)
+	case aTime:
+		_, isEpoch := digits(value)
+		return isEpoch && len(value) < len("1000000000") || !isEpoch && len(value) < len(time.DateTime)
+	case aDuration:
+		return strings.Count(value, ":") < 2 && !strings.Contains(value, ".")
+	case aSize, aMemoryRequest:
+		return !strings.ContainsAny(value, "KMGTP")
+	}
+	return true
+}
+
+var commonStates = strings.Fields("CANCELLED COMPLETED FAILED OUT_OF_MEMORY TIMEOUT RUNNING PENDING NODE_FAIL PREEMPTED REQUEUED SUSPENDED")
+
+// ParseTime reads a value of a time column. It is zero for one that is no time.
+func ParseTime(value string) time.Time { return moment(value) }
+
 // Misfit words why a value does not fit.
 func (c Column) Misfit(value string) error {
 	return fmt.Errorf("%s is %q, which is not %s", c.Name, text.Clip(value, 40), kindNames[c.kind])
@@ -168,7 +199,7 @@ func (c Column) Restore(cut string) string {
 	case anyWord, anID:
 		return cut
 	case aState:
-		for _, full := range strings.Fields("CANCELLED COMPLETED FAILED OUT_OF_MEMORY TIMEOUT RUNNING PENDING NODE_FAIL PREEMPTED REQUEUED SUSPENDED") {
+		for _, full := range commonStates {
 			if len(kept) > 2 && strings.HasPrefix(full, kept) {
 				return full
 			}

@@ -19,6 +19,8 @@ type Ledger struct {
 	columns []Column
 	deliver func(job.Job)
 	open    attempt
+	// isUseUnknown says that some of the open job's steps were lost.
+	isUseUnknown bool
 	// spare rows are filled again: making a map for each would double the time.
 	spare []record
 }
@@ -57,6 +59,41 @@ func (l *Ledger) Add(values []string) error {
 	return nil
 }
 
+// ForgetUse has the open job delivered without its use, since only some of its steps were read.
+func (l *Ledger) ForgetUse() { l.isUseUnknown = l.open.row != nil }
+
+// LacksSteps reports whether the open job has some steps, but not all. sacct gives a job
+// the sum of its steps' CPU time.
+func (l *Ledger) LacksSteps() bool {
+	total := countedCPU(l.open.row)
+	missing := total.Value
+	for _, step := range l.open.steps {
+		cpu := countedCPU(step)
+		if !cpu.Known {
+			return false
+		}
+		missing -= cpu.Value + 1 // A long time is printed without its fraction.
+	}
+	return len(l.open.steps) > 0 && missing > 1+total.Value/100
+}
+
+// peakFloor is 0 if the job's peak is the measured sum of its tasks.
+func (a attempt) peakFloor() (floor job.Bytes) {
+	for _, step := range a.steps {
+		if tres(step["TRESUsageInTot"]).get("mem") == "" {
+			floor = max(floor, size(step["MaxRSS"], 1))
+		}
+	}
+	return floor
+}
+
+func withoutUse(j job.Job) job.Job {
+	j.CPU, j.GPUsUsed = job.Maybe[job.Seconds]{}, job.Maybe[float64]{}
+	j.MemPeak, j.MemPeakFloor, j.MemUneven, j.VMemPeak = 0, 0, 0, 0
+	j.FirstNodeOnly, j.Interactive = false, false
+	return j
+}
+
 // Flush delivers the last job.
 func (l *Ledger) Flush() {
 	if l.open.row == nil {
@@ -65,6 +102,12 @@ func (l *Ledger) Flush() {
 	j := l.open.job()
 	// A dump may leave out all steps, and then does not show where they ran.
 	j.FirstNodeOnly = j.FirstNodeOnly && len(l.open.steps) > 0
+	j.ZoneAssumed = isLocalTime(l.open.row["Start"]) || isLocalTime(l.open.row["End"])
+	j.MemPeakFloor = min(l.open.peakFloor(), j.MemPeak)
+	if l.isUseUnknown {
+		j = withoutUse(j)
+	}
+	l.isUseUnknown = false
 	l.deliver(j)
 	l.spare = append(append(l.spare, l.open.row), l.open.steps...)
 	l.open = attempt{steps: l.open.steps[:0]}

@@ -61,12 +61,15 @@ func moment(s string) time.Time {
 		return time.Unix(n, 0).UTC()
 	}
 	const length = len(time.DateTime)
+	if len(s) < length {
+		s = withSeconds(s)
+	}
 	if len(s) < length || s[10] != 'T' && s[10] != ' ' {
 		return time.Time{}
 	}
 	var t time.Time
-	if len(s) == length {
-		t = localMoment(s)
+	if whole, _, _ := strings.Cut(s, "."); isLocalTime(s) && len(whole) == length {
+		t = localMoment(whole)
 	} else if t, _ = time.Parse(time.RFC3339, s[:10]+"T"+s[11:]); t.IsZero() {
 		t, _ = time.Parse("2006-01-02T15:04:05-0700", s[:10]+"T"+s[11:])
 	}
@@ -74,6 +77,28 @@ func moment(s string) time.Time {
 		return time.Time{}
 	}
 	return t.UTC()
+}
+
+// withSeconds fills out "2026-03-04 9:00", as a spreadsheet or SLURM_TIME_FORMAT shortens a time.
+func withSeconds(s string) string {
+	const dateLength = len(time.DateOnly) + 1
+	if len(s) < dateLength+len("9:00") {
+		return s
+	}
+	date, clock := s[:dateLength], s[dateLength:]
+	if clock[1] == ':' {
+		clock = "0" + clock
+	}
+	if len(clock) == len("09:00") && clock[2] == ':' {
+		clock += ":00"
+	}
+	return date + clock
+}
+
+// isLocalTime tells a time that names no zone from epoch seconds and from one that does.
+func isLocalTime(s string) bool {
+	_, clock, hasClock := strings.Cut(s, ":")
+	return hasClock && strings.Trim(clock, "0123456789:.") == ""
 }
 
 // localMoment is several times as fast as time.Parse, and a dump's row has three.
