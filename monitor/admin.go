@@ -5,13 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
 
+// byAdmin starts the By of an admin's command. No user's name has a blank.
 const byAdmin = "an admin"
+
+// isCommand reports whether the alert comes of jobcoach stop or cancel, which work in any mode.
+func isCommand(a job.Alert) bool { return strings.HasPrefix(a.By, byAdmin) }
 
 // tellAdmins reports a trouble at each pass, and mails it once a day by topic.
 func (p *pass) tellAdmins(topic string, trouble error) {
@@ -27,8 +32,9 @@ func (p *pass) tellAdmins(topic string, trouble error) {
 }
 
 // Command restarts or cancels, at an admin's word, a job that the monitor has
-// flagged as idle. Being able to write the store is what makes someone an admin.
-func (m *Monitor) Command(ctx context.Context, moment time.Time, id string, action job.Action) error {
+// flagged as idle. Being able to write the store is what makes someone an admin. The
+// admin's name is "" if it is not known.
+func (m *Monitor) Command(ctx context.Context, moment time.Time, id string, action job.Action, admin string) error {
 	if !m.Config.AdminCommands {
 		return errors.New("this site has not set monitor.admin_commands")
 	}
@@ -42,9 +48,14 @@ func (m *Monitor) Command(ctx context.Context, moment time.Time, id string, acti
 			return err
 		}
 		r := store.Restart{Alert: s.alert(now), Step: cancelling}
-		if r.Alert.By = byAdmin; action == job.Resize {
+		r.Alert.By = byAdmin
+		if admin != "" {
+			r.Alert.By += " (" + admin + ")"
+		}
+		if action == job.Resize {
+			r.Step = saving
 			obstacle := cannotRestart(s.job)
-			if r.Step = saving; obstacle == nil {
+			if obstacle == nil {
 				obstacle, err = p.plan(ctx, &r)
 			}
 			if err = errors.Join(obstacle, err); err != nil {

@@ -37,8 +37,7 @@ func (p *pass) judgeFinished(ctx context.Context, seen observation) {
 func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, arrayGoesOn bool) string {
 	by := p.Config.policyFor(j)
 	switch {
-	case p.failedOnFewerCores(j):
-		p.tellOfFailedRestart(j)
+	case p.judgeRerun(j):
 		return ""
 	case p.Config.Exempt.cover(j):
 		return "it ended, and is exempt"
@@ -78,25 +77,6 @@ func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, ar
 		return ""
 	}
 	return reason
-}
-
-// failedOnFewerCores goes by the cores that the job had before its restart, which that mark counts.
-func (p *pass) failedOnFewerCores(j job.Job) bool {
-	if j.State != job.Failed && j.State != job.Timeout && j.State != job.OutOfMemory {
-		return false
-	}
-	restarted, _ := p.mark(p.restartedKey(j))
-	return j.Cores > 0 && j.Cores < restarted.Count
-}
-
-// tellOfFailedRestart cannot wait for a digest: the owner was told not to submit the job again.
-func (p *pass) tellOfFailedRestart(j job.Job) {
-	a := job.Alert{Advice: job.Advice{Kind: job.RestartFailed}, At: p.now, Job: j, Action: job.Mail}
-	if p.firstTelling(a) && p.Config.Mails() {
-		p.queue(store.Message{Alerts: []job.Alert{a}})
-	}
-	p.log(a)
-	p.tellAdmins("failed restart of "+j.User, fmt.Errorf("job %s of %s was restarted with fewer cores, and then ended as %s; the restart may be the cause", j.ID, j.User, j.State))
 }
 
 // timeAdvice speaks of a limit that was hit, or that several like jobs in a row

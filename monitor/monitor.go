@@ -17,6 +17,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/script/rerun"
 	"jobcoach/store"
 )
 
@@ -36,9 +37,9 @@ type Monitor struct {
 	Held HeldMail
 	// MailReady says whether Deliver could send now. It may be nil.
 	MailReady func(ctx context.Context) error
-	// Inspect says why a job would break if restarted in a shape, and Frequency
+	// Inspect judges a job's restart in a shape, and Frequency says
 	// how often a user wants mail. Both look at users' files, and may be nil.
-	Inspect   func(ctx context.Context, j job.Job, d job.Detail, to job.Shape) (string, error)
+	Inspect   func(ctx context.Context, j job.Job, d job.Detail, to job.Shape) (rerun.Verdict, error)
 	Frequency func(ctx context.Context, user string) string
 	// HasAdmins says that there is someone to mail troubles to.
 	HasAdmins bool

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/script/rerun"
 	"jobcoach/store"
 )
 
@@ -68,7 +69,9 @@ func TestWhereConsentIsRequiredSilenceStopsNothing(t *testing.T) {
 func TestAJobThatWouldBreakIsMailedTheReason(t *testing.T) {
 	s := newSite(t, standardEnforce)
 	j, gone := s.start("1", 16, 2), ""
-	s.Inspect = func(context.Context, job.Job, job.Detail, job.Shape) (string, error) { return gone, nil }
+	s.Inspect = func(context.Context, job.Job, job.Detail, job.Shape) (rerun.Verdict, error) {
+		return rerun.Verdict{Obstacle: gone}, nil
+	}
 	s.runFor(40)
 	gone = "run.py is gone"
 	s.runFor(60)
@@ -81,14 +84,14 @@ func TestAnAdminCommandsOnlyFlaggedJobs(t *testing.T) {
 	s := newSite(t, "mode: notify\nadmin_commands: true")
 	stopped, cancelled, busy := s.start("1", 16, 2), s.start("2", 16, 2), s.start("3", 16, 16)
 	s.runFor(40)
-	require.NoError(t, s.Command(t.Context(), s.now, "1", job.Resize))
-	require.NoError(t, s.Command(t.Context(), s.now, "2", job.Cancel))
-	require.ErrorContains(t, s.Command(t.Context(), s.now, "3", job.Cancel), "has not flagged job 3")
+	require.NoError(t, s.Command(t.Context(), s.now, "1", job.Resize, ""))
+	require.NoError(t, s.Command(t.Context(), s.now, "2", job.Cancel, ""))
+	require.ErrorContains(t, s.Command(t.Context(), s.now, "3", job.Cancel, ""), "has not flagged job 3")
 	assert.Equal(t, []any{2, job.Cancelled, job.Running}, []any{stopped.Cores, cancelled.State, busy.State})
 	assert.Len(t, s.mails, 2)
 
 	s.Config.AdminCommands = false
-	require.ErrorContains(t, s.Command(t.Context(), s.now, "1", job.Cancel), "monitor.admin_commands")
+	require.ErrorContains(t, s.Command(t.Context(), s.now, "1", job.Cancel, ""), "monitor.admin_commands")
 }
 
 func TestAUserChoosesHowOftenAdviceComes(t *testing.T) {

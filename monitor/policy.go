@@ -19,6 +19,8 @@ type policy struct {
 	lately    bool
 	strikeGap time.Duration
 	warnFirst bool
+	// needsProof lets silence allow a restart only of a script that is shown to be repeatable.
+	needsProof bool
 	// restartUntil is the age past which a restart loses too much work.
 	restartUntil time.Duration
 	digest       bool
@@ -47,7 +49,7 @@ var policies = map[policyName]policy{
 	},
 	standard: {
 		Thresholds: advise.Standard, idleCores: 3, idleBelow: 0.5, lately: true,
-		strikeGap: 30 * time.Minute, warnFirst: true, restartUntil: 2 * time.Hour, patterns: usual,
+		strikeGap: 30 * time.Minute, warnFirst: true, needsProof: true, restartUntil: 2 * time.Hour, patterns: usual,
 		digest: true, repeatAfter: 7 * day,
 	},
 }

@@ -116,13 +116,15 @@ func (p *pass) step(ctx context.Context, r store.Restart) outcome {
 	switch {
 	case err == nil && diedOfForgottenStop(r, now):
 		return p.revive(ctx, r, now)
-	case errors.Is(err, scheduler.ErrUnknownJob) || err == nil && (now.User != j.User || now.State.Ended()):
+	case errors.Is(err, scheduler.ErrUnknownJob) || err == nil && (now.User != j.User || now.State.Ended() || neverStarted(now)):
 		return p.ended(r, now)
 	case err != nil:
 		p.trouble(j, "restart is waiting at step "+r.Step, err)
 		return nextPass
 	case now.Settling:
 		return shortly
+	case r.Step != saving && r.Step != cancelling && mayHaveRun(r, now):
+		return p.leaveHeld(r, now)
 	}
 	if step := forgottenStep(r, now); step != "" {
 		r.Failure = ""
@@ -132,7 +134,7 @@ func (p *pass) step(ctx context.Context, r store.Restart) outcome {
 	case saving:
 		return p.save(ctx, r, now)
 	case cancelling:
-		return p.cancel(ctx, r, isSameAttempt(j, now) && (r.Alert.By == byAdmin || p.gpusAreStillIdle(ctx, r.Alert, now.Job)))
+		return p.cancel(ctx, r, isSameAttempt(j, now) && (isCommand(r.Alert) || p.gpusAreStillIdle(ctx, r.Alert, now.Job)))
 	case stopping:
 		return p.stop(ctx, r, now)
 	case reshaping:
@@ -148,6 +150,14 @@ func (p *pass) step(ctx context.Context, r store.Restart) outcome {
 // ended closes the journal of a job that is over. If we stopped it on the way,
 // its owner still has to learn that.
 func (p *pass) ended(r store.Restart, now scheduler.Status) outcome {
+	if r.Step == confirming && p.mayBeForgotten(now) {
+		return nextPass
+	}
+	if neverStarted(now) && (r.Sent || r.Stopped) {
+		p.announceOnce(r)
+		p.tellOfProblem(r, "the scheduler ended it as "+string(now.State)+" before it could start again. It will not run unless you submit it")
+		return p.finish(r)
+	}
 	ranAgain := r.Step == releasing || r.Step != confirming && now.Restarts > r.Alert.Job.Restarts
 	if r.Step == cancelling && now.State != job.Completed || ranAgain && now.State != job.Cancelled {
 		p.announce(r)

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"time"
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
@@ -30,16 +31,23 @@ func diedOfForgottenStop(r store.Restart, now scheduler.Status) bool {
 }
 
 // mayBeForgotten is true of a start that the controller may not have saved yet.
-func mayBeForgotten(now scheduler.Status) bool {
-	const surelySaved = 10
-	return now.State == job.Running && now.Elapsed.Known && now.Elapsed.Value < surelySaved
+func (p *pass) mayBeForgotten(now scheduler.Status) bool {
+	const surelySaved = 10 * time.Second
+	if now.State == job.Running {
+		return now.Elapsed.Known && now.Elapsed.Value.Duration() < surelySaved
+	}
+	return now.State.Ended() && p.now.Sub(now.Start).Abs() < surelySaved
 }
 
-// isHeldByForgottenStart is true where a node refused the job, as it does one that it has
-// started already. Each refusal counts as a restart, and more than two mean another cause.
-func isHeldByForgottenStart(r store.Restart, now scheduler.Status) bool {
-	const ourStop, mostRefusals = 1, 2
-	return now.LaunchFailed && now.Restarts <= r.Alert.Job.Restarts+ourStop+mostRefusals
+// mayHaveRun is true of a held job that has been started since our stop. After a crash the
+// controller can start it a second time, and hold it when the node refuses; it then knows
+// nothing of how the first went.
+func mayHaveRun(r store.Restart, now scheduler.Status) bool {
+	ourStops := 1
+	if r.Late {
+		ourStops++
+	}
+	return now.LaunchFailed || now.State == job.Pending && now.Held && now.Restarts > r.Alert.Job.Restarts+ourStops
 }
 
 func (p *pass) revive(ctx context.Context, r store.Restart, now scheduler.Status) outcome {

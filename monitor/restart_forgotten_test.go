@@ -2,9 +2,11 @@ package monitor
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
 )
@@ -29,6 +31,9 @@ func TestWhatACrashedSchedulerForgotIsDoneAgain(t *testing.T) {
 			"failed of the signal":       func(j *fakeJob) { j.State, j.Terminated = job.Failed, true },
 			"held, at the old size":      func(j *fakeJob) { j.State, j.Held, j.HeldByStop, j.Restarts = job.Pending, true, true, 1 },
 		} {
+			if call == "stop" && strings.HasPrefix(remembered, "running") {
+				continue // see TestAStopThatWasNeverAnsweredDoesNotRepeatAFinishedRun
+			}
 			t.Run(call+", "+remembered, func(t *testing.T) {
 				s := newSite(t, strictEnforce)
 				j := s.start("1", 16, 2)
@@ -81,22 +86,55 @@ func TestAResizeThatMissedTheSchedulerIsTriedAgain(t *testing.T) {
 	assert.Equal(t, 2, j.Cores)
 }
 
-func TestAHoldAfterAForgottenStartIsLiftedButNotForEver(t *testing.T) {
-	for refusals, want := range map[int]job.State{1: job.Running, 2: job.Running, 3: job.Pending} {
+func TestAStopThatWasNeverAnsweredDoesNotRepeatAFinishedRun(t *testing.T) {
+	for learnt, want := range map[job.State]job.State{job.Completed: job.Completed, job.Failed: job.Running} {
 		s := newSite(t, strictEnforce)
 		j := s.start("1", 16, 2)
-		for j.stops == 0 {
-			s.runFor(5)
-		}
-		for range refusals {
-			s.runFor(5)
-			assert.Equal(t, job.Running, j.State)
-			j.State, j.Held, j.LaunchFailed, j.Restarts = job.Pending, true, true, j.Restarts+1
-			s.runFor(5)
-		}
-		s.runFor(15)
-		assert.Equal(t, want, j.State, refusals)
-		assert.Equal(t, want == job.Running, len(s.journal()) == 0, refusals)
-		assert.Equal(t, want == job.Running, len(s.troubles) == 0, refusals)
+		s.runFor(20)
+		saved := j.Status
+		s.crashAfter("stop")
+		j.Status, j.unmeasured = saved, true
+		require.NoError(t, s.Pass(t.Context(), s.now))
+		assert.Equal(t, 1, j.stops, "nothing says yet how the run ended")
+
+		j.State, j.Terminated, j.unmeasured = learnt, learnt == job.Failed, false
+		s.runFor(20)
+		assert.Equal(t, want, j.State)
+		assert.Empty(t, s.journal())
 	}
+}
+
+func TestAJobThatMayHaveRunStaysHeldAndEveryoneIsTold(t *testing.T) {
+	for name, hold := range map[string]func(j *fakeJob){
+		"its node refused a second launch": func(j *fakeJob) { j.LaunchFailed = true },
+		"someone else stopped it":          func(j *fakeJob) { j.HeldByStop = true },
+	} {
+		for _, lastCall := range []string{"release", "the whole pass"} {
+			s := newSite(t, strictEnforce)
+			s.HasAdmins = true
+			j := s.start("1", 16, 2)
+			s.runFor(20)
+			s.crashAfter(lastCall)
+			j.State, j.Held, j.Restarts = job.Pending, true, 2
+			hold(j)
+			s.runFor(30)
+
+			assert.True(t, j.Held, name)
+			assert.Equal(t, []job.Kind{job.CPUStop, job.RestartHeld}, s.mailedKinds(), name)
+			assert.Contains(t, fmt.Sprint(s.mails), "scontrol release 1", name)
+			assert.Empty(t, s.journal(), name)
+		}
+	}
+}
+
+func TestARunThatEndsAtOnceIsFollowedUntilItsStartIsSaved(t *testing.T) {
+	s := newSite(t, strictEnforce)
+	j := s.start("1", 16, 2)
+	s.runFor(25)
+	s.tick()
+	j.State = job.Completed
+	require.NoError(t, s.Pass(t.Context(), s.now))
+	j.State, j.Held, j.LaunchFailed, j.Restarts = job.Pending, true, true, 2
+	s.runFor(5)
+	assert.Contains(t, s.mailedKinds(), job.RestartHeld)
 }

@@ -23,19 +23,19 @@ func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Sta
 		return "it is no longer the run that was judged"
 	case r.Stopped:
 		return "" // its processes are gone, whatever the scheduler says
-	case p.Config.Mode != enforce && a.By != byAdmin:
+	case p.Config.Mode != enforce && !isCommand(a):
 		return "the mode is no longer enforce"
 	case p.now.Sub(a.At) >= stopPatience:
 		return refusedStop
-	case now.NoRerun || now.Answer == job.Keep && a.By != byAdmin:
+	case now.NoRerun || now.Answer == job.Keep && !isCommand(a):
 		return "its owner chose to keep it"
 	}
 	fresh := p.Observer.Measure(ctx, []job.Job{now.Job}).Jobs
 	if p.addProfiles(ctx, fresh); len(fresh) == 0 || !fresh[0].CPU.Known {
-		if r.Sent {
+		if r.Accepted {
 			return "" // a stop that the scheduler has forgotten leaves nothing to measure
 		}
-		return "its use could not be measured again"
+		return unmeasurable
 	}
 	// Whole seconds of CPU time say nothing over a shorter while.
 	const shortest = 10
@@ -73,7 +73,12 @@ func (p *pass) stop(ctx context.Context, r store.Restart, now scheduler.Status) 
 	if p.stopped[j.Attempt()] {
 		return nextPass
 	}
-	if objection := cmp.Or(r.Failure, p.objection(ctx, r, now)); objection != "" {
+	objection := cmp.Or(r.Failure, p.objection(ctx, r, now))
+	if objection == unmeasurable && r.Sent && r.Failure == "" {
+		// Either the stop killed it or it has finished, and the scheduler will learn which.
+		return nextPass
+	}
+	if objection != "" {
 		return p.callOff(ctx, r, now, objection)
 	}
 	p.stopped[j.Attempt()] = true
@@ -82,9 +87,10 @@ func (p *pass) stop(ctx context.Context, r store.Restart, now scheduler.Status) 
 		p.trouble(j, "stopping it", err)
 	}
 	if !errors.Is(err, store.ErrLeaseLost) && store.CheckLease(ctx) != nil {
+		r.Late = true
 		p.reportLateStop(ctx, r)
 	}
-	r.Sent = true
+	r.Sent, r.Accepted = true, r.Accepted || err == nil
 	return p.journal(r)
 }
 
@@ -111,7 +117,10 @@ func (p *pass) callOff(ctx context.Context, r store.Restart, now scheduler.Statu
 	return p.finish(r)
 }
 
-const refusedStop = "the scheduler would not restart it"
+const (
+	refusedStop  = "the scheduler would not restart it"
+	unmeasurable = "its use could not be measured again"
+)
 
 func (p *pass) reshape(ctx context.Context, r store.Restart, now scheduler.Status) outcome {
 	j := r.Alert.Job
@@ -163,35 +172,15 @@ func (p *pass) release(ctx context.Context, r store.Restart, now scheduler.Statu
 			return nextPass
 		}
 	}
-	// A restart that the scheduler forgot comes here twice.
-	if p.firstTime(p.key("released", r.Alert.Job.Attempt()), rememberTold) {
-		p.announce(r)
-	}
+	p.announceOnce(r)
 	return p.moveTo(r, confirming)
 }
 
-// confirm follows the job until it runs again.
-func (p *pass) confirm(ctx context.Context, r store.Restart, now scheduler.Status) outcome {
-	j := r.Alert.Job
-	switch {
-	case now.Impossible && !now.Shape.Same(r.From):
-		p.trouble(j, "no node fits its new size", errors.New("restoring the old one"))
-		if err := errors.Join(p.Controller.Reshape(ctx, j, r.From, r.Alert.Output), p.Controller.Release(ctx, j)); err != nil {
-			p.trouble(j, "restoring its size", err)
-		}
-	case now.HeldByStop || isHeldByForgottenStart(r, now):
-		if err := p.Controller.Release(ctx, j); err != nil {
-			p.trouble(j, "releasing it", err)
-		}
-	case now.LaunchFailed:
-		p.trouble(j, "restarted", errors.New("its node will not start it, so the scheduler holds it"))
-	case now.State != job.Pending && !mayBeForgotten(now):
-		if r.Failure == "" && now.CoresChosen() > r.To.Cores() {
-			p.trouble(j, "restarted", fmt.Errorf("it got %d cores, where %d were asked for", now.Cores, r.To.Cores()))
-		}
-		return p.finish(r)
+// announceOnce is for a restart that the scheduler forgot, which is done twice.
+func (p *pass) announceOnce(r store.Restart) {
+	if p.firstTime(p.key("released", r.Alert.Job.Attempt()), rememberTold) {
+		p.announce(r)
 	}
-	return nextPass
 }
 
 // announce logs a stop and mails its owner, once for a whole array. Before the
@@ -208,7 +197,7 @@ func (p *pass) announce(r store.Restart) {
 	}
 	restarted := store.Mark{At: p.now, Expires: p.now.Add(rememberRestarted)}
 	if !pretended && a.Action == job.Resize {
-		restarted.Count = a.Job.Cores
+		restarted.Count, restarted.Value = a.Job.Cores, float64(a.Job.Elapsed.Value)
 	}
 	p.putMark(p.restartedKey(a.Job), restarted)
 	for _, by := range []string{"", a.By} {
@@ -219,7 +208,7 @@ func (p *pass) announce(r store.Restart) {
 		p.log(a)
 		return
 	}
-	if key, remember := p.subjectKey("stopped", a.Job); p.firstTime(key, remember) || a.By == byAdmin || a.Reason != "" {
+	if key, remember := p.subjectKey("stopped", a.Job); p.firstTime(key, remember) || isCommand(a) || a.Reason != "" {
 		p.queue(store.Message{Alerts: []job.Alert{a}})
 	}
 	p.batch.Log = append(p.batch.Log, a) // it happened, whatever the mode is by now

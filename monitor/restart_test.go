@@ -92,6 +92,24 @@ func TestAnImpossibleSizeIsTakenBack(t *testing.T) {
 	s.runFor(10)
 	assert.Equal(t, job.Running, j.State)
 	assert.Equal(t, 16, j.Cores)
+	require.Equal(t, []job.Kind{job.CPUStop, job.RestartProblem}, s.mailedKinds())
+	assert.Contains(t, s.mails[1].Alerts[0].Reason, "It has its 16 cores back")
+}
+
+func TestABrokenPromiseIsToldOnce(t *testing.T) {
+	for reason, change := range map[string]func(*fakeJob){
+		"the scheduler gave it 16 cores": func(j *fakeJob) { j.Cores = 16 },
+		"reason is Maintenance":          func(j *fakeJob) { j.Held, j.Delayed, j.Waiting = true, true, "Maintenance" },
+		"ended it as deadline":           func(j *fakeJob) { j.State = "deadline" },
+	} {
+		s := newSite(t, strictEnforce)
+		j := s.start("1", 16, 2)
+		s.runFor(25)
+		change(j)
+		s.runFor(15)
+		require.Equal(t, []job.Kind{job.CPUStop, job.RestartProblem}, s.mailedKinds(), reason)
+		assert.Contains(t, s.mails[1].Alerts[0].Reason, reason)
+	}
 }
 
 func TestAJobThatEndsInMidRestartStaysEnded(t *testing.T) {
@@ -154,21 +172,34 @@ func TestAStoppedJobIsReleasedEvenIfTheDiskThenFills(t *testing.T) {
 	assert.Equal(t, []string{"09:30 1 cpu_stop resize 2"}, s.story())
 }
 
-func TestARestartedRunThatFailsIsToldAtOnce(t *testing.T) {
-	for state, told := range map[job.State]int{job.Failed: 1, job.Timeout: 1, job.Completed: 0, job.Cancelled: 0} {
+func (s *site) mailedKinds() (kinds []job.Kind) {
+	for _, m := range s.mails {
+		for _, a := range m.Alerts {
+			kinds = append(kinds, a.Kind)
+		}
+	}
+	return kinds
+}
+
+func TestARestartedRunThatFailsOrEndsEarlyIsToldAtOnce(t *testing.T) {
+	// The stopped run lasted 1,500 s.
+	for _, c := range []struct {
+		state   job.State
+		elapsed job.Seconds
+		want    []job.Kind
+	}{
+		{job.Failed, 1, []job.Kind{job.RestartFailed}},
+		{job.Timeout, 600, []job.Kind{job.RestartFailed}},
+		{job.Completed, 740, []job.Kind{job.RestartShort}},
+		{job.Completed, 760, []job.Kind{}},
+		{job.Cancelled, 1, []job.Kind{}},
+	} {
 		s := newSite(t, strictEnforce)
 		j := s.start("1", 16, 2)
 		s.runFor(40)
 		require.Equal(t, []any{job.Running, 2}, []any{j.State, j.Cores})
-		j.State, j.Elapsed.Value = state, 1
-		before := len(s.mails)
+		j.State, j.Elapsed.Value = c.state, c.elapsed
 		s.runFor(20)
-		var kinds []job.Kind
-		for _, m := range s.mails[before:] {
-			for _, a := range m.Alerts {
-				kinds = append(kinds, a.Kind)
-			}
-		}
-		assert.Equal(t, []job.Kind{job.RestartFailed}[:told], append([]job.Kind{}, kinds...), state)
+		assert.Equal(t, c.want, s.mailedKinds()[1:], c)
 	}
 }

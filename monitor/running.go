@@ -3,7 +3,6 @@ package monitor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -69,7 +68,7 @@ func (p *pass) judge(ctx context.Context, s sighting, halted bool) string {
 	case j.Answer == job.Consent && j.Elapsed.Value < min(s.policy.MinRuntime, youngestResize):
 		return "it is too young to tell the right size"
 	case j.Answer == job.Consent && p.Config.Mode != notify && job.WholeCores(s.load) < j.CoresChosen():
-		return p.tryRestart(ctx, s, overdue, "its owner")
+		return p.tryRestart(ctx, s, overdue, cmp.Or(j.AnsweredBy, byOwner))
 	case s.verdict == unjudged && j.Elapsed.Value < s.policy.MinRuntime:
 		return "it is too young to be judged"
 	case s.verdict == unjudged:
@@ -100,93 +99,6 @@ func (s sighting) alert(now time.Time) job.Alert {
 	return a
 }
 
-// escalate takes an idle job one step further: to a warning, or to a stop.
-func (p *pass) escalate(ctx context.Context, s sighting) string {
-	if key, _ := p.subjectKey("kept", s.job); p.has(key) {
-		return "its owner chose to keep it"
-	}
-	warned := overdue
-	if s.policy.warnFirst || p.Config.RequireConsent {
-		warned = p.warningFor(s)
-	}
-	switch {
-	case warned != unwarned && p.Config.RequireConsent:
-		return "its owner has not agreed to a restart"
-	case warned == undelivered:
-		return "its warning has not been delivered yet"
-	case warned == inGrace:
-		return "it has until the deadline in its warning"
-	}
-	return p.tryRestart(ctx, s, warned, "")
-}
-
-// tryRestart warns or stops, if the job can be restarted. Whoever asks for that
-// waives the limits that are there for the owner's sake.
-func (p *pass) tryRestart(ctx context.Context, s sighting, warned warning, askedBy string) string {
-	j, a := s.job, s.alert(p.now)
-	settled := p.key("settled", j.Attempt(), askedBy)
-	switch {
-	case p.has(settled):
-		p.firstTime(settled, rememberTold)
-		return ""
-	case warned == overdue && len(p.stops) >= mostStopsPerPass:
-		p.tellAdmins("cap", fmt.Errorf("more than %d jobs are due to be stopped; the rest wait for later passes", mostStopsPerPass))
-		return "too many jobs are due to be stopped in this pass"
-	case warned == unwarned && time.Now().After(p.detailsUntil):
-		return "" // its turn comes in the next pass
-	}
-	var wait time.Duration
-	if a.By = askedBy; warned == unwarned && !p.Config.RequireConsent {
-		wait = s.policy.strikeGap
-	}
-	j.Interactive = p.Config.isInteractive(j)
-	obstacle := cannotRestart(j)
-	if obstacle == nil && askedBy == "" {
-		obstacle = s.policy.forbidsRestart(j, wait, p.has(p.restartedKey(j)))
-	}
-	restart := store.Restart{Alert: a, Step: saving}
-	if obstacle == nil {
-		var err error
-		if obstacle, err = p.plan(ctx, &restart); err != nil {
-			p.trouble(j, "checking it before a restart", err)
-			return "it could not be checked"
-		}
-	}
-	switch {
-	case obstacle != nil:
-		p.leaveRunning(ctx, restart.Alert, obstacle.Error())
-		return "it is not restarted, because " + obstacle.Error()
-	case warned == unwarned:
-		p.warn(restart.Alert, s.policy)
-	default:
-		p.stops = append(p.stops, restart)
-	}
-	return ""
-}
-
-// plan fills in the new shape, or returns why the job would break in it.
-func (p *pass) plan(ctx context.Context, r *store.Restart) (obstacle, err error) {
-	a := &r.Alert
-	detail, err := p.Observer.Detail(ctx, a.Job)
-	if err != nil {
-		return nil, err
-	}
-	r.From = detail.Shape
-	if r.To, obstacle = advise.Shrink(a.Job, detail, a.SuggestedCores); obstacle == nil && p.Inspect != nil {
-		reason, err := p.Inspect(ctx, a.Job, detail, r.To)
-		if err != nil {
-			return nil, err
-		} else if reason != "" {
-			obstacle = errors.New(reason)
-		}
-	}
-	if obstacle == nil {
-		a.SuggestedCores = r.To.Cores()
-	}
-	a.Advice = advise.WithEdits(a.Advice, a.Job, detail)
-	return obstacle, nil
-}
-
 func (p *pass) restartedKey(j job.Job) string { return p.key("restarted", j.User, j.ID) }
 
 // leaveRunning settles that an attempt will not be stopped, and says why. An
@@ -209,7 +121,7 @@ func (p *pass) startRestarts(ctx context.Context) error {
 		return nil
 	}
 	for _, r := range p.stops {
-		if p.Config.Mode == enforce || r.Alert.By == byAdmin {
+		if p.Config.Mode == enforce || isCommand(r.Alert) {
 			p.journal(r)
 		} else {
 			p.announce(r)

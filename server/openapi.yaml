@@ -395,7 +395,12 @@ components:
       properties: {at: *time, job: *string, user: *string, kind: *string, action: *string, suggested_cores: *integer,
         suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_nodes: *integer, class: *string, by: *string,
         would: *string, reason: *string, dry_run: *boolean, cores: *integer, cores_used: *number, elapsed_seconds: *number,
-        grace_seconds: *number, text: *string, delivery: {$ref: '#/components/schemas/Delivery'}}
+        grace_seconds: *number, text: *string, delivery: {$ref: '#/components/schemas/Delivery'}, rerun: {$ref: '#/components/schemas/Rerun'}}
+    Rerun:
+      type: object
+      description: What is known of starting the script again. With no basis, that needs consent.
+      properties: {basis: {type: string, enum: [proof, script, no_danger_seen]}, doubt: *string, unsafe: *boolean,
+        outputs: {type: array, items: *string}, stopped_after_seconds: *number}
     Delivery:
       type: object
       description: What became of a decision's mail. Its action is only what was decided.

@@ -15,8 +15,9 @@ var plainWords = map[string]string{
 	"cpu_stop": "Idle cores", "cpu_under": "Too many cores", "cpu_serial": "A serial job on several cores", "cpu_over": "Too few cores",
 	"mem_under": "Too much memory", "mem_over": "Too little memory", "node_idle": "An idle node", "fragmented": "Spread over too many nodes",
 	"time_under": "Too long a time limit", "time_out": "Out of time", "repeat_failure": "The same failure again", "held": "Held",
-	"restart_failed": "Failed after a restart",
-	"gpu_idle":       "Idle GPUs", "gpu_under": "Little use of GPUs", "phases": "Unlike phases",
+	"restart_failed": "Failed after a restart", "restart_short": "Ended soon after a restart",
+	"restart_held": "Held after a restart", "restart_problem": "Not restarted as planned",
+	"gpu_idle": "Idle GPUs", "gpu_under": "Little use of GPUs", "phases": "Unlike phases",
 	"none": "not mailed", "mail": "mailed", "warn": "warned", "resize": "restarted", "cancel": "cancelled",
 }
 

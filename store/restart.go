@@ -11,6 +11,10 @@ type Restart struct {
 	// Failure says why the job keeps its old size.
 	Failure string `json:"failure,omitempty"`
 	// Sent says that a stop may have reached the scheduler, and Stopped that it was seen to work.
-	Sent    bool `json:"sent,omitempty"`
-	Stopped bool `json:"stopped,omitempty"`
+	// Accepted says that the scheduler answered it.
+	Sent     bool `json:"sent,omitempty"`
+	Accepted bool `json:"accepted,omitempty"`
+	Stopped  bool `json:"stopped,omitempty"`
+	// Late says that its stop may have met the new run, as the lease ran out.
+	Late bool `json:"late,omitempty"`
 }

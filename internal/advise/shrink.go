@@ -26,9 +26,6 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 	if strings.Contains(d.Dir, onDemandFolder) || mentions(s, aboutSession) {
 		return job.Shape{}, errors.New("it is a notebook or a desktop, whose unsaved work a restart would lose")
 	}
-	if err := unsafeToRepeat(s); err != nil {
-		return job.Shape{}, err
-	}
 	from := d.Shape
 	if from.Tasks == 0 {
 		from = assumedShape(j, s)
@@ -38,8 +35,15 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 		from.MemPerCore = max(from.MemPerCore, j.Mem/job.Bytes(from.Cores()))
 	}
 	to := from
-	if from.Tasks > 1 && !needsItsTasks(s) && (from.Nodes == 1 || d.NodeMem == 0 || from.Mem() <= d.NodeMem) {
+	fitsOneNode := from.Nodes == 1 || d.NodeMem == 0 || from.Mem() <= d.NodeMem
+	if from.Tasks > 1 && !needsItsTasks(s) && fitsOneNode {
 		to.Nodes, to.Tasks, to.TasksPerNode = 1, 1, min(from.TasksPerNode, 1)
+	}
+	if to.Nodes < min(d.MinNodes, from.Nodes) {
+		return to, fmt.Errorf("it cannot start with fewer than %s", text.Count(d.MinNodes, "node"))
+	}
+	if d.StaleVariable != "" && (needsItsTasks(s) || s.Mentions(d.StaleVariable)) {
+		return to, fmt.Errorf("%s would keep its old cores, and srun would then refuse to start", d.StaleVariable)
 	}
 	if d.RanksFollowCores && needsItsTasks(s) {
 		return to, errors.New("its script may start a rank on each of its cores")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,9 +25,17 @@ func (a *app) adminCommand(name string, action job.Action, short string) *cobra.
 			// The owner must hear of it, whatever the mode.
 			settings.Monitor.Mode = "enforce"
 			settings.LLM.Mails = new(false) // A stop never waits for a model.
-			return a.withMonitor(ctx, settings, monitorFlags{}, func(m *monitor.Monitor) error { return m.Command(ctx, time.Now(), args[0], action) })
+			return a.withMonitor(ctx, settings, monitorFlags{}, func(m *monitor.Monitor) error { return m.Command(ctx, time.Now(), args[0], action, adminName()) })
 		},
 	}
+}
+
+// adminName is "" for root, which names nobody.
+func adminName() string {
+	if os.Geteuid() == 0 {
+		return os.Getenv("SUDO_USER")
+	}
+	return ownName()
 }
 
 func (a *app) inspectCommand() *cobra.Command {

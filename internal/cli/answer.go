@@ -19,7 +19,7 @@ func (a *app) keepCommand() *cobra.Command {
 
 func (a *app) resizeCommand() *cobra.Command {
 	return a.answerCommand(job.Consent, "Ask the monitor to restart an idle job now, with the cores that it uses",
-		"will be restarted from the top at the monitor's next pass, if the site enforces and the job is rerunnable and has cores to spare; you will get a mail")
+		"will be restarted from the top at the monitor's next pass, if the site enforces and the job can start again with fewer cores; you will get a mail")
 }
 
 // answerCommand needs no store: the scheduler carries the answer, and lets only
@@ -48,8 +48,8 @@ func (a *app) answerCommand(answer job.Answer, short, outcome string) *cobra.Com
 			if jobs = slices.DeleteFunc(jobs, func(j job.Job) bool { return j.State != job.Running }); len(jobs) == 0 {
 				return fmt.Errorf("job %s is %s, and only a running job takes an answer", args[0], state)
 			}
-			if answer == job.Consent && jobs[0].GPUs > 0 {
-				return fmt.Errorf("job %s uses a GPU, and such a job is never restarted: cancel it, and submit it with fewer cores", args[0])
+			if err := jobs[0].RefusesConsent(); answer == job.Consent && err != nil {
+				return err
 			}
 			answered := []string{}
 			for _, j := range jobs {

@@ -107,8 +107,8 @@ func (v Visit) Answer(ctx context.Context, id string, answer job.Answer) ([]stri
 	if answer != job.Keep && answer != job.Consent {
 		return nil, invalid("the answer is %s or %s", job.Keep, job.Consent)
 	}
-	if answer == job.Consent && known.GPUs > 0 {
-		return nil, invalid("job %s uses a GPU, and such a job is never restarted", known.ID)
+	if err := known.RefusesConsent(); answer == job.Consent && err != nil {
+		return nil, invalid("%v", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*patience)
 	defer cancel()

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -29,6 +30,8 @@ type Line struct {
 	Would          job.Action  `json:"would,omitempty"`
 	Reason         string      `json:"reason,omitempty"`
 	DryRun         bool        `json:"dry_run,omitempty"`
+	// Rerun says why a warning or a stop needed no answer, or why its owner is asked.
+	Rerun job.Rerun `json:"rerun,omitzero"`
 	// Delivery is what became of its mail. Action is only what was decided.
 	Delivery job.Delivery `json:"delivery,omitzero"`
 }
@@ -54,7 +57,7 @@ func DecisionOf(a job.Alert, dryRun bool) Decision {
 	d := Decision{Line: Line{
 		At: a.At.Truncate(time.Second), Job: a.Job.ID, User: a.Job.User, Kind: a.Kind, Action: a.Action,
 		SuggestedCores: a.SuggestedCores, SuggestedMem: a.SuggestedMem, SuggestedTime: a.SuggestedTime, SuggestedNodes: a.SuggestedNodes,
-		Class: a.Job.Class(), By: a.By, Would: a.Would, Reason: a.Reason, DryRun: dryRun, Delivery: a.Delivery,
+		Class: a.Job.Class(), By: a.By, Would: a.Would, Reason: a.Reason, DryRun: dryRun, Delivery: a.Delivery, Rerun: a.Rerun,
 	}, Cores: a.Job.Cores, CoresUsed: job.Maybe[float64]{Value: load, Known: measured}, Elapsed: a.Job.Elapsed, Text: describe(a, dryRun)}
 	if !a.AskConsent {
 		d.Grace = a.Grace
@@ -84,6 +87,9 @@ func describe(a job.Alert, dryRun bool) string {
 	line := fmt.Sprintf("%s  %s  %s", a.Kind, action, a.Change(a.Job))
 	if a.By != "" {
 		line += "  (asked for by " + a.By + ")"
+	}
+	if a.AskConsent {
+		line += "  (it needs consent, because " + cmp.Or(a.Rerun.Doubt, "this site requires that") + ")"
 	}
 	if a.Reason != "" {
 		line += "  (" + a.Reason + ")"

@@ -18,7 +18,14 @@ const (
 	TimeOut       Kind = "time_out"
 	RepeatFailure Kind = "repeat_failure"
 	Held          Kind = "held"
+
+	// RestartFailed and RestartShort are about how a restarted run ended.
 	RestartFailed Kind = "restart_failed"
+	RestartShort  Kind = "restart_short"
+	// RestartHeld is a job that may have run already, and RestartProblem one that did not
+	// start again as its owner was told.
+	RestartHeld    Kind = "restart_held"
+	RestartProblem Kind = "restart_problem"
 
 	GPUIdle  Kind = "gpu_idle"
 	GPUUnder Kind = "gpu_under"
@@ -28,5 +35,10 @@ const (
 // Kinds lists them all.
 var Kinds = []Kind{
 	CPUStop, CPUUnder, CPUSerial, CPUOver, MemUnder, MemOver, NodeIdle, Fragmented, TimeUnder, TimeOut, RepeatFailure, Held,
-	GPUIdle, GPUUnder, Phases, RestartFailed,
+	GPUIdle, GPUUnder, Phases, RestartFailed, RestartShort, RestartHeld, RestartProblem,
+}
+
+// FollowsRestart reports whether the alert says what came of a restart. It gives no advice.
+func (k Kind) FollowsRestart() bool {
+	return k == RestartFailed || k == RestartShort || k == RestartHeld || k == RestartProblem
 }

@@ -38,6 +38,13 @@ type entry struct {
 	By, Lately, Recent, Waiting    string
 	Cancelled, AskConsent, IsSlurm bool
 	NodeLoadKnown                  bool
+	// Basis is why the job may be restarted unasked. Doubt is why its script was not shown to be
+	// repeatable, and Unsafe says that it names a step which goes wrong a second time.
+	Basis  job.Basis
+	Doubt  string
+	Unsafe bool
+	// Outputs lists files that the script writes. StoppedAfter is how long a stopped run had lasted.
+	Outputs, StoppedAfter string
 	// Like counts the jobs that this entry stands for, if more than one.
 	Like       int
 	Output     job.SavedOutput
@@ -73,7 +80,8 @@ func (w *Writer) entry(a job.Alert, now time.Time) entry {
 	}
 	// Rounded down: the job must not be stopped before the minute that is named.
 	e.Deadline = now.Add(a.Grace.Duration()).Format("15:04 MST on Monday 2 January")
-	e.By, e.Cancelled, e.AskConsent, e.Waiting = a.By, a.Action == job.Cancel, a.AskConsent, shown(j.Waiting)
+	e.addRerun(a.Rerun)
+	e.By, e.Cancelled, e.AskConsent, e.Waiting = shown(a.By), a.Action == job.Cancel, a.AskConsent, shown(j.Waiting)
 	e.IsSlurm = w.config.Scheduler == "slurm" || w.config.Scheduler == "" && !strings.ContainsAny(j.ID, ".[")
 	if e.NodeLoadKnown = j.Hosts.Load.Known; a.Lately > 0 {
 		e.Lately = a.Lately.String()
@@ -102,7 +110,9 @@ func (w *Writer) entry(a job.Alert, now time.Time) entry {
 	switch {
 	case a.Kind == job.Held:
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}, {"Waited", e.Lately}, {"Reason", e.Waiting}}
-	case a.Kind == job.RestartFailed:
+	case a.Kind == job.RestartHeld || a.Kind == job.RestartProblem:
+		e.Facts = []fact{{"Job", title}, {"Owner", e.User}}
+	case a.Kind.FollowsRestart():
 	case a.Kind == job.GPUIdle || a.Kind == job.GPUUnder:
 		e.Requested, e.Used = text.Count(j.GPUs, "GPU"), fmt.Sprintf("%.0f%%", 100*j.GPUsUsed.Value/float64(max(j.GPUs, 1)))
 		if e.Facts = append(e.Facts, fact{"Requested", e.Requested}); j.GPUsUsed.Known {
@@ -128,6 +138,13 @@ func (w *Writer) entry(a job.Alert, now time.Time) entry {
 	}
 	e.addPointers(w, a)
 	return e
+}
+
+func (e *entry) addRerun(r job.Rerun) {
+	e.Basis, e.Doubt, e.Unsafe, e.Outputs = r.Basis, shown(r.Doubt), r.Unsafe, shown(strings.Join(r.Outputs, ", "))
+	if r.StoppedAfter > 0 {
+		e.StoppedAfter = r.StoppedAfter.String()
+	}
 }
 
 func (e *entry) addCores(a job.Alert) {
@@ -201,12 +218,26 @@ func (e *entry) addPointers(w *Writer, a job.Alert) {
 	case a.SuggestedCores > 0:
 		e.Commands = append(e.Commands, fact{"Cores that your recent jobs used", "calccpu " + id})
 	}
-	if e.Warning {
-		whole := cmp.Or(e.Array, id)
-		e.Answers = []fact{{"To keep it as it is", "jobcoach keep " + whole}, {"To have it restarted now", "jobcoach resize " + whole}}
-		if a.Kind == job.GPUIdle {
-			e.Answers = e.Answers[:1]
-		}
-	}
+	e.Answers = e.answers(id)
 	e.MonitorURL = strings.NewReplacer("{id}", url.QueryEscape(j.ID), "{node}", url.QueryEscape(j.Node())).Replace(w.config.MonitorURL)
+}
+
+// answers returns the commands among which the owner has to choose.
+func (e *entry) answers(id string) []fact {
+	whole := cmp.Or(e.Array, id)
+	keep := fact{"To keep it as it is", "jobcoach keep " + whole}
+	resize := fact{"To have it restarted now", "jobcoach resize " + whole}
+	switch {
+	case e.Kind == job.RestartHeld && e.IsSlurm:
+		return []fact{{"If its work is not done, let it run", "scontrol release " + id}, {"If its work is done, remove it", "scancel " + id}}
+	case e.Kind == job.RestartHeld:
+		return []fact{{"If its work is not done, ask the help desk to run", "qrls -h o " + id}, {"If its work is done, remove it", "qdel " + id}}
+	case !e.Warning:
+		return nil
+	case e.Kind == job.GPUIdle:
+		return []fact{keep}
+	case e.AskConsent:
+		keep.Label += ", do nothing, or run"
+	}
+	return []fact{keep, resize}
 }

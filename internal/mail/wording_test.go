@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,6 +33,8 @@ func typical(kind job.Kind) job.Alert {
 		a.SuggestedCores, a.Lately, j.Profile = 0, 1800, &job.Profile{Peak: 8, Narrow: 1800}
 	case job.RestartFailed:
 		a.SuggestedCores, j.State = 0, job.Failed
+	case job.RestartShort, job.RestartHeld, job.RestartProblem:
+		a.SuggestedCores, a.Rerun.StoppedAfter, a.Reason = 0, 3*3600, "no node fits"
 	case job.Held:
 		a.SuggestedCores, a.Lately, j.State, j.Waiting, j.Nodes = 0, 86400, job.Pending, "JobHeldUser", nil
 	}
@@ -47,22 +50,25 @@ func everyKind() (alerts []job.Alert) {
 
 func TestEveryKindIsWorded(t *testing.T) {
 	says := map[job.Kind]string{
-		job.CPUStop:       "It was stopped, and put back in the queue with 2 cores",
-		job.CPUUnder:      "reserved 8 cores, but kept only 2.0 busy over 1 h",
-		job.CPUSerial:     "never ran in parallel",
-		job.CPUOver:       "reserved 1 core, but kept 2.0 busy",
-		job.MemUnder:      "reserved 16 GiB of memory, but held at most 1 GiB",
-		job.MemOver:       "reserved 512 MiB of memory, but held up to 1 GiB",
-		job.NodeIdle:      "it leaves 3 nodes with no load at all. It was left running.",
-		job.Fragmented:    "spread 8 cores over 4 nodes",
-		job.TimeUnder:     "asked for 1 d but took only 1 h",
-		job.TimeOut:       "was stopped at its time limit of 1 h. Ask for at least 2 h",
-		job.RepeatFailure: "ran out of time at 1 h",
-		job.RestartFailed: "restarted with fewer cores, and that run failed after 1 h",
-		job.Held:          "has been waiting for at least 1 d",
-		job.GPUIdle:       "holds 2 GPUs, but has done no GPU work for the last 1 h",
-		job.GPUUnder:      "held 2 GPUs for 1 h, at an average use of 10%",
-		job.Phases:        "for 30 min of its 1 h it wanted at most a quarter",
+		job.CPUStop:        "It was stopped, and put back in the queue with 2 cores",
+		job.CPUUnder:       "reserved 8 cores, but kept only 2.0 busy over 1 h",
+		job.CPUSerial:      "never ran in parallel",
+		job.CPUOver:        "reserved 1 core, but kept 2.0 busy",
+		job.MemUnder:       "reserved 16 GiB of memory, but held at most 1 GiB",
+		job.MemOver:        "reserved 512 MiB of memory, but held up to 1 GiB",
+		job.NodeIdle:       "it leaves 3 nodes with no load at all. It was left running.",
+		job.Fragmented:     "spread 8 cores over 4 nodes",
+		job.TimeUnder:      "asked for 1 d but took only 1 h",
+		job.TimeOut:        "was stopped at its time limit of 1 h. Ask for at least 2 h",
+		job.RepeatFailure:  "ran out of time at 1 h",
+		job.RestartFailed:  "restarted, and that run failed after 1 h",
+		job.RestartShort:   "stopped after 3 h and restarted, and the new run ended after only 1 h",
+		job.RestartHeld:    "It stays held until you act",
+		job.RestartProblem: "to be restarted with fewer cores, but no node fits.",
+		job.Held:           "has been waiting for at least 1 d",
+		job.GPUIdle:        "holds 2 GPUs, but has done no GPU work for the last 1 h",
+		job.GPUUnder:       "held 2 GPUs for 1 h, at an average use of 10%",
+		job.Phases:         "for 30 min of its 1 h it wanted at most a quarter",
 	}
 	for _, a := range everyKind() {
 		letter, digest := write(t, Config{}, a), write(t, Config{}, typical(job.Held), a)
@@ -81,12 +87,36 @@ func TestAStopSaysWhoAskedAndWhatCameOfIt(t *testing.T) {
 	for want, change := range map[string]func(*job.Alert){
 		"stopped at your request, and put back":   func(a *job.Alert) { a.By = "its owner" },
 		"stopped at the request of an admin, and": func(a *job.Alert) { a.By = "an admin" },
+		"stopped at the request of bob, and":      func(a *job.Alert) { a.By = "bob" },
 		"An admin has cancelled it":               func(a *job.Alert) { a.Action = job.Cancel },
 		"but no node fits, so it runs again":      func(a *job.Alert) { a.Reason = "no node fits" },
 	} {
 		a := typical(job.CPUStop)
 		change(&a)
 		assert.Contains(t, write(t, Config{}, a).Text, want)
+	}
+}
+
+func TestAWarningSaysWhichCaseAppliesAndAStopWhatToCheck(t *testing.T) {
+	const doubt = "line 3 of its script runs <b>"
+	for _, c := range []struct {
+		rerun         job.Rerun
+		warning, stop string
+	}{
+		{job.Rerun{Basis: job.Proof, Outputs: []string{"a.sam"}}, "its script was checked and can run twice", "It writes a.sam afresh"},
+		{job.Rerun{Basis: job.ScriptConsent, Doubt: doubt}, `has the line "# jobcoach restart=yes"`, "check its results for lines"},
+		{job.Rerun{Basis: job.NoDangerSeen, Doubt: doubt}, "That is no proof: " + doubt, "The reason is that " + doubt},
+		{job.Rerun{Doubt: doubt, Outputs: []string{"a", "b"}}, "You are asked because " + doubt, "check a, b and its other results"},
+		{job.Rerun{Doubt: doubt, Unsafe: true}, "Take care: " + doubt, "its inputs are as they were"},
+		{job.Rerun{}, "restarts no job without consent", "check that it has completed"},
+	} {
+		warning, stop := typical(job.CPUUnder), typical(job.CPUStop)
+		warning.Action, warning.AskConsent, warning.Rerun, stop.Rerun = job.Warn, c.rerun.Basis == "", c.rerun, c.rerun
+		letter := write(t, Config{}, warning)
+		assert.Contains(t, letter.Text, c.warning)
+		assert.NotContains(t, letter.HTML, "runs <b>")
+		assert.Equal(t, warning.AskConsent, strings.Contains(letter.Text, "If you do nothing, it goes on as it is"))
+		assert.Contains(t, write(t, Config{}, stop).Text, c.stop)
 	}
 }
 

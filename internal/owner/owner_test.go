@@ -65,9 +65,9 @@ func inspect(t *testing.T, user, scheduler, folder, body string) string {
 		Script: "#!/bin/bash\n" + header + "\n" + body + "\n", Scheduler: scheduler, Dir: folder,
 		Shape: job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: 8},
 	}
-	obstacle, err := Inspect(t.Context(), job.Job{User: user}, detail, job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: 2})
+	verdict, err := Inspect(t.Context(), job.Job{User: user}, detail, job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: 2})
 	require.NoError(t, err)
-	return obstacle
+	return verdict.Obstacle
 }
 
 func TestInspectFindsWhatWasRenamedSinceSubmission(t *testing.T) {

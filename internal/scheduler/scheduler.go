@@ -90,8 +90,10 @@ type Status struct {
 	Settling bool
 	// Terminated says that it failed of a signal that Stop sends, and that Stop can bring it back.
 	Terminated bool
-	// Impossible says that no node can ever satisfy the request.
+	// Impossible says that the job can never start with this request.
 	Impossible bool
+	// Delayed says that it waits for something other than its turn, such as the end of maintenance.
+	Delayed bool
 }
 
 // Query picks jobs by id, or else by owner and period.

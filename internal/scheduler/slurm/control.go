@@ -11,6 +11,12 @@ import (
 	"jobcoach/internal/text"
 )
 
+// These are the reasons for which a job waits.
+var (
+	refusesSize  = text.Pattern(`^(badconstraints|partitionconfig|partitionnodelimit|qosmin\w+|maxmemperlimit|(qos|assoc)maxmem(ory)?pernode)$`)
+	waitsForDays = text.Pattern(`reserved for maintenance|unavailablenodes|^partition(down|inactive|timelimit)$|walldurationperjoblimit$|^reservation|grp(cpu|billing)minutes`)
+)
+
 // Status reads the job afresh from the controller.
 func (c *Cluster) Status(ctx context.Context, j job.Job) (scheduler.Status, error) {
 	row, err := c.queueRow(ctx, j.ID)
@@ -20,7 +26,8 @@ func (c *Cluster) Status(ctx context.Context, j job.Job) (scheduler.Status, erro
 	s := scheduler.Status{Job: queuedJob(row), Shape: shape(row)}
 	reason := strings.ToLower(strings.ReplaceAll(row["Reason"], "_", " "))
 	s.Settling = s.State == "completing"
-	s.Impossible = s.State == job.Pending && reason == "badconstraints"
+	s.Impossible = s.State == job.Pending && refusesSize().MatchString(reason)
+	s.Delayed = s.State == job.Pending && waitsForDays().MatchString(reason)
 	if s.State == "requeue_hold" {
 		s.State = job.Pending
 	}
@@ -92,28 +99,6 @@ func (c *Cluster) Cancel(ctx context.Context, j job.Job) error {
 	}
 	_, err := c.run(ctx, "scancel", []string{j.ID})
 	return err
-}
-
-// An answer names the attempt's start, so one given at submission counts for nothing.
-var answerMark = text.Pattern(` ?jobcoach:(keep|resize):(\d+)`)
-
-func answerIn(comment string, j job.Job) job.Answer {
-	if strings.Contains(comment, "jobcoach:") {
-		if m := answerMark().FindStringSubmatch(comment); m != nil && moment(m[2]).Equal(j.Start) {
-			return job.Answer(m[1])
-		}
-	}
-	return ""
-}
-
-// Answer adds to the job's comment, and keeps what the owner had written there.
-func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer, _ string) error {
-	row, err := c.queueRow(ctx, j.ID)
-	if err != nil {
-		return err
-	}
-	comment := fmt.Sprintf("%s jobcoach:%s:%d", answerMark().ReplaceAllString(name(row["Comment"]), ""), answer, j.Start.Unix())
-	return c.control(ctx, j, "update", "JobId="+j.ID, "Comment="+strings.TrimSpace(comment))
 }
 
 func (c *Cluster) control(ctx context.Context, j job.Job, args ...string) error {

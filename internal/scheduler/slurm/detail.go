@@ -2,9 +2,6 @@ package slurm
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
 	"strings"
 
 	"jobcoach/internal/job"
@@ -26,17 +23,10 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 		return d, err
 	}
 	d.Shape, d.Env, d.Dir = shape(row), c.environment(ctx, j), row["WorkDir"]
-	switch {
-	case d.Script == "":
-		d.Obstacle = "its script could not be read"
-	case c.exclusivityOf(ctx, row).takesWholeNodes():
-		d.Obstacle = "it asks for whole nodes"
-	case name(row["cpus-per-tres"]) != "":
-		d.Obstacle = "its cores follow from its GPUs"
-	case number(row["HetJobID"]) > 0:
-		d.Obstacle = "it is part of a heterogeneous job"
+	if d.Env == nil {
+		d.Unchecked = "Slurm does not show the variables that it was submitted with"
 	}
-	return d, c.addLimits(ctx, j, &d)
+	return d, c.addRestartFacts(ctx, j, row, &d)
 }
 
 // script asks the controller first, which forgets a job minutes after its end.
@@ -67,38 +57,16 @@ func (c *Cluster) stored(ctx context.Context, j job.Job, what string) string {
 	return ""
 }
 
-var countVariable = text.Pattern(`(?m)^(OMP_NUM_THREADS|SRUN_CPUS_PER_TASK)=(\d+)$`)
-
-func (c *Cluster) environment(ctx context.Context, j job.Job) map[string]string {
-	env := map[string]string{}
-	for _, m := range countVariable().FindAllStringSubmatch(c.stored(ctx, j, "--env-vars"), -1) {
+// environment is nil unless AccountingStoreFlags has job_env. Of a value with several lines,
+// it has the first.
+func (c *Cluster) environment(ctx context.Context, j job.Job) (env map[string]string) {
+	for _, m := range variableLine().FindAllStringSubmatch(c.stored(ctx, j, "--env-vars"), -1) {
+		if env == nil {
+			env = map[string]string{}
+		}
 		env[m[1]] = m[2]
 	}
 	return env
 }
 
-var (
-	maxMemPerCPU = text.Pattern(`\bMaxMemPerCPU\s*=\s*(\d+)`)
-	realMemory   = text.Pattern(`\bRealMemory=(\d+)`)
-)
-
-// addLimits finds the bounds past which Slurm would add cores again, or never
-// start the job.
-func (c *Cluster) addLimits(ctx context.Context, j job.Job, d *job.Detail) error {
-	find := func(pattern *regexp.Regexp, what ...string) (job.Bytes, error) {
-		out, err := c.run(ctx, "scontrol", append([]string{"--all", "show"}, what...))
-		if m := pattern.FindStringSubmatch(out.Stdout); m != nil {
-			return size(m[1], job.MiB), err
-		}
-		return 0, err
-	}
-	var errs [3]error
-	if d.MaxMemPerCore, errs[0] = find(maxMemPerCPU(), "partition", j.Queue); d.MaxMemPerCore == 0 {
-		d.MaxMemPerCore, errs[1] = find(maxMemPerCPU(), "config")
-	}
-	d.NodeMem, errs[2] = find(realMemory(), "node", j.Node())
-	if err := errors.Join(errs[:]...); err != nil {
-		return fmt.Errorf("reading the limits for job %s: %w", j.ID, err)
-	}
-	return nil
-}
+var variableLine = text.Pattern(`(?m)^(\w+)=(.*)$`)

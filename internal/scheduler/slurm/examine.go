@@ -18,6 +18,9 @@ func (c *Cluster) Examine(ctx context.Context, needs checkup.Needs) []checkup.Fi
 	if needs.Stops && config["JobRequeue"] == "0" {
 		return append(found, checkup.Restarts.Warns("JobRequeue is 0, so only jobs submitted with --requeue can be restarted", "set JobRequeue=1 in slurm.conf, or use mode notify"))
 	}
+	if needs.Stops && !strings.Contains(config["AccountingStoreFlags"], "job_env") {
+		return append(found, checkup.Restarts.Warns("accounting keeps no job's environment, so a job is restarted only with its owner's consent", "add job_env to AccountingStoreFlags in slurm.conf"))
+	}
 	return found
 }
 

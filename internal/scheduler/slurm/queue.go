@@ -16,7 +16,8 @@ var queueFields = strings.Fields(`JobID JobArrayID UserName Account Partition QO
 	NodeList BatchFlag Requeue RestartCnt PriorityLong Comment Name`)
 
 // detailFields are needed of one job at a time.
-var detailFields = strings.Fields(`HetJobID OverSubscribe cpus-per-tres BatchHost WorkDir STDOUT STDERR`)
+var detailFields = strings.Fields(`HetJobID OverSubscribe cpus-per-tres BatchHost WorkDir STDOUT STDERR
+	ReqNodes Deadline MinTime BurstBuffer tres-per-job tres-per-node tres-per-socket tres-per-task`)
 
 // queue asks the controller. The format goes through the environment, where
 // other users cannot read the delimiter.
@@ -123,7 +124,7 @@ func queuedJob(row record) job.Job {
 	// A waiting job's start time is only a forecast.
 	if j.State != job.Pending {
 		j.Start, j.Elapsed = moment(row["StartTime"]), duration(row["TimeUsed"])
-		j.Answer = answerIn(row["Comment"], j)
+		j.Answer, j.AnsweredBy = answerIn(row["Comment"], j)
 	} else {
 		j.Waiting = row["Reason"]
 		j.Stuck = row["PriorityLong"] == "0" || j.Waiting == "DependencyNeverSatisfied"

@@ -96,7 +96,7 @@ func (f file) is(other file) bool {
 
 // isUnder reports whether the file surely lies within a directory.
 func (f file) isUnder(directory file) bool {
-	return strings.HasPrefix(f.path, directory.path+"/")
+	return strings.HasPrefix(f.path, strings.TrimSuffix(directory.path, "/")+"/")
 }
 
 // mayBe reports whether two paths could name the same file, if each unknown part can be any text.

@@ -43,6 +43,8 @@ type Verdict struct {
 	Obstacle string
 	// Danger is a step that was seen, and that goes wrong a second time.
 	Danger string
+	// Unchecked is a fact about the job that could not be had.
+	Unchecked string
 	// Doubt is something that could not be followed.
 	Doubt string
 	// Outputs names some of the files that the script writes.
@@ -54,6 +56,7 @@ type Verdict struct {
 // Check takes a job with no script, as in a recording, to be harmless.
 func Check(j Job) Verdict {
 	c := &checker{Job: j, read: map[string]bool{}}
+	c.Unchecked = j.Detail.Unchecked
 	if j.Detail.Script == "" {
 		return c.Verdict
 	}

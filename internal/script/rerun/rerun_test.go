@@ -131,13 +131,13 @@ func TestWhatCannotBeFollowedIsADoubtAndNoDanger(t *testing.T) {
 	for body, want := range map[string]string{
 		"analyse in.txt > result.txt":        "line 2 of its script runs analyse",
 		"python3 run.py":                     "runs python3",
-		"./sort in > out":                    "runs sort",
+		"./sort in > out":                    "runs ./sort",
 		"source steps.sh":                    "runs source",
 		"$TOOL in > out":                     "runs a program",
 		"samtools merge all.bam a.bam b.bam": "runs samtools",
-		"until [ -e finish ]; do ./a; done":  "runs a",
-		"[ -f in ] || exit 1\n./a in":        "runs a",
-		"./a > t\nmv t b\n./c -o d\nmv d e":  "runs a",
+		"until [ -e finish ]; do ./a; done":  "runs ./a",
+		"[ -f in ] || exit 1\n./a in":        "runs ./a",
+		"./a > t\nmv t b\n./c -o d\nmv d e":  "runs ./a",
 		"bwa mem $1 $2 > $3":                 "only running it would show",
 		"cat \"$1\" > \"$2\"":                "cannot be told apart",
 		"sed $OPTIONS x":                     "only running it would show",
@@ -192,7 +192,7 @@ func TestARecordingLacksNothingThatCounts(t *testing.T) {
 	assert.Empty(t, Check(j).Doubt)
 	j.Detail.Unchecked = "its environment could not be read"
 	assert.NotEmpty(t, Check(j).Doubt)
-	j.Detail.Script = ""
+	j.Detail.Script, j.Detail.Unchecked = "", ""
 	assert.Zero(t, Check(j))
 }
 
@@ -276,7 +276,7 @@ func TestFilesAsTheyAreNow(t *testing.T) {
 }
 
 func TestJobsThatARestartRuined(t *testing.T) {
-	folder, err := filepath.Abs("testdata/restarts")
+	folder, err := filepath.Abs("../../../testdata/restarts")
 	require.NoError(t, err)
 	for name, want := range map[string]string{
 		"append.sh": "appends", "lock.sh": "whether run.lock is there", "phases-python.sh": "in parallel", "rm-glob.sh": "removes lane*.fq",

@@ -54,8 +54,8 @@ var hazards = []hazard{
 
 // runUnknown is a program of which we cannot show anything. It is searched for dangers all the same.
 func (c *checker) runUnknown(cmd command) {
-	name := cmd.name()
-	if name == "" {
+	name := starred(cmd.program.Text)
+	if cmd.name() == "" {
 		name = "a program"
 	}
 	c.doubt(cmd.place, "runs %s, and jobcoach cannot tell what a second run of that would do", text.Clip(name, 60))

@@ -1,0 +1,43 @@
+package slurm
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"jobcoach/internal/job"
+	"jobcoach/internal/text"
+)
+
+// An answer names the attempt's start, so one given at submission counts for nothing. Then
+// comes the user who gave it, if that was not the owner.
+var answerMark = text.Pattern(` ?jobcoach:(keep|resize):(\d+)(?::([\w.~%+-]{1,128}))?`)
+
+func answerIn(comment string, j job.Job) (answer job.Answer, by string) {
+	if !strings.Contains(comment, "jobcoach:") {
+		return "", ""
+	}
+	m := answerMark().FindStringSubmatch(comment)
+	if m == nil || !moment(m[2]).Equal(j.Start) {
+		return "", ""
+	}
+	by, _ = url.QueryUnescape(m[3]) // A damaged name is no name.
+	if strings.ContainsFunc(by, func(r rune) bool { return r <= ' ' }) {
+		by = ""
+	}
+	return job.Answer(m[1]), by
+}
+
+// Answer adds to the job's comment, and keeps what the owner had written there.
+func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer, by string) error {
+	row, err := c.queueRow(ctx, j.ID)
+	if err != nil {
+		return err
+	}
+	comment := fmt.Sprintf("%s jobcoach:%s:%d", answerMark().ReplaceAllString(name(row["Comment"]), ""), answer, j.Start.Unix())
+	if by != "" && by != j.User {
+		comment += ":" + url.QueryEscape(by)
+	}
+	return c.control(ctx, j, "update", "JobId="+j.ID, "Comment="+strings.TrimSpace(comment))
+}
