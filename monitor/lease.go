@@ -20,6 +20,12 @@ func (m *Monitor) hold(ctx context.Context) (_ context.Context, release func(), 
 	if ctx.Value(holdingKey{}) != nil {
 		return ctx, func() {}, nil
 	}
+	// Redis may have been down when the command began, and was then not known to lose its data.
+	if !m.risksKnown {
+		if err := store.RequireDurable(ctx, m.Store); err != nil {
+			return nil, nil, err
+		}
+	}
 	waiting, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	lease, err := m.Store.Lock(waiting)
@@ -36,7 +42,10 @@ func (m *Monitor) warnOfRisks(ctx context.Context) {
 		return
 	}
 	risks, err := m.Store.Risks(ctx)
-	m.risksKnown = err == nil
+	if err != nil || store.FirstRefusal(risks) != nil {
+		return // hold reports either.
+	}
+	m.risksKnown = true
 	for _, risk := range risks {
 		m.Troubled(risk)
 	}

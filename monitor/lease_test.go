@@ -130,11 +130,40 @@ func TestAReplicaWithoutTheLeaseIsQuiet(t *testing.T) {
 }
 
 func TestRisksAreToldOnceWhenRedisFirstAnswers(t *testing.T) {
-	s, server := siteOnRedis(t, "--appendonly", "no")
+	s, server := siteOnRedis(t, "--appendfsync", "everysec")
 	server.Kill()
 	s.warnOfRisks(t.Context())
 	server.Restart()
 	s.runFor(15)
 	require.Len(t, s.troubles, 1)
-	assert.ErrorContains(t, s.troubles[0], "set appendonly yes")
+	assert.ErrorContains(t, s.troubles[0], "set appendfsync always")
+}
+
+func TestNoPassIsMadeOnARedisThatLosesItsData(t *testing.T) {
+	s, server := siteOnRedis(t, "--appendonly", "no")
+	require.ErrorIs(t, s.Pass(t.Context(), s.now), store.ErrNotDurable)
+	server.Do("CONFIG", "SET", "appendonly", "yes")
+	require.NoError(t, s.Pass(t.Context(), s.now))
+}
+
+func TestAStoppedJobIsReleasedThoughRedisIsFull(t *testing.T) {
+	s, server := siteOnRedis(t)
+	j := s.start("1", 16, 2)
+	s.runFor(20)
+	s.fault = func(call string, done bool) error {
+		if call == "stop" && done {
+			server.ExpireLease()
+			server.Do("CONFIG", "SET", "maxmemory", 1)
+		}
+		return nil
+	}
+	s.tick()
+	require.ErrorIs(t, s.Pass(t.Context(), s.now), store.ErrLeaseLost)
+	require.True(t, j.Held)
+
+	s.fault = nil
+	s.runFor(20)
+	assert.Equal(t, []any{1, 2, job.Running}, []any{j.stops, j.Cores, j.State})
+	assert.Empty(t, s.journal())
+	assert.Len(t, s.mails, 1)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"jobcoach/internal/metrics"
+	"jobcoach/store"
 )
 
 // readiness is the last round of probes. Anyone may ask for it, so it is not redone for each.
@@ -47,7 +48,7 @@ func (s *Server) ready(c echo.Context) error {
 func (s *Server) probe(ctx context.Context, before map[string]string) map[string]string {
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
-	probes := map[string]func(context.Context) error{"store": func(ctx context.Context) error { _, err := s.Store.Prior(ctx); return err }}
+	probes := map[string]func(context.Context) error{"store": func(ctx context.Context) error { return store.Ready(ctx, s.Store) }}
 	maps.Copy(probes, s.Probes)
 	outcomes, parts := map[string]chan error{}, map[string]string{}
 	for name, try := range probes {

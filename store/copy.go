@@ -14,48 +14,82 @@ import (
 	"jobcoach/internal/job"
 )
 
-// whole is a store that can be read out entirely, as all that Open returns can.
+// ErrIncomplete refuses a store that a copy or a restore has not finished filling.
+var ErrIncomplete = errors.New("a copy or restore into it is under way or was cut short; repeat that jobcoach copy-store or jobcoach restore")
+
+// whole is a store that can be read out and filled entirely, as all that Open returns can.
 type whole interface {
 	Store
 	isEmpty(ctx context.Context) (bool, error)
+	isIncomplete(ctx context.Context) (bool, error)
+	markIncomplete(ctx context.Context, isIncomplete bool) error
+	clear(ctx context.Context) error
 	copyTo(ctx context.Context, c *copier) error
 	addJobs(ctx context.Context, jobs []job.Job, scripts map[string]string, verbatim bool) (added int, err error)
 }
 
 // Copy fills an empty store with all that another holds, and returns how many past jobs
 // that is. The source may be in use: its journal, marks, mail and log are those of one instant.
+// A target that an earlier copy left incomplete counts as empty.
 func Copy(ctx context.Context, from, to Store) (jobs int, err error) {
 	source, canRead := from.(whole)
 	target, canWrite := to.(whole)
 	if !canRead || !canWrite {
 		return 0, errors.New("only a file or a Redis database can be copied")
 	}
-	// No monitor may make a pass on half a store.
-	briefly, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	lease, err := to.Lock(briefly)
+	if err := RequireDurable(ctx, to); err != nil {
+		return 0, err
+	}
+	ctx, release, err := lockBriefly(ctx, to)
 	if err != nil {
 		return 0, fmt.Errorf("the target: %w", err)
 	}
-	defer lease.Release()
-	ctx = lease.Bind(ctx)
-	if empty, err := target.isEmpty(ctx); err != nil {
+	defer release()
+	isEmpty, emptyErr := target.isEmpty(ctx)
+	isIncomplete, incompleteErr := target.isIncomplete(ctx)
+	if err := errors.Join(emptyErr, incompleteErr); err != nil {
 		return 0, err
-	} else if !empty {
+	}
+	if !isEmpty && !isIncomplete {
 		return 0, errors.New("the target is not empty; name a new file, or a Redis database without jobcoach's keys")
 	}
-	c := &copier{to: target}
-	if err := source.copyTo(ctx, c); err != nil {
-		return 0, fmt.Errorf("the copy is incomplete, and must not be used: %w", err)
+	return overwrite(ctx, source, target)
+}
+
+// lockBriefly keeps monitors from making a pass on half a store.
+func lockBriefly(ctx context.Context, s Store) (bound context.Context, release func(), err error) {
+	briefly, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	lease, err := s.Lock(briefly)
+	lease.isCopy = true
+	return lease.Bind(ctx), lease.Release, err
+}
+
+// overwrite marks the target first, so that however it ends, half a copy never opens.
+func overwrite(ctx context.Context, source, target whole) (jobs int, err error) {
+	if err := target.markIncomplete(ctx, true); err != nil {
+		return 0, err
 	}
-	return c.jobs, nil
+	c := &copier{to: target}
+	err = target.clear(ctx)
+	if err == nil {
+		err = source.copyTo(ctx, c)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("the copy is incomplete, and will not open until it is repeated: %w", err)
+	}
+	return c.jobs, target.markIncomplete(ctx, false)
 }
 
 // Backup copies a store to a new SQLite file, which appears only once it is complete.
 func Backup(ctx context.Context, from Store, path string) (jobs int, err error) {
-	exists := fmt.Errorf("%s exists, and a backup never overwrites; name a new file", path)
-	if _, err := os.Lstat(path); err == nil {
-		return 0, exists
+	source, canRead := from.(whole)
+	if !canRead {
+		return 0, errors.New("only a file or a Redis database can be copied")
+	}
+	errExists := fmt.Errorf("%s exists, and a backup never overwrites; name a new file", path)
+	if exists(path) {
+		return 0, errExists
 	}
 	folder, err := os.MkdirTemp(filepath.Dir(path), ".jobcoach-backup-")
 	if err != nil {
@@ -63,19 +97,25 @@ func Backup(ctx context.Context, from Store, path string) (jobs int, err error) 
 	}
 	defer os.RemoveAll(folder)
 	draft := filepath.Join(folder, "draft.db")
-	to, err := openFile(ctx, draft)
+	to, err := openFile(ctx, draft, openOptions{})
 	if err != nil {
 		return 0, fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	jobs, err = Copy(ctx, from, to)
-	if err := errors.Join(err, to.Close()); err != nil {
-		return 0, err
+	c := &copier{to: to}
+	err = source.copyTo(ctx, c)
+	if err == nil {
+		err = to.setCondition(ctx, conditionBackup)
+	}
+	if err := errors.Join(err, to.closeAsOneFile(context.WithoutCancel(ctx))); err != nil {
+		return 0, fmt.Errorf("no backup was written: %w", err)
 	}
 	// Unlike a rename, a link fails if the name was taken meanwhile.
 	if err = os.Link(draft, path); errors.Is(err, fs.ErrExist) {
-		return 0, exists
+		return 0, errExists
+	} else if err != nil {
+		return 0, err
 	}
-	return jobs, err
+	return c.jobs, syncFolderOf(path)
 }
 
 // copyAtOnce is how many records go in one write.

@@ -20,6 +20,8 @@ type Lease struct {
 	lost    context.Context
 	check   func(context.Context) error
 	release func()
+	// isCopy says that the holder fills the store, and makes no pass.
+	isCopy bool
 }
 
 type leaseKey struct{}

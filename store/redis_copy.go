@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redis/go-redis/v9"
-
 	"jobcoach/internal/job"
 )
 
@@ -40,25 +38,23 @@ func (s *redisStore) readInstant(ctx context.Context) (now instant, err error) {
 	if err != nil {
 		return now, err
 	}
-	tx, shelves := s.patient.TxPipeline(), map[string]*redis.MapStringStringCmd{}
-	state, mail, sequence := askState(ctx, tx), askMail(ctx, tx), tx.MGet(ctx, sequenceName)
+	keys := slices.Concat(stateKeys, mailKeys, []string{sequenceName})
 	for _, name := range names {
-		shelves[name] = tx.HGetAll(ctx, shelfPrefix+name)
+		keys = append(keys, shelfPrefix+name)
 	}
-	if _, err := tx.Exec(ctx); err != nil {
+	read, err := readSnapshot(ctx, s.patient, keys)
+	if err != nil {
 		return now, err
 	}
-	for name, hash := range shelves {
-		for key, record := range hash.Val() {
+	for _, name := range names {
+		for key, record := range read.hash(shelfPrefix + name) {
 			shelve(&now.shelves, name, key, json.RawMessage(record))
 		}
 	}
 	var errs [3]error
-	now.state, errs[0] = state()
-	now.mail, errs[1] = mail()
-	if number, isSet := sequence.Val()[0].(string); isSet {
-		now.sequence, errs[2] = strconv.ParseInt(number, 10, 64)
-	}
+	now.state, errs[0] = read.state()
+	now.mail, errs[1] = read.mail()
+	now.sequence, errs[2] = read.sequence()
 	return now, errors.Join(errs[:]...)
 }
 

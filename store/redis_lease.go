@@ -8,6 +8,13 @@ import (
 )
 
 const (
+	// takeLease begins with a DEL, which a full Redis allows, and after which it allows the SET.
+	takeLease = `
+if ARGV[3] == '0' and redis.call('EXISTS', KEYS[2]) == 1 then return 'incomplete' end
+if redis.call('EXISTS', KEYS[1]) == 1 then return 'held' end
+redis.call('DEL', KEYS[1])
+redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+return 'taken'`
 	renewLease   = `if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('PEXPIRE', KEYS[1], ARGV[2]) end return 0`
 	releaseLease = `if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0`
 )
@@ -19,11 +26,15 @@ func (s *redisStore) Lock(ctx context.Context) (Lease, error) {
 	for {
 		asked := time.Now()
 		// A request given up half-way could leave a lease that nobody holds.
-		taken, err := s.client.SetNX(context.WithoutCancel(ctx), leaseName, token, s.leaseLasts).Result()
+		answer, err := s.client.Eval(context.WithoutCancel(ctx), takeLease, []string{leaseName, incompleteName},
+			token, s.leaseLasts.Milliseconds(), s.allowsIncomplete).Text()
+		if answer == "incomplete" {
+			err = ErrIncomplete
+		}
 		if err != nil {
 			return Lease{}, s.failed("locking", err)
 		}
-		if taken {
+		if answer == "taken" {
 			return s.hold(token, asked), nil
 		}
 		select {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -18,6 +19,8 @@ const (
 	prefix     = "jobcoach:"
 	formatName = prefix + "format"
 	leaseName  = prefix + "lease"
+	// incompleteName is there from the start of a copy or restore to its end.
+	incompleteName = prefix + "incomplete"
 	// sequenceName counts mails and log entries, to keep them in order.
 	sequenceName = prefix + "sequence"
 
@@ -57,6 +60,10 @@ type redisStore struct {
 	patient    *redis.Client
 	name       string
 	leaseLasts time.Duration
+	// clientName labels this process's connections in CLIENT LIST.
+	clientName string
+	// allowsIncomplete is for the target of a copy, and allowsDataLoss is from the URL.
+	allowsIncomplete, allowsDataLoss bool
 }
 
 // The client would print each failure that it also returns.
@@ -66,8 +73,9 @@ type silence struct{}
 
 func (silence) Printf(context.Context, string, ...any) {}
 
-// openRedis fails only for what waiting cannot mend: the URL, the password or the format.
-func openRedis(ctx context.Context, location string) (Store, error) {
+// openRedis fails only for what waiting cannot mend: the URL, the password, the format,
+// or a copy that was cut short.
+func openRedis(ctx context.Context, location string, allowsIncomplete bool) (*redisStore, error) {
 	address, err := parseRedisURL(location)
 	if err != nil {
 		return nil, fmt.Errorf("store: %w", err)
@@ -77,8 +85,14 @@ func openRedis(ctx context.Context, location string) (Store, error) {
 	o.DialTimeout, o.ReadTimeout, o.PoolTimeout, o.ContextTimeoutEnabled = time.Second, 3*time.Second, 3*time.Second, true
 	// A write whose answer was lost may have been made, so nothing is sent twice.
 	o.MaxRetries, o.DialerRetries = -1, 1
-	o.Protocol, o.DisableIdentity, o.OnConnect = 2, true, checkFormat
-	s := &redisStore{client: redis.NewClient(o), name: address.name, leaseLasts: address.leaseLasts}
+	// A firewall drops an idle connection without a word, so none is kept for long.
+	o.ConnMaxIdleTime = time.Minute
+	s := &redisStore{
+		name: address.name, leaseLasts: address.leaseLasts, clientName: clientPrefix + rand.Text(),
+		allowsIncomplete: allowsIncomplete, allowsDataLoss: address.allowsDataLoss,
+	}
+	o.Protocol, o.DisableIdentity, o.OnConnect, o.Dialer = 2, true, s.onConnect, dialer(o)
+	s.client = redis.NewClient(o)
 	s.patient = s.client.WithTimeout(time.Minute)
 
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
@@ -86,7 +100,7 @@ func openRedis(ctx context.Context, location string) (Store, error) {
 	err = s.client.Ping(ctx).Err()
 	if redis.IsAuthError(err) {
 		err = denied{fmt.Errorf("%w; check the URL's user and its password_file or password_env", err)}
-	} else if _, isLater := errors.AsType[laterFormat](err); !isLater {
+	} else if _, isLater := errors.AsType[laterFormat](err); !isLater && !errors.Is(err, ErrIncomplete) {
 		return s, nil
 	}
 	return nil, errors.Join(fmt.Errorf("store %s: %w", s.name, err), s.Close())
@@ -98,13 +112,23 @@ func (f laterFormat) Error() string {
 	return fmt.Sprintf("its format %d is from a later jobcoach, and this one knows up to %d; upgrade jobcoach", int(f), redisFormat)
 }
 
-// checkFormat runs for each connection, since the server may have been down at the start.
-func checkFormat(ctx context.Context, conn *redis.Conn) error {
+const clientPrefix = "jobcoach-"
+
+// onConnect checks the store for each connection, since the server may have been down at the start.
+func (s *redisStore) onConnect(ctx context.Context, conn *redis.Conn) error {
+	_ = conn.ClientSetName(ctx, s.clientName).Err() // A hosted server may forbid it.
 	format, err := conn.Get(ctx, formatName).Int()
 	if format > redisFormat {
 		return laterFormat(format)
 	}
-	return present(err)
+	if present(err) != nil || s.allowsIncomplete {
+		return present(err)
+	}
+	marked, err := conn.Exists(ctx, incompleteName).Result()
+	if marked > 0 {
+		return ErrIncomplete
+	}
+	return err
 }
 
 // present drops the error that only says that a key is not there.
@@ -121,5 +145,5 @@ func (s *redisStore) failed(doing string, err error) error {
 	if present(err) == nil {
 		return nil
 	}
-	return fmt.Errorf("%s the store %s: %w", doing, s.name, err)
+	return fmt.Errorf("%s the store %s: %w", doing, s.name, explainFull(err))
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,8 +27,8 @@ func decode[T any](key, data string) (record T, err error) {
 	return record, nil
 }
 
-func decodeHash[T any](hash *redis.MapStringStringCmd) (map[string]T, error) {
-	raw, err := hash.Result()
+// decodeHash takes the two results of a read.
+func decodeHash[T any](raw map[string]string, err error) (map[string]T, error) {
 	records := make(map[string]T, len(raw))
 	for key, data := range raw {
 		if records[key], err = decode[T](key, data); err != nil {
@@ -39,55 +38,29 @@ func decodeHash[T any](hash *redis.MapStringStringCmd) (map[string]T, error) {
 	return records, err
 }
 
-// askState queues the reads, and returns what decodes their answers.
-func askState(ctx context.Context, tx redis.Pipeliner) func() (State, error) {
-	watches, marks := tx.HGetAll(ctx, watchesName), tx.HGetAll(ctx, marksName)
-	restarts, waiting := tx.HGetAll(ctx, restartsName), tx.HGetAll(ctx, waitingName)
-	return func() (state State, _ error) {
-		var errs [4]error
-		state.Watches, errs[0] = decodeHash[Watch](watches)
-		state.Marks, errs[1] = decodeHash[Mark](marks)
-		state.Restarts, errs[2] = decodeHash[Restart](restarts)
-		state.Waiting, errs[3] = decodeHash[job.Alert](waiting)
-		return state, errors.Join(errs[:]...)
+func (s *redisStore) Load(ctx context.Context) (state State, err error) {
+	now, err := readSnapshot(ctx, s.client, stateKeys)
+	if err == nil {
+		state, err = now.state()
 	}
+	return state, s.failed("reading", err)
 }
-
-// askMail is askState for all messages, oldest first.
-func askMail(ctx context.Context, tx redis.Pipeliner) func() ([]Message, error) {
-	hash, order := tx.HGetAll(ctx, outboxName), tx.ZRange(ctx, outboxOrderName, 0, -1)
-	return func() (messages []Message, _ error) {
-		byID, err := decodeHash[Message](hash)
-		for _, id := range order.Val() {
-			messages = append(messages, byID[id])
-		}
-		return messages, err
-	}
-}
-
-// readTogether makes its reads at one instant.
-func readTogether[T any](ctx context.Context, s *redisStore, ask func(context.Context, redis.Pipeliner) func() (T, error)) (result T, err error) {
-	tx := s.client.TxPipeline()
-	answer := ask(ctx, tx)
-	if _, err = tx.Exec(ctx); err == nil {
-		result, err = answer()
-	}
-	return result, s.failed("reading", err)
-}
-
-func (s *redisStore) Load(ctx context.Context) (State, error) { return readTogether(ctx, s, askState) }
 
 func (s *redisStore) Outbox(ctx context.Context) ([]Message, error)  { return s.mail(ctx, false) }
 func (s *redisStore) Refused(ctx context.Context) ([]Message, error) { return s.mail(ctx, true) }
 
 func (s *redisStore) mail(ctx context.Context, refused bool) (picked []Message, _ error) {
-	all, err := readTogether(ctx, s, askMail)
+	now, err := readSnapshot(ctx, s.client, mailKeys)
+	if err != nil {
+		return nil, s.failed("reading", err)
+	}
+	all, err := now.mail()
 	for _, m := range all {
 		if (m.Refused != "") == refused {
 			picked = append(picked, m)
 		}
 	}
-	return picked, err
+	return picked, s.failed("reading", err)
 }
 
 func (s *redisStore) Log(ctx context.Context, q Query) (log []job.Alert, err error) {
@@ -161,7 +134,7 @@ func (s *redisStore) Timelines(ctx context.Context, jobs []string) (map[string][
 			return nil, s.failed("reading", err)
 		}
 		for id, hash := range hashes {
-			timelines, err := decodeHash[job.Timeline](hash)
+			timelines, err := decodeHash[job.Timeline](hash.Result())
 			if err != nil {
 				return nil, s.failed("reading", err)
 			}
@@ -176,11 +149,11 @@ func (s *redisStore) Timelines(ctx context.Context, jobs []string) (map[string][
 }
 
 func (s *redisStore) Nodes(ctx context.Context) (map[string]node.Health, error) {
-	nodes, err := decodeHash[node.Health](s.client.HGetAll(ctx, nodesName))
+	nodes, err := decodeHash[node.Health](s.client.HGetAll(ctx, nodesName).Result())
 	return nodes, s.failed("reading", err)
 }
 
 func (s *redisStore) Prior(ctx context.Context) (habit.Prior, error) {
-	priors, err := decodeHash[habit.Prior](s.client.HGetAll(ctx, priorsName))
+	priors, err := decodeHash[habit.Prior](s.client.HGetAll(ctx, priorsName).Result())
 	return priors[clusterPrior], s.failed("reading", err)
 }

@@ -9,6 +9,26 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
+// ErrNotDurable marks a risk for which a Redis is refused.
+var ErrNotDurable = errors.New("or accept that with allow_data_loss=true in the store's URL")
+
+// RequireDurable refuses a store that is known to lose its data, unless its URL accepts
+// that. One that does not answer is not known to.
+func RequireDurable(ctx context.Context, s Store) error {
+	risks, _ := s.Risks(ctx)
+	return FirstRefusal(risks)
+}
+
+// FirstRefusal returns the first of the risks that is ErrNotDurable, or nil.
+func FirstRefusal(risks []error) error {
+	for _, risk := range risks {
+		if errors.Is(risk, ErrNotDurable) {
+			return risk
+		}
+	}
+	return nil
+}
+
 // Risks asks INFO for what it can, since hosted servers often forbid CONFIG.
 func (s *redisStore) Risks(ctx context.Context) (risks []error, _ error) {
 	if err := s.client.Ping(ctx).Err(); err != nil {
@@ -21,19 +41,31 @@ func (s *redisStore) Risks(ctx context.Context) (risks []error, _ error) {
 			return nil, s.failed("reading", err)
 		}
 	}
+	appendOnly := map[string]string{"0": "no", "1": "yes"}[info["Persistence"]["aof_enabled"]]
+	policy := info["Memory"]["maxmemory_policy"]
+	// The other policies evict only keys that expire, which is the lease.
+	evictsRecords := strings.HasPrefix(policy, "allkeys-") && info["Memory"]["maxmemory"] != "0"
 	var hidden []string
-	for _, setting := range []struct{ name, is, needs, otherwise string }{
-		{"appendonly", map[string]string{"0": "no", "1": "yes"}[info["Persistence"]["aof_enabled"]], "yes", "a restart of Redis can lose the journal, and leave a job held"},
-		{"appendfsync", config["appendfsync"], "always", "a power cut can lose the journal's last step, and leave a job held"},
-		{"maxmemory-policy", info["Memory"]["maxmemory_policy"], "noeviction", "a full Redis can drop the journal or the lease"},
+	for _, setting := range []struct {
+		name, is, needs, otherwise string
+		isRefused                  bool
+	}{
+		{"appendonly", appendOnly, "yes", "a restart of Redis can lose past jobs and the journal, and leave a job held", true},
+		{"appendfsync", config["appendfsync"], "always", "a power cut can lose the journal's last step, and leave a job held", false},
+		{"maxmemory-policy", policy, "noeviction", "a full Redis can drop past jobs, the journal or the lease", evictsRecords},
 	} {
-		switch setting.is {
-		case setting.needs:
-		case "":
-			hidden = append(hidden, setting.name+" "+setting.needs)
-		default:
-			risks = append(risks, fmt.Errorf("store %s has %s %s, so %s; set %[2]s %[5]s", s.name, setting.name, setting.is, setting.otherwise, setting.needs))
+		if setting.is == setting.needs {
+			continue
 		}
+		if setting.is == "" {
+			hidden = append(hidden, setting.name+" "+setting.needs)
+			continue
+		}
+		risk := fmt.Errorf("store %s has %s %s, so %s; set %[2]s %[5]s", s.name, setting.name, setting.is, setting.otherwise, setting.needs)
+		if setting.isRefused && !s.allowsDataLoss {
+			risk = fmt.Errorf("%w, %w", risk, ErrNotDurable)
+		}
+		risks = append(risks, risk)
 	}
 	if len(hidden) > 0 {
 		risks = append(risks, fmt.Errorf("store %s does not show all its settings; make sure that it has %s", s.name, strings.Join(hidden, ", ")))

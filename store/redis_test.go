@@ -86,14 +86,48 @@ func TestALaterFormatInRedisIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, want)
 }
 
-func TestAFullServerTakesNoPartOfABatch(t *testing.T) {
+func TestAFullServerRefusesOnlyWhatIsLarge(t *testing.T) {
 	server := redistest.Start(t)
-	s := open(t, server.URL)
-	require.NoError(t, s.Apply(t.Context(), aMark))
+	s := fill(t, open(t, server.URL))
+	want := everything(t, s)
+	require.NoError(t, Ready(t.Context(), s))
 	server.Do("CONFIG", "SET", "maxmemory", 1)
-	require.ErrorContains(t, s.Apply(t.Context(), Batch{Marks: Changes[Mark]{"a": nil}, Log: []job.Alert{alert}}), "OOM")
-	server.Do("CONFIG", "SET", "maxmemory", 0)
-	assert.Len(t, marks(t, s), 1)
+
+	require.ErrorContains(t, Ready(t.Context(), s), "it is full")
+	_, err := s.Remember(t.Context(), []job.Job{jobtest.Run(9999, noon)}, nil)
+	require.ErrorContains(t, err, "it is full")
+	timeline := job.Timeline{Job: "8", Points: []job.Point{{End: noon}}}
+	require.ErrorContains(t, s.Apply(t.Context(), Batch{Marks: Changes[Mark]{"m": nil}, Timelines: []job.Timeline{timeline}}), "it is full")
+	assert.Equal(t, want, everything(t, s), "no part of a refused write is made")
+
+	backup := filepath.Join(t.TempDir(), "backup.db")
+	_, err = Backup(t.Context(), open(t, server.URL), backup)
+	require.NoError(t, err)
+	assert.Equal(t, want, everything(t, open(t, backup)))
+
+	held, _ := lock(t, s)
+	require.NoError(t, CheckLease(held))
+	require.NoError(t, s.Apply(held, aMark))
+	require.NoError(t, s.Forget(held, noon.AddDate(100, 0, 0)))
+	assert.Empty(t, past(t, s, Period{}))
+}
+
+func TestARedisThatLosesDataIsRefusedUnlessItsURLAcceptsThat(t *testing.T) {
+	for _, c := range []struct {
+		options   []string
+		isRefused bool
+	}{
+		{[]string{"--appendonly", "no"}, true},
+		{[]string{"--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru"}, true},
+		{[]string{"--maxmemory", "1gb", "--maxmemory-policy", "volatile-lru", "--appendfsync", "everysec"}, false},
+		{[]string{"--appendonly", "no", "--rename-command", "INFO", ""}, false},
+	} {
+		url := redistest.Start(t, c.options...).URL
+		assert.Equal(t, c.isRefused, errors.Is(RequireDurable(t.Context(), open(t, url)), ErrNotDurable), c.options)
+		_, err := Copy(t.Context(), backends["sqlite"](t)(), open(t, url))
+		assert.Equal(t, c.isRefused, errors.Is(err, ErrNotDurable), c.options)
+		assert.NoError(t, Ready(t.Context(), open(t, url+"?allow_data_loss=true")))
+	}
 }
 
 func TestThePasswordComesFromAFileOrAVariableAndIsNeverShown(t *testing.T) {
@@ -127,7 +161,7 @@ func TestThePasswordComesFromAFileOrAVariableAndIsNeverShown(t *testing.T) {
 	}
 }
 
-func TestTLSChecksTheServersCertificate(t *testing.T) {
+func TestTLSChecksTheCertificateAndSurvivesClosedConnections(t *testing.T) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(t, err)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
@@ -140,6 +174,13 @@ func TestTLSChecksTheServersCertificate(t *testing.T) {
 	url := "rediss://127.0.0.1:" + server.Port
 	require.NoError(t, open(t, url+"?ca_file="+certificate).Apply(t.Context(), aMark))
 	require.ErrorContains(t, open(t, url).Apply(t.Context(), aMark), "certificate")
+
+	// The server closes the connection as it does one that has been idle.
+	idle, admin := open(t, url+"?ca_file="+certificate), open(t, url+"?ca_file="+certificate).(*redisStore)
+	for range 3 {
+		require.NoError(t, admin.client.ClientKillByFilter(t.Context(), "TYPE", "normal").Err())
+		require.NoError(t, idle.Apply(t.Context(), aMark))
+	}
 }
 
 func TestRisksNameTheSettingsThatAreOff(t *testing.T) {

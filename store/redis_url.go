@@ -26,8 +26,9 @@ func IsURL(location string) bool { return strings.Contains(location, "://") }
 type redisAddress struct {
 	options redis.Options
 	// name is the URL without its user and parameters.
-	name       string
-	leaseLasts time.Duration
+	name           string
+	leaseLasts     time.Duration
+	allowsDataLoss bool
 }
 
 // parseRedisURL quotes nothing of a URL that it refuses, which may hold a password.
@@ -56,8 +57,8 @@ func parseRedisURL(location string) (redisAddress, error) {
 	}
 	// This comes first, because a caller may show a URL whose only fault is a missing file.
 	for name := range parameters {
-		if !slices.Contains([]string{"password_file", "password_env", "ca_file", "lease"}, name) {
-			return redisAddress{}, errors.New("the URL's parameters can be password_file, password_env, ca_file and lease")
+		if !slices.Contains([]string{"password_file", "password_env", "ca_file", "lease", "allow_data_loss"}, name) {
+			return redisAddress{}, errors.New("the URL's parameters can be password_file, password_env, ca_file, lease and allow_data_loss")
 		}
 	}
 	for name := range parameters {
@@ -92,6 +93,10 @@ func (a *redisAddress) set(name, value string) (err error) {
 			return fmt.Errorf("ca_file: %s holds no PEM certificate", value)
 		}
 		return err
+	case "allow_data_loss":
+		if a.allowsDataLoss, err = strconv.ParseBool(value); err != nil {
+			return errors.New("allow_data_loss must be true or false")
+		}
 	case "lease":
 		if a.leaseLasts, err = time.ParseDuration(value); err != nil || a.leaseLasts < time.Second {
 			return errors.New("lease must be a time of at least 1s, such as 30s")

@@ -25,7 +25,9 @@ type writes struct {
 	revision string
 	// evenIfFull lets them through although Redis is at its maxmemory.
 	evenIfFull bool
-	err        error
+	// isSlow says that few commands may take long.
+	isSlow bool
+	err    error
 }
 
 // errOvertaken says that the history is no longer at the writes' revision.
@@ -62,16 +64,18 @@ func (s *redisStore) commit(ctx context.Context, w *writes) error {
 	}
 	const manyArguments = 10_000
 	client := s.client
-	if len(w.arguments) > manyArguments {
+	if len(w.arguments) > manyArguments || w.isSlow {
 		client = s.patient
 	}
-	keys := []string{formatName, leaseName, revisionName, sequenceName, outboxOrderName, logName, logByTimeName, logByJobName, timelinesByTimeName}
-	answer, err := client.Eval(ctx, writeScript, keys, append([]any{redisFormat, lease.token, w.revision}, w.arguments...)...).Text()
+	keys := []string{formatName, leaseName, revisionName, sequenceName, outboxOrderName, logName, logByTimeName, logByJobName, timelinesByTimeName, incompleteName}
+	answer, err := client.Eval(ctx, writeScript, keys, append([]any{redisFormat, lease.token, w.revision, w.evenIfFull, lease.isCopy}, w.arguments...)...).Text()
 	switch verdict, detail, _ := strings.Cut(answer, " "); verdict {
 	case "lease":
 		return ErrLeaseLost
 	case "revision":
 		return errOvertaken
+	case "incomplete":
+		err = ErrIncomplete
 	case "format":
 		format, _ := strconv.Atoi(detail)
 		err = laterFormat(format)
@@ -80,7 +84,9 @@ func (s *redisStore) commit(ctx context.Context, w *writes) error {
 }
 
 func (s *redisStore) Apply(ctx context.Context, b Batch) error {
-	w := &writes{}
+	// A full Redis must not keep a job from being released, nor have a mail sent twice.
+	// It refuses only what is large: past jobs, timelines and copies.
+	w := &writes{evenIfFull: len(b.Timelines) == 0 && !leaseOf(ctx).isCopy}
 	addChanges(w, watchesName, b.Watches)
 	addChanges(w, marksName, b.Marks)
 	addChanges(w, restartsName, b.Restarts)

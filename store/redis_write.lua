@@ -1,7 +1,8 @@
 -- Makes a list of writes as one. Each is its length, a name and arguments.
 -- The name is a Redis command, or one of the steps below.
-local format, lease, revision, sequence, outbox_order, log, log_by_time, log_by_job, timelines = unpack(KEYS)
+local format, lease, revision, sequence, outbox_order, log, log_by_time, log_by_job, timelines, incomplete = unpack(KEYS)
 local known_format, token, expected_revision = ARGV[1], ARGV[2], ARGV[3]
+local even_if_full, is_copy = ARGV[4] == '1', ARGV[5] == '1'
 local call = redis.call
 
 if tonumber(call('GET', format) or 0) > tonumber(known_format) then
@@ -10,10 +11,16 @@ end
 if token ~= '' and call('GET', lease) ~= token then
   return 'lease'
 end
+if not is_copy and call('EXISTS', incomplete) == 1 then
+  return 'incomplete'
+end
 if expected_revision ~= '' and (call('GET', revision) or '0') ~= expected_revision then
   return 'revision'
 end
 -- A server that is out of memory refuses only a script's first write, and only one that adds.
+if even_if_full then
+  call('DEL', format)
+end
 call('SET', format, known_format)
 
 -- Redis serves nobody else meanwhile, so a backlog is dropped over several writes.
@@ -56,7 +63,7 @@ function steps.unlist_if_empty(set, member, key)
   end
 end
 
-local at = 4
+local at = 6
 while at <= #ARGV do
   local last, step = at + tonumber(ARGV[at]), steps[ARGV[at + 1]]
   if step then

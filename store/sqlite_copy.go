@@ -12,9 +12,20 @@ import (
 	"jobcoach/internal/job"
 )
 
+var tables = strings.Fields("watches marks restarts waiting outbox alerts nodes timelines history scripts priors shelves")
+
+func (s *sqlite) clear(ctx context.Context) error {
+	for _, table := range tables {
+		if _, err := s.db.ExecContext(ctx, "DELETE FROM "+table); err != nil {
+			return fmt.Errorf("writing the store: %w", err)
+		}
+	}
+	return nil
+}
+
 func (s *sqlite) isEmpty(ctx context.Context) (empty bool, err error) {
 	query := "SELECT true"
-	for table := range strings.FieldsSeq("watches marks restarts waiting outbox alerts nodes timelines history scripts priors shelves") {
+	for _, table := range tables {
 		query += " AND NOT EXISTS (SELECT 1 FROM " + table + ")"
 	}
 	if err := s.reader.QueryRowContext(ctx, query).Scan(&empty); err != nil {

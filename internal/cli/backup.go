@@ -31,7 +31,7 @@ func (a *app) backupCommand() *cobra.Command {
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			from, err := store.OpenExisting(ctx, location)
+			from, err := store.OpenSource(ctx, location)
 			if err != nil {
 				return err
 			}
@@ -55,12 +55,12 @@ func (a *app) copyStoreCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			from, err := store.OpenExisting(ctx, args[0])
+			from, err := store.OpenSource(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			defer from.Close()
-			to, err := store.Open(ctx, args[1])
+			to, err := store.OpenTarget(ctx, args[1])
 			if err != nil {
 				return err
 			}
