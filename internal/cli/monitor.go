@@ -178,8 +178,14 @@ func openStore(ctx context.Context, settings config.Config, dryRun bool) (store.
 		}
 	}
 	kept, err := store.Open(ctx, path)
-	if err != nil || !dryRun {
-		return kept, err
+	if err != nil {
+		return nil, err
+	}
+	if !dryRun {
+		if err := store.RequireDurable(ctx, kept); err != nil {
+			return nil, errors.Join(err, kept.Close())
+		}
+		return kept, nil
 	}
 	copied, err := store.Rehearse(ctx, kept)
 	if err != nil {
