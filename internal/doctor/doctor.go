@@ -46,7 +46,7 @@ func (d *Doctor) Examine(ctx context.Context) []checkup.Finding {
 		defer d.kept.Close()
 	}
 	checks := []func(context.Context) []checkup.Finding{
-		d.scheduler, one(d.siteFile), func(context.Context) []checkup.Finding { return opened }, one(d.monitor), d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),
+		d.scheduler, one(d.siteFile), func(context.Context) []checkup.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),
 	}
 	found := make([][]checkup.Finding, len(checks))
 	var running sync.WaitGroup

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,28 +37,60 @@ func (d *Doctor) openStore(ctx context.Context) []checkup.Finding {
 		return []checkup.Finding{storeCheck.Skips("it is the admins'; your commands do without it")}
 	case errors.Is(err, fs.ErrNotExist):
 		return []checkup.Finding{d.roomFor(path)}
+	case errors.Is(err, store.ErrIncomplete):
+		return []checkup.Finding{storeCheck.Fails(err, "wait for that command to end, or run it again")}
 	case err != nil && store.IsURL(path):
 		return []checkup.Finding{storeCheck.Fails(err, "start Redis, and check the address and password in store")}
 	case err != nil:
-		return []checkup.Finding{storeCheck.Fails(err, "check the path in store; a damaged file is replaced by its last backup")}
+		return []checkup.Finding{storeCheck.Fails(err, "check the path in store; if the file is damaged, "+restoreAdvice)}
+	}
+	// This comes before the trial write, which would add to any damage.
+	verified, isWhole := d.verifyStore(ctx)
+	if !isWhole {
+		return verified
 	}
 	const trial = store.Shelf[time.Time]("doctor")
 	var write, undo store.Batch
 	trial.Put(&write, "trial", time.Now())
 	trial.Delete(&undo, "trial")
-	if err := errors.Join(d.kept.Apply(ctx, write), d.kept.Apply(ctx, undo)); err != nil {
+	if err := errors.Join(store.CheckRoom(ctx, d.kept), d.kept.Apply(ctx, write), d.kept.Apply(ctx, undo)); err != nil {
 		return []checkup.Finding{storeCheck.Fails(err, "make room for it, and let this user write to it")}
 	}
 	where := path
 	if store.IsURL(path) {
 		where = "Redis"
 	}
-	found := []checkup.Finding{storeCheck.Passes("%s can be read and written", where)}
+	found := append([]checkup.Finding{storeCheck.Passes("%s can be read and written", where)}, verified...)
 	risks, _ := d.kept.Risks(ctx)
 	for _, risk := range risks {
-		found = append(found, storeCheck.Warns(risk, "change that in Redis's settings before you use mode enforce"))
+		if errors.Is(risk, store.ErrNotDurable) {
+			found = append(found, storeCheck.Fails(risk, "change that in Redis's settings; until then the monitor and import refuse this store"))
+		} else {
+			found = append(found, storeCheck.Warns(risk, "change that in Redis's settings before you use mode enforce"))
+		}
 	}
 	return found
+}
+
+const restoreAdvice = "stop the service, and run jobcoach restore with its last backup"
+
+// verifyStore leaves time for the other checks.
+func (d *Doctor) verifyStore(ctx context.Context) (found []checkup.Finding, isWhole bool) {
+	const timeout = patience / 2
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err := store.Verify(ctx, d.kept)
+	_, isUnreachable := errors.AsType[net.Error](err)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		problem := fmt.Sprintf("it is too large to be searched for damage within %s", timeout)
+		return []checkup.Finding{storeCheck.Warns(problem, "jobcoach backup reads every record, and fails if one is damaged")}, true
+	case isUnreachable:
+		return []checkup.Finding{storeCheck.Fails(err, "start Redis, and check the address and password in store")}, false
+	case err != nil:
+		return []checkup.Finding{storeCheck.Fails(err, restoreAdvice)}, false
+	}
+	return nil, true
 }
 
 func (d *Doctor) roomFor(path string) checkup.Finding {

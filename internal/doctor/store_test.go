@@ -1,0 +1,74 @@
+package doctor
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"jobcoach/internal/checkup"
+	"jobcoach/internal/job/jobtest"
+	"jobcoach/internal/redistest"
+	"jobcoach/internal/scheduler"
+	"jobcoach/internal/script/submit"
+	"jobcoach/internal/site"
+	"jobcoach/store"
+)
+
+func examineStore(t *testing.T, location string) checkup.Finding {
+	d := Doctor{IsRoot: true}
+	d.Settings.Store = location
+	found := d.openStore(t.Context())
+	if d.kept != nil {
+		require.NoError(t, d.kept.Close())
+	}
+	return found[len(found)-1]
+}
+
+func TestDamageDeepInTheFileIsFound(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "store.db")
+	s, err := store.Open(t.Context(), path)
+	require.NoError(t, err)
+	_, err = s.Remember(t.Context(), jobtest.Daily(500, nil), nil)
+	require.NoError(t, err)
+	require.NoError(t, s.Close())
+	require.NotEqual(t, checkup.Failed, examineStore(t, path).Status)
+
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	clear(content[len(content)-4096:])
+	require.NoError(t, os.WriteFile(path, content, 0o600))
+	found := examineStore(t, path)
+	assert.Equal(t, checkup.Failed, found.Status)
+	assert.Contains(t, found.Remedy, "jobcoach restore")
+}
+
+func TestARedisThatIsFullOrDoesNotPersistFails(t *testing.T) {
+	for want, options := range map[string][]string{"it is full": {"--maxmemory", "1"}, "appendonly no": {"--appendonly", "no"}} {
+		found := examineStore(t, redistest.Start(t, options...).URL)
+		assert.Equal(t, checkup.Failed, found.Status)
+		assert.Contains(t, found.Detail, want)
+	}
+}
+
+type oneQueue struct{ scheduler.Cluster }
+
+func (oneQueue) Limits(context.Context) (site.Limits, error) {
+	return site.Limits{Queues: map[string]site.Queue{"short": {}}}, nil
+}
+
+func TestAMisspeltExemptionFails(t *testing.T) {
+	if _, err := exec.LookPath("getent"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs getent")
+	}
+	d := Doctor{Dialect: submit.Slurm, Cluster: oneQueue{}}
+	d.Settings.Monitor.Exempt.Users = []string{"root", "no-such-user"}
+	d.Settings.Monitor.Exempt.Queues = []string{"short", "shrot"}
+	found := d.exemptions(t.Context())
+	require.Len(t, found, 1)
+	assert.Equal(t, "there is no user no-such-user, no queue shrot, so that exempts nobody", found[0].Detail)
+}
