@@ -41,6 +41,9 @@ func (a *app) importCommand() *cobra.Command {
 			}
 			defer kept.Close()
 			l := &loader{kept: kept}
+			if keep := settings.Monitor.KeepHistory; keep > 0 {
+				l.keepSince = time.Now().Add(-keep)
+			}
 			if len(files) == 0 {
 				err = a.importLive(cmd.Context(), l, cluster(settings), since.Time, owner, time.Minute)
 			}
@@ -49,6 +52,10 @@ func (a *app) importCommand() *cobra.Command {
 			}
 			if err = cmp.Or(err, renewPrior(cmd.Context(), l)); err != nil {
 				a.fail(err)
+			}
+			if l.expired > 0 {
+				a.warn(fmt.Errorf("the monitor will delete %s from before %s; raise or remove monitor.keep_history to keep them",
+					text.Count(l.expired, "job"), l.keepSince.Format(time.DateOnly)))
 			}
 			return a.printImported(l.imported)
 		},

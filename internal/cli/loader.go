@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"jobcoach/internal/job"
 	"jobcoach/store"
@@ -26,6 +27,9 @@ type loader struct {
 	writing chan written
 	// undated counts the jobs that have ended, with nothing to say when.
 	undated int
+	// expired counts the jobs that ended before keepSince, which the monitor will delete.
+	keepSince time.Time
+	expired   int
 }
 
 func (l *loader) add(ctx context.Context, j job.Job) error {
@@ -52,6 +56,11 @@ type written struct {
 func (l *loader) start(ctx context.Context, scripts map[string]string) error {
 	if err := l.wait(); err != nil {
 		return err
+	}
+	for i := range l.batch {
+		if l.batch[i].End.Before(l.keepSince) {
+			l.expired++
+		}
 	}
 	batch, done := l.batch, make(chan written, 1)
 	l.batch, l.writing = make([]job.Job, 0, len(batch)), done

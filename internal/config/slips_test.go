@@ -38,6 +38,7 @@ func TestAListOfNamesThatCanMatchNobodyIsRefused(t *testing.T) {
 		"monitor:\n  queues:\n    short long: {min_runtime: 1h}": "give each name its own entry",
 		"monitor: {exempt: {queues: [short@head]}}":              "write only the name of one queue",
 		"mail:\n  addresses:\n    alice bob: a@example.edu":      "give each name its own entry",
+		"monitor: {exempt: {users: [0]}}":                        "write the name, root",
 		"lint: {options: vnc project=}":                          "give each name its own entry",
 		"scheduler: pbs\nmonitor: {exempt: {qos: [urgent]}}":     "has no QOS",
 	} {

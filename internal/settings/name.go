@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"os/user"
 	"strings"
 	"unicode"
 
@@ -35,6 +36,19 @@ func checkName(name, kind string) error {
 		return fmt.Errorf("groups and exceptions are not supported; name each %s", kind)
 	case strings.ContainsAny(name, ":=/#<>"), kind == "queue" && strings.Contains(name, "@"):
 		return fmt.Errorf("write only the name of one %s", kind)
+	case kind == "user":
+		return checkNotUID(name)
+	}
+	return nil
+}
+
+// checkNotUID lets other numbers pass, which some sites use as names.
+func checkNotUID(name string) error {
+	if strings.Trim(name, "0123456789") != "" {
+		return nil
+	}
+	if known, err := user.LookupId(name); err == nil && known.Uid == name && known.Username != name {
+		return fmt.Errorf("that is a user id; write the name, %s", known.Username)
 	}
 	return nil
 }
