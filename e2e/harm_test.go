@@ -121,7 +121,12 @@ func TestHazardousJobsEndWithTheFilesOfAnUndisturbedCopy(t *testing.T) {
 		require.NoError(t, undisturbed[i].Wait(), h.name)
 		assert.Equal(t, h.files(), underStandard[i].files(), "%s under standard", h.name)
 		assert.Equal(t, h.files(), underStrict[i].files(), "%s under strict", h.name)
-		assert.Equal(t, []string{"warn"}, actions[underStandard[i].id], h.name)
+		// Consent cannot help a job whose input is gone already.
+		if h.name == "rm-glob.sh" || h.name == "gunzip-input.sh" {
+			assert.Equal(t, []string{"mail"}, actions[underStandard[i].id], h.name)
+		} else {
+			assert.Equal(t, []string{"warn"}, actions[underStandard[i].id], h.name)
+		}
 		if h.name == "overwrite.sh" {
 			assert.Equal(t, []string{"resize"}, actions[underStrict[i].id])
 		} else {
@@ -232,17 +237,22 @@ func (p *person) running(options ...string) string {
 func TestARestartThatCannotStartIsUndoneAndTold(t *testing.T) {
 	box, mailSettings := newMailbox(t)
 	alice, root := onCluster(t, "alice"), admin(t, mailSettings)
-	id := alice.running("--qos=capped")
+	root.must("scontrol", "create", "PartitionName=pair", "Nodes=n[1-2]", "MaxTime=60")
+	defer func() {
+		alice.run("scancel", "--me")
+		eventually(t, "the job to end", alice.hasNoJobs)
+		root.must("scontrol", "delete", "PartitionName=pair")
+	}()
+	id := alice.running("-ppair", "-N2", "-n4", "-c1")
 	require.Equal(t, "resize", root.passesUntil(1, "--mode", "enforce")[0].Action)
 	// The rule comes while the job waits out its requeue delay.
-	root.must("sacctmgr", "-i", "modify", "qos", "capped", "set", "MinTRESPerJob=cpu=4")
-	defer root.must("sacctmgr", "-i", "modify", "qos", "capped", "set", "MinTRESPerJob=cpu=-1")
+	root.must("scontrol", "update", "PartitionName=pair", "MinNodes=2")
 
 	eventually(t, "the job to run again", func() bool {
 		root.run("jobcoach", "monitor", "--once", "--mode", "enforce")
 		return alice.field(id, "State") == "RUNNING"
 	})
-	assert.Contains(t, alice.field(id, "tres-alloc"), "cpu=4,mem=1G")
+	assert.Contains(t, alice.field(id, "tres-alloc"), "cpu=4,mem=2G,node=2")
 	mails := box.about("alice", "did not start again as planned")
 	require.Len(t, mails, 1)
 	assert.Contains(t, oneLine(mails[0].Text), "It has its 4 cores back")

@@ -19,13 +19,15 @@ type task struct {
 	attempts     []attempt
 	letters      []letter
 	held         bool
+	handled      handling
 }
 
 type harm string
 
 const (
-	lost           harm = "lost or run twice"
-	leftHeld       harm = "left held"
+	lost           harm = "lost"
+	ranTwice       harm = "run twice"
+	leftHeld       harm = "left held, untold"
 	wronglyStopped harm = "wrongly stopped"
 	alertLost      harm = "alerts lost"
 	// bySlurm is what a killed controller did to a job that jobcoach sent no command for, or
@@ -33,7 +35,7 @@ const (
 	bySlurm harm = "upset by Slurm alone"
 )
 
-var harms = []harm{lost, leftHeld, wronglyStopped, alertLost}
+var harms = []harm{lost, ranTwice, leftHeld, wronglyStopped, alertLost}
 
 // slack allows for Slurm's whole seconds, and for an answer that crosses a stop.
 const slack = 2 * time.Second
@@ -41,11 +43,12 @@ const slack = 2 * time.Second
 type tally struct {
 	cases                               map[harm][]string
 	restarts, repeated, kept, cancelled int
+	handled                             map[handling]int
 	longestRestart                      time.Duration
 }
 
 func count(tasks []task) tally {
-	sum, byID := tally{cases: map[harm][]string{}}, map[string]task{}
+	sum, byID := tally{cases: map[harm][]string{}, handled: map[handling]int{}}, map[string]task{}
 	for _, t := range tasks {
 		byID[t.id] = t
 		note := func(h harm, what string) {
@@ -53,16 +56,24 @@ func count(tasks []task) tally {
 				sum.cases[h] = append(sum.cases[h], fmt.Sprintf("%s (%s) %s", t.id, t.kind, what))
 			}
 		}
-		switch before := byID[t.after]; {
-		case t.held:
+		before := byID[t.after]
+		switch {
+		case t.held && len(t.commands) == 0:
+			note(bySlurm, "was held")
+		case t.held && !slices.ContainsFunc(t.letters, func(l letter) bool { return l.isHeldAbout(t.id) }):
 			note(leftHeld, "was still held at the end")
+		case t.held || before.held:
 		case len(t.commands)+len(before.commands) == 0:
 			note(bySlurm, t.loss(before))
-		case len(t.starts) > 2 && t.stops() == 1 && len(t.ends) == 1 && t.last().state == "COMPLETED":
-			note(bySlurm, fmt.Sprintf("was stopped once, and started %d times", len(t.starts)))
 		default:
 			note(lost, t.loss(before))
 		}
+		if t.wasRepeatedByUs() {
+			note(ranTwice, t.runs())
+		} else if t.wasRepeated() {
+			note(bySlurm, t.runs())
+		}
+		sum.handled[t.handled]++
 		note(wronglyStopped, t.wrongStop())
 		note(alertLost, t.missingMail())
 		if t.wasStopped() {
@@ -110,18 +121,37 @@ func (t task) last() attempt {
 	return t.attempts[len(t.attempts)-1]
 }
 
+func (t task) runs() string {
+	return fmt.Sprintf("started %d times and finished %d times", len(t.starts), len(t.ends))
+}
+
+// wasRepeated allows for one start after a stop, and for one that the owner asked for.
+func (t task) wasRepeated() bool {
+	allowed := 1 + min(t.stops(), 1)
+	if t.handled == released {
+		allowed++
+	}
+	return len(t.ends) > 1 || len(t.starts) > allowed
+}
+
+// wasRepeatedByUs is true if a start followed a command that came after the job had finished,
+// or after its second start.
+func (t task) wasRepeatedByUs() bool {
+	return slices.ContainsFunc(t.commands, func(c command) bool {
+		hadRun := len(t.ends) > 0 && t.ends[0].Before(c.at) || len(t.starts) > 1 && t.starts[1].Before(c.at)
+		return hadRun && t.starts[len(t.starts)-1].After(c.at)
+	})
+}
+
 func (t task) loss(before task) string {
 	switch {
-	case len(t.ends) > 1 || len(t.starts) > 2:
-		return fmt.Sprintf("started %d times and finished %d times", len(t.starts), len(t.ends))
+	case t.handled == removed:
 	case !t.cancelledAt.IsZero():
 		if len(t.starts) > 0 && t.starts[len(t.starts)-1].After(t.cancelledAt.Add(slack)) {
 			return "started after it was cancelled"
 		}
 	case len(t.ends) == 0 || t.last().state != "COMPLETED":
 		return fmt.Sprintf("finished %d times, and is %s", len(t.ends), t.last().state)
-	case len(t.starts) > 1 && len(t.commands) == 0:
-		return "started again with no stop"
 	case t.after != "" && (len(before.ends) == 0 || t.starts[0].Before(before.ends[0])):
 		return "started before the job that it depends on had finished"
 	}
@@ -180,7 +210,14 @@ func TestEachHarmIsCounted(t *testing.T) {
 	}{
 		"a sound restart":   {func(*task) {}, nil},
 		"never finished":    {func(t *task) { t.ends = nil }, []harm{lost}},
-		"finished twice":    {func(t *task) { t.ends = append(t.ends, at(99)) }, []harm{lost}},
+		"stopped when done": {func(t *task) { t.ends = []time.Time{at(44), at(68)} }, []harm{ranTwice}},
+		"released when done": {func(t *task) {
+			t.commands = append(t.commands, command{at: at(70), verb: "release"})
+			t.starts, t.ends = append(t.starts, at(80)), append(t.ends, at(88))
+		}, []harm{ranTwice}},
+		"held, and told": {func(t *task) {
+			t.held, t.letters = true, append(t.letters, letter{Subject: "Held restart Alert: 1 needs you"})
+		}, nil},
 		"revived":           {func(t *task) { t.cancelledAt = at(50) }, []harm{lost}},
 		"held":              {func(t *task) { t.held = true }, []harm{leftHeld}},
 		"busy":              {func(t *task) { t.kind = busy }, []harm{wronglyStopped}},
@@ -191,8 +228,10 @@ func TestEachHarmIsCounted(t *testing.T) {
 		"not resized":       {func(t *task) { t.attempts[1].cores = 4 }, []harm{wronglyStopped}},
 		"not told":          {func(t *task) { t.letters = t.letters[:1] }, []harm{alertLost}},
 		"a forgotten start": {func(t *task) { t.starts = append(t.starts, at(61)) }, []harm{bySlurm}},
-		"stopped twice":     {func(t *task) { t.starts, t.commands = append(t.starts, at(61)), append(t.commands, t.commands...) }, []harm{lost}},
-		"never stopped":     {func(t *task) { t.commands = nil }, []harm{bySlurm}},
+		"stopped twice": {func(t *task) {
+			t.starts, t.commands = append(t.starts, at(64)), append(t.commands, command{at: at(62), verb: "requeuehold"})
+		}, []harm{ranTwice}},
+		"never stopped": {func(t *task) { t.commands = nil }, []harm{bySlurm}},
 	} {
 		one := task{
 			submission: submission{kind: idle, id: "1"}, starts: []time.Time{at(0), at(60)}, ends: []time.Time{at(68)},

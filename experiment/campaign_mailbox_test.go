@@ -49,7 +49,15 @@ func (m mailbox) latest(most int) (map[string][]letter, error) {
 
 func (l letter) isWarning() bool { return strings.HasSuffix(l.Subject, "will be restarted soon") }
 func (l letter) isStop() bool    { return strings.HasSuffix(l.Subject, "was stopped") }
+func (l letter) isHeld() bool    { return strings.HasPrefix(l.Subject, "Held restart") }
 func (l letter) isMemory() bool  { return strings.HasPrefix(l.Subject, "Memory under") }
+
+var heldTask = regexp.MustCompile(`Alert: (\S+) `)
+
+// isHeldAbout tells the tasks of an array apart.
+func (l letter) isHeldAbout(id string) bool {
+	return l.isHeld() && heldTask.FindStringSubmatch(l.Subject)[1] == id
+}
 
 var namedDeadline = regexp.MustCompile(`still this idle at (\d\d:\d\d UTC on \w+ \d+ \w+),`)
 

@@ -51,7 +51,16 @@ type submission struct {
 type owners struct {
 	*site
 	submitted []*submission
+	// handled has what the owner did about each job that a mail left to them.
+	handled map[string]handling
 }
+
+type handling string
+
+const (
+	released handling = "released"
+	removed  handling = "removed"
+)
 
 func (o *owners) work(ctx context.Context, random *rand.Rand) {
 	var next []kind
@@ -109,6 +118,7 @@ func (o *owners) sbatch(s *submission, first time.Duration, percent int, options
 func (o *owners) answer(queued []string) {
 	letters, _ := o.mailbox.latest(30)
 	for _, s := range o.submitted {
+		o.handleHeld(s, letters[s.id])
 		switch {
 		case !slices.Contains(queued, s.id):
 		case s.kind == kept && s.keptAt.IsZero() && slices.ContainsFunc(letters[s.id], letter.isWarning):
@@ -118,6 +128,37 @@ func (o *owners) answer(queued []string) {
 		case s.kind == cancelled && s.cancelledAt.IsZero() && time.Now().After(s.cancelFrom):
 			if o.asAlice("scancel", s.id).Run() == nil {
 				s.cancelledAt = time.Now()
+			}
+		}
+	}
+}
+
+func (s *submission) taskIDs() []string {
+	if s.kind == array {
+		return []string{s.id + "_1", s.id + "_2", s.id + "_3"}
+	}
+	return []string{s.id}
+}
+
+// handleHeld does as the mail about a held job says: it looks at the job's own file, and then
+// releases the job, or removes it with those that wait for it.
+func (o *owners) handleHeld(s *submission, letters []letter) {
+	for _, id := range s.taskIDs() {
+		if o.handled[id] != "" || !slices.ContainsFunc(letters, func(l letter) bool { return l.isHeldAbout(id) }) {
+			continue
+		}
+		how, command := released, o.asAlice("scontrol", "release", id)
+		if len(o.notes(id, "end")) > 0 {
+			how, command = removed, o.asAlice("scancel", id)
+		}
+		if command.Run() != nil {
+			continue
+		}
+		o.handled[id] = how
+		for _, other := range o.submitted {
+			if how == removed && other.after == id {
+				other.cancelledAt = time.Now()
+				o.must(o.asAlice("scancel", "--quiet", other.id))
 			}
 		}
 	}
@@ -145,12 +186,9 @@ func (o *owners) collect() (tasks []task) {
 		for i, l := range letters[s.id] {
 			require.NoError(o.b, o.mailbox.get("message/"+l.ID, &letters[s.id][i]))
 		}
-		ids := []string{s.id}
-		if s.kind == array {
-			ids = []string{s.id + "_1", s.id + "_2", s.id + "_3"}
-		}
-		for _, id := range ids {
+		for _, id := range s.taskIDs() {
 			t := task{submission: *s, attempts: accounts[id], letters: letters[s.id], held: slices.Contains(held, id+",0")}
+			t.handled = o.handled[id]
 			t.id, t.starts, t.ends = id, o.notes(id, "start"), o.notes(id, "end")
 			t.commands = slices.DeleteFunc(slices.Clone(commands), func(c command) bool { return c.job != id })
 			tasks = append(tasks, t)

@@ -24,7 +24,7 @@ func BenchmarkCampaign(b *testing.B) {
 	s := newSite(b)
 	// go test's own -timeout does not cover benchmarks.
 	defer time.AfterFunc(*length+15*time.Minute, func() { panic("the campaign hangs") }).Stop()
-	owners := &owners{site: s}
+	owners := &owners{site: s, handled: map[string]handling{}}
 	ctx, stop := context.WithTimeout(b.Context(), *length)
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -42,6 +42,7 @@ func BenchmarkCampaign(b *testing.B) {
 		fmt.Printf("%-22s %3d, of which %d in the middle of a restart\n", name, struck[name].all, struck[name].aimed)
 	}
 	fmt.Printf("%d jobs were sent more than one stop; the longest restart took %s\n", t.repeated, t.longestRestart.Round(time.Second))
+	fmt.Printf("of the jobs that were left held, their owners removed %d that had finished, and released %d\n", t.handled[removed], t.handled[released])
 	t.assertNoHarm(b)
 	early, late := quarter(memory, 1), quarter(memory, 3)
 	fmt.Printf("the replica that lived throughout made %d of the stops; its memory by quarters was %.1f, %.1f, %.1f and %.1f MB\n",

@@ -25,7 +25,7 @@ if [[ $1 == $(<%[1]s) ]]; then sleep 0.3; kill -9 "$(<%[3]s)"; rm %[1]s; fi
 // BenchmarkForgetting has the controller lose each step of a restart, which the campaign's
 // kills seldom achieve. Jobs run one at a time, so that it loses nothing else.
 func BenchmarkForgetting(b *testing.B) {
-	o, sandbox := &owners{site: newSite(b)}, os.Getenv("SANDBOX_DIR")
+	o, sandbox := &owners{site: newSite(b), handled: map[string]handling{}}, os.Getenv("SANDBOX_DIR")
 	scontrol, _ := exec.LookPath("scontrol")
 	trigger := filepath.Join(o.admin, "crash-after")
 	o.shimScontrol(o.write("crashing-scontrol", fmt.Sprintf(crashingScontrol, trigger, scontrol, filepath.Join(sandbox, "run", "slurmctld.pid"))))

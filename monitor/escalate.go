@@ -51,6 +51,8 @@ func (p *pass) tryRestart(ctx context.Context, s sighting, warned warning, asked
 	restart.Alert.By = askedBy
 	obstacle, err := p.planForPolicy(ctx, &restart, s, warned)
 	switch {
+	case errors.Is(err, errAskAgain):
+		return err.Error()
 	case err != nil:
 		p.trouble(s.job, "checking it before a restart", err)
 		return "it could not be checked"
@@ -91,12 +93,17 @@ func (p *pass) planForPolicy(ctx context.Context, r *store.Restart, s sighting, 
 	return nil, nil
 }
 
+var errAskAgain = errors.New("accounting has yet to show what a restart depends on")
+
 // plan fills in the new shape and what is known of a second run, or returns why the job would break.
 func (p *pass) plan(ctx context.Context, r *store.Restart) (obstacle, err error) {
 	a := &r.Alert
 	detail, err := p.Observer.Detail(ctx, a.Job)
 	if err != nil {
 		return nil, err
+	}
+	if detail.AskAgain && a.By == "" {
+		return nil, errAskAgain
 	}
 	defer func() { a.Advice = advise.WithEdits(a.Advice, a.Job, detail) }()
 	r.From = detail.Shape

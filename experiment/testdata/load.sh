@@ -2,6 +2,7 @@
 # load.sh FIRST AGAIN PERCENT: lasts FIRST seconds, or AGAIN after a restart, and uses that
 # percentage of one core. It notes its start and its end in a file of its own.
 # With LINGER set, it takes that many seconds to die.
+# jobcoach restart=yes
 set -e
 ((${LINGER:-0} == 0)) || trap 'sleep "$LINGER"; trap - TERM; kill $$' TERM
 task=${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}

@@ -44,6 +44,8 @@ type Detail struct {
 	// Unchecked names a fact that a restart depends on, and that the scheduler would not give,
 	// as in "its environment could not be read". Only consent restarts such a job.
 	Unchecked string
+	// AskAgain says that the scheduler may soon give it.
+	AskAgain bool
 	// NodeMem and MaxMemPerCore bound a new shape, where they are set.
 	NodeMem       Bytes
 	MaxMemPerCore Bytes

@@ -239,5 +239,8 @@ func (e *entry) answers(id string) []fact {
 	case e.AskConsent:
 		keep.Label += ", do nothing, or run"
 	}
+	if e.AskConsent && !e.Unsafe {
+		return []fact{keep, resize, {"To agree for all later runs, add this line to your script", "# jobcoach restart=yes"}}
+	}
 	return []fact{keep, resize}
 }

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"jobcoach/internal/job"
@@ -22,11 +23,14 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 	if err != nil {
 		return d, err
 	}
-	d.Shape, d.Env, d.Dir = shape(row), c.environment(ctx, j), row["WorkDir"]
-	if d.Env == nil {
-		d.Unchecked = "Slurm does not show the variables that it was submitted with"
+	d.Shape, d.Dir = shape(row), row["WorkDir"]
+	s, err := c.surroundingsOf(ctx, j)
+	if err != nil {
+		return d, fmt.Errorf("reading the limits for job %s: %w", j.ID, err)
 	}
-	return d, c.addRestartFacts(ctx, j, row, &d)
+	c.addEnvironment(ctx, j, s.config, &d)
+	c.addRestartFacts(ctx, j, row, s, &d)
+	return d, nil
 }
 
 // script asks the controller first, which forgets a job minutes after its end.
@@ -36,7 +40,7 @@ func (c *Cluster) script(ctx context.Context, j job.Job) string {
 	if strings.HasPrefix(out.Stdout, "#!") {
 		return out.Stdout
 	}
-	stored := c.stored(ctx, j, "--batch-script")
+	stored, _ := c.stored(ctx, j, "--batch-script")
 	if !strings.HasPrefix(stored, "#!") {
 		return ""
 	}
@@ -48,25 +52,29 @@ func (c *Cluster) script(ctx context.Context, j job.Job) string {
 }
 
 // stored returns what accounting keeps only if AccountingStoreFlags says so.
-func (c *Cluster) stored(ctx context.Context, j job.Job, what string) string {
-	out, _ := c.run(ctx, "sacct", []string{what, "--jobs=" + j.ID})
+func (c *Cluster) stored(ctx context.Context, j job.Job, what string) (string, error) {
+	out, err := c.run(ctx, "sacct", []string{what, "--jobs=" + j.ID})
 	const headerLines = 2
 	if parts := strings.SplitN(out.Stdout, "\n", headerLines+1); len(parts) > headerLines {
-		return parts[headerLines]
+		return parts[headerLines], err
 	}
-	return ""
+	return "", err
 }
 
-// environment is nil unless AccountingStoreFlags has job_env. Of a value with several lines,
-// it has the first.
-func (c *Cluster) environment(ctx context.Context, j job.Job) (env map[string]string) {
-	for _, m := range variableLine().FindAllStringSubmatch(c.stored(ctx, j, "--env-vars"), -1) {
-		if env == nil {
-			env = map[string]string{}
+// addEnvironment takes the first line of a value that has several.
+func (c *Cluster) addEnvironment(ctx context.Context, j job.Job, config record, d *job.Detail) {
+	stored, err := c.stored(ctx, j, "--env-vars")
+	for _, m := range variableLine().FindAllStringSubmatch(stored, -1) {
+		if d.Env == nil {
+			d.Env = map[string]string{}
 		}
-		env[m[1]] = m[2]
+		d.Env[m[1]] = m[2]
 	}
-	return env
+	if d.Env == nil {
+		const accountingLag = 60
+		d.Unchecked = "Slurm does not show the variables that the job was submitted with"
+		d.AskAgain = strings.Contains(config["AccountingStoreFlags"], "job_env") && (err != nil || j.Elapsed.Value < accountingLag)
+	}
 }
 
 var variableLine = text.Pattern(`(?m)^(\w+)=(.*)$`)

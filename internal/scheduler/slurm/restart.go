@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -43,11 +42,7 @@ func (c *Cluster) surroundingsOf(ctx context.Context, j job.Job) (s surroundings
 const maxNodesShown = 1000
 
 // addRestartFacts finds what would keep a running job from starting again as its owner is promised.
-func (c *Cluster) addRestartFacts(ctx context.Context, j job.Job, row record, d *job.Detail) error {
-	s, err := c.surroundingsOf(ctx, j)
-	if err != nil {
-		return fmt.Errorf("reading the limits for job %s: %w", j.ID, err)
-	}
+func (c *Cluster) addRestartFacts(ctx context.Context, j job.Job, row record, s surroundings, d *job.Detail) {
 	d.Obstacle = cmp.Or(c.obstacleInRequest(ctx, row, d.Script), s.obstacleInQueue(j), s.obstacleOnNodes(j))
 	d.MaxMemPerCore = size(cmp.Or(s.partition["MaxMemPerCPU"], s.config["MaxMemPerCPU"]), job.MiB)
 	if len(s.nodes) > 0 {
@@ -61,14 +56,13 @@ func (c *Cluster) addRestartFacts(ctx context.Context, j job.Job, row record, d 
 			d.Unchecked = "its QOS has a least billing, which a smaller job may not reach"
 		}
 	}
-	if len(s.qos) == 0 && j.QOS != "" {
+	if len(s.qos) == 0 && j.QOS != "" && d.Unchecked == "" {
 		d.Unchecked = "the limits of its QOS could not be read"
 	}
 	d.AppendsLog = s.config["JobFileAppend"] == "1" || d.Env["SBATCH_OPEN_MODE"] == "append" || d.Env["SLURM_OPEN_MODE"] == "a"
 	if keepsTRESPerTask(s.config["SLURM_VERSION"], d.Env) {
 		d.StaleVariable = tresPerTaskVariable
 	}
-	return nil
 }
 
 // scrontabHeader starts every script that scrontab writes.
