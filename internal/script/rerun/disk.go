@@ -53,8 +53,10 @@ func (c *checker) checkInput(input effect, names []string, before, after []effec
 	if len(names) == 0 && slices.ContainsFunc(after, takesIt) && c.Obstacle == "" {
 		c.Obstacle = input.say("needs %s, which the job has already moved or removed", input.file)
 	}
-	if len(names) == 0 && input.looksLikeInput() {
-		c.doubt(input.place, "names %s, which is not there", input.file)
+	// As on a node's own disk, which a new run may not get. An index is named by its files' prefix.
+	withAnyEnding, _ := input.with(shell.Glob).existing()
+	if len(withAnyEnding) == 0 && strings.Contains(input.written, "/") {
+		c.doubt(input.place, "reads %s, which cannot be seen from where the monitor runs", input.file)
 	}
 	// The scheduler gives whole seconds, and a file server has a clock of its own.
 	const slack = 2 * time.Second
@@ -65,9 +67,6 @@ func (c *checker) checkInput(input effect, names []string, before, after []effec
 		}
 	}
 }
-
-// looksLikeInput is true of a pattern that must have matched when the job started.
-func (e effect) looksLikeInput() bool { return e.isGlob() && path.Ext(e.path) != "" }
 
 // findOnPath returns the file that a command names, if the job's PATH has it outside the system's folders.
 func (c *checker) findOnPath(cmd command) file {

@@ -84,6 +84,7 @@ func TestDangersThatAreSeen(t *testing.T) {
 		"cat l*.fq > m.fastq\nrm l*.fq\n./a":                         "removes l*.fq",
 		"./a in\nrm -f in":                                           "removes in",
 		"cp -r data /scratch/\nrm -r data":                           "removes data",
+		"cp in data\nrm -r data":                                     "removes data",
 		"set -e\nrm old\n./a":                                        "removes old",
 		"mv in.fq run/\n./a":                                         "moves in.fq",
 		"mv old.log old.log.1\n./a > old.log":                        "old.log",
@@ -269,6 +270,9 @@ func TestFilesAsTheyAreNow(t *testing.T) {
 
 	assert.Empty(t, Check(onDisk(t, "samtools sort -o x.bam in.fq", files)).Danger)
 	assert.Contains(t, Check(onDisk(t, "samtools sort -o y.bam in.fq", files)).Danger, "temporary files")
+
+	assert.Empty(t, Check(onDisk(t, "bowtie2 -x ./y.bam -U in.fq > x", files)).Doubt)
+	assert.Contains(t, Check(onDisk(t, "bwa mem /local/staged/ref.fa in.fq > x", files)).Doubt, "cannot be seen")
 
 	const consumes = "cat *.fq > merged\nrm *.fq\n./a merged"
 	assert.Empty(t, Check(onDisk(t, consumes, files)).Obstacle)

@@ -210,8 +210,11 @@ func (c *checker) copy(cmd command) {
 		case isDirectory:
 			c.add(cmd, writes, source.in(target))
 		case path.Ext(target.path) == "":
-			c.add(cmd, writes, source.in(target))
-			c.add(cmd, writes, target)
+			// It may be a directory, so neither write is sure.
+			either := cmd
+			either.Branch += "?/"
+			c.add(either, writes, source.in(target))
+			c.add(either, writes, target)
 		default:
 			c.add(cmd, writes, target)
 		}
