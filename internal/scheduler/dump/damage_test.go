@@ -121,6 +121,13 @@ func TestASpreadsheetsNumbersAreStepsAgain(t *testing.T) {
 	}
 }
 
+func TestAStepWithoutItsDotIsNoJobWhenItsJobIsSkipped(t *testing.T) {
+	jobs, skipped, err := read(rows("JobID,User,State,NCPUS / 1,ann,FAILED,#N/A / 1.batch,,FAILED,2 / 1,,FAILED,2 / 2,ann,FAILED,2"))
+	require.NoError(t, err)
+	assert.Equal(t, "2 failed cores=2", digest(jobs))
+	assert.Len(t, skipped, 1)
+}
+
 func TestANameThatImitatesRecordsMakesNoJob(t *testing.T) {
 	const nameColumn = 2
 	property.Check(t, func(t *rapid.T) {

@@ -32,38 +32,41 @@ func (a *assembler) restoreStepID(values []string) {
 }
 
 func (a *assembler) isStepWithoutDot(values []string) bool {
-	if len(a.lastJob) == 0 {
+	continuesJob := values[a.idAt[0]] == a.previousID()
+	if !continuesJob && !a.quoted {
 		return false
 	}
-	if a.lastJob[a.idAt[0]] != values[a.idAt[0]] {
-		return a.quoted && a.signsOfStep(values) == 2
+	var hasJobColumn, hasStepValue bool
+	for i, c := range a.columns {
+		if slices.Contains(jobColumns, c.Name) {
+			hasJobColumn = true
+			if values[i] != "" {
+				return false
+			}
+		}
+		hasStepValue = hasStepValue || values[i] != "" && slices.Contains(stepColumns, c.Name)
 	}
-	hasColumn := func(name string) bool { return a.index(name) >= 0 }
-	if slices.ContainsFunc(jobColumns, hasColumn) || a.signsOfStep(values) > 0 {
-		return a.signsOfStep(values) > 0
+	switch {
+	case !continuesJob:
+		return hasJobColumn && hasStepValue
+	case hasJobColumn || hasStepValue:
+		return true
 	}
-	return a.quoted && a.runsWithinLastJob(values)
+	return a.quoted && len(a.lastJob) > 0 && a.runsWithinLastJob(values)
 }
 
-// signsOfStep compares with the last job's row. One sign is that all of a job's own
-// columns are empty, and the other that a step's are not.
-func (a *assembler) signsOfStep(values []string) (signs int) {
-	var lostJobValue, gainedStepValue bool
-	for i, c := range a.columns {
-		isJobs := slices.Contains(jobColumns, c.Name)
-		if isJobs && values[i] != "" {
-			return 0
-		}
-		lostJobValue = lostJobValue || isJobs && a.lastJob[i] != ""
-		gainedStepValue = gainedStepValue || slices.Contains(stepColumns, c.Name) && values[i] != "" && a.lastJob[i] == ""
+// previousID is the job of the latest row, even if that was skipped.
+func (a *assembler) previousID() string {
+	if len(a.queue) == 0 {
+		return ""
 	}
-	if lostJobValue {
-		signs++
+	previous := a.queue[len(a.queue)-1]
+	if previous.cause == nil {
+		return previous.jobID
 	}
-	if gainedStepValue {
-		signs++
-	}
-	return signs
+	id, _ := a.idIn(previous.raw)
+	id, _, _ = strings.Cut(id, ".")
+	return id
 }
 
 // runsWithinLastJob tells a step from another attempt, which keeps the name and starts after the end.
