@@ -18,5 +18,5 @@ func (s *subject) limitsReached() []string {
 	if max(len(s.Trace.Calls), len(s.Trace.Declared)) > mostFollowed {
 		s.reachLimit("some rules look only at the first %d commands", mostFollowed)
 	}
-	return slices.Concat(s.Submission.Limits, s.Trace.Limits, s.disk.Limits(), s.limits)
+	return slices.Concat(s.Limits, s.Trace.Limits, s.disk.Limits(), s.limits)
 }

@@ -43,7 +43,7 @@ func unknownUsers(ctx context.Context, names []string) []string {
 	args := append([]string{"passwd", "--", "root"}, names...)
 	out, _ := command.Run(ctx, command.Command{Name: "getent", Args: args, Timeout: 10 * time.Second})
 	var known []string
-	for line := range strings.Lines(string(out.Stdout)) {
+	for line := range strings.Lines(out.Stdout) {
 		name, _, _ := strings.Cut(line, ":")
 		known = append(known, name)
 	}
