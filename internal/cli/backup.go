@@ -21,11 +21,7 @@ func (a *app) backupCommand() *cobra.Command {
 			if store.IsURL(args[0]) {
 				return errors.New("a backup is a file; jobcoach copy-store fills a Redis database")
 			}
-			settings, err := a.settings()
-			if err != nil {
-				return err
-			}
-			location, err := settings.StorePath()
+			location, _, err := a.storeLocation()
 			if err != nil {
 				return err
 			}
@@ -72,6 +68,15 @@ func (a *app) copyStoreCommand() *cobra.Command {
 			return a.printCopied(jobs)
 		},
 	}
+}
+
+func (a *app) storeLocation() (location string, isDefault bool, err error) {
+	settings, err := a.settings()
+	if err != nil {
+		return "", false, err
+	}
+	location, err = settings.StorePath()
+	return location, settings.Store == "", err
 }
 
 // storeArguments names what is missing, where cobra would only count.

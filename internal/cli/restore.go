@@ -25,15 +25,11 @@ func (a *app) restoreCommand() *cobra.Command {
 			if store.IsURL(args[0]) || store.IsURL(aside) {
 				return errors.New("a backup is a file; jobcoach backup makes one of a Redis database")
 			}
-			settings, err := a.settings()
+			location, isDefault, err := a.storeLocation()
 			if err != nil {
 				return err
 			}
-			location, err := settings.StorePath()
-			if err != nil {
-				return err
-			}
-			if settings.Store == "" {
+			if isDefault {
 				if err := os.MkdirAll(filepath.Dir(location), 0o700); err != nil {
 					return fmt.Errorf("making a folder for the store: %w", err)
 				}
