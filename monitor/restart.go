@@ -158,6 +158,10 @@ func (p *pass) ended(r store.Restart, now scheduler.Status) outcome {
 		p.tellOfProblem(r, "the scheduler ended it as "+string(now.State)+" before it could start again. It will not run unless you submit it")
 		return p.finish(r)
 	}
+	if endedOfOurStop(r, now) {
+		p.tellOfProblem(r, "the scheduler then took it for "+string(now.State)+". Its results may be incomplete, and it will not run again unless you submit it")
+		return p.finish(r)
+	}
 	ranAgain := r.Step == releasing || r.Step != confirming && now.Restarts > r.Alert.Job.Restarts
 	if r.Step == cancelling && now.State != job.Completed || ranAgain && now.State != job.Cancelled {
 		p.announce(r)

@@ -30,6 +30,14 @@ func diedOfForgottenStop(r store.Restart, now scheduler.Status) bool {
 	return r.Sent && r.Failure == "" && now.Terminated && now.User == j.User && now.Start.Equal(j.Start) && now.Restarts == j.Restarts
 }
 
+// endedOfOurStop is true of a run that the stop may have killed, and that cannot be brought back,
+// as when its script caught the signal and chose its own exit status.
+func endedOfOurStop(r store.Restart, now scheduler.Status) bool {
+	j := r.Alert.Job
+	isStoppedRun := now.User == j.User && now.Start.Equal(j.Start) && now.Restarts == j.Restarts
+	return isStoppedRun && (r.Sent && now.State == job.Failed || r.Stopped && now.State == job.Completed)
+}
+
 // mayBeForgotten is true of a start that the controller may not have saved yet.
 func (p *pass) mayBeForgotten(now scheduler.Status) bool {
 	const surelySaved = 10 * time.Second

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,6 +70,7 @@ func TestOnlyAJobThatDiedOfOurStopIsRevived(t *testing.T) {
 		s.runFor(20)
 		assert.Equal(t, job.Failed, j.State, name)
 		assert.Empty(t, s.journal(), name)
+		assert.Equal(t, c.after == "stop", slices.Contains(s.mailedKinds(), job.RestartProblem), name)
 	}
 }
 

@@ -286,3 +286,16 @@ func TestRewriteSharesMemoryAmongTheNewCores(t *testing.T) {
 		assert.Equal(t, want, lines)
 	}
 }
+
+func TestACaseThatIsSplitForItsRanksGetsNoEditThatWouldBreakIt(t *testing.T) {
+	for body, isSplit := range map[string]bool{"srun simpleFoam -parallel": true, "runParallel interFoam": true, "srun ./solver -parallel": false} {
+		detail := job.Detail{Script: "#!/bin/bash\n#SBATCH -n 8\n" + body + "\n"}
+		fewer := job.Advice{Kind: job.CPUUnder, SuggestedCores: 4}
+		advice := WithEdits(fewer, ran(8, 4, gib, gib), detail)
+		assert.Equal(t, isSplit, len(advice.Edits) == 0, body)
+		assert.Equal(t, isSplit, strings.Contains(advice.Instead, "numberOfSubdomains in system/decomposeParDict to 4"), body)
+		s, err := ScriptOf(detail)
+		require.NoError(t, err)
+		assert.Equal(t, isSplit, len(Rewrite(s, ran(8, 4, gib, gib), fewer)) == 0, body)
+	}
+}

@@ -40,6 +40,9 @@ func withEdits(a job.Advice, j job.Job, s *script.Script) job.Advice {
 		if e.Submission.Has("mem") {
 			e.setMemory(j.Mem, a.SuggestedNodes, j.Cores)
 		}
+	case a.SuggestedCores > 0 && a.Lately == 0 && isDecomposed(s):
+		a.Instead = fmt.Sprintf("Its OpenFOAM case is split for a fixed number of ranks, so it would fail if only the request changed. "+
+			"Set numberOfSubdomains in system/decomposeParDict to %d, split the case again, and ask for as many tasks.", a.SuggestedCores)
 	case a.SuggestedCores > 0 && a.Lately == 0 && a.Kind != job.NodeIdle:
 		a.Overridden = !r.CoresOpen && max(r.Cores, 1) != j.CoresChosen()
 		e.setCores(j, a.SuggestedCores)
@@ -57,6 +60,14 @@ func withEdits(a job.Advice, j job.Job, s *script.Script) job.Advice {
 	a.Edits = e.edits()
 	a.Overridden = a.Overridden || len(a.Edits) > 0 && isWrapped(s)
 	return a
+}
+
+// isDecomposed is true of a parallel OpenFOAM run, whose ranks are fixed in a file that we do not edit.
+func isDecomposed(s *script.Script) bool {
+	return slices.ContainsFunc(s.Runs, func(run script.Run) bool {
+		isSolver := strings.HasSuffix(run.Name, "Foam") || run.Name == "foamRun" || run.Name == "snappyHexMesh"
+		return isSolver && script.HasArg(run.Args, "-parallel") || run.Name == "runParallel" || run.Name == "decomposePar"
+	})
 }
 
 func zeroWith(s *script.Script, cores int) (line int) {
@@ -103,7 +114,7 @@ func ScriptOf(d job.Detail) (*script.Script, error) {
 // Rewrite makes all the suggested changes to one script, where WithEdits makes one.
 func Rewrite(s *script.Script, j job.Job, to job.Advice) []job.Edit {
 	e := newEditor(s, j)
-	if to.SuggestedCores > 0 {
+	if to.SuggestedCores > 0 && !isDecomposed(s) {
 		e.setCores(j, to.SuggestedCores)
 	}
 	if to.SuggestedMem > 0 {

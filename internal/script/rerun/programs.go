@@ -61,9 +61,10 @@ var programs = []program{
 		escapes: text.Pattern(`print[^;}]*[>|]|system\s*\(|getline`),
 	},
 
-	{names: "bwa:mem bwa-mem2:mem", installed: true, outputs: "-o -f", values: "-t -R -k -K -T -v"},
+	{names: "bwa:mem", installed: true, outputs: "-o -f", values: "-t -R -k -K -T -v"},
+	{names: "bwa-mem2:mem", installed: true, values: "-t -R -k -K -T -v", unfollowed: "-o -f"},
 	{names: "bwa:aln bwa:samse bwa:sampe bwa:bwasw", installed: true, outputs: "-f", values: "-t -r -n"},
-	{names: "bwa:index bwa-mem2:index", installed: true, outputs: "-p", outputSuffix: anySuffix, sidecar: "." + anySuffix, values: "-a"},
+	{names: "bwa:index", installed: true, outputs: "-p", outputSuffix: anySuffix, sidecar: "." + anySuffix, values: "-a"},
 	{
 		names: "bowtie2 hisat2", installed: true, inputs: "-x -1 -2 -U", values: "-p --threads --rg --rg-id",
 		outputs: "-S --un --un-gz --al --al-gz --met-file --summary-file", unfollowed: "--un-conc --un-conc-gz --al-conc --al-conc-gz",

@@ -112,6 +112,7 @@ func TestDangersThatAreSeen(t *testing.T) {
 		"unzip in.zip\n./a":                                          "takes notice",
 		"git clone x\n./a":                                           "takes notice",
 		"gmx mdrun -cpi state.cpt":                                   "takes notice",
+		"cd /w && python3 -m snakemake --force a":                    "takes notice",
 		"snakemake -j 1":                                             "takes notice",
 		"sqlite3 a.db < add.sql":                                     "database",
 		"python3 - <<E\nopen('x', 'a').write('1')\nE":                "appends",

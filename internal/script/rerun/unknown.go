@@ -36,6 +36,7 @@ var hazards = []hazard{
 	{"curl", text.Pattern(` -C `), seesLeftovers},
 	{"git", text.Pattern(` (clone|commit|push|apply|am|tag) `), seesLeftovers},
 	{"snakemake nextflow cromwell make lockfile dotlockfile", nil, seesLeftovers},
+	{"", text.Pattern(` -m snakemake `), seesLeftovers},
 	{"conda mamba micromamba", text.Pattern(` (create|install|update) `), "changes an environment, which a stop can leave broken"},
 	{"patch rename truncate mogrify dos2unix", nil, editsFile},
 	{"perl ruby", text.Pattern(` -[plan]*i\S* `), editsFile},
