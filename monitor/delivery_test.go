@@ -228,7 +228,7 @@ func TestAWarningThatIsNoLongerTrueIsWithdrawn(t *testing.T) {
 		"that run has ended":            func(_ *mailSite, j *fakeJob) { j.State = job.Completed },
 		"the job has become busy":       func(_ *mailSite, j *fakeJob) { j.load = 16 },
 		"more cores than the warning":   func(_ *mailSite, j *fakeJob) { j.load = 4 },
-		"its owner has answered":        func(_ *mailSite, j *fakeJob) { j.Answer = job.Keep },
+		"someone has answered":          func(_ *mailSite, j *fakeJob) { j.Answer = job.Keep },
 		"the mode is no longer enforce": func(s *mailSite, _ *fakeJob) { s.Config.Mode = notify },
 		"it will soon have run for":     func(s *mailSite, _ *fakeJob) { s.runFor(50) },
 	}

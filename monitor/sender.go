@@ -83,7 +83,7 @@ func (m *Monitor) runSender(ctx context.Context) {
 	if m.Held != nil {
 		due = m.Held.Due()
 	}
-	for {
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 			return

@@ -73,7 +73,7 @@ func (p *pass) whyOutdated(m store.Message, j job.Job) string {
 	case p.Config.Exempt.cover(j):
 		return "the job is now exempt"
 	case j.Answer != "" || j.NoRerun != warning.Job.NoRerun || p.has(keptKey):
-		return "its owner has answered"
+		return "someone has answered for the job"
 	case !isCurrent:
 		return "it is too old"
 	case !j.CPU.Known:
