@@ -3,6 +3,7 @@ package mail
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	gomail "github.com/wneessen/go-mail"
 
+	"jobcoach/internal/job"
 	"jobcoach/store"
 )
 
@@ -207,4 +209,16 @@ func TestAWarningWaitsUntilTheTimeIsKnown(t *testing.T) {
 	known = true
 	require.NoError(t, o.Deliver(t.Context()))
 	assert.Equal(t, []string{"alice@example.edu", "bob@example.edu"}, o.recipients())
+}
+
+func TestALongDigestShowsEveryKindOfAdvice(t *testing.T) {
+	var alerts []job.Alert
+	for i := range 20 {
+		a := alertFor("alice", job.MemUnder)
+		a.Job.Name = fmt.Sprint("run", i)
+		alerts = append(alerts, a)
+	}
+	letter := write(t, Config{}, append(alerts, alertFor("alice", job.CPUUnder))...)
+	assert.Contains(t, letter.Text, "would do with 2 cores")
+	assert.Contains(t, letter.Text, "There are 6 more")
 }

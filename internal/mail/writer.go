@@ -103,7 +103,7 @@ func (w *Writer) write(t *templates, m store.Message, personal *note, now time.T
 	if isReport(m) {
 		return writeReport(t, m, personal)
 	}
-	alerts := foldLike(m.Alerts)
+	alerts := showEveryKind(foldLike(m.Alerts))
 	p := page{User: shown(m.User), More: max(len(alerts)-longestDigest, 0), Personal: personal}
 	taught := map[job.Kind]bool{}
 	var linkTo func(page string) string
@@ -136,6 +136,34 @@ func (w *Writer) write(t *templates, m store.Message, personal *note, now time.T
 	}
 	rich, err := execute(t.html, t.html.Name(), p)
 	return Letter{p.Subject, plain, rich}, err
+}
+
+// showEveryKind moves up the kinds that a long digest would leave out, since sending it
+// starts the pause before the same advice.
+func showEveryKind(alerts []job.Alert) []job.Alert {
+	spare := longestDigest
+	counted := map[job.Kind]bool{}
+	for _, a := range alerts {
+		if !counted[a.Kind] {
+			counted[a.Kind] = true
+			spare--
+		}
+	}
+	var listed, leftOut []job.Alert
+	seen := map[job.Kind]bool{}
+	for _, a := range alerts {
+		switch {
+		case !seen[a.Kind]:
+			seen[a.Kind] = true
+			listed = append(listed, a)
+		case spare > 0:
+			spare--
+			listed = append(listed, a)
+		default:
+			leftOut = append(leftOut, a)
+		}
+	}
+	return append(listed, leftOut...)
 }
 
 // foldLike lets the most demanding of like jobs stand for them all, since its
