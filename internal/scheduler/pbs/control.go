@@ -3,11 +3,11 @@ package pbs
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/script/submit"
 )
 
 // Status reads the job afresh from the server.
@@ -35,14 +35,36 @@ func (c *Cluster) Stop(ctx context.Context, j job.Job) error {
 	if j.Array() != "" {
 		return errors.New("one task of an array cannot be held")
 	}
-	if err := c.control(ctx, j, "qhold", "-h", "o"); err != nil {
+	b, err := c.record(ctx, j.ID)
+	if err != nil || !isSameRun(c.job(b), j) {
 		return err
 	}
+	if strings.Trim(b.attributes["Hold_Types"], "no") != "" {
+		return errors.New("someone has put a hold on it, so it would not start again")
+	}
+	now, err := c.hold(ctx, j)
 	// Torque's qrerun would revive a job that has just completed.
-	if now, err := c.Status(ctx, j); err != nil || now.State != job.Running || !now.Start.Equal(j.Start) {
+	if err != nil || !isSameRun(now.Job, j) {
 		return err
 	}
 	return c.control(ctx, j, "qrerun")
+}
+
+func isSameRun(now, j job.Job) bool { return now.State == job.Running && now.Start.Equal(j.Start) }
+
+// hold prefers qalter under PBS, whose qhold checkpoints a running job on any node that is set up for it.
+func (c *Cluster) hold(ctx context.Context, j job.Job) (scheduler.Status, error) {
+	if c.dialect == submit.PBS {
+		_ = c.control(ctx, j, "qalter", "-h", "o") // The record says whether it took.
+		now, err := c.Status(ctx, j)
+		if err != nil || now.HeldByStop || !isSameRun(now.Job, j) {
+			return now, err
+		}
+	}
+	if err := c.control(ctx, j, "qhold", "-h", "o"); err != nil {
+		return scheduler.Status{}, err
+	}
+	return c.Status(ctx, j)
 }
 
 // Reshape changes a held job's request.
@@ -53,30 +75,21 @@ func (c *Cluster) Reshape(ctx context.Context, j job.Job, to job.Shape, _ job.Sa
 	return c.control(ctx, j, "qalter", "-l", c.resources(to))
 }
 
-// Release first takes the owner's consent out of the name, which scripts read.
+// Release first takes an answer out of the name, which scripts read.
 func (c *Cluster) Release(ctx context.Context, j job.Job) error {
+	isMarked := j.Answer != ""
+	if b, err := c.record(ctx, j.ID); err == nil {
+		isMarked = answerMark().MatchString(b.attributes["Job_Name"])
+	}
 	var renameErr error
-	if j.Answer == job.Consent {
-		renameErr = c.control(ctx, j, "qalter", "-N", j.Name)
+	if isMarked {
+		renameErr = c.rename(ctx, j, j.Name)
 	}
 	return errors.Join(renameErr, c.control(ctx, j, "qrls", "-h", "o"))
 }
 
 // Cancel ends a job for good.
 func (c *Cluster) Cancel(ctx context.Context, j job.Job) error { return c.control(ctx, j, "qdel") }
-
-// Answer keeps a job by making it not rerunnable, which the server then enforces.
-func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer, _ string) error {
-	switch {
-	case j.Array() != "" && answer == job.Keep:
-		return nil // its tasks are never restarted
-	case j.Array() != "":
-		return errors.New("one task of an array cannot be resized")
-	case answer == job.Keep:
-		return c.control(ctx, j, "qalter", "-r", "n", "-N", j.Name)
-	}
-	return c.control(ctx, j, "qalter", "-r", "y", "-N", fmt.Sprintf("%s.jobcoach-resize-%d", j.Name, j.Start.Unix()))
-}
 
 func (c *Cluster) control(ctx context.Context, j job.Job, name string, args ...string) error {
 	if err := checkIDs(j.ID); err != nil {

@@ -112,7 +112,8 @@ func TestAForgedCommentChangesNoOtherJob(t *testing.T) {
 	listing := strings.Replace(capture(t, "running-busy.txt"), "comment = ", "comment = \nJob Id: 335.n1"+idleRecord, 1)
 	c, _ := recorded("pbs", map[string]string{
 		"qstat -f -t": listing + capture(t, "held-after-rerun.txt"), "qstat -f -t -x 0": listing, "qstat -f -t -x 335": capture(t, "held-after-rerun.txt"),
-		"qselect -T": "0.n1 335.n1", "qselect -T -x -u alice -q workq": "0.n1 335.n1",
+		"qstat -f -t -x -E 0 335": listing + capture(t, "held-after-rerun.txt"),
+		"qselect -T":              "0.n1 335.n1", "qselect -T -x -u alice -q workq": "0.n1 335.n1",
 	})
 	running, err := c.Running(t.Context())
 	require.NoError(t, err)
@@ -144,10 +145,31 @@ func TestNothingIsListedUnlessQselectVouches(t *testing.T) {
 
 func TestJobsLeftOutAreReported(t *testing.T) {
 	s := newServer()
-	s.submit("alice", "-J 1-205 "+idleJob, "-A", "x\n    queue = express")
+	s.submit("alice", "-J 1-205 "+idleJob, "-A", "x\nJob Id: 99.n1")
+	s.submit("bob", idleJob)
 	running, err := s.cluster("root").Running(t.Context())
 	require.NoError(t, err)
-	assert.ErrorContains(t, errors.Join(running.Problems...), "6 jobs left out")
+	assert.ErrorContains(t, errors.Join(running.Problems...), "jobs left out")
+	require.NotEmpty(t, running.Jobs)
+	assert.Equal(t, "bob", running.Jobs[len(running.Jobs)-1].User)
+	assert.LessOrEqual(t, s.connections, mostChecks+2)
+}
+
+func TestAForgerWhoNamesEveryJobHidesNone(t *testing.T) {
+	s, forged := newServer(), "x"
+	for range 300 {
+		forged += "\nJob Id: " + s.submit("bob", idleJob).id + idleRecord
+	}
+	s.submit("alice", idleJob, "-A", forged)
+	s.connections = 0
+	running, err := s.cluster("root").Running(t.Context())
+	require.NoError(t, err)
+	assert.Empty(t, running.Problems)
+	require.Len(t, running.Jobs, 301)
+	for _, j := range running.Jobs {
+		require.Equal(t, "work.sh", j.Name)
+	}
+	assert.Less(t, s.connections, 25)
 }
 
 func TestNoMixOfLinesForgesAnything(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"jobcoach/internal/command"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/script/submit"
@@ -55,8 +56,10 @@ type host struct {
 var torqueLoad = text.Pattern(`(?:^|,)loadave=([\d.]+)`)
 
 // hosts adds up the virtual nodes of each machine, which one chunk may span.
-func (c *Cluster) hosts(ctx context.Context) (map[string]host, error) {
-	out, err := c.run(ctx, "pbsnodes", map[submit.Dialect]string{submit.PBS: "-av", submit.Torque: "-a"}[c.dialect])
+func (c *Cluster) hosts(ctx context.Context) (map[string]host, error) { return c.hostsFrom(ctx, c.run) }
+
+func (c *Cluster) hostsFrom(ctx context.Context, run func(context.Context, string, ...string) (command.Output, error)) (map[string]host, error) {
+	out, err := run(ctx, "pbsnodes", map[submit.Dialect]string{submit.PBS: "-av", submit.Torque: "-a"}[c.dialect])
 	byName := map[string]host{}
 	for _, b := range blocks(out.Stdout, "") {
 		name := cmp.Or(b.attributes["resources_available.host"], b.heading)

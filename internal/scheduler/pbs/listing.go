@@ -4,27 +4,24 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"os/user"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/script/submit"
-	"jobcoach/internal/text"
 )
 
 const noHistory = "not configured to maintain job history"
 
-var (
-	errNoHistory = errors.New("the server keeps no finished jobs")
-	errImitated  = errors.New("its record holds text that imitates the scheduler's own")
-)
+var errNoHistory = errors.New("the server keeps no finished jobs")
 
 // qstat lists jobs in full. Unknown ids are left out; they are no failure.
+// It opens a connection for each id, unless they follow -E.
 func (c *Cluster) qstat(ctx context.Context, withTasks, withEnded bool, ids ...string) ([]block, error) {
 	args := []string{"-f"}
 	if withTasks {
@@ -44,42 +41,17 @@ func (c *Cluster) qstat(ctx context.Context, withTasks, withEnded bool, ids ...s
 	return blocks(out.Stdout, "Job Id:"), err
 }
 
-// record returns one job's own record. qstat prints newlines in a user's text
-// raw, so anything after the first heading may be that user's invention.
-func (c *Cluster) record(ctx context.Context, id string) (block, error) {
-	if err := checkIDs(id); err != nil {
-		return block{}, err
-	}
-	all, err := c.qstat(ctx, !isArray(id), true, id)
-	if err != nil {
-		return block{}, err
-	}
-	if len(all) == 0 || job.ShortID(all[0].heading) != job.ShortID(id) {
-		return block{}, fmt.Errorf("job %s: %w", id, scheduler.ErrUnknownJob)
-	}
-	b := all[0]
-	for _, rest := range all[1:] {
-		b.split, b.repeated = true, append(b.repeated, rest.repeated...)
-		for name, value := range rest.attributes {
-			b.add(name, value)
+// qstatTogether lists any number of jobs under PBS, on one connection for each 2,000.
+func (c *Cluster) qstatTogether(ctx context.Context, ids []string) (all []block, _ error) {
+	const perCall = 2000
+	for chunk := range slices.Chunk(ids, perCall) {
+		some, err := c.qstat(ctx, true, true, append([]string{"-E"}, chunk...)...)
+		if err != nil {
+			return nil, err
 		}
+		all = append(all, some...)
 	}
-	return b, c.confirm(ctx, b)
-}
-
-// confirm has the server vouch for the owner and queue in a doubtful record.
-func (c *Cluster) confirm(ctx context.Context, b block) error {
-	if !b.imitated() {
-		return nil
-	}
-	owner, _, _ := strings.Cut(b.attributes["Job_Owner"], "@")
-	if queue := b.attributes["queue"]; isName(owner) && isName(queue) {
-		ids, err := c.selectedEver(ctx, "-u", owner, "-q", queue)
-		if err != nil || among(ids)(job.ShortID(b.heading)) {
-			return err
-		}
-	}
-	return fmt.Errorf("job %s: %w", b.heading, errImitated)
+	return all, nil
 }
 
 func isArray(id string) bool { return strings.Contains(id, "[]") }
@@ -119,64 +91,56 @@ func among(ids []string) func(string) bool {
 	return func(id string) bool { return known[id] }
 }
 
-// listing drops a record whose id is not real. A heading that is not real, or
-// that comes twice, may be a user's text that cuts the record before it short,
-// so that job is read again by itself, as is any other that is in doubt.
+// listing leaves out forged records, and an array's own unless the array is held.
 func (c *Cluster) listing(ctx context.Context, all []block, isReal func(shortID string) bool) scheduler.Listing {
-	var listing scheduler.Listing
-	seen, done := map[string]int{}, map[string]bool{}
-	for _, b := range all {
-		seen[job.ShortID(b.heading)]++
-	}
-	isFake := func(b block) bool { return checkIDs(b.heading) != nil || !isReal(job.ShortID(b.heading)) }
-	inDoubt := func(b block) bool { return isFake(b) || seen[job.ShortID(b.heading)] > 1 }
-	const mostRereads = 200
-	rereads := 0
-	for i, b := range all {
-		id := job.ShortID(b.heading)
-		if isFake(b) || done[id] {
-			continue
-		}
-		if done[id] = true; b.imitated() || inDoubt(b) || i+1 < len(all) && inDoubt(all[i+1]) {
-			if rereads++; rereads > mostRereads {
-				continue
-			}
-			var err error
-			if b, err = c.record(ctx, id); err != nil {
-				if !errors.Is(err, scheduler.ErrUnknownJob) {
-					listing.Problems = append(listing.Problems, err)
-				}
-				continue
-			}
-		}
-		if j := c.job(b); j.User != "" && (!isArray(id) || b.attributes["job_state"] == "H") {
-			listing.Jobs = append(listing.Jobs, j)
-		}
-	}
-	if rereads > mostRereads {
-		listing.Problems = append(listing.Problems, fmt.Errorf("%s left out, because some job's text imitates the scheduler's records",
-			text.Count(rereads-mostRereads, "job")))
-	}
-	return listing
+	records, problems := c.verified(ctx, all, isReal)
+	return scheduler.Listing{Jobs: c.jobsOf(records), Problems: problems}
 }
 
-func (c *Cluster) current(ctx context.Context, wanted func(job.Job) bool) (scheduler.Listing, error) {
+func (c *Cluster) jobsOf(records []block) (jobs []job.Job) {
+	for _, b := range records {
+		j := c.job(b)
+		if j.User != "" && (!isArray(j.ID) || b.attributes["job_state"] == "H") {
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs
+}
+
+// currentRecords reads all that has not finished, and under Torque also what has.
+func (c *Cluster) currentRecords(ctx context.Context) (records []block, problems []error, _ error) {
 	all, err := c.qstat(ctx, true, false)
 	if err != nil {
-		return scheduler.Listing{}, err
+		return nil, nil, err
 	}
 	ids, err := c.selected(ctx)
 	if err != nil {
-		return scheduler.Listing{}, err
+		return nil, nil, err
 	}
-	listing := c.listing(ctx, all, among(ids))
-	listing.Jobs = slices.DeleteFunc(listing.Jobs, func(j job.Job) bool { return !wanted(j) })
-	return listing, nil
+	records, problems = c.verified(ctx, all, among(ids))
+	return records, problems, nil
+}
+
+func (c *Cluster) current(ctx context.Context, wanted func(job.Job) bool) (scheduler.Listing, error) {
+	records, problems, err := c.currentRecords(ctx)
+	jobs := slices.DeleteFunc(c.jobsOf(records), func(j job.Job) bool { return !wanted(j) })
+	return scheduler.Listing{Jobs: jobs, Problems: problems}, err
 }
 
 // Running lists the running jobs, with their use.
 func (c *Cluster) Running(ctx context.Context) (scheduler.Listing, error) {
-	return c.current(ctx, func(j job.Job) bool { return j.State == job.Running })
+	records, problems, err := c.currentRecords(ctx)
+	listing := scheduler.Listing{Problems: problems}
+	running := map[string]block{}
+	for _, b := range records {
+		j := c.job(b)
+		if j.State == job.Running && j.User != "" && !isArray(j.ID) {
+			listing.Jobs = append(listing.Jobs, j)
+			running[j.Attempt()] = b
+		}
+	}
+	c.cache.restart(running)
+	return listing, err
 }
 
 // Stuck lists the jobs that someone has to release.
@@ -189,23 +153,38 @@ func (c *Cluster) Measure(_ context.Context, jobs []job.Job) scheduler.Listing {
 	return scheduler.Listing{Jobs: jobs}
 }
 
+// fewIDs is how many jobs are asked for on a connection each.
+const fewIDs = 8
+
+// list reads some jobs, whose records isWanted picks out.
+func (c *Cluster) list(ctx context.Context, ids []string, isWanted func(shortID string) bool) (scheduler.Listing, error) {
+	var all []block
+	var err error
+	switch {
+	case len(ids) == 0:
+	case len(ids) <= fewIDs:
+		all, err = c.qstat(ctx, true, true, ids...)
+	case c.dialect == submit.Torque:
+		// It has no -E, but keeps finished jobs only briefly.
+		return c.current(ctx, func(j job.Job) bool { return isWanted(job.ShortID(j.ID)) })
+	default:
+		all, err = c.qstatTogether(ctx, ids)
+	}
+	if err != nil {
+		return scheduler.Listing{}, err
+	}
+	return c.listing(ctx, all, isWanted), nil
+}
+
 // byIDs lists the jobs that qselect picked, which spares the server its whole history.
 func (c *Cluster) byIDs(ctx context.Context, ids []string) (scheduler.Listing, error) {
-	const perCall = 500
 	picked := map[string]bool{}
 	for _, id := range ids {
 		picked[job.ShortID(id)] = true
 	}
-	var all []block
 	// An array stands for all its tasks, so it is not asked for beside them.
-	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(ids), isArray), perCall) {
-		some, err := c.qstat(ctx, true, true, chunk...)
-		if err != nil {
-			return scheduler.Listing{}, err
-		}
-		all = append(all, some...)
-	}
-	return c.listing(ctx, all, func(id string) bool { return picked[id] }), nil
+	ids = slices.DeleteFunc(slices.Clone(ids), isArray)
+	return c.list(ctx, ids, func(id string) bool { return picked[id] })
 }
 
 // Finished needs job_history_enable under PBS, and keep_completed under Torque.
@@ -241,13 +220,17 @@ func (c *Cluster) named(ctx context.Context, ids []string) (scheduler.Listing, e
 	if err := checkIDs(ids...); err != nil {
 		return scheduler.Listing{}, err
 	}
-	all, err := c.qstat(ctx, true, true, ids...)
-	if err == nil && len(all) == 0 && len(ids) == 1 && number(ids[0]) > 0 {
-		all, err = c.qstat(ctx, true, true, ids[0]+"[]")
+	serials := map[int64]bool{}
+	for _, id := range ids {
+		serials[serial(id)] = true
 	}
-	return c.listing(ctx, all, func(listed string) bool {
-		return slices.ContainsFunc(ids, func(id string) bool { return serial(id) == serial(listed) })
-	}), err
+	isWanted := func(id string) bool { return serials[serial(id)] }
+	listing, err := c.list(ctx, ids, isWanted)
+	mayBeArray := len(ids) == 1 && ids[0] == strconv.FormatInt(serial(ids[0]), 10)
+	if err == nil && len(listing.Jobs) == 0 && len(listing.Problems) == 0 && mayBeArray {
+		return c.list(ctx, []string{ids[0] + "[]"}, isWanted)
+	}
+	return listing, err
 }
 
 func (c *Cluster) recent(ctx context.Context, q scheduler.Query) (scheduler.Listing, error) {

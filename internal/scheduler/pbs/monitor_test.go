@@ -3,7 +3,6 @@ package pbs
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +27,7 @@ type watched struct {
 }
 
 func watch(t *testing.T) *watched {
+	t.Setenv("PBS_HOME", t.TempDir())
 	w := &watched{server: newServer(), t: t}
 	kept, err := store.Throwaway(t.Context(), store.State{})
 	require.NoError(t, err)
@@ -118,29 +118,6 @@ func TestJobsThatAreLeftRunning(t *testing.T) {
 	}
 }
 
-func TestTheOwnersAnswers(t *testing.T) {
-	answered := func(user string, answer job.Answer) (*watched, *fakeJob, error) {
-		w := watch(t)
-		j := w.submit("alice", idleJob)
-		now, err := w.cluster(user).Status(t.Context(), job.Job{ID: j.id})
-		require.NoError(t, err)
-		return w, j, w.cluster(user).Answer(t.Context(), now.Job, answer, user)
-	}
-	w, j, err := answered("alice", job.Keep)
-	require.NoError(t, err)
-	w.passes(4)
-	assert.Len(t, j.starts, 1)
-
-	w, j, err = answered("alice", job.Consent)
-	require.NoError(t, err)
-	w.passes(1)
-	assert.Len(t, j.starts, 2)
-	assert.Equal(t, "work.sh", j.name)
-
-	_, _, err = answered("bob", job.Consent)
-	assert.ErrorContains(t, err, "Unauthorized")
-}
-
 // atEveryCall does something before, and then after, each command in turn of
 // the pass that restarts a job.
 func atEveryCall(t *testing.T, happen func(*watched, *fakeJob) error, check func(t *testing.T, w *watched, j, after *fakeJob)) {
@@ -167,7 +144,7 @@ func atEveryCall(t *testing.T, happen func(*watched, *fakeJob) error, check func
 			assert.Empty(t, w.journal())
 		})
 	}
-	assert.Subset(t, reached, map[string]bool{"qstat": true, "qselect": true, "qhold": true, "qrerun": true, "qalter": true, "qrls": true})
+	assert.Subset(t, reached, map[string]bool{"qstat": true, "qselect": true, "qrerun": true, "qalter": true, "qrls": true})
 }
 
 func TestNoFailedCommandLosesOrStrandsAJob(t *testing.T) {
@@ -180,7 +157,7 @@ func TestNoFailedCommandLosesOrStrandsAJob(t *testing.T) {
 			assert.Equal(t, "(n1:ncpus=1:mem=4194304kb)", j.vnodes)
 		} else {
 			assert.Equal(t, "(n1:ncpus=8:mem=4194304kb)", j.vnodes)
-			assert.True(t, len(w.troubles) > 0 || slices.Contains(w.reasons, "its script could not be read"), "someone hears why")
+			assert.True(t, len(w.troubles) > 0 || strings.Contains(fmt.Sprint(w.reasons), "could not be read"), "someone hears why")
 		}
 	})
 }

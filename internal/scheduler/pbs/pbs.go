@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"jobcoach/internal/command"
@@ -24,13 +25,15 @@ type Cluster struct {
 	// seesGroups says that the server shows us egroup. Where it does not, a line
 	// of that name is a user's text.
 	seesGroups bool
+	now        func() time.Time
+	cache      cache
 }
 
 var _ scheduler.Cluster = (*Cluster)(nil)
 
 // New returns the cluster without contacting it.
 func New(dialect submit.Dialect) *Cluster {
-	return &Cluster{dialect: dialect, runner: command.Run, seesGroups: os.Geteuid() == 0}
+	return &Cluster{dialect: dialect, runner: paced(commandLimit, command.Run), seesGroups: os.Geteuid() == 0, now: time.Now}
 }
 
 func (c *Cluster) run(ctx context.Context, name string, args ...string) (command.Output, error) {

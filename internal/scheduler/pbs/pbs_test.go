@@ -31,7 +31,7 @@ func capture(t testing.TB, name string) string {
 // and all others fail. It also returns the lines that were run.
 func recorded(dialect submit.Dialect, outputs map[string]string) (*Cluster, *[]string) {
 	var calls []string
-	return &Cluster{dialect: dialect, seesGroups: true, runner: func(_ context.Context, c command.Command) (command.Output, error) {
+	return &Cluster{dialect: dialect, seesGroups: true, now: time.Now, runner: func(_ context.Context, c command.Command) (command.Output, error) {
 		line := c.Name + " " + strings.Join(c.Args, " ")
 		calls = append(calls, line)
 		if out, ok := outputs[line]; ok {
@@ -101,6 +101,11 @@ func TestEndings(t *testing.T) {
 		record := strings.Replace(capture(t, "finished.txt"), "Exit_status = 0", "Exit_status = "+exit, 1)
 		assert.Equal(t, want, status(t, "0", record).State, exit)
 	}
+}
+
+func TestADeletedJobHasNotFailed(t *testing.T) {
+	record := strings.NewReplacer("Exit_status = 0", "Exit_status = 143", "substate = 92", "substate = 91").Replace(capture(t, "finished.txt"))
+	assert.Equal(t, job.Cancelled, status(t, "0", record).State)
 }
 
 func TestArrays(t *testing.T) {
@@ -202,8 +207,8 @@ func torque(t *testing.T) (*Cluster, *[]string) {
 	all := capture(t, "torque.txt")
 	records := strings.SplitAfter(all, "\n\n")
 	return recorded(submit.Torque, map[string]string{
-		"qstat -f -t": all, "qstat -f -t 41.srv": records[0], "qstat -f -t 43.srv": records[2], "qstat -Q -f batch": "Queue: batch\n",
-		"qselect ": "41.srv 42[3].srv 43.srv", "qselect -s C": "43.srv", "qhold -h o 43.srv": "",
+		"qstat -f -t": all, "qstat -f -t 41.srv": records[0], "qstat -f -t 43.srv": records[2], "qstat -Q -f": "Queue: batch\n",
+		"qselect ": "41.srv 42[3].srv 43.srv", "qselect -s C": "43.srv",
 		"pbsnodes -a": "a\n     np = 16\n     status = rectime=1,loadave=3.50,ncpus=16\n",
 	})
 }
@@ -244,7 +249,7 @@ func TestTorqueResizeKeepsMemoryAndProperties(t *testing.T) {
 func TestTorqueDoesNotReviveACompletedJob(t *testing.T) {
 	c, calls := torque(t)
 	require.NoError(t, c.Stop(t.Context(), job.Job{ID: "43.srv", Start: time.Date(2026, 12, 25, 3, 0, 0, 0, time.UTC)}))
-	assert.Equal(t, []string{"qhold -h o 43.srv", "qstat -f -t 43.srv"}, *calls)
+	assert.Equal(t, []string{"qstat -f -t 43.srv"}, *calls)
 }
 
 func TestValuesSurviveFoldingAnywhere(t *testing.T) {

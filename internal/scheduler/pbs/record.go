@@ -32,10 +32,6 @@ func duration(s string) job.Maybe[job.Seconds] {
 	return job.Maybe[job.Seconds]{Value: seconds, Known: ok}
 }
 
-// consentMark ends the name of a job whose owner asks for a restart. The name is
-// the only free text that an owner can change while a job runs.
-var consentMark = text.Pattern(`\.jobcoach-resize-(\d+)$`)
-
 // job reads a record. Idleness comes from cput alone: cpupercent hardly falls.
 func (c *Cluster) job(b block) job.Job {
 	a := b.attributes
@@ -73,11 +69,7 @@ func (c *Cluster) job(b block) job.Job {
 		return j
 	}
 	j.Start, j.Restarts = moment(cmp.Or(a["stime"], a["start_time"])), max(j.Restarts-1, 0)
-	if m := consentMark().FindStringSubmatch(j.Name); m != nil {
-		if j.Name = strings.TrimSuffix(j.Name, m[0]); moment(m[1]).Equal(j.Start) {
-			j.Answer = job.Consent
-		}
-	}
+	readAnswer(&j)
 	if j.State.Ended() {
 		j.End = moment(cmp.Or(a["obittime"], a["comp_time"], a["mtime"]))
 	}
@@ -132,6 +124,9 @@ var (
 	torqueEndings = map[string]job.State{"-10": job.OutOfMemory, "-11": job.Timeout, "-12": job.Timeout}
 )
 
+// deletedSubstate is that of a job that qdel ended.
+const deletedSubstate = "91"
+
 func (c *Cluster) state(a map[string]string) job.State {
 	switch letter := a["job_state"]; letter {
 	case "R":
@@ -148,6 +143,8 @@ func (c *Cluster) state(a map[string]string) job.State {
 		return job.Completed
 	case endings[status] != "":
 		return endings[status]
+	case c.dialect == submit.PBS && a["substate"] == deletedSubstate:
+		return job.Cancelled // its shell may have exited with a status of its own
 	case status == "" || status == "271" || status == "265" || status == "-11":
 		return job.Cancelled
 	}

@@ -24,6 +24,12 @@ type server struct {
 	down, noHistory bool
 	// fault may fail a call of the adapter, before or after it takes effect.
 	fault func(name string, done bool) error
+	// connections counts as the real commands do: qstat opens one for each id, unless it has -E.
+	connections int
+	// checkpoints says that the node checkpoints a job at qhold.
+	checkpoints bool
+	// more holds further lines of a command's output, by "qstat -Q", "qstat -B", "pbsnodes" or "pbs_rstat".
+	more map[string]string
 }
 
 type fakeJob struct {
@@ -39,7 +45,10 @@ type fakeJob struct {
 	start, end                               time.Time
 	load                                     float64
 	// starts has what the script saw at each start.
-	starts []string
+	starts       []string
+	checkpointed bool
+	// more has further attributes of its record.
+	more []attribute
 }
 
 type refusal struct {
@@ -50,7 +59,7 @@ type refusal struct {
 func newServer() *server { return &server{next: 1, now: time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)} }
 
 func (s *server) cluster(user string) *Cluster {
-	return &Cluster{dialect: submit.PBS, seesGroups: user == "root", runner: func(_ context.Context, c command.Command) (command.Output, error) {
+	return &Cluster{dialect: submit.PBS, seesGroups: user == "root", now: func() time.Time { return s.now }, runner: func(_ context.Context, c command.Command) (command.Output, error) {
 		if s.fault != nil {
 			if err := s.fault(c.Name, false); err != nil {
 				return command.Output{}, err
@@ -99,7 +108,12 @@ func (s *server) run(user, name string, args ...string) (string, *refusal) {
 	if s.down {
 		return "", &refusal{162, "Connection refused\n" + name + ": cannot connect to server n1 (errno=15010)"}
 	}
+	if name != "printjob" && name != "qstat" {
+		s.connections++
+	}
 	switch name {
+	case "pbs_rstat":
+		return s.more[name], nil
 	case "qsub":
 		return s.qsub(user, args)
 	case "qstat":
@@ -110,7 +124,7 @@ func (s *server) run(user, name string, args ...string) (string, *refusal) {
 		s.schedule()
 		return "", nil
 	case "pbsnodes":
-		return "n1\n     resources_available.mem = 256gb\n     resources_available.ncpus = 64\n", nil
+		return "n1\n     resources_available.mem = 256gb\n     resources_available.ncpus = 64\n" + s.more[name], nil
 	case "printjob":
 		return "---\nJobscript for jobid:" + args[1] + "\n---\n#!/bin/bash\nsleep 1000\n \n", nil
 	}
@@ -138,6 +152,7 @@ func (s *server) run(user, name string, args ...string) (string, *refusal) {
 func (s *server) change(j *fakeJob, name string, set map[string]string, operator bool) *refusal {
 	switch hold := cmp.Or(set["h"], "u"); name {
 	case "qhold":
+		j.checkpointed = s.checkpoints && j.state == "R"
 		j.setHolds(strings.ReplaceAll(j.holds, hold, "") + hold)
 		return nil
 	case "qalter":
@@ -229,6 +244,9 @@ func (s *server) qalter(j *fakeJob, set map[string]string, operator bool) *refus
 		return &refusal{166, "Illegal attribute or resource value"}
 	}
 	j.request(l)
+	if set["h"] != "" {
+		j.setHolds(set["h"])
+	}
 	if j.name = cmp.Or(set["N"], j.name); set["r"] != "" {
 		j.noRerun = set["r"] == "n"
 	}
@@ -346,9 +364,15 @@ func (s *server) qselect(args []string) (string, *refusal) {
 
 func (s *server) qstat(user string, args []string) (out string, no *refusal) {
 	set, ids := options(args, "")
+	s.connections++
+	if set["E"] == "" {
+		s.connections += max(len(ids)-1, 0)
+	}
 	switch {
 	case set["Q"] != "":
-		return "Queue: " + ids[0] + "\n" + map[string]string{"limited": "    resources_min.ncpus = 4\n"}[ids[0]], nil
+		return "Queue: limited\n    resources_min.ncpus = 4\n\nQueue: workq\n" + s.more["qstat -Q"], nil
+	case set["B"] != "":
+		return "Server: n1\n" + s.more["qstat -B"], nil
 	case set["x"] != "" && s.noHistory:
 		return "", &refusal{1, "qstat: PBS is not configured to maintain job history"}
 	case len(ids) == 0:
@@ -398,6 +422,9 @@ func (s *server) print(user string, j fakeJob) string {
 		if a.value != "" {
 			out += folded("    "+a.name+" = "+a.value, 79) + "\n"
 		}
+	}
+	for _, a := range j.more {
+		out += "    " + a.name + " = " + a.value + "\n"
 	}
 	return out + "\n"
 }
