@@ -29,7 +29,9 @@ fi
 exit $status
 `
 
-const countedJob = `echo "start ${SLURM_RESTART_COUNT:-0}" >>runs; echo early output
+// countedJob appends to a file, so it is restarted only with consent.
+const countedJob = `# jobcoach restart=yes
+echo "start ${SLURM_RESTART_COUNT:-0}" >>runs; echo early output
 until [ -e finish ]; do sleep 2; done; echo end >>runs`
 
 type crashCase struct {
