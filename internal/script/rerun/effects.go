@@ -141,7 +141,7 @@ func (c *checker) checkOverlap(read, change effect) {
 	isInside := change.isUnder(read.file)
 	switch {
 	case read.action == mayRead && (!isSame || change.action == makes):
-	case !isSame && !isInside && !read.mayBe(change.file):
+	case !isSame && !isInside && !read.mayBe(change.file) && !change.mayLieIn(read.file):
 	case read.action == tests && (isSame || !read.isNameless()):
 		c.danger(read.place, "chooses what to do by whether %s is there, which a stopped run may have left", read.file)
 	case change.action != writes && change.action != makes:

@@ -99,6 +99,14 @@ func (f file) isUnder(directory file) bool {
 	return strings.HasPrefix(f.path, strings.TrimSuffix(directory.path, "/")+"/")
 }
 
+// mayLieIn also counts a name that starts with an unknown value, which may be a relative one.
+func (f file) mayLieIn(directory file) bool {
+	if f.isUnder(directory) {
+		return true
+	}
+	return f.dir != "" && file{path: f.dir + "/"}.isUnder(directory)
+}
+
 // mayBe reports whether two paths could name the same file, if each unknown part can be any text.
 func (f file) mayBe(other file) bool {
 	a, b := afterCommonStart(f.path, other.path)

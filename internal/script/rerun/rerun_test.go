@@ -44,6 +44,8 @@ func TestScriptsThatAreShownRepeatable(t *testing.T) {
 		"cat in > x.txt\ngzip -f x.txt\nzcat in.gz | tee y.txt | gzip -c > y.gz\nls -l",
 		"align() { bwa mem ref.fa $1.fq > $1.sam; }\nalign a\nalign b",
 		"(cd a; cat ../x.txt > x.txt)",
+		"files=\"reads/*.fq\"\ncat $files > all.fq",
+		"p=\"a.*\"\ngrep \"$p\" in > a.txt",
 		"echo start >> /dev/stderr\nsleep 600",
 	} {
 		v := Check(shrinking(body))
@@ -124,6 +126,10 @@ func TestDangersThatAreSeen(t *testing.T) {
 		"./load\n./solve $SLURM_CPUS_PER_TASK":                       "would use the job's cores",
 		"./load\nfor i in 1 2 3; do ./a $i & done; wait":             "would use the job's cores",
 		"./a\nOMP_NUM_THREADS=$SLURM_CPUS_PER_TASK ./b":              "would use the job's cores",
+		"files=\"*.txt\"\ncat $files > all.txt":                      "reads *.txt, where",
+		"p=\"chr[12].fq\"\ncat $p > chr1.fq":                         "reads chr*.fq, where",
+		"files=(*.txt)\necho ${#files[@]} > n.txt":                   "reads *.txt, where",
+		"set -- *.txt\necho $# > n.txt":                              "reads *.txt, where",
 	} {
 		assert.Contains(t, Check(shrinking(body)).Danger, want, body)
 	}
@@ -131,29 +137,30 @@ func TestDangersThatAreSeen(t *testing.T) {
 
 func TestWhatCannotBeFollowedIsADoubtAndNoDanger(t *testing.T) {
 	for body, want := range map[string]string{
-		"analyse in.txt > result.txt":        "line 2 of its script runs analyse",
-		"python3 run.py":                     "runs python3",
-		"./sort in > out":                    "runs ./sort",
-		"source steps.sh":                    "runs source",
-		"$TOOL in > out":                     "runs a program",
-		"samtools merge all.bam a.bam b.bam": "runs samtools",
-		"until [ -e finish ]; do ./a; done":  "runs ./a",
-		"[ -f in ] || exit 1\n./a in":        "runs ./a",
-		"./a > t\nmv t b\n./c -o d\nmv d e":  "runs ./a",
-		"bwa mem $1 $2 > $3":                 "only running it would show",
-		"cat \"$1\" > \"$2\"":                "cannot be told apart",
-		"sed $OPTIONS x":                     "only running it would show",
-		"cat in > out_$(date +%s).txt":       "a new name in each run",
-		"t=$RANDOM\ncat in > $t.txt":         "a new name in each run",
-		"echo ${SLURM_RESTART_COUNT:-0}":     "has run before",
-		"sed -n 's/a/b/w out' in":            "may have sed write files",
-		"awk '{print > $1}' in":              "may have awk write files",
-		"awk -f code in":                     "the option -f",
-		"srun -o step.out cat in":            "the option -o",
-		"tar xf in.tar":                      "runs tar",
-		"cat in > x\nsort x > y":             "can use more cores",
-		"bwa mem -t 2 r x > y\ncat y > z":    "can use more cores",
-		"cat in > x\nif then":                "could not be followed",
+		"analyse in.txt > result.txt":              "line 2 of its script runs analyse",
+		"python3 run.py":                           "runs python3",
+		"./sort in > out":                          "runs ./sort",
+		"source steps.sh":                          "runs source",
+		"$TOOL in > out":                           "runs a program",
+		"samtools merge all.bam a.bam b.bam":       "runs samtools",
+		"until [ -e finish ]; do ./a; done":        "runs ./a",
+		"[ -f in ] || exit 1\n./a in":              "runs ./a",
+		"./a > t\nmv t b\n./c -o d\nmv d e":        "runs ./a",
+		"bwa mem $1 $2 > $3":                       "only running it would show",
+		"cat \"$1\" > \"$2\"":                      "cannot be told apart",
+		"sed $OPTIONS x":                           "only running it would show",
+		"cat in > out_$(date +%s).txt":             "a new name in each run",
+		"t=$RANDOM\ncat in > $t.txt":               "a new name in each run",
+		"echo ${SLURM_RESTART_COUNT:-0}":           "has run before",
+		"sed -n 's/a/b/w out' in":                  "may have sed write files",
+		"awk '{print > $1}' in":                    "may have awk write files",
+		"awk -f code in":                           "the option -f",
+		"srun -o step.out cat in":                  "the option -o",
+		"tar xf in.tar":                            "runs tar",
+		"cat in > x\nsort x > y":                   "can use more cores",
+		"bwa mem -t 2 r x > y\ncat y > z":          "can use more cores",
+		"for f in $(ls); do cat $f > $f.out; done": "cannot be told apart",
+		"cat in > x\nif then":                      "could not be followed",
 	} {
 		v := Check(shrinking(body))
 		assert.Contains(t, v.Doubt, want, body)

@@ -22,6 +22,7 @@ func (c *checker) runSystemTool(cmd command) (isKnown bool) {
 	case isOneOf(name, withoutFiles):
 		c.readPatterns(cmd)
 	case name == "set":
+		c.readPatterns(cmd)
 		if turnsOn(cmd.Call, 'C', "noclobber") {
 			c.danger(cmd.place, "forbids overwriting, which a second run has to do")
 		}
@@ -62,7 +63,7 @@ func (cmd command) plain(values string) arguments {
 }
 
 func (c *checker) readPatterns(cmd command) {
-	if cmd.name() != "for" && !cmd.isUsed() {
+	if !isOneOf(cmd.name(), "for set") && !cmd.isUsed() {
 		return
 	}
 	for _, arg := range cmd.args {

@@ -193,6 +193,11 @@ func (w *walker) declare(c *syntax.DeclClause) {
 
 func (w *walker) assignment(a *syntax.Assign, export bool) {
 	defer w.creditReads(len(w.trace.Reads), "=", a.Name.Value)
+	if a.Array != nil && w.isSymbolic() {
+		w.addArray(a.Array)
+		w.vars.forget(a.Name.Value)
+		return
+	}
 	if a.Array != nil || a.Index != nil {
 		w.substitutions(a)
 		w.vars.forget(a.Name.Value)

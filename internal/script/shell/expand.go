@@ -199,7 +199,7 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 		v.text = Unknown
 	}
 	if e.split && !quoted {
-		v.text = markBlanks.Replace(v.text)
+		v.text = w.markGlobsInValue(markBlanks.Replace(v.text))
 	}
 	e.text.WriteString(v.text)
 }

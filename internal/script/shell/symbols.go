@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"jobcoach/internal/text"
 )
 
 // In a symbolic trace, Unknown is followed by a private-use rune that says which value it
@@ -91,6 +93,30 @@ func (w *walker) markGlobs(literal string) string {
 		literal = literal[:first] + Unknown + literal[last+1:]
 	}
 	return strings.ReplaceAll(literal, Unknown, Glob)
+}
+
+var wildcards = text.Pattern(`[*?]|\[[^\]\r]+\]`)
+
+// markGlobsInValue is for an unquoted variable, whose wildcards the shell expands as well.
+func (w *walker) markGlobsInValue(value string) string {
+	if !w.isSymbolic() {
+		return value
+	}
+	return wildcards().ReplaceAllLiteralString(value, Glob)
+}
+
+// addArray records an array's items as the list of a loop, since a pattern there reads a directory.
+func (w *walker) addArray(array *syntax.ArrayExpr) {
+	var items []Word
+	for _, element := range array.Elems {
+		if element.Index != nil {
+			w.substitutions(element.Index)
+		}
+		if element.Value != nil {
+			items = append(items, w.fields(element.Value)...)
+		}
+	}
+	w.addCall("for", array, items...)
 }
 
 // outputOf returns what stands for the output of the calls from first on.
