@@ -17,6 +17,8 @@ type command struct {
 	script        *script.Script
 	index         int
 	stopsAtErrors bool
+	// keepsContents is passed on to the command's effects.
+	keepsContents bool
 
 	program shell.Word
 	args    []shell.Word

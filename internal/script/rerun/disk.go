@@ -68,6 +68,23 @@ func (c *checker) checkInput(input effect, names []string, before, after []effec
 	}
 }
 
+// checkCopyCanBeReplaced is for cp, which gives a copy the mode of its source. A second cp
+// then fails, and leaves the half that the first one wrote.
+func (c *checker) checkCopyCanBeReplaced(cmd command, source file) {
+	if !c.OnDisk {
+		return
+	}
+	const ownerWrites = 0o200
+	names, _ := source.existing()
+	for _, name := range names {
+		info, err := os.Stat(name)
+		if err == nil && info.Mode()&ownerWrites == 0 {
+			c.danger(cmd.place, "makes a read-only copy of %s, which a second run could not replace", path.Base(name))
+			return
+		}
+	}
+}
+
 // findOnPath returns the file that a command names, if the job's PATH has it outside the system's folders.
 func (c *checker) findOnPath(cmd command) file {
 	if strings.Contains(cmd.program.Text, "/") {

@@ -41,6 +41,10 @@ type effect struct {
 	shell.Context
 	// fresh says that this run has surely written or removed the file before.
 	fresh bool
+	// keepsContents says that a directory of that name may keep what a stopped run left in it.
+	keepsContents bool
+	// needsNoDirectory says that only the removal of a whole tree clears the way.
+	needsNoDirectory bool
 }
 
 func (e effect) isRead() bool { return e.action == reads || e.action == mayRead || e.action == tests }
@@ -58,7 +62,8 @@ func (c *checker) add(cmd command, does action, f file) {
 		c.doubt(cmd.place, "comes after more files than can be followed")
 		return
 	}
-	e := effect{action: does, file: f, place: cmd.place, Context: cmd.Context}
+	e := effect{action: does, file: f, place: cmd.place, Context: cmd.Context, keepsContents: cmd.keepsContents}
+	e.needsNoDirectory = does == makesNew && isOneOf(cmd.name(), "mkdir cp mv")
 	e.fresh = slices.ContainsFunc(c.effects, e.isRenewedBy)
 	c.effects = append(c.effects, e)
 }
@@ -70,8 +75,14 @@ func (e effect) isRenewedBy(earlier effect) bool {
 	}
 	switch earlier.action {
 	case writes:
+		if earlier.keepsContents && e.action != removes {
+			return false
+		}
 		return e.is(earlier.file)
 	case removes:
+		if earlier.keepsContents {
+			return e.is(earlier.file) && !e.needsNoDirectory
+		}
 		return e.is(earlier.file) || e.isUnder(earlier.file)
 	}
 	return false
@@ -139,8 +150,11 @@ func (c *checker) checkRead(read effect, before, after []effect) {
 func (c *checker) checkOverlap(read, change effect) {
 	isSame := read.is(change.file)
 	isInside := change.isUnder(read.file)
+	isCopiedOver := change.action == writes && read.isUnder(change.file)
 	switch {
 	case read.action == mayRead && (!isSame || change.action == makes):
+	case isCopiedOver:
+		c.danger(change.place, "may overwrite %s, which a second run would take as its input", read.file)
 	case !isSame && !isInside && !read.mayBe(change.file) && !change.mayLieIn(read.file):
 	case read.action == tests && (isSame || !read.isNameless()):
 		c.danger(read.place, "chooses what to do by whether %s is there, which a stopped run may have left", read.file)

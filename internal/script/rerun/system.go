@@ -164,6 +164,7 @@ func (cmd command) isAfterTestOf(f file) bool {
 
 func (c *checker) remove(cmd command) {
 	parsed := cmd.plain("")
+	cmd.keepsContents = !parsed.has("-r -R --recursive")
 	for _, word := range parsed.operands {
 		f := cmd.fileOf(word)
 		if !parsed.has("-f --force") && cmd.mustSucceed() && !cmd.isAfterTestOf(f) {
@@ -198,7 +199,8 @@ func (c *checker) copy(cmd command) {
 	if parsed.has("-n --no-clobber -u --update -i --interactive -b --backup -l --link -s --symbolic-link") {
 		c.danger(cmd.place, "has %s take notice of what a stopped run left in %s", cmd.name(), target)
 	}
-	if parsed.has("-r -R -a --recursive --archive") && !isDirectory && !parsed.has("-T --no-target-directory") {
+	cmd.keepsContents = parsed.has("-r -R -a --recursive --archive")
+	if cmd.keepsContents && !isDirectory && !parsed.has("-T --no-target-directory") {
 		c.add(cmd, makesNew, target) // a second copy would land inside the first
 	}
 	for _, word := range sources {
@@ -206,8 +208,13 @@ func (c *checker) copy(cmd command) {
 		c.add(cmd, reads, source)
 		if cmd.name() == "mv" {
 			c.add(cmd, moves, source)
+			c.moveDirectory(cmd, source, target, isDirectory)
+		} else if !parsed.has("-f --force --remove-destination") {
+			c.checkCopyCanBeReplaced(cmd, source)
 		}
 		switch {
+		case strings.HasSuffix(word.Text, "/."):
+			c.add(cmd, writes, target) // only the contents are copied
 		case isDirectory:
 			c.add(cmd, writes, source.in(target))
 		case path.Ext(target.path) == "":
@@ -220,6 +227,21 @@ func (c *checker) copy(cmd command) {
 			c.add(cmd, writes, target)
 		}
 	}
+}
+
+// moveDirectory notes that mv does not replace a directory. It fails, or puts the second inside the first.
+func (c *checker) moveDirectory(cmd command, source, target file, isIntoTarget bool) {
+	if !c.isDirectory(source) && !c.hasFilesUnder(source) {
+		return
+	}
+	if isIntoTarget {
+		target = source.in(target)
+	}
+	c.add(cmd, makesNew, target)
+}
+
+func (c *checker) hasFilesUnder(f file) bool {
+	return slices.ContainsFunc(c.effects, func(e effect) bool { return e.isUnder(f) })
 }
 
 func (c *checker) isDirectory(f file) bool {
