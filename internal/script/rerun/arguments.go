@@ -56,7 +56,7 @@ func (p *program) splitOption(word string) (options []string, valueAt int) {
 		if hasValue {
 			valueAt = len(name) + 1
 		}
-		return []string{name}, valueAt
+		return []string{p.inFull(name)}, valueAt
 	}
 	for i := 1; i < len(word); i++ {
 		option := "-" + word[i:i+1]
@@ -66,6 +66,19 @@ func (p *program) splitOption(word string) (options []string, valueAt int) {
 		}
 	}
 	return options, 0
+}
+
+// inFull spells out a long option that was cut short, as the system's tools allow.
+func (p *program) inFull(name string) string {
+	if p.installed {
+		return name
+	}
+	for option := range strings.FieldsSeq(p.appends + " " + p.inPlace + " " + p.outputs + " " + p.unfollowed) {
+		if strings.HasPrefix(option, name) {
+			return option
+		}
+	}
+	return name
 }
 
 func (p *program) takesValue(option string) bool {

@@ -147,7 +147,12 @@ func (c *checker) addOutput(cmd command, p *program, parsed arguments, f file) {
 	}
 }
 
+var awkInPlace = text.Pattern(` (-i ?|--include[ =])inplace `)
+
 func (c *checker) checkOptions(cmd command, p *program, parsed arguments) {
+	if p.escapes != nil && awkInPlace().MatchString(joined(cmd.args)) {
+		c.danger(cmd.place, editsFile)
+	}
 	for _, option := range parsed.options {
 		if isOneOf(option, p.unfollowed) {
 			c.doubt(cmd.place, "gives %s the option %s, which is not followed", cmd.name(), option)
@@ -165,6 +170,8 @@ func (c *checker) checkExpression(cmd command, p *program, code shell.Word) {
 	switch {
 	case strings.Contains(code.Text, ">>"):
 		c.danger(cmd.place, "has %s append to a file, which a second run would do again", cmd.name())
+	case p.escapes != nil && starred(code.Text) == "*":
+		c.doubt(cmd.place, "gives %s arguments that only running it would show", cmd.name())
 	case p.escapes != nil && p.escapes().MatchString(code.Text):
 		c.doubt(cmd.place, "may have %s write files or run commands", cmd.name())
 	}

@@ -16,6 +16,8 @@ const (
 	mayRead
 	// tests asks whether the file is there, and chooses what to do by the answer.
 	tests
+	// enters makes it the working directory.
+	enters
 	// writes leaves nothing of what the file held.
 	writes
 	appends
@@ -94,6 +96,8 @@ func (c *checker) checkFiles() {
 		before, after := c.effects[:i], c.effects[i+1:]
 		switch {
 		case e.fresh:
+		case e.action == enters:
+			c.checkEntry(e, before, after)
 		case e.isRead():
 			c.checkRead(e, before, after)
 		case e.action == appends:
@@ -109,6 +113,17 @@ func (c *checker) checkFiles() {
 		case e.isChange() && strings.Contains(e.path, shell.Varying):
 			c.doubt(e.place, "gives %s a new name in each run, so a half-written one would stay", e.file)
 		}
+	}
+}
+
+// checkEntry looks for a directory that is made only after a cd has tried it.
+func (c *checker) checkEntry(entry effect, before, after []effect) {
+	// The trace takes the cd to succeed, so only the names as written agree.
+	makesIt := func(e effect) bool {
+		return (e.action == makes || e.action == makesNew) && e.written == entry.written
+	}
+	if !slices.ContainsFunc(before, makesIt) && slices.ContainsFunc(after, makesIt) {
+		c.doubt(entry.place, "enters %s before it is made, which may go otherwise in a second run", entry.file)
 	}
 }
 

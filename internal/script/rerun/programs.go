@@ -58,7 +58,7 @@ var programs = []program{
 	},
 	{
 		names: "awk gawk mawk bioawk", operands: codeFirst, inputs: "-f --file", values: "-F -v -c -i", unfollowed: "-f --file -i --include -l --load",
-		escapes: text.Pattern(`print[^;}]*[>|]|system\s*\(|getline`),
+		escapes: text.Pattern(`print([^;}]|"(\\.|[^"\\])*")*[>|]|system\s*\(|getline|@(include|load)`),
 	},
 
 	{names: "bwa:mem", installed: true, outputs: "-o -f", values: "-t -R -k -K -T -v"},

@@ -195,7 +195,7 @@ func (c *checker) follow(s *script.Script, file string) {
 	}
 	stopsAtErrors := errexitShebang().MatchString(s.Line(1)) || s.Mentions("$?")
 	for i, call := range s.Trace.Calls {
-		stopsAtErrors = stopsAtErrors || turnsOn(call, 'e', "errexit")
+		stopsAtErrors = stopsAtErrors || heedsErrors(call)
 		c.command(command{
 			Call: call, place: place{file, call.Args[0].Span.Line}, script: s, index: i, stopsAtErrors: stopsAtErrors,
 		})
@@ -204,6 +204,20 @@ func (c *checker) follow(s *script.Script, file string) {
 }
 
 var errexitShebang = text.Pattern(`^#!.* -[a-z]*e`)
+
+// heedsErrors reports whether a command that fails after this call may end the script.
+func heedsErrors(call shell.Call) bool {
+	has := func(word string) bool {
+		return slices.ContainsFunc(call.Args[1:], func(arg shell.Word) bool { return strings.EqualFold(arg.Text, word) })
+	}
+	switch call.Args[0].Text {
+	case "trap":
+		return has("ERR")
+	case "shopt":
+		return has("errexit")
+	}
+	return turnsOn(call, 'e', "errexit")
+}
 
 // turnsOn reports whether a call of set switches on an option of the shell.
 func turnsOn(call shell.Call, letter rune, name string) bool {

@@ -142,6 +142,12 @@ func TestDangersThatAreSeen(t *testing.T) {
 		"cat data/sub/x > y\ncp -r sub data/":                            "may overwrite data/sub/x",
 		"cat v1.2/in > in\ncp in v1.2":                                   "may overwrite v1.2/in",
 		"cp -r d /scratch/\nls /scratch/d > list\ncat in > /scratch/d/x": "reads /scratch/d, where",
+		"trap 'echo failed; exit 1' ERR\nmkdir out":                      "out is there already",
+		"shopt -so errexit\nmkdir out":                                   "out is there already",
+		"[ -O x.txt ] || cat in > x.txt":                                 "whether x.txt is there",
+		"sed --in s/a/aa/ x":                                             "changes x in place",
+		"cat in | tee --app x":                                           "appends to x",
+		"awk -i inplace '{print $1*2}' x":                                "in place",
 	} {
 		assert.Contains(t, Check(shrinking(body)).Danger, want, body)
 	}
@@ -172,6 +178,12 @@ func TestWhatCannotBeFollowedIsADoubtAndNoDanger(t *testing.T) {
 		"cat in > x\nsort x > y":                   "can use more cores",
 		"bwa mem -t 2 r x > y\ncat y > z":          "can use more cores",
 		"for f in $(ls); do cat $f > $f.out; done": "cannot be told apart",
+		"cd out || mkdir out\ncat in > x":          "enters out before it is made",
+		"gzip -kfr data":                           "go through a directory",
+		`awk '{printf "%s;", $1 > "in"}' in`:       "may have awk write files",
+		`awk '@include "inplace"; 1' in`:           "may have awk write files",
+		`sed "$FLAG" s/a/aa/ x`:                    "only running it would show",
+		"printf -v n '%(%s)T' -1\ncat in > out.$n": "a new name in each run",
 		"cat in > x\nif then":                      "could not be followed",
 	} {
 		v := Check(shrinking(body))

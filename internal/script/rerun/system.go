@@ -12,13 +12,16 @@ import (
 // withoutFiles are the commands that touch no file. Only a pattern among their arguments reads
 // a directory.
 const withoutFiles = `: for echo printf true false exit return break continue shift unset read mapfile readarray getopts
-	cd pushd popd pwd wait sleep date hostname uname whoami id groups nproc lscpu free uptime printenv which type hash
+	popd pwd wait sleep date hostname uname whoami id groups nproc lscpu free uptime printenv which type hash
 	basename dirname expr let seq bc tr ulimit umask shopt module ml deactivate sync mktemp nvidia-smi squeue sinfo sstat qstat`
 
 // runSystemTool handles the shell's own commands, and the tools that need more than a table.
 func (c *checker) runSystemTool(cmd command) (isKnown bool) {
 	switch name := cmd.name(); {
 	case cmd.Hook || isOneOf(name, "source .") && shell.SetsUpEnvironment(cmd.Args) || isActivation(cmd):
+	case isOneOf(name, "cd pushd"):
+		c.readPatterns(cmd)
+		c.enter(cmd)
 	case isOneOf(name, withoutFiles):
 		c.readPatterns(cmd)
 	case name == "set":
@@ -80,7 +83,14 @@ func isBraceList(cmd command, arg shell.Word) bool {
 	return strings.Contains(spelled, "{") && !strings.ContainsAny(spelled, "*?[$")
 }
 
-const fileTests = "-e -a -f -d -s -r -w -x -h -L -p -nt -ot"
+// enter notes the directory of a cd, which may fail in the first run and succeed in the second.
+func (c *checker) enter(cmd command) {
+	for _, word := range cmd.plain("").operands {
+		c.add(cmd, enters, cmd.fileOf(word))
+	}
+}
+
+const fileTests = "-e -a -f -d -s -r -w -x -h -L -p -N -O -G -S -nt -ot"
 
 func (c *checker) test(cmd command) {
 	for i, arg := range cmd.args[:max(len(cmd.args)-1, 0)] {
@@ -276,6 +286,9 @@ var compressors = map[string]compressor{
 // compress follows gzip and its kin, which replace their input, and keep an output that is there already.
 func (c *checker) compress(cmd command, tool compressor) {
 	parsed := cmd.plain(tool.values)
+	if parsed.has("-r --recursive") {
+		c.doubt(cmd.place, "has %s go through a directory, which is not followed", cmd.name())
+	}
 	for _, word := range parsed.operands {
 		source := cmd.fileOf(word)
 		c.add(cmd, reads, source)

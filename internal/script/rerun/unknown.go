@@ -80,15 +80,20 @@ func isOutputOf(cmd command, arg shell.Word) bool {
 	return at > 0 && slices.Contains(outputOptions, cmd.args[at-1].Text)
 }
 
-func (c *checker) searchArguments(cmd command) {
-	var joined strings.Builder
-	for _, arg := range cmd.args {
-		joined.WriteString(" " + arg.Text)
+// joined puts a blank before and after each word.
+func joined(words []shell.Word) string {
+	var all strings.Builder
+	for _, word := range words {
+		all.WriteString(" " + word.Text)
 	}
-	joined.WriteString(" ")
+	return all.String() + " "
+}
+
+func (c *checker) searchArguments(cmd command) {
+	arguments := joined(cmd.args)
 	for _, h := range hazards {
 		isNamed := h.names == "" || isOneOf(cmd.name(), h.names)
-		if isNamed && (h.arguments == nil || h.arguments().MatchString(joined.String())) {
+		if isNamed && (h.arguments == nil || h.arguments().MatchString(arguments)) {
 			c.danger(cmd.place, "%s", h.does)
 		}
 	}

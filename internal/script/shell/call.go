@@ -111,6 +111,7 @@ func (w *walker) builtin(args []Word) {
 	case "printf":
 		if len(args) > 2 && args[1].Text == "-v" {
 			w.vars.forget(args[2].Text)
+			w.markIfVarying(args[2].Text, args[3:])
 		}
 	case "cd", "pushd", "popd":
 		w.changeDir(args)

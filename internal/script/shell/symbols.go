@@ -134,8 +134,19 @@ func (w *walker) outputOf(first int) string {
 	return Unknown
 }
 
+// markIfVarying is for a variable that printf fills.
+func (w *walker) markIfVarying(name string, args []Word) {
+	if w.isSymbolic() && slices.ContainsFunc(args, isVarying) {
+		w.vars.set(name, variable{text: Varying})
+	}
+}
+
+// isVarying is also true of a format by which printf gives the time.
+func isVarying(arg Word) bool {
+	return strings.Contains(arg.Text, Varying) || strings.Contains(arg.Text, "%(")
+}
+
 func printsVarying(call Call) bool {
-	isVarying := func(arg Word) bool { return strings.Contains(arg.Text, Varying) }
 	return slices.Contains([]string{"date", "mktemp", "uuidgen", "hostname", "shuf"}, call.Args[0].Base()) || slices.ContainsFunc(call.Args, isVarying)
 }
 
