@@ -68,6 +68,7 @@ func Check(j Job) Verdict {
 	c.readConsent(s)
 	c.follow(s, "its script")
 	c.checkFiles()
+	c.checkOtherTasks(s)
 	c.checkDisk()
 	c.Outputs = c.outputs()
 	return c.Verdict
