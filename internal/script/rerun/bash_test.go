@@ -23,6 +23,7 @@ var madeUpLines = []string{
 	"[ -e A ] || cat B > A", "[ -s A ] && exit", "[ -e A ] && rm A", "[ -d d ] || mkdir d", "[ -f A ] || exit 1", "cat A > B && rm A",
 	"if [[ -s A ]]; then cat A > B; fi", "cat *.txt > B", "ls > B", "ls d > B", "wc -l < A > B", "(cd d; cat ../A > B)",
 	"for f in *.txt; do cat $f > $f.out; done", "for f in *.txt; do cat $f >> B; done", "for f in A B; do cat in.dat > $f; done",
+	"mv d e", "rmdir d", "cp -r d/. .", "p='*.txt'; cat $p > B", "a=(*.txt); echo ${#a[@]} > B",
 	"for f in A B; do cat $f > $f.txt; done", "while read l; do echo $l > B; done < A",
 }
 

@@ -85,6 +85,17 @@ func (c *checker) checkCopyCanBeReplaced(cmd command, source file) {
 	}
 }
 
+// checkCopyLandsInside is for "cp -r a b/". Without b, the first run makes b a copy of a, and
+// the second makes b/a.
+func (c *checker) checkCopyLandsInside(cmd command, source, target file) {
+	if !c.OnDisk || source.isGlob() || c.isExistingDirectory(target) {
+		return
+	}
+	if names, _ := source.in(target).existing(); len(names) == 0 {
+		c.doubt(cmd.place, "copies a directory to %s, where a second copy may land inside the first", target)
+	}
+}
+
 // findOnPath returns the file that a command names, if the job's PATH has it outside the system's folders.
 func (c *checker) findOnPath(cmd command) file {
 	if strings.Contains(cmd.program.Text, "/") {

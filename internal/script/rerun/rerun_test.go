@@ -44,6 +44,7 @@ func TestScriptsThatAreShownRepeatable(t *testing.T) {
 		"cat in > x.txt\ngzip -f x.txt\nzcat in.gz | tee y.txt | gzip -c > y.gz\nls -l",
 		"align() { bwa mem ref.fa $1.fq > $1.sam; }\nalign a\nalign b",
 		"(cd a; cat ../x.txt > x.txt)",
+		"cat /data/in > x.txt\ncp x.txt /data",
 		"d=out/$SLURM_ARRAY_TASK_ID\nrm -rf $d\nmkdir -p logs $d\ncd $d\ncat ../../in >> x",
 		"rm -rf out final\nmkdir out\ncat in > out/x\nmv out final",
 		"rm -f x.gz\ncat in > x\ngzip x",
@@ -139,9 +140,10 @@ func TestDangersThatAreSeen(t *testing.T) {
 		"rm -f out\ncat in >> out/x":                                     "appends to out/x",
 		"rmdir out\ncat in >> out/x":                                     "appends to out/x",
 		"set -e\nrm -f out || true\nmkdir out":                           "out is there already",
+		"cat data/x > y\ncp -rT new data":                                "may overwrite data/x",
 		"cat data/x > y\ncp -r new/. data/":                              "may overwrite data/x",
 		"cat data/sub/x > y\ncp -r sub data/":                            "may overwrite data/sub/x",
-		"cat v1.2/in > in\ncp in v1.2":                                   "may overwrite v1.2/in",
+		"cat v1.2/in > in\ncp in v1.2":                                   "overwrites v1.2/in",
 		"cp -r d /scratch/\nls /scratch/d > list\ncat in > /scratch/d/x": "reads /scratch/d, where",
 		"trap 'echo failed; exit 1' ERR\nmkdir out":                      "out is there already",
 		"shopt -so errexit\nmkdir out":                                   "out is there already",
@@ -189,6 +191,8 @@ func TestWhatCannotBeFollowedIsADoubtAndNoDanger(t *testing.T) {
 		`sed "$FLAG" s/a/aa/ x`:                                    "only running it would show",
 		"printf -v n '%(%s)T' -1\ncat in > out.$n":                 "a new name in each run",
 		"cp /data/ref.fa .\ncat ref.fa > $SLURM_ARRAY_TASK_ID.out": "other tasks may be using",
+		"cat in > out.$((RANDOM % 100))":                           "a new name in each run",
+		"a=($(date))\ncat in > out.${a[0]}":                        "a new name in each run",
 		"cat in > x\nif then":                                      "could not be followed",
 	} {
 		v := Check(shrinking(body))
@@ -316,6 +320,10 @@ func TestFilesAsTheyAreNow(t *testing.T) {
 	assert.Contains(t, Check(j).Danger, "read-only copy of in.fq")
 	j.Detail.Script = "#!/bin/bash\ncp -f in.fq /scratch/\n"
 	assert.Empty(t, Check(j).Danger)
+
+	const copiesTree = "cp -r tree run/"
+	assert.Contains(t, Check(onDisk(t, copiesTree, map[string]string{"tree/x": "", "run/x": ""})).Doubt, "inside the first")
+	assert.Empty(t, Check(onDisk(t, copiesTree, map[string]string{"tree/x": "", "run/tree/x": ""})).Doubt)
 
 	const consumes = "cat *.fq > merged\nrm *.fq\n./a merged"
 	assert.Empty(t, Check(onDisk(t, consumes, files)).Obstacle)

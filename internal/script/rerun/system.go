@@ -196,6 +196,9 @@ func (c *checker) isGoneAfterBranch() {
 	}
 }
 
+// unsure ends the Branch of a write that may go to another name.
+const unsure = "?/"
+
 // copy handles cp and mv.
 func (c *checker) copy(cmd command) {
 	parsed := (&program{outputs: "-t --target-directory", values: "-S --suffix"}).parse(cmd.args)
@@ -223,14 +226,17 @@ func (c *checker) copy(cmd command) {
 			c.checkCopyCanBeReplaced(cmd, source)
 		}
 		switch {
-		case strings.HasSuffix(word.Text, "/."):
+		case strings.HasSuffix(word.Text, "/.") || parsed.has("-T --no-target-directory"):
 			c.add(cmd, writes, target) // only the contents are copied
 		case isDirectory:
+			if cmd.keepsContents && len(sources) == 1 {
+				c.checkCopyLandsInside(cmd, source, target)
+			}
 			c.add(cmd, writes, source.in(target))
 		case path.Ext(target.path) == "":
 			// It may be a directory, so neither write is sure.
 			either := cmd
-			either.Branch += "?/"
+			either.Branch += unsure
 			c.add(either, writes, source.in(target))
 			c.add(either, writes, target)
 		default:
@@ -241,7 +247,8 @@ func (c *checker) copy(cmd command) {
 
 // moveDirectory notes that mv does not replace a directory. It fails, or puts the second inside the first.
 func (c *checker) moveDirectory(cmd command, source, target file, isIntoTarget bool) {
-	if !c.isDirectory(source) && !c.hasFilesUnder(source) {
+	isMade := func(e effect) bool { return e.needsNoDirectory && e.is(source) }
+	if !c.isDirectory(source) && !slices.ContainsFunc(c.effects, isMade) {
 		return
 	}
 	if isIntoTarget {
@@ -250,15 +257,20 @@ func (c *checker) moveDirectory(cmd command, source, target file, isIntoTarget b
 	c.add(cmd, makesNew, target)
 }
 
-func (c *checker) hasFilesUnder(f file) bool {
-	return slices.ContainsFunc(c.effects, func(e effect) bool { return e.isUnder(f) })
+func (c *checker) isDirectory(f file) bool {
+	return strings.HasSuffix(f.written, "/") || c.isExistingDirectory(f)
 }
 
-func (c *checker) isDirectory(f file) bool {
-	if strings.HasSuffix(f.written, "/") || isOneOf(path.Base(f.written), ". ..") || f.path == c.Detail.Dir {
+func (c *checker) isExistingDirectory(f file) bool {
+	if isOneOf(path.Base(f.written), ". ..") || f.path == c.Detail.Dir {
 		return true
 	}
-	return slices.ContainsFunc(c.effects, func(e effect) bool { return e.action == makes && e.is(f) })
+	return slices.ContainsFunc(c.effects, func(e effect) bool {
+		if e.action == reads || e.action == writes {
+			return e.isUnder(f) && !strings.HasSuffix(e.Branch, unsure)
+		}
+		return e.action == makes && e.is(f)
+	})
 }
 
 // link does not follow links, through which a file has two names.

@@ -195,8 +195,7 @@ func (w *walker) declare(c *syntax.DeclClause) {
 func (w *walker) assignment(a *syntax.Assign, export bool) {
 	defer w.creditReads(len(w.trace.Reads), "=", a.Name.Value)
 	if a.Array != nil && w.isSymbolic() {
-		w.addArray(a.Array)
-		w.vars.forget(a.Name.Value)
+		w.addArray(a.Name.Value, a.Array)
 		return
 	}
 	if a.Array != nil || a.Index != nil {

@@ -123,7 +123,11 @@ func (w *walker) parts(e *expansion, parts []syntax.WordPart, quoted bool) {
 		case *syntax.ParamExp:
 			w.parameter(e, p, quoted)
 		case *syntax.ArithmExp:
+			first := len(w.trace.Calls)
 			result := w.arithmetic(p.X)
+			if w.isVaryingSum(p, first) {
+				result.text = Varying
+			}
 			e.given = e.given || result.given
 			e.text.WriteString(result.text)
 		default:

@@ -106,7 +106,7 @@ func (w *walker) markGlobsInValue(value string) string {
 }
 
 // addArray records an array's items as the list of a loop, since a pattern there reads a directory.
-func (w *walker) addArray(array *syntax.ArrayExpr) {
+func (w *walker) addArray(name string, array *syntax.ArrayExpr) {
 	var items []Word
 	for _, element := range array.Elems {
 		if element.Index != nil {
@@ -117,6 +117,8 @@ func (w *walker) addArray(array *syntax.ArrayExpr) {
 		}
 	}
 	w.addCall("for", array, items...)
+	w.vars.forget(name)
+	w.markIfVarying(name, items)
 }
 
 // outputOf returns what stands for the output of the calls from first on.
@@ -134,7 +136,23 @@ func (w *walker) outputOf(first int) string {
 	return Unknown
 }
 
-// markIfVarying is for a variable that printf fills.
+// isVaryingSum is true of $((RANDOM % 100)). The calls from first on are those within it.
+func (w *walker) isVaryingSum(sum *syntax.ArithmExp, first int) bool {
+	if !w.isSymbolic() {
+		return false
+	}
+	varies := slices.ContainsFunc(w.trace.Calls[first:], printsVarying)
+	syntax.Walk(sum, func(n syntax.Node) bool {
+		w.steps++
+		if name, ok := n.(*syntax.Lit); ok {
+			varies = varies || strings.Contains(w.vars.current[name.Value].text, Varying)
+		}
+		return !varies
+	})
+	return varies
+}
+
+// markIfVarying is for an array, or a variable that printf fills.
 func (w *walker) markIfVarying(name string, args []Word) {
 	if w.isSymbolic() && slices.ContainsFunc(args, isVarying) {
 		w.vars.set(name, variable{text: Varying})
