@@ -68,6 +68,34 @@ func (c *checker) checkInput(input effect, names []string, before, after []effec
 	}
 }
 
+// checkCopyCanBeReplaced is for cp, which gives a copy the mode of its source. A second cp
+// then fails, and leaves the half that the first one wrote.
+func (c *checker) checkCopyCanBeReplaced(cmd command, source file) {
+	if !c.OnDisk {
+		return
+	}
+	const ownerWrites = 0o200
+	names, _ := source.existing()
+	for _, name := range names {
+		info, err := os.Stat(name)
+		if err == nil && info.Mode()&ownerWrites == 0 {
+			c.danger(cmd.place, "makes a read-only copy of %s, which a second run could not replace", path.Base(name))
+			return
+		}
+	}
+}
+
+// checkCopyLandsInside is for "cp -r a b/". Without b, the first run makes b a copy of a, and
+// the second makes b/a.
+func (c *checker) checkCopyLandsInside(cmd command, source, target file) {
+	if !c.OnDisk || source.isGlob() || c.isExistingDirectory(target) {
+		return
+	}
+	if names, _ := source.in(target).existing(); len(names) == 0 {
+		c.doubt(cmd.place, "copies a directory to %s, where a second copy may land inside the first", target)
+	}
+}
+
 // findOnPath returns the file that a command names, if the job's PATH has it outside the system's folders.
 func (c *checker) findOnPath(cmd command) file {
 	if strings.Contains(cmd.program.Text, "/") {

@@ -16,6 +16,8 @@ const (
 	mayRead
 	// tests asks whether the file is there, and chooses what to do by the answer.
 	tests
+	// enters makes it the working directory.
+	enters
 	// writes leaves nothing of what the file held.
 	writes
 	appends
@@ -41,6 +43,10 @@ type effect struct {
 	shell.Context
 	// fresh says that this run has surely written or removed the file before.
 	fresh bool
+	// keepsContents says that a directory of that name may keep what a stopped run left in it.
+	keepsContents bool
+	// needsNoDirectory says that only the removal of a whole tree clears the way.
+	needsNoDirectory bool
 }
 
 func (e effect) isRead() bool { return e.action == reads || e.action == mayRead || e.action == tests }
@@ -58,7 +64,8 @@ func (c *checker) add(cmd command, does action, f file) {
 		c.doubt(cmd.place, "comes after more files than can be followed")
 		return
 	}
-	e := effect{action: does, file: f, place: cmd.place, Context: cmd.Context}
+	e := effect{action: does, file: f, place: cmd.place, Context: cmd.Context, keepsContents: cmd.keepsContents}
+	e.needsNoDirectory = does == makesNew && isOneOf(cmd.name(), "mkdir cp mv")
 	e.fresh = slices.ContainsFunc(c.effects, e.isRenewedBy)
 	c.effects = append(c.effects, e)
 }
@@ -70,8 +77,14 @@ func (e effect) isRenewedBy(earlier effect) bool {
 	}
 	switch earlier.action {
 	case writes:
+		if earlier.keepsContents && e.action != removes {
+			return false
+		}
 		return e.is(earlier.file)
 	case removes:
+		if earlier.keepsContents {
+			return e.is(earlier.file) && !e.needsNoDirectory
+		}
 		return e.is(earlier.file) || e.isUnder(earlier.file)
 	}
 	return false
@@ -83,6 +96,8 @@ func (c *checker) checkFiles() {
 		before, after := c.effects[:i], c.effects[i+1:]
 		switch {
 		case e.fresh:
+		case e.action == enters:
+			c.checkEntry(e, before, after)
 		case e.isRead():
 			c.checkRead(e, before, after)
 		case e.action == appends:
@@ -98,6 +113,17 @@ func (c *checker) checkFiles() {
 		case e.isChange() && strings.Contains(e.path, shell.Varying):
 			c.doubt(e.place, "gives %s a new name in each run, so a half-written one would stay", e.file)
 		}
+	}
+}
+
+// checkEntry looks for a directory that is made only after a cd has tried it.
+func (c *checker) checkEntry(entry effect, before, after []effect) {
+	// The trace takes the cd to succeed, so only the names as written agree.
+	makesIt := func(e effect) bool {
+		return (e.action == makes || e.action == makesNew) && e.written == entry.written
+	}
+	if !slices.ContainsFunc(before, makesIt) && slices.ContainsFunc(after, makesIt) {
+		c.doubt(entry.place, "enters %s before it is made, which may go otherwise in a second run", entry.file)
 	}
 }
 
@@ -139,9 +165,12 @@ func (c *checker) checkRead(read effect, before, after []effect) {
 func (c *checker) checkOverlap(read, change effect) {
 	isSame := read.is(change.file)
 	isInside := change.isUnder(read.file)
+	isCopiedOver := change.action == writes && read.isUnder(change.file)
 	switch {
 	case read.action == mayRead && (!isSame || change.action == makes):
-	case !isSame && !isInside && !read.mayBe(change.file):
+	case isCopiedOver:
+		c.danger(change.place, "may overwrite %s, which a second run would take as its input", read.file)
+	case !isSame && !isInside && !read.mayBe(change.file) && !change.mayLieIn(read.file):
 	case read.action == tests && (isSame || !read.isNameless()):
 		c.danger(read.place, "chooses what to do by whether %s is there, which a stopped run may have left", read.file)
 	case change.action != writes && change.action != makes:

@@ -12,16 +12,20 @@ import (
 // withoutFiles are the commands that touch no file. Only a pattern among their arguments reads
 // a directory.
 const withoutFiles = `: for echo printf true false exit return break continue shift unset read mapfile readarray getopts
-	cd pushd popd pwd wait sleep date hostname uname whoami id groups nproc lscpu free uptime printenv which type hash
+	popd pwd wait sleep date hostname uname whoami id groups nproc lscpu free uptime printenv which type hash
 	basename dirname expr let seq bc tr ulimit umask shopt module ml deactivate sync mktemp nvidia-smi squeue sinfo sstat qstat`
 
 // runSystemTool handles the shell's own commands, and the tools that need more than a table.
 func (c *checker) runSystemTool(cmd command) (isKnown bool) {
 	switch name := cmd.name(); {
 	case cmd.Hook || isOneOf(name, "source .") && shell.SetsUpEnvironment(cmd.Args) || isActivation(cmd):
+	case isOneOf(name, "cd pushd"):
+		c.readPatterns(cmd)
+		c.enter(cmd)
 	case isOneOf(name, withoutFiles):
 		c.readPatterns(cmd)
 	case name == "set":
+		c.readPatterns(cmd)
 		if turnsOn(cmd.Call, 'C', "noclobber") {
 			c.danger(cmd.place, "forbids overwriting, which a second run has to do")
 		}
@@ -62,7 +66,7 @@ func (cmd command) plain(values string) arguments {
 }
 
 func (c *checker) readPatterns(cmd command) {
-	if cmd.name() != "for" && !cmd.isUsed() {
+	if !isOneOf(cmd.name(), "for set") && !cmd.isUsed() {
 		return
 	}
 	for _, arg := range cmd.args {
@@ -79,7 +83,14 @@ func isBraceList(cmd command, arg shell.Word) bool {
 	return strings.Contains(spelled, "{") && !strings.ContainsAny(spelled, "*?[$")
 }
 
-const fileTests = "-e -a -f -d -s -r -w -x -h -L -p -nt -ot"
+// enter notes the directory of a cd, which may fail in the first run and succeed in the second.
+func (c *checker) enter(cmd command) {
+	for _, word := range cmd.plain("").operands {
+		c.add(cmd, enters, cmd.fileOf(word))
+	}
+}
+
+const fileTests = "-e -a -f -d -s -r -w -x -h -L -p -N -O -G -S -nt -ot"
 
 func (c *checker) test(cmd command) {
 	for i, arg := range cmd.args[:max(len(cmd.args)-1, 0)] {
@@ -163,6 +174,7 @@ func (cmd command) isAfterTestOf(f file) bool {
 
 func (c *checker) remove(cmd command) {
 	parsed := cmd.plain("")
+	cmd.keepsContents = !parsed.has("-r -R --recursive")
 	for _, word := range parsed.operands {
 		f := cmd.fileOf(word)
 		if !parsed.has("-f --force") && cmd.mustSucceed() && !cmd.isAfterTestOf(f) {
@@ -184,6 +196,9 @@ func (c *checker) isGoneAfterBranch() {
 	}
 }
 
+// unsure ends the Branch of a write that may go to another name.
+const unsure = "?/"
+
 // copy handles cp and mv.
 func (c *checker) copy(cmd command) {
 	parsed := (&program{outputs: "-t --target-directory", values: "-S --suffix"}).parse(cmd.args)
@@ -197,7 +212,8 @@ func (c *checker) copy(cmd command) {
 	if parsed.has("-n --no-clobber -u --update -i --interactive -b --backup -l --link -s --symbolic-link") {
 		c.danger(cmd.place, "has %s take notice of what a stopped run left in %s", cmd.name(), target)
 	}
-	if parsed.has("-r -R -a --recursive --archive") && !isDirectory && !parsed.has("-T --no-target-directory") {
+	cmd.keepsContents = parsed.has("-r -R -a --recursive --archive")
+	if cmd.keepsContents && !isDirectory && !parsed.has("-T --no-target-directory") {
 		c.add(cmd, makesNew, target) // a second copy would land inside the first
 	}
 	for _, word := range sources {
@@ -205,14 +221,22 @@ func (c *checker) copy(cmd command) {
 		c.add(cmd, reads, source)
 		if cmd.name() == "mv" {
 			c.add(cmd, moves, source)
+			c.moveDirectory(cmd, source, target, isDirectory)
+		} else if !parsed.has("-f --force --remove-destination") {
+			c.checkCopyCanBeReplaced(cmd, source)
 		}
 		switch {
+		case strings.HasSuffix(word.Text, "/.") || parsed.has("-T --no-target-directory"):
+			c.add(cmd, writes, target) // only the contents are copied
 		case isDirectory:
+			if cmd.keepsContents && len(sources) == 1 {
+				c.checkCopyLandsInside(cmd, source, target)
+			}
 			c.add(cmd, writes, source.in(target))
 		case path.Ext(target.path) == "":
 			// It may be a directory, so neither write is sure.
 			either := cmd
-			either.Branch += "?/"
+			either.Branch += unsure
 			c.add(either, writes, source.in(target))
 			c.add(either, writes, target)
 		default:
@@ -221,11 +245,32 @@ func (c *checker) copy(cmd command) {
 	}
 }
 
+// moveDirectory notes that mv does not replace a directory. It fails, or puts the second inside the first.
+func (c *checker) moveDirectory(cmd command, source, target file, isIntoTarget bool) {
+	isMade := func(e effect) bool { return e.needsNoDirectory && e.is(source) }
+	if !c.isDirectory(source) && !slices.ContainsFunc(c.effects, isMade) {
+		return
+	}
+	if isIntoTarget {
+		target = source.in(target)
+	}
+	c.add(cmd, makesNew, target)
+}
+
 func (c *checker) isDirectory(f file) bool {
-	if strings.HasSuffix(f.written, "/") || isOneOf(path.Base(f.written), ". ..") || f.path == c.Detail.Dir {
+	return strings.HasSuffix(f.written, "/") || c.isExistingDirectory(f)
+}
+
+func (c *checker) isExistingDirectory(f file) bool {
+	if isOneOf(path.Base(f.written), ". ..") || f.path == c.Detail.Dir {
 		return true
 	}
-	return slices.ContainsFunc(c.effects, func(e effect) bool { return e.action == makes && e.is(f) })
+	return slices.ContainsFunc(c.effects, func(e effect) bool {
+		if e.action == reads || e.action == writes {
+			return e.isUnder(f) && !strings.HasSuffix(e.Branch, unsure)
+		}
+		return e.action == makes && e.is(f)
+	})
 }
 
 // link does not follow links, through which a file has two names.
@@ -253,6 +298,9 @@ var compressors = map[string]compressor{
 // compress follows gzip and its kin, which replace their input, and keep an output that is there already.
 func (c *checker) compress(cmd command, tool compressor) {
 	parsed := cmd.plain(tool.values)
+	if parsed.has("-r --recursive") {
+		c.doubt(cmd.place, "has %s go through a directory, which is not followed", cmd.name())
+	}
 	for _, word := range parsed.operands {
 		source := cmd.fileOf(word)
 		c.add(cmd, reads, source)

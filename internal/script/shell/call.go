@@ -111,6 +111,7 @@ func (w *walker) builtin(args []Word) {
 	case "printf":
 		if len(args) > 2 && args[1].Text == "-v" {
 			w.vars.forget(args[2].Text)
+			w.markIfVarying(args[2].Text, args[3:])
 		}
 	case "cd", "pushd", "popd":
 		w.changeDir(args)
@@ -193,6 +194,10 @@ func (w *walker) declare(c *syntax.DeclClause) {
 
 func (w *walker) assignment(a *syntax.Assign, export bool) {
 	defer w.creditReads(len(w.trace.Reads), "=", a.Name.Value)
+	if a.Array != nil && w.isSymbolic() {
+		w.addArray(a.Name.Value, a.Array)
+		return
+	}
 	if a.Array != nil || a.Index != nil {
 		w.substitutions(a)
 		w.vars.forget(a.Name.Value)

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"jobcoach/internal/text"
 )
 
 // In a symbolic trace, Unknown is followed by a private-use rune that says which value it
@@ -93,6 +95,32 @@ func (w *walker) markGlobs(literal string) string {
 	return strings.ReplaceAll(literal, Unknown, Glob)
 }
 
+var wildcards = text.Pattern(`[*?]|\[[^\]\r]+\]`)
+
+// markGlobsInValue is for an unquoted variable, whose wildcards the shell expands as well.
+func (w *walker) markGlobsInValue(value string) string {
+	if !w.isSymbolic() {
+		return value
+	}
+	return wildcards().ReplaceAllLiteralString(value, Glob)
+}
+
+// addArray records an array's items as the list of a loop, since a pattern there reads a directory.
+func (w *walker) addArray(name string, array *syntax.ArrayExpr) {
+	var items []Word
+	for _, element := range array.Elems {
+		if element.Index != nil {
+			w.substitutions(element.Index)
+		}
+		if element.Value != nil {
+			items = append(items, w.fields(element.Value)...)
+		}
+	}
+	w.addCall("for", array, items...)
+	w.vars.forget(name)
+	w.markIfVarying(name, items)
+}
+
 // outputOf returns what stands for the output of the calls from first on.
 func (w *walker) outputOf(first int) string {
 	if !w.isSymbolic() {
@@ -108,8 +136,35 @@ func (w *walker) outputOf(first int) string {
 	return Unknown
 }
 
+// isVaryingSum is true of $((RANDOM % 100)). The calls from first on are those within it.
+func (w *walker) isVaryingSum(sum *syntax.ArithmExp, first int) bool {
+	if !w.isSymbolic() {
+		return false
+	}
+	varies := slices.ContainsFunc(w.trace.Calls[first:], printsVarying)
+	syntax.Walk(sum, func(n syntax.Node) bool {
+		w.steps++
+		if name, ok := n.(*syntax.Lit); ok {
+			varies = varies || strings.Contains(w.vars.current[name.Value].text, Varying)
+		}
+		return !varies
+	})
+	return varies
+}
+
+// markIfVarying is for an array, or a variable that printf fills.
+func (w *walker) markIfVarying(name string, args []Word) {
+	if w.isSymbolic() && slices.ContainsFunc(args, isVarying) {
+		w.vars.set(name, variable{text: Varying})
+	}
+}
+
+// isVarying is also true of a format by which printf gives the time.
+func isVarying(arg Word) bool {
+	return strings.Contains(arg.Text, Varying) || strings.Contains(arg.Text, "%(")
+}
+
 func printsVarying(call Call) bool {
-	isVarying := func(arg Word) bool { return strings.Contains(arg.Text, Varying) }
 	return slices.Contains([]string{"date", "mktemp", "uuidgen", "hostname", "shuf"}, call.Args[0].Base()) || slices.ContainsFunc(call.Args, isVarying)
 }
 
