@@ -16,10 +16,14 @@ func (p *pass) tidy(ctx context.Context) error {
 		return nil
 	}
 	var b store.Batch
-	tokens, tokensErr := store.Tokens.All(ctx, p.Store)
-	for hash, token := range tokens {
-		if !token.Expires.IsZero() && token.Expires.Before(p.now) {
-			store.Tokens.Delete(&b, hash)
+	var tokensErr error
+	for _, shelf := range []store.Shelf[store.Token]{store.Tokens, store.RevokedTokens} {
+		tokens, err := shelf.All(ctx, p.Store)
+		tokensErr = errors.Join(tokensErr, err)
+		for hash, token := range tokens {
+			if !token.Expires.IsZero() && token.Expires.Before(p.now) {
+				shelf.Delete(&b, hash)
+			}
 		}
 	}
 	var historyErr error

@@ -41,11 +41,15 @@ func restoreRedis(ctx context.Context, backup *sqlite, location, aside string) (
 		}
 		result.Aside = aside
 	}
+	// What is too damaged to read is left out.
+	var old carried
 	if state, err := s.Load(ctx); err == nil {
-		result.OpenRestarts, err = carryOver(ctx, backup, state.Restarts)
-		if err != nil {
-			return result, err
-		}
+		old.restarts = state.Restarts
+	}
+	old.revoked, _ = RevokedTokens.All(ctx, s)
+	result.OpenRestarts = len(old.restarts)
+	if err := old.addTo(ctx, backup); err != nil {
+		return result, err
 	}
 	result.Jobs, err = overwrite(ctx, backup, s)
 	return result, err

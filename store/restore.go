@@ -113,7 +113,28 @@ func copyFile(from, to string) error {
 	return errors.Join(err, target.Sync(), target.Close())
 }
 
-// carryOver adds the replaced store's open restarts, or the jobs that they hold would never be released.
-func carryOver(ctx context.Context, to Store, open map[string]Restart) (count int, err error) {
-	return len(open), to.Apply(ctx, Batch{Restarts: puts(open)})
+// carried is what must outlive the replaced store.
+type carried struct {
+	// restarts are open, and the jobs that they hold would never be released.
+	restarts map[string]Restart
+	revoked  map[string]Token
+}
+
+// addTo also ends every sign-in, since a sign-out or a spent link leaves no record.
+func (c carried) addTo(ctx context.Context, to Store) error {
+	tokens, err := Tokens.All(ctx, to)
+	if err != nil {
+		return err
+	}
+	b := Batch{Restarts: puts(c.restarts)}
+	for key, token := range tokens {
+		if token.Kind != APIToken {
+			Tokens.Delete(&b, key)
+		}
+	}
+	for key, token := range c.revoked {
+		Tokens.Delete(&b, key)
+		RevokedTokens.Put(&b, key, token)
+	}
+	return to.Apply(ctx, b)
 }

@@ -114,6 +114,36 @@ func TestARestoreAfterACrashLosesNothing(t *testing.T) {
 	}
 }
 
+func TestARestoreRevivesNoRevokedTokenAndNoSession(t *testing.T) {
+	for name, newLocation := range locations() {
+		t.Run(name, func(t *testing.T) {
+			location, backup := newLocation(t), filepath.Join(t.TempDir(), "backup.db")
+			s, err := Open(t.Context(), location)
+			require.NoError(t, err)
+			token := Token{Kind: APIToken, User: "alice"}
+			var issue, revoke Batch
+			Tokens.Put(&issue, "valid", token)
+			Tokens.Put(&issue, "leaked", token)
+			Tokens.Put(&issue, "signed-out", Token{Kind: "session", User: "alice"})
+			require.NoError(t, s.Apply(t.Context(), issue))
+			_, err = Backup(t.Context(), s, backup)
+			require.NoError(t, err)
+			Tokens.Delete(&revoke, "leaked")
+			RevokedTokens.Put(&revoke, "leaked", token)
+			require.NoError(t, s.Apply(t.Context(), revoke))
+			require.NoError(t, s.Close())
+
+			for range 2 {
+				_, err = Restore(t.Context(), backup, location, "")
+				require.NoError(t, err)
+			}
+			tokens, err := Tokens.All(t.Context(), open(t, location))
+			require.NoError(t, err)
+			assert.Equal(t, map[string]Token{"valid": token}, tokens)
+		})
+	}
+}
+
 func TestABackupCopiedOverAStaleLogIsNotOpened(t *testing.T) {
 	backup, path := smallBackup(t), filepath.Join(t.TempDir(), "store.db")
 	serve(t, path)()
@@ -211,7 +241,7 @@ func TestARestoredFileKeepsItsFormat(t *testing.T) {
 	backup, path := smallBackup(t), filepath.Join(t.TempDir(), "store.db")
 	db, err := openRaw(backup, "")
 	require.NoError(t, err)
-	_, err = db.ExecContext(t.Context(), "DROP TABLE shelves; DELETE FROM goose_db_version WHERE version_id >= 4")
+	_, err = db.ExecContext(t.Context(), "DELETE FROM goose_db_version WHERE version_id >= 4")
 	require.NoError(t, errors.Join(err, db.Close()))
 
 	_, err = Restore(t.Context(), backup, path, "")

@@ -25,6 +25,8 @@ type Shelf[T any] string
 const (
 	// Tokens are kept under the hash of their secret.
 	Tokens Shelf[Token] = "tokens"
+	// RevokedTokens are kept until they would have expired, so that a restore does not revive them.
+	RevokedTokens Shelf[Token] = "revoked-tokens"
 	// Frequencies are the choices of mail that users have made on the pages, by user.
 	Frequencies Shelf[string] = "frequencies"
 	// Languages are their choices of the language that a model writes in.
@@ -32,6 +34,9 @@ const (
 	// Running is each user's running jobs at the last pass.
 	Running Shelf[[]job.Job] = "running"
 )
+
+// APIToken is the kind of token that an admin issues. The other kinds are for signing in to the pages.
+const APIToken = "bearer"
 
 // Token proves who someone is, until it expires or is removed.
 type Token struct {

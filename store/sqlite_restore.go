@@ -30,7 +30,9 @@ func restoreFile(ctx context.Context, draft *sqlite, draftPath, path, aside stri
 	if exists(aside) || exists(aside+walSuffix) {
 		return result, fmt.Errorf("%s exists; name a new file for the replaced store", aside)
 	}
-	if result.OpenRestarts, err = carryOver(ctx, draft, openRestartsIn(ctx, path)); err != nil {
+	old := carriedFrom(ctx, path)
+	result.OpenRestarts = len(old.restarts)
+	if err := old.addTo(ctx, draft); err != nil {
 		return result, err
 	}
 	if err := draft.reader.QueryRowContext(ctx, "SELECT count(*) FROM history").Scan(&result.Jobs); err != nil {
@@ -154,15 +156,16 @@ func requireUnused(path string) error {
 	return nil
 }
 
-// openRestartsIn returns none for a store that is too damaged to read.
-func openRestartsIn(ctx context.Context, path string) (open map[string]Restart) {
+// carriedFrom leaves out what is too damaged to read.
+func carriedFrom(ctx context.Context, path string) (c carried) {
 	db, err := openRaw(path, "mode=ro")
 	if err != nil {
-		return nil
+		return c
 	}
 	defer db.Close()
-	if load(ctx, db, "restarts", &open) != nil {
-		return nil
+	if load(ctx, db, "restarts", &c.restarts) != nil {
+		c.restarts = nil
 	}
-	return open
+	c.revoked, _ = RevokedTokens.All(ctx, &sqlite{reader: db})
+	return c
 }

@@ -27,7 +27,7 @@ var ErrUnproven = errors.New("the credential is not valid, or no longer")
 
 // The kinds of token. None serves as another.
 const (
-	Bearer  = "bearer"
+	Bearer  = store.APIToken
 	Session = "session"
 	// Link is spent by starting a session.
 	Link = "link"

@@ -123,6 +123,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			for key, t := range all {
 				if isNamed(key) || t.User == user || t.User == owner && t.Kind != access.Bearer {
 					store.Tokens.Delete(&b, key)
+					store.RevokedTokens.Put(&b, key, t)
 					revoked++
 				}
 			}
