@@ -57,6 +57,9 @@ func (e effect) isChange() bool { return e.action >= writes && e.action <= makes
 const maxEffects = 2000
 
 func (c *checker) add(cmd command, does action, f file) {
+	if strings.HasPrefix(f.path, "/dev/tcp/") || strings.HasPrefix(f.path, "/dev/udp/") {
+		c.doubt(cmd.place, "talks to a server")
+	}
 	if f.isDevice() && does != runsUnknown {
 		return
 	}

@@ -164,6 +164,7 @@ func TestWhatCannotBeFollowedIsADoubtAndNoDanger(t *testing.T) {
 		"analyse in.txt > result.txt":                              "line 2 of its script runs analyse",
 		"python3 run.py":                                           "runs python3",
 		"./sort in > out":                                          "runs ./sort",
+		"echo done > /dev/tcp/db/9000":                             "talks to a server",
 		"source steps.sh":                                          "runs source",
 		"$TOOL in > out":                                           "runs a program",
 		"samtools merge all.bam a.bam b.bam":                       "runs samtools",
