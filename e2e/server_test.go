@@ -284,9 +284,14 @@ func TestTheServerOutlastsTheSchedulerAndTheMailServer(t *testing.T) {
 
 	s.write("slurm.conf", string(working))
 	eventually(t, "the scheduler to be back", func() bool { return strings.Contains(s.ask("/readyz", nil).body, `"scheduler":"ok"`) })
-	mail, err := net.Listen("tcp", smtp)
-	require.NoError(t, err)
-	defer mail.Close()
+	mailpit, err := exec.LookPath("mailpit")
+	need(t, err == nil, "mailpit on PATH")
+	relay := s.command(mailpit, "-s", smtp, "-l", "127.0.0.1:"+closedPort(t), "-d", "mail.db", "--disable-version-check", "--smtp-disable-rdns")
+	require.NoError(t, relay.Start())
+	t.Cleanup(func() {
+		_ = relay.Process.Kill()
+		_ = relay.Wait()
+	})
 	eventually(t, "readiness", func() bool { return s.ask("/readyz", nil).status == http.StatusOK })
 }
 

@@ -51,7 +51,8 @@ until [ -e finish ]; do :; done
 	assert.Contains(t, alice.read(earlier), "run 0 on 8 with two words and kept\n")
 	assert.Equal(t, "alice", alice.must("stat", "--format=%U", earlier))
 
-	root.pass("--mode", "enforce")
+	// The test ended the second run at once, as a job that skips its work would end.
+	assert.Contains(t, root.run("jobcoach", "monitor", "--once", "--mode", "enforce").stdout, "restart_short")
 	mails := box.about("alice", " "+id+" on Node")
 	require.Len(t, mails, 1)
 	assert.Regexp(t, `^CPU under-utilization Alert: Job `+id+` on Node n\d was stopped$`, mails[0].Subject)
