@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"jobcoach/internal/bench"
+	"jobcoach/internal/testutil/bench"
 )
 
 // BenchmarkLargeScript shows that cost grows linearly, up to the limit of 4 MiB.

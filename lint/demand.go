@@ -7,14 +7,14 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/internal/text"
 	"jobcoach/lint/internal/serial"
 )
 
 // ranksOf returns how many copies of a run start, if that is known.
-func ranksOf(run script.Run, r submit.Request) (int, bool) {
+func ranksOf(run script.Run, r directive.Request) (int, bool) {
 	switch l := run.Launch; {
 	case l == nil:
 		return 1, true
@@ -27,7 +27,7 @@ func ranksOf(run script.Run, r submit.Request) (int, bool) {
 }
 
 // coresFor returns the most cores that one process of a run can have.
-func coresFor(run script.Run, r submit.Request) (int, bool) {
+func coresFor(run script.Run, r directive.Request) (int, bool) {
 	cores, perNode := max(r.Cores, 1), r.MostCoresOnNode()
 	switch l := run.Launch; {
 	case l == nil:
@@ -188,7 +188,7 @@ func (s *subject) setsOtherThreads() bool {
 	return s.otherThreads.get(func() bool {
 		same, others := map[string]bool{"1": true, script.OpenMPVariable: true}, []string(nil)
 		for number, line := range s.Lines {
-			if !strings.Contains(line, "_NUM_THREADS=") || !submit.IsCommand(line) {
+			if !strings.Contains(line, "_NUM_THREADS=") || !directive.IsCommand(line) {
 				continue
 			}
 			for _, m := range threadsSetting().FindAllStringSubmatch(s.lineStart(number+1), -1) {
@@ -202,7 +202,7 @@ func (s *subject) setsOtherThreads() bool {
 }
 
 // tookCoresForMemory allows for sites that give memory only with cores.
-func tookCoresForMemory(r submit.Request) bool {
+func tookCoresForMemory(r directive.Request) bool {
 	return r.MemPerCore >= 4*job.GiB && r.Mem >= 32*job.GiB || r.Mem >= 64*job.GiB && r.Mem/job.Bytes(r.Cores) >= 10*job.GiB
 }
 
@@ -219,7 +219,7 @@ func outranks(a, b script.Run) bool {
 
 // isToldOfCores reports whether a program gets an argument that may be a
 // number of workers, for which one thread each is just right.
-func isToldOfCores(run script.Run, r submit.Request) bool {
+func isToldOfCores(run script.Run, r directive.Request) bool {
 	return slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
 		n, _ := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int()
 		return arg.Given && !strings.Contains(arg.Text, script.ArrayIndex) || arg.Text == shell.Unknown ||

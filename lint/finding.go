@@ -8,7 +8,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"jobcoach/internal/script"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -39,7 +39,7 @@ type Finding struct {
 	span   text.Span
 	source string
 	// repairs mend the mistake, where the remedy is certain.
-	repairs []submit.Repair
+	repairs []directive.Repair
 }
 
 func found(severity Severity, span text.Span, message, fix string) Finding {
@@ -48,7 +48,7 @@ func found(severity Severity, span text.Span, message, fix string) Finding {
 
 func (f Finding) repairedBy(span text.Span, with string) Finding {
 	if span.Line > 0 {
-		f.repairs = append(f.repairs, submit.Repair{Span: span, With: with})
+		f.repairs = append(f.repairs, directive.Repair{Span: span, With: with})
 	}
 	return f
 }

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 var byteOrderMark = []byte("\ufeff")
@@ -94,16 +94,16 @@ func repair(source []byte, findings []Finding) []byte {
 	offset := func(line, column int) int { return min(starts[line-1]+column, len(body)) }
 
 	// A finding's repairs are made together, and a line is changed once a round.
-	var chosen []submit.Repair
+	var chosen []directive.Repair
 	taken := map[int]bool{}
 	for _, f := range findings {
-		if !slices.ContainsFunc(f.repairs, func(r submit.Repair) bool { return taken[r.Span.Line] }) {
+		if !slices.ContainsFunc(f.repairs, func(r directive.Repair) bool { return taken[r.Span.Line] }) {
 			for _, r := range f.repairs {
 				chosen, taken[r.Span.Line] = append(chosen, r), true
 			}
 		}
 	}
-	slices.SortStableFunc(chosen, func(a, b submit.Repair) int {
+	slices.SortStableFunc(chosen, func(a, b directive.Repair) int {
 		return cmp.Or(cmp.Compare(a.Span.Line, b.Span.Line), cmp.Compare(a.Span.Start, b.Span.Start))
 	})
 	mended, done := slices.Clone(source[:len(source)-len(body)]), 0

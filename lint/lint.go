@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"jobcoach/internal/script"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 )
 
@@ -119,7 +119,7 @@ func Check(path string, source []byte, opts Options) (Report, error) {
 func newSubject(source []byte, opts Options) (*subject, error) {
 	s := &subject{opts: opts, env: script.Environment(opts.Env), site: cmp.Or(opts.Site, &Site{})}
 	how := script.Submitted{
-		Hint: submit.Dialect(opts.Installed), AnyPBS: opts.Scheduler == "qsub", Args: opts.Args, Env: s.env,
+		Hint: directive.Dialect(opts.Installed), AnyPBS: opts.Scheduler == "qsub", Args: opts.Args, Env: s.env,
 		Wrapped: opts.Wrapped, Dir: opts.Dir, Plugins: s.site.Additions.Options, Apps: s.site.Additions.Applications,
 		SlurmVersion: s.site.Limits.SlurmVersion,
 	}
@@ -133,7 +133,7 @@ func newSubject(source []byte, opts Options) (*subject, error) {
 		return nil, err
 	}
 	// What this machine's scheduler knows says nothing of a script for another.
-	isOther := func(than submit.Dialect) bool {
+	isOther := func(than directive.Dialect) bool {
 		return than != "" && than.Command() != s.Script.Submission.Dialect.Command()
 	}
 	if isOther(s.site.Limits.Scheduler) {
@@ -146,7 +146,7 @@ func newSubject(source []byte, opts Options) (*subject, error) {
 	return s, nil
 }
 
-func publicRequest(r submit.Request) Request {
+func publicRequest(r directive.Request) Request {
 	return Request{
 		Nodes: r.Nodes, Tasks: r.Tasks, CPUsPerTask: r.CoresPerTask, Cores: r.Cores,
 		MemPerNodeBytes: int64(r.MemPerNode), MemPerCPUBytes: int64(r.MemPerCore), MemBytes: int64(r.Mem),

@@ -14,9 +14,9 @@ import (
 	"golang.org/x/tools/txtar"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/property"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
+	"jobcoach/internal/testutil/property"
 )
 
 // samples returns every script of the rules' tests.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -35,7 +35,7 @@ func (s *subject) namingPlaceholders(refused []Finding) []Finding {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Options)) {
 		o := s.Options[name]
-		if o.Origin != submit.Directive || !strings.ContainsAny(o.Value, "<[") || name == "comment" || name == "wrap" {
+		if o.Origin != directive.Directive || !strings.ContainsAny(o.Value, "<[") || name == "comment" || name == "wrap" {
 			continue
 		}
 		if written, span := s.placeholderAt(o.ValueSpan); written != "" {

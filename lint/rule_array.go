@@ -9,8 +9,8 @@ import (
 
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/lint/internal/disk"
 )
 
@@ -84,10 +84,10 @@ var arraySharedLog = rule{
 func checkArrayLogs(s *subject) []Finding {
 	a := s.Array()
 	// Torque adds the index by itself.
-	if a.Tasks < 2 || a.AtOnce == 1 || s.Dialect == submit.Torque || strings.HasPrefix(s.Options["open-mode"].Value, "a") {
+	if a.Tasks < 2 || a.AtOnce == 1 || s.Dialect == directive.Torque || strings.HasPrefix(s.Options["open-mode"].Value, "a") {
 		return nil
 	}
-	for _, o := range []submit.Option{s.Options["output"], s.Options["error"]} {
+	for _, o := range []directive.Option{s.Options["output"], s.Options["error"]} {
 		letters := strings.Join(strings.FieldsFunc(o.Value, unicode.IsDigit), "")
 		apart, fix := strings.Contains(letters, "%a") || containsAny(letters, "%j"), "put %A_%a in the name"
 		if !s.isSlurm() {
@@ -95,7 +95,7 @@ func checkArrayLogs(s *subject) []Finding {
 			isFolder := len(path.Ext(o.Value)) < 2 || s.opts.Dir != "" && s.disk.Look(resolve(s.opts.Dir, o.Value)).State == disk.Folder
 			apart, fix = isFolder || strings.Contains(o.Value, "^array_index^"), "put ^array_index^ in the name"
 		}
-		if o.Value != "" && !apart && !strings.HasPrefix(o.Value, "/dev/") && o.Value != "none" && !submit.HoldsShellSyntax(o.Value) {
+		if o.Value != "" && !apart && !strings.HasPrefix(o.Value, "/dev/") && o.Value != "none" && !directive.HoldsShellSyntax(o.Value) {
 			return []Finding{found(Warning, o.Span, fmt.Sprintf("all %d tasks write to this one file, and overwrite each other", a.Tasks), fix)}
 		}
 	}
@@ -110,7 +110,7 @@ var arrayMailFlood = rule{
 	check: func(s *subject) []Finding {
 		o, tasks := s.Options["mail-type"], s.Array().Tasks
 		perTask := s.isSlurm() && containsAny(o.Value, "array_tasks") && containsAny(o.Value, "all", "begin", "end") ||
-			s.Dialect == submit.PBS && strings.Contains(o.Value, "j") && strings.ContainsAny(o.Value, "be")
+			s.Dialect == directive.PBS && strings.Contains(o.Value, "j") && strings.ContainsAny(o.Value, "be")
 		if !perTask || tasks < 50 {
 			return nil
 		}

@@ -7,7 +7,7 @@ import (
 
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -27,9 +27,9 @@ func setting(t script.Count, value any) string {
 // coresVariable holds the cores that one process has.
 func (s *subject) coresVariable(by string) string {
 	switch {
-	case s.Dialect == submit.PBS:
+	case s.Dialect == directive.PBS:
 		return "$NCPUS"
-	case s.Dialect == submit.Torque:
+	case s.Dialect == directive.Torque:
 		return "$PBS_NUM_PPN"
 	case s.Has("cpus-per-task"):
 		return "$SLURM_CPUS_PER_TASK"
@@ -111,7 +111,7 @@ func checkThreadsAbove(s *subject) (findings []Finding) {
 func (s *subject) tooManyOMPThreads() []Finding {
 	r := s.Request
 	threads := r.CoresPerTask * max(r.TasksPerNode, 1)
-	if s.Dialect != submit.PBS || r.CoresPerTask <= 1 || r.FirstNodeCores <= 0 || threads <= r.FirstNodeCores || s.Mentions(script.OpenMPVariable+"=") ||
+	if s.Dialect != directive.PBS || r.CoresPerTask <= 1 || r.FirstNodeCores <= 0 || threads <= r.FirstNodeCores || s.Mentions(script.OpenMPVariable+"=") ||
 		!slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.App.OpenMP || run.Name == "" }) {
 		return nil
 	}
@@ -171,9 +171,9 @@ func checkSerial(s *subject) []Finding {
 	if d == nil || d.cores > 1 || d.widest.Threads.By != "" || d.widest.Is(apps.MPI) {
 		return nil
 	}
-	var first submit.Option
+	var first directive.Option
 	var ones []string
-	for _, name := range submit.CoreOptions {
+	for _, name := range directive.CoreOptions {
 		if o, ok := s.Options[name]; ok && o.Value != "1" {
 			if ones = append(ones, o.With(1)); first.Name == "" {
 				first = o
@@ -181,7 +181,7 @@ func checkSerial(s *subject) []Finding {
 		}
 	}
 	fix := "ask for one core"
-	if len(ones) > 0 && first.Origin != submit.Translated {
+	if len(ones) > 0 && first.Origin != directive.Translated {
 		if s.Request.Tasks > 1 && s.Has("mpiprocs") {
 			ones = append(ones, "mpiprocs=1")
 		}

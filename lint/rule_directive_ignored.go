@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/script"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -14,7 +14,7 @@ import (
 type ignoredLine struct {
 	number  int
 	marker  string
-	options []submit.Option
+	options []directive.Option
 }
 
 // mostIgnored bounds the lines that are read as directives a second time.
@@ -62,21 +62,21 @@ var opensBlock = text.Pattern(`^\s*(if|for|while|until|case)\s|\{\s*$`)
 // isOnlySetUpBefore reports whether no work and no block come before a line.
 func (s *subject) isOnlySetUpBefore(line int) bool {
 	for number := s.FirstCommand; number < line; number++ {
-		if submit.IsCommand(s.Line(number)) && opensBlock().MatchString(s.lineStart(number)) {
+		if directive.IsCommand(s.Line(number)) && opensBlock().MatchString(s.lineStart(number)) {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Program.Span.Line < line })
 }
 
-func (s *subject) wouldChange(o submit.Option) bool {
+func (s *subject) wouldChange(o directive.Option) bool {
 	inForce, ok := s.Options[o.Name]
-	return !ok || inForce.Value != o.Value && inForce.Origin == submit.Directive
+	return !ok || inForce.Value != o.Value && inForce.Origin == directive.Directive
 }
 
 // mayOpenString guesses, for a language that we do not parse.
 func mayOpenString(line string) bool {
-	return submit.IsCommand(line) && (strings.Contains(line, "<<") ||
+	return directive.IsCommand(line) && (strings.Contains(line, "<<") ||
 		strings.Count(line, `"`)%2 == 1 || strings.Count(line, "'")%2 == 1)
 }
 
@@ -113,8 +113,8 @@ func checkLateDirectives(s *subject) []Finding {
 	moved, set := "", map[string]bool{}
 	for _, line := range late {
 		source := s.Line(line.number)
-		if line.options == nil || source[0] != '#' || submit.HoldsShellSyntax(source) || strings.HasSuffix(source, `\`) ||
-			slices.ContainsFunc(line.options, func(o submit.Option) bool { return s.Has(o.Name) || set[o.Name] }) {
+		if line.options == nil || source[0] != '#' || directive.HoldsShellSyntax(source) || strings.HasSuffix(source, `\`) ||
+			slices.ContainsFunc(line.options, func(o directive.Option) bool { return s.Has(o.Name) || set[o.Name] }) {
 			return []Finding{f}
 		}
 		for _, o := range line.options {
@@ -140,7 +140,7 @@ func (s *subject) misspelt() []ignoredLine {
 		}
 		for number := 1; number <= last && !s.Wrapped && s.Marker == s.Dialect.Marker() && read < mostIgnored; number++ {
 			line := s.Line(number)
-			if submit.SbatchPrefix(line) != "" || strings.HasPrefix(strings.TrimSpace(line), "#PBS") || strings.HasPrefix(line, "# ") {
+			if directive.SbatchPrefix(line) != "" || strings.HasPrefix(strings.TrimSpace(line), "#PBS") || strings.HasPrefix(line, "# ") {
 				continue
 			}
 			m := directiveLike().FindStringSubmatch(line)
@@ -149,7 +149,7 @@ func (s *subject) misspelt() []ignoredLine {
 			}
 			s.countIgnored(&read)
 			// An option that is set elsewhere was switched off here on purpose.
-			if options := s.ReadLine(m[3]); slices.ContainsFunc(options, func(o submit.Option) bool { return !s.Has(o.Name) && o.Name != "wrap" }) {
+			if options := s.ReadLine(m[3]); slices.ContainsFunc(options, func(o directive.Option) bool { return !s.Has(o.Name) && o.Name != "wrap" }) {
 				misspelt = append(misspelt, ignoredLine{number, m[1], options})
 			}
 		}

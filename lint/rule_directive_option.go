@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
-func (s *subject) problems(faults ...submit.Fault) (findings []Finding) {
+func (s *subject) problems(faults ...directive.Fault) (findings []Finding) {
 	for _, p := range s.Problems {
 		// On the command line, sbatch is about to say whether the site has the option.
-		if !slices.Contains(faults, p.Fault) || p.Fault == submit.UnknownOption && p.Origin != submit.Directive && s.opts.Submitting {
+		if !slices.Contains(faults, p.Fault) || p.Fault == directive.UnknownOption && p.Origin != directive.Directive && s.opts.Submitting {
 			continue
 		}
 		f := found(Error, p.Span, p.Message, p.Fix)
-		if p.Fault == submit.UnknownOption {
+		if p.Fault == directive.UnknownOption {
 			f.Severity = Warning
 		}
 		if p.Repair != nil {
@@ -36,7 +36,7 @@ var directiveBadOption = rule{
 	bad:  "#SBATCH --mem = 4G\n./run",
 	good: "#SBATCH --mem=4G\n./run",
 	check: func(s *subject) []Finding {
-		return append(s.namingPlaceholders(s.problems(submit.BadOption, submit.UnknownOption)), s.misreadOptions()...)
+		return append(s.namingPlaceholders(s.problems(directive.BadOption, directive.UnknownOption)), s.misreadOptions()...)
 	},
 }
 
@@ -76,18 +76,18 @@ var directiveVariable = rule{
 }
 
 func checkDirectiveVariables(s *subject) []Finding {
-	findings := s.problems(submit.Variable)
+	findings := s.problems(directive.Variable)
 	for _, name := range slices.Sorted(maps.Keys(s.Options)) {
 		o := s.Options[name]
 		isPath := name == "output" || name == "error" || name == "input" || name == "chdir"
 		// Torque fills in paths when the job starts, and PBS passes addresses through a shell.
-		filledIn := !s.isSlurm() && (name == "mail-user" || isPath && (s.Dialect == submit.Torque || s.Guessed))
-		literal := submit.HoldsShellSyntax(o.Value) || s.isSlurm() && isPath && strings.HasPrefix(o.Value, "~")
-		if o.Origin != submit.Directive || !literal || filledIn || slices.Contains([]string{"comment", "wrap", "arguments", "-W stagein", "-W stageout"}, name) ||
+		filledIn := !s.isSlurm() && (name == "mail-user" || isPath && (s.Dialect == directive.Torque || s.Guessed))
+		literal := directive.HoldsShellSyntax(o.Value) || s.isSlurm() && isPath && strings.HasPrefix(o.Value, "~")
+		if o.Origin != directive.Directive || !literal || filledIn || slices.Contains([]string{"comment", "wrap", "arguments", "-W stagein", "-W stageout"}, name) ||
 			s.hasProblemOn(o.Span.Line) {
 			continue
 		}
-		f := found(Error, o.Span, fmt.Sprintf("%s is taken just as it is written: no shell reads a directive", o), submit.VariableFix(s.Dialect))
+		f := found(Error, o.Span, fmt.Sprintf("%s is taken just as it is written: no shell reads a directive", o), directive.VariableFix(s.Dialect))
 		if s.isSlurm() && isPath && name != "chdir" {
 			f.Fix = "write the path out; Slurm fills in %j (job id), %x (name), %u (user) and %a (array index)"
 		}
@@ -103,16 +103,16 @@ var conflictingOptions = rule{
 	bad:  "#SBATCH --mem=8G\n#SBATCH --mem-per-cpu=2G\n./run",
 	good: "#SBATCH --mem=8G\n./run",
 	check: func(s *subject) []Finding {
-		findings := s.problems(submit.Conflict)
+		findings := s.problems(directive.Conflict)
 		for _, o := range s.Overridden {
 			// -nodes=1 and -ntasks=4 are both a misread -n.
 			if s.isRefused(o) || s.isRefused(s.Options[o.Name]) {
 				continue
 			}
-			if last := s.Options[o.Name]; s.isSlurm() && last.Origin == submit.Directive && last.Value != o.Value {
+			if last := s.Options[o.Name]; s.isSlurm() && last.Origin == directive.Directive && last.Value != o.Value {
 				findings = append(findings, found(Warning, o.Span,
 					fmt.Sprintf("sbatch ignores this: %s on line %d comes last, and wins", last, last.Span.Line), "keep one of them"))
-			} else if first := s.Options["-l "+o.Name]; !s.isSlurm() && first.Origin == submit.Directive {
+			} else if first := s.Options["-l "+o.Name]; !s.isSlurm() && first.Origin == directive.Directive {
 				findings = append(findings, found(unless(s.Guessed, Warning), o.Span,
 					fmt.Sprintf("qsub ignores this: %s on line %d comes first, and wins", first, first.Span.Line), "keep one of them"))
 			}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/internal/text"
 	"jobcoach/lint/internal/disk"
 )
@@ -210,9 +210,9 @@ func checkLogFolders(s *subject) (findings []Finding) {
 			return []Finding{found(Error, chdir.Span, "the job cannot start in "+base+", which does not exist", "make the folder before you submit")}
 		}
 	}
-	logs := []submit.Option{s.Options["output"], s.Options["error"]}
+	logs := []directive.Option{s.Options["output"], s.Options["error"]}
 	if logs[0].Name == "" && s.Given > 0 {
-		logs[0] = submit.Option{Value: "log", Span: s.wholeLine(1)}
+		logs[0] = directive.Option{Value: "log", Span: s.wholeLine(1)}
 	}
 	for _, o := range logs {
 		folder := strings.ReplaceAll(o.Value[:strings.LastIndexByte(o.Value, '/')+1], "%u", s.env["USER"])
@@ -226,7 +226,7 @@ func checkLogFolders(s *subject) (findings []Finding) {
 	return findings
 }
 
-func (s *subject) checkLogFolder(folder string, o submit.Option) (Finding, bool) {
+func (s *subject) checkLogFolder(folder string, o directive.Option) (Finding, bool) {
 	if folder == "" {
 		return Finding{}, false
 	}

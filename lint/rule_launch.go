@@ -8,8 +8,8 @@ import (
 
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/internal/text"
 	"jobcoach/lint/internal/serial"
 )
@@ -32,7 +32,7 @@ func (s *subject) mayReachOtherNodes() bool {
 		}
 	}
 	for i, line := range s.Lines {
-		if !harmless[i+1] && submit.IsCommand(line) && containsAny(line, spreadsWork...) {
+		if !harmless[i+1] && directive.IsCommand(line) && containsAny(line, spreadsWork...) {
 			return true
 		}
 	}
@@ -109,7 +109,7 @@ func (s *subject) workOnFirstNode() (work script.Run, doubt, ok bool) {
 
 // mayLaunchItself allows for a launcher in a recipe of make's, for a site's own wrapper from
 // a module, and for a program that is told a number of processes.
-func mayLaunchItself(run script.Run, r submit.Request) bool {
+func mayLaunchItself(run script.Run, r directive.Request) bool {
 	if !run.Is(apps.Unlisted) {
 		return run.Name == "make" && !run.Threads.Known
 	}
@@ -117,7 +117,7 @@ func mayLaunchItself(run script.Run, r submit.Request) bool {
 	return told || run.Threads.By == "" && (!strings.Contains(run.Program.Text, "/") || isToldOfSize(run, r))
 }
 
-func isToldOfSize(run script.Run, r submit.Request) bool {
+func isToldOfSize(run script.Run, r directive.Request) bool {
 	return slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
 		n, _ := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int()
 		return arg.Given && !strings.Contains(arg.Text, script.ArrayIndex) || arg.Text == shell.Unknown || n > 1 && (n == r.Cores || n == r.Ranks())

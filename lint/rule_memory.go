@@ -8,8 +8,8 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/internal/text"
 )
 
@@ -27,7 +27,7 @@ func checkMemoryUnits(s *subject) (findings []Finding) {
 		o := s.Options[name]
 		n, err := strconv.Atoi(o.Value)
 		switch {
-		case err != nil || n <= 0 || o.Origin == submit.Translated:
+		case err != nil || n <= 0 || o.Origin == directive.Translated:
 		case detachedUnit().MatchString(s.after(o.ValueSpan)):
 			findings = append(findings, s.unitAfterSpace(o)...)
 		case n < 100 || !s.isSlurm() && n < 1<<20:
@@ -53,7 +53,7 @@ var megabytes = text.Pattern(`(?i)(\b|\d)(mi?b\b|megabyte)`)
 var detachedUnit = text.Pattern(`(?i)^\s+([kmgt]i?b?)(\s|$)`)
 
 // unitAfterSpace is for a client that takes the unit for a stray word without refusing it.
-func (s *subject) unitAfterSpace(o submit.Option) []Finding {
+func (s *subject) unitAfterSpace(o directive.Option) []Finding {
 	if s.hasProblemOn(o.Span.Line) {
 		return nil
 	}
@@ -78,7 +78,7 @@ func checkMemoryScope(s *subject) []Finding {
 		return []Finding{found(Note, o.Span, "--mem=0 takes all of a node's memory, so no other job can use its idle cores", "ask for the memory that the job needs")}
 	}
 	o, each, count, unit := s.First("mem-per-cpu", "pmem"), r.MemPerCore, r.MostCoresOnNode(), "core"
-	if s.Dialect == submit.PBS && r.FirstNodeCores == 1 {
+	if s.Dialect == directive.PBS && r.FirstNodeCores == 1 {
 		o, each, count, unit = s.Options["mem"], r.MemPerNode, r.Nodes, "chunk"
 	}
 	// Tasks that may each have a node are not short of memory on one.
@@ -194,7 +194,7 @@ func checkTime(s *subject) []Finding {
 	o := s.First("time", "walltime")
 	lead, twoFields := strings.CutSuffix(o.Value, ":00")
 	n, err := strconv.Atoi(lead)
-	if err != nil || n <= 0 || o.Origin == submit.Translated || containsAny(s.placement(), "debug", "dev", "test", "express", "short", "quick") {
+	if err != nil || n <= 0 || o.Origin == directive.Translated || containsAny(s.placement(), "debug", "dev", "test", "express", "short", "quick") {
 		return nil
 	}
 	likeHours := slices.Contains([]int{12, 24, 36, 48, 72, 96, 168}, n)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
@@ -132,7 +132,7 @@ func checkWidth(s *subject) []Finding {
 	if !wide || width.Efficiency >= 0.5 || width.Collect < shortWait || !s.fillsNodes(queue) || s.misfitIn(queue) != nil {
 		return nil
 	}
-	return []Finding{found(Note, s.First(append([]string{"nodes", "select"}, submit.CoreOptions...)...).Span,
+	return []Finding{found(Note, s.First(append([]string{"nodes", "select"}, directive.CoreOptions...)...).Span,
 		fmt.Sprintf("%s, so a job of %s is only %.0f%% efficient", width, r.Time, 100*width.Efficiency),
 		"if the program allows, use fewer nodes for longer, or do several such runs in one job")}
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
@@ -24,14 +24,14 @@ var siteLimit = rule{
 
 // misfit is one way in which a request is too large.
 type misfit struct {
-	option submit.Option
+	option directive.Option
 	reason string
 }
 
 func checkLimits(s *subject) []Finding {
 	limits := s.site.Limits
 	// Another cluster, or another server, has limits of its own.
-	if s.Has("clusters") || strings.Contains(s.Request.Queue, "@") || submit.HoldsShellSyntax(s.Request.Queue) {
+	if s.Has("clusters") || strings.Contains(s.Request.Queue, "@") || directive.HoldsShellSyntax(s.Request.Queue) {
 		return nil
 	}
 	if f, ok := s.checkQOS(); ok {
@@ -71,7 +71,7 @@ func (s *subject) checkQOS() (Finding, bool) {
 	o, all := s.Options["qos"], s.site.Limits.QOS
 	qos, known := all[strings.ToLower(o.Value)]
 	switch {
-	case o.Name == "" || len(all) == 0 || submit.HoldsShellSyntax(o.Value) || strings.Contains(o.Value, ","):
+	case o.Name == "" || len(all) == 0 || directive.HoldsShellSyntax(o.Value) || strings.Contains(o.Value, ","):
 		return Finding{}, false
 	case !known:
 		return found(Error, o.Span, fmt.Sprintf("there is no QOS %q", text.Clip(o.Value, 40)),
@@ -92,7 +92,7 @@ func (s *subject) overTotals(q site.Queue) *misfit {
 	case q.MaxNodes > 0 && r.Nodes > q.MaxNodes:
 		return &misfit{s.First("nodes", "select"), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxNodes, "node"), r.Nodes)}
 	case q.MaxCores > 0 && r.Cores > q.MaxCores:
-		return &misfit{s.First(submit.CoreOptions...), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxCores, "core"), r.Cores)}
+		return &misfit{s.First(directive.CoreOptions...), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxCores, "core"), r.Cores)}
 	case q.MaxMem > 0 && r.Mem > q.MaxMem:
 		return &misfit{s.First("mem", "mem-per-cpu", "pmem"), fmt.Sprintf("allows at most %s, and the job asks for %s", q.MaxMem, r.Mem)}
 	}
@@ -144,7 +144,7 @@ func (s *subject) misfitOn(n site.Node) *misfit {
 	parts := strings.Split(strings.TrimPrefix(strings.Split(option.Value, ",")[0], "gpu:"), ":")
 	switch kind := parts[0]; {
 	case n.Cores > 0 && cores > n.Cores && !s.Has("overcommit"):
-		return &misfit{s.First(submit.CoreOptions...), fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.Cores, "core"), cores)}
+		return &misfit{s.First(directive.CoreOptions...), fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.Cores, "core"), cores)}
 	case n.Mem > 0 && memory > n.Mem:
 		return &misfit{s.First("mem", "mem-per-cpu", "mem-per-gpu", "pmem"), fmt.Sprintf("has nodes of %s, and the job needs %s on one", n.Mem, memory)}
 	case gpus > n.GPUs && n.GPUs == 0:

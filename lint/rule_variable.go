@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/internal/text"
 )
 
@@ -46,7 +46,7 @@ func (s *subject) isUsed(name string) bool {
 	}
 	count := 0
 	for _, line := range s.Lines {
-		if strings.Contains(line, name) && submit.IsCommand(line) && (!strings.HasPrefix(strings.TrimSpace(line), "echo") || strings.ContainsAny(line, ">|")) {
+		if strings.Contains(line, name) && directive.IsCommand(line) && (!strings.HasPrefix(strings.TrimSpace(line), "echo") || strings.ContainsAny(line, ">|")) {
 			count++
 		}
 	}
@@ -76,7 +76,7 @@ func meaning(name string) []string {
 }
 
 func (s *subject) ownColumn() int {
-	return slices.Index([]submit.Dialect{submit.Slurm, submit.PBS, submit.Torque}, s.Dialect)
+	return slices.Index([]directive.Dialect{directive.Slurm, directive.PBS, directive.Torque}, s.Dialect)
 }
 
 var wrongSchedulerVariable = rule{
@@ -109,7 +109,7 @@ func checkForeignVariables(s *subject) (findings []Finding) {
 			fix = "write $" + name
 		}
 		// Some PBS sites go on setting these for the sake of old scripts.
-		kept := s.Dialect == submit.PBS && strings.HasPrefix(read.Name, "PBS_NUM_")
+		kept := s.Dialect == directive.PBS && strings.HasPrefix(read.Name, "PBS_NUM_")
 		findings = append(findings, found(unless(kept, Error), read.Span, fmt.Sprintf("%s does not set $%s, so it is empty here", s.Dialect.Title(), read.Name), fix))
 	}
 	return findings

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/internal/text"
 	"jobcoach/lint/internal/disk"
 )
@@ -14,7 +14,7 @@ import (
 // subject is a script under examination, with all that rules may know of it.
 type subject struct {
 	*script.Script
-	*submit.Submission
+	*directive.Submission
 	opts     Options
 	env      map[string]string
 	site     *Site
@@ -46,7 +46,7 @@ func (c *cached[T]) get(work func() T) T {
 	return c.value
 }
 
-func (s *subject) isSlurm() bool { return s.Dialect == submit.Slurm }
+func (s *subject) isSlurm() bool { return s.Dialect == directive.Slurm }
 
 // wording picks the words for the script's scheduler.
 func (s *subject) wording(slurm, pbs string) string {
@@ -86,14 +86,14 @@ func (s *subject) after(span text.Span) string {
 	return text.Clip(line[end:], 1000)
 }
 
-func (s *subject) isRefused(o submit.Option) bool {
-	return slices.ContainsFunc(s.Problems, func(p submit.Problem) bool {
+func (s *subject) isRefused(o directive.Option) bool {
+	return slices.ContainsFunc(s.Problems, func(p directive.Problem) bool {
 		return p.Span.Line == o.Span.Line && p.Span.Start < o.Span.End && o.Span.Start < p.Span.End
 	})
 }
 
 func (s *subject) hasProblemOn(line int) bool {
-	return slices.ContainsFunc(s.Problems, func(p submit.Problem) bool { return p.Span.Line == line })
+	return slices.ContainsFunc(s.Problems, func(p directive.Problem) bool { return p.Span.Line == line })
 }
 
 // isSettled reports whether the options in force are what the author meant. If
@@ -103,21 +103,21 @@ func (s *subject) isSettled(names ...string) bool {
 		return false
 	}
 	for _, p := range s.Problems {
-		if p.Fault == submit.Conflict || p.Origin != submit.Directive {
+		if p.Fault == directive.Conflict || p.Origin != directive.Directive {
 			continue
 		}
 		// A bad value of some other option leaves these as they are.
-		if !slices.ContainsFunc(s.bystanders(), func(o submit.Option) bool { return o.Span == p.Span }) {
+		if !slices.ContainsFunc(s.bystanders(), func(o directive.Option) bool { return o.Span == p.Span }) {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(slices.Concat(s.late(), s.misspelt()), func(line ignoredLine) bool {
-		return line.options == nil || slices.ContainsFunc(line.options, func(o submit.Option) bool { return slices.Contains(names, o.Name) })
+		return line.options == nil || slices.ContainsFunc(line.options, func(o directive.Option) bool { return slices.Contains(names, o.Name) })
 	})
 }
 
 // bystanders are the options that have no bearing on a job's size.
-func (s *subject) bystanders() (options []submit.Option) {
+func (s *subject) bystanders() (options []directive.Option) {
 	for _, name := range []string{"time", "walltime", "job-name", "mail-type", "dependency", "array", "partition", "account"} {
 		options = append(options, s.Options[name])
 	}
@@ -125,7 +125,7 @@ func (s *subject) bystanders() (options []submit.Option) {
 }
 
 var (
-	coreOptions = append([]string{"tres-per-task", "exclusive", "mpiprocs"}, submit.CoreOptions...)
+	coreOptions = append([]string{"tres-per-task", "exclusive", "mpiprocs"}, directive.CoreOptions...)
 	gpuOptions  = []string{"gres", "gpus", "gpus-per-node", "gpus-per-task", "gpus-per-socket", "tres-per-task", "ngpus"}
 )
 

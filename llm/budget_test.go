@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/store"
 )
 

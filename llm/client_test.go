@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/bench"
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/testutil/bench"
+	"jobcoach/internal/testutil/llmtest"
 )
 
 const password = "Tr0ub4" + "dor-x9"

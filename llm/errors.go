@@ -13,7 +13,7 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 
-	"jobcoach/internal/secret"
+	"jobcoach/internal/assistant/redact"
 	"jobcoach/internal/text"
 )
 
@@ -114,7 +114,7 @@ func serverWords(err error) (said string, refused bool) {
 // safe is for a server's words, which may repeat the key.
 func (c *Client) safe(s string) string {
 	if c.key != "" {
-		s = strings.ReplaceAll(s, c.key, secret.Mark)
+		s = strings.ReplaceAll(s, c.key, redact.Mark)
 	}
-	return text.Visible(text.Clip(secret.Remove(text.Clip(s, 4000)), 300))
+	return text.Visible(text.Clip(redact.Remove(text.Clip(s, 4000)), 300))
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/testutil/llmtest"
 )
 
 var jobTool = Tool{"job", "Look up a job.", json.RawMessage(`{"type":"object","properties":{"state":{"enum":["running","pending"]}},"required":["state"]}`)}

@@ -8,7 +8,7 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 
-	"jobcoach/internal/secret"
+	"jobcoach/internal/assistant/redact"
 )
 
 // The roles of messages.
@@ -90,9 +90,9 @@ func (c Config) wire(r Request) openai.ChatCompletionRequest {
 func (m Message) wire() openai.ChatCompletionMessage {
 	message := openai.ChatCompletionMessage{Role: m.Role, ToolCallID: m.CallID}
 	if isObject(m.Text) {
-		message.Content = secret.RemoveFromJSON(m.Text)
+		message.Content = redact.RemoveFromJSON(m.Text)
 	} else {
-		message.Content = secret.Remove(m.Text)
+		message.Content = redact.Remove(m.Text)
 	}
 	if len(m.Calls) == 0 {
 		// The library leaves out empty content, and servers refuse a message without any.
@@ -102,7 +102,7 @@ func (m Message) wire() openai.ChatCompletionMessage {
 		// llama-server refuses a conversation that repeats a model's broken arguments.
 		function := openai.FunctionCall{Name: call.Name, Arguments: "{}"}
 		if isObject(call.Arguments) {
-			function.Arguments = secret.RemoveFromJSON(call.Arguments)
+			function.Arguments = redact.RemoveFromJSON(call.Arguments)
 		}
 		message.ToolCalls = append(message.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function})
 	}

@@ -97,17 +97,17 @@ func (s schedule) String() string { return cmp.Or(string(s), "*/5 * * * *") }
 
 func (s schedule) parse() (cron.Schedule, error) {
 	spec := s.String()
-	const advice = `write a cron line such as "*/5 * * * *", or "@every 2m"`
+	const changes = `write a cron line such as "*/5 * * * *", or "@every 2m"`
 	// The parser panics on a time zone that nothing follows.
 	if strings.Contains(spec, "TZ=") && !strings.Contains(spec, " ") {
-		return nil, fmt.Errorf("a time zone is no schedule; %s", advice)
+		return nil, fmt.Errorf("a time zone is no schedule; %s", changes)
 	}
 	parsed, err := cron.ParseStandard(spec)
 	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, advice)
+		return nil, fmt.Errorf("%w; %s", err, changes)
 	}
 	if parsed.Next(time.Now()).IsZero() {
-		return nil, fmt.Errorf("that day never comes; %s", advice)
+		return nil, fmt.Errorf("that day never comes; %s", changes)
 	}
 	return parsed, nil
 }

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
-	"jobcoach/internal/settings"
 	"jobcoach/store"
 )
 
@@ -74,7 +74,7 @@ func newMailSite(t *testing.T, yaml string, refusal *smtp.SMTPError) *mailSite {
 
 func (s *mailSite) setMail(yaml string) {
 	var config mail.Config
-	require.NoError(s.t, settings.Parse("test", "url: "+s.url+"\ndomain: old.example.edu\n"+yaml, &config))
+	require.NoError(s.t, yamlfile.Parse("test", "url: "+s.url+"\ndomain: old.example.edu\n"+yaml, &config))
 	writer, err := mail.NewWriter(config)
 	require.NoError(s.t, err)
 	transport, err := config.Transport()

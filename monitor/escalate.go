@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"jobcoach/internal/advise"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/rerun"
 	"jobcoach/store"
@@ -105,9 +105,9 @@ func (p *pass) plan(ctx context.Context, r *store.Restart) (obstacle, err error)
 	if detail.AskAgain && a.By == "" {
 		return nil, errAskAgain
 	}
-	defer func() { a.Advice = advise.WithEdits(a.Advice, a.Job, detail) }()
+	defer func() { a.Advice = advice.WithEdits(a.Advice, a.Job, detail) }()
 	r.From = detail.Shape
-	r.To, obstacle = advise.Shrink(a.Job, detail, a.SuggestedCores)
+	r.To, obstacle = advice.Shrink(a.Job, detail, a.SuggestedCores)
 	if obstacle != nil {
 		return obstacle, nil
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"jobcoach/internal/advise"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -48,13 +48,13 @@ func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, ar
 	if !j.CPU.Known {
 		reason = "it ended, and its use was not measured"
 	}
-	advice := slices.Concat(p.adviceFor(j, by), p.timeAdvice(ctx, j, by), p.gpuAdvice(j, by), chainAdvice(j, by))
-	if nodes, spread := advise.FewerNodes(j); spread {
-		advice = append(advice, job.Advice{Kind: job.Fragmented, SuggestedNodes: nodes})
+	changes := slices.Concat(p.adviceFor(j, by), p.timeAdvice(ctx, j, by), p.gpuAdvice(j, by), chainAdvice(j, by))
+	if nodes, spread := advice.FewerNodes(j); spread {
+		changes = append(changes, job.Advice{Kind: job.Fragmented, SuggestedNodes: nodes})
 	}
 	told, resized := false, false
 	toldOfCores, _ := p.subjectKey("told/"+string(job.CPUUnder), j)
-	for _, one := range advice {
+	for _, one := range changes {
 		a := job.Alert{Advice: p.asRepeat(one, j), At: p.now, Job: j}
 		if one.SuggestedCores > 0 {
 			a.PeakLoad = peak
@@ -88,10 +88,10 @@ func (p *pass) timeAdvice(ctx context.Context, j job.Job, by policy) []job.Advic
 	}
 	if j.State == job.Timeout {
 		detail, _ := p.Observer.Detail(ctx, j)
-		if s, _ := advise.ScriptOf(detail); advise.IsChain(s) {
+		if s, _ := advice.ScriptOf(detail); advice.IsChain(s) {
 			return nil
 		}
-		return []job.Advice{{Kind: job.TimeOut, SuggestedTime: advise.Time(j.TimeLimit)}}
+		return []job.Advice{{Kind: job.TimeOut, SuggestedTime: advice.Time(j.TimeLimit)}}
 	}
 	key := p.key("time", j.User, fmt.Sprint(int64(j.TimeLimit)), j.Name)
 	row, _ := p.mark(key)
@@ -111,7 +111,7 @@ func (p *pass) timeAdvice(ctx context.Context, j job.Job, by policy) []job.Advic
 		most, _ := p.mark(mostKey)
 		isDue, longest = true, max(longest, most.Value)
 	}
-	if suggested := advise.Time(job.Seconds(longest)); row.Count >= by.timeJobs && isDue && j.TimeLimit-suggested >= leastSpare {
+	if suggested := advice.Time(job.Seconds(longest)); row.Count >= by.timeJobs && isDue && j.TimeLimit-suggested >= leastSpare {
 		return []job.Advice{{Kind: job.TimeUnder, SuggestedTime: suggested}}
 	}
 	return nil
@@ -173,7 +173,7 @@ func (p *pass) adviceFor(j job.Job, by policy) []job.Advice {
 // reachesFloor adds a job's waste to that of its array, or of its like in this
 // digest, and reports whether the sum is worth a word.
 func (p *pass) reachesFloor(a *job.Alert, by policy) bool {
-	lost := advise.LostCoreHours(a.Job)
+	lost := advice.LostCoreHours(a.Job)
 	if by.LostCoreHours == 0 {
 		return true
 	}

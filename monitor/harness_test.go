@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/settings"
 	"jobcoach/store"
 )
 
@@ -147,7 +147,7 @@ func newSite(t testing.TB, yaml string) *site {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	s.Store = kept
-	require.NoError(t, settings.Parse("test", yaml, &s.Config))
+	require.NoError(t, yamlfile.Parse("test", yaml, &s.Config))
 	return s
 }
 

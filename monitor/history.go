@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/history"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service/history"
 	"jobcoach/store"
 )
 

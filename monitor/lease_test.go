@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
 )
 

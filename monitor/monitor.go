@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"jobcoach/internal/advise/predict"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/scheduler"

@@ -10,7 +10,7 @@ import (
 // None of this ever stops a job.
 func (p *pass) judgePhases(ctx context.Context, s sighting) {
 	j, w := s.job, s.watch
-	alert := func(advice job.Advice) { p.tell(ctx, job.Alert{Advice: advice, At: p.now, Job: j}) }
+	alert := func(changes job.Advice) { p.tell(ctx, job.Alert{Advice: changes, At: p.now, Job: j}) }
 	if w.Overloads >= 2 {
 		alert(job.Advice{Kind: job.CPUOver, SuggestedCores: job.WholeCores(s.recent), RecentLoad: s.recent, PeakLoad: w.PeakLoad})
 	}

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advise"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
 
 // policy is the thresholds in force for a job.
 type policy struct {
-	advise.Thresholds
+	advice.Thresholds
 	// A strike is idleCores or more unused, and a share used under idleBelow.
 	idleCores int
 	idleBelow float64
@@ -44,11 +44,11 @@ var usual = patterns{quietFor: 30 * time.Minute, nodeIdleAfter: time.Hour, timeB
 
 var policies = map[policyName]policy{
 	strict: {
-		Thresholds: advise.Strict, idleCores: 3, idleBelow: 1,
+		Thresholds: advice.Strict, idleCores: 3, idleBelow: 1,
 		strikeGap: 10 * time.Minute, restartUntil: 2 * time.Hour, patterns: usual,
 	},
 	standard: {
-		Thresholds: advise.Standard, idleCores: 3, idleBelow: 0.5, lately: true,
+		Thresholds: advice.Standard, idleCores: 3, idleBelow: 0.5, lately: true,
 		strikeGap: 30 * time.Minute, warnFirst: true, needsProof: true, restartUntil: 2 * time.Hour, patterns: usual,
 		digest: true, repeatAfter: 7 * day,
 	},

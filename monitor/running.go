@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advise"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -94,7 +94,7 @@ func (p *pass) judge(ctx context.Context, s sighting, halted bool) string {
 }
 
 func (s sighting) alert(now time.Time) job.Alert {
-	a := job.Alert{Advice: advise.FewerCores(s.load), At: now, Job: s.job}
+	a := job.Alert{Advice: advice.FewerCores(s.load), At: now, Job: s.job}
 	a.PeakLoad = s.watch.PeakLoad
 	return a
 }

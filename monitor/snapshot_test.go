@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/testutil/jobtest"
 )
 
 func (s *site) metrics() []string {

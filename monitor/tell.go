@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advise"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -151,7 +151,7 @@ func (p *pass) withEdits(ctx context.Context, a job.Alert) job.Advice {
 		return a.Advice
 	}
 	detail, _ := p.Observer.Detail(ctx, a.Job)
-	return advise.WithEdits(a.Advice, a.Job, detail)
+	return advice.WithEdits(a.Advice, a.Job, detail)
 }
 
 func (p *pass) log(a job.Alert) {

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/desk"
-	"jobcoach/internal/settings"
+	"jobcoach/internal/auth"
+	"jobcoach/internal/config/yamlfile"
+	"jobcoach/internal/service"
 )
 
 // attempts asks each route for what is alice's, and gives the status that nobody, another
@@ -96,9 +96,9 @@ func TestEveryRouteAsNobodyAnotherUserAnAgentAndAnAdmin(t *testing.T) {
 
 func TestATokenServesOnlyAsItsKindAndUntilItExpires(t *testing.T) {
 	s := emptySite(t)
-	expired, err := access.Issue(t.Context(), s.Store, access.Bearer, alice, -time.Second)
+	expired, err := auth.Issue(t.Context(), s.Store, auth.Bearer, alice, -time.Second)
 	require.NoError(t, err)
-	for _, secret := range []string{expired, s.issue(access.Link, alice), s.issue(access.Session, alice), access.Key(s.issue(access.Bearer, alice)), ""} {
+	for _, secret := range []string{expired, s.issue(auth.Link, alice), s.issue(auth.Session, alice), auth.Key(s.issue(auth.Bearer, alice)), ""} {
 		assert.Equal(t, http.StatusUnauthorized, s.ask("GET /api/v1/jobs", "", "Authorization: Bearer "+secret, s.cookie(alice)).Code)
 	}
 	assert.NotContains(t, fmt.Sprint(s.tokens()), "jc_", "only hashes are kept")
@@ -106,7 +106,7 @@ func TestATokenServesOnlyAsItsKindAndUntilItExpires(t *testing.T) {
 
 func TestOpeningALinkChangesNothingAndItSignsInOnce(t *testing.T) {
 	s := emptySite(t)
-	link := s.issue(access.Link, alice)
+	link := s.issue(auth.Link, alice)
 	before := s.tokens()
 	for range 3 {
 		opened := s.ask("GET /signin?to=/month&link="+link, "")
@@ -161,12 +161,12 @@ func TestAProxyIsBelievedOnlyWhenConfiguredAndFromItsAddress(t *testing.T) {
 		"{proxy_header: X-User, proxy_addresses: [192.0.2.1], admins: [bob, root]}": http.StatusOK,
 	} {
 		s := emptySite(t)
-		require.NoError(t, settings.Parse("test", yaml, &s.Config))
+		require.NoError(t, yamlfile.Parse("test", yaml, &s.Config))
 		assert.Equal(t, want, s.ask("GET /admin/outbox", "", "X-User: root", "X-Forwarded-For: 10.0.0.1").Code, yaml)
 		assert.Equal(t, http.StatusUnauthorized, s.ask("GET /mail", "", "X-User: root", "X-User: bob").Code, yaml)
 	}
 	for _, yaml := range []string{"proxy_header: X-User", "{proxy_header: X-User, proxy_addresses: [0.0.0.0/0]}", "cert_file: a", "url: hpc.example.edu"} {
-		assert.Error(t, settings.Parse("test", yaml, &Config{}), yaml)
+		assert.Error(t, yamlfile.Parse("test", yaml, &Config{}), yaml)
 	}
 }
 
@@ -178,13 +178,13 @@ func TestFormsFromOtherSitesAreRefused(t *testing.T) {
 	} {
 		assert.Equal(t, want, s.ask("POST /mail", "frequency=never", s.cookie(alice), header).Code, header)
 	}
-	assert.Equal(t, 403, s.ask("POST /signin", "link="+s.issue(access.Link, mallory), "Sec-Fetch-Site: cross-site").Code)
+	assert.Equal(t, 403, s.ask("POST /signin", "link="+s.issue(auth.Link, mallory), "Sec-Fetch-Site: cross-site").Code)
 }
 
 func TestBodiesAndRatesHaveLimits(t *testing.T) {
 	s := emptySite(t)
 	as := s.bearer(alice)
-	for _, size := range []int{desk.LargestScript + 1, largestBody + 1} {
+	for _, size := range []int{service.LargestScript + 1, largestBody + 1} {
 		assert.Equal(t, http.StatusRequestEntityTooLarge, s.ask("POST /api/v1/lint", `{"script":"`+strings.Repeat("a", size)+`"}`, as).Code)
 	}
 	assert.Equal(t, http.StatusRequestEntityTooLarge, s.ask("POST /check", "script="+strings.Repeat("a", largestBody), as).Code)

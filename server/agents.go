@@ -10,14 +10,14 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
 	"jobcoach/store"
 )
 
 func (s *Server) takeReport(c echo.Context) error {
-	var report node.Report
-	err := json.NewDecoder(http.MaxBytesReader(c.Response(), c.Request().Body, node.MostReportBytes)).Decode(&report)
+	var report agent.Report
+	err := json.NewDecoder(http.MaxBytesReader(c.Response(), c.Request().Body, agent.MostReportBytes)).Decode(&report)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a report may be 4 MiB long")
 	} else if err == nil {
@@ -32,7 +32,7 @@ func (s *Server) takeReport(c echo.Context) error {
 	return c.NoContent(http.StatusNoContent)
 }
 
-func (s *Server) record(ctx context.Context, report node.Report) error {
+func (s *Server) record(ctx context.Context, report agent.Report) error {
 	s.recording.Lock()
 	defer s.recording.Unlock()
 	ids := make([]string, len(report.Jobs))

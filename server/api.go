@@ -13,10 +13,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice/report"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 )
 
 func badRequest(format string, args ...any) error {
@@ -67,7 +67,7 @@ const deepestPage = 1 << 30
 
 // paged answers with one page of a list that is held whole.
 func paged[T any](c echo.Context, name string, all []T, err error) error {
-	limit, limitErr := number(c, "limit", desk.UsualPage, 1, desk.LongestPage)
+	limit, limitErr := number(c, "limit", service.UsualPage, 1, service.LongestPage)
 	from, cursorErr := number(c, "cursor", 0, 0, deepestPage)
 	page := map[string]any{name: append([]T{}, all[min(from, len(all)):min(from+limit, len(all))]...)}
 	if from+limit < len(all) {
@@ -76,7 +76,7 @@ func paged[T any](c echo.Context, name string, all []T, err error) error {
 	return replier(page, cmp.Or(err, limitErr, cursorErr))(c)
 }
 
-var errLongScript = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a script may have "+job.Bytes(desk.LargestScript).String())
+var errLongScript = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a script may have "+job.Bytes(service.LargestScript).String())
 
 func (s *Server) lint(c echo.Context) error {
 	var body struct {
@@ -86,18 +86,18 @@ func (s *Server) lint(c echo.Context) error {
 	if err := read(c, &body); err != nil {
 		return err
 	}
-	if len(body.Script) > desk.LargestScript {
+	if len(body.Script) > service.LargestScript {
 		return errLongScript
 	}
 	return replier(s.Lint(body.Script, body.Args))(c)
 }
 
 func (s *Server) predict(c echo.Context) error {
-	var q desk.Question
+	var q service.Question
 	if err := read(c, &q); err != nil {
 		return err
 	}
-	if len(q.Script) > desk.LargestScript {
+	if len(q.Script) > service.LargestScript {
 		return errLongScript
 	}
 	return replier(s.visit(c).Predict(ctxOf(c), q))(c)
@@ -105,12 +105,12 @@ func (s *Server) predict(c echo.Context) error {
 
 func (s *Server) jobs(c echo.Context) error {
 	const mostDays = 65535
-	limit, limitErr := number(c, "limit", desk.UsualPage, 1, desk.LongestPage)
+	limit, limitErr := number(c, "limit", service.UsualPage, 1, service.LongestPage)
 	days, daysErr := number(c, "days", mostDays, 0, mostDays)
 	if err := cmp.Or(limitErr, daysErr); err != nil {
 		return err
 	}
-	q := desk.JobsQuery{User: c.QueryParam("user"), Since: time.Now().AddDate(0, 0, -days), Limit: limit, Cursor: c.QueryParam("cursor")}
+	q := service.JobsQuery{User: c.QueryParam("user"), Since: time.Now().AddDate(0, 0, -days), Limit: limit, Cursor: c.QueryParam("cursor")}
 	return replier(s.visit(c).Jobs(ctxOf(c), q))(c)
 }
 
@@ -142,7 +142,7 @@ func (s *Server) mailChoice(c echo.Context) error {
 }
 
 func (s *Server) chooseMail(c echo.Context) error {
-	var choice desk.MailChoice
+	var choice service.MailChoice
 	if err := read(c, &choice); err != nil {
 		return err
 	}
@@ -157,12 +157,12 @@ func (s *Server) login(c echo.Context) error {
 	if !hasCredential(c.Request()) {
 		return errNobody
 	}
-	secret, err := access.Issue(ctxOf(c), s.Store, access.Link, callerOf(c), access.LoginLinkLasts)
-	return replier(map[string]string{"url": access.LinkTo(cmp.Or(s.Config.URL, c.Scheme()+"://"+c.Request().Host), secret, "")}, err)(c)
+	secret, err := auth.Issue(ctxOf(c), s.Store, auth.Link, callerOf(c), auth.LoginLinkLasts)
+	return replier(map[string]string{"url": auth.LinkTo(cmp.Or(s.Config.URL, c.Scheme()+"://"+c.Request().Host), secret, "")}, err)(c)
 }
 
 // asAdmin asks the desk one of the admins' questions.
-func asAdmin[T any](s *Server, c echo.Context, ask func(desk.Admin, context.Context) (T, error)) (result T, err error) {
+func asAdmin[T any](s *Server, c echo.Context, ask func(service.Admin, context.Context) (T, error)) (result T, err error) {
 	admin, err := s.visit(c).AsAdmin()
 	if err != nil {
 		return result, err
@@ -171,26 +171,26 @@ func asAdmin[T any](s *Server, c echo.Context, ask func(desk.Admin, context.Cont
 }
 
 func (s *Server) clusterReport(c echo.Context) (report.Cluster, error) {
-	return asAdmin(s, c, func(a desk.Admin, ctx context.Context) (report.Cluster, error) {
+	return asAdmin(s, c, func(a service.Admin, ctx context.Context) (report.Cluster, error) {
 		return a.Cluster(ctx, c.QueryParam("month"))
 	})
 }
 
-func (s *Server) recentActions(c echo.Context) ([]desk.Decision, error) {
+func (s *Server) recentActions(c echo.Context) ([]service.Decision, error) {
 	const usualDays, mostDays = 7, 366
 	days, err := number(c, "days", usualDays, 1, mostDays)
 	if err != nil {
 		return nil, err
 	}
-	return asAdmin(s, c, func(a desk.Admin, ctx context.Context) ([]desk.Decision, error) { return a.Actions(ctx, days) })
+	return asAdmin(s, c, func(a service.Admin, ctx context.Context) ([]service.Decision, error) { return a.Actions(ctx, days) })
 }
 
 func (s *Server) cluster(c echo.Context) error { return replier(s.clusterReport(c))(c) }
 
-func (s *Server) nodes(c echo.Context) error { return replier(asAdmin(s, c, desk.Admin.Nodes))(c) }
+func (s *Server) nodes(c echo.Context) error { return replier(asAdmin(s, c, service.Admin.Nodes))(c) }
 
 func (s *Server) profiles(c echo.Context) error {
-	all, err := asAdmin(s, c, desk.Admin.Profiles)
+	all, err := asAdmin(s, c, service.Admin.Profiles)
 	return paged(c, "users", all, err)
 }
 
@@ -200,6 +200,6 @@ func (s *Server) actions(c echo.Context) error {
 }
 
 func (s *Server) outbox(c echo.Context) error {
-	all, err := asAdmin(s, c, desk.Admin.Outbox)
+	all, err := asAdmin(s, c, service.Admin.Outbox)
 	return paged(c, "messages", all, err)
 }

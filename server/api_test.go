@@ -17,11 +17,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/store"
 )
@@ -33,13 +33,13 @@ type apiCaller struct {
 	header http.Header
 }
 
-func apiAs(t *testing.T, who access.Caller, live desk.Live) apiCaller {
+func apiAs(t *testing.T, who auth.Caller, live service.Live) apiCaller {
 	kept, err := store.Throwaway(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	secret, err := access.Issue(t.Context(), kept, access.Bearer, who, time.Hour)
+	secret, err := auth.Issue(t.Context(), kept, auth.Bearer, who, time.Hour)
 	require.NoError(t, err)
-	d := &desk.Desk{Store: kept, Live: live, Scheduler: submit.Slurm, Site: func() *site.Site { return &site.Site{} }}
+	d := &service.Desk{Store: kept, Live: live, Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }}
 	return apiCaller{&Server{Desk: d, Assistant: newAssistant(t, ""), Troubled: func(error) {}}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
 }
 
@@ -73,7 +73,7 @@ func (c apiCaller) keep(running, ended []job.Job) {
 // pages returns the ids on all pages, and lets the cluster move on between them.
 func (c apiCaller) pages(limit int, between func()) (ids []string) {
 	for cursor := ""; ; between() {
-		var page desk.JobsPage
+		var page service.JobsPage
 		c.get(fmt.Sprintf("/api/v1/jobs?limit=%d&cursor=%s", limit, cursor), &page)
 		for _, j := range page.Jobs {
 			ids = append(ids, j.ID)
@@ -87,7 +87,7 @@ func (c apiCaller) pages(limit int, between func()) (ids []string) {
 
 // apiQueue is a scheduler that lists the same jobs whatever is asked.
 type apiQueue struct {
-	desk.Live
+	service.Live
 	jobs []job.Job
 	err  error
 	// asked, if set, hears each query.
@@ -102,7 +102,7 @@ func (q apiQueue) Jobs(_ context.Context, query scheduler.Query) (scheduler.List
 }
 
 var (
-	apiAlice, apiAdmin = access.Caller{User: "alice"}, access.Caller{User: "root", Admin: true}
+	apiAlice, apiAdmin = auth.Caller{User: "alice"}, auth.Caller{User: "root", Admin: true}
 	apiEarlier         = time.Now().Add(-time.Hour).Truncate(time.Second)
 )
 
@@ -115,7 +115,7 @@ func apiEnded(id, user string, after time.Duration) job.Job {
 }
 
 func TestPagesHoldEachJobOnce(t *testing.T) {
-	for _, who := range []access.Caller{apiAlice, apiAdmin} {
+	for _, who := range []auth.Caller{apiAlice, apiAdmin} {
 		c, want := apiAs(t, who, nil), []string{"1", "2", "3"}
 		var ended []job.Job
 		for i := range 24 {
@@ -142,7 +142,7 @@ func TestJobsThatStartOrEndDoNotShiftThePages(t *testing.T) {
 func TestAJobImportedSinceTheLastPassIsListedAsEnded(t *testing.T) {
 	c := apiAs(t, apiAlice, nil)
 	c.keep([]job.Job{apiRunning("1")}, []job.Job{apiEnded("1", "alice", time.Minute)})
-	var page desk.JobsPage
+	var page service.JobsPage
 	c.get("/api/v1/jobs", &page)
 	require.Len(t, page.Jobs, 1)
 	assert.Equal(t, job.Completed, page.Jobs[0].State)
@@ -175,7 +175,7 @@ func TestWithoutASchedulerTheStoreAloneSaysWhatIsMissing(t *testing.T) {
 func TestACallerCannotNameTheServerThatPBSCalls(t *testing.T) {
 	var asked []string
 	c := apiAs(t, apiAlice, apiQueue{jobs: []job.Job{apiRunning("7[1].pbs")}, asked: func(q scheduler.Query) { asked = append(asked, q.IDs...) }})
-	c.Scheduler = submit.PBS
+	c.Scheduler = directive.PBS
 	assert.Equal(t, http.StatusOK, c.call(http.MethodGet, "/api/v1/jobs/7%5B1%5D.elsewhere.example", "").Code)
 	assert.Equal(t, http.StatusNotFound, c.call(http.MethodGet, "/api/v1/jobs/7_1", "").Code)
 	assert.Equal(t, []string{"7[1]"}, asked)
@@ -184,7 +184,7 @@ func TestACallerCannotNameTheServerThatPBSCalls(t *testing.T) {
 func TestACredentialIsNotBlamedWhileMungeIsDown(t *testing.T) {
 	c := apiAs(t, apiAlice, nil)
 	var logged error
-	c.Config.MungeSocket, c.Troubled = access.Munge(filepath.Join(t.TempDir(), "none")), func(err error) { logged = err }
+	c.Config.MungeSocket, c.Troubled = auth.Munge(filepath.Join(t.TempDir(), "none")), func(err error) { logged = err }
 	c.header.Set("Authorization", "Munge MUNGE:AAAA:")
 	assert.Equal(t, http.StatusServiceUnavailable, c.call(http.MethodGet, "/api/v1/jobs", "").Code)
 	assert.ErrorContains(t, logged, "unmunge")
@@ -192,7 +192,7 @@ func TestACredentialIsNotBlamedWhileMungeIsDown(t *testing.T) {
 
 func TestAnotherSchemeDoesNotMakeASessionACredential(t *testing.T) {
 	c := apiAs(t, apiAlice, nil)
-	secret, err := access.Issue(t.Context(), c.Store, access.Session, apiAlice, time.Hour)
+	secret, err := auth.Issue(t.Context(), c.Store, auth.Session, apiAlice, time.Hour)
 	require.NoError(t, err)
 	c.header.Set("Cookie", sessionCookie+"="+secret)
 	c.header.Set("Authorization", "Basic YTpi")
@@ -203,7 +203,7 @@ func TestAnotherSchemeDoesNotMakeASessionACredential(t *testing.T) {
 }
 
 func TestUnusableRequestsAreRefused(t *testing.T) {
-	c, long := apiAs(t, apiAdmin, nil), `{"script":"`+strings.Repeat("#", desk.LargestScript+1)+`"}`
+	c, long := apiAs(t, apiAdmin, nil), `{"script":"`+strings.Repeat("#", service.LargestScript+1)+`"}`
 	for _, target := range []string{"jobs?cursor=1.2x", "jobs?cursor=1.9999999", "jobs?limit=0", "jobs?days=-1", "report?month=May", "report?risk=90%25", "cluster/outbox?cursor=x"} {
 		assert.Equal(t, http.StatusBadRequest, c.call(http.MethodGet, "/api/v1/"+target, "").Code, target)
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/auth"
+	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
 )
 
@@ -88,8 +88,8 @@ func (b browser) sees(name string, words ...string) {
 	}
 }
 
-func (b browser) signIn(as access.Caller) {
-	b.follow(chromedp.Navigate(access.LinkTo(b.Config.URL, b.issue(access.Link, as), "")))
+func (b browser) signIn(as auth.Caller) {
+	b.follow(chromedp.Navigate(auth.LinkTo(b.Config.URL, b.issue(auth.Link, as), "")))
 	b.sees("link", "Continue as "+as.User)
 	b.follow(chromedp.Focus("#continue"), chromedp.KeyEvent(kb.Enter))
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-analyze/charts"
 
-	"jobcoach/internal/advise/report"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/assistant"
-	"jobcoach/internal/client"
 	"jobcoach/internal/text"
 )
 
@@ -39,10 +39,10 @@ func (s *Server) chat(c echo.Context) error {
 	if err := read(c, &q); err != nil {
 		return err
 	}
-	if !strings.Contains(c.Request().Header.Get(echo.HeaderAccept), client.Lines) {
+	if !strings.Contains(c.Request().Header.Get(echo.HeaderAccept), api.Lines) {
 		return replier(s.ask(c, q, nil))(c)
 	}
-	send := sender(c, client.Lines)
+	send := sender(c, api.Lines)
 	line := func(value any) {
 		encoded, _ := json.Marshal(value)
 		send(append(encoded, '\n'))
@@ -52,7 +52,7 @@ func (s *Server) chat(c echo.Context) error {
 	case err == nil:
 		line(answer)
 	case c.Response().Committed:
-		line(map[string]client.Refusal{"error": s.refusalOf(c, err)})
+		line(map[string]api.Refusal{"error": s.refusalOf(c, err)})
 	default:
 		return err
 	}

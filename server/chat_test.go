@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/access"
+	"jobcoach/internal/api"
 	"jobcoach/internal/assistant"
-	"jobcoach/internal/client"
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/auth"
+	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
 )
 
@@ -38,7 +38,7 @@ func TestProgressArrivesWhileTheModelThinksAndHoldsNoneOfItsWords(t *testing.T) 
 	web := httptest.NewServer(s.Handler())
 	defer web.Close()
 	var steps []string
-	c := client.Client{URL: web.URL, Token: s.issue(access.Bearer, alice), Progress: func(doing string) {
+	c := api.Client{URL: web.URL, Token: s.issue(auth.Bearer, alice), Progress: func(doing string) {
 		if steps = append(steps, doing); len(steps) == 2 {
 			close(heard)
 		}

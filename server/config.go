@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"jobcoach/internal/access"
+	"jobcoach/internal/auth"
 )
 
 // Config is the server section of the settings.
@@ -17,8 +17,8 @@ type Config struct {
 	// URL is where agents and users reach the server. Its path is the prefix of all routes.
 	URL string `yaml:"url"`
 	// Admins are users who see everything once MUNGE or the proxy has proved them, as root does.
-	Admins      []string     `yaml:"admins" name:"user"`
-	MungeSocket access.Munge `yaml:"munge_socket" path:"true"`
+	Admins      []string   `yaml:"admins" name:"user"`
+	MungeSocket auth.Munge `yaml:"munge_socket" path:"true"`
 	// TokenFile holds the token that the commands sign in with, in place of MUNGE.
 	TokenFile        string `yaml:"token_file" path:"true"`
 	MetricsTokenFile string `yaml:"metrics_token_file" path:"true"`

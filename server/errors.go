@@ -8,15 +8,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/client"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/api"
+	"jobcoach/internal/auth"
+	"jobcoach/internal/service"
 )
 
 var errNobody = echo.NewHTTPError(http.StatusUnauthorized, "sign in first, with a bearer token or by MUNGE")
 
 // refusalOf keeps a cause that may name paths or hosts for the log.
-func (s *Server) refusalOf(c echo.Context, err error) client.Refusal {
+func (s *Server) refusalOf(c echo.Context, err error) api.Refusal {
 	status, message := http.StatusServiceUnavailable, "the store cannot be used; the server's log says why"
 	own, isOwn := errors.AsType[*echo.HTTPError](err)
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
@@ -24,24 +24,24 @@ func (s *Server) refusalOf(c echo.Context, err error) client.Refusal {
 		status, message = errTooLarge.Code, fmt.Sprint(errTooLarge.Message)
 	case isOwn:
 		status, message = own.Code, fmt.Sprint(own.Message)
-	case errors.Is(err, access.ErrUnproven):
-		status, message = http.StatusUnauthorized, access.ErrUnproven.Error()
-	case errors.Is(err, desk.ErrNotFound):
+	case errors.Is(err, auth.ErrUnproven):
+		status, message = http.StatusUnauthorized, auth.ErrUnproven.Error()
+	case errors.Is(err, service.ErrNotFound):
 		status, message = http.StatusNotFound, err.Error()
-	case errors.Is(err, desk.ErrForbidden):
+	case errors.Is(err, service.ErrForbidden):
 		status, message = http.StatusForbidden, err.Error()
-	case errors.Is(err, desk.ErrInvalid):
-		status, message = http.StatusBadRequest, strings.TrimPrefix(err.Error(), desk.ErrInvalid.Error()+": ")
-	case errors.Is(err, access.ErrMunge):
-		message = access.ErrMunge.Error() + "; the server's log says why"
+	case errors.Is(err, service.ErrInvalid):
+		status, message = http.StatusBadRequest, strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": ")
+	case errors.Is(err, auth.ErrMunge):
+		message = auth.ErrMunge.Error() + "; the server's log says why"
 		s.Troubled(err)
-	case errors.Is(err, desk.ErrScheduler):
-		message = desk.ErrScheduler.Error() + "; try again later"
+	case errors.Is(err, service.ErrScheduler):
+		message = service.ErrScheduler.Error() + "; try again later"
 		fallthrough
 	case c.Request().Context().Err() == nil:
 		s.Troubled(err)
 	}
-	return client.Refusal{Status: status, Code: strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"), Message: message}
+	return api.Refusal{Status: status, Code: strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"), Message: message}
 }
 
 // refuse answers programs in one shape, and people with a page.
@@ -56,7 +56,7 @@ func (s *Server) refuse(err error, c echo.Context) {
 	switch {
 	case c.Response().Committed:
 	case strings.HasPrefix(path, "/api/") || path == "/metrics":
-		_ = c.JSON(refusal.Status, map[string]client.Refusal{"error": refusal})
+		_ = c.JSON(refusal.Status, map[string]api.Refusal{"error": refusal})
 	case refusal.Status == http.StatusUnauthorized:
 		form := signInForm{Mails: s.Mails}
 		if c.Request().Method == http.MethodGet {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/auth"
+	"jobcoach/internal/service"
 )
 
 const (
@@ -82,7 +82,7 @@ func (s *Server) admit(c echo.Context, r route) error {
 	case isUnplacedForm:
 		return errCrossSite
 	case r.audience != users && !caller.Admin:
-		return desk.ErrForbidden
+		return service.ErrForbidden
 	case !s.limits.allow(allowed, caller.User):
 		return errTooFast
 	}
@@ -90,30 +90,30 @@ func (s *Server) admit(c echo.Context, r route) error {
 }
 
 // identify never falls back from a credential that was given and failed.
-func (s *Server) identify(c echo.Context) (access.Caller, error) {
+func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 	request := c.Request()
 	ctx, named := request.Context(), request.Header.Values(s.Config.ProxyHeader)
 	switch scheme, credential, _ := strings.Cut(request.Header.Get("Authorization"), " "); {
 	case strings.EqualFold(scheme, "Bearer"):
-		return access.Check(ctx, s.Store, access.Bearer, credential)
+		return auth.Check(ctx, s.Store, auth.Bearer, credential)
 	case strings.EqualFold(scheme, "Munge"):
 		// Each try starts a process.
 		if !s.limits.allow(mungePace, peer(request).String()) {
-			return access.Caller{}, errTooFast
+			return auth.Caller{}, errTooFast
 		}
 		user, err := s.Config.MungeSocket.User(ctx, credential, request.Method, request.URL.Path)
-		return access.Caller{User: user, Admin: user == "root" || slices.Contains(s.Config.Admins, user)}, err
+		return auth.Caller{User: user, Admin: user == "root" || slices.Contains(s.Config.Admins, user)}, err
 	case len(named) > 0 && slices.ContainsFunc(s.Config.ProxyAddresses, func(n network) bool { return n.Contains(peer(request)) }):
-		if len(named) > 1 || !access.IsUserName(named[0]) {
-			return access.Caller{}, access.ErrUnproven
+		if len(named) > 1 || !auth.IsUserName(named[0]) {
+			return auth.Caller{}, auth.ErrUnproven
 		}
-		return access.Caller{User: named[0], Admin: slices.Contains(s.Config.Admins, named[0])}, nil
+		return auth.Caller{User: named[0], Admin: slices.Contains(s.Config.Admins, named[0])}, nil
 	}
 	cookie, err := request.Cookie(sessionCookie)
 	if err != nil {
-		return access.Caller{}, errNobody
+		return auth.Caller{}, errNobody
 	}
-	return access.Check(ctx, s.Store, access.Session, cookie.Value)
+	return auth.Check(ctx, s.Store, auth.Session, cookie.Value)
 }
 
 // peer is the other end of the connection. Headers that name another are the client's word.
@@ -122,9 +122,9 @@ func peer(request *http.Request) netip.Addr {
 	return address.Addr().Unmap().WithZone("")
 }
 
-func callerOf(c echo.Context) access.Caller {
-	caller, _ := c.Get(callerKey).(access.Caller)
+func callerOf(c echo.Context) auth.Caller {
+	caller, _ := c.Get(callerKey).(auth.Caller)
 	return caller
 }
 
-func (s *Server) visit(c echo.Context) desk.Visit { return s.For(callerOf(c)) }
+func (s *Server) visit(c echo.Context) service.Visit { return s.For(callerOf(c)) }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
 )
 

@@ -16,11 +16,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/agent"
 	"jobcoach/internal/demo"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
 	"jobcoach/monitor"
 )
 
@@ -80,7 +80,7 @@ var apiBodies = map[string]string{
 // conforms holds a request and its reply to the description, and returns the status.
 func (c apiCaller) conforms(route *routers.Route, id, query, body string) int {
 	target := strings.NewReplacer("{id}", id, "{tool}", "search_docs").Replace(route.Path) + query
-	if body = cmp.Or(body, apiBodies[route.Operation.OperationID]); route.Path == node.ReportPath {
+	if body = cmp.Or(body, apiBodies[route.Operation.OperationID]); route.Path == agent.ReportPath {
 		c.AgentToken = strings.TrimPrefix(c.header.Get("Authorization"), "Bearer ")
 	}
 	options := &openapi3filter.Options{IncludeResponseStatus: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
@@ -101,7 +101,7 @@ func TestRepliesOnABusyClusterAreAsDescribed(t *testing.T) {
 		Config: monitor.Config{Mode: "enforce", RequireConsent: true}, Store: c.Store, Observer: cluster, Controller: &scheduler.Rehearsal{},
 		Alerted: func(job.Alert) {}, Troubled: func(err error) { t.Error(err) },
 	}))
-	var page desk.JobsPage
+	var page service.JobsPage
 	c.get("/api/v1/jobs?limit=20", &page)
 	for name, route := range operations {
 		assert.Less(t, c.conforms(route, page.Jobs[0].ID, "", ""), http.StatusMultipleChoices, name)

@@ -9,16 +9,16 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"jobcoach/internal/advise/habit"
-	"jobcoach/internal/advise/predict"
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
 
-type entry = habit.Entry
+type entry = profile.Entry
 
 // pager is one page of a list, with the queries of its neighbours.
 type pager[T any] struct {
@@ -63,7 +63,7 @@ func (s *Server) jobsPage(c echo.Context) error {
 	const mostRunning = 20
 	return s.show(c, "jobs", title, map[string]any{
 		"Warned": recent.Warned, "Running": recent.Running[:min(len(recent.Running), mostRunning)], "MoreRunning": max(len(recent.Running)-mostRunning, 0),
-		"Finished": pageFrom(c, recent.Finished), "Days": desk.Days,
+		"Finished": pageFrom(c, recent.Finished), "Days": service.Days,
 	}, err)
 }
 
@@ -96,13 +96,13 @@ func listingOf(source string, findings []lint.Finding) (l listing) {
 
 func (s *Server) jobPage(c echo.Context) error {
 	d, err := s.visit(c).Dossier(ctxOf(c), idOf(c))
-	var why desk.Why
+	var why service.Why
 	if err == nil && d.Job.State == job.Pending {
 		why, err = s.visit(c).Why(ctxOf(c), idOf(c))
 	}
 	return s.show(c, "job", "Job "+text.Visible(d.Job.ID), struct {
-		desk.Dossier
-		Why     desk.Why
+		service.Dossier
+		Why     service.Why
 		Charts  []chart
 		Listing listing
 	}{d, why, courseCharts(d.Job.Job, d.Course), listingOf(d.Script, d.Findings)}, err)
@@ -139,7 +139,7 @@ func (s *Server) checkPage(c echo.Context) error {
 	}
 	data.Checked, data.Findings, data.Listing = true, len(checked.Findings), listingOf(data.Script, checked.Findings)
 	data.LimitsReached = checked.LimitsReached
-	data.Forecast, err = s.visit(c).Predict(ctxOf(c), desk.Question{Script: data.Script})
+	data.Forecast, err = s.visit(c).Predict(ctxOf(c), service.Question{Script: data.Script})
 	return s.show(c, "check", "Check a script", data, err)
 }
 
@@ -173,12 +173,12 @@ func (s *Server) monthPage(c echo.Context) error {
 func (s *Server) mailPage(c echo.Context) error {
 	chosen, err := s.visit(c).MailChoice(ctxOf(c))
 	return s.show(c, "mail", "Mail", map[string]any{
-		"Chosen": chosen, "Choices": desk.Frequencies, "Languages": s.Languages, "Saved": c.QueryParams().Has("saved"),
+		"Chosen": chosen, "Choices": service.Frequencies, "Languages": s.Languages, "Saved": c.QueryParams().Has("saved"),
 	}, err)
 }
 
 func (s *Server) mailForm(c echo.Context) error {
-	if err := s.visit(c).ChooseMail(ctxOf(c), desk.MailChoice{Frequency: c.FormValue("frequency"), Language: c.FormValue("language")}); err != nil {
+	if err := s.visit(c).ChooseMail(ctxOf(c), service.MailChoice{Frequency: c.FormValue("frequency"), Language: c.FormValue("language")}); err != nil {
 		return err
 	}
 	return s.goTo(c, "/mail?saved")
@@ -191,12 +191,12 @@ func (s *Server) clusterPage(c echo.Context) error {
 }
 
 func (s *Server) nodesPage(c echo.Context) error {
-	nodes, err := asAdmin(s, c, desk.Admin.Nodes)
+	nodes, err := asAdmin(s, c, service.Admin.Nodes)
 	return s.show(c, "nodes", "Nodes", nodes, err)
 }
 
 func (s *Server) usersPage(c echo.Context) error {
-	profiles, err := asAdmin(s, c, desk.Admin.Profiles)
+	profiles, err := asAdmin(s, c, service.Admin.Profiles)
 	return s.show(c, "users", "Users", pageFrom(c, profiles), err)
 }
 
@@ -206,6 +206,6 @@ func (s *Server) actionsPage(c echo.Context) error {
 }
 
 func (s *Server) outboxPage(c echo.Context) error {
-	letters, err := asAdmin(s, c, desk.Admin.Outbox)
+	letters, err := asAdmin(s, c, service.Admin.Outbox)
 	return s.show(c, "outbox", "Outbox", pageFrom(c, letters), err)
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/advise/report"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/assistant"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
@@ -43,7 +43,7 @@ var pages = sync.OnceValue(func() *template.Template {
 type view struct {
 	// Base is the prefix of every link, and Path the page's own.
 	Base, Path, Title string
-	Caller            access.Caller
+	Caller            auth.Caller
 	// HasSession says that there is something to sign out of.
 	HasSession bool
 	Data       any

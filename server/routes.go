@@ -7,7 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"jobcoach/internal/node"
+	"jobcoach/internal/agent"
 )
 
 // audience is who may call a route at all. What they then see, the desk decides.
@@ -37,7 +37,7 @@ func (s *Server) routes() []route {
 		{get, "/readyz", anyone, cheap, s.ready},
 		{get, "/metrics", scrapers, cheap, s.metrics},
 		{get, "/api/v1/openapi.yaml", anyone, cheap, embedded("openapi.yaml", "application/yaml")},
-		{post, node.ReportPath, agents, cheap, s.takeReport},
+		{post, agent.ReportPath, agents, cheap, s.takeReport},
 
 		{post, "/api/v1/lint", users, cheap, s.lint},
 		{post, "/api/v1/predict", users, costly, s.predict},

@@ -18,13 +18,13 @@ import (
 	"golang.org/x/net/netutil"
 
 	"jobcoach/internal/assistant"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/service"
 	"jobcoach/llm"
 )
 
 // Server holds what the routes need.
 type Server struct {
-	*desk.Desk
+	*service.Desk
 	Config    Config
 	Assistant *assistant.Assistant
 	// AgentToken and MetricsToken each open one route, and are "" where they are not used.

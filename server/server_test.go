@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/desk"
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
+	"jobcoach/internal/service"
 	"jobcoach/store"
 )
 
@@ -23,11 +23,11 @@ func newServer(t testing.TB) *Server {
 	kept, err := store.Throwaway(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	return &Server{Desk: &desk.Desk{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
+	return &Server{Desk: &service.Desk{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
 }
 
 func post(s *Server, authorization, body string) int {
-	request, reply := httptest.NewRequest(http.MethodPost, node.ReportPath, strings.NewReader(body)), httptest.NewRecorder()
+	request, reply := httptest.NewRequest(http.MethodPost, agent.ReportPath, strings.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("Authorization", authorization)
 	s.Handler().ServeHTTP(reply, request)
 	return reply.Code
@@ -39,7 +39,7 @@ func TestOnlyAGoodReportWithTheTokenIsTaken(t *testing.T) {
 	s := newServer(t)
 	assert.Equal(t, http.StatusNoContent, post(s, "Bearer "+token, good))
 	assert.Equal(t, http.StatusUnauthorized, post(s, "Bearer "+token+"0", good))
-	assert.Equal(t, http.StatusRequestEntityTooLarge, post(s, "Bearer "+token, strings.Repeat(" ", node.MostReportBytes)+good))
+	assert.Equal(t, http.StatusRequestEntityTooLarge, post(s, "Bearer "+token, strings.Repeat(" ", agent.MostReportBytes)+good))
 	for from, to := range map[string]string{`"n1"`: `"<b>"`, `"7"`: `"7; x"`, ":30": ":0", ":2}": ":-2}", `"at":"2026`: `"at":"2999`, "}]}": ""} {
 		assert.Equal(t, http.StatusBadRequest, post(s, "Bearer "+token, strings.Replace(good, from, to, 1)), from)
 	}
@@ -77,12 +77,12 @@ func outage(t *testing.T, devices int) (minutes int) {
 		}
 	}))
 	defer web.Close()
-	courier := node.Courier{URL: web.URL + "/", Token: token}
+	courier := agent.Courier{URL: web.URL + "/", Token: token}
 	for minute := range 20 {
 		at := time.Date(2026, 3, 4, 9, minute, 0, 0, time.UTC)
 		up.Store(minute == 19)
-		use := node.Use{ID: "7", Point: job.Point{End: at, Span: 60}, Devices: make([]node.Device, devices)}
-		err := courier.Send(t.Context(), node.Report{Health: node.Health{Node: "n1", At: at}, Jobs: []node.Use{use}})
+		use := agent.Use{ID: "7", Point: job.Point{End: at, Span: 60}, Devices: make([]agent.Device, devices)}
+		err := courier.Send(t.Context(), agent.Report{Health: agent.Health{Node: "n1", At: at}, Jobs: []agent.Use{use}})
 		assert.Equal(t, up.Load(), err == nil, err)
 	}
 	timelines, err := s.Store.Timelines(t.Context(), []string{"7"})

@@ -9,7 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"jobcoach/internal/access"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 	"jobcoach/store"
@@ -38,8 +38,8 @@ func (s *Server) goTo(c echo.Context, page string) error {
 // signInPage changes nothing, since mail scanners open every link.
 func (s *Server) signInPage(c echo.Context) error {
 	form := signInForm{To: pageOf(c.QueryParam("to")), Mails: s.Mails}
-	invited, err := access.Check(ctxOf(c), s.Store, access.Link, c.QueryParam("link"))
-	if err != nil && !errors.Is(err, access.ErrUnproven) {
+	invited, err := auth.Check(ctxOf(c), s.Store, auth.Link, c.QueryParam("link"))
+	if err != nil && !errors.Is(err, auth.ErrUnproven) {
 		return err
 	}
 	if present, unknown := s.identify(c); unknown == nil && (err != nil || present == invited) {
@@ -56,20 +56,20 @@ func (s *Server) signIn(c echo.Context) error {
 	if !s.limits.allow(signInPace, peer(c.Request()).String()) {
 		return errTooFast
 	}
-	caller, err := access.Spend(ctxOf(c), s.Store, access.Link, c.FormValue("link"))
+	caller, err := auth.Spend(ctxOf(c), s.Store, auth.Link, c.FormValue("link"))
 	if token := strings.TrimSpace(c.FormValue("token")); token != "" {
-		caller, err = access.Check(ctxOf(c), s.Store, access.Bearer, token)
+		caller, err = auth.Check(ctxOf(c), s.Store, auth.Bearer, token)
 	}
-	if errors.Is(err, access.ErrUnproven) {
+	if errors.Is(err, auth.ErrUnproven) {
 		return s.render(c, http.StatusUnauthorized, "signin", "Sign in", signInForm{To: pageOf(c.FormValue("to")), Spent: true, Mails: s.Mails})
 	} else if err != nil {
 		return err
 	}
-	secret, err := access.Issue(ctxOf(c), s.Store, access.Session, caller, access.SessionLasts)
+	secret, err := auth.Issue(ctxOf(c), s.Store, auth.Session, caller, auth.SessionLasts)
 	if err != nil {
 		return err
 	}
-	s.setCookie(c, secret, access.SessionLasts)
+	s.setCookie(c, secret, auth.SessionLasts)
 	return s.goTo(c, pageOf(c.FormValue("to")))
 }
 
@@ -82,7 +82,7 @@ func (s *Server) setCookie(c echo.Context, secret string, lasting time.Duration)
 
 func (s *Server) signOut(c echo.Context) error {
 	if cookie, err := c.Cookie(sessionCookie); err == nil {
-		if _, err := access.Spend(ctxOf(c), s.Store, access.Session, cookie.Value); err != nil && !errors.Is(err, access.ErrUnproven) {
+		if _, err := auth.Spend(ctxOf(c), s.Store, auth.Session, cookie.Value); err != nil && !errors.Is(err, auth.ErrUnproven) {
 			return err
 		}
 	}
@@ -95,13 +95,13 @@ func (s *Server) mailLink(c echo.Context) error {
 	if !s.limits.allow(signInPace, peer(c.Request()).String()) {
 		return errTooFast
 	}
-	if user := strings.TrimSpace(c.FormValue("user")); s.Mails && access.IsUserName(user) {
+	if user := strings.TrimSpace(c.FormValue("user")); s.Mails && auth.IsUserName(user) {
 		err := s.Store.Past(ctxOf(c), store.Period{User: user, Last: 1}, func(string, []job.Job) error {
 			if !s.limits.allow(linkMailPace, user) {
 				return nil
 			}
 			var b store.Batch
-			id := "signin-" + access.Key(user + time.Now().String())[:16]
+			id := "signin-" + auth.Key(user + time.Now().String())[:16]
 			b.Outbox.Put(id, store.Message{ID: id, Queued: time.Now(), User: user, SignIn: true})
 			return s.Store.Apply(ctxOf(c), b)
 		})

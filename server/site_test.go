@@ -10,20 +10,20 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/access"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/demo"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/monitor"
 	"jobcoach/store"
 )
 
 var (
-	alice   = access.Caller{User: demo.User}
-	mallory = access.Caller{User: "mallory"}
-	chief   = access.Caller{User: "admin", Admin: true}
+	alice   = auth.Caller{User: demo.User}
+	mallory = auth.Caller{User: "mallory"}
+	chief   = auth.Caller{User: "admin", Admin: true}
 )
 
 // testSite is a server on the demo's cluster.
@@ -48,25 +48,25 @@ func demoSite(t testing.TB) *testSite {
 		Config: monitor.Config{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.Rehearsal{},
 		Alerted: func(job.Alert) {}, Troubled: s.Troubled,
 	}))
-	recent, err := s.For(alice).Recent(t.Context(), desk.Self)
+	recent, err := s.For(alice).Recent(t.Context(), service.Self)
 	require.NoError(t, err)
 	require.Len(t, recent.Warned, 1)
 	s.warned = recent.Warned[0].ID
 	return s
 }
 
-func (s *testSite) issue(kind string, to access.Caller) string {
-	secret, err := access.Issue(s.t.Context(), s.Store, kind, to, time.Hour)
+func (s *testSite) issue(kind string, to auth.Caller) string {
+	secret, err := auth.Issue(s.t.Context(), s.Store, kind, to, time.Hour)
 	require.NoError(s.t, err)
 	return secret
 }
 
-func (s *testSite) bearer(to access.Caller) string {
-	return "Authorization: Bearer " + s.issue(access.Bearer, to)
+func (s *testSite) bearer(to auth.Caller) string {
+	return "Authorization: Bearer " + s.issue(auth.Bearer, to)
 }
 
-func (s *testSite) cookie(to access.Caller) string {
-	return "Cookie: " + sessionCookie + "=" + s.issue(access.Session, to)
+func (s *testSite) cookie(to auth.Caller) string {
+	return "Cookie: " + sessionCookie + "=" + s.issue(auth.Session, to)
 }
 
 // ask takes a request line such as "GET /", and headers as they are written. A body that

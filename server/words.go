@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -40,7 +40,7 @@ func plain(line string) string {
 }
 
 // wasteOf is what the list is ranked by. A running job has only its idle cores so far.
-func wasteOf(r desk.Ranked) string {
+func wasteOf(r service.Ranked) string {
 	sum := 0.0
 	for _, loss := range r.Labels.Losses(&r.Job) {
 		sum += loss

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/advise/habit"
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
-	"jobcoach/internal/node"
+	"jobcoach/internal/testutil/jobtest"
 )
 
 // oneOfEach has a batch for each kind of record.
@@ -31,9 +31,9 @@ func oneOfEach() []Batch {
 		{Waiting: Changes[job.Alert]{"7@1": &alert}},
 		{Outbox: Changes[Message]{"z": {ID: "z"}}},
 		{Outbox: Changes[Message]{"a": {ID: "a"}, "b": {ID: "b", Refused: "550"}}},
-		{Nodes: Changes[node.Health]{"n1": {At: noon}}},
+		{Nodes: Changes[agent.Health]{"n1": {At: noon}}},
 		{Timelines: []job.Timeline{{Job: "7", Node: "n2", Points: points}, {Job: "7", Node: "n1", Points: points}}},
-		{Prior: &habit.Prior{At: noon}},
+		{Prior: &profile.Prior{At: noon}},
 		{Log: []job.Alert{alert, {At: noon.Add(-time.Hour), Job: job.Job{ID: "8"}}}},
 	}
 }

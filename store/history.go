@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advise/habit"
+	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 )
 
@@ -26,7 +26,7 @@ type History interface {
 	// Script returns "" for a script that is not kept.
 	Script(ctx context.Context, id string) (string, error)
 	// Prior returns the cluster's habits as last written, or the zero value.
-	Prior(ctx context.Context) (habit.Prior, error)
+	Prior(ctx context.Context) (profile.Prior, error)
 	// Forget drops the jobs that ended before a time, and the scripts that no job names.
 	Forget(ctx context.Context, before time.Time) error
 }

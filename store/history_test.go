@@ -16,12 +16,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/advise/habit"
-	"jobcoach/internal/bench"
+	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
-	"jobcoach/internal/property"
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/testutil/bench"
+	"jobcoach/internal/testutil/jobtest"
+	"jobcoach/internal/testutil/property"
+	"jobcoach/internal/testutil/redistest"
 )
 
 func past(t *testing.T, s Store, q Period) (all []job.Job) {
@@ -140,7 +140,7 @@ func TestAnInterruptedWriteKeepsNothing(t *testing.T) {
 
 func TestThePriorIsKept(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, open func() Store) {
-		want := habit.Prior{At: noon, Rates: map[habit.Habit]habit.Belief{habit.IdleGPUs: {Share: 0.5, Votes: 3}}}
+		want := profile.Prior{At: noon, Rates: map[profile.Habit]profile.Belief{profile.IdleGPUs: {Share: 0.5, Votes: 3}}}
 		require.NoError(t, open().Apply(t.Context(), Batch{Prior: &want}))
 		got, err := open().Prior(t.Context())
 		require.NoError(t, err)

@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
-	"jobcoach/internal/property"
+	"jobcoach/internal/testutil/jobtest"
+	"jobcoach/internal/testutil/property"
 )
 
 // exactRun is a job as the scheduler itself reports it.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"jobcoach/internal/advise/report"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
-	"jobcoach/internal/node"
+	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/text"
 )
 
@@ -18,7 +18,7 @@ func FuzzRecords(f *testing.F) {
 		State    State
 		Message  Message
 		Timeline job.Timeline
-		Health   node.Health
+		Health   agent.Health
 	}
 	j := jobtest.Run(1, noon)
 	j.Name = "<a\u2028\"é😀\x00>"

@@ -11,9 +11,9 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"jobcoach/internal/advise/habit"
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
 	"jobcoach/internal/text"
 )
 
@@ -148,12 +148,12 @@ func (s *redisStore) Timelines(ctx context.Context, jobs []string) (map[string][
 	return found, nil
 }
 
-func (s *redisStore) Nodes(ctx context.Context) (map[string]node.Health, error) {
-	nodes, err := decodeHash[node.Health](s.client.HGetAll(ctx, nodesName).Result())
+func (s *redisStore) Nodes(ctx context.Context) (map[string]agent.Health, error) {
+	nodes, err := decodeHash[agent.Health](s.client.HGetAll(ctx, nodesName).Result())
 	return nodes, s.failed("reading", err)
 }
 
-func (s *redisStore) Prior(ctx context.Context) (habit.Prior, error) {
-	priors, err := decodeHash[habit.Prior](s.client.HGetAll(ctx, priorsName).Result())
+func (s *redisStore) Prior(ctx context.Context) (profile.Prior, error) {
+	priors, err := decodeHash[profile.Prior](s.client.HGetAll(ctx, priorsName).Result())
 	return priors[clusterPrior], s.failed("reading", err)
 }

@@ -20,8 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/testutil/jobtest"
+	"jobcoach/internal/testutil/redistest"
 )
 
 var aMark = Batch{Marks: Changes[Mark]{"a": {}}}

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/testutil/jobtest"
+	"jobcoach/internal/testutil/redistest"
 )
 
 var heldJob = Batch{Restarts: Changes[Restart]{"9@1": {Step: "release"}}}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advise/habit"
+	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
@@ -124,7 +124,7 @@ func (s *sqlite) Apply(ctx context.Context, b Batch) error {
 		)
 	}
 	if err == nil && b.Prior != nil {
-		err = write(ctx, tx, "priors", Changes[habit.Prior]{clusterPrior: b.Prior})
+		err = write(ctx, tx, "priors", Changes[profile.Prior]{clusterPrior: b.Prior})
 	}
 	if err == nil && !b.ForgetBefore.IsZero() {
 		_, err = tx.ExecContext(ctx, "DELETE FROM alerts WHERE at < ?", b.ForgetBefore.Unix())

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
 )
 
 // timelinesKept outlasts the longest outage that the monitor catches up on.
@@ -23,7 +23,7 @@ func (s *sqlite) Timelines(ctx context.Context, jobs []string) (map[string][]job
 		"SELECT job, record FROM timelines WHERE job IN (SELECT value FROM json_each(?))", string(list))
 }
 
-func (s *sqlite) Nodes(ctx context.Context) (nodes map[string]node.Health, err error) {
+func (s *sqlite) Nodes(ctx context.Context) (nodes map[string]agent.Health, err error) {
 	err = load(ctx, s.reader, "nodes", &nodes)
 	return nodes, err
 }

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"jobcoach/internal/advise/habit"
+	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 )
 
@@ -83,8 +83,8 @@ func (s *sqlite) Script(ctx context.Context, id string) (source string, err erro
 
 const clusterPrior = "cluster"
 
-func (s *sqlite) Prior(ctx context.Context) (habit.Prior, error) {
-	var priors map[string]habit.Prior
+func (s *sqlite) Prior(ctx context.Context) (profile.Prior, error) {
+	var priors map[string]profile.Prior
 	err := load(ctx, s.reader, "priors", &priors)
 	return priors[clusterPrior], err
 }

@@ -8,9 +8,9 @@ import (
 	"errors"
 	"time"
 
-	"jobcoach/internal/advise/habit"
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
 )
 
 // ErrLocked says that another monitor is in the middle of a pass.
@@ -33,7 +33,7 @@ type Store interface {
 	// Timelines returns what agents have reported of jobs, by the ids that nodes use.
 	Timelines(ctx context.Context, jobs []string) (map[string][]job.Timeline, error)
 	// Nodes returns each agent's last word on its node.
-	Nodes(ctx context.Context) (map[string]node.Health, error)
+	Nodes(ctx context.Context) (map[string]agent.Health, error)
 	History
 	Shelves
 	// Apply makes all of a batch's changes durable, or none. It returns ErrLeaseLost
@@ -65,13 +65,13 @@ type Batch struct {
 	Restarts Changes[Restart]
 	Waiting  Changes[job.Alert]
 	Outbox   Changes[Message]
-	Nodes    Changes[node.Health]
+	Nodes    Changes[agent.Health]
 	// Timelines replace those of the same job, node and user. Each has a point.
 	Timelines []job.Timeline
 	// Shelves are written through a Shelf.
 	Shelves map[string]*ShelfChanges
 	// Prior replaces the cluster's, if it is set.
-	Prior *habit.Prior
+	Prior *profile.Prior
 	// Log is appended to the log, from which all before ForgetBefore is dropped.
 	Log          []job.Alert
 	ForgetBefore time.Time

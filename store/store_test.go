@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/testutil/redistest"
 )
 
 // backends give a function that opens the same store again and again.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -85,7 +85,7 @@ func amountsIn(question string, args arguments) arguments {
 			args.memoryIsPerCore = forEachCore().MatchString(rest)
 		}
 	}
-	if seconds, ok := submit.SlurmTime(clock().FindString(question)); ok && seconds > 0 {
+	if seconds, ok := directive.SlurmTime(clock().FindString(question)); ok && seconds > 0 {
 		minutes = float64(seconds) / 60
 	}
 	if minutes > 0 {

@@ -11,11 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/desk"
-	"jobcoach/internal/property"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/auth"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
+	"jobcoach/internal/testutil/property"
 	"jobcoach/llm"
 )
 
@@ -65,11 +65,11 @@ func TestWhatIsBeyondTheLimitsIsRefused(t *testing.T) {
 	a, v := newAssistant(t, llm.Config{}), newDesk(t).For(alice)
 	for want, q := range map[string]Question{
 		"4000 characters": {Message: strings.Repeat("é", LongestQuestion+1)},
-		"256 KiB":         {Message: "check\n#!/bin/sh\n" + strings.Repeat("true\n", desk.LargestScript)},
+		"256 KiB":         {Message: "check\n#!/bin/sh\n" + strings.Repeat("true\n", service.LargestScript)},
 		"empty":           {Message: " \n"},
 	} {
 		_, err := a.Answer(t.Context(), v, q, nil)
-		require.ErrorIs(t, err, desk.ErrInvalid)
+		require.ErrorIs(t, err, service.ErrInvalid)
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -77,7 +77,7 @@ func TestWhatIsBeyondTheLimitsIsRefused(t *testing.T) {
 func TestEveryDraftPassesTheLinterOnEveryScheduler(t *testing.T) {
 	a, d := newAssistant(t, llm.Config{}), newDesk(t)
 	d.Site = func() *site.Site { return &site.Site{} }
-	for _, d.Scheduler = range []submit.Dialect{submit.Slurm, submit.PBS, submit.Torque} {
+	for _, d.Scheduler = range []directive.Dialect{directive.Slurm, directive.PBS, directive.Torque} {
 		for _, r := range append(recipes, recipe{names: "bowtie2"}, recipe{names: "unheard"}) {
 			arguments := `{"program":%q,"minutes":120}`
 			if r.onGPU != "" {
@@ -93,9 +93,9 @@ func TestEveryDraftPassesTheLinterOnEveryScheduler(t *testing.T) {
 }
 
 func TestAnotherChatbotGetsOnlyTheCallersOwnJobs(t *testing.T) {
-	a, admin := newAssistant(t, llm.Config{WithholdScripts: true}), newDesk(t).For(access.Caller{User: "alice", Admin: true})
+	a, admin := newAssistant(t, llm.Config{WithholdScripts: true}), newDesk(t).For(auth.Caller{User: "alice", Admin: true})
 	_, err := a.Call(t.Context(), admin, jobTool, json.RawMessage(`{"job":200}`))
-	require.ErrorIs(t, err, desk.ErrNotFound)
+	require.ErrorIs(t, err, service.ErrNotFound)
 	_, err = a.Call(t.Context(), admin, jobsTool, json.RawMessage(`{"user":"bob"}`))
 	require.ErrorContains(t, err, `list_jobs takes order, and not "user"`)
 	out, err := a.Call(t.Context(), admin, jobTool, json.RawMessage(`{"job":"102"}`))
@@ -152,7 +152,7 @@ func FuzzQuestion(f *testing.F) {
 	f.Fuzz(func(t *testing.T, first, second string) {
 		answer, err := a.Answer(t.Context(), v, Question{Message: second, History: []Turn{{first, second}}}, nil)
 		if err != nil {
-			require.ErrorIs(t, err, desk.ErrInvalid)
+			require.ErrorIs(t, err, service.ErrInvalid)
 			return
 		}
 		require.NotEmpty(t, answer.Text)

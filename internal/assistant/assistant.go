@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"jobcoach/internal/desk"
+	"jobcoach/internal/assistant/docsearch"
 	"jobcoach/internal/job"
-	"jobcoach/internal/manual"
+	"jobcoach/internal/service"
 	"jobcoach/llm"
 	"jobcoach/prompts"
 )
@@ -26,7 +26,7 @@ type Assistant struct {
 	Model   *llm.Client
 	Prompts *prompts.Set
 	// Manual opens the documentation, which few questions need.
-	Manual func() (*manual.Index, error)
+	Manual func() (*docsearch.Index, error)
 	// Troubled hears why a model was not used, and of pages that could not be read.
 	Troubled func(error)
 }
@@ -37,11 +37,11 @@ func New(c llm.Config, model *llm.Client, troubled func(error)) (*Assistant, err
 	if err != nil {
 		return nil, err
 	}
-	return &Assistant{c, model, set, sync.OnceValues(func() (*manual.Index, error) {
-		index, skipped, err := manual.Open(c.Docs, c.DocsURL)
+	return &Assistant{c, model, set, sync.OnceValues(func() (*docsearch.Index, error) {
+		index, skipped, err := docsearch.Open(c.Docs, c.DocsURL)
 		if err != nil {
 			troubled(fmt.Errorf("llm.docs: %w", err))
-			index, _, err = manual.Open("", "")
+			index, _, err = docsearch.Open("", "")
 		}
 		if len(skipped) > 0 {
 			troubled(errors.Join(skipped...))
@@ -72,7 +72,7 @@ const Divider = "A language model wrote the words above. What follows is compute
 // inquiry is the work on one question.
 type inquiry struct {
 	*Assistant
-	visit    desk.Visit
+	visit    service.Visit
 	question Question
 	language string
 	typedIDs []string
@@ -81,13 +81,13 @@ type inquiry struct {
 
 	doing  string
 	own    []job.Job
-	pages  []manual.Passage
+	pages  []docsearch.Passage
 	answer Answer
 }
 
 // Answer tells progress, unless that is nil, what it is doing; never a model's words. Its error
 // is desk.ErrInvalid for a question beyond the limits, or a failure of the records.
-func (a *Assistant) Answer(ctx context.Context, visit desk.Visit, question Question, progress func(string)) (Answer, error) {
+func (a *Assistant) Answer(ctx context.Context, visit service.Visit, question Question, progress func(string)) (Answer, error) {
 	q, computed, err := a.compute(ctx, visit, question, progress)
 	if err != nil {
 		return Answer{}, err
@@ -100,7 +100,7 @@ func (a *Assistant) Answer(ctx context.Context, visit desk.Visit, question Quest
 }
 
 // Preview returns the first request that a question would send to the model, and sends nothing.
-func (a *Assistant) Preview(ctx context.Context, visit desk.Visit, question Question) ([]byte, error) {
+func (a *Assistant) Preview(ctx context.Context, visit service.Visit, question Question) ([]byte, error) {
 	q, computed, err := a.compute(ctx, visit, question, nil)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (a *Assistant) Preview(ctx context.Context, visit desk.Visit, question Ques
 	return llm.Preview(a.Config, c.request)
 }
 
-func (a *Assistant) compute(ctx context.Context, visit desk.Visit, question Question, progress func(string)) (*inquiry, *result, error) {
+func (a *Assistant) compute(ctx context.Context, visit service.Visit, question Question, progress func(string)) (*inquiry, *result, error) {
 	question, err := question.checked()
 	if err != nil {
 		return nil, nil, err

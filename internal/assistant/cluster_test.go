@@ -11,12 +11,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
+	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/llm"
 	"jobcoach/store"
 )
@@ -28,7 +28,7 @@ var alignScript = "#!/bin/bash\n#SBATCH --job-name=align\n#SBATCH --cpus-per-tas
 
 // waitingJobs is a scheduler that holds only those.
 type waitingJobs struct {
-	desk.Live
+	service.Live
 	jobs []job.Job
 }
 
@@ -44,7 +44,7 @@ func (waitingJobs) Detail(context.Context, job.Job) (job.Detail, error) { return
 
 // newDesk has alice's jobs 95 to 102 of one script, 103 that was restarted, 104 with a
 // hostile name and 105 that waits. Job 200 is bob's.
-func newDesk(t testing.TB) *desk.Desk {
+func newDesk(t testing.TB) *service.Desk {
 	kept, err := store.Throwaway(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
@@ -69,13 +69,13 @@ func newDesk(t testing.TB) *desk.Desk {
 		"short": {Default: true, MaxTime: 24 * time.Hour, Nodes: []site.Node{{Cores: 32, Mem: 128 * job.GiB}}},
 		"gpu":   {MaxTime: 72 * time.Hour, Nodes: []site.Node{{Cores: 32, Mem: 256 * job.GiB, GPUs: 4}}},
 	}}}
-	return &desk.Desk{
+	return &service.Desk{
 		Store: kept, Scheduler: "slurm", Site: func() *site.Site { return here },
 		Live: waitingJobs{jobs: []job.Job{{ID: "105", User: "alice", Name: "next", State: job.Pending, Waiting: "Priority", Submit: time.Now()}}},
 	}
 }
 
-var alice = access.Caller{User: "alice"}
+var alice = auth.Caller{User: "alice"}
 
 func newAssistant(t testing.TB, config llm.Config) *Assistant {
 	config.Docs, config.DocsURL = t.TempDir(), "https://docs.example.edu"
@@ -88,7 +88,7 @@ func newAssistant(t testing.TB, config llm.Config) *Assistant {
 	return a
 }
 
-func ask(t testing.TB, a *Assistant, v desk.Visit, message string) Answer {
+func ask(t testing.TB, a *Assistant, v service.Visit, message string) Answer {
 	answer, err := a.Answer(t.Context(), v, Question{Message: message}, nil)
 	require.NoError(t, err, message)
 	return answer

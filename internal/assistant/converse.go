@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"jobcoach/internal/guard"
+	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/text"
 	"jobcoach/llm"
 )

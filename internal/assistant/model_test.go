@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/access"
-	"jobcoach/internal/desk"
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/auth"
+	"jobcoach/internal/service"
+	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
 )
 
@@ -32,7 +32,7 @@ func calls(name, arguments string) llmtest.Reply {
 }
 
 func TestABadModelChangesNothingInTheAnswer(t *testing.T) {
-	v := newDesk(t).For(access.Caller{User: "alice", Admin: true})
+	v := newDesk(t).For(auth.Caller{User: "alice", Admin: true})
 	want := ask(t, newAssistant(t, llm.Config{}), v, efficiency).Text
 	for name, script := range map[string]replying{
 		"invents a figure":        inTurn(says("Job 102 used 13 cores.")),
@@ -147,7 +147,7 @@ func TestThePreviewIsWhatIsSent(t *testing.T) {
 	server := llmtest.Scripted(t, inTurn(says("It used 2 cores.")))
 	a, v := newAssistant(t, llm.Config{BaseURL: server.URL}), newDesk(t).For(alice)
 	q := Question{Message: efficiency, History: slices.Repeat([]Turn{{strings.Repeat("long ", 5000), strings.Repeat("answer ", 5000)}}, 50)}
-	require.NoError(t, v.ChooseMail(t.Context(), desk.MailChoice{Language: "de"}))
+	require.NoError(t, v.ChooseMail(t.Context(), service.MailChoice{Language: "de"}))
 	preview, err := a.Preview(t.Context(), v, q)
 	require.NoError(t, err)
 	require.Empty(t, server.Bodies())
@@ -173,7 +173,7 @@ func TestARealServerThatBabblesChangesNoComputedAnswer(t *testing.T) {
 }
 
 func TestAModelHasNoSayWhereNothingWasFound(t *testing.T) {
-	v := newDesk(t).For(access.Caller{User: "alice"})
+	v := newDesk(t).For(auth.Caller{User: "alice"})
 	for question, reply := range map[string]string{
 		"are zebras ever purged?":     "Zebras are never purged.",
 		"how efficient was job 9876?": "Job 9876 was very efficient.",

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
+	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/llm"
 	"jobcoach/store"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -66,11 +66,11 @@ func (q Question) checked() (Question, error) {
 	q.Message, q.Script, q.History = words, cmp.Or(pasted, q.Script), trimmed(q.History)
 	switch length := utf8.RuneCountInString(words); {
 	case length > LongestQuestion:
-		return q, fmt.Errorf("%w: a question may have %d characters besides its script, and this has %d", desk.ErrInvalid, LongestQuestion, length)
-	case len(q.Script) > desk.LargestScript:
-		return q, fmt.Errorf("%w: a script may have %s", desk.ErrInvalid, job.Bytes(desk.LargestScript))
+		return q, fmt.Errorf("%w: a question may have %d characters besides its script, and this has %d", service.ErrInvalid, LongestQuestion, length)
+	case len(q.Script) > service.LargestScript:
+		return q, fmt.Errorf("%w: a script may have %s", service.ErrInvalid, job.Bytes(service.LargestScript))
 	case words == "" && q.Script == "":
-		return q, fmt.Errorf("%w: the question is empty", desk.ErrInvalid)
+		return q, fmt.Errorf("%w: the question is empty", service.ErrInvalid)
 	}
 	return q, nil
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/guard"
+	"jobcoach/internal/assistant/guard"
+	"jobcoach/internal/assistant/redact"
 	"jobcoach/internal/job"
-	"jobcoach/internal/secret"
 	"jobcoach/internal/text"
 )
 
@@ -113,7 +113,7 @@ func (r *result) text(withScripts bool) string {
 			blocks = append(blocks, p.text)
 		}
 	}
-	return secret.Remove(strings.Join(blocks, "\n\n"))
+	return redact.Remove(strings.Join(blocks, "\n\n"))
 }
 
 // Block is a paragraph of an answer, or its lines of code.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/manual"
+	"jobcoach/internal/assistant/docsearch"
 	"jobcoach/internal/text"
 )
 
@@ -19,7 +19,9 @@ type Source struct {
 	URL    string `json:"url,omitempty"`
 }
 
-func sourceOf(number int, p manual.Passage) Source { return Source{number, p.Title, p.Source, p.URL} }
+func sourceOf(number int, p docsearch.Passage) Source {
+	return Source{number, p.Title, p.Source, p.URL}
+}
 
 func (s Source) String() string {
 	return text.Visible(strings.TrimSpace(fmt.Sprintf("[%d] %s (%s) %s", s.Number, s.Title, s.Source, s.URL)))

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
@@ -25,7 +25,7 @@ const usualCores, usualMinutes, memoryPerCore = 8, 60, 2 * job.GiB
 // draft is a script to be written. Its cores, memory and GPUs are for each node.
 type draft struct {
 	recipe
-	dialect            submit.Dialect
+	dialect            directive.Dialect
 	queue              string
 	nodes, cores, gpus int
 	arrayTasks         int
@@ -37,12 +37,12 @@ func (args arguments) checkAmounts() error {
 	const most = 1e6
 	for _, n := range []float64{args.Minutes, args.Memory, float64(args.Cores), float64(args.GPUs), float64(args.Nodes), float64(args.ArrayTasks)} {
 		if n < 0 || n > most {
-			return fmt.Errorf("%w: an amount must be from 0 to a million", desk.ErrInvalid)
+			return fmt.Errorf("%w: an amount must be from 0 to a million", service.ErrInvalid)
 		}
 	}
 	// The memory may be for each core or each node, and the total must not overflow.
 	if args.Memory*float64(max(args.Cores, usualCores*args.Nodes)) > 1000*most {
-		return fmt.Errorf("%w: no cluster has that much memory", desk.ErrInvalid)
+		return fmt.Errorf("%w: no cluster has that much memory", service.ErrInvalid)
 	}
 	return nil
 }
@@ -110,7 +110,7 @@ func queuesFor(words string, limits site.Limits) []string {
 	return slices.Concat([]string{""}, queues, []string{""})
 }
 
-func newDraft(r recipe, args arguments, dialect submit.Dialect, queue string, limits site.Limits) draft {
+func newDraft(r recipe, args arguments, dialect directive.Dialect, queue string, limits site.Limits) draft {
 	d := draft{recipe: r, dialect: dialect, queue: queue, nodes: 1, gpus: args.GPUs, limit: job.Seconds(60 * math.Ceil(cmp.Or(args.Minutes, usualMinutes)))}
 	if args.ArrayTasks > 1 {
 		d.arrayTasks = args.ArrayTasks
@@ -151,10 +151,10 @@ func newDraft(r recipe, args arguments, dialect submit.Dialect, queue string, li
 
 func (d draft) script() string {
 	lines, threads, launcher := d.slurmHeader(), "$SLURM_CPUS_PER_TASK", "srun "
-	if d.dialect != submit.Slurm {
+	if d.dialect != directive.Slurm {
 		lines, threads, launcher = d.pbsHeader(), "$NCPUS", "mpirun "
 	}
-	if d.dialect == submit.Torque {
+	if d.dialect == directive.Torque {
 		threads = "$PBS_NUM_PPN"
 	}
 	if d.module != "" {
@@ -199,7 +199,7 @@ func (d draft) slurmHeader() []string {
 
 func (d draft) pbsHeader() []string {
 	layout, gpus, memory := fmt.Sprintf("-l select=%d:ncpus=%d", d.nodes, d.cores), ":ngpus=", ":mem="+d.dialect.Size(d.memory)
-	if d.dialect == submit.Torque {
+	if d.dialect == directive.Torque {
 		layout, gpus, memory = fmt.Sprintf("-l nodes=%d:ppn=%d", d.nodes, d.cores), ":gpus=", ",mem="+d.dialect.Size(d.memory*job.Bytes(d.nodes))
 	} else if d.kind == apps.MPI {
 		layout += fmt.Sprint(":mpiprocs=", d.cores)
@@ -209,7 +209,7 @@ func (d draft) pbsHeader() []string {
 	}
 	options := []string{"-N " + d.name(), layout + memory, "-l walltime=" + d.clock()}
 	if d.arrayTasks > 0 {
-		options = append(options, fmt.Sprint(map[submit.Dialect]string{submit.PBS: "-J", submit.Torque: "-t"}[d.dialect], " 1-", d.arrayTasks))
+		options = append(options, fmt.Sprint(map[directive.Dialect]string{directive.PBS: "-J", directive.Torque: "-t"}[d.dialect], " 1-", d.arrayTasks))
 	}
 	if d.queue != "" {
 		options = append(options, "-q "+d.queue)

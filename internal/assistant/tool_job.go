@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advise"
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
 // visitFor lends an admin's rights only to an id that the admin typed, never to a model's.
-func (q *inquiry) visitFor(id string) desk.Visit {
+func (q *inquiry) visitFor(id string) service.Visit {
 	if slices.Contains(q.typedIDs, id) {
 		return q.visit
 	}
@@ -32,7 +32,7 @@ func (q *inquiry) pick(ctx context.Context, given word, suits func(job.Job) bool
 		return "", err
 	}
 	if len(jobs) == 0 {
-		return "", desk.ErrNotFound
+		return "", service.ErrNotFound
 	}
 	return jobs[max(slices.IndexFunc(jobs, suits), 0)].ID, nil
 }
@@ -50,15 +50,15 @@ func (q *inquiry) latest(ctx context.Context) (_ []job.Job, err error) {
 
 // mayLackJobs says that the period begins before the jobs that were read.
 func (q *inquiry) mayLackJobs() bool {
-	return q.period.isSet() && len(q.own) >= desk.MostLatest && q.own[len(q.own)-1].End.After(q.period.from)
+	return q.period.isSet() && len(q.own) >= service.MostLatest && q.own[len(q.own)-1].End.After(q.period.from)
 }
 
 func hasEnded(j job.Job) bool { return j.State.Ended() }
 
-func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (desk.Dossier, *result, error) {
+func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (service.Dossier, *result, error) {
 	id, err := q.pick(ctx, given, suits)
 	if err != nil {
-		return desk.Dossier{}, nil, err
+		return service.Dossier{}, nil, err
 	}
 	d, err := q.visitFor(id).Dossier(ctx, id)
 	return d, &result{job: d.Job.ID, script: d.Script}, err
@@ -78,7 +78,7 @@ func (q *inquiry) efficiency(ctx context.Context, args arguments) (*result, erro
 		r.add("That is one task of the array, and others may differ.")
 	}
 	r.use(j)
-	if r.advice(j, d.Advice); len(d.Advice) == 0 && advise.ShowsCores(&j) && j.Elapsed.Value >= 60 && j.State == job.Completed {
+	if r.advice(j, d.Advice); len(d.Advice) == 0 && advice.ShowsCores(&j) && j.Elapsed.Value >= 60 && j.State == job.Completed {
 		r.say("Its cores and memory are not far enough from its use to be worth changing.")
 	}
 	return r, nil
@@ -148,7 +148,7 @@ func (r *result) useOfCores(j job.Job) {
 	}
 	held := r.fact("cores_requested", text.Count(cores, "core"))
 	load, _ := j.Load()
-	if !advise.ShowsCores(&j) {
+	if !advice.ShowsCores(&j) {
 		r.add("It requested %s. Its CPU use was not measured, which does not mean that it was idle.", held)
 		return
 	}
@@ -159,7 +159,7 @@ func (r *result) useOfCores(j job.Job) {
 	}
 	r.fact("hours_requested", report.Figure(float64(cores)*float64(j.Elapsed.Value)/3600)+" core-hours")
 	r.fact("hours_used", report.Figure(float64(j.CPU.Value)/3600)+" core-hours")
-	if lost := advise.LostCoreHours(j); lost >= 1 {
+	if lost := advice.LostCoreHours(j); lost >= 1 {
 		r.add("That left %s idle.", r.fact("hours_idle", report.Figure(lost)+" core-hours"))
 	}
 	if j.FirstNodeOnly {
@@ -185,7 +185,7 @@ func (r *result) advice(j job.Job, all []job.Advice) {
 			r.quote(one.Instead)
 		}
 		if one.Overridden {
-			r.say(advise.Overridden)
+			r.say(advice.Overridden)
 		}
 	}
 }

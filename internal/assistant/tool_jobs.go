@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advise"
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -27,7 +27,7 @@ func (q *inquiry) jobs(ctx context.Context, args arguments) (*result, error) {
 		return nil, err
 	}
 	if len(jobs) == 0 {
-		return nil, desk.ErrNotFound
+		return nil, service.ErrNotFound
 	}
 	r := &result{}
 	if q.period.isSet() {
@@ -56,18 +56,18 @@ func (q *inquiry) sumUp(r *result, jobs []job.Job) {
 		r.fact("period_hours_requested", report.Figure(u.CoreHours)+" core-hours"))
 	r.usage("period", u)
 	if q.mayLackJobs() {
-		r.add("That counts only your last %s; the month's report counts all.", r.fact("period_most", text.Count(desk.MostLatest, "job")))
+		r.add("That counts only your last %s; the month's report counts all.", r.fact("period_most", text.Count(service.MostLatest, "job")))
 	}
 }
 
 func (r *result) worst(jobs []job.Job) {
 	const mostListed = 5
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !advise.ShowsCores(&j) })
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !advice.ShowsCores(&j) })
 	if len(jobs) == 0 {
 		r.say("The use of none of your recent jobs was measured.")
 		return
 	}
-	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(advise.LostCoreHours(b), advise.LostCoreHours(a)) })
+	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(advice.LostCoreHours(b), advice.LostCoreHours(a)) })
 	r.say("Of your last %s that were measured, these left the most cores idle, the worst first:", r.fact("measured", text.Count(len(jobs), "job")))
 	r.list(jobs[:min(len(jobs), mostListed)])
 }
@@ -77,11 +77,11 @@ func (r *result) list(jobs []job.Job) {
 	for _, j := range jobs {
 		r.job = j.ID
 		line := fmt.Sprintf("- Job %s %s", r.title(j), stateOf(j))
-		if load, _ := j.Load(); advise.ShowsCores(&j) {
+		if load, _ := j.Load(); advice.ShowsCores(&j) {
 			r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
 			line += fmt.Sprintf(": %.1f of %s busy (%s) over %s, %s idle", load, r.fact("cores_requested", text.Count(j.CoresChosen(), "core")),
 				r.fact("cores_share_used", percent(load/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
-				r.fact("hours_idle", report.Figure(advise.LostCoreHours(j))+" core-hours"))
+				r.fact("hours_idle", report.Figure(advice.LostCoreHours(j))+" core-hours"))
 		}
 		lines = append(lines, text.Visible(line+"."))
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/guard"
+	"jobcoach/internal/advice/report"
+	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advise"
-	"jobcoach/internal/advise/predict"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
@@ -76,14 +76,14 @@ func (r *result) findings(findings []lint.Finding, onlyErrors bool) {
 }
 
 func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) {
-	r, ask, subject := &result{script: args.Script}, desk.Question{Script: args.Script, Name: q.question.ScriptName}, "this script"
-	var d desk.Dossier
+	r, ask, subject := &result{script: args.Script}, service.Question{Script: args.Script, Name: q.question.ScriptName}, "this script"
+	var d service.Dossier
 	if args.Script == "" {
 		var err error
 		if d, r, err = q.dossier(ctx, args.Job, hasEnded); err != nil {
 			return nil, err
 		}
-		ask, subject = desk.Question{Job: d.Job.ID}, "the next run of job "+r.title(d.Job.Job)
+		ask, subject = service.Question{Job: d.Job.ID}, "the next run of job "+r.title(d.Job.Job)
 	}
 	f, err := q.visitFor(string(args.Job)).Predict(ctx, ask)
 	if err != nil {
@@ -125,7 +125,7 @@ func (r *result) forecast(f predict.Forecast, subject string) {
 		r.suggestion("Time", f.Time, func(n float64) any { return job.Seconds(n) }),
 	}, "\n")})
 	if r.edits(f.Edits); f.Overridden && len(f.Edits) > 0 {
-		r.say(advise.Overridden)
+		r.say(advice.Overridden)
 	}
 }
 

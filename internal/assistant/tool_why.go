@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advise"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -104,7 +104,7 @@ func (q *inquiry) why(ctx context.Context, args arguments) (*result, error) {
 	return r, err
 }
 
-func (r *result) waiting(why desk.Why) {
+func (r *result) waiting(why service.Why) {
 	if why.Waiting != "" {
 		r.add("The scheduler's reason is: %s.", text.Clip(why.Waiting, 200))
 	}
@@ -122,8 +122,8 @@ func (r *result) waiting(why desk.Why) {
 }
 
 // decisions tells of the monitor's last stop, or else its last warning, and reports whether it stopped the job.
-func (r *result) decisions(d desk.Dossier) (stopped bool) {
-	use := func(entry desk.Decision) string {
+func (r *result) decisions(d service.Dossier) (stopped bool) {
+	use := func(entry service.Decision) string {
 		if entry.Kind == job.GPUIdle {
 			return "its GPUs were idle"
 		}
@@ -152,12 +152,12 @@ func (r *result) decisions(d desk.Dossier) (stopped bool) {
 	return false
 }
 
-func (r *result) ending(d desk.Dossier, byMonitor bool) {
+func (r *result) ending(d service.Dossier, byMonitor bool) {
 	switch j := d.Job.Job; {
 	case byMonitor:
 	case j.State == job.Timeout && j.TimeLimit > 0:
 		r.say("The scheduler ends a job when its limit is up, and this one asked for %s. How much more it needs is not known; next time, try %s.",
-			r.fact("time_requested", j.TimeLimit), r.fact("time_suggested", advise.Time(j.TimeLimit)))
+			r.fact("time_requested", j.TimeLimit), r.fact("time_suggested", advice.Time(j.TimeLimit)))
 	case j.State == job.OutOfMemory:
 		if j.Mem > 0 {
 			r.say("It needed more than the %s that it requested.", r.fact("memory_requested", j.Mem))

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/desk"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -58,7 +58,7 @@ func toolNamed(name string) (Tool, error) {
 			return tool, nil
 		}
 	}
-	return Tool{}, fmt.Errorf("%w: there is no tool %q", desk.ErrInvalid, text.Clip(name, 40))
+	return Tool{}, fmt.Errorf("%w: there is no tool %q", service.ErrInvalid, text.Clip(name, 40))
 }
 
 type parameter struct {
@@ -135,11 +135,11 @@ func (t Tool) read(written []byte) (args arguments, err error) {
 	}
 	var named map[string]json.RawMessage
 	if json.Unmarshal(written, &named) != nil || json.Unmarshal(written, &args) != nil {
-		return args, fmt.Errorf("%w: the arguments of %s do not fit its schema", desk.ErrInvalid, t.Name)
+		return args, fmt.Errorf("%w: the arguments of %s do not fit its schema", service.ErrInvalid, t.Name)
 	}
 	for name := range named {
 		if !slices.Contains(t.parameters, name) {
-			return args, fmt.Errorf("%w: %s takes %s, and not %q", desk.ErrInvalid, t.Name, cmp.Or(strings.Join(t.parameters, ", "), "nothing"), text.Clip(name, 40))
+			return args, fmt.Errorf("%w: %s takes %s, and not %q", service.ErrInvalid, t.Name, cmp.Or(strings.Join(t.parameters, ", "), "nothing"), text.Clip(name, 40))
 		}
 	}
 	return args, nil
@@ -155,7 +155,7 @@ type Output struct {
 
 // Call runs a tool for another chatbot. As its model chooses the arguments, even an admin
 // gets only their own jobs.
-func (a *Assistant) Call(ctx context.Context, visit desk.Visit, name string, written json.RawMessage) (Output, error) {
+func (a *Assistant) Call(ctx context.Context, visit service.Visit, name string, written json.RawMessage) (Output, error) {
 	tool, err := toolNamed(name)
 	if err != nil {
 		return Output{}, err
@@ -178,16 +178,16 @@ func (a *Assistant) Call(ctx context.Context, visit desk.Visit, name string, wri
 // refusal words an error that the asker can do something about, or returns "".
 func (q *inquiry) refusal(err error, id word) string {
 	switch {
-	case errors.Is(err, desk.ErrNotFound) && id != "":
+	case errors.Is(err, service.ErrNotFound) && id != "":
 		return fmt.Sprintf("I find no job %s of yours. Ask for \"my jobs\" to see which there are.", text.Clip(string(id), 40))
-	case errors.Is(err, desk.ErrNotFound) && q.mayLackJobs():
-		return fmt.Sprintf("None of your last %d jobs waited or ran %s, and I look no further. Give a job's id, or ask about the month.", desk.MostLatest, q.period)
-	case errors.Is(err, desk.ErrNotFound) && q.period.isSet():
+	case errors.Is(err, service.ErrNotFound) && q.mayLackJobs():
+		return fmt.Sprintf("None of your last %d jobs waited or ran %s, and I look no further. Give a job's id, or ask about the month.", service.MostLatest, q.period)
+	case errors.Is(err, service.ErrNotFound) && q.period.isSet():
 		return fmt.Sprintf("I find no job of yours that waited or ran %s.", q.period)
-	case errors.Is(err, desk.ErrNotFound):
+	case errors.Is(err, service.ErrNotFound):
 		return "I find no job of yours yet. Once you have submitted one, I can say how it went."
-	case errors.Is(err, desk.ErrInvalid):
-		return "I cannot use that: " + strings.TrimPrefix(err.Error(), desk.ErrInvalid.Error()+": ") + "."
+	case errors.Is(err, service.ErrInvalid):
+		return "I cannot use that: " + strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": ") + "."
 	}
 	return ""
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/owner"
+	"jobcoach/internal/proc/owner"
 	"jobcoach/monitor"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/node"
+	"jobcoach/internal/agent"
 	"jobcoach/internal/text"
 )
 
@@ -47,9 +47,9 @@ func (a *app) agentCommand() *cobra.Command {
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			interval := cmp.Or(settings.Agent.Interval, node.DefaultInterval)
+			interval := cmp.Or(settings.Agent.Interval, agent.DefaultInterval)
 			fmt.Fprintf(a.stderr, "jobcoach: reporting on %s to %s every %s\n", sampler.Node, settings.Server.URL, interval)
-			node.Run(ctx, sampler, &node.Courier{URL: settings.Server.URL, Token: token}, interval, a.warn)
+			agent.Run(ctx, sampler, &agent.Courier{URL: settings.Server.URL, Token: token}, interval, a.warn)
 			return nil
 		},
 	}
@@ -58,25 +58,25 @@ func (a *app) agentCommand() *cobra.Command {
 	return cmd
 }
 
-func newSampler(name string) (*node.Sampler, error) {
+func newSampler(name string) (*agent.Sampler, error) {
 	host, _ := os.Hostname()
 	host, _, _ = strings.Cut(host, ".")
-	named := node.Report{Health: node.Health{Node: cmp.Or(name, host), At: time.Now()}}
+	named := agent.Report{Health: agent.Health{Node: cmp.Or(name, host), At: time.Now()}}
 	if err := named.Check(named.At); err != nil {
 		return nil, fmt.Errorf("--node: %w", err)
 	}
-	return node.NewSampler("/", named.Node)
+	return agent.NewSampler("/", named.Node)
 }
 
-func measureOnce(ctx context.Context, sampler *node.Sampler) (node.Report, error) {
+func measureOnce(ctx context.Context, sampler *agent.Sampler) (agent.Report, error) {
 	if _, err := sampler.Sample(ctx); err != nil {
-		return node.Report{}, err
+		return agent.Report{}, err
 	}
 	time.Sleep(2 * time.Second)
 	return sampler.Sample(ctx)
 }
 
-func (a *app) printMeasurement(ctx context.Context, sampler *node.Sampler) error {
+func (a *app) printMeasurement(ctx context.Context, sampler *agent.Sampler) error {
 	report, err := measureOnce(ctx, sampler)
 	switch {
 	case err != nil:

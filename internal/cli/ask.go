@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/assistant"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -71,7 +71,7 @@ func (f *askFlags) addTo(cmd *cobra.Command) {
 
 func (a *app) question(message, scriptFile string) (q assistant.Question, err error) {
 	if q.Message = message; message == "-" {
-		if q.Message, err = text.ReadAll(a.stdin, desk.LargestScript); err != nil {
+		if q.Message, err = text.ReadAll(a.stdin, service.LargestScript); err != nil {
 			return q, fmt.Errorf("stdin: %w", err)
 		}
 	}
@@ -94,7 +94,7 @@ func (a *app) attach(q *assistant.Question, file string) error {
 		if isNamedAsScript := scriptEnding().MatchString(word); err != nil && isNamedAsScript && q.Words() == strings.TrimSpace(q.Message) && word != q.ScriptName {
 			q.Script, q.ScriptName = "", "" // an earlier turn's script must not pass for this one
 			a.warn(fmt.Errorf("%s is not read: %w", word, errors.Unwrap(err)))
-		} else if err == nil && info.Mode().IsRegular() && info.Size() <= desk.LargestScript {
+		} else if err == nil && info.Mode().IsRegular() && info.Size() <= service.LargestScript {
 			if source, _ := os.ReadFile(word); isNamedAsScript || hasDirective().Match(source) {
 				return a.attach(q, word)
 			}
@@ -117,7 +117,7 @@ func (a *app) answer(ctx context.Context, c *consultant, q assistant.Question) (
 	answer, err := c.ask(ctx, q, func(doing string) { progress(doing + "…") })
 	switch progress(""); {
 	case err != nil:
-		return answer, errors.New(strings.TrimPrefix(err.Error(), desk.ErrInvalid.Error()+": "))
+		return answer, errors.New(strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": "))
 	case a.format == "json":
 		return answer, a.printJSON(answer)
 	}

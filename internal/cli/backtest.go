@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise/predict"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/text"
@@ -22,7 +22,7 @@ func (a *app) calcCPUCommand() *cobra.Command {
 }
 
 func (a *app) calcMemCommand() *cobra.Command {
-	return a.calcCommand("calcmem", "peak memory", advise.PeakMemory, func(mean float64) (string, string, int64) {
+	return a.calcCommand("calcmem", "peak memory", advice.PeakMemory, func(mean float64) (string, string, int64) {
 		return schedulerSize(job.Bytes(mean)), "mem_bytes", int64(mean)
 	})
 }
@@ -41,7 +41,7 @@ func schedulerSize(size job.Bytes) string {
 	return fmt.Sprint(size.In(job.KiB), "kb")
 }
 
-func (a *app) calcCommand(name, what string, measure advise.Measure, write func(float64) (text, key string, value int64)) *cobra.Command {
+func (a *app) calcCommand(name, what string, measure advice.Measure, write func(float64) (text, key string, value int64)) *cobra.Command {
 	return &cobra.Command{
 		Use:     name + " ID",
 		Short:   "Print the mean " + what + " of a job and those just before it",
@@ -52,7 +52,7 @@ func (a *app) calcCommand(name, what string, measure advise.Measure, write func(
 			if err != nil {
 				return err
 			}
-			mean, taken := advise.RecentMean(from, jobs, measure)
+			mean, taken := advice.RecentMean(from, jobs, measure)
 			if taken == 0 {
 				return fmt.Errorf("no job to average: neither job %s nor the two before it is a measured job of %s that finished without error", from.ID, from.User)
 			}
@@ -80,7 +80,7 @@ func (a *app) jobsDownFrom(ctx context.Context, id string) (job.Job, []job.Job, 
 	}
 	from := slices.MaxFunc(found, func(a, b job.Job) int { return int(a.Serial - b.Serial) })
 	var query scheduler.Query
-	for serial := from.Serial; serial > max(from.Serial-advise.LongestWalk, 0); serial-- {
+	for serial := from.Serial; serial > max(from.Serial-advice.LongestWalk, 0); serial-- {
 		query.IDs = append(query.IDs, strconv.FormatInt(serial, 10))
 	}
 	if len(query.IDs) == 0 {

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/assistant"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -48,7 +48,7 @@ func (a *app) chat(ctx context.Context, c *consultant, q assistant.Question) err
 	}
 	prompt("Ask about your jobs, or name a script's file. \"new\" starts again, and \"quit\" ends.\n")
 	lines := bufio.NewScanner(text.Decode(a.stdin))
-	lines.Buffer(nil, desk.LargestScript)
+	lines.Buffer(nil, service.LargestScript)
 	for prompt("\n> "); lines.Scan(); prompt("\n> ") {
 		switch q.Message = strings.TrimSpace(lines.Text()); {
 		case slices.Contains([]string{"quit", "exit", "bye"}, strings.ToLower(q.Message)):

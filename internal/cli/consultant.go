@@ -14,13 +14,13 @@ import (
 	"sync"
 	"time"
 
-	"jobcoach/internal/access"
+	"jobcoach/internal/api"
 	"jobcoach/internal/assistant"
-	"jobcoach/internal/client"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/llm"
 	"jobcoach/store"
@@ -43,7 +43,7 @@ type consultant struct {
 
 	opening sync.Once
 	own     *assistant.Assistant
-	visit   desk.Visit
+	visit   service.Visit
 	failure error
 	stores  []store.Store
 }
@@ -72,7 +72,7 @@ func (c *consultant) remote(ctx context.Context, route string, progress func(str
 		err = server.Call(ctx, http.MethodPost, route, body, reply)
 	}
 	// A token may be another user's, whose questions our own rights must not answer.
-	refusal, _ := errors.AsType[client.Refusal](err)
+	refusal, _ := errors.AsType[api.Refusal](err)
 	if err == nil || refusal.Code == "bad_request" || refusal.Code == "not_found" || server.Token != "" || ctx.Err() != nil {
 		return true, err
 	}
@@ -148,7 +148,7 @@ func (c *consultant) openDesk(ctx context.Context) error {
 	}
 	c.stores = append(c.stores, p.kept)
 	var reading sync.Mutex
-	d := &desk.Desk{
+	d := &service.Desk{
 		Store: p.kept, Live: cluster(c.settings), Scheduler: dialect(c.settings), Disable: config.Strings(c.settings.Lint.Disable), Risk: p.risk,
 		Site: sync.OnceValue(func() *site.Site {
 			l := linter{settings: c.settings, refresh: refreshNow}
@@ -166,7 +166,7 @@ func (c *consultant) openDesk(ctx context.Context) error {
 	if c.flags.from != "" {
 		d.Live = noScheduler{d.Live}
 	}
-	c.visit = d.For(access.Caller{User: p.user, Admin: c.flags.from != "" || os.Geteuid() == 0})
+	c.visit = d.For(auth.Caller{User: p.user, Admin: c.flags.from != "" || os.Geteuid() == 0})
 	return nil
 }
 
@@ -174,10 +174,10 @@ func (c *consultant) openDesk(ctx context.Context) error {
 func (p past) forDesk(ctx context.Context, period store.Period) (jobs []job.Job, err error) {
 	const predictedFrom = 90
 	p.isSelf, p.user = p.isSelf && p.user == period.User, period.User
-	if period.Last > desk.MostLatest {
+	if period.Last > service.MostLatest {
 		jobs, err = p.runs(ctx, predictedFrom)
 	} else {
-		jobs, err = p.jobs(ctx, period, cmp.Or(period.Since, time.Now().AddDate(0, 0, -desk.Days)))
+		jobs, err = p.jobs(ctx, period, cmp.Or(period.Since, time.Now().AddDate(0, 0, -service.Days)))
 	}
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, nil
@@ -186,7 +186,7 @@ func (p past) forDesk(ctx context.Context, period store.Period) (jobs []job.Job,
 }
 
 // noScheduler keeps this machine's jobs out of the answers about a file's.
-type noScheduler struct{ desk.Live }
+type noScheduler struct{ service.Live }
 
 func (noScheduler) Jobs(context.Context, scheduler.Query) (scheduler.Listing, error) {
 	return scheduler.Listing{}, nil

@@ -10,8 +10,8 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/lint"
 	"jobcoach/monitor"
 	"jobcoach/server"
@@ -27,9 +27,9 @@ var (
 
 // story is what the real linter, monitor and mail code made of the demo's day.
 type story struct {
-	Files  []lint.Report `json:"files"`
-	Alerts []desk.Line   `json:"alerts"`
-	Mails  []demoMail    `json:"mails"`
+	Files  []lint.Report  `json:"files"`
+	Alerts []service.Line `json:"alerts"`
+	Mails  []demoMail     `json:"mails"`
 
 	alerts []job.Alert
 }
@@ -76,7 +76,7 @@ func (a *app) runDemo(ctx context.Context) (*story, error) {
 		Config:   monitor.Config{Mode: "enforce", Policy: "strict"},
 		Troubled: a.warn,
 		Alerted: func(alert job.Alert) {
-			s.alerts, s.Alerts = append(s.alerts, alert), append(s.Alerts, desk.DecisionOf(alert, false).Line)
+			s.alerts, s.Alerts = append(s.alerts, alert), append(s.Alerts, service.DecisionOf(alert, false).Line)
 		},
 	}
 	if m.Store, err = store.Throwaway(ctx, store.State{}); err != nil {

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"time"
 
-	"jobcoach/internal/access"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
-	"jobcoach/internal/desk"
-	"jobcoach/internal/history"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
+	"jobcoach/internal/service/history"
 	"jobcoach/internal/site"
 	"jobcoach/monitor"
 	"jobcoach/store"
@@ -55,8 +55,8 @@ func (a *app) serveDemo(ctx context.Context, address string) (err error) {
 	}
 	m.Record = func(at time.Time, _ []job.Job, _ map[string]string) error { return made.Report(ctx, m.Store, at) }
 	fmt.Fprintln(a.stdout, "The cluster is made up; the pages, the monitor and the mails are the real ones. Each link works once.")
-	for _, who := range []access.Caller{{User: demo.User}, {User: "admin", Admin: true}} {
-		secret, err := access.Issue(ctx, m.Store, access.Link, who, 24*time.Hour)
+	for _, who := range []auth.Caller{{User: demo.User}, {User: "admin", Admin: true}} {
+		secret, err := auth.Issue(ctx, m.Store, auth.Link, who, 24*time.Hour)
 		if err != nil {
 			return err
 		}
@@ -64,10 +64,10 @@ func (a *app) serveDemo(ctx context.Context, address string) (err error) {
 		if who.Admin {
 			page = "/admin"
 		}
-		fmt.Fprintf(a.stdout, "\nAs %s:\n  %s\n", who.User, access.LinkTo(settings.Server.URL, secret, page))
+		fmt.Fprintf(a.stdout, "\nAs %s:\n  %s\n", who.User, auth.LinkTo(settings.Server.URL, secret, page))
 	}
 	fmt.Fprintln(a.stderr, "\nPress Ctrl-C to stop.")
-	return a.serve(ctx, settings, listener, m, &desk.Desk{Live: made, Site: func() *site.Site { return &site.Site{} }})
+	return a.serve(ctx, settings, listener, m, &service.Desk{Live: made, Site: func() *site.Site { return &site.Site{} }})
 }
 
 // fillDemo lives through the made-up months. Without a mail server, the last day's mail stays in the outbox.

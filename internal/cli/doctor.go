@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/checkup"
 	"jobcoach/internal/doctor"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/text"
@@ -27,7 +27,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			found := a.examine(cmd.Context(), string(mailTo))
-			if slices.ContainsFunc(found, func(f checkup.Finding) bool { return f.Status == checkup.Failed }) {
+			if slices.ContainsFunc(found, func(f check.Finding) bool { return f.Status == check.Failed }) {
 				a.status = couldNotWork
 			}
 			if a.format == "json" {
@@ -41,28 +41,28 @@ func (a *app) doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) examine(ctx context.Context, mailTo string) []checkup.Finding {
-	const check checkup.Check = "settings"
+func (a *app) examine(ctx context.Context, mailTo string) []check.Finding {
+	const try check.Check = "settings"
 	settings, err := a.settings()
 	if err != nil {
-		return []checkup.Finding{check.Fails(err, "mend that; the other checks need the settings. jobcoach init writes new ones")}
+		return []check.Finding{try.Fails(err, "mend that; the other checks need the settings. jobcoach init writes new ones")}
 	}
-	read := check.Passes("%s", cmp.Or(settings.Path, "there is no file, so the defaults hold; jobcoach init writes one"))
+	read := try.Passes("%s", cmp.Or(settings.Path, "there is no file, so the defaults hold; jobcoach init writes one"))
 	d := doctor.Doctor{
 		Settings: settings, Dialect: cmp.Or(settings.Scheduler, scheduler.Installed()), Cluster: cluster(settings), User: ownName(), IsRoot: os.Geteuid() == 0, MailTo: mailTo,
 		SignIn: func(ctx context.Context) error { return call(ctx, settings, http.MethodGet, "/mail", nil, &struct{}{}) },
 	}
-	return append([]checkup.Finding{read}, d.Examine(ctx)...)
+	return append([]check.Finding{read}, d.Examine(ctx)...)
 }
 
-func (a *app) printFindings(found []checkup.Finding) {
+func (a *app) printFindings(found []check.Finding) {
 	const margin, width = 21, 100
 	hanging := func(words string) string {
 		return strings.ReplaceAll(text.Wrap(text.Visible(strings.Join(strings.Fields(words), " ")), width-margin), "\n", "\n"+strings.Repeat(" ", margin))
 	}
 	for _, f := range found {
 		status := string(f.Status)
-		if f.Status == checkup.Failed {
+		if f.Status == check.Failed {
 			status = "FAILED"
 		}
 		if fmt.Fprintf(a.stdout, "%-8s %-11s %s\n", status, f.Check, hanging(f.Detail)); f.Remedy != "" {

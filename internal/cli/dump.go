@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/scheduler/dump"
+	"jobcoach/internal/scheduler/accounting"
 	"jobcoach/internal/text"
 )
 
@@ -39,7 +39,7 @@ func (a *app) readDump(path string, visit func(job.Job) error) (skipped int, err
 	if isTerminal(a.stderr) && !a.listsToTerminal {
 		meter.out = a.stderr
 	}
-	err = dump.Read(meter, meter.name, visit, func(cause error) {
+	err = accounting.Read(meter, meter.name, visit, func(cause error) {
 		if skipped++; skipped <= mostWarnings {
 			meter.erase()
 			a.warn(cause)

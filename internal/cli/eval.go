@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/eval"
+	"jobcoach/internal/assistant/eval"
 	"jobcoach/llm"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/testutil/llmtest"
 )
 
 func TestEvalLeavesTheSitesRecordsAlone(t *testing.T) {

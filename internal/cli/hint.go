@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise"
-	"jobcoach/internal/advise/predict"
-	"jobcoach/internal/cache"
-	"jobcoach/internal/desk"
-	"jobcoach/internal/hint"
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/service"
+	"jobcoach/internal/submit/cache"
+	"jobcoach/internal/submit/hint"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
@@ -34,7 +34,7 @@ func submissions() (hint.Submissions, error) {
 }
 
 // recall notes a submission, and returns what its script's past runs say of it, or "".
-func (l *linter) recall(dialect submit.Dialect, path string, source []byte, opts lint.Options) string {
+func (l *linter) recall(dialect directive.Dialect, path string, source []byte, opts lint.Options) string {
 	additions := l.site.Additions
 	s, err := script.Parse(source, script.Submitted{
 		Hint: dialect, Args: opts.Args, Env: script.Environment(opts.Env), Wrapped: opts.Wrapped, Plugins: additions.Options, Apps: additions.Applications,
@@ -59,7 +59,7 @@ func (l *linter) recall(dialect submit.Dialect, path string, source []byte, opts
 		settings, _ := filepath.Abs(cmp.Or(l.settings.Path, noSettings))
 		inBackground(refreshHistory, "--config", settings)
 	}
-	words := summary.For(next, advise.IsChain(s))
+	words := summary.For(next, advice.IsChain(s))
 	// A loop of submissions hears it once.
 	const repeatAfter = time.Hour
 	said := file + ".said"
@@ -98,7 +98,7 @@ func (a *app) ownRuns(ctx context.Context) ([]job.Job, error) {
 		return nil, err
 	}
 	defer p.kept.Close()
-	jobs, ok := a.servedJobs(ctx, p.settings, url.Values{"user": {desk.Self}, "days": {strconv.Itoa(days)}}, predict.MostRead)
+	jobs, ok := a.servedJobs(ctx, p.settings, url.Values{"user": {service.Self}, "days": {strconv.Itoa(days)}}, predict.MostRead)
 	if !ok {
 		return p.runs(ctx, days)
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/bench"
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
+	"jobcoach/internal/testutil/bench"
+	"jobcoach/internal/testutil/jobtest"
 )
 
 // writeSacct prints a year of 5,000 users' jobs, each with its batch step.

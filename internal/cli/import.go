@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/history"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service/history"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )

@@ -12,12 +12,12 @@ import (
 
 	"jobcoach/internal/config"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var chosen submit.Dialect
+	var chosen directive.Dialect
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write commented settings and a site file from the cluster, in mode observe",

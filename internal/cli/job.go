@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise"
-	"jobcoach/internal/advise/habit"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -50,7 +50,7 @@ func (a *app) jobCommand() *cobra.Command {
 				return a.showTree(cmd.Context(), last)
 			}
 			if a.format == "json" {
-				return a.printJSON(habit.Labelled(last))
+				return a.printJSON(profile.Labelled(last))
 			}
 			a.printJob(last, len(jobs))
 			a.printAdvice(last, a.adviceOn(cmd.Context(), history, last))
@@ -66,7 +66,7 @@ func (a *app) jobCommand() *cobra.Command {
 // showServedJob leaves an array's list of tasks to the scheduler, where there is one.
 func (a *app) showServedJob(ctx context.Context, id string) (bool, error) {
 	settings, err := a.settings()
-	var d desk.Dossier
+	var d service.Dossier
 	if err != nil || !a.served(ctx, settings, jobRoute(id, "/details"), nil, &d) || job.ShortID(d.Job.ID) != job.ShortID(id) && scheduler.Installed() != "" {
 		return false, err
 	}
@@ -146,7 +146,7 @@ func (a *app) printJob(j job.Job, attempts int) {
 // adviceOn has no script to name lines of without a history.
 func (a *app) adviceOn(ctx context.Context, history scheduler.History, j job.Job) []job.Advice {
 	settings, _ := a.settings() // a file's job needs none
-	return advise.Asked(j, settings.Scheduler, func() (detail job.Detail) {
+	return advice.Asked(j, settings.Scheduler, func() (detail job.Detail) {
 		if history != nil {
 			detail, _ = history.Detail(ctx, j)
 		}
@@ -154,8 +154,8 @@ func (a *app) adviceOn(ctx context.Context, history scheduler.History, j job.Job
 	})
 }
 
-func (a *app) printAdvice(j job.Job, advice []job.Advice) {
-	for _, one := range advice {
+func (a *app) printAdvice(j job.Job, changes []job.Advice) {
+	for _, one := range changes {
 		lead := "Next time, ask for"
 		if j.State == job.Running {
 			lead = "If it goes on like this, next time ask for"
@@ -165,12 +165,12 @@ func (a *app) printAdvice(j job.Job, advice []job.Advice) {
 	}
 }
 
-func (a *app) printEdits(advice job.Advice) {
-	fmt.Fprint(a.stdout, job.EditsText(advice.Edits))
-	if advice.Instead != "" {
-		fmt.Fprintln(a.stdout, " ", strings.ReplaceAll(text.Wrap(text.Visible(advice.Instead), 98), "\n", "\n  "))
+func (a *app) printEdits(changes job.Advice) {
+	fmt.Fprint(a.stdout, job.EditsText(changes.Edits))
+	if changes.Instead != "" {
+		fmt.Fprintln(a.stdout, " ", strings.ReplaceAll(text.Wrap(text.Visible(changes.Instead), 98), "\n", "\n  "))
 	}
-	if advice.Overridden {
-		fmt.Fprintln(a.stdout, " ", advise.Overridden)
+	if changes.Overridden {
+		fmt.Fprintln(a.stdout, " ", advice.Overridden)
 	}
 }

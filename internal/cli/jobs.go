@@ -16,10 +16,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise/habit"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -69,7 +69,7 @@ func (a *app) recentJobs(ctx context.Context, user string, all bool, days int) (
 	if !all {
 		// By number: a static binary cannot look up names in LDAP.
 		query.User = cmp.Or(user, strconv.Itoa(os.Getuid()))
-		asked.Set("user", cmp.Or(user, desk.Self))
+		asked.Set("user", cmp.Or(user, service.Self))
 	}
 	served, ok := a.servedJobs(ctx, settings, asked, mostServed)
 	if ok && scheduler.Installed() == "" {
@@ -144,7 +144,7 @@ func (l *jobList) addJSON(j job.Job) error {
 	encoder := json.NewEncoder(&entry)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("    ", "  ")
-	if err := encoder.Encode(habit.Labelled(j)); err != nil {
+	if err := encoder.Encode(profile.Labelled(j)); err != nil {
 		return err
 	}
 	if l.count > 1 {

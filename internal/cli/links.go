@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/access"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
 	"jobcoach/monitor"
 	"jobcoach/store"
@@ -20,12 +20,12 @@ func mailsLinks(settings config.Config) bool {
 // link still leads to the page that signs in.
 func signInLinks(ctx context.Context, server string, kept store.Store) func(user string) func(page string) string {
 	return func(user string) func(string) string {
-		secret, err := access.Issue(ctx, kept, access.Link, access.Caller{User: user}, access.MailLinkLasts)
+		secret, err := auth.Issue(ctx, kept, auth.Link, auth.Caller{User: user}, auth.MailLinkLasts)
 		return func(page string) string {
 			if err != nil {
 				return strings.TrimRight(server, "/") + page
 			}
-			return access.LinkTo(server, secret, page)
+			return auth.LinkTo(server, secret, page)
 		}
 	}
 }

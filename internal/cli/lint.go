@@ -13,13 +13,13 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
 
 type lintFlags struct {
-	scheduler           submit.Dialect
+	scheduler           directive.Dialect
 	site                string
 	fix, diff, portable bool
 }

@@ -10,11 +10,11 @@ import (
 	"syscall"
 	"time"
 
-	"jobcoach/internal/cache"
 	"jobcoach/internal/config"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
+	"jobcoach/internal/submit/cache"
 	"jobcoach/lint"
 )
 
@@ -26,16 +26,16 @@ type linter struct {
 	portable bool
 	site     site.Site
 	// refresh renews the cache of limits when that is due.
-	refresh func(submit.Dialect, cache.File)
+	refresh func(directive.Dialect, cache.File)
 }
 
 // installed returns this machine's scheduler, if it suits the command.
-func (l *linter) installed() submit.Dialect {
+func (l *linter) installed() directive.Dialect {
 	configured := l.settings.Scheduler
 	switch {
 	case l.command == "sbatch":
-		return submit.Slurm
-	case configured != "" && (l.command == "" || configured != submit.Slurm):
+		return directive.Slurm
+	case configured != "" && (l.command == "" || configured != directive.Slurm):
 		return configured
 	case l.portable:
 		return ""
@@ -91,7 +91,7 @@ func (l *linter) complete(opts lint.Options) lint.Options {
 }
 
 // refreshNow gives a scheduler that is down only a moment.
-func refreshNow(dialect submit.Dialect, file cache.File) {
+func refreshNow(dialect directive.Dialect, file cache.File) {
 	const patience = 2 * time.Second
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
@@ -100,7 +100,7 @@ func refreshNow(dialect submit.Dialect, file cache.File) {
 	}
 }
 
-func refreshInBackground(dialect submit.Dialect, _ cache.File) {
+func refreshInBackground(dialect directive.Dialect, _ cache.File) {
 	inBackground("site", "--config", noSettings, "--scheduler", string(dialect))
 }
 

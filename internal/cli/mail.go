@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
-	"jobcoach/internal/owner"
+	"jobcoach/internal/proc/owner"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/llm"
 	"jobcoach/monitor"
@@ -24,7 +24,7 @@ import (
 func frequencyChoices() []string { return append(slices.Clone(monitor.Frequencies), "default") }
 
 func (a *app) mailCommand() *cobra.Command {
-	var choice desk.MailChoice
+	var choice service.MailChoice
 	choices := frequencyChoices()
 	cmd := &cobra.Command{
 		Use:       "mail [" + strings.Join(choices, "|") + "]",
@@ -65,16 +65,16 @@ func (a *app) mailCommand() *cobra.Command {
 	return cmd
 }
 
-func servedChoice(ctx context.Context, settings config.Config, change desk.MailChoice) (chosen desk.MailChoice, err error) {
+func servedChoice(ctx context.Context, settings config.Config, change service.MailChoice) (chosen service.MailChoice, err error) {
 	method, body := http.MethodGet, any(nil)
-	if change != (desk.MailChoice{}) {
+	if change != (service.MailChoice{}) {
 		method, body = http.MethodPut, change
 	}
 	err = call(ctx, settings, method, "/mail", body, &chosen)
 	return chosen, err
 }
 
-func filedChoice(change desk.MailChoice) (chosen desk.MailChoice, _ error) {
+func filedChoice(change service.MailChoice) (chosen service.MailChoice, _ error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return chosen, err
@@ -92,7 +92,7 @@ func filedChoice(change desk.MailChoice) (chosen desk.MailChoice, _ error) {
 	if err != nil {
 		return chosen, fmt.Errorf("%s counts as default: %w", languageFile, err)
 	}
-	return desk.MailChoice{Frequency: frequency, Language: language.Name}, nil
+	return service.MailChoice{Frequency: frequency, Language: language.Name}, nil
 }
 
 // choiceFile writes a choice, if there is a new one, and returns what the file holds.
@@ -107,7 +107,7 @@ func choiceFile(file, choice string) (string, error) {
 	return cmp.Or(strings.ToLower(strings.TrimSpace(written)), "default"), nil
 }
 
-func (a *app) printChoice(chosen desk.MailChoice) error {
+func (a *app) printChoice(chosen service.MailChoice) error {
 	if a.format == "json" {
 		return a.printJSON(chosen)
 	}

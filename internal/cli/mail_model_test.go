@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/testutil/llmtest"
 )
 
 // replayWithModel plays the demo's day, and returns the output and the mails.

@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/access"
 	"jobcoach/internal/assistant"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/demo"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/llm"
 	"jobcoach/server"
@@ -105,11 +105,11 @@ func TestMCPAnswersForOneUser(t *testing.T) {
 	helper, err := assistant.New(llm.Config{}, nil, func(err error) { t.Error(err) })
 	require.NoError(t, err)
 	web := httptest.NewServer((&server.Server{
-		Desk:      &desk.Desk{Store: kept, Live: noScheduler{demo.NewCluster(time.Now())}, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
+		Desk:      &service.Desk{Store: kept, Live: noScheduler{demo.NewCluster(time.Now())}, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
 		Assistant: helper, Troubled: func(err error) { t.Error(err) },
 	}).Handler())
 	defer web.Close()
-	token, err := access.Issue(t.Context(), kept, access.Bearer, access.Caller{User: "bob-of-the-test", Admin: true}, time.Hour)
+	token, err := auth.Issue(t.Context(), kept, auth.Bearer, auth.Caller{User: "bob-of-the-test", Admin: true}, time.Hour)
 	require.NoError(t, err)
 	remote := "store: " + path + "\nserver:\n  url: " + web.URL + "\n"
 

@@ -17,7 +17,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
-	"jobcoach/internal/owner"
+	"jobcoach/internal/proc/owner"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/scheduler/replay"
 	"jobcoach/monitor"

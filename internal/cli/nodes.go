@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/agent"
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )
@@ -31,7 +31,7 @@ func (a *app) nodesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var all desk.Nodes
+			var all service.Nodes
 			if !a.served(cmd.Context(), settings, "/nodes", nil, &all) {
 				if all, err = a.surveyNodes(cmd.Context(), settings); err != nil {
 					return err
@@ -45,10 +45,10 @@ func (a *app) nodesCommand() *cobra.Command {
 	}
 }
 
-func (a *app) surveyNodes(ctx context.Context, settings config.Config) (desk.Nodes, error) {
+func (a *app) surveyNodes(ctx context.Context, settings config.Config) (service.Nodes, error) {
 	survey, err := cluster(settings).Survey(ctx)
 	if err != nil {
-		return desk.Nodes{}, err
+		return service.Nodes{}, err
 	}
 	for _, problem := range survey.Problems {
 		a.fail(problem)
@@ -57,12 +57,12 @@ func (a *app) surveyNodes(ctx context.Context, settings config.Config) (desk.Nod
 	if err != nil {
 		a.warn(fmt.Errorf("the agents' figures are left out: %w", err))
 	}
-	return desk.NodesOf(survey, health), nil
+	return service.NodesOf(survey, health), nil
 }
 
 // readHealth never makes a store, and to have
 // none within reach is usual for a user.
-func readHealth(ctx context.Context, settings config.Config) (map[string]node.Health, error) {
+func readHealth(ctx context.Context, settings config.Config) (map[string]agent.Health, error) {
 	path, _ := settings.StorePath()
 	kept, err := store.OpenExisting(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
@@ -75,7 +75,7 @@ func readHealth(ctx context.Context, settings config.Config) (map[string]node.He
 	return kept.Nodes(ctx)
 }
 
-func (a *app) printNodes(nodes []desk.Node, queues []desk.Queue) error {
+func (a *app) printNodes(nodes []service.Node, queues []service.Queue) error {
 	cell := func(known bool, written string) string {
 		if !known {
 			return unknown
@@ -102,7 +102,7 @@ func (a *app) printNodes(nodes []desk.Node, queues []desk.Queue) error {
 			cell(n.CoresAllocated.Known, strconv.Itoa(n.CoresAllocated.Value)), n.Cores, figure("%.1f", n.CoresUsed, 1), figure("%.1f", n.Load, 1),
 			cell(n.Mem > 0, given+" of "+n.Mem.String()), used, figure("%.0f%%", n.DiskUsed, 100), figure("%.0f °C", n.Temperature, 1), state)
 	}
-	if slices.ContainsFunc(nodes, func(n desk.Node) bool { return n.MemEstimated }) {
+	if slices.ContainsFunc(nodes, func(n service.Node) bool { return n.MemEstimated }) {
 		fmt.Fprintln(table, "~ is the scheduler's estimate, which may count the file cache.")
 	}
 	if len(queues) > 0 {

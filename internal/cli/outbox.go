@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/monitor"
 	"jobcoach/store"
@@ -26,7 +26,7 @@ func (a *app) outboxCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.withMonitorStore(cmd.Context(), func(_ config.Config, kept store.Store) error {
-				letters, err := desk.Unsent(cmd.Context(), kept)
+				letters, err := service.Unsent(cmd.Context(), kept)
 				if err != nil {
 					return err
 				}
@@ -78,7 +78,7 @@ func (a *app) retryMail(ctx context.Context, m *monitor.Monitor, ids []string) e
 	if err != nil {
 		return err
 	}
-	left, err := desk.Unsent(ctx, m.Store)
+	left, err := service.Unsent(ctx, m.Store)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (a *app) retryMail(ctx context.Context, m *monitor.Monitor, ids []string) e
 	}
 	letters := lettersOf(tried, sent)
 	for i, letter := range letters {
-		at := slices.IndexFunc(left, func(unsent desk.Letter) bool { return unsent.ID == letter.ID })
+		at := slices.IndexFunc(left, func(unsent service.Letter) bool { return unsent.ID == letter.ID })
 		if at >= 0 {
 			letters[i] = left[at]
 		}
@@ -123,18 +123,18 @@ func (a *app) dropMailCommand() *cobra.Command {
 }
 
 // lettersOf describes messages that have left the outbox.
-func lettersOf(messages []store.Message, state job.DeliveryState) []desk.Letter {
-	letters := []desk.Letter{}
+func lettersOf(messages []store.Message, state job.DeliveryState) []service.Letter {
+	letters := []service.Letter{}
 	for _, m := range messages {
 		m.Error, m.Refused, m.Address = "", "", ""
-		letter := desk.LetterOf(m)
+		letter := service.LetterOf(m)
 		letter.State = state
 		letters = append(letters, letter)
 	}
 	return letters
 }
 
-func (a *app) printLetters(letters []desk.Letter, ifNone string) error {
+func (a *app) printLetters(letters []service.Letter, ifNone string) error {
 	if a.format == "json" {
 		return a.printJSON(map[string]any{"messages": letters})
 	}

@@ -15,11 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise/predict"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/config"
-	"jobcoach/internal/history"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service/history"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )

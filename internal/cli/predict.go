@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise"
-	"jobcoach/internal/advise/predict"
-	"jobcoach/internal/desk"
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -50,7 +50,7 @@ func (a *app) predictCommand() *cobra.Command {
 var jobIDForm = text.Pattern(`^\d+([_+]\d+|\[\d*\])?(\.[\w.-]+)?$`)
 
 func (a *app) forecast(ctx context.Context, f pastFlags, subject string) (result predict.Forecast, err error) {
-	q := desk.Question{Job: subject, User: f.user, Risk: f.writtenRisk()}
+	q := service.Question{Job: subject, User: f.user, Risk: f.writtenRisk()}
 	if _, missing := os.Stat(subject); missing == nil || !jobIDForm().MatchString(subject) || strings.HasSuffix(subject, ".sh") {
 		source, err := a.scriptSource(subject)
 		if err != nil {
@@ -80,7 +80,7 @@ func (a *app) forecast(ctx context.Context, f pastFlags, subject string) (result
 }
 
 // asking turns, for an id, to the history of the job's owner.
-func (p *past) asking(ctx context.Context, subject string, q desk.Question) (ask predict.Asking, err error) {
+func (p *past) asking(ctx context.Context, subject string, q service.Question) (ask predict.Asking, err error) {
 	ask = predict.Asking{Subject: subject, Scheduler: dialect(p.settings), Risk: p.risk}
 	if q.Job == "" {
 		if err := ask.SetScript(q.Script, q.Name, p.settings.Lint.Additions, time.Now()); err != nil {
@@ -94,6 +94,6 @@ func (p *past) asking(ctx context.Context, subject string, q desk.Question) (ask
 	if owner := ask.Next.User; owner != "" && owner != p.user {
 		p.user, p.isSelf = owner, false
 	}
-	ask.Script, _ = advise.ScriptOf(p.script(ctx, ask.Next))
+	ask.Script, _ = advice.ScriptOf(p.script(ctx, ask.Next))
 	return ask, nil
 }

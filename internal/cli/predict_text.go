@@ -6,8 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"jobcoach/internal/advise"
-	"jobcoach/internal/advise/predict"
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
@@ -73,7 +73,7 @@ func (a *app) printForecast(f predict.Forecast) {
 		}
 	}
 	if f.Overridden {
-		fmt.Fprintln(a.stdout, "#", advise.Overridden)
+		fmt.Fprintln(a.stdout, "#", advice.Overridden)
 	}
 }
 

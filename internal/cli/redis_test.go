@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/testutil/redistest"
 )
 
 func TestScriptsOnRedis(t *testing.T) {

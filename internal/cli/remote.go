@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strconv"
 
-	"jobcoach/internal/client"
+	"jobcoach/internal/api"
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -29,8 +29,8 @@ func readSecret(key, path string) (string, error) {
 	return secret, nil
 }
 
-func clientOf(settings config.Config) (c client.Client, err error) {
-	c = client.Client{URL: settings.Server.URL, Token: os.Getenv("JOBCOACH_TOKEN"), Munge: settings.Server.MungeSocket}
+func clientOf(settings config.Config) (c api.Client, err error) {
+	c = api.Client{URL: settings.Server.URL, Token: os.Getenv("JOBCOACH_TOKEN"), Munge: settings.Server.MungeSocket}
 	if c.Token == "" {
 		c.Token, err = readSecret("server.token_file", settings.Server.TokenFile)
 	}
@@ -57,7 +57,7 @@ func (a *app) served(ctx context.Context, settings config.Config, route string, 
 	}
 	err := call(ctx, settings, method, route, body, reply)
 	// What the server does not show to this user, the scheduler still may.
-	refusal, _ := errors.AsType[client.Refusal](err)
+	refusal, _ := errors.AsType[api.Refusal](err)
 	if isHidden := refusal.Code == "not_found" || refusal.Code == "forbidden"; err != nil && (!isHidden || scheduler.Installed() == "") {
 		a.warn(fmt.Errorf("going on without the server: %w", err))
 	}
@@ -68,9 +68,9 @@ func jobRoute(id, part string) string { return "/jobs/" + url.PathEscape(id) + p
 
 // servedJobs returns up to so many of the last jobs, oldest first.
 func (a *app) servedJobs(ctx context.Context, settings config.Config, query url.Values, most int) (jobs []job.Job, ok bool) {
-	query.Set("limit", strconv.Itoa(desk.LongestPage))
+	query.Set("limit", strconv.Itoa(service.LongestPage))
 	for more := true; more && len(jobs) < most; {
-		var page desk.JobsPage
+		var page service.JobsPage
 		if !a.served(ctx, settings, "/jobs?"+query.Encode(), nil, &page) {
 			return nil, false
 		}

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"jobcoach/internal/advise"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/config"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/scheduler/replay"
@@ -46,7 +46,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 	if err != nil {
 		return err
 	}
-	return a.printSummary(advise.Summarise(log), "the recording")
+	return a.printSummary(advice.Summarise(log), "the recording")
 }
 
 // play runs a monitor on a recording's clock.

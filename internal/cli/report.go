@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/history"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service/history"
 	"jobcoach/store"
 )
 

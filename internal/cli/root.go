@@ -19,7 +19,7 @@ import (
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/scheduler/pbs"
 	"jobcoach/internal/scheduler/slurm"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -130,14 +130,14 @@ func (a *app) printJSON(value any) error {
 func (a *app) settings() (config.Config, error) { return config.Load(a.configFile) }
 
 // dialect is Slurm where there is no sign of another, so that a missing command is named.
-func dialect(settings config.Config) submit.Dialect {
-	return cmp.Or(settings.Scheduler, scheduler.Installed(), submit.Slurm)
+func dialect(settings config.Config) directive.Dialect {
+	return cmp.Or(settings.Scheduler, scheduler.Installed(), directive.Slurm)
 }
 
 func cluster(settings config.Config) scheduler.Cluster { return clusterOf(dialect(settings)) }
 
-func clusterOf(d submit.Dialect) scheduler.Cluster {
-	if d == submit.Slurm {
+func clusterOf(d directive.Dialect) scheduler.Cluster {
+	if d == directive.Slurm {
 		return slurm.New()
 	}
 	return pbs.New(d)

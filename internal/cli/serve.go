@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/llm"
 	"jobcoach/monitor"
@@ -44,7 +44,7 @@ func (a *app) serveCommand() *cobra.Command {
 				}
 				defer listener.Close()
 				fmt.Fprintf(a.stderr, "jobcoach: listening on %s, and watching on the schedule: %s\n", listener.Addr(), settings.Monitor)
-				return a.serve(ctx, settings, listener, m, &desk.Desk{Live: live, Site: here})
+				return a.serve(ctx, settings, listener, m, &service.Desk{Live: live, Site: here})
 			})
 		},
 	}
@@ -62,7 +62,7 @@ func listen(ctx context.Context, c server.Config) (net.Listener, error) {
 }
 
 // serve completes the desk from the settings, and runs it beside the monitor until either ends.
-func (a *app) serve(ctx context.Context, settings config.Config, listener net.Listener, m *monitor.Monitor, d *desk.Desk) (err error) {
+func (a *app) serve(ctx context.Context, settings config.Config, listener net.Listener, m *monitor.Monitor, d *service.Desk) (err error) {
 	d.Store, d.Scheduler, d.Disable, d.Risk = m.Store, dialect(settings), config.Strings(settings.Lint.Disable), settings.Predict.Risk
 	web := &server.Server{Desk: d, Config: settings.Server, Troubled: a.warn, Mails: m.Deliver != nil && mailsLinks(settings)}
 	if web.Assistant, err = a.newAssistant(settings, m.Store); err != nil {

@@ -8,13 +8,13 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/cache"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/submit/cache"
 )
 
 func (a *app) siteCommand() *cobra.Command {
-	var chosen submit.Dialect
+	var chosen directive.Dialect
 	cmd := &cobra.Command{
 		Use:     "site",
 		Short:   "Print the scheduler's limits as a site file, and cache them for the linter",

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/script/submit"
-	"jobcoach/internal/wrapper"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/submit/wrapper"
 	"jobcoach/lint"
 )
 
@@ -38,9 +38,9 @@ func wrap(command, configFile string, args []string) int {
 		settings, _ := load()
 		l := linter{settings: settings, command: command, refresh: refreshInBackground}
 		broken := l.loadSite(settings.Lint.Site)
-		s := wrapper.Settings{Config: settings.Wrapper, Reject: config.Strings(settings.Lint.Reject), Dialect: submit.Slurm, Broken: broken}
+		s := wrapper.Settings{Config: settings.Wrapper, Reject: config.Strings(settings.Lint.Reject), Dialect: directive.Slurm, Broken: broken}
 		if s.Plugins = l.site.Additions.Options; command == "qsub" {
-			s.Dialect = cmp.Or(l.installed(), submit.PBS)
+			s.Dialect = cmp.Or(l.installed(), directive.PBS)
 		}
 		s.Check = func(path string, source []byte, opts lint.Options) (lint.Report, error) {
 			return lint.Check(path, source, l.complete(opts))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advise"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )
@@ -30,14 +30,14 @@ func (a *app) summaryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printSummary(advise.Summarise(log), "the last "+text.Count(int(days), "day"))
+			return a.printSummary(advice.Summarise(log), "the last "+text.Count(int(days), "day"))
 		},
 	}
 	cmd.Flags().Uint16Var(&days, "days", 7, "look back `N` days")
 	return cmd
 }
 
-func (a *app) printSummary(s advise.Summary, period string) error {
+func (a *app) printSummary(s advice.Summary, period string) error {
 	if a.format == "json" {
 		return a.printJSON(s)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/access"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )
@@ -41,7 +41,7 @@ func (a *app) withStore(work func(*cobra.Command, []string, store.Store) error) 
 }
 
 func (a *app) tokenCreateCommand() *cobra.Command {
-	var to access.Caller
+	var to auth.Caller
 	var days uint16
 	cmd := &cobra.Command{
 		Use: "create --user NAME", Short: "Print a new bearer token; only its hash is kept", Args: cobra.NoArgs,
@@ -49,14 +49,14 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 			if days == 0 {
 				return errors.New("--days must be 1 or more")
 			}
-			secret, err := access.Issue(cmd.Context(), kept, access.Bearer, to, time.Duration(days)*24*time.Hour)
+			secret, err := auth.Issue(cmd.Context(), kept, auth.Bearer, to, time.Duration(days)*24*time.Hour)
 			if err != nil {
 				return err
 			}
 			if a.format == "json" {
-				return a.printJSON(map[string]string{"token": secret, "id": access.Key(secret)[:idLength]})
+				return a.printJSON(map[string]string{"token": secret, "id": auth.Key(secret)[:idLength]})
 			}
-			fmt.Fprintf(a.stderr, "Token %s lasts %s, and cannot be shown again.\n", access.Key(secret)[:idLength], text.Count(int(days), "day"))
+			fmt.Fprintf(a.stderr, "Token %s lasts %s, and cannot be shown again.\n", auth.Key(secret)[:idLength], text.Count(int(days), "day"))
 			fmt.Fprintln(a.stdout, secret)
 			return nil
 		}),
@@ -112,7 +112,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			var b store.Batch
 			revoked, owner := 0, user
 			isNamed := func(key string) bool {
-				return len(args) > 0 && (key == access.Key(args[0]) || key[:min(len(key), idLength)] == args[0])
+				return len(args) > 0 && (key == auth.Key(args[0]) || key[:min(len(key), idLength)] == args[0])
 			}
 			for key, t := range all {
 				if isNamed(key) {
@@ -121,7 +121,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			}
 			// A token may have been traded for sessions, which must end with it.
 			for key, t := range all {
-				if isNamed(key) || t.User == user || t.User == owner && t.Kind != access.Bearer {
+				if isNamed(key) || t.User == user || t.User == owner && t.Kind != auth.Bearer {
 					store.Tokens.Delete(&b, key)
 					store.RevokedTokens.Put(&b, key, t)
 					revoked++
@@ -162,7 +162,7 @@ func (a *app) loginCommand() *cobra.Command {
 			if a.format == "json" {
 				return a.printJSON(link)
 			}
-			fmt.Fprintf(a.stderr, "Open this within %.0f minutes. It works once.\n", access.LoginLinkLasts.Minutes())
+			fmt.Fprintf(a.stderr, "Open this within %.0f minutes. It works once.\n", auth.LoginLinkLasts.Minutes())
 			fmt.Fprintln(a.stdout, text.Visible(link["url"]))
 			return nil
 		},

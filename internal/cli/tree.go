@@ -7,8 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
 	"jobcoach/internal/text"
 )
 
@@ -25,7 +25,7 @@ func (a *app) showTree(ctx context.Context, j job.Job) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(report.Jobs, func(use node.Use) bool { return use.ID == j.NodeID() && (use.User == "" || use.User == j.User) })
+	i := slices.IndexFunc(report.Jobs, func(use agent.Use) bool { return use.ID == j.NodeID() && (use.User == "" || use.User == j.User) })
 	if i < 0 {
 		via := "ssh " + text.ShellWord(j.Node())
 		if !strings.ContainsAny(j.ID, ".[") && j.Serial > 0 {

@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"strings"
 
-	"jobcoach/internal/advise/queue"
+	"jobcoach/internal/advice/pending"
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
 
 // standing returns a job as it is now, with advice if it waits.
-func (a *app) standing(ctx context.Context, settings config.Config, id string) (job.Job, *queue.Advice, error) {
+func (a *app) standing(ctx context.Context, settings config.Config, id string) (job.Job, *pending.Advice, error) {
 	c := cluster(settings)
-	return desk.Standing(ctx, c, dialect(settings), a.queuePolicy(settings), id, func() (job.Job, error) {
+	return service.Standing(ctx, c, dialect(settings), a.queuePolicy(settings), id, func() (job.Job, error) {
 		jobs, err := a.find(ctx, c, id)
 		if err != nil {
 			return job.Job{}, err
@@ -39,18 +39,18 @@ func (a *app) queuePolicy(settings config.Config) site.Policy {
 	return here.Additions.Policy
 }
 
-func (a *app) printWaiting(advice queue.Advice) {
+func (a *app) printWaiting(changes pending.Advice) {
 	const width = 88
-	if advice.Tasks > 1 {
-		fmt.Fprintf(a.stdout, "%d tasks of its array wait alike. The advice is for one; a command changes them all.\n", advice.Tasks)
+	if changes.Tasks > 1 {
+		fmt.Fprintf(a.stdout, "%d tasks of its array wait alike. The advice is for one; a command changes them all.\n", changes.Tasks)
 	}
-	for _, paragraph := range advice.Explanation {
+	for _, paragraph := range changes.Explanation {
 		fmt.Fprintf(a.stdout, "\n%s\n", text.Wrap(text.Visible(paragraph), width))
 	}
-	if len(advice.Remedies) > 0 {
+	if len(changes.Remedies) > 0 {
 		fmt.Fprintln(a.stdout, "\nWhat you can do:")
 	}
-	for _, remedy := range advice.Remedies {
+	for _, remedy := range changes.Remedies {
 		fmt.Fprintf(a.stdout, "\n- %s\n", strings.ReplaceAll(text.Wrap(text.Visible(remedy.Text), width-2), "\n", "\n  "))
 		if remedy.Command != "" {
 			fmt.Fprintf(a.stdout, "      %s\n", text.Visible(remedy.Command))

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/desk"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )
@@ -30,16 +30,16 @@ func (a *app) whyCommand() *cobra.Command {
 			}
 			// squeue shows an array's waiting tasks as 1234_[5-9], which users paste.
 			id, _, _ := strings.Cut(args[0], "_[")
-			var why desk.Why
+			var why service.Why
 			var logErr error
 			if !a.served(cmd.Context(), settings, jobRoute(id, "/why"), nil, &why) {
 				var log []job.Alert
 				log, logErr = readLog(cmd.Context(), settings, store.Query{JobID: id})
-				now, advice, findErr := a.standing(cmd.Context(), settings, id)
+				now, changes, findErr := a.standing(cmd.Context(), settings, id)
 				if len(log) == 0 && findErr != nil {
 					return findErr
 				}
-				why = desk.WhyOf(id, now, advice, log)
+				why = service.WhyOf(id, now, changes, log)
 			}
 			// Few who ask about a waiting job can read the log, and they do not need it.
 			if logErr != nil && why.Advice == nil {
@@ -85,7 +85,7 @@ func openMonitorStore(ctx context.Context, settings config.Config) (store.Store,
 	return kept, err
 }
 
-func (a *app) printDecisions(log []desk.Decision, readable bool) {
+func (a *app) printDecisions(log []service.Decision, readable bool) {
 	if len(log) == 0 {
 		if readable {
 			fmt.Fprintln(a.stdout, "The monitor has made no decision on it.")

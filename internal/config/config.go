@@ -12,13 +12,13 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advise/predict"
+	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/agent"
+	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/mail"
-	"jobcoach/internal/node"
-	"jobcoach/internal/script/submit"
-	"jobcoach/internal/settings"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
-	"jobcoach/internal/wrapper"
+	"jobcoach/internal/submit/wrapper"
 	"jobcoach/lint"
 	"jobcoach/llm"
 	"jobcoach/monitor"
@@ -32,16 +32,16 @@ type Config struct {
 	// Path is the file that was read, or "".
 	Path string
 
-	Scheduler submit.Dialect `yaml:"scheduler"`
-	Store     string         `yaml:"store" path:"true"`
-	Monitor   monitor.Config `yaml:"monitor"`
-	Mail      mail.Config    `yaml:"mail"`
-	Lint      Lint           `yaml:"lint"`
-	Wrapper   wrapper.Config `yaml:"wrapper"`
-	Predict   predict.Config `yaml:"predict"`
-	Server    server.Config  `yaml:"server"`
-	Agent     node.Config    `yaml:"agent"`
-	LLM       llm.Config     `yaml:"llm"`
+	Scheduler directive.Dialect `yaml:"scheduler"`
+	Store     string            `yaml:"store" path:"true"`
+	Monitor   monitor.Config    `yaml:"monitor"`
+	Mail      mail.Config       `yaml:"mail"`
+	Lint      Lint              `yaml:"lint"`
+	Wrapper   wrapper.Config    `yaml:"wrapper"`
+	Predict   predict.Config    `yaml:"predict"`
+	Server    server.Config     `yaml:"server"`
+	Agent     agent.Config      `yaml:"agent"`
+	LLM       llm.Config        `yaml:"llm"`
 }
 
 // Lint is the section that the linter and the wrapper share.
@@ -74,7 +74,7 @@ func Strings(ids []RuleID) []string {
 
 // Check refuses an exemption that the scheduler rules out.
 func (c *Config) Check() error {
-	isPBS := c.Scheduler != "" && c.Scheduler != submit.Slurm
+	isPBS := c.Scheduler != "" && c.Scheduler != directive.Slurm
 	if isPBS && len(c.Monitor.Exempt.QOS) > 0 {
 		return fmt.Errorf("monitor.exempt.qos can match no job, since %s has no QOS; exempt a queue instead", c.Scheduler.Title())
 	}
@@ -88,11 +88,11 @@ func Load(named string) (Config, error) {
 	if c.Path == "" {
 		return c, nil
 	}
-	if err := settings.Load(c.Path, &c); err != nil {
+	if err := yamlfile.Load(c.Path, &c); err != nil {
 		return Config{}, err
 	}
 	if url := &c.Mail.URL; url.Scheme == "file" || strings.Contains(url.Path, "/") {
-		url.Path = settings.Beside(c.Path, url.Path)
+		url.Path = yamlfile.Beside(c.Path, url.Path)
 	}
 	c.Mail.LinksPages = c.Mail.MonitorURL == ""
 	c.Mail.MonitorURL = cmp.Or(c.Mail.MonitorURL, c.Server.URL)
@@ -106,7 +106,7 @@ func LoadForWrapper(named string) (Config, error) {
 	if err == nil {
 		return c, nil
 	}
-	damaged := settings.Salvage(findFile(named), &c, "scheduler", "wrapper", "lint")
+	damaged := yamlfile.Salvage(findFile(named), &c, "scheduler", "wrapper", "lint")
 	if slices.Contains(damaged, "scheduler") {
 		c.Scheduler = ""
 	}

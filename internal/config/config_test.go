@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/property"
-	"jobcoach/internal/settings"
+	"jobcoach/internal/config/yamlfile"
+	"jobcoach/internal/testutil/property"
 )
 
 const sample = `scheduler: slurm   # or pbs
@@ -84,7 +84,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		"mail:\n  from: nobody":                   "write an address",
 		"store: " + strings.Repeat("[", 100):      "c.yaml:1: nested deeper than the limit of 64",
 		"\x7fELF\x00":                             "c.yaml: the file is binary",
-		strings.Repeat("#", settings.MaxSize+100): "c.yaml: the file is larger than the limit of 256 KiB",
+		strings.Repeat("#", yamlfile.MaxSize+100): "c.yaml: the file is larger than the limit of 256 KiB",
 	} {
 		_, err := load(t, content)
 		assert.ErrorContains(t, err, want)
@@ -121,7 +121,7 @@ func TestAnUnknownKeyIsFoundOnAnyLine(t *testing.T) {
 			return // a queue may have any name
 		}
 		lines[at] = strings.Replace(lines[at], ":", rapid.StringMatching(`[xyz]{1,5}`).Draw(t, "slip")+":", 1)
-		err := settings.Parse("c", strings.Join(lines, "\n"), &Config{})
+		err := yamlfile.Parse("c", strings.Join(lines, "\n"), &Config{})
 		assert.ErrorContains(t, err, fmt.Sprintf("c:%d: unknown setting", at+1))
 	})
 }
@@ -129,7 +129,7 @@ func TestAnUnknownKeyIsFoundOnAnyLine(t *testing.T) {
 func FuzzSettings(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, content string) {
-		if err := settings.Parse("c.yaml", content, &Config{}); err != nil {
+		if err := yamlfile.Parse("c.yaml", content, &Config{}); err != nil {
 			require.Regexp(t, `^c\.yaml:`, err.Error())
 		}
 	})

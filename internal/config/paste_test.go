@@ -6,11 +6,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/settings"
+	"jobcoach/internal/config/yamlfile"
 )
 
 func TestSettingsPastedFromAWebPage(t *testing.T) {
 	var c Config
-	require.NoError(t, settings.Parse("pasted", "monitor:\n\u00a0\u00a0mode:\u00a0enforce\n", &c))
+	require.NoError(t, yamlfile.Parse("pasted", "monitor:\n\u00a0\u00a0mode:\u00a0enforce\n", &c))
 	assert.True(t, c.Monitor.Stops())
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/property"
-	"jobcoach/internal/settings"
+	"jobcoach/internal/config/yamlfile"
+	"jobcoach/internal/testutil/property"
 )
 
 func TestAListOfNamesThatCanMatchNobodyIsRefused(t *testing.T) {
@@ -109,7 +109,7 @@ func TestTheRealCommandSurvivesOtherMistakes(t *testing.T) {
 		"wrapper:\n  sbatch: /opt/sbatch\n  deadline: [\n",
 		`{"mail": {"domian": "x"}, "wrapper": {"sbatch": "/opt/sbatch"}}`,
 		"store: &path /opt/sbatch\nmial: 1\nwrapper: {sbatch: *path}\n",
-		"wrapper: {sbatch: /opt/sbatch}\nmail:\n" + strings.Repeat("  # a long comment\n", settings.MaxSize/10),
+		"wrapper: {sbatch: /opt/sbatch}\nmail:\n" + strings.Repeat("  # a long comment\n", yamlfile.MaxSize/10),
 		"wrapper: {sbatch: /opt/sbatch}\nlint: {reject: [crlf], disable: [no-such-rule]}\n",
 	} {
 		c, err := loadForWrapper(t, content)
@@ -126,7 +126,7 @@ func FuzzSalvage(f *testing.F) {
 		path := filepath.Join(t.TempDir(), "c.yaml")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		var c Config
-		damaged := settings.Salvage(path, &c, "wrapper")
+		damaged := yamlfile.Salvage(path, &c, "wrapper")
 		require.Zero(t, c.Monitor)
 		require.False(t, slices.ContainsFunc(damaged, func(key string) bool { return key != "wrapper" }))
 	})

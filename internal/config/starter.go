@@ -11,7 +11,7 @@ import (
 	"strings"
 	"text/template"
 
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
@@ -43,7 +43,7 @@ var (
 )
 
 // Starter returns commented settings for a cluster, under which nothing is mailed or stopped.
-func Starter(dialect submit.Dialect, limits site.Limits) (string, error) {
+func Starter(dialect directive.Dialect, limits site.Limits) (string, error) {
 	var interactive []string
 	for _, name := range slices.Sorted(maps.Keys(limits.Queues)) {
 		if interactiveName().MatchString(name) {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"jobcoach/internal/history"
+	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
-	"jobcoach/internal/node"
+	"jobcoach/internal/service/history"
 	"jobcoach/monitor"
 	"jobcoach/store"
 )
@@ -65,7 +65,7 @@ func (c *Cluster) Report(ctx context.Context, kept store.Store, now time.Time) e
 	c.mutex.Unlock()
 	all, _ := c.Nodes(ctx)
 	for name, n := range all {
-		b.Nodes.Put(name, node.Health{
+		b.Nodes.Put(name, agent.Health{
 			Node: name, At: now, CoresUsed: n.Load, MemUsed: n.MemUsed + 2*gib, DiskUsed: job.Some(0.1 + n.Load.Value/100), Temperature: job.Some(41 + n.Load.Value),
 		})
 	}

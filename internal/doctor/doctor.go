@@ -10,10 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"jobcoach/internal/checkup"
 	"jobcoach/internal/config"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/store"
 )
 
@@ -21,7 +21,7 @@ import (
 type Doctor struct {
 	Settings config.Config
 	// Dialect is "" on a machine without a scheduler.
-	Dialect submit.Dialect
+	Dialect directive.Dialect
 	Cluster scheduler.Cluster
 	User    string
 	IsRoot  bool
@@ -38,39 +38,39 @@ type Doctor struct {
 const patience = 20 * time.Second
 
 // Examine returns the findings in a fixed order.
-func (d *Doctor) Examine(ctx context.Context) []checkup.Finding {
+func (d *Doctor) Examine(ctx context.Context) []check.Finding {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	opened := d.openStore(ctx)
 	if d.kept != nil {
 		defer d.kept.Close()
 	}
-	checks := []func(context.Context) []checkup.Finding{
-		d.scheduler, one(d.siteFile), func(context.Context) []checkup.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),
+	checks := []func(context.Context) []check.Finding{
+		d.scheduler, one(d.siteFile), func(context.Context) []check.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),
 	}
-	found := make([][]checkup.Finding, len(checks))
+	found := make([][]check.Finding, len(checks))
 	var running sync.WaitGroup
-	for i, check := range checks {
-		running.Go(func() { found[i] = check(ctx) })
+	for i, try := range checks {
+		running.Go(func() { found[i] = try(ctx) })
 	}
 	running.Wait()
 	return slices.Concat(found...)
 }
 
-func one(check func(context.Context) checkup.Finding) func(context.Context) []checkup.Finding {
-	return func(ctx context.Context) []checkup.Finding { return []checkup.Finding{check(ctx)} }
+func one(try func(context.Context) check.Finding) func(context.Context) []check.Finding {
+	return func(ctx context.Context) []check.Finding { return []check.Finding{try(ctx)} }
 }
 
 // runsMonitor is false for a user who merely shares the site's settings.
 func (d *Doctor) runsMonitor() bool { return d.IsRoot || d.kept != nil }
 
-func (d *Doctor) scheduler(ctx context.Context) []checkup.Finding {
+func (d *Doctor) scheduler(ctx context.Context) []check.Finding {
 	if d.Dialect == "" {
-		return []checkup.Finding{checkup.Scheduler.Fails("neither squeue nor qstat is on PATH", "run this on a machine of the cluster; without one, lint, demo and --from FILE still work")}
+		return []check.Finding{check.Scheduler.Fails("neither squeue nor qstat is on PATH", "run this on a machine of the cluster; without one, lint, demo and --from FILE still work")}
 	}
 	monitor := d.Settings.Monitor
-	found := d.Cluster.Examine(ctx, checkup.Needs{User: d.User, IsRoot: d.IsRoot, Acts: d.runsMonitor() && monitor.Mails(), Stops: monitor.Stops()})
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) && found[0].Status == checkup.Failed {
+	found := d.Cluster.Examine(ctx, check.Needs{User: d.User, IsRoot: d.IsRoot, Acts: d.runsMonitor() && monitor.Mails(), Stops: monitor.Stops()})
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) && found[0].Status == check.Failed {
 		found[0].Detail = fmt.Sprintf("%s gave no answer within %s", d.Dialect.Title(), patience)
 	}
 	return found

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"jobcoach/internal/checkup"
-	"jobcoach/internal/command"
+	"jobcoach/internal/doctor/check"
+	"jobcoach/internal/proc"
 )
 
-const exemptionsCheck checkup.Check = "exemptions"
+const exemptionsCheck check.Check = "exemptions"
 
 // exemptions looks for misspelt names, which the settings alone cannot show.
-func (d *Doctor) exemptions(ctx context.Context) []checkup.Finding {
+func (d *Doctor) exemptions(ctx context.Context) []check.Finding {
 	exempt := d.Settings.Monitor.Exempt
 	if len(exempt.Users)+len(exempt.Queues) == 0 {
 		return nil
@@ -29,9 +29,9 @@ func (d *Doctor) exemptions(ctx context.Context) []checkup.Finding {
 	}
 	if len(unknown) > 0 {
 		problem := fmt.Sprintf("there is no %s, so that exempts nobody", strings.Join(unknown, ", no "))
-		return []checkup.Finding{exemptionsCheck.Fails(problem, "correct or remove the name in monitor.exempt")}
+		return []check.Finding{exemptionsCheck.Fails(problem, "correct or remove the name in monitor.exempt")}
 	}
-	return []checkup.Finding{exemptionsCheck.Passes("no exempt user or queue is known to be missing")}
+	return []check.Finding{exemptionsCheck.Passes("no exempt user or queue is known to be missing")}
 }
 
 // unknownUsers asks getent, since a static program cannot ask LDAP. It returns none if that fails.
@@ -41,7 +41,7 @@ func unknownUsers(ctx context.Context, names []string) []string {
 	}
 	// getent fails if any name is unknown, so root's entry shows that it has worked.
 	args := append([]string{"passwd", "--", "root"}, names...)
-	out, _ := command.Run(ctx, command.Command{Name: "getent", Args: args, Timeout: 10 * time.Second})
+	out, _ := proc.Run(ctx, proc.Command{Name: "getent", Args: args, Timeout: 10 * time.Second})
 	var known []string
 	for line := range strings.Lines(out.Stdout) {
 		name, _, _ := strings.Cut(line, ":")

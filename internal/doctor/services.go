@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/checkup"
-	"jobcoach/internal/client"
+	"jobcoach/internal/api"
+	"jobcoach/internal/assistant/docsearch"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/mail"
-	"jobcoach/internal/manual"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/text"
 	"jobcoach/llm"
@@ -19,25 +19,25 @@ import (
 )
 
 const (
-	mailCheck   checkup.Check = "mail"
-	outboxCheck checkup.Check = "outbox"
-	serverCheck checkup.Check = "server"
-	modelCheck  checkup.Check = "model"
-	docsCheck   checkup.Check = "docs"
+	mailCheck   check.Check = "mail"
+	outboxCheck check.Check = "outbox"
+	serverCheck check.Check = "server"
+	modelCheck  check.Check = "model"
+	docsCheck   check.Check = "docs"
 )
 
-func (d *Doctor) mail(ctx context.Context) []checkup.Finding {
+func (d *Doctor) mail(ctx context.Context) []check.Finding {
 	const setURL = "set mail.url, such as smtp://127.0.0.1:25, with mail.from and mail.domain"
 	c := d.Settings.Mail
 	switch {
 	case !d.runsMonitor() && d.MailTo == "":
-		return []checkup.Finding{mailCheck.Skips("it is sent by the monitor")}
+		return []check.Finding{mailCheck.Skips("it is sent by the monitor")}
 	case c.URL.Scheme == "" && (d.Settings.Monitor.Mails() || d.MailTo != ""):
-		return []checkup.Finding{mailCheck.Fails("mail is to be sent, and there is no way set", setURL)}
+		return []check.Finding{mailCheck.Fails("mail is to be sent, and there is no way set", setURL)}
 	case c.URL.Scheme == "":
-		return []checkup.Finding{mailCheck.Skips("mail.url is not set; mode observe sends none")}
+		return []check.Finding{mailCheck.Skips("mail.url is not set; mode observe sends none")}
 	}
-	found := []checkup.Finding{d.mailRoute(ctx)}
+	found := []check.Finding{d.mailRoute(ctx)}
 	if _, err := mail.NewWriter(c); err != nil {
 		found = append(found, mailCheck.Fails(err, "mend that template, or remove it to use the built-in one"))
 	}
@@ -52,7 +52,7 @@ func (d *Doctor) mail(ctx context.Context) []checkup.Finding {
 	return append(found, d.outbox(ctx)...)
 }
 
-func (d *Doctor) mailRoute(ctx context.Context) checkup.Finding {
+func (d *Doctor) mailRoute(ctx context.Context) check.Finding {
 	const remedy = "check mail.url and its password, and that the server relays for this machine"
 	if err := d.Settings.Mail.Try(ctx, d.MailTo); err != nil {
 		return mailCheck.Fails(err, remedy)
@@ -62,7 +62,7 @@ func (d *Doctor) mailRoute(ctx context.Context) checkup.Finding {
 	return mailCheck.Passes("mail.url is ready; --mail-to ADDRESS sends a trial")
 }
 
-func (d *Doctor) outbox(ctx context.Context) (found []checkup.Finding) {
+func (d *Doctor) outbox(ctx context.Context) (found []check.Finding) {
 	if d.kept == nil {
 		return nil
 	}
@@ -80,24 +80,24 @@ func (d *Doctor) outbox(ctx context.Context) (found []checkup.Finding) {
 }
 
 // stuckMail goes by the last real attempt: a relay may greet us, and then hang at a message.
-func (d *Doctor) stuckMail(ctx context.Context, waiting []store.Message) []checkup.Finding {
+func (d *Doctor) stuckMail(ctx context.Context, waiting []store.Message) []check.Finding {
 	problem := fmt.Sprintf("it holds %s, the oldest since %s", text.Count(len(waiting), "message"), waiting[0].Queued.Local().Format(time.DateTime))
 	failed := slices.IndexFunc(waiting, func(m store.Message) bool { return m.Error != "" })
 	if failed < 0 {
 		if time.Since(waiting[0].Queued) <= time.Hour {
 			return nil
 		}
-		return []checkup.Finding{outboxCheck.Warns(problem, "the monitor's log says why: journalctl -u jobcoach")}
+		return []check.Finding{outboxCheck.Warns(problem, "the monitor's log says why: journalctl -u jobcoach")}
 	}
 	const remedy = "fix that, then run: jobcoach outbox retry"
 	problem += "; the last error: " + waiting[failed].Error
 	if health, _ := metrics.Health(ctx, d.kept); health.MailDown {
-		return []checkup.Finding{outboxCheck.Fails(problem, remedy)}
+		return []check.Finding{outboxCheck.Fails(problem, remedy)}
 	}
-	return []checkup.Finding{outboxCheck.Warns(problem, remedy)}
+	return []check.Finding{outboxCheck.Warns(problem, remedy)}
 }
 
-func (d *Doctor) server(ctx context.Context) checkup.Finding {
+func (d *Doctor) server(ctx context.Context) check.Finding {
 	c := d.Settings.Server
 	if _, err := c.TLS(); err != nil && d.runsMonitor() {
 		return serverCheck.Fails(err, "name a certificate and its key, in PEM")
@@ -106,7 +106,7 @@ func (d *Doctor) server(ctx context.Context) checkup.Finding {
 		return serverCheck.Skips("server.url is not set, so the commands work on their own")
 	}
 	err := d.SignIn(ctx)
-	if _, isRefusal := errors.AsType[client.Refusal](err); isRefusal || errors.Is(err, client.ErrNoCredential) {
+	if _, isRefusal := errors.AsType[api.Refusal](err); isRefusal || errors.Is(err, api.ErrNoCredential) {
 		return serverCheck.Fails(err, "see that munged runs with one key on both machines, and at server.munge_socket; or set JOBCOACH_TOKEN")
 	} else if err != nil {
 		return serverCheck.Fails(err, "start it: systemctl enable --now jobcoach; server.url must lead to server.listen")
@@ -114,16 +114,16 @@ func (d *Doctor) server(ctx context.Context) checkup.Finding {
 	return serverCheck.Passes("%s answers, and signs you in", c.URL)
 }
 
-func (d *Doctor) model(ctx context.Context) []checkup.Finding {
+func (d *Doctor) model(ctx context.Context) []check.Finding {
 	c := d.Settings.LLM
-	found := []checkup.Finding{d.modelServer(ctx)}
+	found := []check.Finding{d.modelServer(ctx)}
 	if _, err := prompts.Load(c.Prompts); err != nil {
 		found = append(found, modelCheck.Fails(err, "mend that prompt, or remove it to use the built-in one"))
 	}
 	if c.Docs == "" {
 		return found
 	}
-	switch _, skipped, err := manual.Open(c.Docs, c.DocsURL); {
+	switch _, skipped, err := docsearch.Open(c.Docs, c.DocsURL); {
 	case err != nil:
 		return append(found, docsCheck.Fails(err, "set llm.docs to a folder that this user can read"))
 	case len(skipped) > 0:
@@ -132,7 +132,7 @@ func (d *Doctor) model(ctx context.Context) []checkup.Finding {
 	return append(found, docsCheck.Passes("%s can be searched", c.Docs))
 }
 
-func (d *Doctor) modelServer(ctx context.Context) checkup.Finding {
+func (d *Doctor) modelServer(ctx context.Context) check.Finding {
 	c := d.Settings.LLM
 	if c.BaseURL == "" {
 		return modelCheck.Skips("llm.base_url is not set, so nothing is sent to a model")

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"jobcoach/internal/checkup"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/text"
@@ -22,27 +22,27 @@ import (
 )
 
 const (
-	storeCheck   checkup.Check = "store"
-	monitorCheck checkup.Check = "monitor"
-	agentsCheck  checkup.Check = "agents"
+	storeCheck   check.Check = "store"
+	monitorCheck check.Check = "monitor"
+	agentsCheck  check.Check = "agents"
 )
 
-func (d *Doctor) openStore(ctx context.Context) []checkup.Finding {
+func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	path, err := d.Settings.StorePath()
 	if err == nil {
 		d.kept, err = store.OpenExisting(ctx, path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrPermission) && !d.IsRoot:
-		return []checkup.Finding{storeCheck.Skips("it is the admins'; your commands do without it")}
+		return []check.Finding{storeCheck.Skips("it is the admins'; your commands do without it")}
 	case errors.Is(err, fs.ErrNotExist):
-		return []checkup.Finding{d.roomFor(path)}
+		return []check.Finding{d.roomFor(path)}
 	case errors.Is(err, store.ErrIncomplete):
-		return []checkup.Finding{storeCheck.Fails(err, "wait for that command to end, or run it again")}
+		return []check.Finding{storeCheck.Fails(err, "wait for that command to end, or run it again")}
 	case err != nil && store.IsURL(path):
-		return []checkup.Finding{storeCheck.Fails(err, "start Redis, and check the address and password in store")}
+		return []check.Finding{storeCheck.Fails(err, "start Redis, and check the address and password in store")}
 	case err != nil:
-		return []checkup.Finding{storeCheck.Fails(err, "check the path in store; if the file is damaged, "+restoreAdvice)}
+		return []check.Finding{storeCheck.Fails(err, "check the path in store; if the file is damaged, "+restoreAdvice)}
 	}
 	// This comes before the trial write, which would add to any damage.
 	verified, isWhole := d.verifyStore(ctx)
@@ -54,13 +54,13 @@ func (d *Doctor) openStore(ctx context.Context) []checkup.Finding {
 	trial.Put(&write, "trial", time.Now())
 	trial.Delete(&undo, "trial")
 	if err := errors.Join(store.CheckRoom(ctx, d.kept), d.kept.Apply(ctx, write), d.kept.Apply(ctx, undo)); err != nil {
-		return []checkup.Finding{storeCheck.Fails(err, "make room for it, and let this user write to it")}
+		return []check.Finding{storeCheck.Fails(err, "make room for it, and let this user write to it")}
 	}
 	where := path
 	if store.IsURL(path) {
 		where = "Redis"
 	}
-	found := append([]checkup.Finding{storeCheck.Passes("%s can be read and written", where)}, verified...)
+	found := append([]check.Finding{storeCheck.Passes("%s can be read and written", where)}, verified...)
 	risks, _ := d.kept.Risks(ctx)
 	for _, risk := range risks {
 		if errors.Is(risk, store.ErrNotDurable) {
@@ -75,7 +75,7 @@ func (d *Doctor) openStore(ctx context.Context) []checkup.Finding {
 const restoreAdvice = "stop the service, and run jobcoach restore with its last backup"
 
 // verifyStore leaves time for the other checks.
-func (d *Doctor) verifyStore(ctx context.Context) (found []checkup.Finding, isWhole bool) {
+func (d *Doctor) verifyStore(ctx context.Context) (found []check.Finding, isWhole bool) {
 	const timeout = patience / 2
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -84,16 +84,16 @@ func (d *Doctor) verifyStore(ctx context.Context) (found []checkup.Finding, isWh
 	switch {
 	case err != nil && ctx.Err() != nil:
 		problem := fmt.Sprintf("it is too large to be searched for damage within %s", timeout)
-		return []checkup.Finding{storeCheck.Warns(problem, "jobcoach backup reads every record, and fails if one is damaged")}, true
+		return []check.Finding{storeCheck.Warns(problem, "jobcoach backup reads every record, and fails if one is damaged")}, true
 	case isUnreachable:
-		return []checkup.Finding{storeCheck.Fails(err, "start Redis, and check the address and password in store")}, false
+		return []check.Finding{storeCheck.Fails(err, "start Redis, and check the address and password in store")}, false
 	case err != nil:
-		return []checkup.Finding{storeCheck.Fails(err, restoreAdvice)}, false
+		return []check.Finding{storeCheck.Fails(err, restoreAdvice)}, false
 	}
 	return nil, true
 }
 
-func (d *Doctor) roomFor(path string) checkup.Finding {
+func (d *Doctor) roomFor(path string) check.Finding {
 	if err := unix.Access(filepath.Dir(path), unix.W_OK); err != nil && d.Settings.Store != "" && d.IsRoot {
 		return storeCheck.Fails(fmt.Sprintf("%s: %v", filepath.Dir(path), err), "make that folder, or set store to a file in another")
 	}
@@ -103,7 +103,7 @@ func (d *Doctor) roomFor(path string) checkup.Finding {
 	return storeCheck.Passes("%s will be made at the monitor's first pass", path)
 }
 
-func (d *Doctor) monitor(ctx context.Context) checkup.Finding {
+func (d *Doctor) monitor(ctx context.Context) check.Finding {
 	const start = "start it: systemctl enable --now jobcoach, or run jobcoach serve"
 	if !d.runsMonitor() {
 		return monitorCheck.Skips("it is the admins'")
@@ -125,7 +125,7 @@ func (d *Doctor) monitor(ctx context.Context) checkup.Finding {
 	}
 }
 
-func (d *Doctor) agents(ctx context.Context) checkup.Finding {
+func (d *Doctor) agents(ctx context.Context) check.Finding {
 	const longestSilence, mostNamed = 10 * time.Minute, 8
 	const start = "on each: systemctl enable --now jobcoach-agent, with the server's secret in agent.token_file, and server.url set"
 	if d.Settings.Agent.TokenFile == "" {

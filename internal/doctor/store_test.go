@@ -10,16 +10,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/checkup"
-	"jobcoach/internal/job/jobtest"
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
+	"jobcoach/internal/testutil/jobtest"
+	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
 )
 
-func examineStore(t *testing.T, location string) checkup.Finding {
+func examineStore(t *testing.T, location string) check.Finding {
 	d := Doctor{IsRoot: true}
 	d.Settings.Store = location
 	found := d.openStore(t.Context())
@@ -36,21 +36,21 @@ func TestDamageDeepInTheFileIsFound(t *testing.T) {
 	_, err = s.Remember(t.Context(), jobtest.Daily(500, nil), nil)
 	require.NoError(t, err)
 	require.NoError(t, s.Close())
-	require.NotEqual(t, checkup.Failed, examineStore(t, path).Status)
+	require.NotEqual(t, check.Failed, examineStore(t, path).Status)
 
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
 	clear(content[len(content)-4096:])
 	require.NoError(t, os.WriteFile(path, content, 0o600))
 	found := examineStore(t, path)
-	assert.Equal(t, checkup.Failed, found.Status)
+	assert.Equal(t, check.Failed, found.Status)
 	assert.Contains(t, found.Remedy, "jobcoach restore")
 }
 
 func TestARedisThatIsFullOrDoesNotPersistFails(t *testing.T) {
 	for want, options := range map[string][]string{"it is full": {"--maxmemory", "1"}, "appendonly no": {"--appendonly", "no"}} {
 		found := examineStore(t, redistest.Start(t, options...).URL)
-		assert.Equal(t, checkup.Failed, found.Status)
+		assert.Equal(t, check.Failed, found.Status)
 		assert.Contains(t, found.Detail, want)
 	}
 }
@@ -65,7 +65,7 @@ func TestAMisspeltExemptionFails(t *testing.T) {
 	if _, err := exec.LookPath("getent"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("needs getent")
 	}
-	d := Doctor{Dialect: submit.Slurm, Cluster: oneQueue{}}
+	d := Doctor{Dialect: directive.Slurm, Cluster: oneQueue{}}
 	d.Settings.Monitor.Exempt.Users = []string{"root", "no-such-user"}
 	d.Settings.Monitor.Exempt.Queues = []string{"short", "shrot"}
 	found := d.exemptions(t.Context())

@@ -4,17 +4,17 @@ import (
 	"context"
 	"fmt"
 
-	"jobcoach/internal/checkup"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/site"
 )
 
 const (
-	siteCheck    checkup.Check = "site file"
-	wrapperCheck checkup.Check = "wrapper"
+	siteCheck    check.Check = "site file"
+	wrapperCheck check.Check = "wrapper"
 )
 
 // siteFile looks for limits that have gone stale, since the linter would call good jobs wrong.
-func (d *Doctor) siteFile(ctx context.Context) checkup.Finding {
+func (d *Doctor) siteFile(ctx context.Context) check.Finding {
 	path := d.Settings.Lint.Site
 	if path == "" {
 		return siteCheck.Skips("lint.site is not set, so the limits come from the scheduler")
@@ -37,7 +37,7 @@ func (d *Doctor) siteFile(ctx context.Context) checkup.Finding {
 	return siteCheck.Passes("%s has the scheduler's queues", path)
 }
 
-func (d *Doctor) wrapper(context.Context) checkup.Finding {
+func (d *Doctor) wrapper(context.Context) check.Finding {
 	if d.Dialect == "" {
 		return wrapperCheck.Skips("there is no scheduler to stand in for")
 	}

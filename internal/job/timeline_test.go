@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/property"
+	"jobcoach/internal/testutil/property"
 )
 
 var begun = time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)

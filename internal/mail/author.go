@@ -9,10 +9,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/guard"
-	"jobcoach/internal/history"
+	"jobcoach/internal/advice/report"
+	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service/history"
 	"jobcoach/internal/text"
 	"jobcoach/llm"
 	"jobcoach/prompts"

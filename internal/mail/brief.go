@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advise/report"
-	"jobcoach/internal/guard"
+	"jobcoach/internal/advice/report"
+	"jobcoach/internal/assistant/guard"
+	"jobcoach/internal/assistant/redact"
 	"jobcoach/internal/job"
-	"jobcoach/internal/secret"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )
@@ -46,7 +46,7 @@ func (a *Author) brief(m store.Message, r reader) brief {
 		b.Habits = report.HabitWords(r.profile)
 	}
 	// Secrets go first: one that is cut in half may no longer look like one.
-	b.Script = text.Clip(strings.TrimSpace(secret.Remove(strings.ToValidUTF8(r.script, "?"))), longestScript)
+	b.Script = text.Clip(strings.TrimSpace(redact.Remove(strings.ToValidUTF8(r.script, "?"))), longestScript)
 	b.Facts = b.evidence.Sheet()
 	b.evidence.Notes = slices.Concat(b.Findings, b.Lessons, b.Habits)
 	b.evidence.Data = slices.Concat(b.evidence.Data, b.Edits, []string{b.Script})
@@ -126,14 +126,14 @@ func (b *brief) addAdvice(add func(name, value string), a job.Advice, j job.Job,
 		return
 	}
 	if a.Instead != "" {
-		b.Findings = append(b.Findings, shown(secret.Remove(a.Instead)))
+		b.Findings = append(b.Findings, shown(redact.Remove(a.Instead)))
 	}
 	const mostEdits = 4
 	for i, edit := range a.Edits[:min(len(a.Edits), mostEdits)] {
 		if edit.Line > 0 {
 			add(factPrefix(i)+"edit_at", fmt.Sprintf("line %d", edit.Line))
 		}
-		edit.Before, edit.After = secret.Remove(edit.Before), secret.Remove(edit.After)
+		edit.Before, edit.After = redact.Remove(edit.Before), redact.Remove(edit.After)
 		b.Edits = append(b.Edits, strings.TrimRight(job.EditsText([]job.Edit{edit}), "\n"))
 	}
 }

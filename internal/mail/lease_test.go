@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	gomail "github.com/wneessen/go-mail"
 
-	"jobcoach/internal/redistest"
+	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/advise/report"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
-	"jobcoach/internal/llmtest"
+	"jobcoach/internal/testutil/jobtest"
+	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
 	"jobcoach/prompts"
 	"jobcoach/store"

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"jobcoach/internal/advise/habit"
-	"jobcoach/internal/history"
+	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service/history"
 	"jobcoach/llm"
 	"jobcoach/store"
 )
@@ -24,7 +24,7 @@ const (
 type reader struct {
 	language llm.Tongue
 	expert   bool
-	profile  habit.Profile
+	profile  profile.Profile
 	// told counts the earlier advice of each kind.
 	told map[job.Kind]int
 	// script is that of the message's first job.
@@ -46,7 +46,7 @@ func (a *Author) readerOf(ctx context.Context, m store.Message) reader {
 	r := reader{language: a.languageOf(ctx, m.User), expert: len(days) >= expertDays, told: a.told.before(ctx, a.Store, m)}
 	if m.Month == nil {
 		prior, _ := a.Store.Prior(ctx)
-		r.profile = habit.Count(past, m.Queued).Profile(prior)
+		r.profile = profile.Count(past, m.Queued).Profile(prior)
 	}
 	if !a.Config.WithholdScripts {
 		r.script = a.scriptOf(ctx, m, past)

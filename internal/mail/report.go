@@ -3,7 +3,7 @@ package mail
 import (
 	"fmt"
 
-	"jobcoach/internal/advise/report"
+	"jobcoach/internal/advice/report"
 	"jobcoach/store"
 )
 

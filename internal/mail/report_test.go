@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/advise/report"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
+	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"jobcoach/internal/advise/report"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 	"jobcoach/store"

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/job/jobtest"
+	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
 )
 

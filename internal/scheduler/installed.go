@@ -5,28 +5,28 @@ import (
 	"os"
 	"os/exec"
 
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 // Installed tells which scheduler this machine has, without running anything.
 // Slurm comes first, because it ships stand-ins for the commands of PBS.
-func Installed() submit.Dialect {
+func Installed() directive.Dialect {
 	if _, err := exec.LookPath("squeue"); err == nil {
-		return submit.Slurm
+		return directive.Slurm
 	}
 	return InstalledPBS()
 }
 
 // InstalledPBS tells the two kinds of PBS apart, or returns "".
-func InstalledPBS() submit.Dialect {
+func InstalledPBS() directive.Dialect {
 	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
 	switch _, err := exec.LookPath("qstat"); {
 	case err != nil:
 		return ""
 	case exists(cmp.Or(os.Getenv("PBS_CONF_FILE"), "/etc/pbs.conf")):
-		return submit.PBS
+		return directive.PBS
 	case exists("/var/spool/torque/server_name") || exists("/var/lib/torque/server_name"):
-		return submit.Torque
+		return directive.Torque
 	}
 	return ""
 }

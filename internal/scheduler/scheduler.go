@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"jobcoach/internal/checkup"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/job"
 	"jobcoach/internal/site"
 )
@@ -137,5 +137,5 @@ type Cluster interface {
 	Surveyor
 	Waiter
 	// Examine says whether it is set up for what the settings ask.
-	Examine(ctx context.Context, needs checkup.Needs) []checkup.Finding
+	Examine(ctx context.Context, needs check.Needs) []check.Finding
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 )
 
@@ -21,7 +21,7 @@ const Patience = 10 * time.Second
 
 // Wait is a pending job and its surroundings. A zero field is unknown.
 type Wait struct {
-	Dialect submit.Dialect
+	Dialect directive.Dialect
 	// Job is the first waiting task, if the id was an array's.
 	Job job.Job
 	// Target names the job in a command, or the Tasks of an array that wait alike.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 )
 
 // Variables that fix what a program uses, wherever they were set.
@@ -29,8 +29,8 @@ var (
 const ArrayIndex = shell.Unknown + "\x01" + shell.Unknown
 
 // IndexVariables hold an array task's index.
-var IndexVariables = map[submit.Dialect]string{
-	submit.Slurm: "SLURM_ARRAY_TASK_ID", submit.PBS: "PBS_ARRAY_INDEX", submit.Torque: "PBS_ARRAYID",
+var IndexVariables = map[directive.Dialect]string{
+	directive.Slurm: "SLURM_ARRAY_TASK_ID", directive.PBS: "PBS_ARRAY_INDEX", directive.Torque: "PBS_ARRAYID",
 }
 
 // given collects variables, of which a count of 0 is unknown.
@@ -45,17 +45,17 @@ func (g given) set(n int, names ...string) {
 }
 
 // startOf returns what the script finds when it starts under a request.
-func (s *Script) startOf(r submit.Request) shell.Options {
+func (s *Script) startOf(r directive.Request) shell.Options {
 	sub := s.Submission
 	g := given{IndexVariables[sub.Dialect]: ArrayIndex}
 	opts := shell.Options{Given: g, Known: map[string]string{}, Watched: watched}
 	switch sub.Dialect {
-	case submit.Slurm:
+	case directive.Slurm:
 		s.slurmVariables(g, r)
-		if inv := submit.ParseArgs(submit.Slurm, s.how.Args, s.how.Plugins); len(inv.ScriptArgs) > 0 {
+		if inv := directive.ParseArgs(directive.Slurm, s.how.Args, s.how.Plugins); len(inv.ScriptArgs) > 0 {
 			opts.Arguments = inv.ScriptArgs
 		}
-	case submit.PBS:
+	case directive.PBS:
 		switch {
 		case r.CoresOpen:
 			g.set(0, "NCPUS")
@@ -64,7 +64,7 @@ func (s *Script) startOf(r submit.Request) shell.Options {
 		case r.Tasks == 0:
 			g.set(r.MostCoresOnNode(), "NCPUS", OpenMPVariable)
 		}
-	case submit.Torque:
+	case directive.Torque:
 		if !r.CoresOpen {
 			g.set(r.Cores, "PBS_NP")
 			g.set(r.FirstNodeCores, "PBS_NUM_PPN")
@@ -73,7 +73,7 @@ func (s *Script) startOf(r submit.Request) shell.Options {
 	}
 	if dir := s.how.Dir; dir != "" {
 		variable := "PBS_O_WORKDIR"
-		if sub.Dialect == submit.Slurm {
+		if sub.Dialect == directive.Slurm {
 			variable = "SLURM_SUBMIT_DIR"
 		}
 		opts.Known[variable] = dir
@@ -97,7 +97,7 @@ func (s *Script) startOf(r submit.Request) shell.Options {
 }
 
 // slurmVariables gives a count as empty where nothing in the request sets it.
-func (s *Script) slurmVariables(g given, r submit.Request) {
+func (s *Script) slurmVariables(g given, r directive.Request) {
 	sub := s.Submission
 	onNode := 0
 	if r.OneNode() && !r.CoresOpen {
@@ -137,11 +137,11 @@ func (s *Script) StartDir() string {
 	sub, dir := s.Submission, s.how.Dir
 	chosen := sub.First("chdir", "workdir").Value
 	switch {
-	case dir == "" || sub.Has("-W sandbox") || submit.HoldsShellSyntax(chosen):
+	case dir == "" || sub.Has("-W sandbox") || directive.HoldsShellSyntax(chosen):
 		return ""
 	case path.IsAbs(chosen):
 		return chosen
-	case chosen != "" || sub.Dialect == submit.Slurm || sub.Has("-l wd"):
+	case chosen != "" || sub.Dialect == directive.Slurm || sub.Has("-l wd"):
 		return path.Join(dir, chosen)
 	}
 	return s.how.Env["HOME"]

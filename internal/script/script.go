@@ -11,8 +11,8 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/apps"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/internal/text"
 )
 
@@ -25,7 +25,7 @@ var ErrTooLarge = fmt.Errorf("the script is larger than the limit of %s", job.By
 // Submitted is how a script was handed to the scheduler.
 type Submitted struct {
 	// Dialect, Hint, AnyPBS, Plugins and SlurmVersion are as in submit.Input.
-	Dialect, Hint submit.Dialect
+	Dialect, Hint directive.Dialect
 	AnyPBS        bool
 	Plugins       []string
 	SlurmVersion  string
@@ -66,7 +66,7 @@ type Script struct {
 	// Interpreter is the name of the program on the #! line, or "".
 	Interpreter string
 
-	Submission *submit.Submission
+	Submission *directive.Submission
 	Trace      shell.Trace
 	Runs       []Run
 
@@ -88,7 +88,7 @@ func Parse(source []byte, how Submitted) (*Script, error) {
 	if how.Wrapped {
 		s.Interpreter, header = "sh", nil
 	}
-	s.Submission = submit.Read(submit.Input{
+	s.Submission = directive.Read(directive.Input{
 		Dialect: how.Dialect, Hint: how.Hint, AnyPBS: how.AnyPBS, Plugins: how.Plugins, SlurmVersion: how.SlurmVersion,
 		Lines: header, Args: how.Args, Env: how.Env,
 	})
@@ -193,7 +193,7 @@ func withoutComments(lines []string) string {
 	var code strings.Builder
 	code.WriteByte('\n')
 	for _, line := range lines {
-		if submit.IsCommand(line) {
+		if directive.IsCommand(line) {
 			code.WriteString(line)
 			code.WriteByte('\n')
 		}
@@ -210,13 +210,13 @@ func (s *Script) Line(number int) string {
 }
 
 // Under returns the script as it would run with another request.
-func (s *Script) Under(r submit.Request) *Script {
+func (s *Script) Under(r directive.Request) *Script {
 	other := *s
 	other.follow(r)
 	return &other
 }
 
-func (s *Script) follow(r submit.Request) {
+func (s *Script) follow(r directive.Request) {
 	s.Trace, s.Runs = shell.Trace{}, nil
 	// These two run most bash as it is. Where they differ, we stop following.
 	if !s.IsBash() && s.Interpreter != "ksh" && s.Interpreter != "zsh" {

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/apps"
-	"jobcoach/internal/script/submit"
-	"jobcoach/internal/settings"
+	"jobcoach/internal/script/directive"
 )
 
 // Site is the content of a site file. A limit that is left out is no limit.
@@ -22,8 +22,8 @@ type Site struct {
 // Limits can be read from the scheduler.
 type Limits struct {
 	// Scheduler keeps the limits from scripts for another one, where it is set.
-	Scheduler    submit.Dialect `yaml:"scheduler"`
-	SlurmVersion string         `yaml:"slurm_version"`
+	Scheduler    directive.Dialect `yaml:"scheduler"`
+	SlurmVersion string            `yaml:"slurm_version"`
 	// RoutesJobs says that a plug-in may choose or rename a job's queue.
 	RoutesJobs bool             `yaml:"routes_jobs"`
 	Queues     map[string]Queue `yaml:"queues"`
@@ -83,7 +83,7 @@ type QOS struct {
 // Load reads a site file.
 func Load(path string) (*Site, error) {
 	var s Site
-	if err := settings.Load(path, &s); err != nil {
+	if err := yamlfile.Load(path, &s); err != nil {
 		return nil, err
 	}
 	return &s, nil

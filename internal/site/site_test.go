@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/settings"
+	"jobcoach/internal/config/yamlfile"
 )
 
 func TestWidth(t *testing.T) {
@@ -37,7 +37,7 @@ func TestCapsSurviveASiteFile(t *testing.T) {
 		Accounts: map[string]Account{"a": {Parent: "b", RunningCoreHours: 2e6, DefaultQOS: "free"}, "b": {Parent: "a", RunningCoreHours: 5}},
 	}
 	var read Site
-	require.NoError(t, settings.Parse("site.yaml", limits.YAML(), &read))
+	require.NoError(t, yamlfile.Parse("site.yaml", limits.YAML(), &read))
 	assert.Equal(t, limits, read.Limits)
 
 	lowest, _ := limits.AccountCap("a")
@@ -50,6 +50,6 @@ func TestPolicyMistakesAreNamed(t *testing.T) {
 	for source, want := range map[string]string{
 		"development: {max_time: 1h}": "give reservation", "bonus: {qos: bonus}": "give max_time", "bonus: {maxtime: 1h}": "did you mean max_time?",
 	} {
-		assert.ErrorContains(t, settings.Parse("site.yaml", source, &Site{}), want)
+		assert.ErrorContains(t, yamlfile.Parse("site.yaml", source, &Site{}), want)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/owner"
+	"jobcoach/internal/proc/owner"
 )
 
 func TestPagesAndCompletionsComeFromTheCommands(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -84,7 +84,7 @@ func (c *Cluster) keep(ctx context.Context, j job.Job, by string) error {
 func (c *Cluster) rename(ctx context.Context, j job.Job, name string) error {
 	// Torque's qsub takes a name such as 01_align.sh, but its qalter -N wants a letter first.
 	// -W passes any attribute on, and splits at commas and equals signs.
-	if c.dialect == submit.Torque && !startsWithLetter().MatchString(name) && !strings.ContainsAny(name, `,="'`) {
+	if c.dialect == directive.Torque && !startsWithLetter().MatchString(name) && !strings.ContainsAny(name, `,="'`) {
 		return c.control(ctx, j, "qalter", "-W", "Job_Name="+name)
 	}
 	return c.control(ctx, j, "qalter", "-N", name)

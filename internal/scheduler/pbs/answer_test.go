@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/testutil/property"
 )
 
 func (w *watched) read(j *fakeJob) job.Job {
@@ -91,7 +91,7 @@ func TestTorqueAnswersForANameThatStartsWithADigit(t *testing.T) {
 	for _, line := range want {
 		accepted[line] = ""
 	}
-	c, calls := recorded(submit.Torque, accepted)
+	c, calls := recorded(directive.Torque, accepted)
 	require.NoError(t, c.Answer(t.Context(), j, job.Keep, "alice"))
 	require.NoError(t, c.Answer(t.Context(), j, job.Consent, "alice"))
 	require.NoError(t, c.Release(t.Context(), j))

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 )
 
 // cacheFor outlasts the part of a pass that looks at jobs one by one.
@@ -48,14 +48,14 @@ func (c *Cluster) runningRecord(ctx context.Context, j job.Job) (block, error) {
 }
 
 // runCached is for a command whose output is the same for many jobs.
-func (c *Cluster) runCached(ctx context.Context, name string, args ...string) (command.Output, error) {
+func (c *Cluster) runCached(ctx context.Context, name string, args ...string) (proc.Output, error) {
 	key := name + " " + strings.Join(args, " ")
 	c.cache.mu.Lock()
 	c.cache.expire()
 	stdout, isCached := c.cache.outputs[key]
 	c.cache.mu.Unlock()
 	if isCached {
-		return command.Output{Stdout: stdout}, nil
+		return proc.Output{Stdout: stdout}, nil
 	}
 	out, err := c.run(ctx, name, args...)
 	if err == nil {

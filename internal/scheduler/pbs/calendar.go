@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -117,7 +117,7 @@ func (c *Cluster) home() string {
 	if home := os.Getenv("PBS_HOME"); home != "" {
 		return home
 	}
-	if c.dialect == submit.Torque {
+	if c.dialect == directive.Torque {
 		return "/var/spool/torque"
 	}
 	settings, _ := text.ReadFile(cmp.Or(os.Getenv("PBS_CONF_FILE"), "/etc/pbs.conf"), largestFile)

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"jobcoach/internal/command"
+	"jobcoach/internal/proc"
 )
 
 // Each connection to the server holds one of the machine's 500 or so privileged ports for a
@@ -20,13 +20,13 @@ const (
 var commandLimit = rate.NewLimiter(commandsPerSecond, commandsAtOnce)
 
 // paced makes commands that connect to the server wait for their turn.
-func paced(limit *rate.Limiter, run command.Runner) command.Runner {
-	return func(ctx context.Context, c command.Command) (command.Output, error) {
+func paced(limit *rate.Limiter, run proc.Runner) proc.Runner {
+	return func(ctx context.Context, c proc.Command) (proc.Output, error) {
 		if c.Name == "printjob" || c.Name == "id" {
 			return run(ctx, c)
 		}
 		if err := limit.Wait(ctx); err != nil {
-			return command.Output{}, fmt.Errorf("%s was not run, to leave ports for others' commands: %w", c.Name, err)
+			return proc.Output{}, fmt.Errorf("%s was not run, to leave ports for others' commands: %w", c.Name, err)
 		}
 		return run(ctx, c)
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/time/rate"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 func TestNoListingOpensAConnectionForEachJob(t *testing.T) {
@@ -72,7 +72,7 @@ func TestTorqueListsManyJobsWithoutNamingThem(t *testing.T) {
 		id := strconv.Itoa(100+i) + ".srv"
 		records, ids = append(records, strings.Replace(completed, "43.srv", id, 1)), append(ids, id)
 	}
-	c, calls := recorded(submit.Torque, map[string]string{
+	c, calls := recorded(directive.Torque, map[string]string{
 		"qstat -f -t": strings.Join(records, "\n"), "qselect ": strings.Join(ids, "\n"), "qselect -u bob": strings.Join(ids[:20], "\n"),
 	})
 	listing, err := c.Jobs(t.Context(), scheduler.Query{User: "bob"})
@@ -84,15 +84,15 @@ func TestTorqueListsManyJobsWithoutNamingThem(t *testing.T) {
 func TestCommandsLeaveMostPortsFree(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ran := 0
-		run := paced(rate.NewLimiter(commandsPerSecond, commandsAtOnce), func(context.Context, command.Command) (command.Output, error) {
+		run := paced(rate.NewLimiter(commandsPerSecond, commandsAtOnce), func(context.Context, proc.Command) (proc.Output, error) {
 			ran++
-			return command.Output{}, nil
+			return proc.Output{}, nil
 		})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		var err error
 		for err == nil {
-			_, err = run(ctx, command.Command{Name: "qstat", Args: []string{fmt.Sprint(ran)}})
+			_, err = run(ctx, proc.Command{Name: "qstat", Args: []string{fmt.Sprint(ran)}})
 		}
 		assert.InDelta(t, 180, ran, 1)
 		assert.ErrorContains(t, err, "to leave ports for others")

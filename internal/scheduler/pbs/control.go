@@ -7,7 +7,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 // Status reads the job afresh from the server.
@@ -54,7 +54,7 @@ func isSameRun(now, j job.Job) bool { return now.State == job.Running && now.Sta
 
 // hold prefers qalter under PBS, whose qhold checkpoints a running job on any node that is set up for it.
 func (c *Cluster) hold(ctx context.Context, j job.Job) (scheduler.Status, error) {
-	if c.dialect == submit.PBS {
+	if c.dialect == directive.PBS {
 		_ = c.control(ctx, j, "qalter", "-h", "o") // The record says whether it took.
 		now, err := c.Status(ctx, j)
 		if err != nil || now.HeldByStop || !isSameRun(now.Job, j) {

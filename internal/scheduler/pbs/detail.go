@@ -8,7 +8,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 // Detail returns the script and, for a running job, all that a restart depends on.
@@ -16,7 +16,7 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 	if err := checkIDs(j.ID); err != nil || j.Interactive {
 		return job.Detail{}, err
 	}
-	d := job.Detail{Script: c.script(ctx, j), Scheduler: string(c.dialect), RanksFollowCores: c.dialect == submit.Torque}
+	d := job.Detail{Script: c.script(ctx, j), Scheduler: string(c.dialect), RanksFollowCores: c.dialect == directive.Torque}
 	if j.State != job.Running {
 		return d, nil
 	}
@@ -51,7 +51,7 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 // script reads the server's own copy, which only root may; the file that was
 // submitted may have changed since.
 func (c *Cluster) script(ctx context.Context, j job.Job) string {
-	if c.dialect == submit.PBS {
+	if c.dialect == directive.PBS {
 		id, run := j.ID, c.run
 		// An array's tasks share their script.
 		if array := j.Array(); array != "" {
@@ -64,7 +64,7 @@ func (c *Cluster) script(ctx context.Context, j job.Job) string {
 		}
 	}
 	name := strings.NewReplacer("[", "-", "]", "").Replace(j.ID) + ".SC"
-	if array := j.Array(); array != "" && c.dialect == submit.Torque {
+	if array := j.Array(); array != "" && c.dialect == directive.Torque {
 		name = array + strings.TrimPrefix(name, job.ShortID(name))
 	}
 	for _, folder := range []string{"server_priv/jobs", "mom_priv/jobs"} {

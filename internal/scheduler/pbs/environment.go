@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/script"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 // parseVariables reads a Variable_List. Commas part the variables, and a backslash escapes
@@ -37,7 +37,7 @@ func parseVariables(list string) map[string]string {
 // environment returns the variables that a new run would inherit, and whether those are all.
 func (c *Cluster) environment(b block) (variables map[string]string, isWhole bool) {
 	variables = parseVariables(b.attributes["Variable_List"])
-	if c.dialect == submit.Torque {
+	if c.dialect == directive.Torque {
 		return variables, len(variables) > 0
 	}
 	// PBS sets these from the request at each start, whatever was submitted.

@@ -9,7 +9,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -107,7 +107,7 @@ func (v *verifier) reread(ctx context.Context, ids []string) (records []block) {
 	var together []string
 	for _, id := range ids {
 		// Torque cannot list several jobs at once, and an array would bring its tasks.
-		if v.dialect == submit.Torque || isArray(id) {
+		if v.dialect == directive.Torque || isArray(id) {
 			groups = append(groups, []string{id})
 		} else {
 			together = append(together, id)

@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/testutil/property"
 )
 
 const (

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
@@ -38,9 +38,9 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 			MaxNodes: number(b.attributes["resources_max.nodect"]), MaxCores: number(b.attributes["resources_max.ncpus"]),
 			Default: slices.ContainsFunc(blocks(server.Stdout, "Server:"), func(s block) bool { return s.attributes["default_queue"] == name }),
 		}
-		longest, _ := submit.PBSTime(c.dialect, b.attributes["resources_max.walltime"])
+		longest, _ := directive.PBSTime(c.dialect, b.attributes["resources_max.walltime"])
 		q.MaxTime = longest.Duration()
-		q.MaxMem, _ = submit.PBSSize(b.attributes["resources_max.mem"])
+		q.MaxMem, _ = directive.PBSSize(b.attributes["resources_max.mem"])
 		limits.Queues[name] = q
 	}
 	return limits, errors.Join(serverErr, nodesErr)
@@ -58,14 +58,14 @@ var torqueLoad = text.Pattern(`(?:^|,)loadave=([\d.]+)`)
 // hosts adds up the virtual nodes of each machine, which one chunk may span.
 func (c *Cluster) hosts(ctx context.Context) (map[string]host, error) { return c.hostsFrom(ctx, c.run) }
 
-func (c *Cluster) hostsFrom(ctx context.Context, run func(context.Context, string, ...string) (command.Output, error)) (map[string]host, error) {
-	out, err := run(ctx, "pbsnodes", map[submit.Dialect]string{submit.PBS: "-av", submit.Torque: "-a"}[c.dialect])
+func (c *Cluster) hostsFrom(ctx context.Context, run func(context.Context, string, ...string) (proc.Output, error)) (map[string]host, error) {
+	out, err := run(ctx, "pbsnodes", map[directive.Dialect]string{directive.PBS: "-av", directive.Torque: "-a"}[c.dialect])
 	byName := map[string]host{}
 	for _, b := range blocks(out.Stdout, "") {
 		name := cmp.Or(b.attributes["resources_available.host"], b.heading)
 		h := byName[name]
 		h.vnodes = append(h.vnodes, b.attributes)
-		memory, _ := submit.PBSSize(b.attributes["resources_available.mem"])
+		memory, _ := directive.PBSSize(b.attributes["resources_available.mem"])
 		h.Cores += number(cmp.Or(b.attributes["resources_available.ncpus"], b.attributes["np"]))
 		h.GPUs += number(cmp.Or(b.attributes["resources_available.ngpus"], b.attributes["gpus"]))
 		if m := torqueLoad().FindStringSubmatch(b.attributes["status"]); m != nil {

@@ -13,7 +13,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 const noHistory = "not configured to maintain job history"
@@ -28,7 +28,7 @@ func (c *Cluster) qstat(ctx context.Context, withTasks, withEnded bool, ids ...s
 		args = append(args, "-t")
 	}
 	// To Torque, -x means XML, and completed jobs are listed anyway.
-	if withEnded && c.dialect == submit.PBS {
+	if withEnded && c.dialect == directive.PBS {
 		args = append(args, "-x")
 	}
 	out, err := c.run(ctx, "qstat", append(args, ids...)...)
@@ -58,7 +58,7 @@ func isArray(id string) bool { return strings.Contains(id, "[]") }
 
 // selected asks for ids alone, among which there is no text of a user's.
 func (c *Cluster) selected(ctx context.Context, args ...string) ([]string, error) {
-	if c.dialect == submit.PBS {
+	if c.dialect == directive.PBS {
 		args = append([]string{"-T"}, args...)
 	}
 	out, err := c.run(ctx, "qselect", args...)
@@ -71,7 +71,7 @@ func (c *Cluster) selected(ctx context.Context, args ...string) ([]string, error
 
 // selectedEver includes finished jobs, where the server keeps them.
 func (c *Cluster) selectedEver(ctx context.Context, args ...string) ([]string, error) {
-	if c.dialect == submit.PBS {
+	if c.dialect == directive.PBS {
 		if ids, err := c.selected(ctx, append([]string{"-x"}, args...)...); !errors.Is(err, errNoHistory) {
 			return ids, err
 		}
@@ -164,7 +164,7 @@ func (c *Cluster) list(ctx context.Context, ids []string, isWanted func(shortID 
 	case len(ids) == 0:
 	case len(ids) <= fewIDs:
 		all, err = c.qstat(ctx, true, true, ids...)
-	case c.dialect == submit.Torque:
+	case c.dialect == directive.Torque:
 		// It has no -E, but keeps finished jobs only briefly.
 		return c.current(ctx, func(j job.Job) bool { return isWanted(job.ShortID(j.ID)) })
 	default:
@@ -190,7 +190,7 @@ func (c *Cluster) byIDs(ctx context.Context, ids []string) (scheduler.Listing, e
 // Finished needs job_history_enable under PBS, and keep_completed under Torque.
 func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.Listing, error) {
 	selection := []string{"-s", "C"}
-	if c.dialect == submit.PBS {
+	if c.dialect == directive.PBS {
 		selection = []string{"-x", "-s", "FX", "-tm.ge." + from.UTC().Format("200601021504")}
 	}
 	ids, err := c.selected(ctx, selection...)

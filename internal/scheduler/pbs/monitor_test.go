@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/job"
-	"jobcoach/internal/settings"
 	"jobcoach/monitor"
 	"jobcoach/store"
 )
@@ -40,7 +40,7 @@ func watch(t *testing.T) *watched {
 		}
 	}
 	const config = "{mode: enforce, policy: strict, min_runtime: 5m, strike_gap: 5m, exempt: {users: [boss], accounts: [vip], queues: [express]}}"
-	require.NoError(t, settings.Parse("test", config, &w.Config))
+	require.NoError(t, yamlfile.Parse("test", config, &w.Config))
 	return w
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -28,7 +28,7 @@ var (
 func (c *Cluster) obstacleInRecord(b block) string {
 	a := b.attributes
 	checkpoints := pbsCheckpoints
-	if c.dialect == submit.Torque {
+	if c.dialect == directive.Torque {
 		checkpoints = torqueCheckpoints
 	}
 	switch {
@@ -48,7 +48,7 @@ func (c *Cluster) obstacleInRecord(b block) string {
 		return "a new run might get a shorter time limit"
 	case moment(a["Execution_Time"]).After(c.now()):
 		return "it is set not to start again until later"
-	case c.dialect == submit.PBS && number(a["run_count"]) >= mostRuns:
+	case c.dialect == directive.PBS && number(a["run_count"]) >= mostRuns:
 		return "it has been started so often that PBS would hold it"
 	case moabTimes().MatchString(a["x"]+a["Resource_List.flags"]) || hasAttribute(b, moabTimes().MatchString):
 		return "it has a reservation or a deadline that a new run might miss"
@@ -74,7 +74,7 @@ func (c *Cluster) checkCluster(ctx context.Context, j job.Job, b block, d *job.D
 	// An operator's qalter is not held to the queue's minimums, so we must be.
 	d.MinCores = number(cmp.Or(queue["resources_min.ncpus"], queue["resources_min.procct"]))
 	d.MinNodes = number(cmp.Or(queue["resources_min.nodect"], queue["resources_min.nodes"]))
-	if c.dialect == submit.PBS && hasAmountPerChunk(d.Shape) {
+	if c.dialect == directive.PBS && hasAmountPerChunk(d.Shape) {
 		d.MinNodes = max(d.MinNodes, d.Shape.Nodes)
 	}
 	d.Obstacle = cmp.Or(d.Obstacle, c.obstacleInQueue(queue, b.attributes))
@@ -88,7 +88,7 @@ func (c *Cluster) checkCluster(ctx context.Context, j job.Job, b block, d *job.D
 		d.NodeMem = max(nodes[j.Node()].Mem, 1)
 	}
 	d.Obstacle = cmp.Or(d.Obstacle, obstacleInNodes(j, nodes))
-	if c.dialect == submit.PBS {
+	if c.dialect == directive.PBS {
 		c.checkScheduling(ctx, queue, d)
 		c.checkCalendar(ctx, j, queues, d)
 	}
@@ -135,7 +135,7 @@ func exceeds(asked, limit string) bool {
 	if strings.Contains(limit, ":") {
 		return duration(limit).Known && duration(asked).Value > duration(limit).Value
 	}
-	most, isAmount := submit.PBSSize(limit)
+	most, isAmount := directive.PBSSize(limit)
 	return isAmount && size(asked) > most
 }
 

@@ -15,8 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/testutil/property"
 )
 
 // reserve adds a reservation as pbs_rstat -f prints it.
@@ -181,7 +181,7 @@ func TestTorqueObstacles(t *testing.T) {
 		"Resource_List.deadline = 12:00:00": "a reservation or a deadline",
 	} {
 		record := blocks("Job Id: 1.srv\n    Hold_Types = n\n    "+line+"\n", "Job Id:")[0]
-		c, _ := recorded(submit.Torque, nil)
+		c, _ := recorded(directive.Torque, nil)
 		obstacle := c.obstacleInRecord(record)
 		assert.Contains(t, obstacle, want, line)
 		assert.Equal(t, want == "", obstacle == "", line)

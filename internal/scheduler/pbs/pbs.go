@@ -12,16 +12,16 @@ import (
 	"time"
 	"unicode"
 
-	"jobcoach/internal/command"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
 // Cluster is the server that the commands on PATH talk to.
 type Cluster struct {
-	dialect submit.Dialect
-	runner  command.Runner
+	dialect directive.Dialect
+	runner  proc.Runner
 	// seesGroups says that the server shows us egroup. Where it does not, a line
 	// of that name is a user's text.
 	seesGroups bool
@@ -32,12 +32,12 @@ type Cluster struct {
 var _ scheduler.Cluster = (*Cluster)(nil)
 
 // New returns the cluster without contacting it.
-func New(dialect submit.Dialect) *Cluster {
-	return &Cluster{dialect: dialect, runner: paced(commandLimit, command.Run), seesGroups: os.Geteuid() == 0, now: time.Now}
+func New(dialect directive.Dialect) *Cluster {
+	return &Cluster{dialect: dialect, runner: paced(commandLimit, proc.Run), seesGroups: os.Geteuid() == 0, now: time.Now}
 }
 
-func (c *Cluster) run(ctx context.Context, name string, args ...string) (command.Output, error) {
-	return c.runner(ctx, command.Command{Name: name, Args: args, Env: []string{"LC_ALL=C", "TZ=UTC"}})
+func (c *Cluster) run(ctx context.Context, name string, args ...string) (proc.Output, error) {
+	return c.runner(ctx, proc.Command{Name: name, Args: args, Env: []string{"LC_ALL=C", "TZ=UTC"}})
 }
 
 var jobID = text.Pattern(`^\d{1,12}(\[\d*\])?(\.[\w.-]+)?$`)

@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/testutil/property"
 )
 
 func capture(t testing.TB, name string) string {
@@ -29,20 +29,20 @@ func capture(t testing.TB, name string) string {
 
 // recorded is a cluster on which the given command lines print their output,
 // and all others fail. It also returns the lines that were run.
-func recorded(dialect submit.Dialect, outputs map[string]string) (*Cluster, *[]string) {
+func recorded(dialect directive.Dialect, outputs map[string]string) (*Cluster, *[]string) {
 	var calls []string
-	return &Cluster{dialect: dialect, seesGroups: true, now: time.Now, runner: func(_ context.Context, c command.Command) (command.Output, error) {
+	return &Cluster{dialect: dialect, seesGroups: true, now: time.Now, runner: func(_ context.Context, c proc.Command) (proc.Output, error) {
 		line := c.Name + " " + strings.Join(c.Args, " ")
 		calls = append(calls, line)
 		if out, ok := outputs[line]; ok {
-			return command.Output{Stdout: out}, nil
+			return proc.Output{Stdout: out}, nil
 		}
-		return command.Output{}, errors.New(line + " failed")
+		return proc.Output{}, errors.New(line + " failed")
 	}}, &calls
 }
 
 func status(t *testing.T, id, record string) scheduler.Status {
-	c, _ := recorded(submit.PBS, map[string]string{"qstat -f -t -x " + id: record})
+	c, _ := recorded(directive.PBS, map[string]string{"qstat -f -t -x " + id: record})
 	s, err := c.Status(t.Context(), job.Job{ID: id})
 	require.NoError(t, err)
 	return s
@@ -109,7 +109,7 @@ func TestADeletedJobHasNotFailed(t *testing.T) {
 }
 
 func TestArrays(t *testing.T) {
-	c, _ := recorded(submit.PBS, map[string]string{
+	c, _ := recorded(directive.PBS, map[string]string{
 		"qstat -f -t": capture(t, "array.txt"), "qstat -f -t -x 355[]": capture(t, "array.txt"), "qstat -f -t -x 355": "",
 		"qselect -T": "355[1].n1 355[2].n1 355[3].n1 355[4].n1",
 	})
@@ -174,7 +174,7 @@ func TestOnlyTheServerSaysThatAJobIsUnknown(t *testing.T) {
 }
 
 func TestOnlyIDsReachACommand(t *testing.T) {
-	c, calls := recorded(submit.PBS, nil)
+	c, calls := recorded(directive.PBS, nil)
 	for _, id := range []string{"", "-x", "workq", "1 2", "1@elsewhere", "1\n"} {
 		_, err := c.Jobs(t.Context(), scheduler.Query{IDs: []string{id}})
 		require.ErrorContains(t, err, "not a PBS job id")
@@ -190,7 +190,7 @@ func TestAWideJobKeepsAllItsCores(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	c, _ := recorded(submit.PBS, map[string]string{
+	c, _ := recorded(directive.PBS, map[string]string{
 		"qstat -Q -f": capture(t, "queues.txt"), "qstat -B -f": "Server: n1\n    default_queue = workq\n", "pbsnodes -av": capture(t, "pbsnodes.txt"),
 	})
 	limits, err := c.Limits(t.Context())
@@ -206,7 +206,7 @@ func TestLimits(t *testing.T) {
 func torque(t *testing.T) (*Cluster, *[]string) {
 	all := capture(t, "torque.txt")
 	records := strings.SplitAfter(all, "\n\n")
-	return recorded(submit.Torque, map[string]string{
+	return recorded(directive.Torque, map[string]string{
 		"qstat -f -t": all, "qstat -f -t 41.srv": records[0], "qstat -f -t 43.srv": records[2], "qstat -Q -f": "Queue: batch\n",
 		"qselect ": "41.srv 42[3].srv 43.srv", "qselect -s C": "43.srv",
 		"pbsnodes -a": "a\n     np = 16\n     status = rectime=1,loadave=3.50,ncpus=16\n",
@@ -268,7 +268,7 @@ func FuzzQstat(f *testing.F) {
 		f.Add(capture(f, name))
 	}
 	f.Fuzz(func(t *testing.T, output string) {
-		for _, dialect := range []submit.Dialect{submit.PBS, submit.Torque} {
+		for _, dialect := range []directive.Dialect{directive.PBS, directive.Torque} {
 			c, _ := recorded(dialect, nil)
 			all, listed := blocks(output, "Job Id:"), map[string]bool{}
 			for _, j := range c.listing(t.Context(), all, func(string) bool { return true }).Jobs {

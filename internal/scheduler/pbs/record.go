@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -23,12 +23,12 @@ func moment(s string) time.Time {
 }
 
 func size(s string) job.Bytes {
-	bytes, _ := submit.PBSSize(s)
+	bytes, _ := directive.PBSSize(s)
 	return bytes
 }
 
 func duration(s string) job.Maybe[job.Seconds] {
-	seconds, ok := submit.PBSTime(submit.Torque, s)
+	seconds, ok := directive.PBSTime(directive.Torque, s)
 	return job.Maybe[job.Seconds]{Value: seconds, Known: ok}
 }
 
@@ -137,13 +137,13 @@ func (c *Cluster) state(a map[string]string) job.State {
 	default:
 		return job.State(cmp.Or(map[string]string{"E": "completing", "S": "suspended", "U": "suspended", "B": "begun", "M": "moved"}[letter], strings.ToLower(letter)))
 	}
-	endings := map[submit.Dialect]map[string]job.State{submit.PBS: pbsEndings, submit.Torque: torqueEndings}[c.dialect]
+	endings := map[directive.Dialect]map[string]job.State{directive.PBS: pbsEndings, directive.Torque: torqueEndings}[c.dialect]
 	switch status := cmp.Or(a["Exit_status"], a["exit_status"]); {
 	case status == "0":
 		return job.Completed
 	case endings[status] != "":
 		return endings[status]
-	case c.dialect == submit.PBS && a["substate"] == deletedSubstate:
+	case c.dialect == directive.PBS && a["substate"] == deletedSubstate:
 		return job.Cancelled // its shell may have exited with a status of its own
 	case status == "" || status == "271" || status == "265" || status == "-11":
 		return job.Cancelled
@@ -175,7 +175,7 @@ func (c *Cluster) addCores(j *job.Job, a map[string]string) {
 	for _, m := range vnodeCores().FindAllStringSubmatch(a["exec_vnode"], -1) {
 		allocated += number(m[1])
 	}
-	if c.dialect == submit.Torque {
+	if c.dialect == directive.Torque {
 		asked, _ := torqueShape(a)
 		allocated = cmp.Or(number(a["total_execution_slots"]), slots, asked.Cores(), number(a["Resource_List.procs"]))
 		j.Mem = cmp.Or(j.Mem, size(a["Resource_List.pmem"])*job.Bytes(min(allocated, 1<<20)))
@@ -184,7 +184,7 @@ func (c *Cluster) addCores(j *job.Job, a map[string]string) {
 		}
 	}
 	j.Cores, j.Mem = cmp.Or(allocated, number(a["Resource_List.ncpus"]), number(a["resources_used.ncpus"])), max(j.Mem, 0)
-	if chunks := a["Resource_List.select"]; c.dialect == submit.PBS && chunks != "" && (j.Cores == 0 || j.Mem == 0) {
+	if chunks := a["Resource_List.select"]; c.dialect == directive.PBS && chunks != "" && (j.Cores == 0 || j.Mem == 0) {
 		cores, mem := selectTotals(chunks)
 		j.Cores, j.Mem = cmp.Or(j.Cores, cores), cmp.Or(j.Mem, mem)
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -78,7 +78,7 @@ func normalise(a map[string]string) error {
 		return s, err == nil
 	}, "Exit_status", "exit_status", "Resource_List.ncpus")
 	check("a size", func(s string) (string, bool) {
-		_, ok := submit.PBSSize(s)
+		_, ok := directive.PBSSize(s)
 		return s, ok
 	}, "Resource_List.mem", "resources_used.mem")
 	return misfit
@@ -93,17 +93,17 @@ func epoch(s string) (string, bool) {
 }
 
 // dialectOf goes by attributes that only one of the two has.
-func dialectOf(a map[string]string) submit.Dialect {
+func dialectOf(a map[string]string) directive.Dialect {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return a[name] != "" })
 	}
 	switch {
 	case has("exec_vnode", "Resource_List.place", "project"):
-		return submit.PBS
+		return directive.PBS
 	case has("owner", "start_count", "start_time", "Resource_List.nodes", "Resource_List.procs", "Resource_List.neednodes"):
-		return submit.Torque
+		return directive.Torque
 	case has("Resource_List.select", "Resource_List.ncpus"):
-		return submit.PBS
+		return directive.PBS
 	}
-	return submit.Torque
+	return directive.Torque
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/proc"
+	"jobcoach/internal/script/directive"
 )
 
 // server stands in for OpenPBS with one node, n1. Its queue "limited" has a
@@ -59,22 +59,22 @@ type refusal struct {
 func newServer() *server { return &server{next: 1, now: time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)} }
 
 func (s *server) cluster(user string) *Cluster {
-	return &Cluster{dialect: submit.PBS, seesGroups: user == "root", now: func() time.Time { return s.now }, runner: func(_ context.Context, c command.Command) (command.Output, error) {
+	return &Cluster{dialect: directive.PBS, seesGroups: user == "root", now: func() time.Time { return s.now }, runner: func(_ context.Context, c proc.Command) (proc.Output, error) {
 		if s.fault != nil {
 			if err := s.fault(c.Name, false); err != nil {
-				return command.Output{}, err
+				return proc.Output{}, err
 			}
 		}
 		out, no := s.run(user, c.Name, c.Args...)
 		if s.fault != nil {
 			if err := s.fault(c.Name, true); err != nil {
-				return command.Output{}, err
+				return proc.Output{}, err
 			}
 		}
 		if no != nil {
-			return command.Output{Stdout: out, Stderr: no.text}, errors.New(no.text)
+			return proc.Output{Stdout: out, Stderr: no.text}, errors.New(no.text)
 		}
-		return command.Output{Stdout: out}, nil
+		return proc.Output{Stdout: out}, nil
 	}}
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 var errUneven = errors.New("its nodes are not all asked for alike")
@@ -50,7 +50,7 @@ func (s *spec) set(name string, value any) {
 func (s spec) String() string { return strings.Join(append([]string{s.count}, s.parts...), ":") }
 
 func (c *Cluster) shape(a map[string]string) (job.Shape, error) {
-	if c.dialect == submit.Torque {
+	if c.dialect == directive.Torque {
 		return torqueShape(a)
 	}
 	native := a["Resource_List.select"]
@@ -89,7 +89,7 @@ func (c *Cluster) resources(to job.Shape) string {
 		s.count = strconv.Itoa(to.Nodes)
 	}
 	cores := to.Cores() / to.Nodes
-	if c.dialect == submit.Torque {
+	if c.dialect == directive.Torque {
 		if s.set("ppn", cores); to.Mem() == 0 {
 			return "nodes=" + s.String()
 		}

@@ -7,7 +7,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 // Survey reads the nodes, the jobs and the queues, each in bulk.
@@ -76,7 +76,7 @@ func (c *Cluster) surveyed(h host, jobs []job.Job) scheduler.Node {
 	var states []string
 	for _, a := range h.vnodes {
 		states = append(states, strings.Split(a["state"], ",")...)
-		if c.dialect == submit.Torque {
+		if c.dialect == directive.Torque {
 			addTorque(&n, a)
 			continue
 		}

@@ -8,12 +8,12 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 )
 
 func TestSurvey(t *testing.T) {
 	outputs := map[string]string{"pbsnodes -av": capture(t, "pbsnodes.txt"), "qstat -Q -f": capture(t, "queues.txt"), "qstat -f -t": "", "qselect -T": ""}
-	c, _ := recorded(submit.PBS, outputs)
+	c, _ := recorded(directive.PBS, outputs)
 	s, err := c.Survey(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, scheduler.Survey{
@@ -34,7 +34,7 @@ func TestSurvey(t *testing.T) {
 
 func TestTorqueSurvey(t *testing.T) {
 	const rest = "     np = 16\n     jobs = 0-3,6/41.srv,4/42[3].srv\n     status = loadave=3.50,physmem=8388608kb,availmem=9437184kb,totmem=10485760kb\n\n"
-	c, _ := recorded(submit.Torque, map[string]string{"pbsnodes -a": "a\n     state = free\n" + rest + "b\n     state = down,offline\n" + rest})
+	c, _ := recorded(directive.Torque, map[string]string{"pbsnodes -a": "a\n     state = free\n" + rest + "b\n     state = down,offline\n" + rest})
 	s, err := c.Survey(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, map[string]scheduler.Node{

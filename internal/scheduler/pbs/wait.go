@@ -12,7 +12,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
@@ -25,7 +25,7 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	w := c.waitOf(b)
 	w.Tasks = tasks
 	// Torque's own scheduler publishes no plans.
-	if c.dialect == submit.PBS && b.attributes["job_state"] == "Q" && w.Hold == "" && isPlain(w.Shape) && !b.imitated() {
+	if c.dialect == directive.PBS && b.attributes["job_state"] == "Q" && w.Hold == "" && isPlain(w.Shape) && !b.imitated() {
 		ctx, cancel := context.WithTimeout(ctx, scheduler.Patience)
 		defer cancel()
 		c.addHosts(ctx, &w)
@@ -45,7 +45,7 @@ func (c *Cluster) waitingRecord(ctx context.Context, id string) (b block, tasks 
 	if err != nil {
 		return b, 0, err
 	}
-	if array := (job.Job{ID: b.heading}).Array(); array != "" && c.dialect == submit.PBS && c.state(b.attributes) == job.Pending {
+	if array := (job.Job{ID: b.heading}).Array(); array != "" && c.dialect == directive.PBS && c.state(b.attributes) == job.Pending {
 		if parent, err := c.record(ctx, array+"[]"); err == nil {
 			b = parent
 		}

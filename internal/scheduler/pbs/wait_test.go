@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/testutil/property"
 )
 
 const topJob = `Job Id: 5.n1
@@ -24,7 +24,7 @@ const topJob = `Job Id: 5.n1
 var topJobsStart = time.Date(2026, 12, 25, 10, 0, 0, 0, time.UTC)
 
 func waitFor(t require.TestingT, id string, outputs map[string]string) scheduler.Wait {
-	c, _ := recorded(submit.PBS, outputs)
+	c, _ := recorded(directive.PBS, outputs)
 	w, err := c.Wait(context.Background(), id)
 	require.NoError(t, err)
 	return w
@@ -54,7 +54,7 @@ func TestWaitReadsHoldsAndTimes(t *testing.T) {
 	assert.Equal(t, topJobsStart, with("job_state = W\n    Execution_Time = Fri Dec 25 10:00:00 2026").NotBefore)
 	assert.Equal(t, topJobsStart, with("job_state = Q\n    estimated.start_time = Fri Dec 25 10:00:00 2026").Estimate)
 
-	c, _ := recorded(submit.PBS, map[string]string{"qstat -f -t -x 0": capture(t, "running-idle.txt")})
+	c, _ := recorded(directive.PBS, map[string]string{"qstat -f -t -x 0": capture(t, "running-idle.txt")})
 	_, err := c.Wait(t.Context(), "0")
 	assert.ErrorIs(t, err, scheduler.ErrUnknownJob)
 }
@@ -73,7 +73,7 @@ func TestAnArrayAnswersForItsTasks(t *testing.T) {
 }
 
 func keepsItsTarget(t require.TestingT, own, more string) {
-	c, _ := recorded(submit.PBS, map[string]string{"qstat -f -t -x 0": own + more, "qstat -f": topJob + more, "pbsnodes -av": more})
+	c, _ := recorded(directive.PBS, map[string]string{"qstat -f -t -x 0": own + more, "qstat -f": topJob + more, "pbsnodes -av": more})
 	if w, err := c.Wait(context.Background(), "0"); err == nil {
 		require.Equal(t, "0.n1", w.Target)
 	}

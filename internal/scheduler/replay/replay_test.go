@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
+	"jobcoach/internal/testutil/property"
 )
 
 func play(recording string) (passes [][]job.Job, problems []string) {

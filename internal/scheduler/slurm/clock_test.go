@@ -8,16 +8,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 )
 
-func sdiagAt(t time.Time) command.Output {
-	return command.Output{Stdout: fmt.Sprintf("*****\nsdiag output at %d (%[1]d)\nData since      1 (1)\n", t.Unix())}
+func sdiagAt(t time.Time) proc.Output {
+	return proc.Output{Stdout: fmt.Sprintf("*****\nsdiag output at %d (%[1]d)\nData since      1 (1)\n", t.Unix())}
 }
 
 func TestTheControllersTimeOutlastsAnOutage(t *testing.T) {
-	outputs := map[string]command.Output{}
+	outputs := map[string]proc.Output{}
 	c, theirs := recorded(outputs), time.Now().Add(-72*time.Hour)
 	require.Error(t, c.ReadClock(t.Context()))
 	_, known := c.TimeAt(time.Now())
@@ -34,7 +34,7 @@ func TestTheControllersTimeOutlastsAnOutage(t *testing.T) {
 }
 
 func TestOurClockServesWhereSdiagIsMissing(t *testing.T) {
-	c, now := recorded(map[string]command.Output{"sinfo": {}}), time.Now()
+	c, now := recorded(map[string]proc.Output{"sinfo": {}}), time.Now()
 	require.NoError(t, c.ReadClock(t.Context()))
 	told, known := c.TimeAt(now)
 	assert.True(t, known)
@@ -43,7 +43,7 @@ func TestOurClockServesWhereSdiagIsMissing(t *testing.T) {
 
 func TestAClockThatIsAheadDoesNotMakeAJobLookIdle(t *testing.T) {
 	theirs := time.Now().Add(-4 * time.Minute)
-	c := recorded(map[string]command.Output{"sdiag": sdiagAt(theirs)})
+	c := recorded(map[string]proc.Output{"sdiag": sdiagAt(theirs)})
 	require.NoError(t, c.ReadClock(t.Context()))
 	// The first is what squeue says beside the controller, and the second by our clock.
 	for _, listed := range []job.Seconds{30, 270} {

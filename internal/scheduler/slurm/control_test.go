@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 )
 
 func TestOnlyTheSignalsOfAStopCountAsTerminated(t *testing.T) {
 	for status, want := range map[string]bool{"15": true, "9": true, "36608": true, "0": false, "11": false, "256": false, "3840": false} {
-		c := recorded(map[string]command.Output{"squeue": {Stdout: "7_1" + testDelimiter + status + testDelimiter + "\n"}})
+		c := recorded(map[string]proc.Output{"squeue": {Stdout: "7_1" + testDelimiter + status + testDelimiter + "\n"}})
 		got, err := c.wasTerminated(t.Context(), "7_1")
 		require.NoError(t, err)
 		assert.Equal(t, want, got, status)
@@ -23,9 +23,9 @@ func TestOnlyTheSignalsOfAStopCountAsTerminated(t *testing.T) {
 
 func TestAStopRevivesOnlyAJobThatIsGivenAsFailed(t *testing.T) {
 	var sent []string
-	c := &Cluster{runner: func(_ context.Context, call command.Command) (command.Output, error) {
+	c := &Cluster{runner: func(_ context.Context, call proc.Command) (proc.Output, error) {
 		sent = append(sent, strings.Join(call.Args, " "))
-		return command.Output{}, nil
+		return proc.Output{}, nil
 	}}
 	for _, state := range []job.State{job.Running, job.Failed} {
 		require.NoError(t, c.Stop(t.Context(), job.Job{ID: "7", State: state}))

@@ -8,21 +8,21 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"jobcoach/internal/checkup"
-	"jobcoach/internal/command"
+	"jobcoach/internal/doctor/check"
+	"jobcoach/internal/proc"
 )
 
 func TestEachSettingThatWouldHinderUsIsNamedWithItsRemedy(t *testing.T) {
 	const sound = "AccountingStorageType = accounting_storage/slurmdbd\nAccountingStoreFlags = job_env,job_script\nJobAcctGatherType = jobacct_gather/cgroup\n" +
 		"JobRequeue = 1\nSlurmUser = slurm(64030)\nSLURM_VERSION = 24.05.1\n"
 	examine := func(from, to, user string) (remedies string) {
-		c := &Cluster{runner: func(_ context.Context, call command.Command) (command.Output, error) {
+		c := &Cluster{runner: func(_ context.Context, call proc.Command) (proc.Output, error) {
 			if call.Name == from {
-				return command.Output{}, errors.New("connection refused")
+				return proc.Output{}, errors.New("connection refused")
 			}
-			return command.Output{Stdout: strings.Replace(sound, from, to, 1)}, nil
+			return proc.Output{Stdout: strings.Replace(sound, from, to, 1)}, nil
 		}}
-		for _, f := range c.Examine(t.Context(), checkup.Needs{User: user, IsRoot: user == "root", Acts: true, Stops: true}) {
+		for _, f := range c.Examine(t.Context(), check.Needs{User: user, IsRoot: user == "root", Acts: true, Stops: true}) {
 			// The client commands need not be installed here.
 			if !strings.Contains(f.Detail, "not on PATH") {
 				remedies += f.Remedy

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/testutil/property"
 )
 
 func jobstats(summary string) string {
@@ -67,12 +67,12 @@ func TestGPUUseInAccounting(t *testing.T) {
 			rows = append(rows, record{"JobID": "1." + f[0], "JobIDRaw": "1." + f[0], "ElapsedRaw": f[1], "NTasks": f[2], "TRESUsageInTot": "gres/gpumem=0,gres/gpuutil=" + f[3]})
 		}
 		cluster := recorded(nil)
-		cluster.runner = func(_ context.Context, run command.Command) (command.Output, error) {
+		cluster.runner = func(_ context.Context, run proc.Command) (proc.Output, error) {
 			switch {
 			case run.Name != "sacct":
-				return command.Output{}, nil
+				return proc.Output{}, nil
 			case slices.Contains(run.Args, "--version"):
-				return command.Output{Stdout: c.version}, nil
+				return proc.Output{Stdout: c.version}, nil
 			}
 			return printed(rows, accountingFields, testDelimiter), nil
 		}

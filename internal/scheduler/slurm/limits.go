@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
 
 // Limits reads the partitions, their nodes, the QOSs and the accounts' caps.
 func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
-	limits := site.Limits{Scheduler: submit.Slurm, Queues: map[string]site.Queue{}, QOS: map[string]site.QOS{}}
+	limits := site.Limits{Scheduler: directive.Slurm, Queues: map[string]site.Queue{}, QOS: map[string]site.QOS{}}
 	partitions, err := c.show(ctx, "partition")
 	if err != nil {
 		return limits, err

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/text"
 )
 
@@ -54,15 +54,15 @@ func (c *Cluster) SaveOutput(ctx context.Context, j job.Job, earlier job.SavedOu
 // copyAsOwner never uses our own rights: the owner chose the path, and could
 // have made it a link to anything.
 func (c *Cluster) copyAsOwner(ctx context.Context, j job.Job, file job.OutputCopy) error {
-	owner, err := command.RightsOf(ctx, c.runner, j.User)
+	owner, err := proc.RightsOf(ctx, c.runner, j.User)
 	if err != nil {
 		return err
 	}
 	// Copying a pipe or a device might never end.
-	if _, err := c.runner(ctx, command.Command{Name: "test", Args: []string{"-f", file.From}, As: owner}); err != nil {
+	if _, err := c.runner(ctx, proc.Command{Name: "test", Args: []string{"-f", file.From}, As: owner}); err != nil {
 		return fmt.Errorf("%s is not a file that %s can see from this machine", file.From, j.User)
 	}
-	_, err = c.runner(ctx, command.Command{
+	_, err = c.runner(ctx, proc.Command{
 		Name: "cp", Args: []string{"-p", "--", file.From, file.To}, As: owner, Timeout: copyTimeout,
 	})
 	return err

@@ -10,10 +10,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/bench"
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/testutil/bench"
 	"jobcoach/monitor"
 	"jobcoach/store"
 )
@@ -30,7 +30,7 @@ func clock(minutes int) string {
 	return fmt.Sprintf("%d-%02d:%02d:00", minutes/1440, minutes/60%24, minutes%60)
 }
 
-func (c *crowd) run(_ context.Context, call command.Command) (command.Output, error) {
+func (c *crowd) run(_ context.Context, call proc.Command) (proc.Output, error) {
 	c.calls++
 	defer func(since time.Time) { c.printing += time.Since(since) }(time.Now())
 	args, start := strings.Join(call.Args, " "), fmt.Sprint(c.begun.Unix())
@@ -71,7 +71,7 @@ func (c *crowd) run(_ context.Context, call command.Command) (command.Output, er
 			}
 		}
 	}
-	return command.Output{Stdout: out.String()}, nil
+	return proc.Output{Stdout: out.String()}, nil
 }
 
 // report stores a timeline of eight points for each job.

@@ -10,25 +10,25 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
 )
 
 // ofRelease is a cluster with one job, whose squeue prints the fields that it is asked for.
 func ofRelease(release string, row record) *Cluster {
 	c := recorded(nil)
-	c.runner = func(_ context.Context, asked command.Command) (command.Output, error) {
+	c.runner = func(_ context.Context, asked proc.Command) (proc.Output, error) {
 		switch {
 		case slices.Contains(asked.Args, "--version"):
-			return command.Output{Stdout: "slurm " + release + ".3\n"}, nil
+			return proc.Output{Stdout: "slurm " + release + ".3\n"}, nil
 		case slices.Contains(asked.Args, "batch_script"):
-			return command.Output{Stdout: "#!/bin/sh\nsleep 9\n"}, nil
+			return proc.Output{Stdout: "#!/bin/sh\nsleep 9\n"}, nil
 		case asked.Name == "squeue":
 			format := strings.ReplaceAll(strings.TrimPrefix(asked.Env[0], "SQUEUE_FORMAT2="), ":"+testDelimiter, "")
 			return printed([]record{row}, strings.Split(format, ","), testDelimiter), nil
 		}
-		return command.Output{}, nil
+		return proc.Output{}, nil
 	}
 	return c
 }
@@ -76,16 +76,16 @@ func TestLogsAreFoundInEveryRelease(t *testing.T) {
 func TestAStoredScriptKeepsItsLastNewlineInEveryRelease(t *testing.T) {
 	const script = "#!/bin/sh\nsleep 9\n"
 	for release, after := range map[string]string{"22.05": "\n", "24.11": ""} {
-		c := recorded(map[string]command.Output{"sacct": {Stdout: "Batch Script for 7\n-----\n" + script + after}})
+		c := recorded(map[string]proc.Output{"sacct": {Stdout: "Batch Script for 7\n-----\n" + script + after}})
 		assert.Equal(t, script, c.script(t.Context(), job.Job{ID: "7"}), release)
 	}
 }
 
 func TestANumberThatNoJobCanHaveIsNoFailure(t *testing.T) {
 	c := recorded(nil)
-	c.runner = func(_ context.Context, asked command.Command) (command.Output, error) {
+	c.runner = func(_ context.Context, asked proc.Command) (proc.Output, error) {
 		said := map[string]string{"sacct": "sacct: fatal: Bad job/step specified: 0: JobID can not be zero", "squeue": "squeue: error: Invalid job id: 0"}
-		return command.Output{Stderr: said[asked.Name]}, errors.New("exit status 1")
+		return proc.Output{Stderr: said[asked.Name]}, errors.New("exit status 1")
 	}
 	listing, err := c.Jobs(t.Context(), scheduler.Query{IDs: []string{"0"}})
 	require.NoError(t, err)

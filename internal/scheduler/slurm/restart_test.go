@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 )
 
 // detailWith asks about a job that has run for an hour of its two. The answers are by a word of
@@ -25,11 +25,11 @@ func detailWith(t *testing.T, answers record) job.Detail {
 	maps.Copy(all, answers)
 	c := ofRelease("22.05", row)
 	plain := c.runner
-	c.runner = func(ctx context.Context, asked command.Command) (command.Output, error) {
+	c.runner = func(ctx context.Context, asked proc.Command) (proc.Output, error) {
 		if i := slices.IndexFunc(asked.Args, func(arg string) bool { return all[arg] != "" }); i >= 0 && all[asked.Args[i]] == "down" {
-			return command.Output{}, errors.New("down")
+			return proc.Output{}, errors.New("down")
 		} else if i >= 0 {
-			return command.Output{Stdout: all[asked.Args[i]]}, nil
+			return proc.Output{Stdout: all[asked.Args[i]]}, nil
 		}
 		return plain(ctx, asked)
 	}
@@ -122,7 +122,7 @@ func TestAnAnswerCarriesWhoGaveIt(t *testing.T) {
 		var comment string
 		c := ofRelease("22.05", record{"JobArrayID": "7", "Comment": "mine jobcoach:keep:1800000000:carol"})
 		plain := c.runner
-		c.runner = func(ctx context.Context, asked command.Command) (command.Output, error) {
+		c.runner = func(ctx context.Context, asked proc.Command) (proc.Output, error) {
 			comment = strings.TrimPrefix(asked.Args[len(asked.Args)-1], "Comment=")
 			return plain(ctx, asked)
 		}

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"jobcoach/internal/command"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/text"
 )
 
 // Cluster is the Slurm that the commands on PATH talk to.
 type Cluster struct {
-	runner command.Runner
+	runner proc.Runner
 	// delimiter is new for each query. Slurm prints job names raw, so any
 	// delimiter known in advance would let a name imitate a record.
 	delimiter func() string
@@ -27,12 +27,12 @@ var _ scheduler.Cluster = (*Cluster)(nil)
 
 // New returns the cluster without contacting it.
 func New() *Cluster {
-	return &Cluster{runner: command.Run, delimiter: func() string { return "~" + rand.Text() + "~" }}
+	return &Cluster{runner: proc.Run, delimiter: func() string { return "~" + rand.Text() + "~" }}
 }
 
 // run keeps the user's own display settings away from what we parse.
-func (c *Cluster) run(ctx context.Context, name string, args []string, env ...string) (command.Output, error) {
-	return c.runner(ctx, command.Command{
+func (c *Cluster) run(ctx context.Context, name string, args []string, env ...string) (proc.Output, error) {
+	return c.runner(ctx, proc.Command{
 		Name: name, Args: args,
 		Unset: []string{"SQUEUE_", "SACCT_", "SSTAT_", "SCONTROL_", "SINFO_", "SCANCEL_", "SLURM_CLUSTERS=", "SLURM_TIME_FORMAT="},
 		Env:   append(env, "SLURM_TIME_FORMAT=%s"),

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/testutil/property"
 )
 
 // table reads rows under a header, with | between the fields.
@@ -41,7 +41,7 @@ func capture(t testing.TB, name string) []record {
 
 const testDelimiter = "~token~"
 
-func printed(rows []record, fields []string, delimiter string) command.Output {
+func printed(rows []record, fields []string, delimiter string) proc.Output {
 	var out strings.Builder
 	for _, row := range rows {
 		for _, field := range fields {
@@ -49,18 +49,18 @@ func printed(rows []record, fields []string, delimiter string) command.Output {
 		}
 		out.WriteString("\n")
 	}
-	return command.Output{Stdout: out.String()}
+	return proc.Output{Stdout: out.String()}
 }
 
 // recorded is a cluster whose commands print the given output, or fail.
-func recorded(outputs map[string]command.Output) *Cluster {
+func recorded(outputs map[string]proc.Output) *Cluster {
 	return &Cluster{
 		delimiter: func() string { return testDelimiter },
-		runner: func(_ context.Context, c command.Command) (command.Output, error) {
+		runner: func(_ context.Context, c proc.Command) (proc.Output, error) {
 			if out, ok := outputs[c.Name]; ok {
 				return out, nil
 			}
-			return command.Output{}, errors.New(c.Name + " is down")
+			return proc.Output{}, errors.New(c.Name + " is down")
 		},
 	}
 }
@@ -74,7 +74,7 @@ func summary(j job.Job) string {
 }
 
 func TestCapturedAccounting(t *testing.T) {
-	c := recorded(map[string]command.Output{"sacct": printed(capture(t, "sacct.txt"), accountingFields, testDelimiter)})
+	c := recorded(map[string]proc.Output{"sacct": printed(capture(t, "sacct.txt"), accountingFields, testDelimiter)})
 	listing, err := c.Jobs(t.Context(), scheduler.Query{IDs: []string{"225"}})
 	require.NoError(t, err)
 	var got []string
@@ -123,7 +123,7 @@ func TestLiveUseAddsFinishedSteps(t *testing.T) {
 	running := job.Job{ID: "228", Serial: 228, State: job.Running, Start: moment("1798172661"), Elapsed: job.Some[job.Seconds](3000)}
 	steps := capture(t, "sstat.txt")
 	measure := func(live []record, sacct bool) scheduler.Listing {
-		outputs := map[string]command.Output{"sstat": printed(live, sstatFields, "|")}
+		outputs := map[string]proc.Output{"sstat": printed(live, sstatFields, "|")}
 		if sacct {
 			outputs["sacct"] = printed(past, accountingFields, testDelimiter)
 		}

@@ -6,13 +6,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
 )
 
 func TestSurvey(t *testing.T) {
-	outputs := map[string]command.Output{
+	outputs := map[string]proc.Output{
 		"sinfo": {Stdout: `n1|short|mixed|32|12/20/0/32|3.50|4096|1024|3072|
 n1|long|mixed|32|12/20/0/32|3.50|4096|1024|3072|
 n2|long|down*|32|0/0/32/32|9.00|4096|0|100|

@@ -9,7 +9,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/submit"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
@@ -121,7 +121,7 @@ func (c *Cluster) waitingRows(ctx context.Context, id string) ([]record, error) 
 func waitOf(rows []record) scheduler.Wait {
 	row := rows[0]
 	w := scheduler.Wait{
-		Dialect: submit.Slurm, Job: queuedJob(row), Target: row["JobArrayID"], Shape: shape(row),
+		Dialect: directive.Slurm, Job: queuedJob(row), Target: row["JobArrayID"], Shape: shape(row),
 		Estimate: moment(row["StartTime"]), Dependency: name(row["Dependency"]),
 	}
 	// Only NumNodes tells how many nodes a count of tasks needs, but a restart leaves it stale.

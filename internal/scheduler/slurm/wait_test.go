@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/command"
 	"jobcoach/internal/job"
-	"jobcoach/internal/property"
+	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/site"
+	"jobcoach/internal/testutil/property"
 )
 
 const associations = `Association Records
@@ -70,13 +70,13 @@ n5|long|idle|32|0/32/0/32|1|4096|0|1|1|amd|(null)|gpu:0|
 
 func answering(outputs map[string]string) *Cluster {
 	c := recorded(nil)
-	c.runner = func(_ context.Context, call command.Command) (command.Output, error) {
+	c.runner = func(_ context.Context, call proc.Command) (proc.Output, error) {
 		for key, out := range outputs {
 			if strings.Contains(strings.Join(call.Args, " "), key) {
-				return command.Output{Stdout: out}, nil
+				return proc.Output{Stdout: out}, nil
 			}
 		}
-		return command.Output{}, errors.New(call.Name + " is down")
+		return proc.Output{}, errors.New(call.Name + " is down")
 	}
 	return c
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"jobcoach/internal/property"
+	"jobcoach/internal/testutil/property"
 )
 
 // In these, A and B stand for files. Each line that writes does so by way of "cat".

@@ -11,8 +11,8 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
-	"jobcoach/internal/script/submit"
 	"jobcoach/internal/text"
 )
 
@@ -108,7 +108,7 @@ func (c *checker) doubt(at place, format string, args ...any) {
 
 // parse follows a script under the request that the job has now.
 func (c *checker) parse(source string, variables map[string]string, arguments []string) (*script.Script, error) {
-	how := script.Submitted{Dialect: submit.Dialect(c.Detail.Scheduler), Env: c.Detail.Env, Variables: variables, Arguments: arguments}
+	how := script.Submitted{Dialect: directive.Dialect(c.Detail.Scheduler), Env: c.Detail.Env, Variables: variables, Arguments: arguments}
 	s, err := script.Parse([]byte(source), how)
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (c *checker) parse(source string, variables map[string]string, arguments []
 	if c.Detail.Env == nil && c.Detail.Unchecked == "" {
 		assumeOwnFiles(s, variables)
 	}
-	return s.Under(submit.RequestOf(c.Detail.Shape)), nil
+	return s.Under(directive.RequestOf(c.Detail.Shape)), nil
 }
 
 // assumeOwnFiles is for a recording, which has no environment. Each variable from outside the
@@ -156,8 +156,8 @@ func (c *checker) variables() map[string]string {
 }
 
 func (c *checker) isPBS() bool {
-	dialect := submit.Dialect(c.Detail.Scheduler)
-	return dialect == submit.PBS || dialect == submit.Torque
+	dialect := directive.Dialect(c.Detail.Scheduler)
+	return dialect == directive.PBS || dialect == directive.Torque
 }
 
 var consentComment = text.Pattern(`(?i)^\s*#\s*jobcoach:?\s+restart\s*[=:]\s*["']?(\w*)`)

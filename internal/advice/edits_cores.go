@@ -1,0 +1,144 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"jobcoach/internal/job"
+	"jobcoach/internal/script"
+	"jobcoach/internal/script/apps"
+	"jobcoach/internal/script/directive"
+)
+
+// setChunks changes a request to PBS or Torque, onto as few chunks as will do.
+func (e *editor) setChunks(cores int) {
+	r := e.Submission.Request
+	old := max(r.Nodes, 1)
+	chunks := min(old, ceilDiv(cores, ceilDiv(max(r.Cores, 1), old)))
+	if r.GPUs > 0 {
+		chunks = old // GPUs come with each chunk
+	}
+	each := ceilDiv(cores, chunks)
+	e.nodes, e.cores = chunks, chunks*each
+	if _, err := strconv.Atoi(e.Submission.First("select", "nodes").Value); err == nil {
+		e.update(e.Submission.First("select", "nodes").Name, chunks)
+	}
+	switch o := e.Submission.First("ppn", "ncpus", "procs"); {
+	case o.Name == "procs" || o.Name == "ncpus" && !e.Submission.Has("select"):
+		e.update(o.Name, cores)
+	case o.Name != "":
+		e.update(o.Name, each)
+	case e.Submission.Dialect == directive.Torque && r.Nodes == 0:
+		e.set("nodes", fmt.Sprint("1:ppn=", cores))
+	case r.Nodes == 0:
+		e.set("ncpus", cores)
+	}
+	ranks := min(max(r.TasksPerNode, 1), each)
+	e.update("mpiprocs", ranks)
+	e.update("ompthreads", each/ranks)
+	if cores < r.Cores {
+		e.followRequest(each/ranks, chunks*each)
+	}
+	if r.MemPerCore > 0 && cores < r.Cores || r.MemPerNode > 0 && chunks < old {
+		e.setMemory(r.Mem, chunks, chunks*each)
+	}
+}
+
+func (e *editor) setCores(j job.Job, cores int) {
+	if !e.isSlurm() {
+		e.setChunks(cores)
+		return
+	}
+	r := e.Submission.Request
+	nodes := max(len(j.Nodes), r.Nodes, 1)
+	tasks, perTask := max(r.Tasks, r.Nodes, 1), max(r.CoresPerTask, 1)
+	launches := slices.ContainsFunc(e.Runs, func(run script.Run) bool { return run.Launch != nil }) || mentions(e.Script, aboutTasks)
+	switch {
+	case tasks == 1:
+		perTask = cores
+	case perTask == 1:
+		tasks = cores
+	case launches && cores >= tasks:
+		perTask = ceilDiv(cores, tasks)
+	case launches:
+		tasks, perTask = cores, 1
+	default:
+		tasks, perTask = 1, cores
+	}
+	if kept := e.tasksForGPUs(j, nodes, launches); tasks < kept {
+		tasks, perTask = kept, ceilDiv(cores, kept)
+	}
+	if cores < j.Cores {
+		// GPUs come with each node.
+		if j.GPUs == 0 {
+			nodes = min(nodes, tasks, ceilDiv(tasks*perTask, ceilDiv(j.Cores, nodes)))
+		}
+		e.setNodes(nodes)
+		e.update("mincpus", ceilDiv(tasks*perTask, nodes))
+		if o, ok := e.directive("exclusive"); ok && nodes == 1 {
+			e.replace(o.Span, "")
+			// Its GPUs came with the whole node.
+			if j.GPUs > 0 && r.GPUs == 0 && !e.Submission.Has("gres") {
+				e.set("gres", fmt.Sprint("gpu:", j.GPUs))
+			}
+		}
+		e.dropsTasks = tasks < r.Ranks() && slices.ContainsFunc(e.Runs, func(run script.Run) bool {
+			return run.Launch != nil && run.Launch.Name == "srun" && !run.Is(apps.MPI)
+		})
+		e.followRequest(perTask, tasks*perTask)
+		e.holdMemory(j, nodes, tasks*perTask)
+	}
+	e.nodes, e.cores = nodes, tasks*perTask
+	if hasTotal := e.update("ntasks", tasks); !e.update("ntasks-per-node", ceilDiv(tasks, nodes)) && !hasTotal && tasks > nodes {
+		e.set("ntasks", tasks)
+	}
+	if !e.update("cpus-per-task", perTask) && (perTask > 1 || tasks == 1 && len(e.changes) == 0) {
+		e.set("cpus-per-task", perTask)
+	}
+}
+
+// tasksForGPUs returns the tasks that a job must keep to have all its GPUs, and to use them.
+func (e *editor) tasksForGPUs(j job.Job, nodes int, launches bool) int {
+	switch tasks := e.Submission.Request.Ranks(); {
+	case j.GPUs == 0:
+		return 0
+	case launches || e.Submission.Has("gpus-per-task", "ntasks-per-gpu"):
+		return min(tasks, max(j.GPUs, nodes))
+	default:
+		return min(tasks, nodes)
+	}
+}
+
+// followRequest lowers the counts that the script spells out.
+func (e *editor) followRequest(perTask, cores int) {
+	for _, run := range e.Runs {
+		if run.Launch == nil {
+			e.lower(run.Threads, cores)
+			continue
+		}
+		e.lower(run.Threads, perTask)
+		e.lower(run.Launch.CoresPerRank, perTask)
+		e.lower(run.Launch.Ranks, cores/perTask)
+	}
+}
+
+// setNodes also lowers the nodes that steps ask for.
+func (e *editor) setNodes(nodes int) {
+	e.update("nodes", nodes)
+	for _, run := range e.Runs {
+		if run.Launch != nil && run.Launch.Name == "srun" {
+			count, _ := script.Flag(run.Launch.Args, "-N", "--nodes")
+			e.lower(count, nodes)
+		}
+	}
+}
+
+// lower changes a count where the script spells it out.
+func (e *editor) lower(c script.Count, to int) {
+	start, end := c.Word.Source.In(e.Line(c.Word.Source.Line))
+	if c.Known && c.N > to && strings.Trim(e.Line(c.Word.Source.Line)[start:end], `"'`) == strconv.Itoa(c.N) {
+		e.replace(c.Word.Source, strconv.Itoa(to))
+	}
+}

@@ -1,0 +1,43 @@
+package advice
+
+import (
+	"math"
+
+	"jobcoach/internal/job"
+	"jobcoach/internal/script"
+)
+
+// Time returns a limit with half as much again as a run took, in whole hours, or
+// in quarters of an hour below two.
+func Time(elapsed job.Seconds) job.Seconds {
+	want, step := 1.5*float64(elapsed), 3600.0
+	if want < 2*step {
+		step /= 4
+	}
+	return job.Seconds(math.Ceil(want/step) * step)
+}
+
+// FewerNodes returns the nodes that a job would fit on, if it took under half of
+// each node that it was spread over and its memory did not force that.
+func FewerNodes(j job.Job) (int, bool) {
+	nodes, size := len(j.Nodes), j.Hosts
+	if nodes < 2 || size.Cores == 0 || j.GPUs > 0 || 2*j.Cores >= nodes*size.Cores {
+		return 0, false
+	}
+	fewest := ceilDiv(max(j.Cores, 1), size.Cores)
+	if size.Mem > 0 {
+		fewest = max(fewest, int(j.Mem.In(size.Mem)))
+	}
+	return fewest, 2*fewest <= nodes
+}
+
+// IsChain reports whether a script is meant to run into its time limit and go on
+// from a checkpoint. One that is nil is not known to be.
+func IsChain(s *script.Script) bool {
+	if s == nil {
+		return false
+	}
+	sub := s.Submission
+	return sub.Has("signal", "dependency") || sub.Array().AtOnce == 1 ||
+		s.Mentions("checkpoint", "resume", "restart", "requeue", "dmtcp", " -cpi", "sbatch ", "qsub ")
+}

@@ -1,0 +1,281 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/job"
+	"jobcoach/internal/text"
+)
+
+// Figure writes a whole number with commas, and keeps one decimal of a small one.
+func Figure(n float64) string {
+	if n < 9.95 {
+		return strings.TrimSuffix(strconv.FormatFloat(max(n, 0), 'f', 1, 64), ".0")
+	}
+	digits := strconv.FormatFloat(n, 'f', 0, 64)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+func count(n int, noun string) string {
+	return strings.Replace(text.Count(n, noun), strconv.Itoa(n), Figure(float64(n)), 1)
+}
+
+const unknown = "-"
+
+func (s Share) percent() string {
+	if s.Requested == 0 {
+		return unknown
+	}
+	return percent(s.Used / s.Requested)
+}
+
+func shown(name string) string { return text.Clip(text.Visible(name), 40) }
+
+func monthName(month, form string) string {
+	t, _ := time.Parse(monthForm, month)
+	return t.Format(form)
+}
+
+func (h Heading) period() string {
+	if h.Partial {
+		return monthName(h.Month, "January 2006") + " so far"
+	}
+	return monthName(h.Month, "January 2006")
+}
+
+// overview is the month's use against request.
+func (h Heading) overview(whose string) Section {
+	u := h.Usage
+	if u.Jobs == 0 {
+		return Section{Paragraphs: []string{"No finished job ran in this month."}}
+	}
+	lead := fmt.Sprintf("%s %s held %s core-hours.", whose, count(u.Jobs, "finished job"), Figure(u.CoreHours))
+	switch idle, unmeasured := Figure(u.Cores.Unused()), Figure(u.CoreHours-u.Cores.Requested); {
+	case u.CoreHours == 0:
+		lead = fmt.Sprintf("%s %s recorded no cores, or no time.", whose, count(u.Jobs, "finished job"))
+	case u.Cores.Requested == 0:
+		lead += " Their use of cores was not measured."
+	case u.Cores.Requested < 0.95*u.CoreHours && unmeasured != "0":
+		lead += fmt.Sprintf(" Of these, %s were idle, and %s were not measured.", idle, unmeasured)
+	default:
+		lead += fmt.Sprintf(" Of these, %s were idle.", idle)
+	}
+	if u.Killed > 0 {
+		lead += fmt.Sprintf(" %s ran out of time or memory.", count(u.Killed, "job"))
+	}
+	s := Section{Paragraphs: []string{lead}}
+	for _, row := range []struct {
+		label string
+		share Share
+	}{{"Cores, in hours", u.Cores}, {"Memory, in GiB-hours", u.Memory}, {"Time limits, in hours", u.Time}, {"GPUs, in hours", u.GPUs}} {
+		if row.share.Requested > 0 {
+			s.Table = append(s.Table, []string{row.label, Figure(row.share.Requested), Figure(row.share.Used), row.share.percent()})
+		}
+	}
+	if s.Table != nil {
+		s.Table = append([][]string{{"", "Requested", "Used", "Share"}}, s.Table...)
+	}
+	return s
+}
+
+func (h Heading) trendSection() Section {
+	s, most := Section{Heading: "Core-hours by month"}, math.SmallestNonzeroFloat64
+	for _, u := range h.Trend {
+		most = max(most, u.CoreHours)
+	}
+	for _, u := range h.Trend {
+		bar := Bar{
+			Label: monthName(u.Name, "Jan 2006"), Value: Figure(u.CoreHours),
+			Used: u.Cores.Used / most * 100, Idle: u.Cores.Unused() / most * 100, Unmeasured: max(u.CoreHours-u.Cores.Requested, 0) / most * 100,
+		}
+		if u.Cores.Requested > 0 {
+			bar.Value += ", " + u.Cores.percent() + " used"
+		}
+		s.Chart = append(s.Chart, bar)
+	}
+	return s
+}
+
+// Page words a user's month.
+func (m Month) Page() Page {
+	p := Page{Title: fmt.Sprintf("The jobs of %s in %s", shown(m.User), m.period()), Sections: []Section{m.overview("Your")}}
+	if len(m.Changes) == 0 && m.Usage.Jobs > 0 {
+		p.Sections[0].Notes = []string{"Nothing in these jobs shows a request that is still worth changing."}
+	}
+	for i, c := range m.Changes {
+		p.Sections = append(p.Sections, c.section(i+1))
+	}
+	p.Sections = append(p.Sections, m.trendSection())
+	if habits := habitsSection(m.Profile); habits.Paragraphs != nil {
+		p.Sections = append(p.Sections, habits)
+	}
+	return p
+}
+
+func (c Change) section(number int) Section {
+	j := c.Last
+	runs := count(c.Jobs, "run")
+	var ask, why string
+	switch c.Kind {
+	case job.CPUUnder, job.CPUSerial:
+		ask = fmt.Sprintf("ask for %s, not %d", text.Count(c.SuggestedCores, "core"), j.CoresChosen())
+		why = fmt.Sprintf("Its %s kept at most %.1f cores busy. This would have freed %s core-hours.", runs, c.Most, Figure(c.Saving))
+		if c.SuggestedTime > 0 {
+			why += fmt.Sprintf(" Raise the time to %s with it, since %s may be too short on fewer cores.", c.SuggestedTime, j.TimeLimit)
+		}
+	case job.CPUOver:
+		ask = fmt.Sprintf("ask for %s, not %d", text.Count(c.SuggestedCores, "core"), j.CoresChosen())
+		why = fmt.Sprintf("Its %s wanted up to %.1f cores, %s core-hours more than they were given.", runs, c.Most, Figure(c.Saving))
+	case job.MemUnder:
+		ask = fmt.Sprintf("ask for %s of memory, not %s", c.SuggestedMem, j.Mem)
+		why = fmt.Sprintf("Its %s used at most %s. This would have freed %s GiB-hours.", runs, job.Bytes(c.Most), Figure(c.Saving))
+	case job.MemOver:
+		ask = fmt.Sprintf("ask for %s of memory, not %s", c.SuggestedMem, j.Mem)
+		why = fmt.Sprintf("Runs that needed more than that held %s core-hours. It may need more still.", Figure(c.Saving))
+	case job.TimeUnder:
+		ask = fmt.Sprintf("ask for %s, not %s", c.SuggestedTime, j.TimeLimit)
+		why = fmt.Sprintf("Its %s took at most %s. A shorter job fits into more gaps, and so starts sooner.", runs, job.Seconds(c.Most))
+	case job.TimeOut:
+		ask = fmt.Sprintf("ask for %s, not %s", c.SuggestedTime, j.TimeLimit)
+		why = fmt.Sprintf("Runs that were stopped at the limit lost %s core-hours. It may need more still.", Figure(c.Saving))
+	default:
+		ask = "check that it uses its " + text.Count(j.GPUs, "GPU")
+		why = fmt.Sprintf("Its %s kept at most %.2f busy, and left %s GPU-hours idle.", runs, c.Most, Figure(c.Saving))
+	}
+	if c.Risk > 0 {
+		why += " The risk that a run falls short is " + text.Chance(c.Risk) + "."
+	}
+	s := Section{
+		Heading:    fmt.Sprintf("%d. %s: %s", number, shown(cmp.Or(j.Name, "job "+j.ID)), ask),
+		Paragraphs: []string{why + " The last run was job " + shown(j.ID) + "."},
+	}
+	for _, edit := range c.Edits {
+		s.Edits = append(s.Edits, edit.Visible())
+	}
+	if c.Instead != "" {
+		s.Notes = append(s.Notes, text.Visible(c.Instead))
+	}
+	if c.Overridden {
+		s.Notes = append(s.Notes, "Its request was not that of the script: check the options that you submit it with.")
+	}
+	return s
+}
+
+// HabitWords praises what has improved, and names the habit most worth changing.
+func HabitWords(p profile.Profile) []string { return habitsSection(p).Paragraphs }
+
+func habitsSection(p profile.Profile) Section {
+	s := Section{Heading: "Your habits"}
+	for _, e := range p.Habits {
+		if e.Improved != nil {
+			s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("Well done: fewer of your jobs %s. It was %s of your requests, and is %s in the last 30 days.",
+				e.Habit.Does(), percent(e.Improved.Before), percent(e.Improved.Lately)))
+		}
+	}
+	if e := p.Focus; e != nil {
+		words := fmt.Sprintf("The one habit most worth changing: your jobs %s. That holds for about %s of your requests (likely %s to %s)",
+			e.Habit.Does(), percent(e.Share), percent(e.Low), percent(e.High))
+		if e.ClusterShare > 0 {
+			words += ", and for " + percent(e.ClusterShare) + " of the average user's"
+		}
+		s.Paragraphs = append(s.Paragraphs, words+". Before you submit, jobcoach predict SCRIPT says what to request.")
+	}
+	return s
+}
+
+// Page words the cluster's month. It has the head of each list, and CSV the whole.
+func (c Cluster) Page() Page {
+	p := Page{Title: "The cluster in " + c.period(), Sections: []Section{c.overview("Its"), c.trendSection()}}
+	if c.Usage.Jobs == 0 {
+		return p
+	}
+	for _, list := range c.lists() {
+		if len(list.rows) > 1 || list.rows[0].Name != "" {
+			p.Sections = append(p.Sections, usageSection(list.by, list.rows))
+		}
+	}
+	return Page{p.Title, append(p.Sections, adviceSection(c.Advice), groupsSection(c.Groups))}
+}
+
+type usageList struct {
+	by   string
+	rows []Usage
+}
+
+func (c Cluster) lists() []usageList {
+	return []usageList{{"user", c.Users}, {"account", c.Accounts}, {"queue", c.Queues}, {"class", c.Classes}}
+}
+
+const longestList = 10
+
+func usageSection(by string, rows []Usage) Section {
+	s := Section{Heading: "Waste by " + by, Table: [][]string{{"", "Jobs", "Core-hours", "Idle", "Cores used", "Memory used"}}}
+	for _, u := range rows[:min(len(rows), longestList)] {
+		idle := unknown
+		if u.Cores.Requested > 0 {
+			idle = Figure(u.Cores.Unused())
+		}
+		s.Table = append(s.Table, []string{
+			text.Clip(shown(cmp.Or(u.Name, unknown)), 20), Figure(float64(u.Jobs)), Figure(u.CoreHours), idle, u.Cores.percent(), u.Memory.percent(),
+		})
+	}
+	if more := len(rows) - longestList; more > 0 {
+		s.Notes = []string{fmt.Sprintf("There are %s more; jobcoach report --all --format csv has them all.", Figure(float64(more)))}
+	}
+	return s
+}
+
+var adviceWords = map[job.Kind]string{
+	job.CPUUnder: "Fewer cores", job.CPUOver: "More cores", job.MemUnder: "Less memory", job.MemOver: "More memory",
+	job.TimeUnder: "Less time", job.TimeOut: "More time", job.RepeatFailure: "More, after a repeat", job.NodeIdle: "Fewer nodes",
+}
+
+func adviceSection(outcomes []Outcome) Section {
+	s := Section{Heading: "Was advice followed?", Table: [][]string{{"", "Followed", "Not followed", "Not run again"}}}
+	if len(outcomes) == 0 {
+		return Section{Heading: s.Heading, Paragraphs: []string{"The monitor's log has no advice that was mailed in this month."}}
+	}
+	for _, o := range outcomes {
+		s.Table = append(s.Table, []string{
+			cmp.Or(adviceWords[o.Kind], string(o.Kind)), Figure(float64(o.Followed)), Figure(float64(o.NotFollowed)), Figure(float64(o.NoLaterRun)),
+		})
+	}
+	return s
+}
+
+func groupsSection(groups []profile.Group) Section {
+	s := Section{Heading: "Whom to offer which help"}
+	for _, g := range groups {
+		if len(g.Habits) == 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("No marked habit: %s.", count(len(g.Users), "user")))
+			continue
+		}
+		var does, help, names []string
+		for _, h := range g.Habits {
+			does, help = append(does, h.Does()), append(help, h.Help())
+		}
+		for _, name := range g.Users[:min(len(g.Users), longestList)] {
+			names = append(names, shown(name))
+		}
+		if len(g.Users) > longestList {
+			names = append(names, "…")
+		}
+		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("%s whose jobs %s: %s. Show them %s.",
+			count(len(g.Users), "user"), strings.Join(does, ", and "), strings.Join(names, ", "), strings.Join(help, "; and ")))
+	}
+	if len(groups) == 0 {
+		s.Paragraphs = []string{"Too few jobs were measured to tell users' habits apart."}
+	}
+	return s
+}

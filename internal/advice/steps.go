@@ -1,0 +1,40 @@
+package advice
+
+import (
+	"fmt"
+	"strings"
+
+	"jobcoach/internal/script"
+)
+
+// stepsNeedItsCores finds steps that would wait for each other, or get less memory, on fewer cores.
+func stepsNeedItsCores(s *script.Script) error {
+	inBackground := 0
+	for _, run := range s.Runs {
+		if run.Launch == nil || run.Launch.Name != "srun" {
+			continue
+		}
+		if _, perCore := script.Flag(run.Launch.Args, "--mem-per-cpu"); perCore {
+			return fmt.Errorf("the step on line %d of its script would get less memory with fewer cores", run.Program.Span.Line)
+		}
+		if run.Job != 0 {
+			inBackground++
+		}
+		if inBackground > 1 || run.Job != 0 && run.Rounds != 0 {
+			return fmt.Errorf("the steps that line %d of its script starts side by side would run in turn", run.Program.Span.Line)
+		}
+	}
+	return nil
+}
+
+// zeroOn returns a line whose arithmetic on the job's size gives a program 0 or less, or 0 if none does.
+func zeroOn(s *script.Script) int {
+	for _, run := range s.Runs {
+		for _, arg := range run.Args {
+			if n, isNumber := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int(); isNumber && n < 1 && arg.Given {
+				return arg.Span.Line
+			}
+		}
+	}
+	return 0
+}

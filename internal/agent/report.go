@@ -1,0 +1,76 @@
+// Package agent measures jobs and health on a compute node, and reports them.
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"jobcoach/internal/job"
+	"jobcoach/internal/text"
+)
+
+// Report is one measurement of a node.
+type Report struct {
+	Health
+	Jobs []Use `json:"jobs"`
+}
+
+// Health is the state of a machine. What cannot be read is left out.
+type Health struct {
+	Node        string             `json:"node"`
+	At          time.Time          `json:"at"`
+	CoresUsed   job.Maybe[float64] `json:"cores_used,omitzero"`
+	Load        job.Maybe[float64] `json:"load,omitzero"`
+	MemUsed     job.Bytes          `json:"mem_used_bytes,omitempty"`
+	DiskUsed    job.Maybe[float64] `json:"disk_used,omitzero"`
+	Temperature job.Maybe[float64] `json:"cpu_celsius,omitzero"`
+}
+
+// Use is what one job did on the node since the last measurement.
+type Use struct {
+	// ID is the scheduler's own number under Slurm, which an array task has too.
+	ID string `json:"id"`
+	// User is set where only that user's environment names the job.
+	User string `json:"user,omitempty"`
+	job.Point
+	Devices []Device      `json:"gpus,omitempty"`
+	Tree    []job.Process `json:"tree,omitempty"`
+}
+
+// Device is a GPU on which a job has processes.
+type Device struct {
+	Index int `json:"index"`
+	// Busy is the share of time in which the whole device worked.
+	Busy job.Maybe[float64] `json:"busy,omitzero"`
+	// Mem is the job's own.
+	Mem job.Bytes `json:"mem_bytes,omitempty"`
+}
+
+// MostReportBytes is the size at which a server refuses a report.
+const MostReportBytes = 4 << 20
+
+var (
+	nodeName = text.Pattern(`^[\w.-]{1,253}$`)
+	jobID    = text.Pattern(`^\d{1,12}(\[\d{1,10}\])?$`)
+)
+
+// Check refuses a report that no agent would send.
+func (r Report) Check(now time.Time) error {
+	const mostSkew, mostCores, longestName = 5 * time.Minute, 1e6, 256
+	if !nodeName().MatchString(r.Node) {
+		return fmt.Errorf("%q is no name for a node", text.Clip(r.Node, 40))
+	}
+	if r.At.IsZero() || r.At.Sub(now) > mostSkew {
+		return errors.New("the node's clock is unset, or over 5 minutes ahead of the server's")
+	}
+	for _, u := range r.Jobs {
+		if !jobID().MatchString(u.ID) || u.Span <= 0 || u.End.After(r.At) || len(u.Program)+len(u.User) > longestName ||
+			min(u.Used, u.Wanted, u.GPUs.Value) < 0 || max(u.Used, u.Wanted, u.GPUs.Value) > mostCores || u.Mem < 0 || len(u.Levels) > 0 ||
+			slices.ContainsFunc(u.Tree, func(p job.Process) bool { return len(p.Program) > longestName || p.Depth < 0 || p.Depth > len(u.Tree) }) {
+			return fmt.Errorf("the figures of job %q are out of range", text.Clip(u.ID, 40))
+		}
+	}
+	return nil
+}

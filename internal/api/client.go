@@ -1,0 +1,132 @@
+// Package api calls a jobcoach server, as the commands do where one is set.
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"jobcoach/internal/auth"
+	"jobcoach/internal/text"
+)
+
+// Client signs in with its token, or without one by MUNGE.
+type Client struct {
+	URL, Token string
+	Munge      auth.Munge
+	// Progress, if set, hears what the server is doing, and gives it longer.
+	Progress func(string)
+}
+
+// ErrNoCredential says that no request was made.
+var ErrNoCredential = errors.New("cannot sign in to the server by MUNGE, and JOBCOACH_TOKEN is not set")
+
+// Refusal is the server's own word on a request.
+type Refusal struct {
+	Status  int    `json:"-"`
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (r Refusal) Error() string { return "the server says: " + text.Clip(r.Message, 300) }
+
+// Call sends a body, unless that is nil, to a route below /api/v1, and decodes the reply.
+func (c Client) Call(ctx context.Context, method, route string, body, reply any) error {
+	const patience, longestReply = 45 * time.Second, 64 << 20
+	within := patience
+	if c.Progress != nil {
+		within = 10 * time.Minute
+	}
+	ctx, cancel := context.WithTimeout(ctx, within)
+	defer cancel()
+	request, err := c.request(ctx, method, "/api/v1"+route, body)
+	if err != nil {
+		return err
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.DialContext, transport.DisableKeepAlives = (&net.Dialer{Timeout: 2 * time.Second}).DialContext, true
+	// Only the cluster's report takes a server that works more than a few seconds.
+	if !strings.HasPrefix(route, "/cluster/") {
+		transport.ResponseHeaderTimeout = patience / 3
+	}
+	// A redirect would take the credential elsewhere.
+	web := http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := web.Do(request)
+	if err != nil {
+		return fmt.Errorf("cannot reach the server: %w", err)
+	}
+	defer response.Body.Close()
+	decoder := json.NewDecoder(io.LimitReader(response.Body, longestReply))
+	if response.StatusCode != http.StatusOK {
+		said := struct{ Error Refusal }{Refusal{Status: response.StatusCode, Message: response.Status}}
+		_ = decoder.Decode(&said)
+		return said.Error
+	}
+	if c.Progress != nil {
+		return c.follow(decoder, reply)
+	}
+	return c.foreign(decoder.Decode(reply))
+}
+
+func (c Client) foreign(err error) error {
+	if err != nil {
+		return fmt.Errorf("%s does not answer as jobcoach does: %w", c.URL, err)
+	}
+	return nil
+}
+
+// Lines is the type of a reply that has a line for each step, and then one with the result.
+const Lines = "application/x-ndjson"
+
+func (c Client) follow(decoder *json.Decoder, reply any) error {
+	for {
+		var line json.RawMessage
+		var step struct {
+			Progress string
+			Error    *Refusal
+		}
+		if err := c.foreign(cmp.Or(decoder.Decode(&line), json.Unmarshal(line, &step))); err != nil {
+			return err
+		}
+		switch {
+		case step.Error != nil:
+			return *step.Error
+		case step.Progress == "":
+			return c.foreign(json.Unmarshal(line, reply))
+		}
+		c.Progress(step.Progress)
+	}
+}
+
+func (c Client) request(ctx context.Context, method, route string, body any) (*http.Request, error) {
+	var content bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&content).Encode(body); err != nil {
+			return nil, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+route, &content)
+	if err != nil {
+		return nil, err
+	}
+	if request.Header.Set("Content-Type", "application/json"); c.Progress != nil {
+		request.Header.Set("Accept", Lines)
+	}
+	if request.Header.Set("Authorization", "Bearer "+c.Token); c.Token == "" {
+		_, path, _ := strings.Cut(request.URL.Path, "/api/v1")
+		credential, err := c.Munge.Credential(ctx, method, "/api/v1"+path)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrNoCredential, err)
+		}
+		request.Header.Set("Authorization", "Munge "+credential)
+	}
+	return request, nil
+}

@@ -1,0 +1,47 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"jobcoach/internal/assistant"
+	"jobcoach/internal/assistant/docsearch"
+	"jobcoach/internal/auth"
+	"jobcoach/llm"
+)
+
+// Assistant returns how to begin a conversation with the real assistant, under a site's
+// settings for its model and prompts, but on the cluster's own jobs and pages.
+func (c *Cluster) Assistant(settings llm.Config) (begin func() Conversation, err error) {
+	settings.DailyTokens = math.MaxInt32
+	if _, err := llm.New(settings, nil); err != nil {
+		return nil, err
+	}
+	shared, err := assistant.New(settings, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	shared.Manual = func() (*docsearch.Index, error) { return c.pages, nil }
+	visit := c.desk.For(auth.Caller{User: user})
+	return func() Conversation {
+		var conversation assistant.Question
+		var trouble string
+		a := *shared
+		a.Troubled = func(err error) { trouble = err.Error() }
+		return func(ctx context.Context, question, script string) (_ Reply, err error) {
+			// A new client has nothing in its cache, and no pause from an earlier failure.
+			if a.Model, err = llm.New(settings, nil); err != nil {
+				return Reply{}, err
+			}
+			conversation.Message, conversation.Script, trouble = question, script, ""
+			answer, err := a.Answer(ctx, visit, conversation, nil)
+			conversation = conversation.Next(answer.Text)
+			reply := Reply{Text: answer.Text, Wording: answer.Worded, Rejections: answer.Rejections, Tokens: answer.Tokens}
+			if answer.Note != "" {
+				reply.FellBack = cmp.Or(trouble, answer.Note)
+			}
+			return reply, err
+		}
+	}, nil
+}

@@ -1,0 +1,134 @@
+// Package eval scores the assistant on a made-up cluster, against answers that are
+// worked out from that cluster's records.
+package eval
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"jobcoach/internal/advice"
+	"jobcoach/internal/assistant/docsearch"
+	"jobcoach/internal/job"
+	"jobcoach/internal/scheduler"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/service"
+	"jobcoach/store"
+)
+
+// Cluster is what an assistant under test answers from.
+type Cluster struct {
+	desk  *service.Desk
+	pages *docsearch.Index
+	now   time.Time
+}
+
+//go:embed pages
+var sitePages embed.FS
+
+// NewCluster has two weeks of jobs behind a moment. The caller closes it.
+func NewCluster(ctx context.Context, now time.Time) (*Cluster, error) {
+	index, err := openPages()
+	if err != nil {
+		return nil, err
+	}
+	kept, err := store.Throwaway(ctx, store.State{})
+	if err != nil {
+		return nil, err
+	}
+	now = now.Truncate(time.Second)
+	var jobs madeUp
+	for _, r := range records {
+		jobs = append(jobs, r.job(now))
+	}
+	if err := jobs.fill(ctx, kept); err != nil {
+		return nil, errors.Join(err, kept.Close())
+	}
+	return &Cluster{&service.Desk{Store: kept, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now}, nil
+}
+
+// Close drops the cluster's store.
+func (c *Cluster) Close() error { return c.desk.Store.Close() }
+
+func openPages() (*docsearch.Index, error) {
+	folder, err := os.MkdirTemp("", "jobcoach-eval")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	if err := os.CopyFS(folder, sitePages); err != nil {
+		return nil, err
+	}
+	index, skipped, err := docsearch.Open(folder+"/pages", "https://docs.example.edu/")
+	return index, errors.Join(append(skipped, err)...)
+}
+
+// madeUp holds a job for each of records, and answers as their scheduler.
+type madeUp []job.Job
+
+func (m madeUp) fill(ctx context.Context, kept store.Store) error {
+	var b store.Batch
+	var ended []job.Job
+	scripts := map[string]string{}
+	for i, j := range m {
+		source := records[i].script()
+		parsed, err := advice.ScriptOf(job.Detail{Script: source})
+		if err != nil {
+			return err
+		}
+		if j.State == job.Running {
+			store.Running.Put(&b, j.User, []job.Job{j})
+		} else if !j.End.IsZero() {
+			j.Work, j.Script = parsed.Work(), store.ScriptID(source)
+			ended, scripts[j.Script] = append(ended, j), source
+		}
+		if j.State == requeued {
+			j.State, j.End = job.Running, time.Time{}
+			b.Log = append(b.Log, job.Alert{
+				Advice: job.Advice{Kind: job.CPUStop, SuggestedCores: recordOf(j.ID).cores}, At: m[i].End, Job: j, Action: job.Resize,
+			})
+		}
+	}
+	_, err := kept.Remember(ctx, ended, scripts)
+	return errors.Join(err, kept.Apply(ctx, b))
+}
+
+func (m madeUp) Jobs(_ context.Context, q scheduler.Query) (listing scheduler.Listing, _ error) {
+	for _, j := range m {
+		inPeriod := j.End.IsZero() && !q.Ended || j.End.After(q.Since)
+		if slices.Contains(q.IDs, j.ID) || len(q.IDs) == 0 && (q.User == "" || q.User == j.User) && inPeriod {
+			listing.Jobs = append(listing.Jobs, j)
+		}
+	}
+	return listing, nil
+}
+
+func (m madeUp) Wait(_ context.Context, id string) (scheduler.Wait, error) {
+	for _, j := range m {
+		if j.ID == id && j.State == job.Pending {
+			return scheduler.Wait{Dialect: directive.Slurm, Job: j, Target: id, Shape: shapeOf(j), Ahead: job.Some(17), Queue: limits().Limits.Queues[j.Queue]}, nil
+		}
+	}
+	return scheduler.Wait{}, scheduler.ErrUnknownJob
+}
+
+func shapeOf(j job.Job) job.Shape {
+	return job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: j.Cores, MemPerNode: j.Mem}
+}
+
+func (madeUp) Detail(_ context.Context, j job.Job) (job.Detail, error) {
+	return job.Detail{Script: recordOf(j.ID).script(), Scheduler: string(directive.Slurm), Shape: shapeOf(j)}, nil
+}
+
+func (madeUp) LongestQuery() time.Duration { return 365 * day }
+
+func (madeUp) Answer(context.Context, job.Job, job.Answer, string) error {
+	return errors.New("a made-up job cannot be changed")
+}
+
+func (madeUp) Survey(context.Context) (scheduler.Survey, error) {
+	return scheduler.Survey{}, errors.New("the made-up cluster has no live nodes")
+}

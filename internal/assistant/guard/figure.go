@@ -1,0 +1,215 @@
+package guard
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
+
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/text"
+)
+
+// figure is a number as a text states it.
+type figure struct {
+	unit
+	// value is in bytes or seconds where it has such a unit, and written as the text has it.
+	value, written float64
+	// step is the size of its last digit.
+	step float64
+	text string
+	// from and to are its tokens.
+	from, to int
+	// inWords is set for "two", and isOption for the value of a directive.
+	inWords, isOption, hedged bool
+	// bound is 1 for "over", and -1 for "under".
+	bound int
+	roles role
+	// about are the resources that a share can be of.
+	about []unit
+	job   string
+}
+
+// figuresIn reads a sentence's figures, and what it says of each.
+func figuresIn(r row) (found []figure) {
+	for i := 0; i < len(r); i++ {
+		read := optionFigures(r, i)
+		if f, ok := r.number(i); ok {
+			read = []figure{r.withUnit(f)}
+		} else if f, ok := r.fraction(i); ok {
+			read = []figure{f}
+		}
+		for _, f := range read {
+			i = f.to - 1
+			if last := len(found) - 1; last >= 0 && r.continues(found[last], f) {
+				found[last].value, found[last].step, found[last].to = found[last].value+f.value, f.step, f.to
+				continue
+			}
+			found = append(found, f)
+		}
+	}
+	for i := len(found) - 1; i >= 0; i-- {
+		f := &found[i]
+		if i+1 < len(found) && f.unit == plain && found[i+1].written > 0 && r.joins(*f, found[i+1]) {
+			scale := found[i+1].value / found[i+1].written
+			f.unit, f.value, f.step = found[i+1].unit, f.value*scale, f.step*scale
+		}
+		f.text = cmp.Or(f.text, strings.Join(r[f.from:f.to], " "))
+		r.hedge(f)
+	}
+	r.castRoles(found)
+	return found
+}
+
+// continues is true of the "3 min" after "5 h".
+func (r row) continues(first, second figure) bool {
+	adjacent := second.from == first.to || second.from == first.to+1 && among(r.at(first.to), " and und et y ")
+	return adjacent && first.unit == length && second.unit == length && second.value < first.step && !first.isOption
+}
+
+// joins is true where two numbers share a unit, as in "1 of 16 cores".
+func (r row) joins(first, second figure) bool {
+	for _, word := range r[first.to:max(second.from, first.to)] {
+		if word = strings.ToLower(word); !among(word, " of out to or / – - → > von sur de ") && !among(word, determiners) {
+			return false
+		}
+	}
+	return second.unit != jobID && second.unit != line && second.unit != literal
+}
+
+var (
+	thousands = text.Pattern(`^\d{1,3}(,\d{3})+(\.\d+)?$`)
+	taskID    = text.Pattern(`^\d+[_\[]`)
+)
+
+func (r row) number(i int) (figure, bool) {
+	token := strings.TrimSuffix(r[i], "-")
+	f := figure{from: i, to: i + 1, step: 1}
+	switch {
+	case token == "" || !isDigit(token[0]):
+		return r.numberInWords(i)
+	case taskID().MatchString(token):
+		f.unit, f.text = jobID, token
+	case strings.Contains(token, ":"):
+		seconds, _ := directive.SlurmTime(token)
+		f.unit, f.value, f.text = length, float64(seconds), token
+	default:
+		digits := strings.ReplaceAll(token, ",", ".")
+		if thousands().MatchString(token) {
+			digits = strings.ReplaceAll(token, ",", "")
+		}
+		_, decimals, _ := strings.Cut(digits, ".")
+		value, err := strconv.ParseFloat(digits, 64)
+		if f.value, f.written, f.step = value, value, math.Pow10(-len(decimals)); err != nil {
+			f.unit, f.text = literal, token
+		}
+	}
+	return f, true
+}
+
+func (r row) numberInWords(i int) (figure, bool) {
+	f := figure{from: i, to: i, step: 1, inWords: true}
+	for ; ; f.to++ {
+		n, ok := numberWords()[r.at(f.to)]
+		switch {
+		case !ok, f.to > i && n < 100 && (f.value < 20 || n > f.value):
+			_, isFraction := fractions[r.at(f.to)]
+			f.written = f.value
+			return f, f.to > i && !isFraction
+		case n >= 100:
+			f.value = max(f.value, 1) * n
+		default:
+			f.value += n
+		}
+	}
+}
+
+func (r row) fraction(i int) (figure, bool) {
+	const tolerance = 10
+	f := figure{unit: percent, from: i, to: i + 1, step: tolerance, hedged: true}
+	parts, isFraction := fractions[r.at(i)]
+	switch next := r.at(i + 1); {
+	case r.at(i) == "twice":
+		f.unit, f.value, f.step = ratio, 2, 0
+		return f, next == "as" || next == "what" || among(next, determiners)
+	case r.at(i) == "half" && among(next, " a an "):
+		is := units()[r.at(i+2)]
+		return figure{unit: length, value: is.scale / 2, from: i, to: i + 3, hedged: true}, is.unit == length
+	case !isFraction, next != "of" && next != "" && next != "," && !among(next, determiners):
+		return f, false
+	}
+	if among(r.at(i-1), " a one two three four nine ") {
+		f.from--
+	}
+	f.value = 100 * max(numberWords()[r.at(i-1)], 1) / parts
+	return f, true
+}
+
+func (r row) withUnit(f figure) figure {
+	if f.unit != plain {
+		return f
+	}
+	at := f.to
+	if among(r.at(at), betweenNumberAndUnit) {
+		at++
+	}
+	is, known := units()[r.at(at)]
+	switch next := units()[r.at(at+1)]; {
+	case r.raw(at) == "M":
+		is = units()["mib"]
+	case among(r.at(at), " per pour por ") && among(r.at(at+1), " cent ciento "):
+		is, known, at = scaled{percent, 1}, true, at+1
+	case next == scaled{length, 3600} && (is.unit == cores || is.unit == memory || is.unit == gpus):
+		is, at = scaled{map[unit]unit{cores: coreHours, memory: sizeHours, gpus: gpuHours}[is.unit], 1}, at+1
+	case is.unit == length && (next.unit == cores || among(r.at(at+1), " de ") && units()[r.at(at+2)].unit == cores) && r.at(at+1) != "cpu":
+		is, at = scaled{coreHours, 1}, at+1
+	}
+	before := r.at(f.from - 1)
+	if among(before, " # : id ") {
+		before = r.at(f.from - 2)
+	}
+	switch {
+	case !f.inWords && among(before, " line lines zeile ligne línea "):
+		f.unit = line
+	case !f.inWords && !known && among(before, " job jobs jobid trabajo ") && f.step == 1:
+		f.unit, f.text = jobID, r[f.from]
+	case known:
+		f.unit, f.value, f.step, f.to = is.unit, f.value*is.scale, f.step*is.scale, at+1
+	case r.at(f.from-1) == ":" && units()[before].unit == cores:
+		f.unit = cores
+	}
+	return f
+}
+
+func (r row) hedge(f *figure) {
+	before := r.at(f.from - 1)
+	if before == "than" {
+		before = r.at(f.from - 2)
+	}
+	switch {
+	case among(before, hedges):
+		f.hedged = true
+	case among(before, " over above more exceeded > über "):
+		f.bound = 1
+	case among(before, " under below less fewer < unter "):
+		f.bound = -1
+	}
+}
+
+// states reports whether the figure is a fair way to write a value.
+func (f figure) states(value float64) bool {
+	const mostRounded, mostHedged, mostBounded = 0.12, 0.2, 0.4
+	off := math.Abs(f.value - value)
+	switch {
+	case off <= 1e-9*value:
+		return true
+	case f.isOption || f.unit == line || f.unit == jobCount && !f.hedged:
+		return false
+	case f.bound != 0 && (value-f.value)*float64(f.bound) > 0 && off <= mostBounded*max(value, f.value):
+		return true
+	case f.hedged && off <= mostHedged*value && (f.unit != percent || off <= 5):
+		return true
+	}
+	// "1 core" is fair for 1.3, but "1 day" is not for 13 hours.
+	return off <= f.step/2 && (off <= mostRounded*value || f.unit == cores || f.unit == percent)
+}

@@ -1,0 +1,92 @@
+package guard
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"jobcoach/internal/script/directive"
+)
+
+// option is a directive's name, in its long form, and its value.
+type option struct{ name, value string }
+
+var (
+	longNames = map[string]string{
+		"-c": "--cpus-per-task", "-n": "--ntasks", "-N": "--nodes", "-G": "--gpus", "-p": "--partition", "-J": "--job-name", "-o": "--output", "-e": "--error",
+	}
+	optionUnits = map[string]unit{
+		"--cpus-per-task": cores, "--ntasks": cores, "--ntasks-per-node": cores, "--cpus-per-gpu": cores, "ncpus": cores, "ppn": cores, "mpiprocs": cores, "ompthreads": cores,
+		"--mem": memory, "--mem-per-cpu": memory, "--mem-per-gpu": memory, "mem": memory, "pmem": memory,
+		"--time": length, "walltime": length, "--nodes": nodes, "nodes": nodes, "select": nodes,
+		"--gpus": gpus, "--gres": gpus, "--gpus-per-node": gpus, "ngpus": gpus, "gpus": gpus,
+	}
+)
+
+// plainOptions each ask for a whole job's resource, so a fact alone licenses them.
+const plainOptions = " --cpus-per-task --mem --time --gpus --gres --nodes ncpus ppn mem walltime select nodes ngpus "
+
+// optionsAt returns the options of a token, and the index after them. PBS joins several by colons.
+func (r row) optionsAt(i int) (options []option, end int) {
+	token := strings.TrimRight(r[i], ".:")
+	name, value, hasValue := strings.Cut(token, "=")
+	switch next := r.raw(i + 1); {
+	case len(name) < 2 && !hasValue || name == "":
+		return nil, i + 1
+	case name[0] == '-':
+		name, end = cmp.Or(longNames[name], name), i+1
+		if !hasValue && next != "" && isDigit(next[0]) {
+			if value, end = next, i+2; optionUnits[name] == memory && len(r.raw(end)) <= 2 && (units()[r.at(end)].unit == memory || r.at(end) == "m") {
+				value, end = value+r[end], end+1
+			}
+		}
+		if name == "-t" && strings.Contains(value, ":") {
+			name = "--time"
+		}
+		return []option{{name, value}}, end
+	case !hasValue:
+		return nil, i + 1
+	}
+	for part := range strings.SplitSeq(token, ":") {
+		if name, value, isNew := strings.Cut(part, "="); isNew {
+			options = append(options, option{name, value})
+		} else if len(options) > 0 {
+			options[len(options)-1].value += ":" + part
+		}
+	}
+	return options, i + 1
+}
+
+// figure returns the amount that an option asks for, if it is one that we can read.
+func (o option) figure() (f figure, ok bool) {
+	f = figure{unit: optionUnits[o.name], isOption: true, text: o.name + "=" + o.value}
+	switch f.unit {
+	case memory:
+		size, ok := directive.SlurmSize(strings.TrimRight(o.value, "bB"))
+		f.value = float64(size)
+		return f, ok
+	case length:
+		seconds, ok := directive.SlurmTime(o.value)
+		f.value = float64(seconds)
+		return f, ok
+	case plain:
+		if !strings.HasSuffix(o.name, "_THREADS") && !among(o.name, " -t -nt -ntomp -np -j --threads ") {
+			return f, false
+		}
+		f.unit = cores
+	}
+	n, err := strconv.Atoi(strings.TrimPrefix(o.value, "gpu:"))
+	f.value = float64(n)
+	return f, err == nil
+}
+
+func optionFigures(r row, i int) (figures []figure) {
+	options, end := r.optionsAt(i)
+	for _, o := range options {
+		if f, ok := o.figure(); ok {
+			f.from, f.to = i, end
+			figures = append(figures, f)
+		}
+	}
+	return figures
+}

@@ -1,0 +1,60 @@
+package redact
+
+import (
+	"strings"
+
+	"jobcoach/internal/text"
+)
+
+var (
+	keyStart = text.Pattern(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
+	keyLine  = text.Pattern(`^[\s#>"']*(?:[A-Za-z0-9+/=]*|\[removed\]|(?:Proc-Type|DEK-Info|Version|Comment): .*)(?:\\n)?[\s"'\\+,]*$`)
+
+	hereDocument = text.Pattern(`(?:^|[^<])<<-?\s*['"\\]?([A-Za-z_]\w*)`)
+	// keeper is a file or a program that takes nothing but secrets.
+	keeper = text.Pattern(`(?i)` + keeperPattern)
+)
+
+const keeperPattern = `\.(?:netrc|pgpass|s3cfg|pem|key)\b|\bid_(?:rsa|dsa|ecdsa|ed25519)(?:$|[^.\w])|` +
+	`(?:^|[^a-z])(?:credentials?|secrets?|passw(?:or)?ds?|passphrase|token|api_?key)(?:$|[^a-z])|\b(?:kinit|chpasswd|sudo -S)\b`
+
+// emptyKeyBlocks handles private keys that span lines, also those whose end was cut off.
+func emptyKeyBlocks(lines []string) {
+	inside := false
+	for i, line := range lines {
+		if inside {
+			if before, after, ends := strings.Cut(line, "-----END "); ends {
+				lines[i], inside = blank(before)+"-----END "+after, false
+			} else if inside = keyLine().MatchString(line); inside {
+				lines[i] = blank(line)
+			}
+		}
+		if strings.Contains(line, "-----BEGIN ") && keyStart().MatchString(line) {
+			inside = strings.LastIndex(line, "-----END ") < strings.LastIndex(line, "-----BEGIN ")
+		}
+	}
+}
+
+// emptyHereDocuments handles those that are fed to a keeper of secrets.
+func emptyHereDocuments(lines []string) {
+	end := ""
+	for i, line := range lines {
+		switch trimmed := strings.TrimSpace(line); {
+		case end != "" && trimmed == end:
+			end = ""
+		case end != "" && !isReference(trimmed):
+			lines[i] = blank(line)
+		case end == "" && strings.Contains(line, "<<") && !strings.HasPrefix(trimmed, "#"):
+			if found := hereDocument().FindStringSubmatch(line); found != nil && keeper().MatchString(line) {
+				end = found[1]
+			}
+		}
+	}
+}
+
+func blank(line string) string {
+	if strings.TrimSpace(line) == "" {
+		return line
+	}
+	return Mark
+}

@@ -1,0 +1,6 @@
+package proc
+
+import "syscall"
+
+// dieWithParent keeps an orphaned command from acting after we were killed.
+func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }

@@ -1,0 +1,54 @@
+package directive
+
+import (
+	"strings"
+)
+
+// Array is the indexes of a job array.
+type Array struct {
+	Tasks, Lowest int
+	// AtOnce is the limit after %, or 0.
+	AtOnce int
+}
+
+// Array returns no tasks for a job that is no array, or whose range is not valid.
+func (s *Submission) Array() Array {
+	a, _ := parseArray(s.value("array"))
+	return a
+}
+
+func parseArray(spec string) (Array, bool) {
+	ranges, limit, _ := strings.Cut(spec, "%")
+	a := Array{AtOnce: count(limit), Lowest: largestCount}
+	isNumber := func(s string) bool { return s != "" && strings.Trim(s, "0123456789 ") == "" }
+	for span := range strings.FieldsFuncSeq(ranges, func(r rune) bool { return strings.ContainsRune(",[]", r) }) {
+		span, step, stepped := strings.Cut(span, ":")
+		first, last, ranged := strings.Cut(span, "-")
+		if !ranged {
+			last = first
+		}
+		if !isNumber(first) || !isNumber(last) || count(first) > count(last) || stepped && (!ranged || count(step) == 0) {
+			return Array{}, false
+		}
+		a.Tasks, a.Lowest = min(a.Tasks+(count(last)-count(first))/max(count(step), 1)+1, largestCount), min(a.Lowest, count(first))
+	}
+	return a, true
+}
+
+// Dependencies returns the ids of the jobs that this one waits for.
+func (s *Submission) Dependencies() []string {
+	var ids []string
+	for clause := range strings.FieldsFuncSeq(s.value("dependency"), func(r rune) bool { return r == ',' || r == '?' }) {
+		parts := strings.Split(clause, ":")
+		if parts[0] == "on" || parts[0] == "synccount" {
+			continue
+		}
+		for _, id := range parts {
+			id, _, _ = strings.Cut(id, "+")
+			if id = strings.TrimSuffix(id, "_*"); id != "" && id[0] >= '0' && id[0] <= '9' {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}

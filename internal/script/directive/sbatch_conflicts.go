@@ -1,0 +1,60 @@
+package directive
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var sbatchExclusions = [][2]string{
+	{"mem", "mem-per-cpu"}, {"mem", "mem-per-gpu"}, {"mem-per-cpu", "mem-per-gpu"}, {"cpus-per-task", "cpus-per-gpu"},
+	{"core-spec", "thread-spec"}, {"bb", "bbf"}, {"ntasks-per-gpu", "ntasks-per-node"},
+	{"ntasks-per-gpu", "gpus-per-task"}, {"ntasks-per-gpu", "gpus-per-socket"},
+}
+
+// checkSbatchConflicts finds options that cannot stand together. The command
+// line overrides a directive only of its own name, but a variable yields to any.
+func (s *Submission) checkSbatchConflicts(release string) {
+	pairs := sbatchExclusions
+	if release >= "23.02" {
+		pairs = append(slices.Clip(pairs), [2]string{"exclusive", "oversubscribe"})
+	}
+	if release >= "26.05" && strings.HasPrefix(s.value("gres"), "gpu") {
+		pairs = append(slices.Clip(pairs), [2]string{"gres", "gpus-per-node"})
+	}
+	for _, pair := range pairs {
+		a, b := s.Options[pair[0]], s.Options[pair[1]]
+		overridden := pair[1] == "cpus-per-gpu" && a.Origin != b.Origin
+		if a.Name != "" && b.Name != "" && a.Origin != Environment && b.Origin != Environment && !overridden {
+			s.conflict(later(a, b), fmt.Sprintf("sbatch refuses %s together with %s", a, b), "keep one of them")
+		}
+	}
+	r := s.Request
+	_, most, _ := nodeRange(s.value("nodes"))
+	if tasks := s.Options["ntasks"]; most > 0 && r.TasksPerNode > 0 && count(tasks.Value) > most*r.TasksPerNode {
+		s.conflict(tasks, fmt.Sprintf("%s does not fit on %s with %s", tasks, s.Options["nodes"], s.Options["ntasks-per-node"]),
+			"drop "+tasks.Written+", which follows from the other two")
+	}
+	if o := s.Options["mem-per-gpu"]; o.Name != "" && !s.Has("gres", "gpus", "gpus-per-node", "gpus-per-task", "gpus-per-socket", "tres-per-task") {
+		s.conflict(o, fmt.Sprintf("Slurm refuses %s in a job that asks for no GPU", o), "add --gpus=1, or use --mem")
+	}
+	if o := s.Options["gpus-per-task"]; gpuCount(o.Value) > 0 && !s.Has("ntasks", "ntasks-per-node", "ntasks-per-gpu", "nodes", "gpus") {
+		s.conflict(o, fmt.Sprintf("sbatch refuses %s without a number of tasks", o), "add --ntasks=1")
+	}
+	if o := s.Options["gpus-per-socket"]; o.Name != "" && !s.Has("sockets-per-node", "extra-node-info") {
+		s.conflict(o, fmt.Sprintf("Slurm refuses %s without --sockets-per-node", o), "add that, or use --gpus-per-node")
+	}
+}
+
+// checkMemoryAcrossParts finds two kinds of memory option, which sbatch refuses
+// even in separate parts of a job.
+func (s *Submission) checkMemoryAcrossParts(part []Option) {
+	a := s.First("mem", "mem-per-cpu", "mem-per-gpu")
+	for _, b := range part {
+		if a.Name != "" && a.Name != b.Name && (b.Name == "mem" || b.Name == "mem-per-cpu" || b.Name == "mem-per-gpu") {
+			s.conflict(b, fmt.Sprintf("sbatch refuses %s together with %s, even in separate parts of a job", a, b),
+				"use the same kind of memory option in every part")
+			return
+		}
+	}
+}

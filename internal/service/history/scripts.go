@@ -1,0 +1,60 @@
+// Package history joins past jobs with their scripts, and draws reports from a store.
+package history
+
+import (
+	"context"
+	"slices"
+
+	"jobcoach/internal/advice"
+	"jobcoach/internal/job"
+	"jobcoach/store"
+)
+
+// Details finds a job's script, as a scheduler does.
+type Details interface {
+	Detail(ctx context.Context, j job.Job) (job.Detail, error)
+}
+
+// AddScripts sets the work and script of jobs, and returns the scripts by their ids.
+// Each costs a call to the scheduler, so it asks about only the last job of each user
+// and name, up to a count and until ctx ends. An array's tasks share their script.
+func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map[string]string {
+	type name struct{ user, name string }
+	scripts, asked := map[string]string{}, map[name]*job.Job{}
+	for i := range slices.Backward(jobs) {
+		j := &jobs[i]
+		if last := asked[name{j.User, j.Name}]; last != nil {
+			if j.Work == "" && j.Array() != "" && j.Array() == last.Array() {
+				j.Work, j.Script = last.Work, last.Script
+			}
+			continue
+		}
+		if j.Start.IsZero() || len(asked) == most || ctx.Err() != nil {
+			continue
+		}
+		if asked[name{j.User, j.Name}] = j; j.Work != "" {
+			continue
+		}
+		detail, _ := from.Detail(ctx, *j)
+		if s, err := advice.ScriptOf(detail); err == nil {
+			if j.Work = s.Work(); len(detail.Script) <= store.LargestScript {
+				j.Script = store.ScriptID(detail.Script)
+				scripts[j.Script] = detail.Script
+			}
+		}
+	}
+	return scripts
+}
+
+// ScriptOf returns a job's script from the store, else from the scheduler if there
+// is one to ask, else none.
+func ScriptOf(ctx context.Context, kept store.History, live Details, j job.Job) job.Detail {
+	if source, _ := kept.Script(ctx, j.Script); source != "" {
+		return job.Detail{Script: source}
+	}
+	if live == nil {
+		return job.Detail{}
+	}
+	detail, _ := live.Detail(ctx, j)
+	return detail
+}

@@ -1,0 +1,169 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/job"
+	"jobcoach/store"
+)
+
+// The lengths of a page.
+const (
+	UsualPage   = 100
+	LongestPage = 1000
+)
+
+// JobsQuery picks a page of jobs.
+type JobsQuery struct {
+	// User is "" for the caller's own, or for everyone's if that is an admin.
+	User   string
+	Since  time.Time
+	Limit  int
+	Cursor string
+}
+
+// JobsPage has running jobs first, and then finished ones from the last to end.
+type JobsPage struct {
+	Jobs []profile.Entry `json:"jobs"`
+	Next string          `json:"next,omitempty"`
+}
+
+// newestFirst goes by whole seconds, as the store and the cursors do.
+func newestFirst(at, otherAt time.Time, a, b job.Job) int {
+	return cmp.Or(cmp.Compare(otherAt.Unix(), at.Unix()), cmp.Compare(job.ShortID(b.ID), job.ShortID(a.ID)), cmp.Compare(a.User, b.User))
+}
+
+// Jobs returns a page of jobs.
+func (v Visit) Jobs(ctx context.Context, q JobsQuery) (JobsPage, error) {
+	user, err := v.subject(q.User)
+	if err != nil {
+		return JobsPage{}, err
+	}
+	if q.User == "" && v.caller.Admin {
+		user = ""
+	}
+	at, err := parseCursor(q.Cursor)
+	if err != nil {
+		return JobsPage{}, err
+	}
+	limit := cmp.Or(q.Limit, UsualPage)
+	ended, err := v.lastEnded(ctx, store.Period{User: user, Since: q.Since, Before: at.endedBy, Last: at.skip + limit + 1})
+	if err != nil {
+		return JobsPage{}, err
+	}
+	var running []job.Job
+	if at.endedBy.IsZero() {
+		if running, err = v.running(ctx, user); err != nil {
+			return JobsPage{}, err
+		}
+		running = slices.DeleteFunc(stillRunning(running, ended), at.hasPassed)
+	}
+	jobs := slices.Concat(running, ended[min(at.skip, len(ended)):])
+	page := JobsPage{Jobs: []profile.Entry{}}
+	for _, j := range jobs[:min(limit, len(jobs))] {
+		page.Jobs = append(page.Jobs, profile.Labelled(j))
+	}
+	if limit < len(running) {
+		page.Next = runningFrom(running[limit])
+	} else if limit < len(jobs) {
+		page.Next = endedFrom(ended, at.skip+limit-len(running))
+	}
+	return page, nil
+}
+
+// lastEnded returns a period's last jobs, newest first. For everyone's it reads only
+// the users whose own last job is among them.
+func (v Visit) lastEnded(ctx context.Context, p store.Period) (jobs []job.Job, err error) {
+	read := func(p store.Period) error {
+		err := v.Store.Past(ctx, p, func(_ string, own []job.Job) error {
+			slices.Reverse(own)
+			jobs = append(jobs, own...)
+			return nil
+		})
+		slices.SortStableFunc(jobs, func(a, b job.Job) int { return newestFirst(a.End, b.End, a, b) })
+		return err
+	}
+	if p.User == "" {
+		if err := read(store.Period{Since: p.Since, Before: p.Before, Last: 1}); err != nil {
+			return nil, err
+		}
+		if len(jobs) >= p.Last {
+			p.Since = jobs[p.Last-1].End.Add(-time.Second)
+		}
+		jobs = nil
+	}
+	err = read(p)
+	return jobs[:min(len(jobs), p.Last)], err
+}
+
+// Ranked is a job with what its request cost.
+type Ranked struct {
+	profile.Entry
+	IdleCoreHours job.Maybe[float64]
+	loss          float64
+}
+
+// Recent is a user's jobs as their first page shows them.
+type Recent struct {
+	User string
+	// Warned are running jobs that await the owner's answer.
+	Warned  []job.Job
+	Running []Ranked
+	// Finished are those of Days days, the worst waste first, from the last mostRanked.
+	Finished []Ranked
+}
+
+// The reach of Recent.
+const (
+	Days       = 30
+	mostRanked = 5000
+)
+
+// Recent returns a user's running and lately finished jobs.
+func (v Visit) Recent(ctx context.Context, user string) (r Recent, err error) {
+	if r.User, err = v.subject(user); err != nil {
+		return r, err
+	}
+	running, err := v.running(ctx, r.User)
+	if err != nil {
+		return r, err
+	}
+	ended, err := v.lastEnded(ctx, store.Period{User: r.User, Since: time.Now().AddDate(0, 0, -Days), Last: mostRanked})
+	if err != nil {
+		return r, err
+	}
+	r.Running, r.Finished = ranked(stillRunning(running, ended)), ranked(ended)
+	const mostAsked = 20
+	for _, j := range r.Running[:min(len(r.Running), mostAsked)] {
+		log, err := v.decisions(ctx, j.Job)
+		if err != nil {
+			return r, err
+		}
+		if warningIn(log, j.Job) != nil && j.Answer == "" && !j.NoRerun {
+			r.Warned = append(r.Warned, j.Job)
+		}
+	}
+	return r, nil
+}
+
+func ranked(jobs []job.Job) []Ranked {
+	list := make([]Ranked, len(jobs))
+	for i := range jobs {
+		j, r := &jobs[i], &list[i]
+		if r.Entry = profile.Labelled(*j); advice.ShowsCores(j) {
+			r.IdleCoreHours = job.Some(advice.LostCoreHours(*j))
+		}
+		for _, loss := range r.Labels.Losses(j) {
+			r.loss += loss
+		}
+	}
+	slices.SortStableFunc(list, func(a, b Ranked) int {
+		return cmp.Or(cmp.Compare(b.loss, a.loss), cmp.Compare(b.IdleCoreHours.Value, a.IdleCoreHours.Value))
+	})
+	return list
+}

@@ -1,0 +1,105 @@
+// Package hint tells a user, at submission, what the same script used before. The
+// submission reads a summary that another process has made.
+package hint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/job"
+	"jobcoach/internal/text"
+)
+
+// Summary is a user's recent scripts, the last to run first.
+type Summary struct {
+	// Due is when it should be made anew.
+	Due     time.Time `json:"due"`
+	Scripts []Script  `json:"scripts"`
+}
+
+// Script is the prediction for the request that a script last had.
+type Script struct {
+	Work string `json:"work,omitempty"`
+	Name string `json:"name,omitempty"`
+	predict.Prediction
+}
+
+const (
+	mostScripts = 30
+	// A hint was not asked for, so it needs more runs than a prediction.
+	fewestRuns = 5
+	sure       = predict.Risk(0.05)
+)
+
+// Summarise takes jobs in the order in which they ended.
+func Summarise(jobs []job.Job, now time.Time) (scripts []Script) {
+	history := predict.HistoryOf(jobs)
+	for _, j := range slices.Backward(jobs) {
+		s := Script{Work: j.Work, Name: predict.Family(j.Name)}
+		known := func(other Script) bool { return other.Name == s.Name && (other.Work == s.Work || s.Work == "") }
+		if j.Start.IsZero() || s.Work+s.Name == "" || slices.ContainsFunc(scripts, known) {
+			continue
+		}
+		j.Submit = now
+		s.Prediction = history.Predict(j, sure)
+		if scripts = append(scripts, s); len(scripts) == mostScripts {
+			break
+		}
+	}
+	return scripts
+}
+
+// For returns the hint for a job that is being submitted, or "". A chain is meant to
+// run into its time limit.
+func (s Summary) For(next job.Job, isChain bool) string {
+	family := predict.Family(next.Name)
+	at := slices.IndexFunc(s.Scripts, func(s Script) bool { return s.Work != "" && s.Work == next.Work && s.Name == family })
+	if at < 0 {
+		at = slices.IndexFunc(s.Scripts, func(s Script) bool {
+			return s.Work != "" && s.Work == next.Work || s.Work == "" && s.Name == family
+		})
+	}
+	if at < 0 {
+		return ""
+	}
+	p := s.Scripts[at].Prediction
+	switch wouldDie := func(s predict.Suggestion, asked float64) bool {
+		return s.Verdict == predict.More && s.Killed > 0 && asked > 0 && asked <= s.Most
+	}; {
+	case wouldDie(p.Memory, float64(next.Mem)):
+		return fmt.Sprintf("this script has lately run out of memory at %s, and asks for no more", job.Bytes(p.Memory.Most))
+	case wouldDie(p.Time, float64(next.TimeLimit)) && !isChain && float64(next.Cores) <= p.Cores.Asked:
+		return fmt.Sprintf("this script has lately run out of time at %s, and asks for no more", job.Seconds(p.Time.Most))
+	}
+	return excess(p, next)
+}
+
+// excess speaks of each part of a request that is surely at least twice what it need be.
+func excess(p predict.Prediction, next job.Job) string {
+	const spareMemory, spareTime = 4 * job.GiB, 6 * 3600
+	var parts []string
+	runs := 0
+	add := func(s predict.Suggestion, asked, spare float64, words string) {
+		// A larger request than the runs had may be for a larger task.
+		if s.Verdict == predict.Less && s.Match != "request" && s.Killed == 0 && len(s.Runs) >= fewestRuns &&
+			asked <= s.Asked && asked >= 2*s.Amount && asked-s.Amount >= spare {
+			parts, runs = append(parts, words), min(cmp.Or(runs, len(s.Runs)), len(s.Runs))
+		}
+	}
+	if next.GPUs == 0 {
+		add(p.Cores, float64(next.Cores), 2, fmt.Sprintf("%.0f of %s", p.Cores.Most, text.Count(next.Cores, "core")))
+	}
+	add(p.Memory, float64(next.Mem), float64(spareMemory), fmt.Sprintf("at most %s of %s", job.Bytes(p.Memory.Most), next.Mem))
+	add(p.Time, float64(next.TimeLimit), spareTime, fmt.Sprintf("at most %s of %s", job.Seconds(p.Time.Most), next.TimeLimit))
+	if len(parts) == 0 {
+		return ""
+	}
+	if last := len(parts) - 1; last > 0 {
+		parts = []string{strings.Join(parts[:last], ", "), parts[last]}
+	}
+	return fmt.Sprintf("your last %d runs of this script used %s", runs, strings.Join(parts, " and "))
+}

@@ -1,0 +1,46 @@
+package compat
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/packages"
+)
+
+func TestAPackageImportsNoneAboveItInTheDesignsTable(t *testing.T) {
+	rows := map[string]int{}
+	for i, line := range strings.Split(string(read(t, "../../docs/design.md")), "\n") {
+		if cells := strings.Split(line, "|"); len(cells) > 2 {
+			for _, m := range regexp.MustCompile("`([a-z0-9/]+)`").FindAllStringSubmatch(cells[1], -1) {
+				rows["jobcoach/"+m[1]] = i
+			}
+		}
+	}
+	rowOf := func(name string) int {
+		for at := name; at != "jobcoach"; at = path.Dir(at) {
+			if row, listed := rows[at]; listed {
+				return row
+			}
+		}
+		t.Errorf("%s is not in docs/design.md", name)
+		return 0
+	}
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports}, "jobcoach/...")
+	require.NoError(t, err)
+	require.NotEmpty(t, loaded)
+	for _, p := range loaded {
+		row := rowOf(p.PkgPath)
+		for imported := range p.Imports {
+			if strings.HasPrefix(imported, "jobcoach/") {
+				assert.GreaterOrEqual(t, rowOf(imported), row, "%s imports %s", p.PkgPath, imported)
+			}
+			if imported == "os/exec" && strings.HasPrefix(p.PkgPath, "jobcoach/internal/advice") || imported == "net/http" && strings.HasPrefix(p.PkgPath, "jobcoach/lint") {
+				t.Errorf("%s decides from values alone, and so cannot import %s", p.PkgPath, imported)
+			}
+		}
+	}
+}

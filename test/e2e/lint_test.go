@@ -1,0 +1,168 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"jobcoach/internal/testutil/bench"
+	"jobcoach/lint"
+)
+
+type finding struct{ Rule, Severity, Message, Fix string }
+
+func (p *person) lint(args ...string) (lint.Request, []finding) {
+	var out struct {
+		Files []struct {
+			Request  lint.Request
+			Findings []finding
+		}
+	}
+	r := p.run(append([]string{"jobcoach", "lint", "--format", "json"}, args...)...)
+	require.NoError(p.t, json.Unmarshal([]byte(r.stdout), &out), r.stderr)
+	if len(out.Files) == 0 {
+		return lint.Request{}, []finding{{Severity: "error", Message: r.stderr}}
+	}
+	return out.Files[0].Request, out.Files[0].Findings
+}
+
+func isRefusal(f finding) bool { return f.Severity == "error" && f.Rule != "missing-program" }
+
+func TestDirectiveCasesAgainstRealSbatch(t *testing.T) {
+	alice := onCluster(t, "alice")
+	cases, err := os.ReadFile("../../lint/testdata/directives/slurm.jsonl")
+	require.NoError(t, err)
+	plain, isCaptured := alice.env, strings.Contains(alice.must("sinfo", "--version"), " 22.05")
+	for line := range strings.Lines(string(cases)) {
+		var c struct {
+			ID       string
+			Script   *string
+			Args     []string
+			Env      map[string]string
+			Accepted bool
+		}
+		require.NoError(t, json.Unmarshal([]byte(line), &c))
+		if c.Script == nil {
+			continue
+		}
+		alice.env = slices.Clone(plain)
+		for name, value := range c.Env {
+			alice.env = append(alice.env, name+"="+value)
+		}
+		alice.write("job.sh", *c.Script)
+		submitted := alice.run(slices.Concat([]string{"/usr/bin/sbatch", "--hold", "--parsable"}, c.Args, []string{"job.sh"})...)
+		// The cases were captured on 22.05. Another release is its own judge.
+		if isCaptured {
+			require.Equal(t, c.Accepted, submitted.status == 0, "%s: %s", c.ID, submitted.stderr)
+		}
+		request, findings := alice.lint(append([]string{"--scheduler", "slurm", "job.sh", "--"}, c.Args...)...)
+		if submitted.status != 0 {
+			// With the cluster's limits, all is foreseen but what only accounting or slurm.conf knows.
+			unforeseen := []string{"account-not-mine", "constraint-unknown", "array-over-max", "partition-list-one-too-short", "time-min-above-limit"}
+			assert.Equal(t, !slices.Contains(unforeseen, c.ID), slices.ContainsFunc(findings, isRefusal), "%s: %s", c.ID, submitted.stderr)
+			continue
+		}
+		if !c.Accepted {
+			assert.False(t, slices.ContainsFunc(findings, isRefusal), "%s is now accepted: %v", c.ID, findings)
+		}
+		id := strings.TrimSpace(submitted.stdout)
+		if request.Cores > 0 && c.ID != "nodes-range" {
+			assert.Equal(t, fmt.Sprint(request.Cores), alice.field(id, "NumCPUs"), c.ID)
+		}
+		if request.Name != "" {
+			assert.Equal(t, request.Name, alice.field(id, "Name"), c.ID)
+		}
+	}
+}
+
+func TestLintSeesWithTheUsersOwnRights(t *testing.T) {
+	alice := onCluster(t, "alice")
+	require.NoError(t, os.Mkdir(filepath.Join(alice.home, "closed"), 0o700))
+	require.NoError(t, os.Mkdir(filepath.Join(alice.home, "theirs"), 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(alice.home, "secret"), nil, 0o600))
+	held := alice.submit("true", "--hold")
+	alice.write("job.sh", "#!/bin/bash\n#SBATCH -o theirs/log -t 3-0 -d afterok:"+held+":60000000\ngzip < secret > theirs/out\nclosed/run\n")
+
+	_, findings := alice.lint("job.sh")
+	var said []string
+	for _, f := range findings {
+		said = append(said, strings.ReplaceAll(f.Message, alice.home+"/", ""))
+	}
+	assert.Equal(t, []string{
+		"the job's log cannot be written: you may not write to theirs",
+		"queue short allows at most 1 d, and the job asks for 3 d",
+		"there is no job 60000000, so this one will not wait for it",
+		"you may not read secret", "you may not write to theirs", "you may not enter the folder closed",
+	}, said)
+	assert.Equal(t, "ask for less, or use a queue that fits: long", findings[1].Fix)
+}
+
+func TestWrapperGetsLimitsInTheBackground(t *testing.T) {
+	alice := onCluster(t, "alice")
+	eventually(t, "the wrapper to know the limits", func() bool {
+		return strings.Contains(alice.run("sbatch", "--hold", "--gres=gpu:1", "--wrap", "true").stderr, "queue short has no GPUs")
+	})
+	alice.write("site.yaml", alice.must("jobcoach", "site"))
+	alice.write("job.sh", "#!/bin/bash\n#SBATCH -p gpu --gres=gpu:v100:1\n")
+	_, findings := alice.lint("--portable", "--site", "site.yaml", "job.sh")
+	require.Len(t, findings, 1)
+	assert.Equal(t, "queue gpu has no GPU of type v100, only a100", findings[0].Message)
+}
+
+// BenchmarkWrapper reports the median time that the wrapper adds to a real
+// submission, from runs that take turns.
+func BenchmarkWrapper(b *testing.B) {
+	bench.Sizes(b, 10, func(b *testing.B, commands int) {
+		alice := onCluster(b, "alice")
+		alice.write("job.sh", "#!/bin/bash\n#SBATCH -c 8 --mem=16G -t 1:00:00\nmodule load bwa\n"+
+			strings.Repeat("bwa mem ref.fa a.fq | samtools sort -o a.bam\n", commands/2))
+		alice.must("jobcoach", "site")
+		var times [2][]float64
+		for b.Loop() {
+			for i, sbatch := range []string{"/usr/bin/sbatch", "sbatch"} {
+				begun := time.Now()
+				alice.must(sbatch, "--hold", "job.sh")
+				times[i] = append(times[i], time.Since(begun).Seconds()*1000)
+			}
+		}
+		median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+		b.ReportMetric(median(times[0]), "sbatch-ms")
+		b.ReportMetric(median(times[1])-median(times[0]), "added-ms")
+		// A child of this process would count our own peak too.
+		alice.must("time", "--format=%M", "--output=peak", "sbatch", "--hold", "job.sh")
+		peak, err := strconv.ParseFloat(strings.TrimSpace(alice.read("peak")), 64)
+		require.NoError(b, err)
+		b.ReportMetric(peak*1024/1e6, "peak-MB")
+	})
+}
+
+// BenchmarkAgainstShellCheck runs both over the files that SCRIPTS matches.
+func BenchmarkAgainstShellCheck(b *testing.B) {
+	files, _ := filepath.Glob(os.Getenv("SCRIPTS"))
+	if _, err := exec.LookPath("shellcheck"); err != nil || len(files) == 0 {
+		b.Skip("needs shellcheck, and SCRIPTS set to a pattern of job scripts")
+	}
+	require.NoError(b, build())
+	var seconds [2]float64
+	for b.Loop() {
+		for i, command := range [][]string{{"shellcheck", "--shell=bash"}, {filepath.Join(bin, "jobcoach"), "lint", "--portable"}} {
+			begun := time.Now()
+			out, _ := exec.Command(command[0], append(command[1:], files...)...).Output()
+			seconds[i] += time.Since(begun).Seconds()
+			require.NotEmpty(b, out)
+		}
+	}
+	b.ReportMetric(float64(len(files)), "files")
+	b.ReportMetric(seconds[1]*1000/float64(b.N), "jobcoach-ms")
+	b.ReportMetric(seconds[0]/seconds[1], "times-as-fast")
+}

@@ -1,0 +1,101 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"jobcoach/internal/auth"
+	"jobcoach/internal/testutil/bench"
+	"jobcoach/internal/testutil/jobtest"
+	"jobcoach/internal/testutil/redistest"
+	"jobcoach/store"
+)
+
+// BenchmarkServer loads a real server that has so many jobs, from eight clients on the same machine.
+func BenchmarkServer(b *testing.B) {
+	for _, backend := range []string{"sqlite", "redis"} {
+		b.Run(backend, func(b *testing.B) {
+			bench.Sizes(b, 1_000_000, func(b *testing.B, jobs int) { benchmarkServer(b, backend, jobs) })
+		})
+	}
+}
+
+func benchmarkServer(b *testing.B, backend string, jobs int) {
+	s := newService(b, "  url: file:mail", noPasses)
+	location := filepath.Join(s.home, "jobcoach.db")
+	if backend == "redis" {
+		location = redistest.Start(b).URL
+	}
+	s.write("config.yaml", strings.Replace(s.read("config.yaml"), "jobcoach.db", location, 1))
+	tokens := fill(b, location, jobs)
+	server := s.command("jobcoach", "serve")
+	require.NoError(b, server.Start())
+	defer func() { _ = server.Process.Kill(); _ = server.Wait() }()
+	eventually(b, "the server", func() bool {
+		reply, err := http.Get(s.url + "/healthz")
+		return err == nil && reply.Body.Close() == nil
+	})
+	script, err := json.Marshal(map[string]string{"script": "#!/bin/bash\n#SBATCH -c 8 --mem=16G -t 1:00:00\nmodule load bwa\nbwa mem ref.fa a.fq | samtools sort -o a.bam\n"})
+	require.NoError(b, err)
+	for b.Loop() {
+		rate, _ := load(b, http.MethodPost, s.url+"/api/v1/lint", string(script), tokens, 20_000)
+		_, p99 := load(b, http.MethodGet, s.url+"/api/v1/jobs", "", tokens, 4000)
+		b.ReportMetric(rate, "lints/s")
+		b.ReportMetric(p99.Seconds()*1000, "jobs-p99-ms")
+	}
+	bench.ReportPeak(b, server.Process.Pid)
+}
+
+func fill(b *testing.B, location string, jobs int) (tokens []string) {
+	const users = 1000
+	kept, err := store.Open(b.Context(), location)
+	require.NoError(b, err)
+	defer kept.Close()
+	for batch := range jobtest.Batches(jobs, users) {
+		_, err := kept.Remember(b.Context(), batch, nil)
+		require.NoError(b, err)
+	}
+	for user := range users {
+		token, err := auth.Issue(b.Context(), kept, auth.Bearer, auth.Caller{User: fmt.Sprint("u", user)}, time.Hour)
+		require.NoError(b, err)
+		tokens = append(tokens, token)
+	}
+	return tokens
+}
+
+func load(b *testing.B, method, url, body string, tokens []string, requests int) (perSecond float64, p99 time.Duration) {
+	const clients = 8
+	web, took := http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}, make([]time.Duration, requests)
+	var next atomic.Int64
+	var all sync.WaitGroup
+	began := time.Now()
+	for range clients {
+		all.Go(func() {
+			for i := int(next.Add(1)) - 1; i < requests && !b.Failed(); i = int(next.Add(1)) - 1 {
+				request, _ := http.NewRequest(method, url, strings.NewReader(body))
+				request.Header.Set("Authorization", "Bearer "+tokens[i%len(tokens)])
+				sent := time.Now()
+				if reply, err := web.Do(request); assert.NoError(b, err) {
+					size, _ := io.Copy(io.Discard, reply.Body)
+					assert.True(b, reply.Body.Close() == nil && reply.StatusCode == http.StatusOK && size > 200, reply.Status)
+				}
+				took[i] = time.Since(sent)
+			}
+		})
+	}
+	all.Wait()
+	slices.Sort(took)
+	return float64(requests) / time.Since(began).Seconds(), took[requests*99/100]
+}
