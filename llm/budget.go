@@ -9,7 +9,7 @@ import (
 )
 
 // spending holds, by user, the tokens of the last day on which they used the model.
-const spending store.Shelf[spent] = "model-tokens"
+const spending store.Bucket[spent] = "model-tokens"
 
 type spent struct {
 	Day    string `json:"day"`
@@ -91,7 +91,7 @@ func (b *budget) sweep(ctx context.Context) {
 			spending.Delete(&batch, user)
 		}
 	}
-	if batch.Shelves != nil {
+	if batch.Buckets != nil {
 		_ = b.kept.Apply(ctx, batch)
 	}
 }

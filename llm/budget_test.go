@@ -16,7 +16,7 @@ import (
 )
 
 func emptyStore(t *testing.T) store.Store {
-	kept, err := store.Throwaway(t.Context(), store.State{})
+	kept, err := store.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = kept.Close() })
 	return kept

@@ -57,7 +57,7 @@ type Config struct {
 
 // Check refuses addresses that cannot work, and gives the language its English name.
 func (c *Config) Check() error {
-	language, err := Language(c.Language)
+	language, err := FindLanguage(c.Language)
 	if err != nil {
 		return fmt.Errorf("language: %w", err)
 	}

@@ -7,11 +7,11 @@ import (
 	"jobcoach/internal/text"
 )
 
-// Tongue is a language: its code, its English name and its own.
-type Tongue struct{ Code, Name, Own string }
+// Language is a language: its code, its English name and its own.
+type Language struct{ Code, Name, Own string }
 
 // Languages is a closed list, since a user's choice goes into the model's instructions.
-var Languages = []Tongue{
+var Languages = []Language{
 	{"ar", "Arabic", "العربية"}, {"bn", "Bengali", "বাংলা"}, {"bg", "Bulgarian", "Български"}, {"ca", "Catalan", "Català"},
 	{"zh", "Chinese", "中文"}, {"hr", "Croatian", "Hrvatski"}, {"cs", "Czech", "Čeština"}, {"da", "Danish", "Dansk"},
 	{"nl", "Dutch", "Nederlands"}, {"en", "English", "English"}, {"et", "Estonian", "Eesti"}, {"fi", "Finnish", "Suomi"},
@@ -24,12 +24,12 @@ var Languages = []Tongue{
 	{"uk", "Ukrainian", "Українська"}, {"ur", "Urdu", "اردو"}, {"vi", "Vietnamese", "Tiếng Việt"},
 }
 
-// Language finds one by either name, or by a code such as de or pt_BR. For "" and
+// FindLanguage finds one by either name, or by a code such as de or pt_BR. For "" and
 // "default" it returns the zero value.
-func Language(written string) (Tongue, error) {
+func FindLanguage(written string) (Language, error) {
 	written = strings.TrimSpace(written)
 	if written == "" || strings.EqualFold(written, "default") {
-		return Tongue{}, nil
+		return Language{}, nil
 	}
 	code, _, _ := strings.Cut(strings.ReplaceAll(written, "_", "-"), "-")
 	var names []string
@@ -40,7 +40,7 @@ func Language(written string) (Tongue, error) {
 		names = append(names, strings.ToLower(l.Name))
 	}
 	if near, ok := text.Nearest(strings.ToLower(written), names); ok {
-		return Tongue{}, fmt.Errorf("%q is not a language that is offered; did you mean %s?", written, near)
+		return Language{}, fmt.Errorf("%q is not a language that is offered; did you mean %s?", written, near)
 	}
-	return Tongue{}, fmt.Errorf("%q is not a language that is offered; give a name or a code, such as German or de", text.Clip(written, 40))
+	return Language{}, fmt.Errorf("%q is not a language that is offered; give a name or a code, such as German or de", text.Clip(written, 40))
 }

@@ -75,12 +75,12 @@ func newMailSite(t *testing.T, yaml string, refusal *smtp.SMTPError) *mailSite {
 func (s *mailSite) setMail(yaml string) {
 	var config mail.Config
 	require.NoError(s.t, yamlfile.Parse("test", "url: "+s.url+"\ndomain: old.example.edu\n"+yaml, &config))
-	writer, err := mail.NewWriter(config)
+	writer, err := mail.NewRenderer(config)
 	require.NoError(s.t, err)
 	transport, err := config.Transport()
 	require.NoError(s.t, err)
 	s.AdminsOnly = config.AdminsOnly
-	s.Deliver = mail.Postman{Writer: writer, Store: s.Store, Transport: transport, Now: func() time.Time { return s.now }}.Deliver
+	s.Deliver = mail.Sender{Writer: writer, Store: s.Store, Transport: transport, Now: func() time.Time { return s.now }}.Deliver
 }
 
 func (s *mailSite) accept() {
@@ -91,7 +91,7 @@ func (s *mailSite) accept() {
 
 // logged returns a job's alerts as the log has them now.
 func (s *mailSite) logged(id string) (alerts []job.Alert) {
-	log, err := store.ReadLog(s.t.Context(), s.Store, store.Query{JobID: id})
+	log, err := store.ReadLog(s.t.Context(), s.Store, store.LogQuery{JobID: id})
 	require.NoError(s.t, err)
 	for _, a := range log {
 		if a.Kind != "" {

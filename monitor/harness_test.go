@@ -143,7 +143,7 @@ var errInjected = errors.New("injected fault")
 
 func newSite(t testing.TB, yaml string) *site {
 	s := newSiteWithoutStore(t)
-	kept, err := store.Throwaway(t.Context(), store.State{})
+	kept, err := store.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	s.Store = kept
@@ -155,7 +155,7 @@ func newSiteWithoutStore(t testing.TB) *site {
 	s := &site{t: t, cluster: cluster{byID: map[string]*fakeJob{}}, now: time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)}
 	s.Monitor = &Monitor{
 		Observer: &s.cluster, Controller: &s.cluster, Deliver: s.deliver, pause: func(time.Duration) {},
-		Alerted:  func(a job.Alert) { s.alerts = append(s.alerts, a) },
+		OnAlert:  func(a job.Alert) { s.alerts = append(s.alerts, a) },
 		Troubled: func(err error) { s.troubles = append(s.troubles, err) },
 	}
 	return s

@@ -19,7 +19,7 @@ func (p *pass) remember(ctx context.Context, finished []job.Job) {
 	const mostScripts = 200
 	var seen, fresh []job.Job
 	for _, j := range finished {
-		if !store.CanRemember(j) {
+		if !store.IsStorable(j) {
 			continue
 		}
 		if p.has(p.key("judged", j.Attempt())) || !j.State.Ended() {
@@ -34,7 +34,7 @@ func (p *pass) remember(ctx context.Context, finished []job.Job) {
 	briefly, cancel := context.WithTimeout(ctx, p.measureFor()/4)
 	defer cancel()
 	scripts := history.AddScripts(briefly, p.Observer, fresh, mostScripts)
-	if _, err := p.Store.Remember(ctx, slices.Concat(seen, fresh), scripts); err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrLeaseLost) {
+	if _, err := p.Store.AddJobs(ctx, slices.Concat(seen, fresh), scripts); err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrLeaseLost) {
 		p.Troubled(fmt.Errorf("keeping finished jobs: %w", err))
 	}
 }
@@ -87,7 +87,7 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 		}
 		return history.ScriptOf(ctx, p.Store, p.Observer, j)
 	}}
-	return p.Store.Past(ctx, store.Period{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
+	return p.Store.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
 		m := report.ForUser(user, slices.DeleteFunc(jobs, p.Config.Exempt.cover), setting)
 		if user != "" && m.Usage.CoreHours >= leastReported && p.frequency(ctx, job.Job{User: user}) != never {
 			p.queue(store.Message{User: user, Month: &m})

@@ -36,7 +36,7 @@ func withMarch(t *testing.T, yaml string) *site {
 			j.User, j.Cores = "carol", 1
 		}
 	})
-	_, err := s.Store.Remember(t.Context(), jobs, nil)
+	_, err := s.Store.AddJobs(t.Context(), jobs, nil)
 	require.NoError(t, err)
 	return s
 }

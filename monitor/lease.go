@@ -52,7 +52,7 @@ func (m *Monitor) warnOfRisks(ctx context.Context) {
 }
 
 // ticks holds the time of the last scheduled pass, whichever replica made it.
-const ticks store.Shelf[time.Time] = "ticks"
+const ticks store.Bucket[time.Time] = "ticks"
 
 const lastTick = "last"
 
@@ -94,7 +94,7 @@ func (m *Monitor) tick(ctx context.Context, when cron.Schedule, moment time.Time
 type guarded struct{ scheduler.Controller }
 
 func (g guarded) SaveOutput(ctx context.Context, j job.Job, earlier job.SavedOutput) (saved job.SavedOutput, err error) {
-	err = store.Guard(ctx, func(ctx context.Context) error {
+	err = store.WithLease(ctx, func(ctx context.Context) error {
 		saved, err = g.Controller.SaveOutput(ctx, j, earlier)
 		return err
 	})
@@ -102,25 +102,25 @@ func (g guarded) SaveOutput(ctx context.Context, j job.Job, earlier job.SavedOut
 }
 
 func (g guarded) Stop(ctx context.Context, j job.Job) error {
-	return store.Guard(ctx, func(ctx context.Context) error { return g.Controller.Stop(ctx, j) })
+	return store.WithLease(ctx, func(ctx context.Context) error { return g.Controller.Stop(ctx, j) })
 }
 
 func (g guarded) Reshape(ctx context.Context, j job.Job, to job.Shape, output job.SavedOutput) error {
-	return store.Guard(ctx, func(ctx context.Context) error { return g.Controller.Reshape(ctx, j, to, output) })
+	return store.WithLease(ctx, func(ctx context.Context) error { return g.Controller.Reshape(ctx, j, to, output) })
 }
 
 func (g guarded) Release(ctx context.Context, j job.Job) error {
-	return store.Guard(ctx, func(ctx context.Context) error { return g.Controller.Release(ctx, j) })
+	return store.WithLease(ctx, func(ctx context.Context) error { return g.Controller.Release(ctx, j) })
 }
 
 func (g guarded) Cancel(ctx context.Context, j job.Job) error {
-	return store.Guard(ctx, func(ctx context.Context) error { return g.Controller.Cancel(ctx, j) })
+	return store.WithLease(ctx, func(ctx context.Context) error { return g.Controller.Cancel(ctx, j) })
 }
 
 // lateStops holds the restarts whose stop may have reached the scheduler after the lease
 // ran out. No scheduler takes a fencing token, so such a stop can hold a job whose
 // journal the next holder has closed.
-const lateStops store.Shelf[store.Restart] = "late-stops"
+const lateStops store.Bucket[store.Restart] = "late-stops"
 
 // reportLateStop is the one write that needs no lease.
 func (p *pass) reportLateStop(ctx context.Context, r store.Restart) {

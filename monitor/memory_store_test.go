@@ -35,7 +35,7 @@ func (*memoryStore) Lock(context.Context) (store.Lease, error) { return store.Le
 
 func (*memoryStore) Risks(context.Context) ([]error, error) { return nil, nil }
 
-func (*memoryStore) Forget(context.Context, time.Time) error { return nil }
+func (*memoryStore) DeleteJobsBefore(context.Context, time.Time) error { return nil }
 
 func (*memoryStore) Refused(context.Context) ([]store.Message, error) { return nil, nil }
 
@@ -45,11 +45,11 @@ func (*memoryStore) Timelines(context.Context, []string) (map[string][]job.Timel
 	return map[string][]job.Timeline{}, nil
 }
 
-func (*memoryStore) Remember(context.Context, []job.Job, map[string]string) (int, error) {
+func (*memoryStore) AddJobs(context.Context, []job.Job, map[string]string) (int, error) {
 	return 0, nil
 }
 
-func (*memoryStore) Past(context.Context, store.Period, func(string, []job.Job) error) error {
+func (*memoryStore) VisitJobs(context.Context, store.JobQuery, func(string, []job.Job) error) error {
 	return nil
 }
 
@@ -78,8 +78,8 @@ func (m *memoryStore) Apply(_ context.Context, b store.Batch) error {
 		change(m.state.Marks, b.Marks)
 		change(m.state.Waiting, b.Waiting)
 		change(m.outbox, b.Outbox)
-		if shelf := b.Shelves[string(store.Deliveries)]; shelf != nil {
-			change(m.deliveries, shelf.Records)
+		if bucket := b.Buckets[string(store.Deliveries)]; bucket != nil {
+			change(m.deliveries, bucket.Records)
 		}
 		m.log = append(m.log, b.Log...)
 	})

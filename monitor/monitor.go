@@ -45,9 +45,9 @@ type Monitor struct {
 	HasAdmins bool
 	// AdminsOnly says that they get the users' mail in the users' place.
 	AdminsOnly bool
-	// Alerted is told of each alert once it is stored, and Troubled of each
+	// OnAlert is told of each alert once it is stored, and Troubled of each
 	// problem that a pass went on after.
-	Alerted  func(job.Alert)
+	OnAlert  func(job.Alert)
 	Troubled func(error)
 
 	// pause waits between looks at a job that is being stopped.
@@ -183,7 +183,7 @@ func (p *pass) commit(ctx context.Context) error {
 	for _, a := range p.batch.Log {
 		if a.Kind != "" {
 			a.Delivery = p.batch.Delivery(a)
-			p.Alerted(a)
+			p.OnAlert(a)
 		}
 	}
 	p.batch, p.uncounted = store.Batch{}, nil

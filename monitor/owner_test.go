@@ -14,7 +14,7 @@ import (
 
 // reasons lists the logged decisions not to act on a job.
 func (s *site) reasons(id string) (reasons []string) {
-	log, err := s.Store.Log(s.t.Context(), store.Query{JobID: id})
+	log, err := s.Store.Log(s.t.Context(), store.LogQuery{JobID: id})
 	require.NoError(s.t, err)
 	for _, a := range log {
 		if a.Kind == "" {

@@ -17,18 +17,18 @@ func (p *pass) tidy(ctx context.Context) error {
 	}
 	var b store.Batch
 	var tokensErr error
-	for _, shelf := range []store.Shelf[store.Token]{store.Tokens, store.RevokedTokens} {
-		tokens, err := shelf.All(ctx, p.Store)
+	for _, bucket := range []store.Bucket[store.Token]{store.Tokens, store.RevokedTokens} {
+		tokens, err := bucket.All(ctx, p.Store)
 		tokensErr = errors.Join(tokensErr, err)
 		for hash, token := range tokens {
 			if !token.Expires.IsZero() && token.Expires.Before(p.now) {
-				shelf.Delete(&b, hash)
+				bucket.Delete(&b, hash)
 			}
 		}
 	}
 	var historyErr error
 	if p.Config.KeepHistory > 0 {
-		historyErr = p.Store.Forget(ctx, p.now.Add(-p.Config.KeepHistory))
+		historyErr = p.Store.DeleteJobsBefore(ctx, p.now.Add(-p.Config.KeepHistory))
 	}
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.
 	b.Marks.Put(key, store.Mark{At: p.now, Expires: p.now.Add(day)})

@@ -26,7 +26,7 @@ func TestWhatHasExpiredIsDroppedDaily(t *testing.T) {
 		jobs = append(jobs, jobtest.Run(i+1, at.Add(-10*day)))
 	}
 	require.NoError(t, s.Store.Apply(t.Context(), b))
-	_, err := s.Store.Remember(t.Context(), jobs, nil)
+	_, err := s.Store.AddJobs(t.Context(), jobs, nil)
 	require.NoError(t, err)
 
 	for _, step := range []struct {
@@ -41,7 +41,7 @@ func TestWhatHasExpiredIsDroppedDaily(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, refused, 3, "refused mail is never dropped")
 		var past []job.Job
-		require.NoError(t, s.Store.Past(t.Context(), store.Period{}, func(_ string, jobs []job.Job) error { past = jobs; return nil }))
+		require.NoError(t, s.Store.VisitJobs(t.Context(), store.JobQuery{}, func(_ string, jobs []job.Job) error { past = jobs; return nil }))
 		assert.Len(t, past, len(step.kept))
 	}
 }
@@ -49,7 +49,7 @@ func TestWhatHasExpiredIsDroppedDaily(t *testing.T) {
 func TestWithoutARetentionNoJobOrScriptIsDeleted(t *testing.T) {
 	s := newSite(t, "mode: observe")
 	old := jobtest.Run(1, s.now.AddDate(-15, 0, 0))
-	_, err := s.Store.Remember(t.Context(), []job.Job{old}, map[string]string{"unnamed": "./run"})
+	_, err := s.Store.AddJobs(t.Context(), []job.Job{old}, map[string]string{"unnamed": "./run"})
 	require.NoError(t, err)
 
 	require.NoError(t, s.Pass(t.Context(), s.now))

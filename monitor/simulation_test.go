@@ -41,14 +41,14 @@ const (
 	calmPasses  = 16
 )
 
-func simulate(t *testing.T, writer *mail.Writer, seed uint64, forgetJournal bool) *simulation {
+func simulate(t *testing.T, writer *mail.Renderer, seed uint64, forgetJournal bool) *simulation {
 	s := &simulation{site: newSiteWithoutStore(t), dice: rand.New(rand.NewPCG(seed, 0))}
 	s.warns, s.risk = s.dice.IntN(2) == 0, 0.3*s.dice.Float64()*s.dice.Float64()
 	s.Config = Config{Mode: enforce, Policy: map[bool]policyName{true: standard, false: strict}[s.warns]}
 	s.kept = newMemoryStore(s.call)
 	s.kept.forgetsJournal = forgetJournal
 	s.Store, s.Controller, s.fault = s.kept, checkedStops{&s.cluster, s}, s.strike
-	s.Deliver = mail.Postman{Writer: writer, Store: s.kept, Transport: s.send, Now: func() time.Time { return s.now }}.Deliver
+	s.Deliver = mail.Sender{Writer: writer, Store: s.kept, Transport: s.send, Now: func() time.Time { return s.now }}.Deliver
 	for _, id := range []string{"1", "2", "3_1", "3_2"}[:1+s.dice.IntN(4)] {
 		s.start(id, 16, []float64{1, 2, 4, 16}[s.dice.IntN(4)])
 	}
@@ -172,8 +172,8 @@ func (s *simulation) inspect() {
 	}
 }
 
-func letterWriter(t *testing.T) *mail.Writer {
-	writer, err := mail.NewWriter(mail.Config{})
+func letterWriter(t *testing.T) *mail.Renderer {
+	writer, err := mail.NewRenderer(mail.Config{})
 	require.NoError(t, err)
 	return writer
 }

@@ -23,16 +23,16 @@ func (p *pass) snapshot(ctx context.Context, seen observation) {
 	for _, j := range p.uncounted.Running {
 		byUser[j.User] = append(byUser[j.User], j)
 	}
-	store.Running.Clear(&p.batch)
+	store.RunningJobs.Clear(&p.batch)
 	for user, jobs := range byUser {
-		store.Running.Put(&p.batch, user, jobs)
+		store.RunningJobs.Put(&p.batch, user, jobs)
 	}
 }
 
 // withLastUse gives a job that this pass did not measure the use that it last showed.
 func (p *pass) withLastUse(ctx context.Context, running []job.Job) []job.Job {
 	// Without the last snapshot, those peaks are unknown until the next look.
-	before, _ := store.Running.All(ctx, p.Store)
+	before, _ := store.RunningJobs.All(ctx, p.Store)
 	peaks := map[string]job.Bytes{}
 	for _, jobs := range before {
 		for i := range jobs {
@@ -57,7 +57,7 @@ func (p *pass) newlyFinished(seen observation) (jobs []job.Job) {
 		}
 	}
 	for _, j := range seen.interrupted {
-		if store.CanRemember(j) && p.firstTime(p.key("counted", j.Attempt()), rememberJudged) {
+		if store.IsStorable(j) && p.firstTime(p.key("counted", j.Attempt()), rememberJudged) {
 			jobs = append(jobs, j)
 		}
 	}

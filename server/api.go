@@ -93,7 +93,7 @@ func (s *Server) lint(c echo.Context) error {
 }
 
 func (s *Server) predict(c echo.Context) error {
-	var q service.Question
+	var q service.PredictRequest
 	if err := read(c, &q); err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (s *Server) jobs(c echo.Context) error {
 func (s *Server) job(c echo.Context) error { return replier(s.visit(c).Job(ctxOf(c), idOf(c)))(c) }
 
 func (s *Server) dossier(c echo.Context) error {
-	return replier(s.visit(c).Dossier(ctxOf(c), idOf(c)))(c)
+	return replier(s.visit(c).JobDetails(ctxOf(c), idOf(c)))(c)
 }
 
 func (s *Server) why(c echo.Context) error { return replier(s.visit(c).Why(ctxOf(c), idOf(c)))(c) }

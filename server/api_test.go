@@ -34,13 +34,13 @@ type apiCaller struct {
 }
 
 func apiAs(t *testing.T, who auth.Caller, live service.Live) apiCaller {
-	kept, err := store.Throwaway(t.Context(), store.State{})
+	kept, err := store.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	secret, err := auth.Issue(t.Context(), kept, auth.Bearer, who, time.Hour)
 	require.NoError(t, err)
-	d := &service.Desk{Store: kept, Live: live, Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }}
-	return apiCaller{&Server{Desk: d, Assistant: newAssistant(t, ""), Troubled: func(error) {}}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
+	d := &service.Service{Store: kept, Live: live, Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }}
+	return apiCaller{&Server{Service: d, Assistant: newAssistant(t, ""), Troubled: func(error) {}}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
 }
 
 func (c apiCaller) request(method, target, body string) *http.Request {
@@ -64,9 +64,9 @@ func (c apiCaller) get(target string, into any) {
 // keep stores jobs as a pass would.
 func (c apiCaller) keep(running, ended []job.Job) {
 	var b store.Batch
-	store.Running.Put(&b, "alice", running)
+	store.RunningJobs.Put(&b, "alice", running)
 	require.NoError(c.t, c.Store.Apply(c.t.Context(), b))
-	_, err := c.Store.Remember(c.t.Context(), ended, nil)
+	_, err := c.Store.AddJobs(c.t.Context(), ended, nil)
 	require.NoError(c.t, err)
 }
 

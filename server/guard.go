@@ -127,4 +127,4 @@ func callerOf(c echo.Context) auth.Caller {
 	return caller
 }
 
-func (s *Server) visit(c echo.Context) service.Visit { return s.For(callerOf(c)) }
+func (s *Server) visit(c echo.Context) service.Session { return s.For(callerOf(c)) }

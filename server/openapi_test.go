@@ -98,8 +98,8 @@ func TestRepliesOnABusyClusterAreAsDescribed(t *testing.T) {
 	alice.Admin = true
 	c := apiAs(t, alice, cluster)
 	require.NoError(t, cluster.LiveThrough(t.Context(), &monitor.Monitor{
-		Config: monitor.Config{Mode: "enforce", RequireConsent: true}, Store: c.Store, Observer: cluster, Controller: &scheduler.Rehearsal{},
-		Alerted: func(job.Alert) {}, Troubled: func(err error) { t.Error(err) },
+		Config: monitor.Config{Mode: "enforce", RequireConsent: true}, Store: c.Store, Observer: cluster, Controller: &scheduler.DryRun{},
+		OnAlert: func(job.Alert) {}, Troubled: func(err error) { t.Error(err) },
 	}))
 	var page service.JobsPage
 	c.get("/api/v1/jobs?limit=20", &page)

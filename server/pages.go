@@ -95,13 +95,13 @@ func listingOf(source string, findings []lint.Finding) (l listing) {
 }
 
 func (s *Server) jobPage(c echo.Context) error {
-	d, err := s.visit(c).Dossier(ctxOf(c), idOf(c))
+	d, err := s.visit(c).JobDetails(ctxOf(c), idOf(c))
 	var why service.Why
 	if err == nil && d.Job.State == job.Pending {
 		why, err = s.visit(c).Why(ctxOf(c), idOf(c))
 	}
 	return s.show(c, "job", "Job "+text.Visible(d.Job.ID), struct {
-		service.Dossier
+		service.JobDetails
 		Why     service.Why
 		Charts  []chart
 		Listing listing
@@ -139,7 +139,7 @@ func (s *Server) checkPage(c echo.Context) error {
 	}
 	data.Checked, data.Findings, data.Listing = true, len(checked.Findings), listingOf(data.Script, checked.Findings)
 	data.LimitsReached = checked.LimitsReached
-	data.Forecast, err = s.visit(c).Predict(ctxOf(c), service.Question{Script: data.Script})
+	data.Forecast, err = s.visit(c).Predict(ctxOf(c), service.PredictRequest{Script: data.Script})
 	return s.show(c, "check", "Check a script", data, err)
 }
 

@@ -24,7 +24,7 @@ import (
 
 // Server holds what the routes need.
 type Server struct {
-	*service.Desk
+	*service.Service
 	Config    Config
 	Assistant *assistant.Assistant
 	// AgentToken and MetricsToken each open one route, and are "" where they are not used.
@@ -34,7 +34,7 @@ type Server struct {
 	// Mails says that links to sign in can be mailed.
 	Mails bool
 	// Languages are offered where a model writes part of the mail.
-	Languages []llm.Tongue
+	Languages []llm.Language
 	Troubled  func(error)
 
 	// recording keeps a report that is sent twice from racing with itself.

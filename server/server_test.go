@@ -20,10 +20,10 @@ import (
 const token = "0123456789abcdef"
 
 func newServer(t testing.TB) *Server {
-	kept, err := store.Throwaway(t.Context(), store.State{})
+	kept, err := store.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	return &Server{Desk: &service.Desk{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
+	return &Server{Service: &service.Service{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
 }
 
 func post(s *Server, authorization, body string) int {

@@ -96,7 +96,7 @@ func (s *Server) mailLink(c echo.Context) error {
 		return errTooFast
 	}
 	if user := strings.TrimSpace(c.FormValue("user")); s.Mails && auth.IsUserName(user) {
-		err := s.Store.Past(ctxOf(c), store.Period{User: user, Last: 1}, func(string, []job.Job) error {
+		err := s.Store.VisitJobs(ctxOf(c), store.JobQuery{User: user, Last: 1}, func(string, []job.Job) error {
 			if !s.limits.allow(linkMailPace, user) {
 				return nil
 			}

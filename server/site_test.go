@@ -45,8 +45,8 @@ func demoSite(t testing.TB) *testSite {
 	s := emptySite(t)
 	made := s.Live.(*demo.Cluster)
 	require.NoError(t, made.LiveThrough(t.Context(), &monitor.Monitor{
-		Config: monitor.Config{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.Rehearsal{},
-		Alerted: func(job.Alert) {}, Troubled: s.Troubled,
+		Config: monitor.Config{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.DryRun{},
+		OnAlert: func(job.Alert) {}, Troubled: s.Troubled,
 	}))
 	recent, err := s.For(alice).Recent(t.Context(), service.Self)
 	require.NoError(t, err)

@@ -17,7 +17,7 @@ func TestTimelinesExpireAndShowInARehearsal(t *testing.T) {
 			line := job.Timeline{Job: id, Node: "n1", Points: []job.Point{{End: time.Date(2026, 3, 1+day, 0, 0, 0, 0, time.UTC), Span: 30}}}
 			require.NoError(t, original.Apply(t.Context(), Batch{Timelines: []job.Timeline{line}}))
 		}
-		copied, err := Rehearse(t.Context(), unclosed{original})
+		copied, err := NewDryRun(t.Context(), unclosed{original})
 		require.NoError(t, err)
 		defer copied.Close()
 		found, err := copied.Timelines(t.Context(), []string{"old", "kept", "new"})

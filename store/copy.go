@@ -143,8 +143,8 @@ func (c *copier) state(ctx context.Context, b Batch, state State, mail []Message
 	return c.to.Apply(ctx, b)
 }
 
-func shelve(b *Batch, shelf, key string, record json.RawMessage) {
-	b.shelf(shelf).Records.Put(key, record)
+func shelve(b *Batch, bucket, key string, record json.RawMessage) {
+	b.bucket(bucket).Records.Put(key, record)
 }
 
 // observations takes the nodes, the prior, and the timelines of jobs.
@@ -183,7 +183,7 @@ func (c *copier) history(ctx context.Context, from History, scriptIDs func(conte
 		c.jobs, pending = c.jobs+added, pending[:0]
 		return err
 	}
-	err := from.Past(ctx, Period{}, func(_ string, jobs []job.Job) error {
+	err := from.VisitJobs(ctx, JobQuery{}, func(_ string, jobs []job.Job) error {
 		for _, j := range jobs {
 			if pending = append(pending, j); len(pending) == copyAtOnce {
 				if err := flush(); err != nil {
@@ -215,7 +215,7 @@ func (c *copier) scripts(ctx context.Context, from History, all []string) (err e
 				return err
 			}
 		}
-		if _, err := c.to.Remember(ctx, nil, scripts); err != nil {
+		if _, err := c.to.AddJobs(ctx, nil, scripts); err != nil {
 			return err
 		}
 	}

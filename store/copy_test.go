@@ -19,12 +19,12 @@ import (
 
 // oneOfEach has a batch for each kind of record.
 func oneOfEach() []Batch {
-	var shelves Batch
-	Tokens.Put(&shelves, "a/b", Token{User: "alice", Expires: noon})
-	Shelf[int]("unheard-of").Put(&shelves, "k", 7)
+	var buckets Batch
+	Tokens.Put(&buckets, "a/b", Token{User: "alice", Expires: noon})
+	Bucket[int]("unheard-of").Put(&buckets, "k", 7)
 	points := []job.Point{{End: noon, Span: 30}}
 	return []Batch{
-		shelves,
+		buckets,
 		{Watches: Changes[Watch]{"7@1": {CPU: 1.5}}},
 		{Marks: Changes[Mark]{"m": {At: noon}}},
 		{Restarts: Changes[Restart]{"7@1": {Alert: alert, Step: "reshape"}}},
@@ -46,7 +46,7 @@ func fill(t *testing.T, s Store) Store {
 	}
 	twin := fullJob
 	twin.Cluster = "oak"
-	_, err := s.Remember(t.Context(), append(jobtest.Daily(filledJobs-2, nil), fullJob, twin), map[string]string{"ab": "#!/bin/sh\n\xff"})
+	_, err := s.AddJobs(t.Context(), append(jobtest.Daily(filledJobs-2, nil), fullJob, twin), map[string]string{"ab": "#!/bin/sh\n\xff"})
 	require.NoError(t, err)
 	return s
 }
@@ -62,8 +62,8 @@ func everything(t *testing.T, s Store) (all []any) {
 	add(s.Load(ctx))
 	add(s.Outbox(ctx))
 	add(s.Refused(ctx))
-	add(s.Log(ctx, Query{}))
-	add(s.Log(ctx, Query{JobID: "7"}))
+	add(s.Log(ctx, LogQuery{}))
+	add(s.Log(ctx, LogQuery{JobID: "7"}))
 	add(s.Timelines(ctx, []string{"7", "8"}))
 	add(s.Nodes(ctx))
 	add(s.Prior(ctx))
@@ -71,7 +71,7 @@ func everything(t *testing.T, s Store) (all []any) {
 	add(s.Attempts(ctx, "7"))
 	add(s.Records(ctx, "tokens"))
 	add(s.Records(ctx, "unheard-of"))
-	return append(all, past(t, s, Period{}))
+	return append(all, past(t, s, JobQuery{}))
 }
 
 func TestAStoreSurvivesARoundTripThroughRedis(t *testing.T) {
@@ -92,8 +92,8 @@ func TestACopyRefusesATargetWithAnyRecord(t *testing.T) {
 	for name, backend := range backends {
 		t.Run(name, func(t *testing.T) {
 			fillers := []func(Store) error{
-				func(s Store) error { _, err := s.Remember(t.Context(), jobtest.Daily(1, nil), nil); return err },
-				func(s Store) error { _, err := s.Remember(t.Context(), nil, map[string]string{"a": "b"}); return err },
+				func(s Store) error { _, err := s.AddJobs(t.Context(), jobtest.Daily(1, nil), nil); return err },
+				func(s Store) error { _, err := s.AddJobs(t.Context(), nil, map[string]string{"a": "b"}); return err },
 			}
 			for _, b := range oneOfEach() {
 				fillers = append(fillers, func(s Store) error { return s.Apply(t.Context(), b) })

@@ -10,7 +10,7 @@ import (
 
 // Deliveries say what became of each alert's mail, under its DeliveryKey. They are kept
 // apart from the log, whose entries never change.
-const Deliveries Shelf[job.Delivery] = "deliveries"
+const Deliveries Bucket[job.Delivery] = "deliveries"
 
 // DeliveryKey is the same for an alert in the log, in a digest and in a message.
 func DeliveryKey(a job.Alert) string {
@@ -26,7 +26,7 @@ func (b *Batch) PutDelivery(d job.Delivery, alerts ...job.Alert) {
 
 // Delivery returns what the batch records of an alert's mail.
 func (b *Batch) Delivery(a job.Alert) job.Delivery {
-	changes := b.Shelves[string(Deliveries)]
+	changes := b.Buckets[string(Deliveries)]
 	if changes == nil {
 		return job.Delivery{}
 	}
@@ -77,7 +77,7 @@ func (b *Batch) startPauses(m Message, prefix string, now time.Time) {
 }
 
 // ReadLog returns entries of the log, each with what became of its mail.
-func ReadLog(ctx context.Context, s Store, q Query) ([]job.Alert, error) {
+func ReadLog(ctx context.Context, s Store, q LogQuery) ([]job.Alert, error) {
 	log, err := s.Log(ctx, q)
 	if err != nil {
 		return nil, err

@@ -15,24 +15,24 @@ import (
 
 // History keeps the attempts that have ended.
 type History interface {
-	// Remember stores jobs, and scripts by their ScriptID, all or none. A job that is
+	// AddJobs stores jobs, and scripts by their ScriptID, all or none. A job that is
 	// there already is combined with its new record. It returns how many were new.
-	Remember(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error)
-	// Past visits each user's jobs, in the order in which they ended. It holds one
+	AddJobs(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error)
+	// VisitJobs visits each user's jobs, in the order in which they ended. It holds one
 	// user's at a time, and visit may use the store.
-	Past(ctx context.Context, q Period, visit func(user string, jobs []job.Job) error) error
+	VisitJobs(ctx context.Context, q JobQuery, visit func(user string, jobs []job.Job) error) error
 	// Attempts returns the jobs under an id, oldest first.
 	Attempts(ctx context.Context, id string) ([]job.Job, error)
 	// Script returns "" for a script that is not kept.
 	Script(ctx context.Context, id string) (string, error)
 	// Prior returns the cluster's habits as last written, or the zero value.
 	Prior(ctx context.Context) (profile.Prior, error)
-	// Forget drops the jobs that ended before a time, and the scripts that no job names.
-	Forget(ctx context.Context, before time.Time) error
+	// DeleteJobsBefore drops the jobs that ended before a time, and the scripts that no job names.
+	DeleteJobsBefore(ctx context.Context, before time.Time) error
 }
 
-// Period picks from the history.
-type Period struct {
+// JobQuery picks from the history.
+type JobQuery struct {
 	// User is "" for everyone.
 	User string
 	// Since leaves out the jobs that had ended by then.
@@ -44,7 +44,7 @@ type Period struct {
 }
 
 // lastSecond is the latest end that the period takes.
-func (q Period) lastSecond() int64 {
+func (q JobQuery) lastSecond() int64 {
 	if q.Before.IsZero() {
 		return math.MaxInt64
 	}
@@ -57,8 +57,8 @@ const LargestScript = 64 << 10
 // ScriptID is the same for the same text, which is so kept once.
 func ScriptID(source string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(source))) }
 
-// CanRemember reports whether a job has its place in a history.
-func CanRemember(j job.Job) bool {
+// IsStorable reports whether a job has its place in a history.
+func IsStorable(j job.Job) bool {
 	return !j.End.IsZero() && j.State != job.Running && j.State != job.Pending
 }
 
@@ -71,7 +71,7 @@ func unusedScripts(ctx context.Context, h History, ids []string) ([]string, erro
 	for _, id := range ids {
 		unused[id] = true
 	}
-	err := h.Past(ctx, Period{}, func(_ string, jobs []job.Job) error {
+	err := h.VisitJobs(ctx, JobQuery{}, func(_ string, jobs []job.Job) error {
 		for i := range jobs {
 			delete(unused, jobs[i].Script)
 		}

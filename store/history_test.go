@@ -24,13 +24,13 @@ import (
 	"jobcoach/internal/testutil/redistest"
 )
 
-func past(t *testing.T, s Store, q Period) (all []job.Job) {
-	require.NoError(t, s.Past(t.Context(), q, func(_ string, jobs []job.Job) error { all = append(all, jobs...); return nil }))
+func past(t *testing.T, s Store, q JobQuery) (all []job.Job) {
+	require.NoError(t, s.VisitJobs(t.Context(), q, func(_ string, jobs []job.Job) error { all = append(all, jobs...); return nil }))
 	return all
 }
 
 func added(t *testing.T, s Store, jobs ...job.Job) int {
-	n, err := s.Remember(t.Context(), jobs, nil)
+	n, err := s.AddJobs(t.Context(), jobs, nil)
 	require.NoError(t, err)
 	return n
 }
@@ -84,14 +84,14 @@ func FuzzUnpack(f *testing.F) {
 func TestPastJobsComeBackByUserPeriodAndID(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, open func() Store) {
 		jobs := jobtest.Daily(12, nil)
-		n, err := open().Remember(t.Context(), append([]job.Job{fullJob}, jobs...), map[string]string{"ab": "#!/bin/sh\n\xff"})
+		n, err := open().AddJobs(t.Context(), append([]job.Job{fullJob}, jobs...), map[string]string{"ab": "#!/bin/sh\n\xff"})
 		require.NoError(t, err)
 		assert.Equal(t, 13, n)
 		s := open()
-		assert.Equal(t, append(jobs, fullJob), past(t, s, Period{}))
-		assert.Equal(t, jobs[10:], past(t, s, Period{User: "alice", Last: 2}))
-		assert.Equal(t, jobs[4:], past(t, s, Period{User: "alice", Since: jobs[3].End}))
-		assert.Equal(t, jobs[4:7], past(t, s, Period{User: "alice", Before: jobs[6].End, Last: 3}))
+		assert.Equal(t, append(jobs, fullJob), past(t, s, JobQuery{}))
+		assert.Equal(t, jobs[10:], past(t, s, JobQuery{User: "alice", Last: 2}))
+		assert.Equal(t, jobs[4:], past(t, s, JobQuery{User: "alice", Since: jobs[3].End}))
+		assert.Equal(t, jobs[4:7], past(t, s, JobQuery{User: "alice", Before: jobs[6].End, Last: 3}))
 		for id, want := range map[string][]job.Job{"1": jobs[:1], "1.head": jobs[:1], "7": {fullJob, jobs[6]}, "99": {}} {
 			found, err := s.Attempts(t.Context(), id)
 			require.NoError(t, err)
@@ -111,7 +111,7 @@ func TestAJobIsKeptOnceAndOnlyGains(t *testing.T) {
 		assert.Equal(t, 1, added(t, s, poor, poor))
 		assert.Zero(t, added(t, s, rich, poor))
 		rich.ID, rich.QOS = poor.ID, poor.QOS
-		assert.Equal(t, []job.Job{rich}, past(t, s, Period{}))
+		assert.Equal(t, []job.Job{rich}, past(t, s, JobQuery{}))
 	})
 }
 
@@ -132,9 +132,9 @@ func TestAnInterruptedWriteKeepsNothing(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, open func() Store) {
 		ended, cancel := context.WithCancel(t.Context())
 		cancel()
-		_, err := open().Remember(ended, jobtest.Daily(3, nil), nil)
+		_, err := open().AddJobs(ended, jobtest.Daily(3, nil), nil)
 		require.ErrorIs(t, err, context.Canceled)
-		assert.Empty(t, past(t, open(), Period{}))
+		assert.Empty(t, past(t, open(), JobQuery{}))
 	})
 }
 
@@ -154,12 +154,12 @@ func TestOldJobsAndTheirScriptsAreForgotten(t *testing.T) {
 		const kept = 5
 		first := len(jobs) - kept
 		jobs[0].Script, jobs[1].Script, jobs[first].Script, jobs[2].User = "old", "shared", "shared", "gone"
-		_, err := s.Remember(t.Context(), jobs, map[string]string{"old": "a", "shared": "b", "stray": "c"})
+		_, err := s.AddJobs(t.Context(), jobs, map[string]string{"old": "a", "shared": "b", "stray": "c"})
 		require.NoError(t, err)
-		require.Len(t, past(t, s, Period{}), len(jobs))
+		require.Len(t, past(t, s, JobQuery{}), len(jobs))
 
-		require.NoError(t, s.Forget(t.Context(), jobs[first].End))
-		assert.Equal(t, jobs[first:], past(t, s, Period{}))
+		require.NoError(t, s.DeleteJobsBefore(t.Context(), jobs[first].End))
+		assert.Equal(t, jobs[first:], past(t, s, JobQuery{}))
 		for id, want := range map[string]string{"old": "", "shared": "b", "stray": ""} {
 			source, err := s.Script(t.Context(), id)
 			require.NoError(t, err)
@@ -181,14 +181,14 @@ func TestWritersSideBySideKeepEachJobOnce(t *testing.T) {
 				fill(&jobs[i])
 			}
 			writers.Go(func() {
-				n, err := s.Remember(t.Context(), jobs, nil)
+				n, err := s.AddJobs(t.Context(), jobs, nil)
 				assert.NoError(t, err)
 				total.Add(int64(n))
 			})
 		}
 		writers.Wait()
 		assert.EqualValues(t, 300, total.Load())
-		all := past(t, open(), Period{})
+		all := past(t, open(), JobQuery{})
 		require.Len(t, all, 300)
 		for _, j := range all {
 			require.Equal(t, "sar", j.QOS+j.Work+j.Reservation)
@@ -206,7 +206,7 @@ func BenchmarkBackup(b *testing.B) {
 			bench.SizesWithPeak(b, 100_000, func(b *testing.B, jobs int) {
 				s := open(b, location(b))
 				for batch := range jobtest.Batches(jobs, 1000) {
-					_, err := s.Remember(b.Context(), batch, nil)
+					_, err := s.AddJobs(b.Context(), batch, nil)
 					require.NoError(b, err)
 				}
 				bench.ForgetPeak(b)

@@ -52,9 +52,9 @@ func CheckLease(ctx context.Context) error {
 	return nil
 }
 
-// Guard is for an action that the store cannot fence, such as a scheduler command.
+// WithLease is for an action that the store cannot fence, such as a scheduler command.
 // It checks the lease right before, and cancels the action if the lease is lost meanwhile.
-func Guard(ctx context.Context, action func(context.Context) error) error {
+func WithLease(ctx context.Context, action func(context.Context) error) error {
 	if err := CheckLease(ctx); err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func TestTheFullerRecordWinsInEitherOrder(t *testing.T) {
 				want = append(want, full)
 			}
 		}
-		assert.ElementsMatch(t, want, past(t, s, Period{}))
+		assert.ElementsMatch(t, want, past(t, s, JobQuery{}))
 	})
 }
 
@@ -130,7 +130,7 @@ func TestAnHourlyJobKeepsEachRun(t *testing.T) {
 		}
 		assert.Equal(t, 3, added(t, s, runs[3:]...))
 		assert.Equal(t, 3, added(t, s, runs...))
-		assert.Equal(t, runs, past(t, s, Period{}))
+		assert.Equal(t, runs, past(t, s, JobQuery{}))
 	})
 }
 
@@ -140,10 +140,10 @@ func TestAJobThatWasStoredTwiceIsJoinedByTheNextImport(t *testing.T) {
 		clipped.User = "christop+"
 		_, err := s.(whole).addJobs(t.Context(), []job.Job{clipped, exactRun(1)}, nil, true)
 		require.NoError(t, err)
-		require.Len(t, past(t, s, Period{}), 2)
+		require.Len(t, past(t, s, JobQuery{}), 2)
 
 		assert.Zero(t, added(t, s, exactRun(1)))
-		assert.Equal(t, []job.Job{exactRun(1)}, past(t, s, Period{}))
+		assert.Equal(t, []job.Job{exactRun(1)}, past(t, s, JobQuery{}))
 	})
 }
 
@@ -153,7 +153,7 @@ func TestAnAgentsFiguresOutliveAnImport(t *testing.T) {
 	dumped.MemPeak *= 4
 	added(t, s, watched)
 	added(t, s, dumped)
-	assert.Equal(t, []job.Job{watched}, past(t, s, Period{}))
+	assert.Equal(t, []job.Job{watched}, past(t, s, JobQuery{}))
 }
 
 // importingMeanwhile adds a job right after the jobs have been read.
@@ -162,11 +162,11 @@ type importingMeanwhile struct {
 	job job.Job
 }
 
-func (h importingMeanwhile) Past(ctx context.Context, q Period, visit func(string, []job.Job) error) error {
-	if err := h.History.Past(ctx, q, visit); err != nil {
+func (h importingMeanwhile) VisitJobs(ctx context.Context, q JobQuery, visit func(string, []job.Job) error) error {
+	if err := h.History.VisitJobs(ctx, q, visit); err != nil {
 		return err
 	}
-	_, err := h.Remember(ctx, []job.Job{h.job}, map[string]string{h.job.Script: "./run"})
+	_, err := h.AddJobs(ctx, []job.Job{h.job}, map[string]string{h.job.Script: "./run"})
 	return err
 }
 
@@ -174,7 +174,7 @@ func TestAScriptThatAnImportNamesDuringTheCleanUpStays(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, open func() Store) {
 		s, j := open(), exactRun(1)
 		j.Script = "unused"
-		_, err := s.Remember(t.Context(), nil, map[string]string{j.Script: "./run"})
+		_, err := s.AddJobs(t.Context(), nil, map[string]string{j.Script: "./run"})
 		require.NoError(t, err)
 
 		cleaner := s.(interface {

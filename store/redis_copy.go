@@ -12,13 +12,13 @@ import (
 )
 
 func (s *redisStore) isEmpty(ctx context.Context) (bool, error) {
-	shelves, err := s.client.SMembers(ctx, shelvesName).Result()
+	buckets, err := s.client.SMembers(ctx, shelvesName).Result()
 	if err != nil {
 		return false, s.failed("reading", err)
 	}
 	keys := []string{watchesName, marksName, restartsName, waitingName, nodesName, priorsName, outboxName, logName, timelinesByTimeName, attemptsName, scriptsName}
-	for _, shelf := range shelves {
-		keys = append(keys, shelfPrefix+shelf)
+	for _, bucket := range buckets {
+		keys = append(keys, shelfPrefix+bucket)
 	}
 	found, err := s.client.Exists(ctx, keys...).Result()
 	return found == 0, s.failed("reading", err)

@@ -14,7 +14,7 @@ import (
 	"jobcoach/internal/job"
 )
 
-func (s *redisStore) Past(ctx context.Context, q Period, visit func(string, []job.Job) error) error {
+func (s *redisStore) VisitJobs(ctx context.Context, q JobQuery, visit func(string, []job.Job) error) error {
 	users := []string{q.User}
 	if q.User == "" {
 		var err error
@@ -41,7 +41,7 @@ func (s *redisStore) Past(ctx context.Context, q Period, visit func(string, []jo
 }
 
 // latest returns a user's attempts of a period, newest first.
-func (s *redisStore) latest(ctx context.Context, user string, q Period) (attempts []attempt, err error) {
+func (s *redisStore) latest(ctx context.Context, user string, q JobQuery) (attempts []attempt, err error) {
 	from, below := sortable(q.Since.Unix()+1), sortable(min(q.lastSecond(), math.MaxInt64-1)+1)
 	for wanted := cmp.Or(max(q.Last, 0), math.MaxInt); len(attempts) < wanted; {
 		count := min(wanted-len(attempts), readAtOnce)
@@ -151,7 +151,7 @@ func (s *redisStore) revise(ctx context.Context, plan func(*writes) error) error
 	}
 }
 
-func (s *redisStore) Forget(ctx context.Context, before time.Time) error {
+func (s *redisStore) DeleteJobsBefore(ctx context.Context, before time.Time) error {
 	users, err := s.client.SMembers(ctx, usersName).Result()
 	if err != nil {
 		return s.failed("reading", err)
@@ -190,7 +190,7 @@ func (s *redisStore) forgetScripts(ctx context.Context, jobs History) error {
 func (s *redisStore) forgetJobs(ctx context.Context, user string, before time.Time) error {
 	for more := true; more; {
 		err := s.revise(ctx, func(w *writes) error {
-			old, err := s.latest(ctx, user, Period{Before: before.Add(-time.Second), Last: readAtOnce})
+			old, err := s.latest(ctx, user, JobQuery{Before: before.Add(-time.Second), Last: readAtOnce})
 			more = len(old) == readAtOnce
 			w.evenIfFull = true
 			w.changeHistory(historyChanges{remove: old})

@@ -63,7 +63,7 @@ func (s *redisStore) mail(ctx context.Context, refused bool) (picked []Message, 
 	return picked, s.failed("reading", err)
 }
 
-func (s *redisStore) Log(ctx context.Context, q Query) (log []job.Alert, err error) {
+func (s *redisStore) Log(ctx context.Context, q LogQuery) (log []job.Alert, err error) {
 	var entries []string
 	if q.JobID == "" {
 		entries, err = s.client.ZRangeArgs(ctx, redis.ZRangeArgs{Key: logByTimeName, ByScore: true, Start: strconv.FormatInt(q.Since.Unix(), 10), Stop: "+inf"}).Result()

@@ -9,7 +9,7 @@ import (
 	"jobcoach/internal/job"
 )
 
-func (s *redisStore) Remember(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
+func (s *redisStore) AddJobs(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
 	return s.addJobs(ctx, jobs, scripts, false)
 }
 

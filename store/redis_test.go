@@ -46,7 +46,7 @@ func TestAStoreOpensWhileRedisIsDownAndRecovers(t *testing.T) {
 	_, loadErr := s.Load(t.Context())
 	_, lockErr := s.Lock(t.Context())
 	_, recordErr := Tokens.Get(t.Context(), s, "a")
-	_, rememberErr := s.Remember(t.Context(), jobtest.Daily(1, nil), nil)
+	_, rememberErr := s.AddJobs(t.Context(), jobtest.Daily(1, nil), nil)
 	for _, err := range []error{loadErr, lockErr, recordErr, rememberErr, s.Apply(t.Context(), aMark)} {
 		require.ErrorContains(t, err, server.URL)
 		require.ErrorContains(t, err, "connection refused")
@@ -94,7 +94,7 @@ func TestAFullServerRefusesOnlyWhatIsLarge(t *testing.T) {
 	server.Do("CONFIG", "SET", "maxmemory", 1)
 
 	require.ErrorContains(t, Ready(t.Context(), s), "it is full")
-	_, err := s.Remember(t.Context(), []job.Job{jobtest.Run(9999, noon)}, nil)
+	_, err := s.AddJobs(t.Context(), []job.Job{jobtest.Run(9999, noon)}, nil)
 	require.ErrorContains(t, err, "it is full")
 	timeline := job.Timeline{Job: "8", Points: []job.Point{{End: noon}}}
 	require.ErrorContains(t, s.Apply(t.Context(), Batch{Marks: Changes[Mark]{"m": nil}, Timelines: []job.Timeline{timeline}}), "it is full")
@@ -108,8 +108,8 @@ func TestAFullServerRefusesOnlyWhatIsLarge(t *testing.T) {
 	held, _ := lock(t, s)
 	require.NoError(t, CheckLease(held))
 	require.NoError(t, s.Apply(held, aMark))
-	require.NoError(t, s.Forget(held, noon.AddDate(100, 0, 0)))
-	assert.Empty(t, past(t, s, Period{}))
+	require.NoError(t, s.DeleteJobsBefore(held, noon.AddDate(100, 0, 0)))
+	assert.Empty(t, past(t, s, JobQuery{}))
 }
 
 func TestARedisThatLosesDataIsRefusedUnlessItsURLAcceptsThat(t *testing.T) {
@@ -214,10 +214,10 @@ func TestAHolderWhoseLeaseRanOutIsFenced(t *testing.T) {
 	current, _ := lock(t, s)
 
 	require.ErrorIs(t, s.Apply(context.WithoutCancel(stale), aMark), ErrLeaseLost)
-	_, err := s.Remember(stale, jobtest.Daily(1, nil), nil)
+	_, err := s.AddJobs(stale, jobtest.Daily(1, nil), nil)
 	require.ErrorIs(t, err, ErrLeaseLost)
 	assert.Empty(t, marks(t, s))
-	require.ErrorIs(t, Guard(stale, func(context.Context) error { return errors.New("it acted") }), ErrLeaseLost)
+	require.ErrorIs(t, WithLease(stale, func(context.Context) error { return errors.New("it acted") }), ErrLeaseLost)
 	staleLease.Release()
 	require.NoError(t, s.Apply(current, aMark), "nor can it free its successor's lease")
 	require.NoError(t, s.Apply(t.Context(), aMark), "pages write without one")
@@ -232,7 +232,7 @@ func TestALeaseIsRenewedAndOutlastsOnlyAShortOutage(t *testing.T) {
 	assert.Greater(t, server.Do("PTTL", leaseName), int64(60_000))
 
 	brief, _ := lock(t, open(t, fmt.Sprintf("redis://127.0.0.1:%s/1?lease=3s", server.Port)))
-	err := Guard(brief, func(ctx context.Context) error {
+	err := WithLease(brief, func(ctx context.Context) error {
 		server.Kill()
 		<-ctx.Done()
 		return ctx.Err()

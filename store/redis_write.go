@@ -107,7 +107,7 @@ func (s *redisStore) Apply(ctx context.Context, b Batch) error {
 		w.add("forget_log", b.ForgetBefore.Unix())
 	}
 	w.addTimelines(b.Timelines)
-	for name, changes := range b.Shelves {
+	for name, changes := range b.Buckets {
 		if w.add("SADD", shelvesName, name); changes.Clear {
 			w.add("UNLINK", shelfPrefix+name)
 		}

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	ctx := context.Background()
 	s, err := Open(ctx, location)
 	if err == nil {
-		_, err = s.Remember(ctx, jobtest.Daily(300, func(_ int, j *job.Job) { j.User = "newer" }), nil)
+		_, err = s.AddJobs(ctx, jobtest.Daily(300, func(_ int, j *job.Job) { j.User = "newer" }), nil)
 	}
 	if err == nil {
 		err = s.Apply(ctx, heldJob)
@@ -78,7 +78,7 @@ func countJobs(t *testing.T, location string) int {
 	require.NoError(t, err)
 	defer s.Close()
 	require.NoError(t, Verify(t.Context(), s))
-	return len(past(t, s, Period{}))
+	return len(past(t, s, JobQuery{}))
 }
 
 func locations() map[string]func(*testing.T) string {

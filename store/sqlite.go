@@ -53,7 +53,7 @@ func (s *sqlite) Refused(ctx context.Context) ([]Message, error) {
 	return list[Message](ctx, s.reader, "SELECT key, record FROM outbox WHERE record ->> 'refused' IS NOT NULL ORDER BY rowid")
 }
 
-func (s *sqlite) Log(ctx context.Context, q Query) ([]job.Alert, error) {
+func (s *sqlite) Log(ctx context.Context, q LogQuery) ([]job.Alert, error) {
 	if q.JobID == "" {
 		return list[job.Alert](ctx, s.reader, "SELECT id, record FROM alerts WHERE at >= ? ORDER BY id", q.Since.Unix())
 	}
@@ -120,7 +120,7 @@ func (s *sqlite) Apply(ctx context.Context, b Batch) error {
 			write(ctx, tx, "watches", b.Watches), write(ctx, tx, "marks", b.Marks),
 			write(ctx, tx, "restarts", b.Restarts), write(ctx, tx, "waiting", b.Waiting),
 			write(ctx, tx, "outbox", b.Outbox), appendLog(ctx, tx, b.Log),
-			write(ctx, tx, "nodes", b.Nodes), writeTimelines(ctx, tx, b.Timelines), writeShelves(ctx, tx, b.Shelves),
+			write(ctx, tx, "nodes", b.Nodes), writeTimelines(ctx, tx, b.Timelines), writeBuckets(ctx, tx, b.Buckets),
 		)
 	}
 	if err == nil && b.Prior != nil {

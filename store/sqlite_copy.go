@@ -42,13 +42,13 @@ func (s *sqlite) copyTo(ctx context.Context, c *copier) error {
 	}
 	defer func() { _ = tx.Rollback() }()
 	instant := &sqlite{reader: tx}
-	var shelves Batch
+	var buckets Batch
 	state, stateErr := instant.Load(ctx)
 	mail, mailErr := list[Message](ctx, tx, "SELECT key, record FROM outbox ORDER BY rowid")
 	watched, watchedErr := texts(ctx, tx, "SELECT DISTINCT job FROM timelines")
 	err = errors.Join(stateErr, mailErr, watchedErr, each(ctx, tx, func(key string, record json.RawMessage) {
-		shelf, key, _ := strings.Cut(key, "/")
-		shelve(&shelves, shelf, key, record)
+		bucket, key, _ := strings.Cut(key, "/")
+		shelve(&buckets, bucket, key, record)
 	}, "SELECT key, record FROM shelves"))
 	if err == nil {
 		err = c.history(ctx, instant, instant.scriptIDs)
@@ -62,7 +62,7 @@ func (s *sqlite) copyTo(ctx context.Context, c *copier) error {
 	if err != nil {
 		return err
 	}
-	return c.state(ctx, shelves, state, mail)
+	return c.state(ctx, buckets, state, mail)
 }
 
 func (s *sqlite) copyLog(ctx context.Context, c *copier) error {

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func (s *sqlite) Forget(ctx context.Context, before time.Time) error {
+func (s *sqlite) DeleteJobsBefore(ctx context.Context, before time.Time) error {
 	users, err := s.users(ctx)
 	// A user at a time, so that other writers get their turn.
 	for i := 0; i < len(users) && err == nil; i++ {

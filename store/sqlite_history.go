@@ -12,7 +12,7 @@ import (
 	"jobcoach/internal/job"
 )
 
-func (s *sqlite) Past(ctx context.Context, q Period, visit func(string, []job.Job) error) error {
+func (s *sqlite) VisitJobs(ctx context.Context, q JobQuery, visit func(string, []job.Job) error) error {
 	users := []string{q.User}
 	if q.User == "" {
 		var err error

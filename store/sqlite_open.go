@@ -156,8 +156,8 @@ func (s *sqlite) admit(ctx context.Context, allowsIncomplete bool) error {
 	return nil
 }
 
-// Throwaway returns a store in memory that starts with the given state.
-func Throwaway(ctx context.Context, state State) (Store, error) {
+// NewMemory returns a store in memory that starts with the given state.
+func NewMemory(ctx context.Context, state State) (Store, error) {
 	s, err := connect(ctx, ":memory:", openOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("store in memory: %w", err)

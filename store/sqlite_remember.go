@@ -11,7 +11,7 @@ import (
 	"jobcoach/internal/job"
 )
 
-func (s *sqlite) Remember(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
+func (s *sqlite) AddJobs(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
 	return s.addJobs(ctx, jobs, scripts, false)
 }
 

@@ -29,21 +29,21 @@ type Store interface {
 	// Refused returns those that were set aside, oldest first.
 	Refused(ctx context.Context) ([]Message, error)
 	// Log returns alerts and other decisions, oldest first.
-	Log(ctx context.Context, q Query) ([]job.Alert, error)
+	Log(ctx context.Context, q LogQuery) ([]job.Alert, error)
 	// Timelines returns what agents have reported of jobs, by the ids that nodes use.
 	Timelines(ctx context.Context, jobs []string) (map[string][]job.Timeline, error)
 	// Nodes returns each agent's last word on its node.
 	Nodes(ctx context.Context) (map[string]agent.Health, error)
 	History
-	Shelves
+	Buckets
 	// Apply makes all of a batch's changes durable, or none. It returns ErrLeaseLost
 	// if ctx is bound to a lease that has run out.
 	Apply(ctx context.Context, b Batch) error
 	Close() error
 }
 
-// Query picks from the log.
-type Query struct {
+// LogQuery picks from the log.
+type LogQuery struct {
 	// JobID is "" for all jobs. An array's id picks its tasks.
 	JobID string
 	Since time.Time
@@ -68,8 +68,8 @@ type Batch struct {
 	Nodes    Changes[agent.Health]
 	// Timelines replace those of the same job, node and user. Each has a point.
 	Timelines []job.Timeline
-	// Shelves are written through a Shelf.
-	Shelves map[string]*ShelfChanges
+	// Buckets are written through a Shelf.
+	Buckets map[string]*BucketChanges
 	// Prior replaces the cluster's, if it is set.
 	Prior *profile.Prior
 	// Log is appended to the log, from which all before ForgetBefore is dropped.

@@ -65,7 +65,7 @@ func TestEveryRecordComesBackAfterReopening(t *testing.T) {
 		got, err := open().Load(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
-		log, err := open().Log(t.Context(), Query{JobID: "7"})
+		log, err := open().Log(t.Context(), LogQuery{JobID: "7"})
 		require.NoError(t, err)
 		assert.Equal(t, []job.Alert{alert}, log)
 	})
@@ -153,7 +153,7 @@ func TestLogByJobAndAge(t *testing.T) {
 		}
 		batch.ForgetBefore = noon.Add(time.Minute)
 		require.NoError(t, s.Apply(t.Context(), batch))
-		for query, want := range map[Query]int{{}: 4, {JobID: "7"}: 3, {JobID: "7[]"}: 3, {JobID: "7[2]"}: 1, {Since: noon.Add(3 * time.Hour)}: 2} {
+		for query, want := range map[LogQuery]int{{}: 4, {JobID: "7"}: 3, {JobID: "7[]"}: 3, {JobID: "7[2]"}: 1, {Since: noon.Add(3 * time.Hour)}: 2} {
 			log, err := s.Log(t.Context(), query)
 			require.NoError(t, err)
 			assert.Len(t, log, want, query)

@@ -72,7 +72,7 @@ const Divider = "A language model wrote the words above. What follows is compute
 // inquiry is the work on one question.
 type inquiry struct {
 	*Assistant
-	visit    service.Visit
+	visit    service.Session
 	question Question
 	language string
 	typedIDs []string
@@ -87,7 +87,7 @@ type inquiry struct {
 
 // Answer tells progress, unless that is nil, what it is doing; never a model's words. Its error
 // is desk.ErrInvalid for a question beyond the limits, or a failure of the records.
-func (a *Assistant) Answer(ctx context.Context, visit service.Visit, question Question, progress func(string)) (Answer, error) {
+func (a *Assistant) Answer(ctx context.Context, visit service.Session, question Question, progress func(string)) (Answer, error) {
 	q, computed, err := a.compute(ctx, visit, question, progress)
 	if err != nil {
 		return Answer{}, err
@@ -100,7 +100,7 @@ func (a *Assistant) Answer(ctx context.Context, visit service.Visit, question Qu
 }
 
 // Preview returns the first request that a question would send to the model, and sends nothing.
-func (a *Assistant) Preview(ctx context.Context, visit service.Visit, question Question) ([]byte, error) {
+func (a *Assistant) Preview(ctx context.Context, visit service.Session, question Question) ([]byte, error) {
 	q, computed, err := a.compute(ctx, visit, question, nil)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (a *Assistant) Preview(ctx context.Context, visit service.Visit, question Q
 	return llm.Preview(a.Config, c.request)
 }
 
-func (a *Assistant) compute(ctx context.Context, visit service.Visit, question Question, progress func(string)) (*inquiry, *result, error) {
+func (a *Assistant) compute(ctx context.Context, visit service.Session, question Question, progress func(string)) (*inquiry, *result, error) {
 	question, err := question.checked()
 	if err != nil {
 		return nil, nil, err

@@ -45,10 +45,10 @@ func TestAQuestionAboutCertainDaysGetsTheirJobs(t *testing.T) {
 			j.State = state
 			return j
 		}
-		kept, err := store.Throwaway(t.Context(), store.State{})
+		kept, err := store.NewMemory(t.Context(), store.State{})
 		require.NoError(t, err)
 		defer kept.Close()
-		_, err = kept.Remember(t.Context(), []job.Job{run(301, 7, job.Timeout), run(302, 6, job.Completed), run(303, 1, job.Completed), run(304, 0, job.Failed)}, nil)
+		_, err = kept.AddJobs(t.Context(), []job.Job{run(301, 7, job.Timeout), run(302, 6, job.Completed), run(303, 1, job.Completed), run(304, 0, job.Failed)}, nil)
 		require.NoError(t, err)
 		d := newDesk(t)
 		d.Store, d.Live = kept, waitingJobs{}

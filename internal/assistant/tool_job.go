@@ -15,7 +15,7 @@ import (
 )
 
 // visitFor lends an admin's rights only to an id that the admin typed, never to a model's.
-func (q *inquiry) visitFor(id string) service.Visit {
+func (q *inquiry) visitFor(id string) service.Session {
 	if slices.Contains(q.typedIDs, id) {
 		return q.visit
 	}
@@ -55,12 +55,12 @@ func (q *inquiry) mayLackJobs() bool {
 
 func hasEnded(j job.Job) bool { return j.State.Ended() }
 
-func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (service.Dossier, *result, error) {
+func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (service.JobDetails, *result, error) {
 	id, err := q.pick(ctx, given, suits)
 	if err != nil {
-		return service.Dossier{}, nil, err
+		return service.JobDetails{}, nil, err
 	}
-	d, err := q.visitFor(id).Dossier(ctx, id)
+	d, err := q.visitFor(id).JobDetails(ctx, id)
 	return d, &result{job: d.Job.ID, script: d.Script}, err
 }
 

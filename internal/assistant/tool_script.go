@@ -76,14 +76,14 @@ func (r *result) findings(findings []lint.Finding, onlyErrors bool) {
 }
 
 func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) {
-	r, ask, subject := &result{script: args.Script}, service.Question{Script: args.Script, Name: q.question.ScriptName}, "this script"
-	var d service.Dossier
+	r, ask, subject := &result{script: args.Script}, service.PredictRequest{Script: args.Script, Name: q.question.ScriptName}, "this script"
+	var d service.JobDetails
 	if args.Script == "" {
 		var err error
 		if d, r, err = q.dossier(ctx, args.Job, hasEnded); err != nil {
 			return nil, err
 		}
-		ask, subject = service.Question{Job: d.Job.ID}, "the next run of job "+r.title(d.Job.Job)
+		ask, subject = service.PredictRequest{Job: d.Job.ID}, "the next run of job "+r.title(d.Job.Job)
 	}
 	f, err := q.visitFor(string(args.Job)).Predict(ctx, ask)
 	if err != nil {

@@ -122,7 +122,7 @@ func (r *result) waiting(why service.Why) {
 }
 
 // decisions tells of the monitor's last stop, or else its last warning, and reports whether it stopped the job.
-func (r *result) decisions(d service.Dossier) (stopped bool) {
+func (r *result) decisions(d service.JobDetails) (stopped bool) {
 	use := func(entry service.Decision) string {
 		if entry.Kind == job.GPUIdle {
 			return "its GPUs were idle"
@@ -152,7 +152,7 @@ func (r *result) decisions(d service.Dossier) (stopped bool) {
 	return false
 }
 
-func (r *result) ending(d service.Dossier, byMonitor bool) {
+func (r *result) ending(d service.JobDetails, byMonitor bool) {
 	switch j := d.Job.Job; {
 	case byMonitor:
 	case j.State == job.Timeout && j.TimeLimit > 0:

@@ -155,7 +155,7 @@ type Output struct {
 
 // Call runs a tool for another chatbot. As its model chooses the arguments, even an admin
 // gets only their own jobs.
-func (a *Assistant) Call(ctx context.Context, visit service.Visit, name string, written json.RawMessage) (Output, error) {
+func (a *Assistant) Call(ctx context.Context, visit service.Session, name string, written json.RawMessage) (Output, error) {
 	tool, err := toolNamed(name)
 	if err != nil {
 		return Output{}, err

@@ -49,19 +49,19 @@ func IsUserName(name string) bool { return userName().MatchString(name) }
 func Key(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
 
 // Issue returns a new secret.
-func Issue(ctx context.Context, kept store.Store, kind string, to Caller, lasting time.Duration) (string, error) {
+func Issue(ctx context.Context, db store.Store, kind string, to Caller, lasting time.Duration) (string, error) {
 	if !IsUserName(to.User) {
 		return "", fmt.Errorf("%q is no user name", text.Clip(to.User, 40))
 	}
 	secret, now := "jc_"+rand.Text(), time.Now().Truncate(time.Second)
 	var b store.Batch
 	store.Tokens.Put(&b, Key(secret), store.Token{Kind: kind, User: to.User, Admin: to.Admin, Created: now, Expires: now.Add(lasting)})
-	return secret, kept.Apply(ctx, b)
+	return secret, db.Apply(ctx, b)
 }
 
 // Check leaves the token as it is.
-func Check(ctx context.Context, kept store.Store, kind, secret string) (Caller, error) {
-	token, err := store.Tokens.Get(ctx, kept, Key(secret))
+func Check(ctx context.Context, db store.Store, kind, secret string) (Caller, error) {
+	token, err := store.Tokens.Get(ctx, db, Key(secret))
 	if err != nil {
 		return Caller{}, err
 	}
@@ -72,12 +72,12 @@ func Check(ctx context.Context, kept store.Store, kind, secret string) (Caller, 
 }
 
 // Spend is Check that succeeds once.
-func Spend(ctx context.Context, kept store.Store, kind, secret string) (Caller, error) {
-	caller, err := Check(ctx, kept, kind, secret)
+func Spend(ctx context.Context, db store.Store, kind, secret string) (Caller, error) {
+	caller, err := Check(ctx, db, kind, secret)
 	if err != nil {
 		return caller, err
 	}
-	if taken, err := store.Tokens.Take(ctx, kept, Key(secret)); err != nil {
+	if taken, err := store.Tokens.Take(ctx, db, Key(secret)); err != nil {
 		return Caller{}, err
 	} else if taken.Kind == "" {
 		return Caller{}, ErrUnproven

@@ -43,7 +43,7 @@ type consultant struct {
 
 	opening sync.Once
 	own     *assistant.Assistant
-	visit   service.Visit
+	visit   service.Session
 	failure error
 	stores  []store.Store
 }
@@ -57,8 +57,8 @@ func (a *app) newConsultant(f pastFlags) (*consultant, error) {
 }
 
 func (c *consultant) close() {
-	for _, kept := range c.stores {
-		_ = kept.Close()
+	for _, db := range c.stores {
+		_ = db.Close()
 	}
 }
 
@@ -130,15 +130,15 @@ func (c *consultant) budgets(ctx context.Context) store.Store {
 		return nil
 	}
 	path, _ := c.settings.StorePath()
-	kept, err := store.OpenExisting(ctx, path)
+	db, err := store.OpenExisting(ctx, path)
 	if folder, noFolder := os.UserCacheDir(); err != nil && noFolder == nil && os.MkdirAll(filepath.Join(folder, "jobcoach"), 0o700) == nil {
-		kept, err = store.Open(ctx, filepath.Join(folder, "jobcoach", "budget.db"))
+		db, err = store.Open(ctx, filepath.Join(folder, "jobcoach", "budget.db"))
 	}
 	if err != nil {
 		return nil
 	}
-	c.stores = append(c.stores, kept)
-	return kept
+	c.stores = append(c.stores, db)
+	return db
 }
 
 func (c *consultant) openDesk(ctx context.Context) error {
@@ -146,10 +146,10 @@ func (c *consultant) openDesk(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.stores = append(c.stores, p.kept)
+	c.stores = append(c.stores, p.db)
 	var reading sync.Mutex
-	d := &service.Desk{
-		Store: p.kept, Live: cluster(c.settings), Scheduler: dialect(c.settings), Disable: config.Strings(c.settings.Lint.Disable), Risk: p.risk,
+	d := &service.Service{
+		Store: p.db, Live: cluster(c.settings), Scheduler: dialect(c.settings), Disable: config.Strings(c.settings.Lint.Disable), Risk: p.risk,
 		Site: sync.OnceValue(func() *site.Site {
 			l := linter{settings: c.settings, refresh: refreshNow}
 			if err := l.loadSite(c.settings.Lint.Site); err != nil {
@@ -157,7 +157,7 @@ func (c *consultant) openDesk(ctx context.Context) error {
 			}
 			return &l.site
 		}),
-		History: func(ctx context.Context, period store.Period) ([]job.Job, error) {
+		History: func(ctx context.Context, period store.JobQuery) ([]job.Job, error) {
 			reading.Lock()
 			defer reading.Unlock()
 			return p.forDesk(ctx, period)
@@ -171,7 +171,7 @@ func (c *consultant) openDesk(ctx context.Context) error {
 }
 
 // forDesk reads as the commands of the same purpose do.
-func (p past) forDesk(ctx context.Context, period store.Period) (jobs []job.Job, err error) {
+func (p past) forDesk(ctx context.Context, period store.JobQuery) (jobs []job.Job, err error) {
 	const predictedFrom = 90
 	p.isSelf, p.user = p.isSelf && p.user == period.User, period.User
 	if period.Last > service.MostLatest {

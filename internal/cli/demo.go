@@ -75,11 +75,11 @@ func (a *app) runDemo(ctx context.Context) (*story, error) {
 	m := &monitor.Monitor{
 		Config:   monitor.Config{Mode: "enforce", Policy: "strict"},
 		Troubled: a.warn,
-		Alerted: func(alert job.Alert) {
+		OnAlert: func(alert job.Alert) {
 			s.alerts, s.Alerts = append(s.alerts, alert), append(s.Alerts, service.DecisionOf(alert, false).Line)
 		},
 	}
-	if m.Store, err = store.Throwaway(ctx, store.State{}); err != nil {
+	if m.Store, err = store.NewMemory(ctx, store.State{}); err != nil {
 		return nil, err
 	}
 	defer m.Store.Close()

@@ -39,10 +39,10 @@ func (a *app) serveDemo(ctx context.Context, address string) (err error) {
 	made := demo.NewCluster(time.Now())
 	m := &monitor.Monitor{
 		Config:   monitor.Config{Mode: "enforce", RequireConsent: true, Schedule: "@every 1m"},
-		Observer: made, Controller: &scheduler.Rehearsal{}, Alerted: func(job.Alert) {}, Troubled: a.warn,
+		Observer: made, Controller: &scheduler.DryRun{}, OnAlert: func(job.Alert) {}, Troubled: a.warn,
 	}
 	if settings.Store == "" {
-		m.Store, err = store.Throwaway(ctx, store.State{})
+		m.Store, err = store.NewMemory(ctx, store.State{})
 	} else {
 		m.Store, err = store.Open(ctx, settings.Store)
 	}
@@ -67,13 +67,13 @@ func (a *app) serveDemo(ctx context.Context, address string) (err error) {
 		fmt.Fprintf(a.stdout, "\nAs %s:\n  %s\n", who.User, auth.LinkTo(settings.Server.URL, secret, page))
 	}
 	fmt.Fprintln(a.stderr, "\nPress Ctrl-C to stop.")
-	return a.serve(ctx, settings, listener, m, &service.Desk{Live: made, Site: func() *site.Site { return &site.Site{} }})
+	return a.serve(ctx, settings, listener, m, &service.Service{Live: made, Site: func() *site.Site { return &site.Site{} }})
 }
 
 // fillDemo lives through the made-up months. Without a mail server, the last day's mail stays in the outbox.
 func (a *app) fillDemo(ctx context.Context, settings config.Config, m *monitor.Monitor, made *demo.Cluster) error {
 	settings.Mail.LinksPages = true
-	writer, err := mail.NewWriter(settings.Mail)
+	writer, err := mail.NewRenderer(settings.Mail)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (a *app) fillDemo(ctx context.Context, settings config.Config, m *monitor.M
 	writer.Links, m.Frequency = signInLinks(ctx, settings.Server.URL, m.Store), storedFrequency(m.Store, nil)
 	var deliver func(context.Context) error
 	if transport != nil {
-		deliver = mail.Postman{Writer: writer, Store: m.Store, Transport: transport, Now: time.Now}.Deliver
+		deliver = mail.Sender{Writer: writer, Store: m.Store, Transport: transport, Now: time.Now}.Deliver
 	}
 	defer func() { m.Deliver = deliver }()
 	if last, err := history.LastMonth(ctx, m.Store, ""); err != nil || !last.IsZero() {

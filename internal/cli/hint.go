@@ -97,7 +97,7 @@ func (a *app) ownRuns(ctx context.Context) ([]job.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer p.kept.Close()
+	defer p.db.Close()
 	jobs, ok := a.servedJobs(ctx, p.settings, url.Values{"user": {service.Self}, "days": {strconv.Itoa(days)}}, predict.MostRead)
 	if !ok {
 		return p.runs(ctx, days)

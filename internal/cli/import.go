@@ -35,12 +35,12 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			kept, err := openStore(cmd.Context(), settings, false)
+			db, err := openStore(cmd.Context(), settings, false)
 			if err != nil {
 				return err
 			}
-			defer kept.Close()
-			l := &loader{kept: kept}
+			defer db.Close()
+			l := &loader{db: db}
 			if keep := settings.Monitor.KeepHistory; keep > 0 {
 				l.keepSince = time.Now().Add(-keep)
 			}
@@ -143,7 +143,7 @@ func (a *app) importLive(ctx context.Context, l *loader, live scheduler.Cluster,
 		}
 		l.Skipped += len(listing.Problems)
 		for _, j := range listing.Jobs {
-			if store.CanRemember(j) && !j.End.Before(from) && j.End.Before(until) {
+			if store.IsStorable(j) && !j.End.Before(from) && j.End.Before(until) {
 				l.batch = append(l.batch, j)
 			}
 		}
@@ -159,20 +159,20 @@ func (a *app) importLive(ctx context.Context, l *loader, live scheduler.Cluster,
 // renewPrior reads half a year of everyone's jobs, so a small import leaves a fresh one alone.
 func renewPrior(ctx context.Context, l *loader) error {
 	const many, fresh = 100_000, 7 * 24 * time.Hour
-	prior, err := l.kept.Prior(ctx)
+	prior, err := l.db.Prior(ctx)
 	if err != nil || l.Added == 0 || l.Added < many && time.Since(prior.At) < fresh && len(prior.Rates) > 0 {
 		return err
 	}
-	month, err := history.LastMonth(ctx, l.kept, "")
+	month, err := history.LastMonth(ctx, l.db, "")
 	if err != nil {
 		return err
 	}
-	survey, err := history.Survey(ctx, l.kept, month, time.Now())
+	survey, err := history.Survey(ctx, l.db, month, time.Now())
 	if err != nil {
 		return err
 	}
 	prior = survey.Prior()
-	return l.kept.Apply(ctx, store.Batch{Prior: &prior})
+	return l.db.Apply(ctx, store.Batch{Prior: &prior})
 }
 
 func (a *app) printImported(n imported) error {

@@ -66,7 +66,7 @@ func (a *app) jobCommand() *cobra.Command {
 // showServedJob leaves an array's list of tasks to the scheduler, where there is one.
 func (a *app) showServedJob(ctx context.Context, id string) (bool, error) {
 	settings, err := a.settings()
-	var d service.Dossier
+	var d service.JobDetails
 	if err != nil || !a.served(ctx, settings, jobRoute(id, "/details"), nil, &d) || job.ShortID(d.Job.ID) != job.ShortID(id) && scheduler.Installed() != "" {
 		return false, err
 	}

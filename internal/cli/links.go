@@ -18,9 +18,9 @@ func mailsLinks(settings config.Config) bool {
 
 // signInLinks never makes an admin's link: mail gets forwarded. Without the store, a
 // link still leads to the page that signs in.
-func signInLinks(ctx context.Context, server string, kept store.Store) func(user string) func(page string) string {
+func signInLinks(ctx context.Context, server string, db store.Store) func(user string) func(page string) string {
 	return func(user string) func(string) string {
-		secret, err := auth.Issue(ctx, kept, auth.Link, auth.Caller{User: user}, auth.MailLinkLasts)
+		secret, err := auth.Issue(ctx, db, auth.Link, auth.Caller{User: user}, auth.MailLinkLasts)
 		return func(page string) string {
 			if err != nil {
 				return strings.TrimRight(server, "/") + page
@@ -31,9 +31,9 @@ func signInLinks(ctx context.Context, server string, kept store.Store) func(user
 }
 
 // storedFrequency lets a choice that was made through the server beat the user's file.
-func storedFrequency(kept store.Store, fromFile func(context.Context, string) string) func(context.Context, string) string {
+func storedFrequency(db store.Store, fromFile func(context.Context, string) string) func(context.Context, string) string {
 	return func(ctx context.Context, user string) string {
-		if chosen, _ := store.Frequencies.Get(ctx, kept, user); chosen != "" || fromFile == nil {
+		if chosen, _ := store.Frequencies.Get(ctx, db, user); chosen != "" || fromFile == nil {
 			if !slices.Contains(monitor.Frequencies, chosen) {
 				return ""
 			}

@@ -21,7 +21,7 @@ type imported struct {
 // loader writes jobs in batches, each whole or not at all.
 type loader struct {
 	imported
-	kept  store.Store
+	db    store.Store
 	batch []job.Job
 	// writing delivers the outcome of the batch before, which is written while this one is read.
 	writing chan written
@@ -35,7 +35,7 @@ type loader struct {
 func (l *loader) add(ctx context.Context, j job.Job) error {
 	const batchSize = 40_000
 	switch {
-	case store.CanRemember(j):
+	case store.IsStorable(j):
 		l.batch = append(l.batch, j)
 	case j.State.Ended():
 		l.undated++
@@ -65,7 +65,7 @@ func (l *loader) start(ctx context.Context, scripts map[string]string) error {
 	batch, done := l.batch, make(chan written, 1)
 	l.batch, l.writing = make([]job.Job, 0, len(batch)), done
 	go func() {
-		added, err := l.kept.Remember(ctx, batch, scripts)
+		added, err := l.db.AddJobs(ctx, batch, scripts)
 		done <- written{len(batch), added, err}
 	}()
 	return nil

@@ -39,7 +39,7 @@ func (a *app) mailCommand() *cobra.Command {
 				}
 			}
 			if cmd.Flags().Changed("language") {
-				language, err := llm.Language(choice.Language)
+				language, err := llm.FindLanguage(choice.Language)
 				if err != nil {
 					return fmt.Errorf("--language: %w", err)
 				}
@@ -88,7 +88,7 @@ func filedChoice(change service.MailChoice) (chosen service.MailChoice, _ error)
 	if choices := frequencyChoices(); !slices.Contains(choices, frequency) {
 		return chosen, fmt.Errorf("%s holds %q, which counts as default; choose from %s", frequencyFile, text.Clip(frequency, 40), strings.Join(choices, ", "))
 	}
-	language, err := llm.Language(written)
+	language, err := llm.FindLanguage(written)
 	if err != nil {
 		return chosen, fmt.Errorf("%s counts as default: %w", languageFile, err)
 	}

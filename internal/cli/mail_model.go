@@ -13,20 +13,20 @@ import (
 
 // drafts completes an author from the settings. It returns nil where no model is to write
 // mail: a dry run sends nothing anywhere, and needs one only to show its prompts.
-func (a *app) drafts(settings config.Config, f monitorFlags, kept store.Store, author *mail.Author) (_ *mail.Drafts, err error) {
+func (a *app) drafts(settings config.Config, f monitorFlags, db store.Store, author *mail.Author) (_ *mail.Drafts, err error) {
 	if f.showPrompts && !settings.Monitor.Mails() {
 		fmt.Fprintln(a.stderr, "jobcoach: mode observe writes no mail, and so no prompt; add --mode notify")
 	}
 	if !f.showPrompts && (f.dryRun || !settings.LLM.WritesMail()) {
 		return nil, nil
 	}
-	author.Config, author.Store = settings.LLM, store.Original(kept)
+	author.Config, author.Store = settings.LLM, store.Original(db)
 	if author.Prompts, err = prompts.Load(settings.LLM.Prompts); err != nil {
 		return nil, err
 	}
 	if f.showPrompts {
 		author.Show = func(body []byte) { fmt.Fprintf(a.stdout, "%s\n", body) }
-	} else if author.Model, err = llm.New(settings.LLM, kept); err != nil {
+	} else if author.Model, err = llm.New(settings.LLM, db); err != nil {
 		return nil, err
 	}
 	if err := author.Check(); err != nil {
@@ -35,8 +35,8 @@ func (a *app) drafts(settings config.Config, f monitorFlags, kept store.Store, a
 	return mail.NewDrafts(author, f.once || f.replay != ""), nil
 }
 
-// employ has a monitor deliver through a postman.
-func employ(m *monitor.Monitor, postman mail.Postman) {
+// setMailer has a monitor deliver through a postman.
+func setMailer(m *monitor.Monitor, postman mail.Sender) {
 	if m.Deliver = postman.Deliver; postman.Drafts != nil {
 		m.Held = postman
 	}

@@ -32,9 +32,9 @@ const mcpScript = "#!/bin/bash\n#SBATCH --cpus-per-task=16 --comment=marker --ex
 // mcpStore holds job 101 of the Unix user, and job 202 of another.
 func mcpStore(t *testing.T) (store.Store, string) {
 	path := filepath.Join(t.TempDir(), "jobs.db")
-	kept, err := store.Open(t.Context(), path)
+	db, err := store.Open(t.Context(), path)
 	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, kept.Close()) })
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	end := time.Now().Add(-time.Hour)
 	own := job.Job{
 		ID: "101", User: ownName(), Name: "align", State: job.Completed, Start: end.Add(-5 * time.Hour), End: end, Script: store.ScriptID(mcpScript),
@@ -42,9 +42,9 @@ func mcpStore(t *testing.T) (store.Store, string) {
 	}
 	other := own
 	other.ID, other.User, other.Name = "202", "bob-of-the-test", "private"
-	_, err = kept.Remember(t.Context(), []job.Job{own, other}, map[string]string{own.Script: mcpScript})
+	_, err = db.AddJobs(t.Context(), []job.Job{own, other}, map[string]string{own.Script: mcpScript})
 	require.NoError(t, err)
-	return kept, path
+	return db, path
 }
 
 type mcpClient struct {
@@ -101,15 +101,15 @@ func TestMCPOffersEveryToolAsReadOnly(t *testing.T) {
 }
 
 func TestMCPAnswersForOneUser(t *testing.T) {
-	kept, path := mcpStore(t)
+	db, path := mcpStore(t)
 	helper, err := assistant.New(llm.Config{}, nil, func(err error) { t.Error(err) })
 	require.NoError(t, err)
 	web := httptest.NewServer((&server.Server{
-		Desk:      &service.Desk{Store: kept, Live: noScheduler{demo.NewCluster(time.Now())}, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
+		Service:   &service.Service{Store: db, Live: noScheduler{demo.NewCluster(time.Now())}, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
 		Assistant: helper, Troubled: func(err error) { t.Error(err) },
 	}).Handler())
 	defer web.Close()
-	token, err := auth.Issue(t.Context(), kept, auth.Bearer, auth.Caller{User: "bob-of-the-test", Admin: true}, time.Hour)
+	token, err := auth.Issue(t.Context(), db, auth.Bearer, auth.Caller{User: "bob-of-the-test", Admin: true}, time.Hour)
 	require.NoError(t, err)
 	remote := "store: " + path + "\nserver:\n  url: " + web.URL + "\n"
 

@@ -103,8 +103,8 @@ func (a *app) watch(ctx context.Context, settings config.Config, f monitorFlags)
 // passOnce is silent when all is well, as cron wants. A dry run has a reader, who would wonder.
 func (a *app) passOnce(ctx context.Context, m *monitor.Monitor, dryRun bool) error {
 	defer m.SendHeld(ctx)
-	alerts, show := 0, m.Alerted
-	m.Alerted = func(alert job.Alert) { alerts++; show(alert) }
+	alerts, show := 0, m.OnAlert
+	m.OnAlert = func(alert job.Alert) { alerts++; show(alert) }
 	err := m.Pass(ctx, time.Now())
 	if err == nil && dryRun && alerts == 0 {
 		fmt.Fprintln(a.stderr, "jobcoach: no running or newly finished job calls for an alert; jobcoach report --all looks further back")
@@ -117,13 +117,13 @@ func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitor
 	live := cluster(settings)
 	m := &monitor.Monitor{
 		Config: settings.Monitor, Risk: settings.Predict.Risk, Observer: live, Controller: live, Inspect: owner.Inspect, Frequency: owner.Frequency,
-		HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, Alerted: a.alertsFor(f), Troubled: a.warn,
+		HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, OnAlert: a.alertsFor(f), Troubled: a.warn,
 	}
 	settings.Mail.Scheduler = string(dialect(settings))
 	transport, err := settings.Mail.Transport()
 	switch {
 	case f.dryRun:
-		m.Controller, transport = &scheduler.Rehearsal{}, mail.Discard
+		m.Controller, transport = &scheduler.DryRun{}, mail.Discard
 	case err != nil:
 		return err
 	case transport == nil && settings.Monitor.Mails():
@@ -131,7 +131,7 @@ func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitor
 	case settings.Mail.AdminsOnly && settings.Monitor.Stops():
 		return errors.New("with mail.admins_only, owners would not hear that their jobs were stopped; use mode notify")
 	}
-	writer, err := mail.NewWriter(settings.Mail)
+	writer, err := mail.NewRenderer(settings.Mail)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitor
 		defer drafts.Close()
 		readiness := mail.NewReadiness(settings.Mail)
 		m.MailReady = readiness.Check
-		employ(m, mail.Postman{Writer: writer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Drafts: drafts, Readiness: readiness})
+		setMailer(m, mail.Sender{Writer: writer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Drafts: drafts, Readiness: readiness})
 	}
 	return work(m)
 }
@@ -170,26 +170,26 @@ func openStore(ctx context.Context, settings config.Config, dryRun bool) (store.
 		return nil, err
 	}
 	if _, err := os.Stat(path); dryRun && !store.IsURL(path) && errors.Is(err, fs.ErrNotExist) {
-		return store.Throwaway(ctx, store.State{})
+		return store.NewMemory(ctx, store.State{})
 	}
 	if settings.Store == "" {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return nil, fmt.Errorf("making a folder for the store: %w", err)
 		}
 	}
-	kept, err := store.Open(ctx, path)
+	db, err := store.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	if !dryRun {
-		if err := store.RequireDurable(ctx, kept); err != nil {
-			return nil, errors.Join(err, kept.Close())
+		if err := store.RequireDurable(ctx, db); err != nil {
+			return nil, errors.Join(err, db.Close())
 		}
-		return kept, nil
+		return db, nil
 	}
-	copied, err := store.Rehearse(ctx, kept)
+	copied, err := store.NewDryRun(ctx, db)
 	if err != nil {
-		return nil, errors.Join(err, kept.Close())
+		return nil, errors.Join(err, db.Close())
 	}
 	return copied, nil
 }

@@ -64,15 +64,15 @@ func (a *app) surveyNodes(ctx context.Context, settings config.Config) (service.
 // none within reach is usual for a user.
 func readHealth(ctx context.Context, settings config.Config) (map[string]agent.Health, error) {
 	path, _ := settings.StorePath()
-	kept, err := store.OpenExisting(ctx, path)
+	db, err := store.OpenExisting(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	defer kept.Close()
-	return kept.Nodes(ctx)
+	defer db.Close()
+	return db.Nodes(ctx)
 }
 
 func (a *app) printNodes(nodes []service.Node, queues []service.Queue) error {

@@ -25,8 +25,8 @@ func (a *app) outboxCommand() *cobra.Command {
 		Example: "  jobcoach outbox\n  jobcoach outbox retry",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withMonitorStore(cmd.Context(), func(_ config.Config, kept store.Store) error {
-				letters, err := service.Unsent(cmd.Context(), kept)
+			return a.withMonitorStore(cmd.Context(), func(_ config.Config, db store.Store) error {
+				letters, err := service.Unsent(cmd.Context(), db)
 				if err != nil {
 					return err
 				}
@@ -43,12 +43,12 @@ func (a *app) withMonitorStore(ctx context.Context, work func(config.Config, sto
 	if err != nil {
 		return err
 	}
-	kept, err := openMonitorStore(ctx, settings)
+	db, err := openMonitorStore(ctx, settings)
 	if err != nil {
 		return err
 	}
-	defer kept.Close()
-	return work(settings, kept)
+	defer db.Close()
+	return work(settings, db)
 }
 
 func (a *app) retryMailCommand() *cobra.Command {
@@ -88,7 +88,7 @@ func (a *app) retryMail(ctx context.Context, m *monitor.Monitor, ids []string) e
 	}
 	letters := lettersOf(tried, sent)
 	for i, letter := range letters {
-		at := slices.IndexFunc(left, func(unsent service.Letter) bool { return unsent.ID == letter.ID })
+		at := slices.IndexFunc(left, func(unsent service.OutboxEntry) bool { return unsent.ID == letter.ID })
 		if at >= 0 {
 			letters[i] = left[at]
 		}
@@ -108,8 +108,8 @@ func (a *app) dropMailCommand() *cobra.Command {
 			if allRefused == (len(ids) > 0) {
 				return errors.New("give either ids, which jobcoach outbox lists, or --refused")
 			}
-			return a.withMonitorStore(cmd.Context(), func(_ config.Config, kept store.Store) error {
-				m := &monitor.Monitor{Store: kept, Troubled: a.warn}
+			return a.withMonitorStore(cmd.Context(), func(_ config.Config, db store.Store) error {
+				m := &monitor.Monitor{Store: db, Troubled: a.warn}
 				dropped, err := m.DropMail(cmd.Context(), ids)
 				if err != nil {
 					return err
@@ -123,18 +123,18 @@ func (a *app) dropMailCommand() *cobra.Command {
 }
 
 // lettersOf describes messages that have left the outbox.
-func lettersOf(messages []store.Message, state job.DeliveryState) []service.Letter {
-	letters := []service.Letter{}
+func lettersOf(messages []store.Message, state job.DeliveryState) []service.OutboxEntry {
+	letters := []service.OutboxEntry{}
 	for _, m := range messages {
 		m.Error, m.Refused, m.Address = "", "", ""
-		letter := service.LetterOf(m)
+		letter := service.OutboxEntryOf(m)
 		letter.State = state
 		letters = append(letters, letter)
 	}
 	return letters
 }
 
-func (a *app) printLetters(letters []service.Letter, ifNone string) error {
+func (a *app) printLetters(letters []service.OutboxEntry, ifNone string) error {
 	if a.format == "json" {
 		return a.printJSON(map[string]any{"messages": letters})
 	}

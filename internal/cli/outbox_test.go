@@ -35,10 +35,10 @@ func withRefusedMail(t *testing.T) (run func(wantStatus int, args ...string) str
 			ID: "m" + id, Queued: now, User: "alice", Alerts: []job.Alert{alert}, Refused: "550 no such user\x1b[2J", Address: "alice@localhost",
 		}, now)
 	}
-	kept, err := store.Open(t.Context(), path)
+	db, err := store.Open(t.Context(), path)
 	require.NoError(t, err)
-	require.NoError(t, kept.Apply(t.Context(), b))
-	require.NoError(t, kept.Close())
+	require.NoError(t, db.Apply(t.Context(), b))
+	require.NoError(t, db.Close())
 
 	return func(wantStatus int, args ...string) string {
 		t.Helper()

@@ -51,7 +51,7 @@ const riskUsage = "take the smallest request that falls short with at most this 
 type past struct {
 	*app
 	settings config.Config
-	kept     store.Store
+	db       store.Store
 	// live is nil for a file, and where the store has to do without a scheduler.
 	live scheduler.Cluster
 	// user is whose jobs are read, and isSelf says that nobody was named.
@@ -73,7 +73,7 @@ func (a *app) openPast(ctx context.Context, f pastFlags) (*past, error) {
 	}
 	path, err := settings.StorePath()
 	if err == nil {
-		p.kept, err = store.OpenExisting(ctx, path)
+		p.db, err = store.OpenExisting(ctx, path)
 	}
 	if err == nil && scheduler.Installed() == "" {
 		p.source = path
@@ -86,7 +86,7 @@ func (a *app) openPast(ctx context.Context, f pastFlags) (*past, error) {
 	if path != "" && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
-	p.kept, err = store.Throwaway(ctx, store.State{})
+	p.db, err = store.NewMemory(ctx, store.State{})
 	return p, err
 }
 
@@ -100,12 +100,12 @@ func ownName() string {
 
 // readFile takes a file of one user's jobs to be the caller's.
 func (p *past) readFile(ctx context.Context, path string) (err error) {
-	if p.kept, err = store.Throwaway(ctx, store.State{}); err != nil {
+	if p.db, err = store.NewMemory(ctx, store.State{}); err != nil {
 		return err
 	}
 	p.source = dumpName(path)
 	var owners []string
-	loader := &loader{kept: p.kept}
+	loader := &loader{db: p.db}
 	_, err = p.readDump(path, func(j job.Job) error {
 		if j.User = cmp.Or(j.User, p.user); len(owners) < 2 && !slices.Contains(owners, j.User) {
 			owners = append(owners, j.User)
@@ -116,16 +116,16 @@ func (p *past) readFile(ctx context.Context, path string) (err error) {
 		p.user = owners[0]
 	}
 	if err = cmp.Or(err, loader.flush(ctx, nil), loader.check(p.source)); err != nil {
-		return errors.Join(err, p.kept.Close())
+		return errors.Join(err, p.db.Close())
 	}
 	return nil
 }
 
 // jobs returns the user's jobs in the order in which they ended: those that are kept,
 // and the scheduler's newer ones of a recent period.
-func (p *past) jobs(ctx context.Context, kept store.Period, recent time.Time) (jobs []job.Job, err error) {
-	kept.User = p.user
-	err = p.kept.Past(ctx, kept, func(_ string, stored []job.Job) error { jobs = stored; return nil })
+func (p *past) jobs(ctx context.Context, db store.JobQuery, recent time.Time) (jobs []job.Job, err error) {
+	db.User = p.user
+	err = p.db.VisitJobs(ctx, db, func(_ string, stored []job.Job) error { jobs = stored; return nil })
 	if p.found(jobs); err != nil || p.live == nil {
 		return jobs, err
 	}
@@ -150,7 +150,7 @@ func (p *past) jobs(ctx context.Context, kept store.Period, recent time.Time) (j
 	}
 	stored := len(jobs)
 	for _, j := range listing.Jobs {
-		if store.CanRemember(j) && (stored == 0 || j.End.After(jobs[stored-1].End)) {
+		if store.IsStorable(j) && (stored == 0 || j.End.After(jobs[stored-1].End)) {
 			jobs = append(jobs, j)
 		}
 	}
@@ -173,7 +173,7 @@ func (p *past) found(stored []job.Job) {
 func (p *past) runs(ctx context.Context, days int) ([]job.Job, error) {
 	const mostJobs, mostScripts, patience = predict.MostRead, 20, 2 * time.Second
 	began := time.Now()
-	jobs, err := p.jobs(ctx, store.Period{Last: mostJobs}, began.AddDate(0, 0, -days))
+	jobs, err := p.jobs(ctx, store.JobQuery{Last: mostJobs}, began.AddDate(0, 0, -days))
 	if jobs = jobs[max(len(jobs)-mostJobs, 0):]; err != nil || p.live == nil {
 		return jobs, err
 	}
@@ -187,14 +187,14 @@ func (p *past) runs(ctx context.Context, days int) ([]job.Job, error) {
 
 func (p *past) script(ctx context.Context, j job.Job) job.Detail {
 	if p.live == nil {
-		return history.ScriptOf(ctx, p.kept, nil, j)
+		return history.ScriptOf(ctx, p.db, nil, j)
 	}
-	return history.ScriptOf(ctx, p.kept, p.live, j)
+	return history.ScriptOf(ctx, p.db, p.live, j)
 }
 
 // find returns the last attempt under an id.
 func (p *past) find(ctx context.Context, id string) (job.Job, error) {
-	jobs, err := p.kept.Attempts(ctx, strings.TrimSuffix(job.ShortID(id), "[]"))
+	jobs, err := p.db.Attempts(ctx, strings.TrimSuffix(job.ShortID(id), "[]"))
 	if p.found(jobs); err == nil && len(jobs) == 0 && p.live != nil {
 		jobs, err = p.app.find(ctx, p.live, id)
 	}

@@ -50,7 +50,7 @@ func (a *app) predictCommand() *cobra.Command {
 var jobIDForm = text.Pattern(`^\d+([_+]\d+|\[\d*\])?(\.[\w.-]+)?$`)
 
 func (a *app) forecast(ctx context.Context, f pastFlags, subject string) (result predict.Forecast, err error) {
-	q := service.Question{Job: subject, User: f.user, Risk: f.writtenRisk()}
+	q := service.PredictRequest{Job: subject, User: f.user, Risk: f.writtenRisk()}
 	if _, missing := os.Stat(subject); missing == nil || !jobIDForm().MatchString(subject) || strings.HasSuffix(subject, ".sh") {
 		source, err := a.scriptSource(subject)
 		if err != nil {
@@ -66,7 +66,7 @@ func (a *app) forecast(ctx context.Context, f pastFlags, subject string) (result
 	if err != nil {
 		return result, err
 	}
-	defer p.kept.Close()
+	defer p.db.Close()
 	ask, err := p.asking(ctx, subject, q)
 	if err != nil {
 		return result, err
@@ -80,7 +80,7 @@ func (a *app) forecast(ctx context.Context, f pastFlags, subject string) (result
 }
 
 // asking turns, for an id, to the history of the job's owner.
-func (p *past) asking(ctx context.Context, subject string, q service.Question) (ask predict.Asking, err error) {
+func (p *past) asking(ctx context.Context, subject string, q service.PredictRequest) (ask predict.Asking, err error) {
 	ask = predict.Asking{Subject: subject, Scheduler: dialect(p.settings), Risk: p.risk}
 	if q.Job == "" {
 		if err := ask.SetScript(q.Script, q.Name, p.settings.Lint.Additions, time.Now()); err != nil {

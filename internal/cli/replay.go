@@ -33,8 +33,8 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 		fmt.Fprintln(a.stderr, "jobcoach: a replay sends no mail; to read it, set mail.url to file:FOLDER")
 		settings.LLM.Mails = new(false)
 	}
-	m := &monitor.Monitor{Config: settings.Monitor, HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, Alerted: a.alertsFor(f), Troubled: a.warn}
-	if m.Store, err = store.Throwaway(ctx, store.State{}); err != nil {
+	m := &monitor.Monitor{Config: settings.Monitor, HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, OnAlert: a.alertsFor(f), Troubled: a.warn}
+	if m.Store, err = store.NewMemory(ctx, store.State{}); err != nil {
 		return err
 	}
 	defer m.Store.Close()
@@ -42,7 +42,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 	if err := a.play(ctx, m, settings, f, transport, recording); err != nil || !f.summary {
 		return err
 	}
-	log, err := store.ReadLog(ctx, m.Store, store.Query{})
+	log, err := store.ReadLog(ctx, m.Store, store.LogQuery{})
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 
 // play runs a monitor on a recording's clock.
 func (a *app) play(ctx context.Context, m *monitor.Monitor, settings config.Config, f monitorFlags, transport mail.Transport, recording io.Reader) error {
-	writer, err := mail.NewWriter(settings.Mail)
+	writer, err := mail.NewRenderer(settings.Mail)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (a *app) play(ctx context.Context, m *monitor.Monitor, settings config.Conf
 		return err
 	}
 	defer drafts.Close()
-	employ(m, mail.Postman{Writer: writer, Store: m.Store, Transport: transport, Now: func() time.Time { return now }, Drafts: drafts})
+	setMailer(m, mail.Sender{Writer: writer, Store: m.Store, Transport: transport, Now: func() time.Time { return now }, Drafts: drafts})
 	m.Observer, m.Controller = player, player
 
 	const mostBadLines = 20

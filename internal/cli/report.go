@@ -84,7 +84,7 @@ func (a *app) report(ctx context.Context, f pastFlags, month time.Time, all bool
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = p.kept.Close() }()
+	defer func() { _ = p.db.Close() }()
 	if all {
 		return p.clusterReport(ctx, month)
 	}
@@ -95,14 +95,14 @@ func (p *past) userReport(ctx context.Context, month time.Time) (reportable, err
 	now, named := time.Now(), !month.IsZero()
 	var err error
 	if !named {
-		if month, err = history.LastMonth(ctx, p.kept, p.user); month.IsZero() {
+		if month, err = history.LastMonth(ctx, p.db, p.user); month.IsZero() {
 			month = report.MonthOf(now)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	jobs, err := p.jobs(ctx, store.Period{Since: report.Since(month)}, report.Since(month))
+	jobs, err := p.jobs(ctx, store.JobQuery{Since: report.Since(month)}, report.Since(month))
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (p *past) userReport(ctx context.Context, month time.Time) (reportable, err
 	} else if !named {
 		month = history.MonthOf(jobs[len(jobs)-1])
 	}
-	prior, err := p.kept.Prior(ctx)
+	prior, err := p.db.Prior(ctx)
 	detail := func(j job.Job) job.Detail { return p.script(ctx, j) }
 	return report.ForUser(p.user, jobs, report.Setting{Month: month, Now: now, Prior: prior, Risk: p.risk, Detail: detail}), err
 }
@@ -119,14 +119,14 @@ func (p *past) userReport(ctx context.Context, month time.Time) (reportable, err
 // clusterReport asks the scheduler only where nothing is kept, and then stores nothing.
 func (p *past) clusterReport(ctx context.Context, month time.Time) (reportable, error) {
 	now := time.Now()
-	last, err := history.LastMonth(ctx, p.kept, "")
+	last, err := history.LastMonth(ctx, p.db, "")
 	if err == nil && last.IsZero() && p.live != nil {
 		last, err = p.loadCluster(ctx, report.Since(cmp.Or(month, report.MonthOf(now))))
 	}
 	if err != nil {
 		return nil, err
 	}
-	survey, err := history.Survey(ctx, p.kept, cmp.Or(month, last, report.MonthOf(now)), now)
+	survey, err := history.Survey(ctx, p.db, cmp.Or(month, last, report.MonthOf(now)), now)
 	if err != nil {
 		return nil, err
 	}
@@ -134,14 +134,14 @@ func (p *past) clusterReport(ctx context.Context, month time.Time) (reportable, 
 }
 
 func (p *past) loadCluster(ctx context.Context, since time.Time) (lastMonth time.Time, err error) {
-	memory, err := store.Throwaway(ctx, store.State{})
+	memory, err := store.NewMemory(ctx, store.State{})
 	if err != nil {
 		return lastMonth, err
 	}
-	if err, p.kept = p.kept.Close(), memory; err != nil {
+	if err, p.db = p.db.Close(), memory; err != nil {
 		return lastMonth, err
 	}
-	if err := p.importLive(ctx, &loader{kept: memory}, p.live, since, "", 0); err != nil {
+	if err := p.importLive(ctx, &loader{db: memory}, p.live, since, "", 0); err != nil {
 		return lastMonth, err
 	}
 	return history.LastMonth(ctx, memory, "")

@@ -44,7 +44,7 @@ func (a *app) serveCommand() *cobra.Command {
 				}
 				defer listener.Close()
 				fmt.Fprintf(a.stderr, "jobcoach: listening on %s, and watching on the schedule: %s\n", listener.Addr(), settings.Monitor)
-				return a.serve(ctx, settings, listener, m, &service.Desk{Live: live, Site: here})
+				return a.serve(ctx, settings, listener, m, &service.Service{Live: live, Site: here})
 			})
 		},
 	}
@@ -62,9 +62,9 @@ func listen(ctx context.Context, c server.Config) (net.Listener, error) {
 }
 
 // serve completes the desk from the settings, and runs it beside the monitor until either ends.
-func (a *app) serve(ctx context.Context, settings config.Config, listener net.Listener, m *monitor.Monitor, d *service.Desk) (err error) {
+func (a *app) serve(ctx context.Context, settings config.Config, listener net.Listener, m *monitor.Monitor, d *service.Service) (err error) {
 	d.Store, d.Scheduler, d.Disable, d.Risk = m.Store, dialect(settings), config.Strings(settings.Lint.Disable), settings.Predict.Risk
-	web := &server.Server{Desk: d, Config: settings.Server, Troubled: a.warn, Mails: m.Deliver != nil && mailsLinks(settings)}
+	web := &server.Server{Service: d, Config: settings.Server, Troubled: a.warn, Mails: m.Deliver != nil && mailsLinks(settings)}
 	if web.Assistant, err = a.newAssistant(settings, m.Store); err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (a *app) summaryCommand() *cobra.Command {
 				return err
 			}
 			now := time.Now()
-			log, err := readLog(cmd.Context(), settings, store.Query{Since: now.AddDate(0, 0, -int(days))})
+			log, err := readLog(cmd.Context(), settings, store.LogQuery{Since: now.AddDate(0, 0, -int(days))})
 			if err != nil {
 				return err
 			}

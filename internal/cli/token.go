@@ -31,12 +31,12 @@ func (a *app) withStore(work func(*cobra.Command, []string, store.Store) error) 
 		if err != nil {
 			return err
 		}
-		kept, err := openStore(cmd.Context(), settings, false)
+		db, err := openStore(cmd.Context(), settings, false)
 		if err != nil {
 			return err
 		}
-		defer kept.Close()
-		return work(cmd, args, kept)
+		defer db.Close()
+		return work(cmd, args, db)
 	}
 }
 
@@ -45,11 +45,11 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	var days uint16
 	cmd := &cobra.Command{
 		Use: "create --user NAME", Short: "Print a new bearer token; only its hash is kept", Args: cobra.NoArgs,
-		RunE: a.withStore(func(cmd *cobra.Command, _ []string, kept store.Store) error {
+		RunE: a.withStore(func(cmd *cobra.Command, _ []string, db store.Store) error {
 			if days == 0 {
 				return errors.New("--days must be 1 or more")
 			}
-			secret, err := auth.Issue(cmd.Context(), kept, auth.Bearer, to, time.Duration(days)*24*time.Hour)
+			secret, err := auth.Issue(cmd.Context(), db, auth.Bearer, to, time.Duration(days)*24*time.Hour)
 			if err != nil {
 				return err
 			}
@@ -75,8 +75,8 @@ func (a *app) tokenListCommand() *cobra.Command {
 	}
 	return &cobra.Command{
 		Use: "list", Short: "List the tokens, sessions and links that are still good", Args: cobra.NoArgs,
-		RunE: a.withStore(func(cmd *cobra.Command, _ []string, kept store.Store) error {
-			all, err := store.Tokens.All(cmd.Context(), kept)
+		RunE: a.withStore(func(cmd *cobra.Command, _ []string, db store.Store) error {
+			all, err := store.Tokens.All(cmd.Context(), db)
 			if err != nil {
 				return err
 			}
@@ -104,8 +104,8 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 	var user string
 	cmd := &cobra.Command{
 		Use: "revoke ID|TOKEN", Short: "Revoke a token with its user's sessions, or with --user all that a user has", Args: cobra.MaximumNArgs(1),
-		RunE: a.withStore(func(cmd *cobra.Command, args []string, kept store.Store) error {
-			all, err := store.Tokens.All(cmd.Context(), kept)
+		RunE: a.withStore(func(cmd *cobra.Command, args []string, db store.Store) error {
+			all, err := store.Tokens.All(cmd.Context(), db)
 			if err != nil {
 				return err
 			}
@@ -130,7 +130,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			if revoked == 0 {
 				return errors.New("there is no such token; jobcoach token list shows them")
 			}
-			if err := kept.Apply(cmd.Context(), b); err != nil {
+			if err := db.Apply(cmd.Context(), b); err != nil {
 				return err
 			}
 			if a.format == "json" {

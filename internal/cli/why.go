@@ -34,7 +34,7 @@ func (a *app) whyCommand() *cobra.Command {
 			var logErr error
 			if !a.served(cmd.Context(), settings, jobRoute(id, "/why"), nil, &why) {
 				var log []job.Alert
-				log, logErr = readLog(cmd.Context(), settings, store.Query{JobID: id})
+				log, logErr = readLog(cmd.Context(), settings, store.LogQuery{JobID: id})
 				now, changes, findErr := a.standing(cmd.Context(), settings, id)
 				if len(log) == 0 && findErr != nil {
 					return findErr
@@ -60,13 +60,13 @@ func (a *app) whyCommand() *cobra.Command {
 	}
 }
 
-func readLog(ctx context.Context, settings config.Config, q store.Query) ([]job.Alert, error) {
-	kept, err := openMonitorStore(ctx, settings)
+func readLog(ctx context.Context, settings config.Config, q store.LogQuery) ([]job.Alert, error) {
+	db, err := openMonitorStore(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	defer kept.Close()
-	return store.ReadLog(ctx, kept, q)
+	defer db.Close()
+	return store.ReadLog(ctx, db, q)
 }
 
 // openMonitorStore never makes a store.
@@ -75,14 +75,14 @@ func openMonitorStore(ctx context.Context, settings config.Config) (store.Store,
 	if err != nil {
 		return nil, err
 	}
-	kept, err := store.OpenExisting(ctx, path)
+	db, err := store.OpenExisting(ctx, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no log of the monitor's decisions at %s; it is kept where the monitor runs", path)
 	case errors.Is(err, fs.ErrPermission):
 		return nil, errors.New("only an admin can read the monitor's decisions; each of its mails gives its reason")
 	}
-	return kept, err
+	return db, err
 }
 
 func (a *app) printDecisions(log []service.Decision, readable bool) {

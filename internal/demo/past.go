@@ -21,7 +21,7 @@ func (c *Cluster) LiveThrough(ctx context.Context, m *monitor.Monitor) error {
 	defer func() { c.past = time.Time{} }()
 	c.past = c.began.Add(-watchedFor)
 	older, _ := c.Finished(ctx, time.Time{}, c.past)
-	if _, err := m.Store.Remember(ctx, older.Jobs, history.AddScripts(ctx, c, older.Jobs, len(older.Jobs))); err != nil {
+	if _, err := m.Store.AddJobs(ctx, older.Jobs, history.AddScripts(ctx, c, older.Jobs, len(older.Jobs))); err != nil {
 		return err
 	}
 	for left := watchedFor; left >= 0; {
@@ -44,17 +44,17 @@ func (c *Cluster) LiveThrough(ctx context.Context, m *monitor.Monitor) error {
 	return c.Report(ctx, m.Store, c.began)
 }
 
-func markMailSent(ctx context.Context, kept store.Store) error {
-	outbox, err := kept.Outbox(ctx)
+func markMailSent(ctx context.Context, db store.Store) error {
+	outbox, err := db.Outbox(ctx)
 	var b store.Batch
 	for _, message := range outbox {
 		b.MarkSent(message, message.Queued)
 	}
-	return errors.Join(err, kept.Apply(ctx, b))
+	return errors.Join(err, db.Apply(ctx, b))
 }
 
 // Report stands in for the agents.
-func (c *Cluster) Report(ctx context.Context, kept store.Store, now time.Time) error {
+func (c *Cluster) Report(ctx context.Context, db store.Store, now time.Time) error {
 	var b store.Batch
 	c.mutex.Lock()
 	for _, p := range c.jobs {
@@ -69,12 +69,12 @@ func (c *Cluster) Report(ctx context.Context, kept store.Store, now time.Time) e
 			Node: name, At: now, CoresUsed: n.Load, MemUsed: n.MemUsed + 2*gib, DiskUsed: job.Some(0.1 + n.Load.Value/100), Temperature: job.Some(41 + n.Load.Value),
 		})
 	}
-	return kept.Apply(ctx, b)
+	return db.Apply(ctx, b)
 }
 
 // CheckOwn refuses a store that holds a real cluster's jobs.
-func (*Cluster) CheckOwn(ctx context.Context, kept store.Store) error {
-	return kept.Past(ctx, store.Period{Last: 1}, func(_ string, jobs []job.Job) error {
+func (*Cluster) CheckOwn(ctx context.Context, db store.Store) error {
+	return db.VisitJobs(ctx, store.JobQuery{Last: 1}, func(_ string, jobs []job.Job) error {
 		if jobs[0].Cluster != clusterName {
 			return errors.New("the store holds real jobs, so the demo leaves it alone; name another in the settings")
 		}

@@ -38,7 +38,7 @@ func (d *Doctor) mail(ctx context.Context) []check.Finding {
 		return []check.Finding{mailCheck.Skips("mail.url is not set; mode observe sends none")}
 	}
 	found := []check.Finding{d.mailRoute(ctx)}
-	if _, err := mail.NewWriter(c); err != nil {
+	if _, err := mail.NewRenderer(c); err != nil {
 		found = append(found, mailCheck.Fails(err, "mend that template, or remove it to use the built-in one"))
 	}
 	if c.Domain == "" && c.LDAP == nil && len(c.Addresses) == 0 && c.URL.Scheme != "file" {

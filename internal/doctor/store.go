@@ -49,7 +49,7 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	if !isWhole {
 		return verified
 	}
-	const trial = store.Shelf[time.Time]("doctor")
+	const trial = store.Bucket[time.Time]("doctor")
 	var write, undo store.Batch
 	trial.Put(&write, "trial", time.Now())
 	trial.Delete(&undo, "trial")

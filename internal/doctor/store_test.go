@@ -33,7 +33,7 @@ func TestDamageDeepInTheFileIsFound(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "store.db")
 	s, err := store.Open(t.Context(), path)
 	require.NoError(t, err)
-	_, err = s.Remember(t.Context(), jobtest.Daily(500, nil), nil)
+	_, err = s.AddJobs(t.Context(), jobtest.Daily(500, nil), nil)
 	require.NoError(t, err)
 	require.NoError(t, s.Close())
 	require.NotEqual(t, check.Failed, examineStore(t, path).Status)

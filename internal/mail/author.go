@@ -39,7 +39,7 @@ type Author struct {
 	Config  llm.Config
 	Model   *llm.Client
 	Prompts *prompts.Set
-	Writer  *Writer
+	Writer  *Renderer
 	// Store is only read. Scripts finds those that it lacks, and may be nil.
 	Store   store.Store
 	Scripts history.Details

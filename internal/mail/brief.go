@@ -67,7 +67,7 @@ func (b *brief) facter(prefix, id string) func(name, value string) {
 }
 
 // addAlert takes figures and sentences from the mail's own entry, so that the two agree.
-func (b *brief) addAlert(w *Writer, a job.Alert, prefix string, r reader) {
+func (b *brief) addAlert(w *Renderer, a job.Alert, prefix string, r reader) {
 	e := w.entry(a, a.At)
 	// These can quote the user, and computed sentences are trusted.
 	e.Name, e.Reason, e.Program = "", "", ""

@@ -68,7 +68,7 @@ type fact struct{ Label, Value string }
 
 func shown(s string) string { return text.Clip(text.Visible(s), 300) }
 
-func (w *Writer) entry(a job.Alert, now time.Time) entry {
+func (w *Renderer) entry(a job.Alert, now time.Time) entry {
 	j := a.Job
 	e := entry{
 		Kind: a.Kind, ID: shown(j.ID), Name: text.Clip(shown(j.Name), 60), User: shown(j.User), Node: shown(j.Node()),
@@ -198,7 +198,7 @@ func (e *entry) addMemory(a job.Alert) {
 	}
 }
 
-func (e *entry) addPointers(w *Writer, a job.Alert) {
+func (e *entry) addPointers(w *Renderer, a job.Alert) {
 	j, id := a.Job, text.ShellWord(e.ID)
 	show := "sacct -j " + id + " -o JobID,State,Elapsed,AllocCPUS,TotalCPU,ReqMem,MaxRSS"
 	switch {

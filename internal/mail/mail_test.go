@@ -43,8 +43,8 @@ func alertFor(user string, kind job.Kind) job.Alert {
 	}
 }
 
-func write(t *testing.T, config Config, alerts ...job.Alert) Letter {
-	w, err := NewWriter(config)
+func write(t *testing.T, config Config, alerts ...job.Alert) Email {
+	w, err := NewRenderer(config)
 	require.NoError(t, err)
 	letter, err := w.Write(store.Message{User: "alice", Alerts: alerts}, noon)
 	require.NoError(t, err)
@@ -123,27 +123,27 @@ func TestSiteTemplates(t *testing.T) {
 		"is not one of":             folderWith(t, "cpu-under.txt", "x"),
 		"defines no part":           folderWith(t, "cpu_over.txt", "x"),
 	} {
-		_, err := NewWriter(config)
+		_, err := NewRenderer(config)
 		assert.ErrorContains(t, err, want)
 	}
 
-	w, err := NewWriter(folderWith(t, "mail.txt", `{{if .User}}{{.Nope}}{{end}}`))
+	w, err := NewRenderer(folderWith(t, "mail.txt", `{{if .User}}{{.Nope}}{{end}}`))
 	require.NoError(t, err)
 	letter, err = w.Write(store.Message{User: "alice", Alerts: []job.Alert{alertFor("alice", job.CPUOver)}}, noon)
 	require.ErrorContains(t, err, "built-in wording was sent")
 	assert.Contains(t, letter.Text, "Hello alice")
 }
 
-func postmanFor(t *testing.T, url string, users ...string) Postman {
+func postmanFor(t *testing.T, url string, users ...string) Sender {
 	config := Config{Domain: "example.edu"}
 	require.NoError(t, config.URL.UnmarshalText([]byte(url)))
-	p := Postman{Now: func() time.Time { return noon }}
+	p := Sender{Now: func() time.Time { return noon }}
 	var err error
-	p.Writer, err = NewWriter(config)
+	p.Writer, err = NewRenderer(config)
 	require.NoError(t, err)
 	p.Transport, err = config.Transport()
 	require.NoError(t, err)
-	p.Store, err = store.Throwaway(t.Context(), store.State{})
+	p.Store, err = store.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, p.Store.Close()) })
 	var batch store.Batch
@@ -155,7 +155,7 @@ func postmanFor(t *testing.T, url string, users ...string) Postman {
 	return p
 }
 
-func (p Postman) waiting(t *testing.T) (users []string) {
+func (p Sender) waiting(t *testing.T) (users []string) {
 	outbox, err := p.Store.Outbox(t.Context())
 	require.NoError(t, err)
 	for _, m := range outbox {

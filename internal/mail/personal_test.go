@@ -213,7 +213,7 @@ func TestTheModelKnowsItsReader(t *testing.T) {
 		j.User, j.End = "alice", noon.AddDate(0, 0, -i-1)
 		j.Start = j.End.Add(-time.Hour)
 	})
-	_, err := o.Store.Remember(t.Context(), past, nil)
+	_, err := o.Store.AddJobs(t.Context(), past, nil)
 	require.NoError(t, err)
 	earlier, unsent, foreign := alertFor("alice", job.CPUUnder), alertFor("alice", job.CPUUnder), alertFor("bob", job.CPUUnder)
 	earlier.At, unsent.At, foreign.At, unsent.Action = noon.Add(-time.Hour), noon.Add(-time.Hour), noon.Add(-time.Hour), job.NoAction
@@ -325,7 +325,7 @@ func TestASitesOwnTemplatesAndPrompts(t *testing.T) {
 	send := func(templates string) string {
 		o := officeFor(t, Config{})
 		var err error
-		o.Writer, err = NewWriter(Config{Templates: templates})
+		o.Writer, err = NewRenderer(Config{Templates: templates})
 		require.NoError(t, err)
 		require.NoError(t, o.employ(t, patient(saying(t, llmtest.Reply{Text: general}).URL), true).Check())
 		o.queue(t, advice("1", job.CPUUnder))

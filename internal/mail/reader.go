@@ -22,7 +22,7 @@ const (
 
 // reader is what is known of a mail's user. Any of it may be missing.
 type reader struct {
-	language llm.Tongue
+	language llm.Language
 	expert   bool
 	profile  profile.Profile
 	// told counts the earlier advice of each kind.
@@ -36,8 +36,8 @@ func (a *Author) readerOf(ctx context.Context, m store.Message) reader {
 	const mostJobs = 5000
 	var past []job.Job
 	if m.User != "" {
-		period := store.Period{User: m.User, Since: m.Queued.AddDate(-1, 0, 0), Last: mostJobs}
-		_ = a.Store.Past(ctx, period, func(_ string, own []job.Job) error { past = own; return nil })
+		period := store.JobQuery{User: m.User, Since: m.Queued.AddDate(-1, 0, 0), Last: mostJobs}
+		_ = a.Store.VisitJobs(ctx, period, func(_ string, own []job.Job) error { past = own; return nil })
 	}
 	days := map[int64]bool{}
 	for i := range past {
@@ -54,13 +54,13 @@ func (a *Author) readerOf(ctx context.Context, m store.Message) reader {
 	return r
 }
 
-func (a *Author) languageOf(ctx context.Context, user string) llm.Tongue {
+func (a *Author) languageOf(ctx context.Context, user string) llm.Language {
 	written, _ := store.Languages.Get(ctx, a.Store, user)
 	if written == "" && a.Language != nil {
 		written = a.Language(ctx, user)
 	}
-	chosen, _ := llm.Language(written)
-	usual, _ := llm.Language(cmp.Or(a.Config.Language, "English"))
+	chosen, _ := llm.FindLanguage(written)
+	usual, _ := llm.FindLanguage(cmp.Or(a.Config.Language, "English"))
 	return cmp.Or(chosen, usual)
 }
 
@@ -118,7 +118,7 @@ func (t *toldIndex) before(ctx context.Context, kept store.Store, m store.Messag
 
 func (t *toldIndex) readOn(ctx context.Context, kept store.Store, now time.Time) {
 	oldest := now.AddDate(0, 0, -toldDays)
-	log, err := kept.Log(ctx, store.Query{Since: slices.MaxFunc([]time.Time{oldest, t.upTo}, time.Time.Compare)})
+	log, err := kept.Log(ctx, store.LogQuery{Since: slices.MaxFunc([]time.Time{oldest, t.upTo}, time.Time.Compare)})
 	if err != nil {
 		return
 	}

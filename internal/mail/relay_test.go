@@ -100,7 +100,7 @@ func (r *strictRelay) answer(command, name string) (reply string, hangs bool) {
 	return "250 ok", false
 }
 
-func postmanWith(t *testing.T, r *strictRelay, change func(*Config)) Postman {
+func postmanWith(t *testing.T, r *strictRelay, change func(*Config)) Sender {
 	p := postmanFor(t, r.url, "alice", "bob")
 	change(&p.Writer.config)
 	var err error
@@ -207,7 +207,7 @@ func TestAHungRelayDoesNotDelayAShutdownOrAProbe(t *testing.T) {
 func TestAMessageThatWasTakenIsNotRepeatedForAHungGoodbye(t *testing.T) {
 	r := startRelay(t, "QUIT")
 	p := postmanWith(t, r, func(c *Config) { c.Timeout = time.Hour })
-	assert.NoError(t, p.post(cancelWhenHung(t, r), "id", Letter{Subject: "s"}, "alice@example.edu"))
+	assert.NoError(t, p.post(cancelWhenHung(t, r), "id", Email{Subject: "s"}, "alice@example.edu"))
 }
 
 func TestDoctorsTrialNeedsMoreThanAnOpenPort(t *testing.T) {

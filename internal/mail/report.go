@@ -9,7 +9,7 @@ import (
 
 func isReport(m store.Message) bool { return m.Month != nil || m.Cluster != nil }
 
-func writeReport(t *templates, m store.Message, personal *note) (Letter, error) {
+func writeReport(t *templates, m store.Message, personal *note) (Email, error) {
 	const footer = "This is an automated message from jobcoach. To see it again, run: jobcoach report"
 	var page struct {
 		report.Page
@@ -26,5 +26,5 @@ func writeReport(t *templates, m store.Message, personal *note) (Letter, error) 
 	if personal != nil {
 		page.Sections = append([]report.Section{{Paragraphs: personal.Paragraphs, Notes: []string{"(" + personal.Credit + ")"}}}, page.Sections...)
 	}
-	return Letter{page.Title, page.Text() + "\n-- \n" + wrap(page.Footer) + "\n", rich}, err
+	return Email{page.Title, page.Text() + "\n-- \n" + wrap(page.Footer) + "\n", rich}, err
 }

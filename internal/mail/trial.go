@@ -23,8 +23,8 @@ func (c Config) Try(ctx context.Context, to string) error {
 		if err != nil {
 			return err
 		}
-		p := Postman{Writer: &Writer{config: c}, Transport: transport, Now: time.Now}
-		return p.post(ctx, "trial-"+rand.Text(), Letter{Subject: "A trial from jobcoach", Text: words + "\n", HTML: "<p>" + words + "</p>"}, to)
+		p := Sender{Writer: &Renderer{config: c}, Transport: transport, Now: time.Now}
+		return p.post(ctx, "trial-"+rand.Text(), Email{Subject: "A trial from jobcoach", Text: words + "\n", HTML: "<p>" + words + "</p>"}, to)
 	case c.URL.Scheme == "sendmail":
 		_, err := exec.LookPath(sendmailOr(c.URL.Path))
 		return err

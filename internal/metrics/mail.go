@@ -23,12 +23,12 @@ type Round struct {
 }
 
 // StartRound stores the size of the outbox, if that has changed.
-func StartRound(ctx context.Context, kept store.Store, outbox []store.Message) (*Round, error) {
-	record, err := read[mailRecord](ctx, kept, mailKey)
+func StartRound(ctx context.Context, db store.Store, outbox []store.Message) (*Round, error) {
+	record, err := read[mailRecord](ctx, db, mailKey)
 	if err != nil {
 		return nil, err
 	}
-	r := &Round{kept: kept, record: record, waiting: map[string]bool{}}
+	r := &Round{kept: db, record: record, waiting: map[string]bool{}}
 	for _, m := range outbox {
 		r.waiting[m.ID] = true
 	}

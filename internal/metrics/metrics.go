@@ -13,28 +13,28 @@ import (
 
 // Each record has one writer at a time, who holds the store's lock.
 const (
-	shelf      = store.Shelf[any]("metrics")
+	shelf      = store.Bucket[any]("metrics")
 	monitorKey = "monitor"
 	mailKey    = "mail"
 )
 
 // read takes a damaged record for none. Prometheus allows for counters that start
 // again, and the next write mends it.
-func read[T any](ctx context.Context, kept store.Shelves, key string) (T, error) {
+func read[T any](ctx context.Context, db store.Buckets, key string) (T, error) {
 	var record, none T
-	data, err := kept.Record(ctx, string(shelf), key)
+	data, err := db.Record(ctx, string(shelf), key)
 	if isWhole := json.Unmarshal(data, &record) == nil; !isWhole {
 		record = none
 	}
 	return record, err
 }
 
-func readBoth(ctx context.Context, kept store.Shelves) (monitorRecord, mailRecord, error) {
-	passes, err := read[monitorRecord](ctx, kept, monitorKey)
+func readBoth(ctx context.Context, db store.Buckets) (monitorRecord, mailRecord, error) {
+	passes, err := read[monitorRecord](ctx, db, monitorKey)
 	if err != nil {
 		return passes, mailRecord{}, err
 	}
-	mail, err := read[mailRecord](ctx, kept, mailKey)
+	mail, err := read[mailRecord](ctx, db, mailKey)
 	return passes, mail, err
 }
 
@@ -46,8 +46,8 @@ type Status struct {
 }
 
 // Health fails only if the store cannot be read.
-func Health(ctx context.Context, kept store.Store) (Status, error) {
-	passes, mail, err := readBoth(ctx, kept)
+func Health(ctx context.Context, db store.Store) (Status, error) {
+	passes, mail, err := readBoth(ctx, db)
 	return Status{LastPass: passes.LastPass, SchedulerDown: passes.Scheduler == down, MailDown: mail.Server == down}, err
 }
 

@@ -16,22 +16,22 @@ import (
 )
 
 func newStore(t *testing.T) store.Store {
-	kept, err := store.Throwaway(t.Context(), store.State{})
+	db, err := store.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
-	t.Cleanup(func() { _ = kept.Close() })
-	return kept
+	t.Cleanup(func() { _ = db.Close() })
+	return db
 }
 
-func see(t *testing.T, kept store.Store, seen Sighting) {
+func see(t *testing.T, db store.Store, seen Sighting) {
 	var b store.Batch
-	require.NoError(t, Count(t.Context(), kept, &b, &seen, 0))
-	require.NoError(t, kept.Apply(t.Context(), b))
+	require.NoError(t, Count(t.Context(), db, &b, &seen, 0))
+	require.NoError(t, db.Apply(t.Context(), b))
 }
 
 // scrape returns the samples, without the common start of their names.
-func scrape(t *testing.T, kept store.Store) (samples []string) {
+func scrape(t *testing.T, db store.Store) (samples []string) {
 	var out strings.Builder
-	require.NoError(t, Write(t.Context(), &out, kept, jobtest.March.Add(time.Minute)))
+	require.NoError(t, Write(t.Context(), &out, db, jobtest.March.Add(time.Minute)))
 	for line := range strings.SplitSeq(out.String(), "\n") {
 		if sample, is := strings.CutPrefix(line, "jobcoach_"); is {
 			samples = append(samples, sample)
@@ -41,12 +41,12 @@ func scrape(t *testing.T, kept store.Store) (samples []string) {
 }
 
 func TestWhatWasNotMeasuredIsNeitherUseNorWaste(t *testing.T) {
-	jobs, kept := jobtest.Daily(3, nil), newStore(t)
+	jobs, db := jobtest.Daily(3, nil), newStore(t)
 	jobs[0].GPUs, jobs[0].GPUsUsed = 2, job.Some(0.5)
 	jobs[1].CPU.Known, jobs[1].MemPeak, jobs[1].GPUs = false, 0, 1
 	jobs[2].Cores, jobs[2].State = 1, job.OutOfMemory
-	see(t, kept, Sighting{At: jobtest.March, Answered: true, Running: jobs, Finished: jobs})
-	assert.Subset(t, scrape(t, kept), []string{
+	see(t, db, Sighting{At: jobtest.March, Answered: true, Running: jobs, Finished: jobs})
+	assert.Subset(t, scrape(t, db), []string{
 		`running_jobs{queue="short"} 3`,
 		`running_requested_cores{queue="short",measured="true"} 17`,
 		`running_requested_cores{queue="short",measured="false"} 16`,
@@ -60,27 +60,27 @@ func TestWhatWasNotMeasuredIsNeitherUseNorWaste(t *testing.T) {
 		`finished_jobs_total{state="out_of_memory"} 1`,
 		`last_pass_age_seconds 60`,
 	})
-	see(t, kept, Sighting{At: jobtest.March, Answered: true, Finished: jobs[:1]})
-	assert.Subset(t, scrape(t, kept), []string{`running_used_cores{queue="short"} 0`, `finished_jobs_total{state="completed"} 3`})
+	see(t, db, Sighting{At: jobtest.March, Answered: true, Finished: jobs[:1]})
+	assert.Subset(t, scrape(t, db), []string{`running_used_cores{queue="short"} 0`, `finished_jobs_total{state="completed"} 3`})
 }
 
 func TestWhatIsUnknownIsLeftOut(t *testing.T) {
-	kept := newStore(t)
-	assert.NotRegexp(t, "last_pass|_up|outbox|running", fmt.Sprint(scrape(t, kept)))
-	see(t, kept, Sighting{At: jobtest.March, Answered: true, Running: jobtest.Daily(1, nil)})
-	see(t, kept, Sighting{At: jobtest.March.Add(time.Minute)})
-	assert.Subset(t, scrape(t, kept), []string{"scheduler_up 0", "last_pass_age_seconds 60"})
-	assert.NotContains(t, fmt.Sprint(scrape(t, kept)), "running")
+	db := newStore(t)
+	assert.NotRegexp(t, "last_pass|_up|outbox|running", fmt.Sprint(scrape(t, db)))
+	see(t, db, Sighting{At: jobtest.March, Answered: true, Running: jobtest.Daily(1, nil)})
+	see(t, db, Sighting{At: jobtest.March.Add(time.Minute)})
+	assert.Subset(t, scrape(t, db), []string{"scheduler_up 0", "last_pass_age_seconds 60"})
+	assert.NotContains(t, fmt.Sprint(scrape(t, db)), "running")
 }
 
 func TestLabelsAreBoundedAndStayText(t *testing.T) {
-	kept := newStore(t)
+	db := newStore(t)
 	jobs := jobtest.Daily(200, func(i int, j *job.Job) { j.Queue = fmt.Sprint([]string{"q", "R100"}[i%2], i) })
 	jobs[0].Queue = "a\"} 1\n\\\xff"
 	for range 2 {
-		see(t, kept, Sighting{Answered: true, Running: jobs})
+		see(t, db, Sighting{Answered: true, Running: jobs})
 	}
-	samples := scrape(t, kept)
+	samples := scrape(t, db)
 	assert.Equal(t, mostQueues+1, strings.Count(fmt.Sprint(samples), "running_jobs"))
 	assert.Subset(t, samples, []string{
 		`running_jobs{queue="a\"} 1\\x0a\\\\xff"} 1`, `running_jobs{queue="(reservations)"} 100`, `running_jobs{queue="(other)"} 71`,
@@ -89,47 +89,47 @@ func TestLabelsAreBoundedAndStayText(t *testing.T) {
 }
 
 func TestABatchThatIsTriedAgainCountsOnce(t *testing.T) {
-	kept, stop := newStore(t), job.Advice{Kind: job.CPUStop}
+	db, stop := newStore(t), job.Advice{Kind: job.CPUStop}
 	b := store.Batch{Log: []job.Alert{
 		{Advice: stop, Action: job.Resize}, {Advice: stop, Action: job.Resize, Reason: "refused"}, {Advice: stop, Action: job.Cancel}, {Action: job.NoAction},
 	}}
 	for range 2 {
-		require.NoError(t, Count(t.Context(), kept, &b, nil, 2))
+		require.NoError(t, Count(t.Context(), db, &b, nil, 2))
 	}
-	require.NoError(t, kept.Apply(t.Context(), b))
-	assert.Subset(t, scrape(t, kept), []string{
+	require.NoError(t, db.Apply(t.Context(), b))
+	assert.Subset(t, scrape(t, db), []string{
 		`alerts_total{kind="cpu_stop",action="resize"} 2`, `alerts_total{kind="mem_over",action="mail"} 0`, "restarts_underway 2",
 		`restarts_total{outcome="resized"} 1`, `restarts_total{outcome="same_size"} 1`, `restarts_total{outcome="cancelled"} 1`,
 	})
 }
 
 func TestADamagedRecordStartsAgain(t *testing.T) {
-	kept := newStore(t)
+	db := newStore(t)
 	var b store.Batch
 	shelf.Put(&b, monitorKey, map[string]any{"finished": map[string]int{"completed": 5}, "queues": 7})
-	require.NoError(t, kept.Apply(t.Context(), b))
-	see(t, kept, Sighting{Finished: jobtest.Daily(1, nil)})
-	assert.Contains(t, scrape(t, kept), `finished_jobs_total{state="completed"} 1`)
+	require.NoError(t, db.Apply(t.Context(), b))
+	see(t, db, Sighting{Finished: jobtest.Daily(1, nil)})
+	assert.Contains(t, scrape(t, db), `finished_jobs_total{state="completed"} 1`)
 }
 
 func TestAStoreThatCannotBeReadGivesNoPage(t *testing.T) {
-	kept := newStore(t)
-	require.NoError(t, kept.Close())
+	db := newStore(t)
+	require.NoError(t, db.Close())
 	var out strings.Builder
-	require.Error(t, Write(t.Context(), &out, kept, jobtest.March))
+	require.Error(t, Write(t.Context(), &out, db, jobtest.March))
 	assert.Empty(t, out.String())
-	_, err := Health(t.Context(), kept)
+	_, err := Health(t.Context(), db)
 	assert.Error(t, err)
 }
 
 func TestOurOwnShutdownIsNoOutage(t *testing.T) {
-	kept := newStore(t)
+	db := newStore(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	round, err := StartRound(ctx, kept, nil)
+	round, err := StartRound(ctx, db, nil)
 	require.NoError(t, err)
 	cancel()
 	require.NoError(t, round.Unanswered(ctx))
-	status, err := Health(t.Context(), kept)
+	status, err := Health(t.Context(), db)
 	require.NoError(t, err)
 	assert.Zero(t, status)
 }

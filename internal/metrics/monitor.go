@@ -52,11 +52,11 @@ type Sighting struct {
 // Count adds to a batch the count of its log, and of a sighting that may be nil.
 // Underway is the number of restarts that have yet to release their job. Count starts from
 // what is stored, so it can be repeated for a batch that could not be written.
-func Count(ctx context.Context, kept store.Shelves, b *store.Batch, seen *Sighting, underway int) error {
+func Count(ctx context.Context, db store.Buckets, b *store.Batch, seen *Sighting, underway int) error {
 	if seen == nil && len(b.Log) == 0 && len(b.Restarts) == 0 {
 		return nil
 	}
-	r, err := read[monitorRecord](ctx, kept, monitorKey)
+	r, err := read[monitorRecord](ctx, db, monitorKey)
 	if err != nil {
 		return err
 	}

@@ -73,7 +73,7 @@ func (a Admin) Nodes(ctx context.Context) (Nodes, error) {
 
 // Actions returns the alerts of so many days, the last first.
 func (a Admin) Actions(ctx context.Context, days int) ([]Decision, error) {
-	log, err := store.ReadLog(ctx, a.Store, store.Query{Since: time.Now().AddDate(0, 0, -days)})
+	log, err := store.ReadLog(ctx, a.Store, store.LogQuery{Since: time.Now().AddDate(0, 0, -days)})
 	slices.Reverse(log)
 	return decisionsOf(slices.DeleteFunc(log, func(entry job.Alert) bool { return entry.Kind == "" })), err
 }

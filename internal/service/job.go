@@ -16,12 +16,12 @@ import (
 )
 
 // Job returns a job with the agents' evidence.
-func (v Visit) Job(ctx context.Context, id string) (profile.Entry, error) {
+func (v Session) Job(ctx context.Context, id string) (profile.Entry, error) {
 	j, _, err := v.watched(ctx, id)
 	return profile.Labelled(j), err
 }
 
-func (v Visit) watched(ctx context.Context, id string) (job.Job, []job.Timeline, error) {
+func (v Session) watched(ctx context.Context, id string) (job.Job, []job.Timeline, error) {
 	j, err := v.find(ctx, id)
 	if err != nil {
 		return j, nil, err
@@ -30,8 +30,8 @@ func (v Visit) watched(ctx context.Context, id string) (job.Job, []job.Timeline,
 	return j.WithTimelines(timelines[j.NodeID()], time.Now()), timelines[j.NodeID()], err
 }
 
-// Dossier is all that is known of a job.
-type Dossier struct {
+// JobDetails is all that is known of a job.
+type JobDetails struct {
 	Job      profile.Entry  `json:"job"`
 	Advice   []job.Advice   `json:"advice"`
 	Script   string         `json:"script,omitempty"`
@@ -42,15 +42,15 @@ type Dossier struct {
 	Decisions []Decision `json:"decisions"`
 }
 
-// Dossier returns a job with its script, its course and what to change.
-func (v Visit) Dossier(ctx context.Context, id string) (Dossier, error) {
+// JobDetails returns a job with its script, its course and what to change.
+func (v Session) JobDetails(ctx context.Context, id string) (JobDetails, error) {
 	j, timelines, err := v.watched(ctx, id)
 	if err != nil {
-		return Dossier{}, err
+		return JobDetails{}, err
 	}
 	log, err := v.decisions(ctx, j)
 	detail := v.script(ctx, j)
-	d := Dossier{
+	d := JobDetails{
 		Job: profile.Labelled(j), Advice: []job.Advice{}, Script: detail.Script, Course: j.Course(timelines, time.Now()),
 		Warning: warningIn(log, j), Decisions: decisionsOf(log),
 	}
@@ -64,7 +64,7 @@ func (v Visit) Dossier(ctx context.Context, id string) (Dossier, error) {
 }
 
 // script asks the scheduler only by an id that it has not given to another job since.
-func (v Visit) script(ctx context.Context, j job.Job) job.Detail {
+func (v Session) script(ctx context.Context, j job.Job) job.Detail {
 	if kept := history.ScriptOf(ctx, v.Store, nil, j); kept.Script != "" {
 		return kept
 	}
@@ -77,14 +77,14 @@ func (v Visit) script(ctx context.Context, j job.Job) job.Detail {
 	return detail
 }
 
-func (v Visit) isCurrent(ctx context.Context, j job.Job) bool {
+func (v Session) isCurrent(ctx context.Context, j job.Job) bool {
 	listing, _ := v.Live.Jobs(ctx, scheduler.Query{IDs: []string{j.ID}})
 	return len(listing.Jobs) > 0 && !slices.ContainsFunc(listing.Jobs, func(other job.Job) bool { return other.User != j.User })
 }
 
 // decisions leaves out those on another user's job of the same id.
-func (v Visit) decisions(ctx context.Context, j job.Job) ([]job.Alert, error) {
-	log, err := store.ReadLog(ctx, v.Store, store.Query{JobID: j.ID})
+func (v Session) decisions(ctx context.Context, j job.Job) ([]job.Alert, error) {
+	log, err := store.ReadLog(ctx, v.Store, store.LogQuery{JobID: j.ID})
 	return slices.DeleteFunc(log, func(a job.Alert) bool { return a.Job.User != j.User }), err
 }
 
@@ -99,7 +99,7 @@ func warningIn(log []job.Alert, j job.Job) *Decision {
 
 // Answer leaves the caller's word on a running job, or on all running tasks of an array,
 // and returns their ids. It goes by the scheduler's own record of the owner.
-func (v Visit) Answer(ctx context.Context, id string, answer job.Answer) ([]string, error) {
+func (v Session) Answer(ctx context.Context, id string, answer job.Answer) ([]string, error) {
 	known, err := v.find(ctx, id)
 	if err != nil {
 		return nil, err

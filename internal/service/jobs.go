@@ -39,7 +39,7 @@ func newestFirst(at, otherAt time.Time, a, b job.Job) int {
 }
 
 // Jobs returns a page of jobs.
-func (v Visit) Jobs(ctx context.Context, q JobsQuery) (JobsPage, error) {
+func (v Session) Jobs(ctx context.Context, q JobsQuery) (JobsPage, error) {
 	user, err := v.subject(q.User)
 	if err != nil {
 		return JobsPage{}, err
@@ -52,7 +52,7 @@ func (v Visit) Jobs(ctx context.Context, q JobsQuery) (JobsPage, error) {
 		return JobsPage{}, err
 	}
 	limit := cmp.Or(q.Limit, UsualPage)
-	ended, err := v.lastEnded(ctx, store.Period{User: user, Since: q.Since, Before: at.endedBy, Last: at.skip + limit + 1})
+	ended, err := v.lastEnded(ctx, store.JobQuery{User: user, Since: q.Since, Before: at.endedBy, Last: at.skip + limit + 1})
 	if err != nil {
 		return JobsPage{}, err
 	}
@@ -78,9 +78,9 @@ func (v Visit) Jobs(ctx context.Context, q JobsQuery) (JobsPage, error) {
 
 // lastEnded returns a period's last jobs, newest first. For everyone's it reads only
 // the users whose own last job is among them.
-func (v Visit) lastEnded(ctx context.Context, p store.Period) (jobs []job.Job, err error) {
-	read := func(p store.Period) error {
-		err := v.Store.Past(ctx, p, func(_ string, own []job.Job) error {
+func (v Session) lastEnded(ctx context.Context, p store.JobQuery) (jobs []job.Job, err error) {
+	read := func(p store.JobQuery) error {
+		err := v.Store.VisitJobs(ctx, p, func(_ string, own []job.Job) error {
 			slices.Reverse(own)
 			jobs = append(jobs, own...)
 			return nil
@@ -89,7 +89,7 @@ func (v Visit) lastEnded(ctx context.Context, p store.Period) (jobs []job.Job, e
 		return err
 	}
 	if p.User == "" {
-		if err := read(store.Period{Since: p.Since, Before: p.Before, Last: 1}); err != nil {
+		if err := read(store.JobQuery{Since: p.Since, Before: p.Before, Last: 1}); err != nil {
 			return nil, err
 		}
 		if len(jobs) >= p.Last {
@@ -125,7 +125,7 @@ const (
 )
 
 // Recent returns a user's running and lately finished jobs.
-func (v Visit) Recent(ctx context.Context, user string) (r Recent, err error) {
+func (v Session) Recent(ctx context.Context, user string) (r Recent, err error) {
 	if r.User, err = v.subject(user); err != nil {
 		return r, err
 	}
@@ -133,7 +133,7 @@ func (v Visit) Recent(ctx context.Context, user string) (r Recent, err error) {
 	if err != nil {
 		return r, err
 	}
-	ended, err := v.lastEnded(ctx, store.Period{User: r.User, Since: time.Now().AddDate(0, 0, -Days), Last: mostRanked})
+	ended, err := v.lastEnded(ctx, store.JobQuery{User: r.User, Since: time.Now().AddDate(0, 0, -Days), Last: mostRanked})
 	if err != nil {
 		return r, err
 	}

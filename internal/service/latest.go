@@ -17,8 +17,8 @@ import (
 const MostLatest = 500
 
 // Latest returns the caller's last jobs, newest first, with those that wait or run before the rest.
-func (v Visit) Latest(ctx context.Context) ([]job.Job, error) {
-	ended, err := v.past(ctx, store.Period{User: v.caller.User, Last: MostLatest})
+func (v Session) Latest(ctx context.Context) ([]job.Job, error) {
+	ended, err := v.past(ctx, store.JobQuery{User: v.caller.User, Last: MostLatest})
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +54,8 @@ func lastEvent(j job.Job) time.Time {
 }
 
 // LastStop returns the monitor's last stop of a job of the caller's within Days days, or a zero alert.
-func (v Visit) LastStop(ctx context.Context) (job.Alert, error) {
-	log, err := v.Store.Log(ctx, store.Query{Since: time.Now().AddDate(0, 0, -Days)})
+func (v Session) LastStop(ctx context.Context) (job.Alert, error) {
+	log, err := v.Store.Log(ctx, store.LogQuery{Since: time.Now().AddDate(0, 0, -Days)})
 	for _, a := range slices.Backward(log) {
 		if a.Job.User == v.caller.User && (a.Action == job.Resize || a.Action == job.Cancel) {
 			return a, err

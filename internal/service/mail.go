@@ -21,18 +21,18 @@ type MailChoice struct {
 }
 
 // MailChoice returns the caller's. It has no language unless they chose one.
-func (v Visit) MailChoice(ctx context.Context) (MailChoice, error) {
+func (v Session) MailChoice(ctx context.Context) (MailChoice, error) {
 	frequency, frequencyErr := store.Frequencies.Get(ctx, v.Store, v.caller.User)
 	written, err := store.Languages.Get(ctx, v.Store, v.caller.User)
-	language, _ := llm.Language(written)
+	language, _ := llm.FindLanguage(written)
 	return MailChoice{cmp.Or(frequency, Frequencies[0]), language.Name}, cmp.Or(frequencyErr, err)
 }
 
 // ChooseMail is only ever for the caller, and changes only what is set.
-func (v Visit) ChooseMail(ctx context.Context, choice MailChoice) error {
+func (v Session) ChooseMail(ctx context.Context, choice MailChoice) error {
 	var b store.Batch
 	if choice.Language != "" {
-		language, err := llm.Language(choice.Language)
+		language, err := llm.FindLanguage(choice.Language)
 		if err != nil {
 			return invalid("%v", err)
 		}

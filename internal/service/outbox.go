@@ -11,8 +11,8 @@ import (
 	"jobcoach/store"
 )
 
-// Letter is a message that has not been delivered.
-type Letter struct {
+// OutboxEntry is a message that has not been delivered.
+type OutboxEntry struct {
 	ID     string    `json:"id"`
 	Queued time.Time `json:"queued"`
 	// User is "" for the admins.
@@ -25,8 +25,8 @@ type Letter struct {
 	Address string `json:"address,omitempty"`
 }
 
-// LetterOf describes a message.
-func LetterOf(m store.Message) Letter {
+// OutboxEntryOf describes a message.
+func OutboxEntryOf(m store.Message) OutboxEntry {
 	about := m.Notice
 	switch {
 	case m.Month != nil || m.Cluster != nil:
@@ -38,22 +38,22 @@ func LetterOf(m store.Message) Letter {
 	case len(m.Alerts) == 1:
 		about = "job " + m.Alerts[0].Job.ID + ": " + describe(m.Alerts[0], false)
 	}
-	return Letter{
+	return OutboxEntry{
 		ID: m.ID, Queued: m.Queued, User: m.User, About: about,
 		State: m.State(), LastError: m.LastError(), Refused: m.Refused, Address: m.Address,
 	}
 }
 
 // Unsent returns the mail that waits, and then what was refused for good.
-func Unsent(ctx context.Context, kept store.Store) ([]Letter, error) {
+func Unsent(ctx context.Context, kept store.Store) ([]OutboxEntry, error) {
 	waiting, waitingErr := kept.Outbox(ctx)
 	refused, refusedErr := kept.Refused(ctx)
-	letters := []Letter{}
+	letters := []OutboxEntry{}
 	for _, m := range slices.Concat(waiting, refused) {
-		letters = append(letters, LetterOf(m))
+		letters = append(letters, OutboxEntryOf(m))
 	}
 	return letters, cmp.Or(waitingErr, refusedErr)
 }
 
 // Outbox returns the unsent mail.
-func (a Admin) Outbox(ctx context.Context) ([]Letter, error) { return Unsent(ctx, a.Store) }
+func (a Admin) Outbox(ctx context.Context) ([]OutboxEntry, error) { return Unsent(ctx, a.Store) }

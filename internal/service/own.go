@@ -21,7 +21,7 @@ const LargestScript = 256 << 10
 var linting = make(chan struct{}, 2*runtime.NumCPU())
 
 // Lint has no folder to look in, so it opens no path that a script names.
-func (d *Desk) Lint(source string, args []string) (lint.Report, error) {
+func (d *Service) Lint(source string, args []string) (lint.Report, error) {
 	const mostArgs = 200
 	if len(source) > LargestScript || len(args) > mostArgs {
 		return lint.Report{}, invalid("a script may have %s, and %d arguments", job.Bytes(LargestScript), mostArgs)
@@ -35,8 +35,8 @@ func (d *Desk) Lint(source string, args []string) (lint.Report, error) {
 	return checked, nil
 }
 
-// Question asks for a prediction, of a script or of a job's next run.
-type Question struct {
+// PredictRequest asks for a prediction, of a script or of a job's next run.
+type PredictRequest struct {
 	Script string `json:"script,omitempty"`
 	// Name is the script's file, after which a job is named.
 	Name string `json:"name,omitempty"`
@@ -45,7 +45,7 @@ type Question struct {
 	Risk string `json:"risk,omitempty"`
 }
 
-func (v Visit) riskOf(written string) (risk predict.Risk, err error) {
+func (v Session) riskOf(written string) (risk predict.Risk, err error) {
 	if err := risk.UnmarshalText([]byte(cmp.Or(written, "default"))); err != nil {
 		return 0, invalid("risk: %v", err)
 	}
@@ -53,7 +53,7 @@ func (v Visit) riskOf(written string) (risk predict.Risk, err error) {
 }
 
 // Predict reads the history of the caller, or of the job's owner.
-func (v Visit) Predict(ctx context.Context, q Question) (predict.Forecast, error) {
+func (v Session) Predict(ctx context.Context, q PredictRequest) (predict.Forecast, error) {
 	user, err := v.subject(q.User)
 	if err != nil {
 		return predict.Forecast{}, err
@@ -76,22 +76,22 @@ func (v Visit) Predict(ctx context.Context, q Question) (predict.Forecast, error
 			return predict.Forecast{}, invalid("%v", err)
 		}
 	}
-	jobs, err := v.past(ctx, store.Period{User: user, Last: predict.MostRead})
+	jobs, err := v.past(ctx, store.JobQuery{User: user, Last: predict.MostRead})
 	return ask.Forecast(jobs, time.Now(), func(j job.Job) job.Detail { return history.ScriptOf(ctx, v.Store, nil, j) }), err
 }
 
 // past is for one user. A job without an owner has no history, not everyone's.
-func (v Visit) past(ctx context.Context, p store.Period) (jobs []job.Job, err error) {
+func (v Session) past(ctx context.Context, p store.JobQuery) (jobs []job.Job, err error) {
 	if p.User != "" && v.History != nil {
 		return v.History(ctx, p)
 	} else if p.User != "" {
-		err = v.Store.Past(ctx, p, func(_ string, own []job.Job) error { jobs = own; return nil })
+		err = v.Store.VisitJobs(ctx, p, func(_ string, own []job.Job) error { jobs = own; return nil })
 	}
 	return jobs, err
 }
 
 // monthOf reads a month, for which "" is the last with a job of the user, or of anyone.
-func (v Visit) monthOf(ctx context.Context, written, user string) (time.Time, error) {
+func (v Session) monthOf(ctx context.Context, written, user string) (time.Time, error) {
 	if written != "" {
 		month, err := report.ParseMonth(written)
 		if err != nil {
@@ -104,7 +104,7 @@ func (v Visit) monthOf(ctx context.Context, written, user string) (time.Time, er
 }
 
 // Month returns a user's report.
-func (v Visit) Month(ctx context.Context, user, month, risk string) (m report.Month, err error) {
+func (v Session) Month(ctx context.Context, user, month, risk string) (m report.Month, err error) {
 	if user, err = v.subject(user); err != nil {
 		return m, err
 	}
@@ -126,6 +126,6 @@ func (v Visit) Month(ctx context.Context, user, month, risk string) (m report.Mo
 	if s.Prior, err = v.Store.Prior(ctx); err != nil {
 		return m, err
 	}
-	jobs, err := v.past(ctx, store.Period{User: user, Since: report.Since(s.Month)})
+	jobs, err := v.past(ctx, store.JobQuery{User: user, Since: report.Since(s.Month)})
 	return report.ForUser(user, jobs, s), err
 }

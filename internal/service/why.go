@@ -161,7 +161,7 @@ func Standing(ctx context.Context, live scheduler.Waiter, d directive.Dialect, p
 }
 
 // Why explains a job.
-func (v Visit) Why(ctx context.Context, id string) (Why, error) {
+func (v Session) Why(ctx context.Context, id string) (Why, error) {
 	j, err := v.find(ctx, id)
 	if err != nil {
 		return Why{}, err

@@ -64,7 +64,7 @@ func fill(b *testing.B, location string, jobs int) (tokens []string) {
 	require.NoError(b, err)
 	defer kept.Close()
 	for batch := range jobtest.Batches(jobs, users) {
-		_, err := kept.Remember(b.Context(), batch, nil)
+		_, err := kept.AddJobs(b.Context(), batch, nil)
 		require.NoError(b, err)
 	}
 	for user := range users {

@@ -80,7 +80,7 @@ func BenchmarkAnswer(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			bench.SizesWithPeak(b, 200, func(b *testing.B, jobs int) {
 				c := clusterAt(b, time.Now())
-				_, err := c.desk.Store.Remember(b.Context(), jobtest.Daily(jobs, func(i int, j *job.Job) {
+				_, err := c.desk.Store.AddJobs(b.Context(), jobtest.Daily(jobs, func(i int, j *job.Job) {
 					*j = jobtest.Run(i+1, c.now.Add(-14*day-time.Duration(i)*hour))
 					j.User, j.Name = user, fmt.Sprint("older-", i%7)
 				}), nil)

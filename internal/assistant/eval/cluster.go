@@ -21,7 +21,7 @@ import (
 
 // Cluster is what an assistant under test answers from.
 type Cluster struct {
-	desk  *service.Desk
+	desk  *service.Service
 	pages *docsearch.Index
 	now   time.Time
 }
@@ -35,7 +35,7 @@ func NewCluster(ctx context.Context, now time.Time) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept, err := store.Throwaway(ctx, store.State{})
+	kept, err := store.NewMemory(ctx, store.State{})
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func NewCluster(ctx context.Context, now time.Time) (*Cluster, error) {
 	if err := jobs.fill(ctx, kept); err != nil {
 		return nil, errors.Join(err, kept.Close())
 	}
-	return &Cluster{&service.Desk{Store: kept, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now}, nil
+	return &Cluster{&service.Service{Store: kept, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now}, nil
 }
 
 // Close drops the cluster's store.
@@ -80,7 +80,7 @@ func (m madeUp) fill(ctx context.Context, kept store.Store) error {
 			return err
 		}
 		if j.State == job.Running {
-			store.Running.Put(&b, j.User, []job.Job{j})
+			store.RunningJobs.Put(&b, j.User, []job.Job{j})
 		} else if !j.End.IsZero() {
 			j.Work, j.Script = parsed.Work(), store.ScriptID(source)
 			ended, scripts[j.Script] = append(ended, j), source
@@ -92,7 +92,7 @@ func (m madeUp) fill(ctx context.Context, kept store.Store) error {
 			})
 		}
 	}
-	_, err := kept.Remember(ctx, ended, scripts)
+	_, err := kept.AddJobs(ctx, ended, scripts)
 	return errors.Join(err, kept.Apply(ctx, b))
 }
 

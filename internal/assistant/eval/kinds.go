@@ -41,7 +41,7 @@ type truth struct {
 }
 
 func (c *Cluster) truth(ctx context.Context) (truth, error) {
-	forecast, err := c.desk.For(auth.Caller{User: user}).Predict(ctx, service.Question{Job: wasteful})
+	forecast, err := c.desk.For(auth.Caller{User: user}).Predict(ctx, service.PredictRequest{Job: wasteful})
 	t := truth{nextMem: forecast.Memory.Amount, nextTime: forecast.Time.Amount}
 	month := report.MonthOf(recordOf(outOfMemory).job(c.now).End.Add(-time.Second).Local())
 	for _, r := range records {

@@ -29,12 +29,12 @@ type watched struct {
 func watch(t *testing.T) *watched {
 	t.Setenv("PBS_HOME", t.TempDir())
 	w := &watched{server: newServer(), t: t}
-	kept, err := store.Throwaway(t.Context(), store.State{})
+	kept, err := store.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	w.Store, w.Observer, w.Controller = kept, w.cluster("root"), w.cluster("root")
 	w.Troubled = func(err error) { w.troubles = append(w.troubles, err) }
-	w.Alerted = func(a job.Alert) {
+	w.OnAlert = func(a job.Alert) {
 		if w.reasons = append(w.reasons, a.Reason); a.Kind == job.CPUStop {
 			w.stops = append(w.stops, a)
 		}

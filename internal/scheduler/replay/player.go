@@ -16,7 +16,7 @@ import (
 
 // Player is a scheduler that shows one pass of a recording at a time.
 type Player struct {
-	scheduler.Rehearsal
+	scheduler.DryRun
 	now  time.Time
 	pass []job.Job
 	// known carries what a recording need not repeat, by job id.

@@ -111,8 +111,8 @@ func benchmarkPass(b *testing.B, size int, agents bool) {
 	c.now = c.begun.Add(3 * time.Hour)
 	alerts := 0
 	m := monitor.Monitor{
-		Store: kept, Observer: &Cluster{runner: c.run, delimiter: func() string { return testDelimiter }}, Controller: &scheduler.Rehearsal{},
-		Alerted: func(job.Alert) { alerts++ }, Troubled: func(err error) { b.Fatal(err) },
+		Store: kept, Observer: &Cluster{runner: c.run, delimiter: func() string { return testDelimiter }}, Controller: &scheduler.DryRun{},
+		OnAlert: func(job.Alert) { alerts++ }, Troubled: func(err error) { b.Fatal(err) },
 	}
 	var total, worst time.Duration
 	passes := 0

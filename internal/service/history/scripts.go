@@ -48,8 +48,8 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map
 
 // ScriptOf returns a job's script from the store, else from the scheduler if there
 // is one to ask, else none.
-func ScriptOf(ctx context.Context, kept store.History, live Details, j job.Job) job.Detail {
-	if source, _ := kept.Script(ctx, j.Script); source != "" {
+func ScriptOf(ctx context.Context, db store.History, live Details, j job.Job) job.Detail {
+	if source, _ := db.Script(ctx, j.Script); source != "" {
 		return job.Detail{Script: source}
 	}
 	if live == nil {

@@ -10,13 +10,13 @@ import (
 )
 
 // Survey reads every user's jobs for the cluster's report on a month.
-func Survey(ctx context.Context, kept store.Store, month, now time.Time) (*report.Survey, error) {
-	log, err := store.ReadLog(ctx, kept, store.Query{Since: month})
+func Survey(ctx context.Context, db store.Store, month, now time.Time) (*report.Survey, error) {
+	log, err := store.ReadLog(ctx, db, store.LogQuery{Since: month})
 	if err != nil {
 		return nil, err
 	}
 	survey := report.NewSurvey(month, now, log)
-	return survey, kept.Past(ctx, store.Period{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
+	return survey, db.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
 		survey.Add(user, jobs)
 		return nil
 	})
@@ -24,8 +24,8 @@ func Survey(ctx context.Context, kept store.Store, month, now time.Time) (*repor
 
 // LastMonth returns the last local month in which a job of a user ran, or of anyone
 // for "". It is zero if there is none.
-func LastMonth(ctx context.Context, kept store.History, user string) (month time.Time, err error) {
-	err = kept.Past(ctx, store.Period{User: user, Last: 1}, func(_ string, jobs []job.Job) error {
+func LastMonth(ctx context.Context, db store.History, user string) (month time.Time, err error) {
+	err = db.VisitJobs(ctx, store.JobQuery{User: user, Last: 1}, func(_ string, jobs []job.Job) error {
 		if ran := MonthOf(jobs[0]); ran.After(month) {
 			month = ran
 		}

@@ -14,22 +14,22 @@ import (
 	"jobcoach/store"
 )
 
-// Letter is a message in words.
-type Letter struct {
+// Email is a message in words.
+type Email struct {
 	Subject, Text, HTML string
 }
 
-// Writer words messages from templates.
-type Writer struct {
+// Renderer words messages from templates.
+type Renderer struct {
 	config        Config
 	builtIn, site *templates
 	// Links, if set, makes one sign-in for a user's message, and then its links to pages.
 	Links func(user string) func(page string) string
 }
 
-// NewWriter reads the site's templates, and tries each of them.
-func NewWriter(config Config) (*Writer, error) {
-	w := &Writer{config: config}
+// NewRenderer reads the site's templates, and tries each of them.
+func NewRenderer(config Config) (*Renderer, error) {
+	w := &Renderer{config: config}
 	var err error
 	if w.builtIn, err = readTemplates(""); err != nil || config.Templates == "" {
 		return w, err
@@ -51,14 +51,14 @@ func NewWriter(config Config) (*Writer, error) {
 
 // Write words a message. Where a site's template fails, it returns that error
 // together with the built-in wording.
-func (w *Writer) Write(m store.Message, now time.Time) (Letter, error) {
+func (w *Renderer) Write(m store.Message, now time.Time) (Email, error) {
 	return w.writeWith(m, nil, now)
 }
 
-func (w *Writer) writeWith(m store.Message, personal *note, now time.Time) (Letter, error) {
+func (w *Renderer) writeWith(m store.Message, personal *note, now time.Time) (Email, error) {
 	if m.Notice != "" {
 		notice := text.Visible(m.Notice)
-		return Letter{"jobcoach needs a look: " + text.Clip(notice, 70), wrap(notice) + "\n\n" + noticeFooter + "\n",
+		return Email{"jobcoach needs a look: " + text.Clip(notice, 70), wrap(notice) + "\n\n" + noticeFooter + "\n",
 			"<p>" + html.EscapeString(notice) + "</p><p>" + noticeFooter + "</p>"}, nil
 	}
 	if m.SignIn && w.Links != nil {
@@ -78,7 +78,7 @@ func (w *Writer) writeWith(m store.Message, personal *note, now time.Time) (Lett
 }
 
 // showsNote is false where a site's layout would drop a note, or not say who wrote it.
-func (w *Writer) showsNote(trial store.Message) bool {
+func (w *Renderer) showsNote(trial store.Message) bool {
 	n := &note{Paragraphs: []string{"NOTE"}, Credit: "CREDIT"}
 	letter, err := w.write(cmp.Or(w.site, w.builtIn), trial, n, time.Time{})
 	shows := func(part string) bool { return strings.Contains(part, "NOTE") && strings.Contains(part, "CREDIT") }
@@ -99,7 +99,7 @@ type page struct {
 
 const longestDigest = 15
 
-func (w *Writer) write(t *templates, m store.Message, personal *note, now time.Time) (Letter, error) {
+func (w *Renderer) write(t *templates, m store.Message, personal *note, now time.Time) (Email, error) {
 	if isReport(m) {
 		return writeReport(t, m, personal)
 	}
@@ -116,7 +116,7 @@ func (w *Writer) write(t *templates, m store.Message, personal *note, now time.T
 			e.MonitorURL = linkTo("/jobs/" + a.Job.ID)
 		}
 		if err := t.word(&e); err != nil {
-			return Letter{}, err
+			return Email{}, err
 		}
 		// The model's words take the place of our lessons, but not of a site's own or its rules.
 		if explained := personal != nil && i < mostExplained && t == w.builtIn && !e.Tolerated; explained || taught[a.Kind] {
@@ -127,15 +127,15 @@ func (w *Writer) write(t *templates, m store.Message, personal *note, now time.T
 	if p.Subject = p.Entries[0].Subject; len(alerts) > 1 {
 		subject, err := execute(t.digest, "subject", p)
 		if p.Subject = oneLine(subject); err != nil {
-			return Letter{}, err
+			return Email{}, err
 		}
 	}
 	plain, err := execute(t.text, t.text.Name(), p)
 	if err != nil {
-		return Letter{}, err
+		return Email{}, err
 	}
 	rich, err := execute(t.html, t.html.Name(), p)
-	return Letter{p.Subject, plain, rich}, err
+	return Email{p.Subject, plain, rich}, err
 }
 
 // showEveryKind moves up the kinds that a long digest would leave out, since sending it

@@ -40,8 +40,8 @@ type Live interface {
 	scheduler.Waiter
 }
 
-// Desk holds what the answers come from.
-type Desk struct {
+// Service holds what the answers come from.
+type Service struct {
 	Store     store.Store
 	Live      Live
 	Scheduler directive.Dialect
@@ -50,31 +50,31 @@ type Desk struct {
 	Disable []string
 	Risk    predict.Risk
 	// History, if set, stands in for the store's finished jobs of a user.
-	History func(context.Context, store.Period) ([]job.Job, error)
+	History func(context.Context, store.JobQuery) ([]job.Job, error)
 
 	surveys surveyCache
 }
 
-// Visit is one caller at the desk.
-type Visit struct {
-	*Desk
+// Session is one caller at the desk.
+type Session struct {
+	*Service
 	caller auth.Caller
 }
 
 // For begins a visit.
-func (d *Desk) For(caller auth.Caller) Visit { return Visit{d, caller} }
+func (d *Service) For(caller auth.Caller) Session { return Session{d, caller} }
 
 // User is the caller's name.
-func (v Visit) User() string { return v.caller.User }
+func (v Session) User() string { return v.caller.User }
 
 // AsUser gives up an admin's rights.
-func (v Visit) AsUser() Visit { return v.For(auth.Caller{User: v.caller.User}) }
+func (v Session) AsUser() Session { return v.For(auth.Caller{User: v.caller.User}) }
 
 // Self names the caller, and can be no login.
 const Self = "~"
 
 // subject returns whose records a caller gets who asks for a user's; "" is their own.
-func (v Visit) subject(user string) (string, error) {
+func (v Session) subject(user string) (string, error) {
 	switch {
 	case user == "" || user == Self || user == v.caller.User:
 		return v.caller.User, nil
@@ -84,13 +84,13 @@ func (v Visit) subject(user string) (string, error) {
 	return user, nil
 }
 
-func (v Visit) maySee(j job.Job) bool { return v.caller.Admin || j.User == v.caller.User }
+func (v Session) maySee(j job.Job) bool { return v.caller.Admin || j.User == v.caller.User }
 
 // Admin is a visit that may see the whole cluster.
-type Admin struct{ Visit }
+type Admin struct{ Session }
 
 // AsAdmin is the only way to the cluster's records.
-func (v Visit) AsAdmin() (Admin, error) {
+func (v Session) AsAdmin() (Admin, error) {
 	if !v.caller.Admin {
 		return Admin{}, ErrForbidden
 	}
@@ -106,7 +106,7 @@ var (
 )
 
 // listed asks by the short id, since PBS would call whichever server a long one names.
-func (v Visit) listed(ctx context.Context, id string) (scheduler.Listing, error) {
+func (v Session) listed(ctx context.Context, id string) (scheduler.Listing, error) {
 	form := pbsID
 	if v.Scheduler == directive.Slurm {
 		form = slurmID
@@ -128,7 +128,7 @@ func arrayOfRange(id string) string {
 var jobID = text.Pattern(`^\d{1,12}([_+]\d{1,10}|\[\d{0,10}\])?(\.[\w.-]{1,253})?$`)
 
 // find returns the last attempt that the caller may see. Someone else's job is not found.
-func (v Visit) find(ctx context.Context, id string) (job.Job, error) {
+func (v Session) find(ctx context.Context, id string) (job.Job, error) {
 	if id = arrayOfRange(id); !jobID().MatchString(id) {
 		return job.Job{}, ErrNotFound
 	}
@@ -180,12 +180,12 @@ func (v Visit) find(ctx context.Context, id string) (job.Job, error) {
 func toCome(j job.Job) int { return slices.Index([]job.State{job.Running, job.Pending}, j.State) }
 
 // running returns the last pass's running jobs of a user, or of all for "".
-func (v Visit) running(ctx context.Context, user string) (jobs []job.Job, err error) {
+func (v Session) running(ctx context.Context, user string) (jobs []job.Job, err error) {
 	if user != "" {
-		jobs, err = store.Running.Get(ctx, v.Store, user)
+		jobs, err = store.RunningJobs.Get(ctx, v.Store, user)
 	} else {
 		var all map[string][]job.Job
-		all, err = store.Running.All(ctx, v.Store)
+		all, err = store.RunningJobs.All(ctx, v.Store)
 		for _, own := range all {
 			jobs = append(jobs, own...)
 		}

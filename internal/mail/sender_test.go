@@ -17,7 +17,7 @@ import (
 
 // office takes the mail of a postman, except where a recipient has a refusal.
 type office struct {
-	Postman
+	Sender
 	refusals map[string]rejected
 	sent     []sent
 }
@@ -33,7 +33,7 @@ var (
 )
 
 func officeFor(t *testing.T, config Config, users ...string) *office {
-	o := &office{Postman: postmanFor(t, "file:unused", users...)}
+	o := &office{Sender: postmanFor(t, "file:unused", users...)}
 	o.Writer.config = config
 	o.Transport = func(_ context.Context, id string, m *gomail.Msg) error {
 		one := sent{id: id, subject: m.GetGenHeader(gomail.HeaderSubject)[0], replyTo: m.GetAddrHeaderString(gomail.HeaderReplyTo)}

@@ -16,10 +16,10 @@ import (
 	"jobcoach/store"
 )
 
-// Postman delivers the outbox. A message leaves it only after it was handed
+// Sender delivers the outbox. A message leaves it only after it was handed
 // over, so a crash can repeat a mail but never lose one.
-type Postman struct {
-	Writer    *Writer
+type Sender struct {
+	Writer    *Renderer
 	Store     store.Store
 	Transport Transport
 	Now       func() time.Time
@@ -43,7 +43,7 @@ const (
 
 // round is one attempt at the whole outbox.
 type round struct {
-	Postman
+	Sender
 	addresses addressBook
 	counted   *metrics.Round
 	problems  []error
@@ -53,7 +53,7 @@ type round struct {
 
 // Deliver sends what it can, including refused mail whose address has changed. The error
 // describes what is left.
-func (p Postman) Deliver(ctx context.Context) error {
+func (p Sender) Deliver(ctx context.Context) error {
 	r := p.newRound()
 	if err := r.requeueReaddressed(ctx); err != nil {
 		return err
@@ -62,17 +62,17 @@ func (p Postman) Deliver(ctx context.Context) error {
 }
 
 // Due signals that mail which was held for the model can go.
-func (p Postman) Due() <-chan struct{} { return p.Drafts.due }
+func (p Sender) Due() <-chan struct{} { return p.Drafts.due }
 
 // DeliverDue is Deliver for a moment. If that was too short, Due signals again.
-func (p Postman) DeliverDue(ctx context.Context) error { return p.newRound().deliver(ctx, briefRound) }
+func (p Sender) DeliverDue(ctx context.Context) error { return p.newRound().deliver(ctx, briefRound) }
 
 // Finish waits for the model, and reports whether mail was held for it. All calls together
 // wait at most llm.once_wait, and no mail is held after that.
-func (p Postman) Finish(ctx context.Context) bool { return p.Drafts.finish(ctx) }
+func (p Sender) Finish(ctx context.Context) bool { return p.Drafts.finish(ctx) }
 
-func (p Postman) newRound() *round {
-	return &round{Postman: p, addresses: addressBook{Config: p.Writer.config, found: map[string]string{}}}
+func (p Sender) newRound() *round {
+	return &round{Sender: p, addresses: addressBook{Config: p.Writer.config, found: map[string]string{}}}
 }
 
 // requeueReaddressed puts a refused message back if it would now go somewhere else.
@@ -248,7 +248,7 @@ func (r *round) send(ctx context.Context, message store.Message, personal *note)
 
 // sendToAny tries the admins one by one after a refusal, since one dead address
 // fails the mail for all.
-func (r *round) sendToAny(ctx context.Context, id string, letter Letter, to []string) error {
+func (r *round) sendToAny(ctx context.Context, id string, letter Email, to []string) error {
 	err := r.post(ctx, id, letter, to...)
 	if _, isRefusal := errors.AsType[rejected](err); !isRefusal || len(to) < 2 {
 		return err
@@ -272,7 +272,7 @@ func (r *round) sendToAny(ctx context.Context, id string, letter Letter, to []st
 	return err
 }
 
-func (p Postman) post(ctx context.Context, id string, letter Letter, to ...string) error {
+func (p Sender) post(ctx context.Context, id string, letter Email, to ...string) error {
 	config := p.Writer.config
 	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
 	if err := errors.Join(m.From(config.from()), m.To(to...)); err != nil || len(to) == 0 {
@@ -289,5 +289,5 @@ func (p Postman) post(ctx context.Context, id string, letter Letter, to ...strin
 	m.SetGenHeader("Auto-Submitted", "auto-generated")
 	m.SetBodyString(gomail.TypeTextPlain, letter.Text)
 	m.AddAlternativeString(gomail.TypeTextHTML, letter.HTML)
-	return store.Guard(ctx, func(ctx context.Context) error { return p.Transport(ctx, id, m) })
+	return store.WithLease(ctx, func(ctx context.Context) error { return p.Transport(ctx, id, m) })
 }

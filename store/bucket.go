@@ -9,30 +9,30 @@ import (
 	"jobcoach/internal/text"
 )
 
-// Shelves hold the records that are only ever read by key, or all at once.
-type Shelves interface {
+// Buckets hold the records that are only ever read by key, or all at once.
+type Buckets interface {
 	// Record returns nil for a key that is not there.
-	Record(ctx context.Context, shelf, key string) ([]byte, error)
+	Record(ctx context.Context, bucket, key string) ([]byte, error)
 	// TakeRecord also removes it, so that of two callers one gets it.
-	TakeRecord(ctx context.Context, shelf, key string) ([]byte, error)
-	Records(ctx context.Context, shelf string) (map[string][]byte, error)
+	TakeRecord(ctx context.Context, bucket, key string) ([]byte, error)
+	Records(ctx context.Context, bucket string) (map[string][]byte, error)
 }
 
-// Shelf names records of one type.
-type Shelf[T any] string
+// Bucket names records of one type.
+type Bucket[T any] string
 
 // The shelves.
 const (
 	// Tokens are kept under the hash of their secret.
-	Tokens Shelf[Token] = "tokens"
+	Tokens Bucket[Token] = "tokens"
 	// RevokedTokens are kept until they would have expired, so that a restore does not revive them.
-	RevokedTokens Shelf[Token] = "revoked-tokens"
+	RevokedTokens Bucket[Token] = "revoked-tokens"
 	// Frequencies are the choices of mail that users have made on the pages, by user.
-	Frequencies Shelf[string] = "frequencies"
+	Frequencies Bucket[string] = "frequencies"
 	// Languages are their choices of the language that a model writes in.
-	Languages Shelf[string] = "languages"
-	// Running is each user's running jobs at the last pass.
-	Running Shelf[[]job.Job] = "running"
+	Languages Bucket[string] = "languages"
+	// RunningJobs is each user's running jobs at the last pass.
+	RunningJobs Bucket[[]job.Job] = "running"
 )
 
 // APIToken is the kind of token that an admin issues. The other kinds are for signing in to the pages.
@@ -49,19 +49,19 @@ type Token struct {
 }
 
 // Get returns the zero value for a key that is not there.
-func (s Shelf[T]) Get(ctx context.Context, from Shelves, key string) (T, error) {
+func (s Bucket[T]) Get(ctx context.Context, from Buckets, key string) (T, error) {
 	data, err := from.Record(ctx, string(s), key)
 	return s.decode(key, data, err)
 }
 
 // Take is Get that removes the record.
-func (s Shelf[T]) Take(ctx context.Context, from Shelves, key string) (T, error) {
+func (s Bucket[T]) Take(ctx context.Context, from Buckets, key string) (T, error) {
 	data, err := from.TakeRecord(ctx, string(s), key)
 	return s.decode(key, data, err)
 }
 
 // All returns the shelf's records by key.
-func (s Shelf[T]) All(ctx context.Context, from Shelves) (map[string]T, error) {
+func (s Bucket[T]) All(ctx context.Context, from Buckets) (map[string]T, error) {
 	raw, err := from.Records(ctx, string(s))
 	all := make(map[string]T, len(raw))
 	for key, data := range raw {
@@ -72,7 +72,7 @@ func (s Shelf[T]) All(ctx context.Context, from Shelves) (map[string]T, error) {
 	return all, err
 }
 
-func (s Shelf[T]) decode(key string, data []byte, err error) (record T, _ error) {
+func (s Bucket[T]) decode(key string, data []byte, err error) (record T, _ error) {
 	if err != nil || data == nil {
 		return record, err
 	}
@@ -83,26 +83,26 @@ func (s Shelf[T]) decode(key string, data []byte, err error) (record T, _ error)
 }
 
 // Put adds a write to a batch.
-func (s Shelf[T]) Put(b *Batch, key string, record T) { b.shelf(string(s)).Records.Put(key, record) }
+func (s Bucket[T]) Put(b *Batch, key string, record T) { b.bucket(string(s)).Records.Put(key, record) }
 
 // Delete adds a removal to a batch.
-func (s Shelf[T]) Delete(b *Batch, key string) { b.shelf(string(s)).Records.Delete(key) }
+func (s Bucket[T]) Delete(b *Batch, key string) { b.bucket(string(s)).Records.Delete(key) }
 
 // Clear has a batch empty the shelf before it writes to it.
-func (s Shelf[T]) Clear(b *Batch) { b.shelf(string(s)).Clear = true }
+func (s Bucket[T]) Clear(b *Batch) { b.bucket(string(s)).Clear = true }
 
-// ShelfChanges are a batch's changes to one shelf.
-type ShelfChanges struct {
+// BucketChanges are a batch's changes to one shelf.
+type BucketChanges struct {
 	Clear   bool
 	Records Changes[any]
 }
 
-func (b *Batch) shelf(name string) *ShelfChanges {
-	if b.Shelves == nil {
-		b.Shelves = map[string]*ShelfChanges{}
+func (b *Batch) bucket(name string) *BucketChanges {
+	if b.Buckets == nil {
+		b.Buckets = map[string]*BucketChanges{}
 	}
-	if b.Shelves[name] == nil {
-		b.Shelves[name] = &ShelfChanges{}
+	if b.Buckets[name] == nil {
+		b.Buckets[name] = &BucketChanges{}
 	}
-	return b.Shelves[name]
+	return b.Buckets[name]
 }

@@ -6,15 +6,15 @@ import (
 	"jobcoach/internal/job"
 )
 
-// Rehearsal is a Controller that only pretends, so that a dry run and a replay
+// DryRun is a Controller that only pretends, so that a dry run and a replay
 // go through the same restart code as production.
-type Rehearsal struct {
+type DryRun struct {
 	stopped map[string]Status
 }
 
 // Status shows a job as running until it is stopped, and forgets it once it
 // has been seen released.
-func (r *Rehearsal) Status(_ context.Context, j job.Job) (Status, error) {
+func (r *DryRun) Status(_ context.Context, j job.Job) (Status, error) {
 	status, ok := r.stopped[j.Attempt()]
 	switch {
 	case !ok:
@@ -29,12 +29,12 @@ func (r *Rehearsal) Status(_ context.Context, j job.Job) (Status, error) {
 }
 
 // SaveOutput has no files to save.
-func (r *Rehearsal) SaveOutput(context.Context, job.Job, job.SavedOutput) (job.SavedOutput, error) {
+func (r *DryRun) SaveOutput(context.Context, job.Job, job.SavedOutput) (job.SavedOutput, error) {
 	return job.SavedOutput{}, nil
 }
 
 // Stop shows the job as held from now on.
-func (r *Rehearsal) Stop(_ context.Context, j job.Job) error {
+func (r *DryRun) Stop(_ context.Context, j job.Job) error {
 	if r.stopped == nil {
 		r.stopped = map[string]Status{}
 	}
@@ -46,7 +46,7 @@ func (r *Rehearsal) Stop(_ context.Context, j job.Job) error {
 }
 
 // Reshape accepts any shape.
-func (r *Rehearsal) Reshape(_ context.Context, j job.Job, to job.Shape, _ job.SavedOutput) error {
+func (r *DryRun) Reshape(_ context.Context, j job.Job, to job.Shape, _ job.SavedOutput) error {
 	status := r.stopped[j.Attempt()]
 	status.Shape = to
 	r.stopped[j.Attempt()] = status
@@ -54,7 +54,7 @@ func (r *Rehearsal) Reshape(_ context.Context, j job.Job, to job.Shape, _ job.Sa
 }
 
 // Release lifts the pretended hold.
-func (r *Rehearsal) Release(_ context.Context, j job.Job) error {
+func (r *DryRun) Release(_ context.Context, j job.Job) error {
 	status := r.stopped[j.Attempt()]
 	status.Held, status.HeldByStop = false, false
 	r.stopped[j.Attempt()] = status
@@ -62,4 +62,4 @@ func (r *Rehearsal) Release(_ context.Context, j job.Job) error {
 }
 
 // Cancel does nothing.
-func (r *Rehearsal) Cancel(context.Context, job.Job) error { return nil }
+func (r *DryRun) Cancel(context.Context, job.Job) error { return nil }
