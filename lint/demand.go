@@ -28,7 +28,8 @@ func ranksOf(run script.Run, r directive.Request) (int, bool) {
 
 // coresFor returns the most cores that one process of a run can have.
 func coresFor(run script.Run, r directive.Request) (int, bool) {
-	cores, perNode := max(r.Cores, 1), r.MostCoresOnNode()
+	cores := max(r.Cores, 1)
+	perNode := r.MostCoresOnNode()
 	switch l := run.Launch; {
 	case l == nil:
 		return perNode, true
@@ -77,7 +78,8 @@ func (s *subject) findDemand() *demand {
 			continue
 		}
 		if s.runsSerialCode(run) {
-			run.Threads, hidesWorkers = script.Count{N: 1, Known: true}, true
+			run.Threads = script.Count{N: 1, Known: true}
+			hidesWorkers = true
 		}
 		ranks, known := ranksOf(run, r)
 		if !known || !s.isMeasurable(run) || run.Launch != nil && ranks != r.Ranks() {
@@ -88,7 +90,8 @@ func (s *subject) findDemand() *demand {
 			pipelines[run.Pipeline] += cores
 			cores = pipelines[run.Pipeline]
 		}
-		d.cores, d.launches = max(d.cores, cores), d.launches || run.Launch != nil
+		d.cores = max(d.cores, cores)
+		d.launches = d.launches || run.Launch != nil
 		d.doubtful = d.doubtful && run.App.Quick && run.Rounds == 0
 		hidesWorkers = hidesWorkers || run.Is(apps.Interpreter) && run.Threads.By == script.OpenMPVariable
 		if d.widest.App == nil || outranks(run, d.widest) {
@@ -186,7 +189,8 @@ var threadsSetting = text.Pattern(`\b(\w+)_NUM_THREADS=(\S+)`)
 // setsOtherThreads reports whether a library such as MKL or Rayon is given a count of its own.
 func (s *subject) setsOtherThreads() bool {
 	return s.otherThreads.get(func() bool {
-		same, others := map[string]bool{"1": true, script.OpenMPVariable: true}, []string(nil)
+		same := map[string]bool{"1": true, script.OpenMPVariable: true}
+		others := []string(nil)
 		for number, line := range s.Lines {
 			if !strings.Contains(line, "_NUM_THREADS=") || !directive.IsCommand(line) {
 				continue
@@ -230,14 +234,16 @@ func isToldOfCores(run script.Run, r directive.Request) bool {
 // busiestBackground returns the most threads that background jobs surely start
 // together, and the run that takes the count there.
 func (s *subject) busiestBackground() (most int, at script.Run) {
-	live, next := map[int]int{}, 0
+	live := map[int]int{}
+	next := 0
 	total := 0
 	for i, call := range s.Trace.Calls {
 		if name := command(call); name == "wait" || name == "jobs" || name == "sleep" {
 			if call.Rounds != 0 {
 				return 0, at // the loop paces itself
 			}
-			live, total = map[int]int{}, 0
+			live = map[int]int{}
+			total = 0
 		}
 		if next == len(s.Runs) || s.Runs[next].Call != i {
 			continue
@@ -249,14 +255,16 @@ func (s *subject) busiestBackground() (most int, at script.Run) {
 			if run.Rounds != 0 {
 				return 0, at
 			}
-			live, total = map[int]int{}, 0
+			live = map[int]int{}
+			total = 0
 		}
 		if run.Job == 0 || run.Launch != nil || run.Conditional || run.Is(apps.Filter, apps.Opaque) || run.Rounds < 0 {
 			continue
 		}
 		threads := min(max(run.Threads.N, 1), 1<<20) * max(run.Rounds, 1)
 		total += max(threads-live[run.Job], 0)
-		if live[run.Job] = max(live[run.Job], threads); total > most {
+		live[run.Job] = max(live[run.Job], threads)
+		if total > most {
 			most, at = total, run
 		}
 	}

@@ -189,7 +189,8 @@ var nodeFolders = strings.Fields("scratch local lscratch tmp ssd nvme mnt state 
 // isNodeOnly reports whether a missing path may well exist on compute nodes.
 func (s *subject) isNodeOnly(missing string) bool {
 	for _, folder := range s.site.Additions.NodePaths {
-		if folder = path.Clean(folder) + "/"; strings.HasPrefix(missing+"/", folder) || strings.HasPrefix(folder, missing+"/") {
+		folder = path.Clean(folder) + "/"
+		if strings.HasPrefix(missing+"/", folder) || strings.HasPrefix(folder, missing+"/") {
 			return true
 		}
 	}

@@ -76,11 +76,13 @@ func errorIf(sure bool) Severity {
 
 func (f Finding) placedIn(s *script.Script) Finding {
 	const longest = 400
-	f.Message, f.Fix = text.Visible(text.Clip(f.Message, longest)), text.Visible(text.Clip(f.Fix, longest))
+	f.Message = text.Visible(text.Clip(f.Message, longest))
+	f.Fix = text.Visible(text.Clip(f.Fix, longest))
 	if f.span.Line > 0 {
 		f.source = s.Line(f.span.Line)
 		start, _ := f.span.In(f.source)
-		f.Line, f.Column = f.span.Line, utf8.RuneCountInString(f.source[:start])+1
+		f.Line = f.span.Line
+		f.Column = utf8.RuneCountInString(f.source[:start]) + 1
 	}
 	return f
 }

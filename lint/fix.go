@@ -99,14 +99,16 @@ func repair(source []byte, findings []Finding) []byte {
 	for _, f := range findings {
 		if !slices.ContainsFunc(f.repairs, func(r directive.Repair) bool { return taken[r.Span.Line] }) {
 			for _, r := range f.repairs {
-				chosen, taken[r.Span.Line] = append(chosen, r), true
+				chosen = append(chosen, r)
+				taken[r.Span.Line] = true
 			}
 		}
 	}
 	slices.SortStableFunc(chosen, func(a, b directive.Repair) int {
 		return cmp.Or(cmp.Compare(a.Span.Line, b.Span.Line), cmp.Compare(a.Span.Start, b.Span.Start))
 	})
-	mended, done := slices.Clone(source[:len(source)-len(body)]), 0
+	mended := slices.Clone(source[:len(source)-len(body)])
+	done := 0
 	for _, r := range chosen {
 		mended = append(append(mended, body[done:max(done, offset(r.Span.Line, r.Span.Start))]...), r.With...)
 		done = max(done, offset(r.Span.Line, r.Span.End))

@@ -53,15 +53,20 @@ func (s *subject) inputOf(run script.Run) inputRun {
 
 func (s *subject) readInput(run script.Run) inputRun {
 	input := inputRun{Run: run, at: run.Program}
-	content, file := "", shell.Word{}
-	if config, given := script.Flag(run.Args, "--config"); run.App.Input == apps.Vina {
-		file, input.read = config.Word, !given && !slices.ContainsFunc(run.Args, func(w shell.Word) bool { return !w.Known() && !w.Single })
+	content := ""
+	file := shell.Word{}
+	config, given := script.Flag(run.Args, "--config")
+	if run.App.Input == apps.Vina {
+		file = config.Word
+		input.read = !given && !slices.ContainsFunc(run.Args, func(w shell.Word) bool { return !w.Known() && !w.Single })
 	} else if at := slices.IndexFunc(run.Args, func(w shell.Word) bool { return !strings.HasPrefix(w.Text, "-") }); at >= 0 {
 		file = run.Args[at]
 	}
 	for _, redirect := range s.Trace.Calls[run.Call].Redirects {
 		if redirect.Here && file.Text == "" {
-			content, input.name, input.read = redirect.Word.Text, "its input", redirect.Word.Text != shell.Unknown
+			content = redirect.Word.Text
+			input.name = "its input"
+			input.read = redirect.Word.Text != shell.Unknown
 		} else if !redirect.Write && file.Text == "" {
 			file = redirect.Word
 		}
@@ -70,7 +75,8 @@ func (s *subject) readInput(run script.Run) inputRun {
 		input.at, input.name = file, file.Base()
 		content, input.read = s.textOf(file, run)
 	}
-	if input.settings = inputs.Read(run.App.Input, content); run.App.Input == apps.Gaussian {
+	input.settings = inputs.Read(run.App.Input, content)
+	if run.App.Input == apps.Gaussian {
 		s.addGaussianDefaults(&input)
 	}
 	return input
@@ -89,7 +95,8 @@ func (s *subject) addGaussianDefaults(input *inputRun) {
 		part := &input.settings[i]
 		if cores, by := outside("-p", "GAUSS_PDEF"); cores != "" && part.CoresBy == "" {
 			part.Cores, _ = strconv.Atoi(cores)
-			part.CoresBy, part.Unsure = by, part.Unsure || part.Cores <= 0
+			part.CoresBy = by
+			part.Unsure = part.Unsure || part.Cores <= 0
 		}
 		if list, _ := outside("-c", "GAUSS_CDEF"); list != "" && part.CoresBy == "" {
 			part.Unsure = true
@@ -115,7 +122,8 @@ func (s *subject) threadsWithInput(run script.Run) script.Count {
 	if widest.Cores > 0 && t.By == "" {
 		t = script.Count{N: widest.Cores, Known: true, By: widest.CoresBy + " in " + input.name, Word: input.at}
 		if strings.HasPrefix(widest.CoresBy, "-") || strings.HasPrefix(widest.CoresBy, "GAUSS") {
-			t.By, t.Word.Text = widest.CoresBy[:strings.IndexByte(widest.CoresBy, '=')+1], strconv.Itoa(widest.Cores)
+			t.By = widest.CoresBy[:strings.IndexByte(widest.CoresBy, '=')+1]
+			t.Word.Text = strconv.Itoa(widest.Cores)
 		}
 	}
 	if run.App.Input == apps.Gaussian {
@@ -128,7 +136,8 @@ func (s *subject) threadsWithInput(run script.Run) script.Count {
 	const defaultExhaustiveness = 8
 	flag, given := script.Flag(run.Args, "--exhaustiveness")
 	if most := cmp.Or(flag.N, widest.MostThreads, defaultExhaustiveness); (!given || flag.Known) && t.Known && t.N > most && t.N <= s.Request.Cores {
-		t.N, t.By = most, fmt.Sprintf("an exhaustiveness of %d in this run of vina", most)
+		t.N = most
+		t.By = fmt.Sprintf("an exhaustiveness of %d in this run of vina", most)
 	}
 	return t
 }
@@ -136,9 +145,11 @@ func (s *subject) threadsWithInput(run script.Run) script.Count {
 func (s *subject) inputMemory(have job.Bytes) (findings []Finding) {
 	for _, input := range s.inputs() {
 		for _, part := range input.settings {
-			need, spare := part.Mem, min(2*job.GiB, have/8)
+			need := part.Mem
+			spare := min(2*job.GiB, have/8)
 			if part.MemPerCore {
-				need, spare = part.Mem*job.Bytes(min(max(part.Cores, 1), s.Request.MostCoresOnNode())), 1
+				need = part.Mem * job.Bytes(min(max(part.Cores, 1), s.Request.MostCoresOnNode()))
+				spare = 1
 			}
 			if input.read && need > have-spare {
 				findings = append(findings, found(Warning, input.at.Span,
@@ -156,8 +167,10 @@ func (s *subject) inputRanks() (findings []Finding) {
 		part := input.settings[0]
 		ranks, known := ranksOf(input.Run, s.Request)
 		if input.App.Input == apps.ORCA {
-			ranks, known = max(s.Request.Cores, 1), input.Launch == nil && input.Job == 0 && (len(s.inputs()) == 1 || part.Cores > s.Request.Cores)
-			part.Cores, part.CoresBy = max(part.Cores, 1), cmp.Or(part.CoresBy, "the lack of %pal")
+			ranks = max(s.Request.Cores, 1)
+			known = input.Launch == nil && input.Job == 0 && (len(s.inputs()) == 1 || part.Cores > s.Request.Cores)
+			part.Cores = max(part.Cores, 1)
+			part.CoresBy = cmp.Or(part.CoresBy, "the lack of %pal")
 		} else if input.App.Input != apps.Abinit || input.Launch == nil {
 			continue
 		}

@@ -89,11 +89,13 @@ func checkArrayLogs(s *subject) []Finding {
 	}
 	for _, o := range []directive.Option{s.Options["output"], s.Options["error"]} {
 		letters := strings.Join(strings.FieldsFunc(o.Value, unicode.IsDigit), "")
-		apart, fix := strings.Contains(letters, "%a") || containsAny(letters, "%j"), "put %A_%a in the name"
+		apart := strings.Contains(letters, "%a") || containsAny(letters, "%j")
+		fix := "put %A_%a in the name"
 		if !s.isSlurm() {
 			// A name without an extension may be a folder.
 			isFolder := len(path.Ext(o.Value)) < 2 || s.opts.Dir != "" && s.disk.Look(resolve(s.opts.Dir, o.Value)).State == disk.Folder
-			apart, fix = isFolder || strings.Contains(o.Value, "^array_index^"), "put ^array_index^ in the name"
+			apart = isFolder || strings.Contains(o.Value, "^array_index^")
+			fix = "put ^array_index^ in the name"
 		}
 		if o.Value != "" && !apart && !strings.HasPrefix(o.Value, "/dev/") && o.Value != "none" && !directive.HoldsShellSyntax(o.Value) {
 			return []Finding{found(Warning, o.Span, fmt.Sprintf("all %d tasks write to this one file, and overwrite each other", a.Tasks), fix)}
@@ -108,7 +110,8 @@ var arrayMailFlood = rule{
 	bad:  "#SBATCH --array=1-500\n#SBATCH --mail-type=END,ARRAY_TASKS\n./run \"$SLURM_ARRAY_TASK_ID\"",
 	good: "#SBATCH --array=1-500\n#SBATCH --mail-type=END\n./run \"$SLURM_ARRAY_TASK_ID\"",
 	check: func(s *subject) []Finding {
-		o, tasks := s.Options["mail-type"], s.Array().Tasks
+		o := s.Options["mail-type"]
+		tasks := s.Array().Tasks
 		perTask := s.isSlurm() && containsAny(o.Value, "array_tasks") && containsAny(o.Value, "all", "begin", "end") ||
 			s.Dialect == directive.PBS && strings.Contains(o.Value, "j") && strings.ContainsAny(o.Value, "be")
 		if !perTask || tasks < 50 {

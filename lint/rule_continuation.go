@@ -20,7 +20,8 @@ var brokenContinuation = rule{
 
 func checkContinuations(s *subject) (findings []Finding) {
 	for i := 1; i < len(s.Trace.Calls) && len(findings) < mostFindingsPerRule; i++ {
-		before, next := s.Trace.Calls[i-1], s.Trace.Calls[i].Args[0]
+		before := s.Trace.Calls[i-1]
+		next := s.Trace.Calls[i].Args[0]
 		if f, ok := s.textAfterBackslash(before, next); ok {
 			findings = append(findings, f)
 		} else if s.isStrayOption(next) && !s.isStrayOption(before.Args[0]) {
@@ -68,7 +69,8 @@ func (s *subject) isStrayOption(program shell.Word) bool {
 
 func (s *subject) strayOption(option shell.Word) Finding {
 	above := option.Span.Line - 1
-	cause, fix := fmt.Sprintf("line %d does not end in a backslash", above), fmt.Sprintf("end line %d with one", above)
+	cause := fmt.Sprintf("line %d does not end in a backslash", above)
+	fix := fmt.Sprintf("end line %d with one", above)
 	switch line := strings.TrimSpace(s.lineStart(above)); {
 	case line == "":
 		cause, fix = "a blank line ends the command above", "remove the blank line"

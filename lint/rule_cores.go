@@ -91,7 +91,8 @@ func checkThreadsAbove(s *subject) (findings []Finding) {
 			}
 			continue
 		}
-		holder, fix := "the job has", s.followTheRequest(t, cores)
+		holder := "the job has"
+		fix := s.followTheRequest(t, cores)
 		if cores < r.Cores {
 			holder = "that process has"
 		} else if run.Launch == nil {
@@ -130,7 +131,8 @@ var threadsBelowCores = rule{
 }
 
 func checkThreadsBelow(s *subject) []Finding {
-	d, r := s.demand(), s.Request
+	d := s.demand()
+	r := s.Request
 	if d == nil {
 		return nil
 	}
@@ -175,7 +177,8 @@ func checkSerial(s *subject) []Finding {
 	var ones []string
 	for _, name := range directive.CoreOptions {
 		if o, ok := s.Options[name]; ok && o.Value != "1" {
-			if ones = append(ones, o.With(1)); first.Name == "" {
+			ones = append(ones, o.With(1))
+			if first.Name == "" {
 				first = o
 			}
 		}

@@ -112,7 +112,8 @@ func (s *subject) stayInScratch() (entered, left int) {
 		}
 		switch to := call.Args[len(call.Args)-1]; {
 		case nodeScratch().MatchString(s.written(to)):
-			entered, left = i, len(s.Trace.Calls)
+			entered = i
+			left = len(s.Trace.Calls)
 		case len(call.Args) == 1 || strings.IndexAny(strings.TrimPrefix(s.written(to), `"`), "/$~-") == 0:
 			left = min(left, i)
 		}

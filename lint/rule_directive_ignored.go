@@ -31,7 +31,8 @@ func (s *subject) countIgnored(read *int) {
 // repeat what is in force or are text for another script.
 func (s *subject) late() []ignoredLine {
 	return s.lateLines.get(func() (late []ignoredLine) {
-		read, last := 0, s.lastLineRun()
+		read := 0
+		last := s.lastLineRun()
 		for number := s.FirstCommand + 1; s.FirstCommand > 0 && number <= last && read < mostIgnored; number++ {
 			if number > s.Trace.ReadTo && mayOpenString(s.Line(number-1)) {
 				break
@@ -90,13 +91,15 @@ var directiveAfterCommand = rule{
 }
 
 func checkLateDirectives(s *subject) []Finding {
-	late, first := s.late(), s.FirstCommand
+	late := s.late()
+	first := s.FirstCommand
 	if len(late) == 0 {
 		return nil
 	}
 	what, them := "this directive", "it"
 	if len(late) > 1 {
-		what, them = fmt.Sprintf("this directive and %d more", len(late)-1), "them"
+		what = fmt.Sprintf("this directive and %d more", len(late)-1)
+		them = "them"
 	}
 	f := found(Error, s.wholeLine(late[0].number),
 		fmt.Sprintf("%s ignores %s: it stops reading at the first command, on line %d", s.Dialect.Command(), what, first),
@@ -110,7 +113,8 @@ func checkLateDirectives(s *subject) []Finding {
 	if !s.isOnlySetUpBefore(late[len(late)-1].number) {
 		return []Finding{f}
 	}
-	moved, set := "", map[string]bool{}
+	moved := ""
+	set := map[string]bool{}
 	for _, line := range late {
 		source := s.Line(line.number)
 		if line.options == nil || source[0] != '#' || directive.HoldsShellSyntax(source) || strings.HasSuffix(source, `\`) ||
@@ -182,7 +186,8 @@ var directiveMisspelt = rule{
 	check: func(s *subject) (findings []Finding) {
 		remarksWithBang := slices.ContainsFunc(s.Lines[1:], func(line string) bool { return strings.HasPrefix(line, "#! ") })
 		for _, line := range s.misspelt() {
-			span, written := text.Span{Line: line.number, End: len(line.marker)}, strings.TrimSpace(line.marker)
+			span := text.Span{Line: line.number, End: len(line.marker)}
+			written := strings.TrimSpace(line.marker)
 			f := found(Error, span, fmt.Sprintf("%s ignores this line: it starts with %s, not %s", s.Dialect.Command(), written, s.Marker),
 				fmt.Sprintf("write %s, or #%[1]s to switch the line off", s.Marker))
 			if written == s.Marker {

@@ -128,7 +128,8 @@ var bashSyntaxInSh = rule{
 		fails := s.Interpreter == "dash"
 		if s.opts.Dir != "" && !fails {
 			target, _ := os.Readlink("/bin/sh")
-			if fails = path.Base(target) == "dash"; path.Base(target) == "bash" {
+			fails = path.Base(target) == "dash"
+			if path.Base(target) == "bash" {
 				return nil
 			}
 		}

@@ -25,7 +25,8 @@ type neededFile struct {
 // neededFiles leaves out whatever the script only tries, or may make first.
 func (s *subject) neededFiles() []neededFile {
 	return s.fileNeeds.get(func() (needed []neededFile) {
-		runs, otherFiles := map[int]script.Run{}, s.Has("clusters") || s.runsInContainer()
+		runs := map[int]script.Run{}
+		otherFiles := s.Has("clusters") || s.runsInContainer()
 		for _, run := range s.Runs[:min(len(s.Runs), mostFollowed)] {
 			runs[run.Call] = run
 		}
@@ -206,7 +207,8 @@ func checkLogFolders(s *subject) (findings []Finding) {
 		return nil
 	}
 	if chdir := s.Options["chdir"]; chdir.Name != "" {
-		if base = s.StartDir(); base != "" && s.disk.Look(base).State == disk.Missing && !s.Has("dependency") && !s.isNodeOnly(s.disk.Look(base).At) {
+		base = s.StartDir()
+		if base != "" && s.disk.Look(base).State == disk.Missing && !s.Has("dependency") && !s.isNodeOnly(s.disk.Look(base).At) {
 			return []Finding{found(Error, chdir.Span, "the job cannot start in "+base+", which does not exist", "make the folder before you submit")}
 		}
 	}
@@ -241,7 +243,8 @@ func (s *subject) checkLogFolder(folder string, o directive.Option) (Finding, bo
 	}
 	f := found(Error, o.Span, "the folder for the log, "+folder+", does not exist", "run mkdir -p "+text.ShellWord(folder)+" before you submit")
 	if s.isSlurm() && version == "" {
-		f.Severity, f.Message = Warning, f.Message+", and Slurm before 23.02 does not make it"
+		f.Severity = Warning
+		f.Message += ", and Slurm before 23.02 does not make it"
 	}
 	// PBS copies the log there only when the job ends.
 	return f, s.isSlurm() || !s.Mentions("mkdir")
@@ -255,7 +258,8 @@ var dependencyUnknown = rule{
 	good: "#SBATCH --dependency=afterok:1234\n./run",
 	check: func(s *subject) []Finding {
 		const mostAsked = 3
-		ids, o := s.Dependencies(), s.Options["dependency"]
+		ids := s.Dependencies()
+		o := s.Options["dependency"]
 		if s.opts.NoSuchJob == nil || s.Has("clusters") || len(s.Problems) > 0 {
 			return nil
 		}

@@ -22,7 +22,8 @@ var gpuUnused = rule{
 }
 
 func checkGPUsUsed(s *subject) []Finding {
-	r, option := s.Request, s.First(gpuOptions...)
+	r := s.Request
+	option := s.First(gpuOptions...)
 	if r.GPUs == 0 || !s.Trace.Complete || s.Heterogeneous {
 		return nil
 	}
@@ -111,7 +112,9 @@ func checkGPUIDs(s *subject) []Finding {
 		return nil
 	}
 	var first shell.Word
-	seen, highest, hadAll := map[int]bool{}, -1, false
+	seen := map[int]bool{}
+	highest := -1
+	hadAll := false
 	for _, run := range s.Runs {
 		word, set := s.Trace.Calls[run.Call].Env[script.GPUsVariable]
 		if !set && first.Text == "" || run.App.GPU == apps.NoGPU {
@@ -123,7 +126,8 @@ func checkGPUIDs(s *subject) []Finding {
 			if err != nil || n < 0 {
 				return nil
 			}
-			seen[n], highest = true, max(highest, n)
+			seen[n] = true
+			highest = max(highest, n)
 		}
 		if first.Text == "" {
 			first = word

@@ -58,7 +58,8 @@ func checkLauncher(s *subject) []Finding {
 		return nil
 	}
 	launcher := s.wording("srun", "mpirun")
-	nodes, tasks := s.First("nodes", "select", "ntasks"), s.First("ntasks", "ntasks-per-node", "procs", "mpiprocs", "ppn")
+	nodes := s.First("nodes", "select", "ntasks")
+	tasks := s.First("ntasks", "ntasks-per-node", "procs", "mpiprocs", "ppn")
 	where := fmt.Sprintf("%s on line %d", work.Name, work.Program.Span.Line)
 	switch {
 	case r.NodeCount() > 1 && !containsAny(s.placement(), "smp", "numa"):
@@ -157,7 +158,8 @@ func checkDuplicates(s *subject) (findings []Finding) {
 		doubt := false
 		if run.Is(apps.Interpreter) && run.Launch.Name == "srun" && r.GPUs == 0 {
 			code, read := s.codeOf(run)
-			sure, doubt = !containsAny(code, knowsRank...) && !s.Mentions(knowsRank...), !read && run.Launch.Ranks.By != "" || isThinWrapper(code)
+			sure = !containsAny(code, knowsRank...) && !s.Mentions(knowsRank...)
+			doubt = !read && run.Launch.Ranks.By != "" || isThinWrapper(code)
 		}
 		unpacksOnEachNode := (run.Name == "tar" || run.Name == "unzip") && ranks <= r.NodeCount()
 		if sure && !unpacksOnEachNode {

@@ -31,7 +31,8 @@ func checkMemoryUnits(s *subject) (findings []Finding) {
 		case detachedUnit().MatchString(s.after(o.ValueSpan)):
 			findings = append(findings, s.unitAfterSpace(o)...)
 		case n < 100 || !s.isSlurm() && n < 1<<20:
-			unit, meant := "bytes", job.Bytes(n)*job.GiB
+			unit := "bytes"
+			meant := job.Bytes(n) * job.GiB
 			if s.isSlurm() {
 				unit = "MiB"
 			} else if n >= 1000 {
@@ -77,9 +78,15 @@ func checkMemoryScope(s *subject) []Finding {
 	if o := s.Options["mem"]; s.isSlurm() && o.Value == "0" && !r.CoresOpen && r.OneNode() && r.Cores < 16 {
 		return []Finding{found(Note, o.Span, "--mem=0 takes all of a node's memory, so no other job can use its idle cores", "ask for the memory that the job needs")}
 	}
-	o, each, count, unit := s.First("mem-per-cpu", "pmem"), r.MemPerCore, r.MostCoresOnNode(), "core"
+	o := s.First("mem-per-cpu", "pmem")
+	each := r.MemPerCore
+	count := r.MostCoresOnNode()
+	unit := "core"
 	if s.Dialect == directive.PBS && r.FirstNodeCores == 1 {
-		o, each, count, unit = s.Options["mem"], r.MemPerNode, r.Nodes, "chunk"
+		o = s.Options["mem"]
+		each = r.MemPerNode
+		count = r.Nodes
+		unit = "chunk"
 	}
 	// Tasks that may each have a node are not short of memory on one.
 	spread := r.NodeCount() == 0 && r.Tasks > 1
@@ -135,9 +142,12 @@ func (s *subject) heapOf(run script.Run) (heap job.Bytes, at shell.Word, written
 	}
 	for _, word := range words {
 		if strings.Contains(word.Text, "-Xmx") {
-			heap, at, written = 0, word, ""
+			heap = 0
+			at = word
+			written = ""
 			if m := javaHeap().FindStringSubmatch(word.Text); m != nil {
-				heap, written = sizeOf(m[1], 1), "-Xmx"+m[1]
+				heap = sizeOf(m[1], 1)
+				written = "-Xmx" + m[1]
 			}
 		}
 	}
@@ -165,7 +175,8 @@ func checkMemoryFlags(s *subject) (findings []Finding) {
 				fmt.Sprintf("write -Xmx%s, or ask for %s", heapFor(have), (heap*4/3).RoundUp(job.GiB))))
 		}
 		flag, ok := script.Flag(run.Args, run.App.MemoryFlags...)
-		each, threads := sizeOf(flag.Word.Text, max(run.App.MemoryUnit, 1)), 1
+		each := sizeOf(flag.Word.Text, max(run.App.MemoryUnit, 1))
+		threads := 1
 		if run.App.MemoryPerThread && run.Threads.Known {
 			threads = min(max(run.Threads.N, 1), 1024)
 		}

@@ -76,7 +76,8 @@ func checkCap(s *subject) []Finding {
 	if !s.isSlurm() || len(limits.Accounts)+len(limits.QOS) == 0 || r.Cores == 0 || s.Has("overcommit") || !s.hasKnownSize() {
 		return nil
 	}
-	account, queues := strings.ToLower(s.Options["account"].Value), s.possibleQueues()
+	account := strings.ToLower(s.Options["account"].Value)
+	queues := s.possibleQueues()
 	if len(limits.Queues) == 0 {
 		queues = []string{""}
 	}
@@ -93,7 +94,9 @@ func checkCap(s *subject) []Finding {
 				return nil
 			}
 			if c.Limit/f > most {
-				roomiest, most, factor = c, c.Limit/f, f
+				roomiest = c
+				most = c.Limit / f
+				factor = f
 			}
 		}
 	}

@@ -98,7 +98,8 @@ func (s *subject) widestRun() (widest script.Run, most int) {
 			threads = max(threads, run.Launch.CoresPerRank.N)
 		}
 		if ranks*threads > most {
-			most, widest = ranks*threads, run
+			most = ranks * threads
+			widest = run
 		}
 	}
 	return widest, most
@@ -121,7 +122,8 @@ func (s *subject) tooFewRanks() []Finding {
 	forMemory := l.Placed && !leavesNodes || tookCoresForMemory(r) || s.Options["mem"].Value == "0" || s.Has("exclusive") || widest.Is(apps.Opaque, apps.SelfLaunching)
 	fix := fmt.Sprintf("drop %s so that the ranks follow the request, or ask for only %s", l.Ranks.By, text.Count(most, "core"))
 	if s.Has("mpiprocs") && l.Ranks.N == r.Ranks() {
-		forMemory, fix = true, fmt.Sprintf("raise mpiprocs and %s, or lower ncpus, unless the ranks need the whole node's memory", l.Ranks.By)
+		forMemory = true
+		fix = fmt.Sprintf("raise mpiprocs and %s, or lower ncpus, unless the ranks need the whole node's memory", l.Ranks.By)
 	}
 	return []Finding{found(unless(forMemory, Warning), l.Ranks.Word.Span,
 		fmt.Sprintf("%s %s %d keeps only %d of the job's %d cores busy", l.Name, l.Ranks.By, l.Ranks.N, most, r.Cores), fix)}

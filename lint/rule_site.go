@@ -45,7 +45,8 @@ func checkLimits(s *subject) []Finding {
 	}
 	chosen := strings.FieldsFunc(s.Request.Queue, func(r rune) bool { return r == ',' })
 	if len(chosen) == 0 {
-		if chosen = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !limits.Queues[name].Default }); len(chosen) == 0 || limits.RoutesJobs {
+		chosen = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !limits.Queues[name].Default })
+		if len(chosen) == 0 || limits.RoutesJobs {
 			chosen = names
 		}
 	}
@@ -109,7 +110,8 @@ func (s *subject) misfitIn(q site.Queue) *misfit {
 		return m
 	}
 	for _, node := range q.Nodes {
-		if m = s.misfitOn(node); m == nil {
+		m = s.misfitOn(node)
+		if m == nil {
 			break
 		}
 	}
@@ -120,8 +122,10 @@ func (s *subject) misfitIn(q site.Queue) *misfit {
 func (s *subject) leastOnNode() (cores, gpus int, memory job.Bytes) {
 	r := s.Request
 	cores = max(r.CoresPerTask, 1)
-	if nodes := r.NodeCount(); r.FirstNodeCores > 0 {
-		cores, gpus = r.FirstNodeCores, r.GPUs/max(r.Nodes, 1)
+	nodes := r.NodeCount()
+	if r.FirstNodeCores > 0 {
+		cores = r.FirstNodeCores
+		gpus = r.GPUs / max(r.Nodes, 1)
 	} else if nodes > 0 && !strings.ContainsAny(s.Options["nodes"].Value, "-,") {
 		cores = max(cores, (r.Cores+nodes-1)/nodes)
 		// Without a count of nodes, --gpus may be spread over several.

@@ -112,7 +112,8 @@ func (s *subject) slipsInExports() (findings []Finding) {
 var joinedTests = text.Pattern(`^[^][]*\s(&&|\|\|)\s[^][]*\s\]`)
 
 func (s *subject) slipInTest(_ int, call shell.Call) (Finding, bool) {
-	first, last := call.Args[0], call.Args[len(call.Args)-1]
+	first := call.Args[0]
+	last := call.Args[len(call.Args)-1]
 	const fix = "put a space after [ and before ]"
 	switch written := s.written(first); {
 	case first.Text == "[" && last.Text != "]" && joinedTests().MatchString(s.after(last.Span)):
@@ -129,7 +130,8 @@ var gluedCommand = text.Pattern(`^(echo|cd|mkdir)(?:["'$]|\.\.)`)
 
 func (s *subject) slipInCommand(i int, call shell.Call) (Finding, bool) {
 	first := call.Args[0]
-	written, second := s.written(first), firstWord(call.Args[1:])
+	written := s.written(first)
+	second := firstWord(call.Args[1:])
 	notFound := func(severity Severity, fix string) (Finding, bool) {
 		return found(severity, first.Span, fmt.Sprintf("the shell takes %s for a command, which fails", written), fix), true
 	}

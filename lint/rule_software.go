@@ -99,7 +99,8 @@ var moduleLost = rule{
 }
 
 func checkModulesLast(s *subject) (findings []Finding) {
-	works, lastIn := map[int]bool{}, map[int]int{}
+	works := map[int]bool{}
+	lastIn := map[int]int{}
 	for _, run := range s.Runs {
 		works[run.Call], lastIn[run.Subshell] = true, run.Call
 	}

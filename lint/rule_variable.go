@@ -19,7 +19,8 @@ var showsText = text.Pattern(`(?i)(^|_)(echo|printf?|log|info|warn|debug|msg|mes
 // it is never tested or given a default, and is more than printed.
 func (s *subject) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
 	tried := 0
-	guarded, seen := map[string]bool{}, map[string]bool{}
+	guarded := map[string]bool{}
+	seen := map[string]bool{}
 	for _, read := range s.Trace.Reads {
 		guarded[read.Name] = guarded[read.Name] || read.Defaulted || read.By == "test" || read.By == "["
 	}
@@ -32,8 +33,10 @@ func (s *subject) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
 			s.reachLimit("only the first %d uses of variables that may be unset were checked", mostFindingsPerRule)
 			break
 		}
-		if tried++; read.By != "=" || s.isUsed(read.Into) {
-			reads, seen[read.Name] = append(reads, read), true
+		tried++
+		if read.By != "=" || s.isUsed(read.Into) {
+			reads = append(reads, read)
+			seen[read.Name] = true
 		}
 	}
 	return reads
@@ -94,7 +97,8 @@ func checkForeignVariables(s *subject) (findings []Finding) {
 	}
 	own := s.ownColumn()
 	isForeign := func(read shell.Read) bool {
-		names, isSlurms := meaning(read.Name), strings.HasPrefix(read.Name, "SLURM_")
+		names := meaning(read.Name)
+		isSlurms := strings.HasPrefix(read.Name, "SLURM_")
 		switch {
 		case s.env[read.Name] != "" || read.Name == names[own] || read.Name == "NCPUS" && read.AfterSource:
 			return false
@@ -143,7 +147,8 @@ func checkUnsetVariables(s *subject) (findings []Finding) {
 		if options := script.SetBy[read.Name]; options != nil {
 			f.Message = fmt.Sprintf("$%s is empty, because the job has no --%s", read.Name, options[0])
 			// In a larger job, a default of 1 would leave the rest idle.
-			if f.Fix = "add --" + options[0]; s.Request.Cores < 2 && !s.Request.CoresOpen && s.Request.GPUs < 2 {
+			f.Fix = "add --" + options[0]
+			if s.Request.Cores < 2 && !s.Request.CoresOpen && s.Request.GPUs < 2 {
 				f.Fix += fmt.Sprintf(", or write ${%s:-1}", read.Name)
 			}
 		}
@@ -166,7 +171,8 @@ var cpusPerNodeNotNumber = rule{
 		}
 		counts := map[int]bool{}
 		for _, run := range s.Runs {
-			if counts[run.Threads.Word.Span.Line] = true; run.Launch != nil {
+			counts[run.Threads.Word.Span.Line] = true
+			if run.Launch != nil {
 				counts[run.Program.Span.Line] = true
 			}
 		}

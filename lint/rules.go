@@ -70,7 +70,8 @@ func Rules() []Rule {
 func Explain(id string) (Rule, error) {
 	var ids []string
 	for i, r := range rules {
-		if ids = append(ids, r.id); r.id == id {
+		ids = append(ids, r.id)
+		if r.id == id {
 			return Rules()[i], nil
 		}
 	}

@@ -73,7 +73,8 @@ func TestRules(t *testing.T) {
 				}
 			}
 			assert.True(t, silent > 0 && silent < len(cases), "a rule needs a bad case and a look-alike")
-			if text := strings.ReplaceAll(got.String(), here.Dir, "DIR"); *update {
+			text := strings.ReplaceAll(got.String(), here.Dir, "DIR")
+			if *update {
 				want.Data = []byte(text)
 				require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o600))
 			} else {

@@ -41,7 +41,8 @@ type cached[T any] struct {
 
 func (c *cached[T]) get(work func() T) T {
 	if !c.done {
-		c.value, c.done = work(), true
+		c.value = work()
+		c.done = true
 	}
 	return c.value
 }

@@ -36,7 +36,8 @@ func (b *budget) reserve(ctx context.Context, user string, most int) (settle fun
 	defer counting.Unlock()
 	day := time.Now().UTC().Format(time.DateOnly)
 	if day != b.day {
-		b.day, b.unsaved = day, map[string]int{}
+		b.day = day
+		b.unsaved = map[string]int{}
 		b.sweep(ctx)
 	}
 	saved, readable := b.saved(ctx, user)

@@ -45,7 +45,8 @@ func New(c Config, kept store.Store) (*Client, error) {
 		return nil, err
 	}
 	client := &Client{config: c, key: key, transport: http.DefaultTransport}
-	client.budget.kept, client.budget.limit = kept, cmp.Or(c.DailyTokens, defaultDailyTokens)
+	client.budget.kept = kept
+	client.budget.limit = cmp.Or(c.DailyTokens, defaultDailyTokens)
 	if err := client.record(nil); err != nil {
 		return nil, err
 	}

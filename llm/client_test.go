@@ -204,7 +204,8 @@ var fine = llmtest.Reply{Status: 200, Raw: `{"choices":[{"message":{"content":"o
 
 func (c *clocked) RoundTrip(r *http.Request) (*http.Response, error) {
 	reply := c.answer(len(c.asked))
-	if c.asked = append(c.asked, time.Since(c.began)); reply.Stall {
+	c.asked = append(c.asked, time.Since(c.began))
+	if reply.Stall {
 		<-r.Context().Done()
 		return nil, r.Context().Err()
 	} else if reply.Status == 0 {

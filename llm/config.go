@@ -89,7 +89,8 @@ func (c Config) maxTokens() int { return cmp.Or(c.MaxTokens, defaultMaxTokens) }
 
 func (c Config) key() (string, error) {
 	const longest = 8 << 10
-	key, source := os.Getenv(keyVariable), keyVariable
+	key := os.Getenv(keyVariable)
+	source := keyVariable
 	if c.APIKeyFile != "" {
 		var err error
 		source = "llm.api_key_file"

@@ -97,7 +97,8 @@ func serverWords(err error) (said string, refused bool) {
 		if json.Unmarshal(plain.Body, &body) == nil && body.Message+body.Error != "" {
 			return cmp.Or(body.Message, body.Error), true
 		}
-		if said = strings.TrimSpace(string(plain.Body)); strings.HasPrefix(said, "<") {
+		said = strings.TrimSpace(string(plain.Body))
+		if strings.HasPrefix(said, "<") {
 			return "", true
 		}
 		return said, true

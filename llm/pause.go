@@ -45,7 +45,8 @@ func (p *pause) note(err error) {
 		}
 		p.failures = 0
 	default:
-		if p.failures++; p.failures >= failuresBeforePause {
+		p.failures++
+		if p.failures >= failuresBeforePause {
 			p.extend(pauseLength)
 		}
 	}

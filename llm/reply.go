@@ -95,7 +95,8 @@ func (d *draft) add(content, reasoning string, calls []openai.ToolCall) error {
 	d.size += len(content) + len(reasoning)
 	for _, piece := range calls {
 		call := d.call(piece)
-		call.ID, call.Name = cmp.Or(call.ID, piece.ID), cmp.Or(call.Name, piece.Function.Name)
+		call.ID = cmp.Or(call.ID, piece.ID)
+		call.Name = cmp.Or(call.Name, piece.Function.Name)
 		call.Arguments += piece.Function.Arguments
 		d.size += len(piece.Function.Name) + len(piece.Function.Arguments)
 		if len(d.calls) > mostCalls || len(call.ID)+len(call.Name)+len(call.Arguments) > longestReply {
@@ -114,7 +115,8 @@ func (d *draft) call(piece openai.ToolCall) *Call {
 	}
 	place, known := d.places[index]
 	if !known || piece.ID != "" && piece.Function.Name != "" && piece.ID != d.calls[place].ID {
-		place, d.calls = len(d.calls), append(d.calls, Call{})
+		place = len(d.calls)
+		d.calls = append(d.calls, Call{})
 		d.places[index] = place
 	}
 	return &d.calls[place]

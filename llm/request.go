@@ -72,7 +72,8 @@ func (c Config) wire(r Request) openai.ChatCompletionRequest {
 		request = openai.ChatCompletionRequest{Model: c.Model, MaxCompletionTokens: c.maxTokens()}
 	}
 	if r.Progress != nil {
-		request.Stream, request.StreamOptions = true, &openai.StreamOptions{IncludeUsage: true}
+		request.Stream = true
+		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
 	for _, m := range r.Messages {
 		request.Messages = append(request.Messages, m.wire())

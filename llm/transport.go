@@ -25,7 +25,8 @@ type exchange struct {
 func (c *Client) exchange() (*openai.Client, *exchange) {
 	x := &exchange{transport: c.transport}
 	settings := openai.DefaultConfig(c.key)
-	settings.BaseURL, settings.HTTPClient = strings.TrimRight(c.config.BaseURL, "/"), x
+	settings.BaseURL = strings.TrimRight(c.config.BaseURL, "/")
+	settings.HTTPClient = x
 	// Keep-alive comments count as empty messages. Time and size are limited elsewhere.
 	settings.EmptyMessagesLimit = largestResponse
 	return openai.NewClientWithConfig(settings), x

@@ -57,7 +57,8 @@ func onSchedule(ctx context.Context, when cron.Schedule, wall func() time.Time, 
 		case <-ctx.Done():
 			return
 		case <-time.After(next.Sub(last) - time.Since(began)):
-			last, began = wall(), time.Now()
+			last = wall()
+			began = time.Now()
 		}
 	}
 }

@@ -75,7 +75,8 @@ const (
 func (p *policyName) UnmarshalText(text []byte) error { return oneOf(p, text, standard, strict) }
 
 func oneOf[T ~string](into *T, text []byte, choices ...T) error {
-	if *into = T(text); slices.Contains(choices, *into) {
+	*into = T(text)
+	if slices.Contains(choices, *into) {
 		return nil
 	}
 	names := make([]string, len(choices))

@@ -34,7 +34,8 @@ func chainAdvice(j job.Job, by policy) []job.Advice {
 	if j.Profile == nil || j.State != job.Completed {
 		return nil
 	}
-	peak, narrow := job.WholeCores(j.Profile.Peak), j.Profile.Narrow
+	peak := job.WholeCores(j.Profile.Peak)
+	narrow := j.Profile.Narrow
 	idle := 0.75 * float64(min(peak, j.Cores))
 	if narrow < max(leastNarrow, j.Elapsed.Value/4) || idle < float64(by.idleCores) || idle*float64(narrow)/3600 < leastCoreHours {
 		return nil

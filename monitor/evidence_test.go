@@ -91,7 +91,8 @@ func TestIdleGPUs(t *testing.T) {
 			s := newSite(t, c.yaml)
 			j := s.start("1", 4, 4)
 			j.GPUs = 2
-			if s.runWatched(90, c.first); c.then != nil {
+			s.runWatched(90, c.first)
+			if c.then != nil {
 				c.then(s, j)
 			}
 			s.runWatched(330, idle)

@@ -68,7 +68,8 @@ func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, ar
 		case (one.Kind == job.CPUUnder || one.Kind == job.CPUSerial) && !p.reachesFloor(&a, by):
 			reason = "it ended, and wasted too little to write about"
 		case p.tell(ctx, a):
-			told, resized = true, resized || one.SuggestedCores > 0 || one.SuggestedMem > 0
+			told = true
+			resized = resized || one.SuggestedCores > 0 || one.SuggestedMem > 0
 		default:
 			reason = "it ended, and this advice was raised before"
 		}
@@ -101,15 +102,19 @@ func (p *pass) timeAdvice(ctx context.Context, j job.Job, by policy) []job.Advic
 	case float64(j.Elapsed.Value) >= by.timeBelow*float64(j.TimeLimit):
 		row = store.Mark{Value: float64(j.Elapsed.Value)}
 	default:
-		row.Value, row.Count = max(row.Value, float64(j.Elapsed.Value)), row.Count+1
+		row.Value = max(row.Value, float64(j.Elapsed.Value))
+		row.Count++
 	}
-	row.At, row.Expires = p.now, p.now.Add(rememberArray)
+	row.At = p.now
+	row.Expires = p.now.Add(rememberArray)
 	p.putMark(key, row)
-	isDue, longest := row.Count%by.timeJobs == 0, row.Value
+	isDue := row.Count%by.timeJobs == 0
+	longest := row.Value
 	if j.Array() != "" {
 		mostKey, _ := p.subjectKey("most/time", j)
 		most, _ := p.mark(mostKey)
-		isDue, longest = true, max(longest, most.Value)
+		isDue = true
+		longest = max(longest, most.Value)
 	}
 	if suggested := advice.Time(job.Seconds(longest)); row.Count >= by.timeJobs && isDue && j.TimeLimit-suggested >= leastSpare {
 		return []job.Advice{{Kind: job.TimeUnder, SuggestedTime: suggested}}
@@ -163,7 +168,8 @@ func (p *pass) adviceFor(j job.Job, by policy) []job.Advice {
 		if most, _ := p.mark(loadKey); j.CPU.Known && most.Value > loadOf(j) {
 			j.CPU.Value = job.Seconds(most.Value) * j.Elapsed.Value
 		}
-		if most, _ := p.mark(memoryKey); j.MemPeak > 0 {
+		most, _ := p.mark(memoryKey)
+		if j.MemPeak > 0 {
 			j.MemPeak = max(j.MemPeak, job.Bytes(most.Value))
 		}
 	}
@@ -180,7 +186,8 @@ func (p *pass) reachesFloor(a *job.Alert, by policy) bool {
 	key, remember := p.subjectKey("lost", a.Job)
 	expires := p.now.Add(remember)
 	if a.Job.Array() == "" {
-		key, expires = p.key("lost", a.Job.User, "named", a.Job.Name), p.Config.nextDigest(p.now)
+		key = p.key("lost", a.Job.User, "named", a.Job.Name)
+		expires = p.Config.nextDigest(p.now)
 	}
 	sum, _ := p.mark(key)
 	sum = store.Mark{At: p.now, Expires: expires, Value: sum.Value + lost, Count: sum.Count + 1}

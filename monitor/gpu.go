@@ -29,7 +29,8 @@ func (p *pass) judgeGPUs(ctx context.Context, s sighting, halted bool) {
 	if j.GPUs == 0 || j.Profile == nil {
 		return
 	}
-	after, idle := limits.idleFromStart, j.Profile.GPUIdle.Duration()
+	after := limits.idleFromStart
+	idle := j.Profile.GPUIdle.Duration()
 	if j.Profile.GPUWorked {
 		after = limits.idleLater
 	}
@@ -59,7 +60,8 @@ func (p *pass) escalateGPUs(a job.Alert, after, grace, idle time.Duration) {
 	warned, wasWarned := p.mark(key)
 	reminder := fmt.Sprint(key, "/reminder/", warned.At.Unix())
 	warn := func(key string, grace time.Duration) {
-		a.Action, a.Grace = job.Warn, job.Seconds(grace.Seconds())
+		a.Action = job.Warn
+		a.Grace = job.Seconds(grace.Seconds())
 		p.postWarning(key, a)
 	}
 	switch left := p.timeLeft(key); {
@@ -102,7 +104,8 @@ func (p *pass) gpuAdvice(j job.Job, by policy) []job.Advice {
 		week = store.Mark{At: p.now, Expires: p.now.Add(7 * day)}
 	}
 	week.Value += float64(j.GPUs) * float64(j.Elapsed.Value) / 3600
-	if p.putMark(key, week); week.Value < by.gpu.hours {
+	p.putMark(key, week)
+	if week.Value < by.gpu.hours {
 		return nil
 	}
 	return []job.Advice{{Kind: job.GPUUnder}}

@@ -41,7 +41,8 @@ func addHosts(jobs, running []job.Job, nodes map[string]scheduler.Node) {
 		}
 		return float64(j.Cores) / float64(len(j.Nodes))
 	}
-	explained, counted := map[string]float64{}, map[string]bool{}
+	explained := map[string]float64{}
+	counted := map[string]bool{}
 	for _, j := range slices.Concat(jobs, running) {
 		if j.State == job.Running && !counted[j.ID] {
 			counted[j.ID] = true
@@ -55,7 +56,8 @@ func addHosts(jobs, running []job.Job, nodes map[string]scheduler.Node) {
 		hosts := job.Hosts{Cores: nodes[j.Node()].Cores, Mem: nodes[j.Node()].Mem}
 		for k, name := range j.Nodes {
 			load := nodes[name].Load
-			if hosts.Load.Known = load.Known && j.State == job.Running && (k == 0 || hosts.Load.Known); hosts.Load.Known {
+			hosts.Load.Known = load.Known && j.State == job.Running && (k == 0 || hosts.Load.Known)
+			if hosts.Load.Known {
 				hosts.Load.Value += max(load.Value-explained[name]+share(j), 0)
 			}
 			if load.Known && load.Value < noLoad && j.State == job.Running {

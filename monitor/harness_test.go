@@ -53,7 +53,8 @@ func (c *cluster) find(id string) *fakeJob { return c.byID[id] }
 func (c *cluster) list(call string, wanted func(job.State) bool) (listing scheduler.Listing, err error) {
 	err = c.call(call, func() {
 		for _, j := range c.jobs {
-			if seen := j.Job; wanted(j.State) {
+			seen := j.Job
+			if wanted(j.State) {
 				seen.CPU.Known = !j.unmeasured
 				listing.Jobs = append(listing.Jobs, seen)
 			}

@@ -73,8 +73,10 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 	if err != nil {
 		return err
 	}
-	cluster, prior := survey.Cluster(), survey.Prior()
-	if p.batch.Prior = &prior; !p.Config.Mails() || p.Config.MonthlyReports != nil && !*p.Config.MonthlyReports {
+	cluster := survey.Cluster()
+	prior := survey.Prior()
+	p.batch.Prior = &prior
+	if !p.Config.Mails() || p.Config.MonthlyReports != nil && !*p.Config.MonthlyReports {
 		return nil
 	}
 	if p.HasAdmins && cluster.Usage.Jobs > 0 {

@@ -34,7 +34,8 @@ func TestAMonitorPausedAfterAnyCallChangesNothingMore(t *testing.T) {
 				if paused {
 					assert.NotContains(t, []string{"save", "stop", "reshape", "release"}, call)
 				} else if done {
-					if calls++; calls == point {
+					calls++
+					if calls == point {
 						paused = true
 						server.ExpireLease()
 					}
@@ -42,7 +43,8 @@ func TestAMonitorPausedAfterAnyCallChangesNothingMore(t *testing.T) {
 				return nil
 			}
 			s.tick()
-			if err := s.Pass(t.Context(), s.now); paused {
+			err := s.Pass(t.Context(), s.now)
+			if paused {
 				require.ErrorIs(t, err, store.ErrLeaseLost)
 				assert.Empty(t, s.mails)
 			}

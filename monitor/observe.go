@@ -137,7 +137,9 @@ func (p *pass) record(ctx context.Context, running, measured, finished []job.Job
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.measureFor())
 	defer cancel()
-	scripts, listed, recorded := map[string]string{}, map[string]bool{}, map[string]bool{}
+	scripts := map[string]string{}
+	listed := map[string]bool{}
+	recorded := map[string]bool{}
 	var jobs []job.Job
 	for _, j := range slices.Concat(finished, measured, running) {
 		if listed[j.Attempt()] {

@@ -17,7 +17,8 @@ func (p *pass) judgePhases(ctx context.Context, s sighting) {
 	// A job that has been idle all along is dealt with by its strikes.
 	quiet := j.Elapsed.Value - w.QuietFrom
 	if w.QuietFrom > 0 && quiet > 0 && quiet.Duration() >= s.policy.quietFor && !s.policy.isIdle(j, float64(w.QuietCPU/w.QuietFrom)) {
-		if s.load = float64((j.CPU.Value - w.QuietCPU) / quiet); !p.Config.isContradicted(s) {
+		s.load = float64((j.CPU.Value - w.QuietCPU) / quiet)
+		if !p.Config.isContradicted(s) {
 			alert(job.Advice{Kind: job.CPUUnder, SuggestedCores: job.WholeCores(s.load), Lately: quiet, RecentLoad: s.load, PeakLoad: w.PeakLoad})
 		}
 	}

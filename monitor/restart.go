@@ -77,7 +77,8 @@ func (p *pass) advanceRestarts(ctx context.Context) error {
 				settling = append(settling, key)
 			}
 		}
-		if open = settling; len(open) > 0 {
+		open = settling
+		if len(open) > 0 {
 			p.wait(settlePause)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 func (s *site) crashAfter(call string) {
 	down := false
 	s.fault = func(now string, done bool) error {
-		if down = down || now == call && done; down {
+		down = down || now == call && done
+		if down {
 			return errInjected
 		}
 		return nil

@@ -31,7 +31,8 @@ func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Sta
 		return "its owner chose to keep it"
 	}
 	fresh := p.Observer.Measure(ctx, []job.Job{now.Job}).Jobs
-	if p.addProfiles(ctx, fresh); len(fresh) == 0 || !fresh[0].CPU.Known {
+	p.addProfiles(ctx, fresh)
+	if len(fresh) == 0 || !fresh[0].CPU.Known {
 		if r.Accepted {
 			return "" // a stop that the scheduler has forgotten leaves nothing to measure
 		}
@@ -90,7 +91,8 @@ func (p *pass) stop(ctx context.Context, r store.Restart, now scheduler.Status) 
 		r.Late = true
 		p.reportLateStop(ctx, r)
 	}
-	r.Sent, r.Accepted = true, r.Accepted || err == nil
+	r.Sent = true
+	r.Accepted = r.Accepted || err == nil
 	return p.journal(r)
 }
 
@@ -157,7 +159,8 @@ func (p *pass) undo(ctx context.Context, r store.Restart, now scheduler.Status) 
 		// A job that is half changed may have lost memory, so it is worth waiting
 		// for a controller that is down, but not for ever.
 		if err := p.Controller.Reshape(ctx, r.Alert.Job, r.From, r.Alert.Output); err != nil {
-			if p.trouble(r.Alert.Job, "restoring its size", err); p.now.Sub(r.Alert.At) < 3*stopPatience {
+			p.trouble(r.Alert.Job, "restoring its size", err)
+			if p.now.Sub(r.Alert.At) < 3*stopPatience {
 				return nextPass
 			}
 		}
@@ -189,7 +192,10 @@ func (p *pass) announce(r store.Restart) {
 	_, journalled := p.state.Restarts[r.Alert.Job.Attempt()]
 	pretended := !journalled || r.Step == saving
 	a := r.Alert
-	if a.At, a.Action, a.Reason = p.now, job.Resize, r.Failure; a.Kind != job.GPUIdle {
+	a.At = p.now
+	a.Action = job.Resize
+	a.Reason = r.Failure
+	if a.Kind != job.GPUIdle {
 		a.Kind = job.CPUStop
 	}
 	if r.Step == cancelling {
@@ -197,7 +203,8 @@ func (p *pass) announce(r store.Restart) {
 	}
 	restarted := store.Mark{At: p.now, Expires: p.now.Add(rememberRestarted)}
 	if !pretended && a.Action == job.Resize {
-		restarted.Count, restarted.Value = a.Job.Cores, float64(a.Job.Elapsed.Value)
+		restarted.Count = a.Job.Cores
+		restarted.Value = float64(a.Job.Elapsed.Value)
 	}
 	p.putMark(p.restartedKey(a.Job), restarted)
 	for _, by := range []string{"", a.By} {

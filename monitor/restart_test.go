@@ -37,7 +37,8 @@ func TestRestartSurvivesACrashAtEveryPoint(t *testing.T) {
 			s.runFor(20)
 			calls := 0
 			crashed, s.fault = false, func(string, bool) error {
-				if calls++; calls > point {
+				calls++
+				if calls > point {
 					crashed = true
 					panic(errInjected)
 				}

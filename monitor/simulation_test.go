@@ -53,7 +53,8 @@ func simulate(t *testing.T, writer *mail.Renderer, seed uint64, forgetJournal bo
 		s.start(id, 16, []float64{1, 2, 4, 16}[s.dice.IntN(4)])
 	}
 	for pass := range stormPasses + calmPasses {
-		if s.stormy = pass < stormPasses; s.stormy && s.dice.IntN(30) == 0 {
+		s.stormy = pass < stormPasses
+		if s.stormy && s.dice.IntN(30) == 0 {
 			s.anyJob().Answer = job.Keep
 		}
 		s.crashingPass()

@@ -79,12 +79,14 @@ func (p *pass) tell(ctx context.Context, a job.Alert) bool {
 // refused holds nothing back.
 func (p *pass) whyRepeated(a job.Alert) string {
 	pause := p.Config.policyFor(a.Job).repeatAfter
-	key, reader := p.advisedKey(a), "the owner"
+	key := p.advisedKey(a)
+	reader := "the owner"
 	if pause > 0 && p.queuedAdvice[key] {
 		return "the same advice is waiting in the outbox"
 	}
 	if p.AdminsOnly {
-		key, reader = store.AdminsOnlyPrefix+key, "the admins"
+		key = store.AdminsOnlyPrefix + key
+		reader = "the admins"
 	}
 	last, sent := p.mark(key)
 	if !sent || p.now.Sub(last.At) >= pause {
@@ -162,7 +164,8 @@ func (p *pass) log(a job.Alert) {
 }
 
 func (p *pass) queue(m store.Message) {
-	m.ID, m.Queued = fmt.Sprintf("%s-%04d-%s", p.now.UTC().Format("20060102T150405"), len(p.batch.Outbox), rand.Text()[:10]), p.now
+	m.ID = fmt.Sprintf("%s-%04d-%s", p.now.UTC().Format("20060102T150405"), len(p.batch.Outbox), rand.Text()[:10])
+	m.Queued = p.now
 	if len(m.Alerts) > 0 {
 		m.User = m.Alerts[0].Job.User
 	}

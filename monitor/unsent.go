@@ -27,7 +27,8 @@ func (p *pass) reviewUnsent(ctx context.Context, seen observation) {
 	if len(warnings) == 0 || !seen.listed {
 		return
 	}
-	measured, unmeasured := byAttempt(seen.measured), byAttempt(seen.unmeasured)
+	measured := byAttempt(seen.measured)
+	unmeasured := byAttempt(seen.unmeasured)
 	for _, m := range warnings {
 		attempt := m.Alerts[0].Job.Attempt()
 		j, isMeasured := measured[attempt]

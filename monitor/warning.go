@@ -61,7 +61,9 @@ func (p *pass) warningFor(s sighting) warning {
 }
 
 func (p *pass) warn(a job.Alert, by policy) {
-	a.Action, a.Grace, a.AskConsent = job.Warn, job.Seconds(by.strikeGap.Seconds()), a.Rerun.Basis == ""
+	a.Action = job.Warn
+	a.Grace = job.Seconds(by.strikeGap.Seconds())
+	a.AskConsent = a.Rerun.Basis == ""
 	key, _ := p.subjectKey("warned", a.Job)
 	p.postWarning(key, a)
 }

@@ -35,13 +35,16 @@ func (p policy) look(j job.Job, w store.Watch, now time.Time) sighting {
 	s.watch.Seen, s.watch.Measured = now, now
 	average, measured := j.Load()
 	if !measured {
-		s.watch.FirstStrike, s.watch.QuietFrom, s.watch.Overloads = time.Time{}, 0, 0 // they must come in a row
+		s.watch.FirstStrike = time.Time{}
+		s.watch.QuietFrom = 0
+		s.watch.Overloads = 0 // they must come in a row
 		return s
 	}
 	window := j.Elapsed.Value - w.Elapsed
 	// A counter that falls has lost a process, and says nothing of recent use.
 	recentKnown := w.Elapsed > 0 && window >= p.shortestWindow() && j.CPU.Value >= w.CPU
-	if s.recent = average; recentKnown {
+	s.recent = average
+	if recentKnown {
 		s.recent = float64((j.CPU.Value - w.CPU) / window)
 		s.watch.PeakLoad = max(w.PeakLoad, s.recent)
 	}
@@ -52,7 +55,8 @@ func (p policy) look(j job.Job, w store.Watch, now time.Time) sighting {
 		s.watch.Elapsed, s.watch.CPU = j.Elapsed.Value, j.CPU.Value
 		s.followPhase(w, recentKnown)
 	}
-	if s.load = average; p.lately || j.Answer == job.Consent {
+	s.load = average
+	if p.lately || j.Answer == job.Consent {
 		s.load = max(average, s.recent)
 	}
 	if j.Profile != nil {
@@ -62,10 +66,13 @@ func (p policy) look(j job.Job, w store.Watch, now time.Time) sighting {
 		return s
 	}
 	if !p.isIdle(j, s.load) {
-		s.verdict, s.watch.FirstStrike, s.watch.Busy = busy, time.Time{}, now
+		s.verdict = busy
+		s.watch.FirstStrike = time.Time{}
+		s.watch.Busy = now
 		return s
 	}
-	if s.verdict = idle; w.FirstStrike.IsZero() {
+	s.verdict = idle
+	if w.FirstStrike.IsZero() {
 		s.watch.FirstStrike = now
 	}
 	return s
@@ -80,7 +87,8 @@ func (s *sighting) followPhase(before store.Watch, recentKnown bool) {
 	case before.QuietFrom == 0:
 		s.watch.QuietFrom, s.watch.QuietCPU = before.Elapsed, before.CPU
 	}
-	if s.watch.Overloads++; !s.policy.isOver(s.job, s.recent) {
+	s.watch.Overloads++
+	if !s.policy.isOver(s.job, s.recent) {
 		s.watch.Overloads = 0
 	}
 }

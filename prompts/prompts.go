@@ -51,7 +51,8 @@ func (s *Set) override(dir string, names []string) error {
 		return fmt.Errorf("%s: %w", dir, errors.Unwrap(err))
 	}
 	for _, file := range files {
-		name, path := file.Name(), filepath.Join(dir, file.Name())
+		name := file.Name()
+		path := filepath.Join(dir, file.Name())
 		if strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") {
 			continue // Editors and mounted volumes leave these.
 		}

@@ -80,7 +80,8 @@ func TestEveryRouteAsNobodyAnotherUserAnAgentAndAnAdmin(t *testing.T) {
 		var statuses []string
 		for i, caller := range callers {
 			reply := s.ask(strings.NewReplacer(":id", s.warned, ":tool", "job_efficiency").Replace(route)+a.query, strings.Replace(a.body, "ID", s.warned, 1), caller)
-			if statuses = append(statuses, fmt.Sprint(reply.Code)); i < len(callers)-1 && !strings.Contains(route, "openapi") {
+			statuses = append(statuses, fmt.Sprint(reply.Code))
+			if i < len(callers)-1 && !strings.Contains(route, "openapi") {
 				assert.NotRegexp(t, `alice|genomics|assemble|align\)|like runs suggest`, reply.Body.String(), route)
 			}
 			if reply.Code >= 400 && strings.Contains(route, "/api/") {

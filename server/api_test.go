@@ -79,7 +79,8 @@ func (c apiCaller) pages(limit int, between func()) (ids []string) {
 			ids = append(ids, j.ID)
 		}
 		require.Less(c.t, len(ids), 100, "the pages go in a circle")
-		if cursor = page.Next; cursor == "" {
+		cursor = page.Next
+		if cursor == "" {
 			return ids
 		}
 	}
@@ -120,7 +121,8 @@ func TestPagesHoldEachJobOnce(t *testing.T) {
 		var ended []job.Job
 		for i := range 24 {
 			j := apiEnded(fmt.Sprint(90+i), []string{"alice", "bob", "alice"}[i%3], time.Minute+time.Duration(i*7%24)*150*time.Millisecond)
-			if ended = append(ended, j); who.Admin || j.User == who.User {
+			ended = append(ended, j)
+			if who.Admin || j.User == who.User {
 				want = append(want, j.ID)
 			}
 		}

@@ -59,12 +59,14 @@ func axisTo(most float64) charts.ValueAxisOption {
 func courseCharts(j job.Job, course *job.Course) []chart {
 	gib := func(b job.Bytes) float64 { return float64(b) / float64(job.GiB) }
 	load, measured := j.Load()
-	cores, memory := []float64{load}, []float64{gib(j.MemPeak)}
+	cores := []float64{load}
+	memory := []float64{gib(j.MemPeak)}
 	var labels []string
 	if course != nil {
 		cores, memory = course.Used, nil
 		for i, b := range course.Mem {
-			memory, labels = append(memory, gib(b)), append(labels, roughly(course.Step*job.Seconds(i)))
+			memory = append(memory, gib(b))
+			labels = append(labels, roughly(course.Step*job.Seconds(i)))
 		}
 	}
 	var drawn []chart
@@ -93,12 +95,17 @@ func againstRequest(used []float64, asked float64, labels []string, single strin
 	axis := axisTo(max(slices.Max(used), asked) * 1.02)
 	if labels == nil {
 		o := charts.NewBarChartOptionWithData([][]float64{used, {asked}})
-		o.Theme, o.ValueAxis = palette(usedColour, askedColour), []charts.ValueAxisOption{axis}
-		o.Legend, o.CategoryAxis.Labels = charts.LegendOption{SeriesNames: []string{single, "Requested"}, FontStyle: labelFont}, []string{" "}
+		o.Theme = palette(usedColour, askedColour)
+		o.ValueAxis = []charts.ValueAxisOption{axis}
+		o.Legend = charts.LegendOption{SeriesNames: []string{single, "Requested"}, FontStyle: labelFont}
+		o.CategoryAxis.Labels = []string{" "}
 		return draw(func(p *charts.Painter) error { return p.BarChart(o) })
 	}
 	o := charts.NewLineChartOptionWithData([][]float64{used, slices.Repeat([]float64{asked}, len(used))})
-	o.Theme, o.YAxis, o.Symbol, o.LineStrokeWidth = palette(usedColour, askedColour), []charts.YAxisOption{axis}, charts.Symbol{Shape: charts.SymbolNone}, 2.5
+	o.Theme = palette(usedColour, askedColour)
+	o.YAxis = []charts.YAxisOption{axis}
+	o.Symbol = charts.Symbol{Shape: charts.SymbolNone}
+	o.LineStrokeWidth = 2.5
 	o.XAxis = charts.XAxisOption{Labels: labels, LabelCount: 5, BoundaryGap: new(false), LabelFontStyle: labelFont}
 	o.Legend = charts.LegendOption{SeriesNames: []string{"Used", "Requested"}, FontStyle: labelFont}
 	return draw(func(p *charts.Painter) error { return p.LineChart(o) })
@@ -106,13 +113,15 @@ func againstRequest(used []float64, asked float64, labels []string, single strin
 
 // monthChart stacks each month's core-hours.
 func monthChart(trend []report.Usage) template.HTML {
-	series, most := make([][]float64, 3), 0.0
+	series := make([][]float64, 3)
+	most := 0.0
 	var labels []string
 	for _, u := range trend {
 		for i, hours := range []float64{u.Cores.Used, u.Cores.Unused(), max(u.CoreHours-u.Cores.Requested, 0)} {
 			series[i] = append(series[i], hours)
 		}
-		labels, most = append(labels, u.Name), max(most, u.CoreHours)
+		labels = append(labels, u.Name)
+		most = max(most, u.CoreHours)
 	}
 	o := charts.NewBarChartOptionWithData(series)
 	o.Theme, o.StackSeries, o.ValueAxis = palette(usedColour, askedColour, otherColour), new(true), []charts.ValueAxisOption{axisTo(most)}

@@ -96,13 +96,15 @@ func (s *Server) askForm(c echo.Context) error {
 	v.Asked = cmp.Or(text.Clip(text.Visible(strings.Join(strings.Fields(v.Words()), " ")), assistant.LongestQuestion), "(no words)")
 	send := sender(c, echo.MIMETextHTMLCharsetUTF8)
 	answer, err := s.ask(c, v.Question, func(doing string) {
-		if v.Doing = doing; !c.Response().Committed {
+		v.Doing = doing
+		if !c.Response().Committed {
 			send(s.parts(c, askTitle, v, "top", "asked"))
 		}
 		send(s.parts(c, askTitle, v, "doing"))
 	})
 	next := v.Question
-	if v.Answer, next.Message = answer, ""; err == nil {
+	v.Answer, next.Message = answer, ""
+	if err == nil {
 		next = v.Next(answer.Text)
 	} else {
 		refusal := s.refusalOf(c, err)

@@ -39,7 +39,8 @@ func TestProgressArrivesWhileTheModelThinksAndHoldsNoneOfItsWords(t *testing.T) 
 	defer web.Close()
 	var steps []string
 	c := api.Client{URL: web.URL, Token: s.issue(auth.Bearer, alice), Progress: func(doing string) {
-		if steps = append(steps, doing); len(steps) == 2 {
+		steps = append(steps, doing)
+		if len(steps) == 2 {
 			close(heard)
 		}
 	}}

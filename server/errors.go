@@ -21,17 +21,23 @@ func (s *Server) refusalOf(c echo.Context, err error) api.Refusal {
 	own, isOwn := errors.AsType[*echo.HTTPError](err)
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
-		status, message = errTooLarge.Code, fmt.Sprint(errTooLarge.Message)
+		status = errTooLarge.Code
+		message = fmt.Sprint(errTooLarge.Message)
 	case isOwn:
-		status, message = own.Code, fmt.Sprint(own.Message)
+		status = own.Code
+		message = fmt.Sprint(own.Message)
 	case errors.Is(err, auth.ErrUnproven):
-		status, message = http.StatusUnauthorized, auth.ErrUnproven.Error()
+		status = http.StatusUnauthorized
+		message = auth.ErrUnproven.Error()
 	case errors.Is(err, service.ErrNotFound):
-		status, message = http.StatusNotFound, err.Error()
+		status = http.StatusNotFound
+		message = err.Error()
 	case errors.Is(err, service.ErrForbidden):
-		status, message = http.StatusForbidden, err.Error()
+		status = http.StatusForbidden
+		message = err.Error()
 	case errors.Is(err, service.ErrInvalid):
-		status, message = http.StatusBadRequest, strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": ")
+		status = http.StatusBadRequest
+		message = strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": ")
 	case errors.Is(err, auth.ErrMunge):
 		message = auth.ErrMunge.Error() + "; the server's log says why"
 		s.Troubled(err)
@@ -46,7 +52,8 @@ func (s *Server) refusalOf(c echo.Context, err error) api.Refusal {
 
 // refuse answers programs in one shape, and people with a page.
 func (s *Server) refuse(err error, c echo.Context) {
-	refusal, path := s.refusalOf(c, err), c.Request().URL.Path
+	refusal := s.refusalOf(c, err)
+	path := c.Request().URL.Path
 	switch refusal.Status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		c.Response().Header().Set("Retry-After", "2")

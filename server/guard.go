@@ -92,7 +92,8 @@ func (s *Server) admit(c echo.Context, r route) error {
 // identify never falls back from a credential that was given and failed.
 func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 	request := c.Request()
-	ctx, named := request.Context(), request.Header.Values(s.Config.ProxyHeader)
+	ctx := request.Context()
+	named := request.Header.Values(s.Config.ProxyHeader)
 	switch scheme, credential, _ := strings.Cut(request.Header.Get("Authorization"), " "); {
 	case strings.EqualFold(scheme, "Bearer"):
 		return auth.Check(ctx, s.Store, auth.Bearer, credential)

@@ -50,7 +50,8 @@ func (s *Server) probe(ctx context.Context, before map[string]string) map[string
 	defer cancel()
 	probes := map[string]func(context.Context) error{"store": func(ctx context.Context) error { return store.Ready(ctx, s.Store) }}
 	maps.Copy(probes, s.Probes)
-	outcomes, parts := map[string]chan error{}, map[string]string{}
+	outcomes := map[string]chan error{}
+	parts := map[string]string{}
 	for name, try := range probes {
 		outcome := make(chan error, 1)
 		outcomes[name] = outcome
@@ -59,7 +60,8 @@ func (s *Server) probe(ctx context.Context, before map[string]string) map[string
 	for name, outcome := range outcomes {
 		parts[name] = up
 		if err := <-outcome; err != nil {
-			if parts[name] = down; before[name] != down {
+			parts[name] = down
+			if before[name] != down {
 				s.Troubled(fmt.Errorf("the %s is %s: %w", name, down, err))
 			}
 		}

@@ -80,7 +80,8 @@ var apiBodies = map[string]string{
 // conforms holds a request and its reply to the description, and returns the status.
 func (c apiCaller) conforms(route *routers.Route, id, query, body string) int {
 	target := strings.NewReplacer("{id}", id, "{tool}", "search_docs").Replace(route.Path) + query
-	if body = cmp.Or(body, apiBodies[route.Operation.OperationID]); route.Path == agent.ReportPath {
+	body = cmp.Or(body, apiBodies[route.Operation.OperationID])
+	if route.Path == agent.ReportPath {
 		c.AgentToken = strings.TrimPrefix(c.header.Get("Authorization"), "Bearer ")
 	}
 	options := &openapi3filter.Options{IncludeResponseStatus: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
@@ -121,7 +122,8 @@ func TestRepliesOfANewSiteAndRefusalsAreAsDescribed(t *testing.T) {
 	nobody := c
 	nobody.header = http.Header{"Content-Type": {"application/json"}}
 	for name, route := range apiOperations(t) {
-		if status := c.conforms(route, "0", "", ""); strings.Contains(name, "{id}") {
+		status := c.conforms(route, "0", "", "")
+		if strings.Contains(name, "{id}") {
 			assert.Equal(t, http.StatusNotFound, status, name)
 		} else {
 			assert.Less(t, status, http.StatusMultipleChoices, name)

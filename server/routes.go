@@ -106,7 +106,8 @@ func (s *Server) frame(next echo.HandlerFunc) echo.HandlerFunc {
 		}()
 		address := c.Request().URL
 		if rest, has := strings.CutPrefix(address.Path, prefix); has && (rest == "" || rest[0] == '/') {
-			address.Path, address.RawPath = "/"+strings.TrimPrefix(rest, "/"), ""
+			address.Path = "/" + strings.TrimPrefix(rest, "/")
+			address.RawPath = ""
 		}
 		header := c.Response().Header()
 		header.Set("Content-Security-Policy", "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")

@@ -56,7 +56,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	// TLS goes outermost, or requests would not know that they came by it.
-	if listener = netutil.LimitListener(listener, mostConnections); secure != nil {
+	listener = netutil.LimitListener(listener, mostConnections)
+	if secure != nil {
 		listener = tls.NewListener(listener, secure)
 	}
 	web := http.Server{

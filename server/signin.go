@@ -45,8 +45,10 @@ func (s *Server) signInPage(c echo.Context) error {
 	if present, unknown := s.identify(c); unknown == nil && (err != nil || present == invited) {
 		return s.goTo(c, form.To)
 	}
-	if form.Spent = err != nil && c.QueryParam("link") != ""; err == nil {
-		form.Link, form.User = c.QueryParam("link"), invited.User
+	form.Spent = err != nil && c.QueryParam("link") != ""
+	if err == nil {
+		form.Link = c.QueryParam("link")
+		form.User = invited.User
 	}
 	return s.render(c, http.StatusOK, "signin", "Sign in", form)
 }

@@ -70,7 +70,8 @@ func gaugesOf(e entry) []gauge {
 			g.Text = write(used)
 		}
 		if asked > 0 {
-			g.Text, g.Percent = g.Text+" of "+write(asked), min(100*used/asked, 100)
+			g.Text = g.Text + " of " + write(asked)
+			g.Percent = min(100*used/asked, 100)
 		}
 		return g
 	}

@@ -99,7 +99,9 @@ func combineUse(into, best, rest *job.Job) {
 	if best.MemPeak == 0 && rest.MemPeak > 0 || !isFromAgent && hasBetterPeak(rest, best) {
 		memory, other = rest, best
 	}
-	into.MemPeak, into.MemPeakFloor, into.MemUneven = memory.MemPeak, memory.MemPeakFloor, memory.MemUneven
+	into.MemPeak = memory.MemPeak
+	into.MemPeakFloor = memory.MemPeakFloor
+	into.MemUneven = memory.MemUneven
 	into.VMemPeak = max(memory.VMemPeak, other.VMemPeak)
 	if memory.MemPeak > 0 && other.MemPeak > 0 {
 		into.Interactive = memory.Interactive

@@ -180,12 +180,14 @@ func (c *copier) history(ctx context.Context, from History, scriptIDs func(conte
 	var pending []job.Job
 	flush := func() error {
 		added, err := c.to.addJobs(ctx, pending, nil, true)
-		c.jobs, pending = c.jobs+added, pending[:0]
+		c.jobs += added
+		pending = pending[:0]
 		return err
 	}
 	err := from.VisitJobs(ctx, JobQuery{}, func(_ string, jobs []job.Job) error {
 		for _, j := range jobs {
-			if pending = append(pending, j); len(pending) == copyAtOnce {
+			pending = append(pending, j)
+			if len(pending) == copyAtOnce {
 				if err := flush(); err != nil {
 					return err
 				}

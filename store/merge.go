@@ -93,7 +93,8 @@ func (m *merger) load(jobs []job.Job, find attemptFinder) error {
 	var ranges []idRange
 	places := make(map[string]int, len(jobs))
 	for i := range jobs {
-		id, started := attemptID(&jobs[i]), keyTime(&jobs[i]).Unix()
+		id := attemptID(&jobs[i])
+		started := keyTime(&jobs[i]).Unix()
 		r := idRange{id, started - secondsPerDay, started + secondsPerDay}
 		if at, isListed := places[id]; isListed {
 			ranges[at] = idRange{id, min(ranges[at].from, r.from), max(ranges[at].to, r.to)}

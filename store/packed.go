@@ -72,14 +72,16 @@ const thousandths = 1000
 
 func unpack(record []byte, j *job.Job) error {
 	// The job's texts are all cut from this one copy.
-	whole, at := string(record), 0
+	whole := string(record)
+	at := 0
 	*j = job.Job{}
 	for _, field := range packedFields(j) {
 		if at == len(record) && at > 0 {
 			break
 		}
 		number, size := binary.Varint(record[at:])
-		if at += size; size <= 0 {
+		at += size
+		if size <= 0 {
 			return errDamaged
 		}
 		if setNumber(field, number) {
@@ -88,7 +90,8 @@ func unpack(record []byte, j *job.Job) error {
 		if number < 0 || number > int64(len(record)-at) {
 			return errDamaged
 		}
-		if at += int(number); number > 0 && setText(field, whole[at-int(number):at]) != nil {
+		at += int(number)
+		if number > 0 && setText(field, whole[at-int(number):at]) != nil {
 			return errDamaged
 		}
 	}

@@ -42,7 +42,8 @@ func (s *redisStore) VisitJobs(ctx context.Context, q JobQuery, visit func(strin
 
 // latest returns a user's attempts of a period, newest first.
 func (s *redisStore) latest(ctx context.Context, user string, q JobQuery) (attempts []attempt, err error) {
-	from, below := sortable(q.Since.Unix()+1), sortable(min(q.lastSecond(), math.MaxInt64-1)+1)
+	from := sortable(q.Since.Unix() + 1)
+	below := sortable(min(q.lastSecond(), math.MaxInt64-1) + 1)
 	for wanted := cmp.Or(max(q.Last, 0), math.MaxInt); len(attempts) < wanted; {
 		count := min(wanted-len(attempts), readAtOnce)
 		members, err := s.client.Do(ctx, "ZREVRANGEBYLEX", pastPrefix+user, "("+below, "["+from, "LIMIT", 0, count).StringSlice()
@@ -90,13 +91,15 @@ func (s *redisStore) Attempts(ctx context.Context, id string) ([]job.Job, error)
 
 // fetch returns the attempts, with their records, that entries of the index point to.
 func (s *redisStore) fetch(ctx context.Context, entries []string) (attempts []attempt, err error) {
-	ranges, users := make([]redis.ZRangeArgs, len(entries)), make([]string, len(entries))
+	ranges := make([]redis.ZRangeArgs, len(entries))
+	users := make([]string, len(entries))
 	for i, entry := range entries {
 		a, err := parseIndexEntry(entry)
 		if err != nil {
 			return nil, fmt.Errorf("job %q: %w", entry, err)
 		}
-		ranges[i], users[i] = between(pastPrefix+a.user, a.place(), afterAll(a.place())), a.user
+		ranges[i] = between(pastPrefix+a.user, a.place(), afterAll(a.place()))
+		users[i] = a.user
 	}
 	err = s.eachMember(ctx, ranges, func(i int, member string) error {
 		a, err := parseMember(users[i], member)

@@ -82,7 +82,10 @@ func openRedis(ctx context.Context, location string, allowsIncomplete bool) (*re
 	}
 	silenceClient()
 	o := &address.options
-	o.DialTimeout, o.ReadTimeout, o.PoolTimeout, o.ContextTimeoutEnabled = time.Second, 3*time.Second, 3*time.Second, true
+	o.DialTimeout = time.Second
+	o.ReadTimeout = 3 * time.Second
+	o.PoolTimeout = 3 * time.Second
+	o.ContextTimeoutEnabled = true
 	// A write whose answer was lost may have been made, so nothing is sent twice.
 	o.MaxRetries, o.DialerRetries = -1, 1
 	// A firewall drops an idle connection without a word, so none is kept for long.

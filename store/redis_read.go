@@ -126,7 +126,8 @@ func (s *redisStore) eachLogged(ctx context.Context, entries []string, visit fun
 func (s *redisStore) Timelines(ctx context.Context, jobs []string) (map[string][]job.Timeline, error) {
 	found := map[string][]job.Timeline{}
 	for ids := range slices.Chunk(jobs, readAtOnce) {
-		pipe, hashes := s.client.Pipeline(), map[string]*redis.MapStringStringCmd{}
+		pipe := s.client.Pipeline()
+		hashes := map[string]*redis.MapStringStringCmd{}
 		for _, id := range ids {
 			hashes[id] = pipe.HGetAll(ctx, timelineName(id))
 		}

@@ -31,7 +31,8 @@ func (s *redisStore) addJobs(ctx context.Context, jobs []job.Job, scripts map[st
 }
 
 func (w *writes) changeHistory(c historyChanges) {
-	losers, gainers := map[string]bool{}, map[string]bool{}
+	losers := map[string]bool{}
+	gainers := map[string]bool{}
 	for _, a := range c.remove {
 		w.add("ZREM", pastPrefix+a.user, a.place()+a.record)
 		w.add("ZREM", attemptsName, a.indexEntry())

@@ -76,12 +76,14 @@ func (a *redisAddress) set(name, value string) (err error) {
 	switch name {
 	case "password_file":
 		secret, err := readNamed(name, value)
-		if a.options.Password = strings.TrimRight(string(secret), "\r\n"); err == nil && a.options.Password == "" {
+		a.options.Password = strings.TrimRight(string(secret), "\r\n")
+		if err == nil && a.options.Password == "" {
 			return fmt.Errorf("password_file: %s is empty", value)
 		}
 		return err
 	case "password_env":
-		if a.options.Password = os.Getenv(value); a.options.Password == "" {
+		a.options.Password = os.Getenv(value)
+		if a.options.Password == "" {
 			return denied{errors.New("password_env names a variable that is empty or not set")}
 		}
 	case "ca_file":
@@ -89,7 +91,8 @@ func (a *redisAddress) set(name, value string) (err error) {
 			return errors.New("ca_file goes with rediss://")
 		}
 		certificates, err := readNamed(name, value)
-		if a.options.TLSConfig.RootCAs = x509.NewCertPool(); err == nil && !a.options.TLSConfig.RootCAs.AppendCertsFromPEM(certificates) {
+		a.options.TLSConfig.RootCAs = x509.NewCertPool()
+		if err == nil && !a.options.TLSConfig.RootCAs.AppendCertsFromPEM(certificates) {
 			return fmt.Errorf("ca_file: %s holds no PEM certificate", value)
 		}
 		return err

@@ -108,7 +108,8 @@ func (s *redisStore) Apply(ctx context.Context, b Batch) error {
 	}
 	w.addTimelines(b.Timelines)
 	for name, changes := range b.Buckets {
-		if w.add("SADD", shelvesName, name); changes.Clear {
+		w.add("SADD", shelvesName, name)
+		if changes.Clear {
 			w.add("UNLINK", shelfPrefix+name)
 		}
 		addChanges(w, shelfPrefix+name, changes.Records)
@@ -126,7 +127,8 @@ func withoutZeros(name string) string { return strings.ReplaceAll(name, "\x00", 
 
 func (w *writes) addTimelines(timelines []job.Timeline) {
 	for i, t := range timelines {
-		at, field := t.Points[len(t.Points)-1].End, fmt.Sprintf("%q %q", t.Node, t.User)
+		at := t.Points[len(t.Points)-1].End
+		field := fmt.Sprintf("%q %q", t.Node, t.User)
 		w.add("HSET", timelineName(t.Job), field, w.encode(t))
 		w.add("ZADD", timelinesByTimeName, at.Unix(), timelineName(t.Job)+"\x00"+field)
 		if i == len(timelines)-1 {

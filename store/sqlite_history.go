@@ -23,7 +23,8 @@ func (s *sqlite) VisitJobs(ctx context.Context, q JobQuery, visit func(string, [
 	for _, user := range users {
 		jobs, err := s.pastJobs(ctx, "SELECT record FROM history WHERE user = ? AND ended > ? AND ended <= ? ORDER BY ended DESC, id DESC LIMIT ?",
 			user, q.Since.Unix(), q.lastSecond(), cmp.Or(q.Last, -1))
-		if slices.Reverse(jobs); err == nil && len(jobs) > 0 {
+		slices.Reverse(jobs)
+		if err == nil && len(jobs) > 0 {
 			err = visit(user, jobs)
 		}
 		if err != nil {

@@ -138,7 +138,8 @@ func openFile(ctx context.Context, path string, options openOptions) (*sqlite, e
 	const mostReaders = 4
 	s.readers.SetMaxOpenConns(mostReaders)
 	s.readers.SetMaxIdleConns(mostReaders)
-	s.reader, s.lockPath = s.readers, path+".lock"
+	s.reader = s.readers
+	s.lockPath = path + ".lock"
 	return s, nil
 }
 

@@ -77,7 +77,8 @@ func findAttempts(ctx context.Context, tx *sql.Tx, ranges []idRange, twins bool)
 	from, to := ranges[0].from, ranges[0].to
 	for i, r := range ranges {
 		ids[i] = r.id
-		from, to = min(from, r.from), max(to, r.to)
+		from = min(from, r.from)
+		to = max(to, r.to)
 	}
 	list, err := json.Marshal(ids)
 	if err != nil {

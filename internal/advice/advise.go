@@ -79,7 +79,8 @@ func (t Thresholds) cores(j job.Job) (job.Advice, bool) {
 	if !ShowsCores(&j) || j.State == job.OutOfMemory {
 		return job.Advice{}, false
 	}
-	used, chosen := job.WholeCores(load), j.CoresChosen()
+	used := job.WholeCores(load)
+	chosen := j.CoresChosen()
 	if used-j.Cores >= t.OverCores && load > t.CoresAbove*float64(j.Cores) {
 		return job.Advice{Kind: job.CPUOver, SuggestedCores: used}, true
 	}

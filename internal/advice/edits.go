@@ -80,7 +80,8 @@ func zeroWith(s *script.Script, cores int) (line int) {
 // cautionOnCores says how fewer cores could make the next run fail, or is "".
 func cautionOnCores(a job.Advice, j job.Job) string {
 	load, _ := j.Load()
-	took, fewer := float64(j.Elapsed.Value), float64(a.SuggestedCores)
+	took := float64(j.Elapsed.Value)
+	fewer := float64(a.SuggestedCores)
 	switch {
 	case a.Kind == job.CPUOver:
 	case j.State == job.Failed:
@@ -169,7 +170,8 @@ func (e *editor) replace(span text.Span, with string) {
 	if line := e.Line(span.Line); span.Replace(line, with) != line {
 		changes = append(changes, change{span, with})
 	}
-	if e.changes[span.Line] = changes; len(changes) == 0 {
+	e.changes[span.Line] = changes
+	if len(changes) == 0 {
 		delete(e.changes, span.Line)
 	}
 }
@@ -182,7 +184,8 @@ func (e *editor) directive(name string) (directive.Option, bool) {
 // update changes an option if the script has it, and reports whether it has.
 func (e *editor) update(name string, value any) bool {
 	o, ok := e.directive(name)
-	if line := e.Line(o.ValueSpan.Line); ok && o.Value == fmt.Sprint(value) {
+	line := e.Line(o.ValueSpan.Line)
+	if ok && o.Value == fmt.Sprint(value) {
 		start, end := o.ValueSpan.In(line)
 		e.replace(o.ValueSpan, line[start:end]) // with any quotes that it had
 	} else if ok {
@@ -216,7 +219,8 @@ func (e *editor) isSlurm() bool { return e.Submission.Dialect == directive.Slurm
 func (e *editor) edits() []job.Edit {
 	var edits []job.Edit
 	for _, number := range slices.Sorted(maps.Keys(e.changes)) {
-		changes, after := e.changes[number], e.Line(number)
+		changes := e.changes[number]
+		after := e.Line(number)
 		slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(b.span.Start, a.span.Start) })
 		for _, c := range changes {
 			after = c.span.Replace(after, c.with)

@@ -21,7 +21,8 @@ func (e *editor) setChunks(cores int) {
 		chunks = old // GPUs come with each chunk
 	}
 	each := ceilDiv(cores, chunks)
-	e.nodes, e.cores = chunks, chunks*each
+	e.nodes = chunks
+	e.cores = chunks * each
 	if _, err := strconv.Atoi(e.Submission.First("select", "nodes").Value); err == nil {
 		e.update(e.Submission.First("select", "nodes").Name, chunks)
 	}
@@ -53,7 +54,8 @@ func (e *editor) setCores(j job.Job, cores int) {
 	}
 	r := e.Submission.Request
 	nodes := max(len(j.Nodes), r.Nodes, 1)
-	tasks, perTask := max(r.Tasks, r.Nodes, 1), max(r.CoresPerTask, 1)
+	tasks := max(r.Tasks, r.Nodes, 1)
+	perTask := max(r.CoresPerTask, 1)
 	launches := slices.ContainsFunc(e.Runs, func(run script.Run) bool { return run.Launch != nil }) || mentions(e.Script, aboutTasks)
 	switch {
 	case tasks == 1:
@@ -68,7 +70,8 @@ func (e *editor) setCores(j job.Job, cores int) {
 		tasks, perTask = 1, cores
 	}
 	if kept := e.tasksForGPUs(j, nodes, launches); tasks < kept {
-		tasks, perTask = kept, ceilDiv(cores, kept)
+		tasks = kept
+		perTask = ceilDiv(cores, kept)
 	}
 	if cores < j.Cores {
 		// GPUs come with each node.
@@ -90,7 +93,8 @@ func (e *editor) setCores(j job.Job, cores int) {
 		e.followRequest(perTask, tasks*perTask)
 		e.holdMemory(j, nodes, tasks*perTask)
 	}
-	e.nodes, e.cores = nodes, tasks*perTask
+	e.nodes = nodes
+	e.cores = tasks * perTask
 	if hasTotal := e.update("ntasks", tasks); !e.update("ntasks-per-node", ceilDiv(tasks, nodes)) && !hasTotal && tasks > nodes {
 		e.set("ntasks", tasks)
 	}

@@ -18,7 +18,8 @@ func (e *editor) setMemoryForFewerCores(j job.Job, total job.Bytes, cores int) s
 	if cores == 0 {
 		return ""
 	}
-	asItIs, smaller := e.edits(), newEditor(e.Script, j)
+	asItIs := e.edits()
+	smaller := newEditor(e.Script, j)
 	smaller.setCores(j, cores)
 	total = onFewerNodes(j, total, smaller.nodes)
 	// A line that holds both must not put the old cores back, and new cores need all their lines.
@@ -105,7 +106,8 @@ func (e *editor) lowerHeaps(memory job.Bytes) {
 		}
 		for _, m := range javaHeap().FindAllStringSubmatchIndex(line, -1) {
 			n, _ := strconv.Atoi(line[m[2]:m[3]])
-			heap, lowered := job.Bytes(n)*job.MiB, line[m[2]:m[5]]
+			heap := job.Bytes(n) * job.MiB
+			lowered := line[m[2]:m[5]]
 			if strings.EqualFold(line[m[4]:m[5]], "g") {
 				heap = job.Bytes(n) * job.GiB
 			}

@@ -31,7 +31,8 @@ func RecentMean(from job.Job, jobs []job.Job, measure Measure) (mean float64, ta
 	for serial := from.Serial; taken < mostTaken && misses < mostMisses; serial-- {
 		j := bySerial[serial]
 		if value, measured := measure(j); measured && j.State == job.Completed && j.User == from.User {
-			sum, taken = sum+value, taken+1
+			sum += value
+			taken++
 		} else {
 			misses++
 		}

@@ -10,7 +10,8 @@ import (
 // Time returns a limit with half as much again as a run took, in whole hours, or
 // in quarters of an hour below two.
 func Time(elapsed job.Seconds) job.Seconds {
-	want, step := 1.5*float64(elapsed), 3600.0
+	want := 1.5 * float64(elapsed)
+	step := 3600.0
 	if want < 2*step {
 		step /= 4
 	}
@@ -20,7 +21,8 @@ func Time(elapsed job.Seconds) job.Seconds {
 // FewerNodes returns the nodes that a job would fit on, if it took under half of
 // each node that it was spread over and its memory did not force that.
 func FewerNodes(j job.Job) (int, bool) {
-	nodes, size := len(j.Nodes), j.Hosts
+	nodes := len(j.Nodes)
+	size := j.Hosts
 	if nodes < 2 || size.Cores == 0 || j.GPUs > 0 || 2*j.Cores >= nodes*size.Cores {
 		return 0, false
 	}

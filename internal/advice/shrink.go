@@ -37,7 +37,9 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 	to := from
 	fitsOneNode := from.Nodes == 1 || d.NodeMem == 0 || from.Mem() <= d.NodeMem
 	if from.Tasks > 1 && !needsItsTasks(s) && fitsOneNode {
-		to.Nodes, to.Tasks, to.TasksPerNode = 1, 1, min(from.TasksPerNode, 1)
+		to.Nodes = 1
+		to.Tasks = 1
+		to.TasksPerNode = min(from.TasksPerNode, 1)
 	}
 	if to.Nodes < min(d.MinNodes, from.Nodes) {
 		return to, fmt.Errorf("it cannot start with fewer than %s", text.Count(d.MinNodes, "node"))

@@ -21,7 +21,9 @@ func Directives(scheduler directive.Dialect, j job.Job, to job.Advice) []job.Edi
 // WithDirectives is WithEdits for a job whose script is lost.
 func WithDirectives(a job.Advice, j job.Job, scheduler directive.Dialect) job.Advice {
 	a = withEdits(a, j, standIn(scheduler, j))
-	a.Edits, a.Overridden, a.Instead = newLines(a.Edits), false, strings.TrimSpace(a.Instead+" "+ScriptLost)
+	a.Edits = newLines(a.Edits)
+	a.Overridden = false
+	a.Instead = strings.TrimSpace(a.Instead + " " + ScriptLost)
 	return a
 }
 
@@ -39,7 +41,8 @@ func standIn(d directive.Dialect, j job.Job) *script.Script {
 	} else if d == "" {
 		d = directive.Slurm
 	}
-	nodes, cores := max(len(j.Nodes), 1), max(j.CoresChosen(), 1)
+	nodes := max(len(j.Nodes), 1)
+	cores := max(j.CoresChosen(), 1)
 	each := (cores + nodes - 1) / nodes
 	var layout string
 	switch {

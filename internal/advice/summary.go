@@ -35,8 +35,10 @@ type Restarts struct {
 // Summarise adds up a log that is in time order.
 func Summarise(log []job.Alert) Summary {
 	s := Summary{Classes: map[string]int{}, Alerts: map[string]int{}, Reasons: map[string]int{}, Mail: map[string]int{}}
-	s.Restarted.ByUser, s.WouldRestart.ByUser = map[string]int{}, map[string]int{}
-	last, alerted := map[string]job.Alert{}, map[string]bool{}
+	s.Restarted.ByUser = map[string]int{}
+	s.WouldRestart.ByUser = map[string]int{}
+	last := map[string]job.Alert{}
+	alerted := map[string]bool{}
 	for _, a := range log {
 		last[a.Job.Attempt()] = a
 	}
@@ -63,7 +65,8 @@ func Summarise(log []job.Alert) Summary {
 	}
 	for attempt, a := range last {
 		s.Jobs++
-		if s.Classes[cmp.Or(a.Job.Class(), "unmeasured")]++; !alerted[attempt] {
+		s.Classes[cmp.Or(a.Job.Class(), "unmeasured")]++
+		if !alerted[attempt] {
 			s.Reasons[a.Reason]++
 		}
 	}

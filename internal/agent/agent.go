@@ -70,7 +70,8 @@ func (c *Courier) Send(ctx context.Context, r Report) error {
 	if err != nil {
 		return err
 	}
-	c.waiting, c.size = append(c.waiting, body), c.size+len(body)
+	c.waiting = append(c.waiting, body)
+	c.size += len(body)
 	for c.size > mostWaitingBytes {
 		c.drop()
 	}
@@ -80,7 +81,8 @@ func (c *Courier) Send(ctx context.Context, r Report) error {
 		if again {
 			return err
 		}
-		if c.drop(); err != nil {
+		c.drop()
+		if err != nil {
 			refusals = err
 		}
 	}

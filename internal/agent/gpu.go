@@ -68,18 +68,25 @@ func parseGPUs(devices, users string) (all gpus) {
 // none is idle only if no device's work could be its own: under MPS, and for
 // graphics, the busy process is not listed as the job's.
 func (all gpus) of(c claim, processes map[int]*process) (devices []Device, busy job.Maybe[float64]) {
-	known, unexplained := len(all) > 0, false
+	known := len(all) > 0
+	unexplained := false
 	for _, g := range all {
-		device, ours, anyJob := g.Device, false, false
+		device := g.Device
+		ours := false
+		anyJob := false
 		for pid, mem := range g.users {
 			if p := processes[pid]; p != nil && p.identity.claim.id != "" {
-				if anyJob = true; p.identity.claim == c {
-					device.Mem, ours = device.Mem+mem, true
+				anyJob = true
+				if p.identity.claim == c {
+					device.Mem += mem
+					ours = true
 				}
 			}
 		}
 		if ours {
-			devices, busy.Value, known = append(devices, device), busy.Value+g.Busy.Value, known && g.Busy.Known
+			devices = append(devices, device)
+			busy.Value += g.Busy.Value
+			known = known && g.Busy.Known
 		}
 		unexplained = unexplained || !anyJob && (!g.Busy.Known || g.Busy.Value > 0)
 	}

@@ -36,7 +36,8 @@ func TestGPUsOfAJob(t *testing.T) {
 			m.outputs["--query-gpu"], m.outputs["--query-compute-apps"] = c.devices, c.users
 			m.look(stepd, shell, child(120, 2), fake{pid: 300, parent: 1, uid: bob, cgroup: "0::/system.slice/slurmstepd.scope/job_8"})
 			use := m.look().Jobs[0]
-			if assert.Equal(t, c.want, use.GPUs); name == "busy" {
+			assert.Equal(t, c.want, use.GPUs)
+			if name == "busy" {
 				assert.Equal(t, []Device{{Busy: job.Some(0.8), Mem: 4 * job.GiB}}, use.Devices)
 			}
 		})

@@ -18,7 +18,8 @@ func (s *Sampler) health(now time.Time, window float64) Health {
 	s.busy = 0
 	if stat, err := s.proc.Stat(); err == nil {
 		cpu := stat.CPUTotal
-		if s.busy = cpu.User + cpu.Nice + cpu.System + cpu.IRQ + cpu.SoftIRQ; before > 0 && window > 0 {
+		s.busy = cpu.User + cpu.Nice + cpu.System + cpu.IRQ + cpu.SoftIRQ
+		if before > 0 && window > 0 {
 			h.CoresUsed = job.Some(hundredths(max(s.busy-before, 0) / window))
 		}
 	}

@@ -49,7 +49,8 @@ func (s *Sampler) identify(p *process) {
 		if m := stepTitle().FindStringSubmatch(strings.Join(title, " ")); m != nil {
 			id.claim = claim{id: m[1]}
 		}
-		id.keeper, id.isMom = true, p.name == "pbs_mom"
+		id.keeper = true
+		id.isMom = p.name == "pbs_mom"
 		return
 	}
 	id.keeper, id.isMom = false, false
@@ -129,7 +130,8 @@ func inherit(processes map[int]*process) {
 		}
 		visited[p.pid] = true
 		visit(parent)
-		if p.identity.claim = parent.identity.claim; parent.identity.isMom && !p.identity.keeper && p.identity.named != "" {
+		p.identity.claim = parent.identity.claim
+		if parent.identity.isMom && !p.identity.keeper && p.identity.named != "" {
 			p.identity.claim = claim{id: p.identity.named, unproven: true, uid: p.uid}
 		}
 	}

@@ -74,9 +74,15 @@ func (s *Sampler) list() (map[int]*process, error) {
 			*p = *before
 		}
 		renamed := p.name != stat.Comm
-		p.proc, p.pid, p.parent, p.session, p.start, p.name = procFS, procFS.PID, stat.PPID, stat.Session, stat.Starttime, stat.Comm
+		p.proc = procFS
+		p.pid = procFS.PID
+		p.parent = stat.PPID
+		p.session = stat.Session
+		p.start = stat.Starttime
+		p.name = stat.Comm
 		p.threadCount, p.missed = stat.NumThreads, 0
-		p.own, p.reaped = float64(stat.UTime+stat.STime)/ticksPerSecond, float64(stat.CUTime+stat.CSTime)/ticksPerSecond
+		p.own = float64(stat.UTime+stat.STime) / ticksPerSecond
+		p.reaped = float64(stat.CUTime+stat.CSTime) / ticksPerSecond
 		const kernelThread = 0x00200000
 		// A young process may still change its owner, title or cgroup.
 		if stat.Flags&kernelThread == 0 && (renamed || p.identity.looks < 2) {
@@ -130,7 +136,8 @@ func memory(members []*process) (physical, virtual job.Bytes) {
 		}
 		known = known && (p.ownShare > 0 || status.VmRSS == 0)
 		private := min(status.VmData+status.VmStk, status.VmSize)
-		physical, virtual = physical+job.Bytes(p.ownShare*float64(status.VmRSS)), virtual+job.Bytes(private)
+		physical += job.Bytes(p.ownShare * float64(status.VmRSS))
+		virtual += job.Bytes(private)
 		mostShared = max(mostShared, status.VmSize-private)
 	}
 	if !known {

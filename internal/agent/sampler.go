@@ -80,7 +80,9 @@ func (s *Sampler) Sample(ctx context.Context) (Report, error) {
 		}
 	}
 	slices.SortFunc(report.Jobs, func(a, b Use) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.User, b.User)) })
-	s.processes, s.at, s.looks = processes, now, s.looks+1
+	s.processes = processes
+	s.at = now
+	s.looks++
 	for _, p := range processes {
 		s.newest = max(s.newest, p.start)
 	}
@@ -140,15 +142,19 @@ func (s *Sampler) work(members []*process, window float64) job.Point {
 	var point job.Point
 	var cpu float64
 	var seen thread
-	wanted, busy := map[string]float64{}, map[string]int{}
+	wanted := map[string]float64{}
+	busy := map[string]int{}
 	for _, p := range members {
 		cpu += s.cpuSince(p)
 		if p.identity.keeper {
 			continue
 		}
 		own := s.followThreads(p, window)
-		seen.ran, seen.waited, point.Threads = seen.ran+own.ran, seen.waited+own.waited, point.Threads+p.threadCount
-		wanted[p.name], busy[p.name] = wanted[p.name]+p.wanted, busy[p.name]+p.busyThreads
+		seen.ran += own.ran
+		seen.waited += own.waited
+		point.Threads += p.threadCount
+		wanted[p.name] += p.wanted
+		busy[p.name] += p.busyThreads
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if wanted[name] > wanted[point.Program] {
@@ -158,7 +164,8 @@ func (s *Sampler) work(members []*process, window float64) job.Point {
 	// Threads that ended unseen are taken to have waited like the others, but they
 	// are not taken to outnumber them.
 	const least = 0.05
-	unseen, total := max(cpu-seen.ran, 0), seen.ran+seen.waited
+	unseen := max(cpu-seen.ran, 0)
+	total := seen.ran + seen.waited
 	if seen.ran > least {
 		unseen = max(unseen, min(unseen*total/seen.ran, float64(point.Threads)*window-total))
 	}
@@ -170,8 +177,11 @@ func (s *Sampler) work(members []*process, window float64) job.Point {
 // followThreads returns what a process's threads ran and waited since the last look.
 func (s *Sampler) followThreads(p *process, window float64) (sum thread) {
 	const atWork = 0.25
-	before, isNew := p.threads, earlier(s.processes, p) == nil && s.looks > 0 && p.start >= s.newest
-	p.threads, p.wanted, p.busyThreads = s.readThreads(p.pid), 0, 0
+	before := p.threads
+	isNew := earlier(s.processes, p) == nil && s.looks > 0 && p.start >= s.newest
+	p.threads = s.readThreads(p.pid)
+	p.wanted = 0
+	p.busyThreads = 0
 	if len(before) == 0 && !isNew {
 		return sum
 	}
@@ -184,11 +194,14 @@ func (s *Sampler) followThreads(p *process, window float64) (sum thread) {
 		}
 		ran := min(now.ran-last.ran, window)
 		waited := min(max(now.waited-last.waited, 0), window-ran)
-		if sum.ran, sum.waited = sum.ran+ran, sum.waited+waited; ran+waited >= atWork*window {
+		sum.ran += ran
+		sum.waited += waited
+		if ran+waited >= atWork*window {
 			p.busyThreads++
 		}
 		if ran+waited >= window/2 {
-			eager, slept = eager+1, slept+window-ran-waited
+			eager++
+			slept = slept + window - ran - waited
 		}
 	}
 	// Starved of cores, OpenMP threads sleep at barriers for their waiting siblings.
@@ -235,7 +248,8 @@ func (s *Sampler) userName(ctx context.Context, uid uint64) string {
 // tree lists processes under their parents.
 func tree(members []*process) []job.Process {
 	const longest = 512
-	inJob, children := map[int]bool{}, map[int][]*process{}
+	inJob := map[int]bool{}
+	children := map[int][]*process{}
 	for _, p := range members {
 		inJob[p.pid] = !p.identity.keeper
 	}

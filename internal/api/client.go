@@ -52,7 +52,8 @@ func (c Client) Call(ctx context.Context, method, route string, body, reply any)
 		return err
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.DialContext, transport.DisableKeepAlives = (&net.Dialer{Timeout: 2 * time.Second}).DialContext, true
+	transport.DialContext = (&net.Dialer{Timeout: 2 * time.Second}).DialContext
+	transport.DisableKeepAlives = true
 	// Only the cluster's report takes a server that works more than a few seconds.
 	if !strings.HasPrefix(route, "/cluster/") {
 		transport.ResponseHeaderTimeout = patience / 3
@@ -117,10 +118,12 @@ func (c Client) request(ctx context.Context, method, route string, body any) (*h
 	if err != nil {
 		return nil, err
 	}
-	if request.Header.Set("Content-Type", "application/json"); c.Progress != nil {
+	request.Header.Set("Content-Type", "application/json")
+	if c.Progress != nil {
 		request.Header.Set("Accept", Lines)
 	}
-	if request.Header.Set("Authorization", "Bearer "+c.Token); c.Token == "" {
+	request.Header.Set("Authorization", "Bearer "+c.Token)
+	if c.Token == "" {
 		_, path, _ := strings.Cut(request.URL.Path, "/api/v1")
 		credential, err := c.Munge.Credential(ctx, method, "/api/v1"+path)
 		if err != nil {

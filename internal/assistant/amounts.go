@@ -66,7 +66,8 @@ func amountsIn(question string, args arguments) arguments {
 		if inWords && len(m[3]) == 1 || m[1] == "a" && args.memoryIsPerCore && among(m[3], " core cpu task rank thread ") {
 			continue // "at", "and" and the end of "4 GB a core" are no amounts
 		}
-		if n = min(n, beyondAnyAmount); m[2] != "" {
+		n = min(n, beyondAnyAmount)
+		if m[2] != "" {
 			n += 0.5
 		}
 		switch unit := strings.TrimSuffix(m[3], "s"); unit {

@@ -125,13 +125,15 @@ func (a *Assistant) compute(ctx context.Context, visit service.Session, question
 	chosen, _ := visit.MailChoice(ctx)
 	q.language = cmp.Or(chosen.Language, a.Config.Language)
 	r := routeOf(q.question, time.Now())
-	if q.period = r.period; r.tool == "" {
+	q.period = r.period
+	if r.tool == "" {
 		return q, q.refuseOrder(r.args.Job), nil
 	}
 	tool, _ := toolNamed(r.tool)
 	computed, err := q.runOnSubject(ctx, tool, &r.args)
 	if words := q.refusal(err, r.args.Job); words != "" {
-		computed, err = &result{isEmpty: true}, nil
+		computed = &result{isEmpty: true}
+		err = nil
 		computed.say("%s", words)
 	}
 	if err == nil && computed.isGuess && computed.sources == nil {
@@ -171,7 +173,8 @@ func (q *inquiry) assemble(shown []*result) Answer {
 	}
 	slices.SortFunc(a.Sources, func(x, y Source) int { return cmp.Compare(x.Number, y.Number) })
 	a.Computed = strings.Join(parts, "\n\n")
-	if a.Text = a.Computed; a.Worded != "" {
+	a.Text = a.Computed
+	if a.Worded != "" {
 		a.Text = a.Worded + "\n\n" + Divider + "\n\n" + a.Computed
 	}
 	return a

@@ -89,7 +89,9 @@ func (c *conversation) evidence() guard.Evidence {
 		e.Question += "\n" + turn.Question
 	}
 	for _, r := range c.results {
-		if e.Facts, e.Data = append(e.Facts, r.facts...), append(e.Data, text.Clip(r.script, longestScript)); !r.isGuess {
+		e.Facts = append(e.Facts, r.facts...)
+		e.Data = append(e.Data, text.Clip(r.script, longestScript))
+		if !r.isGuess {
 			e.Notes = append(e.Notes, r.text(true))
 		}
 	}

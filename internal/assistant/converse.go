@@ -46,7 +46,8 @@ func (q *inquiry) converse(ctx context.Context, computed *result) []*result {
 			checked, err = c.talk(ctx)
 		}
 	}
-	if q.answer.Worded = checked.Text; err != nil {
+	q.answer.Worded = checked.Text
+	if err != nil {
 		q.answer.Note = q.noteOn(err)
 	}
 	return c.shown(checked)
@@ -105,7 +106,8 @@ func (c *conversation) talk(ctx context.Context) (guard.Checked, error) {
 		}
 		c.Model.Forget(c.request)
 		c.answer.Rejections++
-		if tries++; tries > 1 {
+		tries++
+		if tries > 1 {
 			return guard.Checked{}, errUntraced
 		}
 		again, err := c.prompt("chat_retry", problem.Error())

@@ -89,7 +89,8 @@ func (p period) saw(j job.Job) bool {
 
 // String gives dates, so that the asker sees how their words were read.
 func (p period) String() string {
-	first, last := p.from.Format(time.DateOnly), p.to.Add(-time.Nanosecond).Format(time.DateOnly)
+	first := p.from.Format(time.DateOnly)
+	last := p.to.Add(-time.Nanosecond).Format(time.DateOnly)
 	if first >= last {
 		return "on " + first
 	}

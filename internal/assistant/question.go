@@ -90,9 +90,11 @@ func splitScript(message string) (words, script string) {
 	if at == nil || !strings.Contains(strings.TrimSpace(message[at[0]:]), "\n") {
 		return strings.TrimSpace(message), ""
 	}
-	words, script = message[:at[0]], message[at[0]:]
+	words = message[:at[0]]
+	script = message[at[0]:]
 	if after := lastWords().FindStringSubmatchIndex(script); after != nil {
-		words, script = words+" "+script[after[2]:after[3]], script[:after[0]]
+		words = words + " " + script[after[2]:after[3]]
+		script = script[:after[0]]
 	}
 	return strings.TrimSpace(words), strings.TrimRight(script, "\n") + "\n"
 }

@@ -126,7 +126,8 @@ type Block struct {
 func Blocks(answer string) (blocks []Block) {
 	var open Block
 	flush := func(isCode bool) {
-		if open.Text = strings.TrimRight(open.Text, "\n"); open.Text != "" {
+		open.Text = strings.TrimRight(open.Text, "\n")
+		if open.Text != "" {
 			blocks = append(blocks, open)
 		}
 		open = Block{IsCode: isCode}

@@ -77,12 +77,14 @@ func nextRoute(last route, question, script string, now time.Time) route {
 	s := sentence{words: plainly(question), script: script, topic: last.topic}
 	s.undated = s.words
 	if ids := jobIDsIn(question); len(ids) > 0 {
-		s.id, s.topic = word(ids[0]), word(ids[0])
+		s.id = word(ids[0])
+		s.topic = word(ids[0])
 	} else if s.period, s.undated = periodIn(s.words, now); s.period.isSet() {
 		s.topic = ""
 	}
 	r, isSure := s.route(now)
-	if r.topic, r.period = s.topic, s.period; r.tool == docsTool {
+	r.topic, r.period = s.topic, s.period
+	if r.tool == docsTool {
 		r.args.Query = question
 	}
 	isShort := followsUp().MatchString(s.words)
@@ -204,7 +206,8 @@ func (s sentence) withoutID(it arguments, isGeneral bool, now time.Time) (_ rout
 
 // refuseOrder says what the asker can run.
 func (q *inquiry) refuseOrder(id word) *result {
-	r, shown := &result{}, text.ShellWord(cmp.Or(string(id), "ID"))
+	r := &result{}
+	shown := text.ShellWord(cmp.Or(string(id), "ID"))
 	r.say("I only read: I cannot submit, cancel or change a job. These commands do:")
 	commands := "sbatch job.sh\nscancel " + shown + "\nscontrol update JobId=" + shown + " TimeLimit=NEW"
 	if q.visit.Scheduler.Command() == "qsub" {

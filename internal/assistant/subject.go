@@ -19,11 +19,13 @@ var (
 
 // runOnSubject runs a tool on the jobs that the question is about, and says so where it had to guess.
 func (q *inquiry) runOnSubject(ctx context.Context, tool Tool, args *arguments) (*result, error) {
-	ids, takesJob := jobIDsIn(q.question.Message), args.Script == "" && slices.Contains(tool.parameters, "job")
+	ids := jobIDsIn(q.question.Message)
+	takesJob := args.Script == "" && slices.Contains(tool.parameters, "job")
 	if len(ids) > 0 && takesJob {
 		return q.runOnEach(ctx, tool, *args, ids[1:])
 	}
-	named, err := word(""), error(nil)
+	named := word("")
+	err := error(nil)
 	if takesJob {
 		if named, err = q.findByName(ctx, args.About); err != nil {
 			return nil, err
@@ -65,10 +67,12 @@ func (q *inquiry) markSmallIDs(ctx context.Context) {
 			if m == nil {
 				return words
 			}
-			start, end := at+m[4], at+m[5]
+			start := at + m[4]
+			end := at + m[5]
 			id := words[start:end]
 			if jobs, _ := q.latest(ctx); slices.ContainsFunc(jobs, func(j job.Job) bool { return job.ShortID(j.ID) == id }) {
-				words, end = words[:start]+"job "+words[start:], end+len("job ")
+				words = words[:start] + "job " + words[start:]
+				end += len("job ")
 			}
 			at = end
 		}
@@ -88,12 +92,14 @@ func (q *inquiry) runOnEach(ctx context.Context, tool Tool, args arguments, late
 	}
 	done := []word{args.Job}
 	for _, id := range later[:min(len(later), mostLater)] {
-		if args.Job = word(id); slices.Contains(done, args.Job) {
+		args.Job = word(id)
+		if slices.Contains(done, args.Job) {
 			continue
 		}
 		done = append(done, args.Job)
 		if next, err := q.run(ctx, tool, args); err == nil {
-			r.parts, r.facts = append(r.parts, next.parts...), append(r.facts, next.facts...)
+			r.parts = append(r.parts, next.parts...)
+			r.facts = append(r.facts, next.facts...)
 		} else if q.refusal(err, args.Job) == "" {
 			return nil, err
 		}

@@ -45,7 +45,8 @@ func (q *inquiry) docs(_ context.Context, args arguments) (*result, error) {
 		r.sources = append(r.sources, source)
 		r.parts = append(r.parts, part{text: source.String() + ":\n" + flowing(p.Text)})
 	}
-	if r.isEmpty = r.sources == nil; r.isEmpty {
+	r.isEmpty = r.sources == nil
+	if r.isEmpty {
 		r.say(notInDocs)
 	}
 	return r, nil

@@ -83,7 +83,8 @@ func (q *inquiry) draft(_ context.Context, args arguments) (*result, error) {
 	if args.Nodes > d.nodes {
 		r.add("It asks for one node only: started in this way, the program cannot use more.")
 	}
-	if r.code(d.script(), false); len(checked.Findings) == 0 {
+	r.code(d.script(), false)
+	if len(checked.Findings) == 0 {
 		r.say("The linter finds nothing wrong with it.")
 	} else {
 		r.say("The linter has something to say about it.")
@@ -119,7 +120,8 @@ func newDraft(r recipe, args arguments, dialect directive.Dialect, queue string,
 		d.gpus = max(d.gpus, 1)
 	}
 	if d.gpus > 0 && r.onGPU != "" {
-		if d.command = r.onGPU; r.kind == apps.MPI {
+		d.command = r.onGPU
+		if r.kind == apps.MPI {
 			d.kind = apps.Serial
 		}
 	}
@@ -133,7 +135,8 @@ func newDraft(r recipe, args arguments, dialect directive.Dialect, queue string,
 	if d.kind == apps.MPI {
 		d.nodes = cmp.Or(args.Nodes, (max(args.Cores, 1)+node.Cores-1)/node.Cores)
 	}
-	if d.cores = (args.Cores + d.nodes - 1) / d.nodes; d.cores == 0 && d.kind != apps.Serial {
+	d.cores = (args.Cores + d.nodes - 1) / d.nodes
+	if d.cores == 0 && d.kind != apps.Serial {
 		d.cores = min(usualCores, node.Cores)
 	}
 	d.cores = max(d.cores, 1)
@@ -150,9 +153,13 @@ func newDraft(r recipe, args arguments, dialect directive.Dialect, queue string,
 }
 
 func (d draft) script() string {
-	lines, threads, launcher := d.slurmHeader(), "$SLURM_CPUS_PER_TASK", "srun "
+	lines := d.slurmHeader()
+	threads := "$SLURM_CPUS_PER_TASK"
+	launcher := "srun "
 	if d.dialect != directive.Slurm {
-		lines, threads, launcher = d.pbsHeader(), "$NCPUS", "mpirun "
+		lines = d.pbsHeader()
+		threads = "$NCPUS"
+		launcher = "mpirun "
 	}
 	if d.dialect == directive.Torque {
 		threads = "$PBS_NUM_PPN"
@@ -185,7 +192,8 @@ func (d draft) slurmHeader() []string {
 	if d.kind == apps.MPI {
 		options = append(options[:1], fmt.Sprint("--nodes=", d.nodes), fmt.Sprint("--ntasks-per-node=", d.cores))
 	}
-	if options = append(options, "--mem="+d.dialect.Size(d.memory), "--time="+d.clock()); d.gpus > 0 {
+	options = append(options, "--mem="+d.dialect.Size(d.memory), "--time="+d.clock())
+	if d.gpus > 0 {
 		options = append(options, fmt.Sprint("--gres=gpu:", d.gpus))
 	}
 	if d.arrayTasks > 0 {
@@ -198,9 +206,13 @@ func (d draft) slurmHeader() []string {
 }
 
 func (d draft) pbsHeader() []string {
-	layout, gpus, memory := fmt.Sprintf("-l select=%d:ncpus=%d", d.nodes, d.cores), ":ngpus=", ":mem="+d.dialect.Size(d.memory)
+	layout := fmt.Sprintf("-l select=%d:ncpus=%d", d.nodes, d.cores)
+	gpus := ":ngpus="
+	memory := ":mem=" + d.dialect.Size(d.memory)
 	if d.dialect == directive.Torque {
-		layout, gpus, memory = fmt.Sprintf("-l nodes=%d:ppn=%d", d.nodes, d.cores), ":gpus=", ",mem="+d.dialect.Size(d.memory*job.Bytes(d.nodes))
+		layout = fmt.Sprintf("-l nodes=%d:ppn=%d", d.nodes, d.cores)
+		gpus = ":gpus="
+		memory = ",mem=" + d.dialect.Size(d.memory*job.Bytes(d.nodes))
 	} else if d.kind == apps.MPI {
 		layout += fmt.Sprint(":mpiprocs=", d.cores)
 	}

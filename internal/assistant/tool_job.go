@@ -78,7 +78,8 @@ func (q *inquiry) efficiency(ctx context.Context, args arguments) (*result, erro
 		r.add("That is one task of the array, and others may differ.")
 	}
 	r.use(j)
-	if r.advice(j, d.Advice); len(d.Advice) == 0 && advice.ShowsCores(&j) && j.Elapsed.Value >= 60 && j.State == job.Completed {
+	r.advice(j, d.Advice)
+	if len(d.Advice) == 0 && advice.ShowsCores(&j) && j.Elapsed.Value >= 60 && j.State == job.Completed {
 		r.say("Its cores and memory are not far enough from its use to be worth changing.")
 	}
 	return r, nil
@@ -181,7 +182,8 @@ func (r *result) advice(j job.Job, all []job.Advice) {
 		default:
 			r.say("%s %s.", lead, r.fact("cores_suggested", text.Count(one.SuggestedCores, "core")))
 		}
-		if r.edits(one.Edits); one.Instead != "" {
+		r.edits(one.Edits)
+		if one.Instead != "" {
 			r.quote(one.Instead)
 		}
 		if one.Overridden {

@@ -77,7 +77,8 @@ func (r *result) list(jobs []job.Job) {
 	for _, j := range jobs {
 		r.job = j.ID
 		line := fmt.Sprintf("- Job %s %s", r.title(j), stateOf(j))
-		if load, _ := j.Load(); advice.ShowsCores(&j) {
+		load, _ := j.Load()
+		if advice.ShowsCores(&j) {
 			r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
 			line += fmt.Sprintf(": %.1f of %s busy (%s) over %s, %s idle", load, r.fact("cores_requested", text.Count(j.CoresChosen(), "core")),
 				r.fact("cores_share_used", percent(load/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
@@ -85,5 +86,6 @@ func (r *result) list(jobs []job.Job) {
 		}
 		lines = append(lines, text.Visible(line+"."))
 	}
-	r.job, r.parts = "", append(r.parts, part{text: strings.Join(lines, "\n")})
+	r.job = ""
+	r.parts = append(r.parts, part{text: strings.Join(lines, "\n")})
 }

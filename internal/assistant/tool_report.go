@@ -18,7 +18,8 @@ func (q *inquiry) report(ctx context.Context, args arguments) (*result, error) {
 	r := &result{}
 	for i := range m.Changes {
 		c := &m.Changes[i]
-		if r.factOf(c.Last.ID, "id", job.ShortID(c.Last.ID)); !guard.PlainName(c.Last.Name) {
+		r.factOf(c.Last.ID, "id", job.ShortID(c.Last.ID))
+		if !guard.PlainName(c.Last.Name) {
 			c.Last.Name = ""
 		}
 	}
@@ -32,7 +33,8 @@ func (q *inquiry) report(ctx context.Context, args arguments) (*result, error) {
 	for i, c := range m.Changes {
 		section := page.Sections[i+1]
 		r.say("%s. %s", section.Heading, section.Paragraphs[0])
-		if r.edits(c.Edits); c.Instead != "" {
+		r.edits(c.Edits)
+		if c.Instead != "" {
 			r.quote(c.Instead)
 		}
 	}
@@ -42,7 +44,8 @@ func (q *inquiry) report(ctx context.Context, args arguments) (*result, error) {
 // usage goes on with the last paragraph. The names of its facts begin with of.
 func (r *result) usage(of string, u report.Usage) {
 	hours := func(name string, n float64) string { return r.fact(of+name, report.Figure(n)+" core-hours") }
-	if hours("_hours_requested", u.CoreHours); u.Cores.Requested == 0 {
+	hours("_hours_requested", u.CoreHours)
+	if u.Cores.Requested == 0 {
 		return
 	}
 	hours("_hours_idle", u.Cores.Unused())

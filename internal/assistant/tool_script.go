@@ -15,13 +15,16 @@ import (
 )
 
 func (q *inquiry) lint(ctx context.Context, args arguments) (*result, error) {
-	r, subject := &result{script: args.Script}, "the script"
+	r := &result{script: args.Script}
+	subject := "the script"
 	if args.Script == "" {
 		d, ofJob, err := q.dossier(ctx, args.Job, func(job.Job) bool { return true })
-		if r = ofJob; err != nil {
+		r = ofJob
+		if err != nil {
 			return nil, err
 		}
-		if subject = "the script of job " + r.title(d.Job.Job); r.script == "" {
+		subject = "the script of job " + r.title(d.Job.Job)
+		if r.script == "" {
 			r.say("I do not have %s. Give me the script with your question, or run: jobcoach lint FILE", subject)
 			return r, nil
 		}
@@ -76,14 +79,17 @@ func (r *result) findings(findings []lint.Finding, onlyErrors bool) {
 }
 
 func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) {
-	r, ask, subject := &result{script: args.Script}, service.PredictRequest{Script: args.Script, Name: q.question.ScriptName}, "this script"
+	r := &result{script: args.Script}
+	ask := service.PredictRequest{Script: args.Script, Name: q.question.ScriptName}
+	subject := "this script"
 	var d service.JobDetails
 	if args.Script == "" {
 		var err error
 		if d, r, err = q.dossier(ctx, args.Job, hasEnded); err != nil {
 			return nil, err
 		}
-		ask, subject = service.PredictRequest{Job: d.Job.ID}, "the next run of job "+r.title(d.Job.Job)
+		ask = service.PredictRequest{Job: d.Job.ID}
+		subject = "the next run of job " + r.title(d.Job.Job)
 	}
 	f, err := q.visitFor(string(args.Job)).Predict(ctx, ask)
 	if err != nil {
@@ -124,7 +130,8 @@ func (r *result) forecast(f predict.Forecast, subject string) {
 		r.suggestion("Memory", f.Memory, func(n float64) any { return job.Bytes(n) }),
 		r.suggestion("Time", f.Time, func(n float64) any { return job.Seconds(n) }),
 	}, "\n")})
-	if r.edits(f.Edits); f.Overridden && len(f.Edits) > 0 {
+	r.edits(f.Edits)
+	if f.Overridden && len(f.Edits) > 0 {
 		r.say(advice.Overridden)
 	}
 }

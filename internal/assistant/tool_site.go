@@ -14,7 +14,8 @@ import (
 
 func (q *inquiry) limits(context.Context, arguments) (*result, error) {
 	const mostListed = 40
-	r, limits := &result{}, q.visit.Site().Limits
+	r := &result{}
+	limits := q.visit.Site().Limits
 	if len(limits.Queues) == 0 {
 		r.say("I do not know this cluster's limits. On Slurm, sinfo shows them; on PBS, qstat -Qf does.")
 		return r, nil
@@ -29,7 +30,8 @@ func (q *inquiry) limits(context.Context, arguments) (*result, error) {
 		}
 	}
 	r.say("The cluster's queues, and what one job may have in each:")
-	if r.parts = append(r.parts, part{text: strings.Join(lines[:min(len(lines), mostListed)], "\n")}); len(lines) > mostListed {
+	r.parts = append(r.parts, part{text: strings.Join(lines[:min(len(lines), mostListed)], "\n")})
+	if len(lines) > mostListed {
 		r.say("For the rest, run: jobcoach site")
 	}
 	return r, nil

@@ -36,7 +36,8 @@ func (q *inquiry) failures(ctx context.Context) *result {
 		return nil
 	}
 	jobs, _ := q.latest(ctx) // puzzling reports the error
-	if jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !endedBadly(j) }); len(jobs) < 2 {
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !endedBadly(j) })
+	if len(jobs) < 2 {
 		return nil
 	}
 	r := &result{}
@@ -77,8 +78,10 @@ func (q *inquiry) why(ctx context.Context, args arguments) (*result, error) {
 			return r, nil
 		}
 		id, err := q.puzzling(ctx, args.About)
-		if args.Job = word(id); err != nil || id == "" {
-			r, none := &result{}, "None of your recent jobs was stopped, and none failed."
+		args.Job = word(id)
+		if err != nil || id == "" {
+			r := &result{}
+			none := "None of your recent jobs was stopped, and none failed."
 			if args.About == aboutWaiting {
 				none = "None of your jobs is waiting now."
 			} else if q.period.isSet() {
@@ -115,7 +118,8 @@ func (r *result) waiting(why service.Why) {
 		r.say("%s", paragraph)
 	}
 	for _, remedy := range why.Remedies {
-		if r.say("%s", remedy.Text); remedy.Command != "" {
+		r.say("%s", remedy.Text)
+		if remedy.Command != "" {
 			r.code(remedy.Command, false)
 		}
 	}

@@ -65,7 +65,8 @@ func monthIn(question string, now time.Time) string {
 		named, _ := time.Parse("January", m[1]+m[2])
 		year, err := strconv.Atoi(m[3])
 		if err != nil {
-			if year = now.Year(); named.Month() > now.Month() {
+			year = now.Year()
+			if named.Month() > now.Month() {
 				year--
 			}
 		}

@@ -53,7 +53,8 @@ func Issue(ctx context.Context, db store.Store, kind string, to Caller, lasting 
 	if !IsUserName(to.User) {
 		return "", fmt.Errorf("%q is no user name", text.Clip(to.User, 40))
 	}
-	secret, now := "jc_"+rand.Text(), time.Now().Truncate(time.Second)
+	secret := "jc_" + rand.Text()
+	now := time.Now().Truncate(time.Second)
 	var b store.Batch
 	store.Tokens.Put(&b, Key(secret), store.Token{Kind: kind, User: to.User, Admin: to.Admin, Created: now, Expires: now.Add(lasting)})
 	return secret, db.Apply(ctx, b)

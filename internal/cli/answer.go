@@ -45,7 +45,8 @@ func (a *app) answerCommand(answer job.Answer, short, outcome string) *cobra.Com
 				return err
 			}
 			state := jobs[len(jobs)-1].State
-			if jobs = slices.DeleteFunc(jobs, func(j job.Job) bool { return j.State != job.Running }); len(jobs) == 0 {
+			jobs = slices.DeleteFunc(jobs, func(j job.Job) bool { return j.State != job.Running })
+			if len(jobs) == 0 {
 				return fmt.Errorf("job %s is %s, and only a running job takes an answer", args[0], state)
 			}
 			if err := jobs[0].RefusesConsent(); answer == job.Consent && err != nil {

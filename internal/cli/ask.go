@@ -70,7 +70,8 @@ func (f *askFlags) addTo(cmd *cobra.Command) {
 }
 
 func (a *app) question(message, scriptFile string) (q assistant.Question, err error) {
-	if q.Message = message; message == "-" {
+	q.Message = message
+	if message == "-" {
 		if q.Message, err = text.ReadAll(a.stdin, service.LargestScript); err != nil {
 			return q, fmt.Errorf("stdin: %w", err)
 		}
@@ -83,7 +84,8 @@ func (a *app) question(message, scriptFile string) (q assistant.Question, err er
 func (a *app) attach(q *assistant.Question, file string) error {
 	if file != "" {
 		source, err := a.scriptSource(file)
-		if q.Script, q.ScriptName = string(source), dumpName(file); err != nil {
+		q.Script, q.ScriptName = string(source), dumpName(file)
+		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 		return nil
@@ -115,7 +117,8 @@ func (a *app) answer(ctx context.Context, c *consultant, q assistant.Question) (
 		progress = func(doing string) { fmt.Fprint(a.stderr, eraseLine, text.Visible(doing)) }
 	}
 	answer, err := c.ask(ctx, q, func(doing string) { progress(doing + "…") })
-	switch progress(""); {
+	progress("")
+	switch {
 	case err != nil:
 		return answer, errors.New(strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": "))
 	case a.format == "json":

@@ -49,11 +49,13 @@ const mostReplayed = 5_000_000
 
 func (a *app) readReplay(files []string, first int) (*predict.Replay, error) {
 	var replay predict.Replay
-	enough, read := errors.New("enough"), 0
+	enough := errors.New("enough")
+	read := 0
 	add := withoutRepeats(func(j job.Job) error { replay.Add(j); return nil })
 	for _, path := range files {
 		_, err := a.readDump(path, func(j job.Job) error {
-			switch read++; {
+			read++
+			switch {
 			case first > 0 && read > first:
 				return enough
 			case read > mostReplayed:

@@ -50,7 +50,8 @@ func (a *app) chat(ctx context.Context, c *consultant, q assistant.Question) err
 	lines := bufio.NewScanner(text.Decode(a.stdin))
 	lines.Buffer(nil, service.LargestScript)
 	for prompt("\n> "); lines.Scan(); prompt("\n> ") {
-		switch q.Message = strings.TrimSpace(lines.Text()); {
+		q.Message = strings.TrimSpace(lines.Text())
+		switch {
 		case slices.Contains([]string{"quit", "exit", "bye"}, strings.ToLower(q.Message)):
 			return nil
 		case strings.EqualFold(q.Message, "new"):
@@ -61,7 +62,8 @@ func (a *app) chat(ctx context.Context, c *consultant, q assistant.Question) err
 			q = a.turn(ctx, c, q)
 		}
 	}
-	if prompt("\n"); errors.Is(lines.Err(), bufio.ErrTooLong) {
+	prompt("\n")
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("a question may have %d characters", assistant.LongestQuestion)
 	}
 	return lines.Err()

@@ -68,7 +68,8 @@ func (c *consultant) remote(ctx context.Context, route string, progress func(str
 		return false, nil
 	}
 	server, err := clientOf(c.settings)
-	if server.Progress = progress; err == nil {
+	server.Progress = progress
+	if err == nil {
 		err = server.Call(ctx, http.MethodPost, route, body, reply)
 	}
 	// A token may be another user's, whose questions our own rights must not answer.
@@ -173,7 +174,8 @@ func (c *consultant) openDesk(ctx context.Context) error {
 // forDesk reads as the commands of the same purpose do.
 func (p past) forDesk(ctx context.Context, period store.JobQuery) (jobs []job.Job, err error) {
 	const predictedFrom = 90
-	p.isSelf, p.user = p.isSelf && p.user == period.User, period.User
+	p.isSelf = p.isSelf && p.user == period.User
+	p.user = period.User
 	if period.Last > service.MostLatest {
 		jobs, err = p.runs(ctx, predictedFrom)
 	} else {

@@ -29,7 +29,8 @@ func (a *app) serveDemo(ctx context.Context, address string) (err error) {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	settings.Server.Listen, settings.Scheduler = cmp.Or(address, settings.Server.Listen), "slurm"
+	settings.Server.Listen = cmp.Or(address, settings.Server.Listen)
+	settings.Scheduler = "slurm"
 	listener, err := listen(ctx, settings.Server)
 	if err != nil {
 		return fmt.Errorf("%w; --listen takes another address", err)

@@ -65,7 +65,8 @@ func (a *app) printFindings(found []check.Finding) {
 		if f.Status == check.Failed {
 			status = "FAILED"
 		}
-		if fmt.Fprintf(a.stdout, "%-8s %-11s %s\n", status, f.Check, hanging(f.Detail)); f.Remedy != "" {
+		fmt.Fprintf(a.stdout, "%-8s %-11s %s\n", status, f.Check, hanging(f.Detail))
+		if f.Remedy != "" {
 			fmt.Fprintf(a.stdout, "%*s%s\n", margin, "", hanging("fix: "+f.Remedy))
 		}
 	}

@@ -40,12 +40,14 @@ func (a *app) readDump(path string, visit func(job.Job) error) (skipped int, err
 		meter.out = a.stderr
 	}
 	err = accounting.Read(meter, meter.name, visit, func(cause error) {
-		if skipped++; skipped <= mostWarnings {
+		skipped++
+		if skipped <= mostWarnings {
 			meter.erase()
 			a.warn(cause)
 		}
 	})
-	if meter.erase(); skipped > mostWarnings {
+	meter.erase()
+	if skipped > mostWarnings {
 		a.warn(fmt.Errorf("%s: skipped %s", meter.name, text.Count(skipped-mostWarnings, "more record")))
 	}
 	return skipped, err
@@ -75,7 +77,8 @@ type progress struct {
 
 func (p *progress) Read(buffer []byte) (int, error) {
 	n, err := p.in.Read(buffer)
-	if p.read += int64(n); p.out != nil && time.Now().After(p.due) {
+	p.read += int64(n)
+	if p.out != nil && time.Now().After(p.due) {
 		done := job.Bytes(p.read).String()
 		if p.size >= p.read && p.size > 0 {
 			done = fmt.Sprintf("%d%% of %s", 100*p.read/p.size, job.Bytes(p.size))
@@ -88,7 +91,8 @@ func (p *progress) Read(buffer []byte) (int, error) {
 func (p *progress) show(line string) {
 	if p.out != nil && time.Now().After(p.due) {
 		fmt.Fprint(p.out, "\r\x1b[K", line)
-		p.due, p.shown = time.Now().Add(time.Second/4), true
+		p.due = time.Now().Add(time.Second / 4)
+		p.shown = true
 	}
 }
 
@@ -108,7 +112,8 @@ func withoutRepeats(visit func(job.Job) error) func(job.Job) error {
 		submit, start int64
 		elapsed       job.Seconds
 	}
-	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
+	seed := maphash.MakeSeed()
+	seen := map[uint64]struct{}{}
 	return func(j job.Job) error {
 		who := identity{j.Cluster, job.ShortID(j.ID), j.State, j.Submit.Unix(), j.Start.Unix(), j.Elapsed.Value}
 		if who.id != j.ID {

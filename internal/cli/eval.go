@@ -58,7 +58,8 @@ func (a *app) evaluate(ctx context.Context, model llm.Config, questions []eval.Q
 	asked := 0
 	report, stopped := cluster.Run(ctx, questions, begin, func(r eval.Result) {
 		// Without a model the whole run takes a moment.
-		if asked++; model.BaseURL != "" {
+		asked++
+		if model.BaseURL != "" {
 			fmt.Fprintf(a.stderr, "%d/%d %s\n", asked, len(questions), r)
 		}
 	})

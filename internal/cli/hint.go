@@ -44,7 +44,8 @@ func (l *linter) recall(dialect directive.Dialect, path string, source []byte, o
 		return ""
 	}
 	// A script that has no file gets its job's name from the scheduler.
-	isFile, named := path != "stdin" && !opts.Wrapped, path
+	isFile := path != "stdin" && !opts.Wrapped
+	named := path
 	if opts.Wrapped {
 		named = "wrap"
 	} else if !isFile {
@@ -66,7 +67,8 @@ func (l *linter) recall(dialect directive.Dialect, path string, source []byte, o
 	if words == "" || said.Age() < repeatAfter && cache.Read[string](said) == words {
 		return ""
 	}
-	if _ = said.Write(words); isFile {
+	_ = said.Write(words)
+	if isFile {
 		words += "; see: jobcoach predict " + text.ShellWord(path)
 	}
 	return words

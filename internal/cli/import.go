@@ -73,7 +73,8 @@ func (s *sinceFlag) UnmarshalText(written []byte) (err error) {
 		s.Time = time.Now().AddDate(0, 0, -int(days))
 	} else if s.Time, err = time.ParseInLocation(time.DateOnly, string(written), time.Local); err != nil {
 		hours, notHours := time.ParseDuration(string(written))
-		if s.Time = time.Now().Add(-hours); notHours != nil || hours == 0 {
+		s.Time = time.Now().Add(-hours)
+		if notHours != nil || hours == 0 {
 			return errors.New("write a date such as 2026-01-31, or a length of time such as 90d or 12h")
 		}
 	}
@@ -86,19 +87,23 @@ func (s *sinceFlag) UnmarshalText(written []byte) (err error) {
 // importFile returns only the store's errors: after a bad file the next is still read.
 func (a *app) importFile(ctx context.Context, l *loader, path, owner string) error {
 	var storeErr error
-	before, addedBefore, unowned := l.Added+l.Known, l.Added, 0
+	before := l.Added + l.Known
+	addedBefore := l.Added
+	unowned := 0
 	l.undated = 0
 	skipped, err := a.readDump(path, func(j job.Job) error {
 		if j.User == "" && owner == "" {
 			unowned++
 		}
-		if j.User = cmp.Or(j.User, owner); owner == "" || j.User == owner {
+		j.User = cmp.Or(j.User, owner)
+		if owner == "" || j.User == owner {
 			storeErr = l.add(ctx, j)
 		}
 		return storeErr
 	})
 	l.Skipped += skipped + l.undated
-	if storeErr = cmp.Or(storeErr, l.flush(ctx, nil)); storeErr != nil {
+	storeErr = cmp.Or(storeErr, l.flush(ctx, nil))
+	if storeErr != nil {
 		return storeErr
 	}
 	if err != nil {

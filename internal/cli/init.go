@@ -62,7 +62,8 @@ func (a *app) writeNew(files [][2]string) error {
 		} else if err != nil {
 			return err
 		}
-		if result[outcome] = append(result[outcome], file[0]); a.format == "text" {
+		result[outcome] = append(result[outcome], file[0])
+		if a.format == "text" {
 			fmt.Fprintf(a.stdout, words, text.Visible(file[0]))
 		}
 	}

@@ -131,7 +131,8 @@ func (a *app) printJob(j job.Job, attempts int) {
 	if j.GPUs > 0 {
 		used, share := unknown, unknown
 		if busy := j.GPUsUsed; busy.Known {
-			used, share = fmt.Sprintf("%.2f", busy.Value), fmt.Sprintf("%.0f%%", 100*busy.Value/float64(j.GPUs))
+			used = fmt.Sprintf("%.2f", busy.Value)
+			share = fmt.Sprintf("%.0f%%", 100*busy.Value/float64(j.GPUs))
 		}
 		fmt.Fprintf(table, "GPUs\t%d\t%s\t%s\n", j.GPUs, used, share)
 	}

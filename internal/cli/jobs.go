@@ -65,7 +65,8 @@ func (a *app) recentJobs(ctx context.Context, user string, all bool, days int) (
 		return scheduler.Listing{}, err
 	}
 	const mostServed = 100_000
-	query, asked := scheduler.Query{Since: time.Now().AddDate(0, 0, -days)}, url.Values{"days": {strconv.Itoa(days)}}
+	query := scheduler.Query{Since: time.Now().AddDate(0, 0, -days)}
+	asked := url.Values{"days": {strconv.Itoa(days)}}
 	if !all {
 		// By number: a static binary cannot look up names in LDAP.
 		query.User = cmp.Or(user, strconv.Itoa(os.Getuid()))
@@ -127,7 +128,8 @@ func (l *jobList) owner(name string) string {
 func (l *jobList) add(j job.Job) error {
 	// A table holds its rows until it has aligned them.
 	const alignedTogether = 10_000
-	if l.count++; l.table == nil {
+	l.count++
+	if l.table == nil {
 		return l.addJSON(j)
 	}
 	u := useOf(j)

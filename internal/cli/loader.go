@@ -62,8 +62,10 @@ func (l *loader) start(ctx context.Context, scripts map[string]string) error {
 			l.expired++
 		}
 	}
-	batch, done := l.batch, make(chan written, 1)
-	l.batch, l.writing = make([]job.Job, 0, len(batch)), done
+	batch := l.batch
+	done := make(chan written, 1)
+	l.batch = make([]job.Job, 0, len(batch))
+	l.writing = done
 	go func() {
 		added, err := l.db.AddJobs(ctx, batch, scripts)
 		done <- written{len(batch), added, err}
@@ -76,7 +78,8 @@ func (l *loader) wait() error {
 		return nil
 	}
 	w := <-l.writing
-	if l.writing = nil; w.err == nil {
+	l.writing = nil
+	if w.err == nil {
 		l.Added, l.Known = l.Added+w.added, l.Known+w.jobs-w.added
 	}
 	return w.err

@@ -34,7 +34,8 @@ func (a *app) mailCommand() *cobra.Command {
 		ValidArgs: choices,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				if choice.Frequency = args[0]; !slices.Contains(choices, args[0]) {
+				choice.Frequency = args[0]
+				if !slices.Contains(choices, args[0]) {
 					return fmt.Errorf("choose from %s", strings.Join(choices, ", "))
 				}
 			}
@@ -66,7 +67,8 @@ func (a *app) mailCommand() *cobra.Command {
 }
 
 func servedChoice(ctx context.Context, settings config.Config, change service.MailChoice) (chosen service.MailChoice, err error) {
-	method, body := http.MethodGet, any(nil)
+	method := http.MethodGet
+	body := any(nil)
 	if change != (service.MailChoice{}) {
 		method, body = http.MethodPut, change
 	}
@@ -79,7 +81,8 @@ func filedChoice(change service.MailChoice) (chosen service.MailChoice, _ error)
 	if err != nil {
 		return chosen, err
 	}
-	frequencyFile, languageFile := filepath.Join(home, owner.FrequencyFile), filepath.Join(home, owner.LanguageFile)
+	frequencyFile := filepath.Join(home, owner.FrequencyFile)
+	languageFile := filepath.Join(home, owner.LanguageFile)
 	frequency, frequencyErr := choiceFile(frequencyFile, change.Frequency)
 	written, languageErr := choiceFile(languageFile, change.Language)
 	if err := cmp.Or(frequencyErr, languageErr); err != nil {
@@ -111,7 +114,8 @@ func (a *app) printChoice(chosen service.MailChoice) error {
 	if a.format == "json" {
 		return a.printJSON(chosen)
 	}
-	if fmt.Fprintln(a.stdout, text.Visible(chosen.Frequency)); chosen.Language != "" {
+	fmt.Fprintln(a.stdout, text.Visible(chosen.Frequency))
+	if chosen.Language != "" {
 		fmt.Fprintln(a.stdout, "explained in", text.Visible(chosen.Language))
 	}
 	return nil

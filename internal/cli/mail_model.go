@@ -37,7 +37,8 @@ func (a *app) drafts(settings config.Config, f monitorFlags, db store.Store, aut
 
 // setMailer has a monitor deliver through a postman.
 func setMailer(m *monitor.Monitor, postman mail.Sender) {
-	if m.Deliver = postman.Deliver; postman.Drafts != nil {
+	m.Deliver = postman.Deliver
+	if postman.Drafts != nil {
 		m.Held = postman
 	}
 }

@@ -65,7 +65,8 @@ func (c *consultant) mcpServer() *mcp.Server {
 		if out, err := c.callTool(ctx, request.Params.Name, request.Params.Arguments); err != nil {
 			result.SetError(err)
 		} else {
-			result.Content, result.StructuredContent = []mcp.Content{&mcp.TextContent{Text: out.Text}}, out
+			result.Content = []mcp.Content{&mcp.TextContent{Text: out.Text}}
+			result.StructuredContent = out
 		}
 		return &result, nil
 	}

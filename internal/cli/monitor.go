@@ -123,7 +123,8 @@ func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitor
 	transport, err := settings.Mail.Transport()
 	switch {
 	case f.dryRun:
-		m.Controller, transport = &scheduler.DryRun{}, mail.Discard
+		m.Controller = &scheduler.DryRun{}
+		transport = mail.Discard
 	case err != nil:
 		return err
 	case transport == nil && settings.Monitor.Mails():
@@ -139,7 +140,8 @@ func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitor
 		return err
 	}
 	defer m.Store.Close()
-	if m.Frequency = storedFrequency(m.Store, m.Frequency); mailsLinks(settings) {
+	m.Frequency = storedFrequency(m.Store, m.Frequency)
+	if mailsLinks(settings) {
 		writer.Links = signInLinks(context.WithoutCancel(ctx), settings.Server.URL, m.Store)
 	}
 	if transport != nil {

@@ -88,7 +88,9 @@ func (a *app) printNodes(nodes []service.Node, queues []service.Queue) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NODE\tCORES ALLOCATED\tUSED\tLOAD\tMEMORY ALLOCATED\tUSED\tDISK\tCPU TEMP\tSTATE")
 	for _, n := range nodes {
-		given, used, state := cell(n.MemAllocated.Known, n.MemAllocated.Value.String()), cell(n.MemUsed > 0, n.MemUsed.String()), cmp.Or(text.Visible(n.State), unknown)
+		given := cell(n.MemAllocated.Known, n.MemAllocated.Value.String())
+		used := cell(n.MemUsed > 0, n.MemUsed.String())
+		state := cmp.Or(text.Visible(n.State), unknown)
 		if n.MemAllocated == job.Some[job.Bytes](0) {
 			given = "0"
 		}

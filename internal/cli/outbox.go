@@ -126,7 +126,9 @@ func (a *app) dropMailCommand() *cobra.Command {
 func lettersOf(messages []store.Message, state job.DeliveryState) []service.OutboxEntry {
 	letters := []service.OutboxEntry{}
 	for _, m := range messages {
-		m.Error, m.Refused, m.Address = "", "", ""
+		m.Error = ""
+		m.Refused = ""
+		m.Address = ""
 		letter := service.OutboxEntryOf(m)
 		letter.State = state
 		letters = append(letters, letter)

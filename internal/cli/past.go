@@ -79,7 +79,9 @@ func (a *app) openPast(ctx context.Context, f pastFlags) (*past, error) {
 		p.source = path
 		return p, nil
 	}
-	if p.live, p.source = cluster(settings), "the scheduler's records"; err == nil {
+	p.live = cluster(settings)
+	p.source = "the scheduler's records"
+	if err == nil {
 		p.source = path + " or " + p.source
 		return p, nil
 	}
@@ -107,7 +109,8 @@ func (p *past) readFile(ctx context.Context, path string) (err error) {
 	var owners []string
 	loader := &loader{db: p.db}
 	_, err = p.readDump(path, func(j job.Job) error {
-		if j.User = cmp.Or(j.User, p.user); len(owners) < 2 && !slices.Contains(owners, j.User) {
+		j.User = cmp.Or(j.User, p.user)
+		if len(owners) < 2 && !slices.Contains(owners, j.User) {
 			owners = append(owners, j.User)
 		}
 		return loader.add(ctx, j)
@@ -126,7 +129,8 @@ func (p *past) readFile(ctx context.Context, path string) (err error) {
 func (p *past) jobs(ctx context.Context, db store.JobQuery, recent time.Time) (jobs []job.Job, err error) {
 	db.User = p.user
 	err = p.db.VisitJobs(ctx, db, func(_ string, stored []job.Job) error { jobs = stored; return nil })
-	if p.found(jobs); err != nil || p.live == nil {
+	p.found(jobs)
+	if err != nil || p.live == nil {
 		return jobs, err
 	}
 	q := scheduler.Query{User: p.user, Since: recent, Ended: true}
@@ -174,7 +178,8 @@ func (p *past) runs(ctx context.Context, days int) ([]job.Job, error) {
 	const mostJobs, mostScripts, patience = predict.MostRead, 20, 2 * time.Second
 	began := time.Now()
 	jobs, err := p.jobs(ctx, store.JobQuery{Last: mostJobs}, began.AddDate(0, 0, -days))
-	if jobs = jobs[max(len(jobs)-mostJobs, 0):]; err != nil || p.live == nil {
+	jobs = jobs[max(len(jobs)-mostJobs, 0):]
+	if err != nil || p.live == nil {
 		return jobs, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -195,7 +200,8 @@ func (p *past) script(ctx context.Context, j job.Job) job.Detail {
 // find returns the last attempt under an id.
 func (p *past) find(ctx context.Context, id string) (job.Job, error) {
 	jobs, err := p.db.Attempts(ctx, strings.TrimSuffix(job.ShortID(id), "[]"))
-	if p.found(jobs); err == nil && len(jobs) == 0 && p.live != nil {
+	p.found(jobs)
+	if err == nil && len(jobs) == 0 && p.live != nil {
 		jobs, err = p.app.find(ctx, p.live, id)
 	}
 	if err != nil {

@@ -83,7 +83,8 @@ func (r predicted) cells(completed int) []string {
 		cells[1] = r.write(r.Asked)
 	}
 	if r.Most > 0 {
-		if cells[2] = r.write(r.Most); r.Killed > 0 {
+		cells[2] = r.write(r.Most)
+		if r.Killed > 0 {
 			cells[2] = "over " + cells[2]
 		}
 	}

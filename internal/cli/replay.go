@@ -16,7 +16,8 @@ import (
 )
 
 func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorFlags) (err error) {
-	recording, transport := a.stdin, mail.Transport(mail.Discard)
+	recording := a.stdin
+	transport := mail.Transport(mail.Discard)
 	if f.replay != "-" {
 		file, err := os.Open(f.replay)
 		if err != nil {
@@ -69,7 +70,8 @@ func (a *app) play(ctx context.Context, m *monitor.Monitor, settings config.Conf
 	bad := 0
 	for at, err := range player.Passes(f.replay, recording) {
 		if err != nil {
-			if bad++; bad <= mostBadLines {
+			bad++
+			if bad <= mostBadLines {
 				a.fail(err)
 			}
 			continue

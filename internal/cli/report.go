@@ -20,7 +20,8 @@ import (
 type monthFlag struct{ time.Time }
 
 func (m *monthFlag) UnmarshalText(written []byte) (err error) {
-	if m.Time, err = report.ParseMonth(string(written)); m.After(time.Now()) {
+	m.Time, err = report.ParseMonth(string(written))
+	if m.After(time.Now()) {
 		return errors.New("that month has not begun")
 	}
 	return err
@@ -69,9 +70,11 @@ func (a *app) report(ctx context.Context, f pastFlags, month time.Time, all bool
 	if err != nil {
 		return nil, err
 	}
-	route, reply := "/report?", reportable(&report.Month{})
+	route := "/report?"
+	reply := reportable(&report.Month{})
 	if all {
-		route, reply = "/cluster/report?", &report.Cluster{}
+		route = "/cluster/report?"
+		reply = &report.Cluster{}
 	}
 	query := url.Values{"user": {f.user}, "risk": {f.writtenRisk()}}
 	if !month.IsZero() {
@@ -92,10 +95,12 @@ func (a *app) report(ctx context.Context, f pastFlags, month time.Time, all bool
 }
 
 func (p *past) userReport(ctx context.Context, month time.Time) (reportable, error) {
-	now, named := time.Now(), !month.IsZero()
+	now := time.Now()
+	named := !month.IsZero()
 	var err error
 	if !named {
-		if month, err = history.LastMonth(ctx, p.db, p.user); month.IsZero() {
+		month, err = history.LastMonth(ctx, p.db, p.user)
+		if month.IsZero() {
 			month = report.MonthOf(now)
 		}
 	}
@@ -138,7 +143,9 @@ func (p *past) loadCluster(ctx context.Context, since time.Time) (lastMonth time
 	if err != nil {
 		return lastMonth, err
 	}
-	if err, p.db = p.db.Close(), memory; err != nil {
+	err = p.db.Close()
+	p.db = memory
+	if err != nil {
 		return lastMonth, err
 	}
 	if err := p.importLive(ctx, &loader{db: memory}, p.live, since, "", 0); err != nil {

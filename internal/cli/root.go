@@ -108,7 +108,8 @@ func (a *app) rootCommand() *cobra.Command {
 // warn reports a problem that the command goes on after.
 func (a *app) warn(err error) {
 	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			fmt.Fprintln(a.stderr, "jobcoach:", text.Visible(line))
 		}
 	}
@@ -149,7 +150,8 @@ type format string
 const csvFormat format = "csv"
 
 func (f *format) UnmarshalText(text []byte) error {
-	if *f = format(text); *f != "text" && *f != "json" && *f != csvFormat {
+	*f = format(text)
+	if *f != "text" && *f != "json" && *f != csvFormat {
 		return errors.New("use text or json")
 	}
 	return nil

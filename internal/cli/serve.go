@@ -105,7 +105,8 @@ func followSite(ctx context.Context, settings config.Config, live scheduler.Regi
 		return nil, err
 	}
 	var current atomic.Pointer[site.Site]
-	if current.Store(&l.site); len(l.site.Limits.Queues) > 0 {
+	current.Store(&l.site)
+	if len(l.site.Limits.Queues) > 0 {
 		return current.Load, nil
 	}
 	go func() {

@@ -18,9 +18,11 @@ import (
 // argument after the command belongs to the scheduler.
 func asSubmission(args []string) (command, configFile string, rest []string, ok bool) {
 	if len(args) > 1 && args[0] == "--config" {
-		configFile, args = args[1], args[2:]
+		configFile = args[1]
+		args = args[2:]
 	} else if len(args) > 0 && strings.HasPrefix(args[0], "--config=") {
-		configFile, args = strings.TrimPrefix(args[0], "--config="), args[1:]
+		configFile = strings.TrimPrefix(args[0], "--config=")
+		args = args[1:]
 	}
 	if len(args) == 0 || args[0] != "sbatch" && args[0] != "qsub" {
 		return "", "", nil, false
@@ -39,7 +41,8 @@ func wrap(command, configFile string, args []string) int {
 		l := linter{settings: settings, command: command, refresh: refreshInBackground}
 		broken := l.loadSite(settings.Lint.Site)
 		s := wrapper.Settings{Config: settings.Wrapper, Reject: config.Strings(settings.Lint.Reject), Dialect: directive.Slurm, Broken: broken}
-		if s.Plugins = l.site.Additions.Options; command == "qsub" {
+		s.Plugins = l.site.Additions.Options
+		if command == "qsub" {
 			s.Dialect = cmp.Or(l.installed(), directive.PBS)
 		}
 		s.Check = func(path string, source []byte, opts lint.Options) (lint.Report, error) {

@@ -53,7 +53,9 @@ func branches(tree []job.Process, at int) string {
 	for depth := 1; depth <= tree[at].Depth; depth++ {
 		rest := tree[at+1:]
 		next := slices.IndexFunc(rest, func(p job.Process) bool { return p.Depth <= depth })
-		switch goesOn, own := next >= 0 && rest[next].Depth == depth, depth == tree[at].Depth; {
+		goesOn := next >= 0 && rest[next].Depth == depth
+		own := depth == tree[at].Depth
+		switch {
 		case own && goesOn:
 			drawn.WriteString("├─ ")
 		case own:

@@ -112,8 +112,10 @@ func (c *Cluster) Survey(ctx context.Context) (scheduler.Survey, error) {
 		n := survey.Nodes[j.Node()]
 		load, _ := j.Load()
 		n.State, n.Load.Value, n.CoresDue, n.MemUsed = "mixed", n.Load.Value+load, n.CoresDue+scheduler.CoresDue(j), n.MemUsed+j.MemPeak
-		n.CoresAllocated.Value, n.MemAllocated.Value = n.CoresAllocated.Value+j.Cores, n.MemAllocated.Value+j.Mem
-		survey.Nodes[j.Node()], survey.Queues[j.Queue] = n, scheduler.Queue{Running: survey.Queues[j.Queue].Running + 1}
+		n.CoresAllocated.Value += j.Cores
+		n.MemAllocated.Value += j.Mem
+		survey.Nodes[j.Node()] = n
+		survey.Queues[j.Queue] = scheduler.Queue{Running: survey.Queues[j.Queue].Running + 1}
 	}
 	return survey, err
 }

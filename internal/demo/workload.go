@@ -105,8 +105,12 @@ func plan(now time.Time) (all []planned) {
 // at returns the job as it is at a time after its start.
 func (p planned) at(now time.Time) job.Job {
 	j := p.Job
-	if elapsed := job.Seconds(now.Sub(j.Start).Seconds()); now.Before(j.End) {
-		j.State, j.End, j.CPU.Value, j.Elapsed.Value = job.Running, time.Time{}, j.CPU.Value*elapsed/j.Elapsed.Value, elapsed
+	elapsed := job.Seconds(now.Sub(j.Start).Seconds())
+	if now.Before(j.End) {
+		j.State = job.Running
+		j.End = time.Time{}
+		j.CPU.Value = j.CPU.Value * elapsed / j.Elapsed.Value
+		j.Elapsed.Value = elapsed
 	}
 	return j
 }

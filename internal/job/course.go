@@ -18,7 +18,8 @@ type Course struct {
 // Course returns nil unless agents saw the job, as for WithTimelines.
 func (j Job) Course(timelines []Timeline, now time.Time) *Course {
 	const steps = 48
-	if j.Profile = nil; j.WithTimelines(timelines, now).Profile == nil {
+	j.Profile = nil
+	if j.WithTimelines(timelines, now).Profile == nil {
 		return nil
 	}
 	c := &Course{Step: j.Elapsed.Value / steps, Used: make([]float64, steps), Wanted: make([]float64, steps), Mem: make([]Bytes, steps)}
@@ -28,14 +29,17 @@ func (j Job) Course(timelines []Timeline, now time.Time) *Course {
 		if len(points) == 0 || slices.Contains(nodes, t.Node) {
 			continue
 		}
-		if nodes = append(nodes, t.Node); c.Tree == nil || t.Node == j.Node() {
+		nodes = append(nodes, t.Node)
+		if c.Tree == nil || t.Node == j.Node() {
 			c.Tree = t.Tree
 		}
 		for i := range steps {
 			middle := j.Start.Add((c.Step * (Seconds(i) + 0.5)).Duration())
 			at, _ := slices.BinarySearchFunc(points, middle, func(p Point, t time.Time) int { return p.End.Compare(t) })
 			p := points[min(at, len(points)-1)]
-			c.Used[i], c.Wanted[i], c.Mem[i] = c.Used[i]+p.Used, c.Wanted[i]+p.Wanted, c.Mem[i]+p.Mem
+			c.Used[i] += p.Used
+			c.Wanted[i] += p.Wanted
+			c.Mem[i] += p.Mem
 		}
 	}
 	return c

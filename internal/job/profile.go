@@ -37,7 +37,8 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 	var sum Profile
 	var mem, vmem Bytes
 	var nodes []string
-	gpus, working := Some(0.0), 0
+	gpus := Some(0.0)
+	working := 0
 	for _, t := range timelines {
 		points := j.pointsIn(t, now)
 		if len(points) == 0 || slices.Contains(nodes, t.Node) {
@@ -45,7 +46,9 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 		}
 		all := total(points)
 		sum.add(points, all, j.gpuIdle(points, now), len(nodes) == 0)
-		mem, vmem, nodes = mem+all.Mem, vmem+all.VMem, append(nodes, t.Node)
+		mem += all.Mem
+		vmem += all.VMem
+		nodes = append(nodes, t.Node)
 		gpus = Maybe[float64]{Value: gpus.Value + all.GPUs.Value, Known: gpus.Known && all.GPUs.Known}
 		if all.Used > 0.1 {
 			working++
@@ -55,9 +58,11 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 		return j
 	}
 	// Ranks that were started by ssh escape the agents too.
-	j.Profile, j.FirstNodeOnly = &sum, j.FirstNodeOnly && working < 2
+	j.Profile = &sum
+	j.FirstNodeOnly = j.FirstNodeOnly && working < 2
 	j.CPU = Some(max(j.CPU.Value, Seconds(sum.Used)*j.Elapsed.Value))
-	j.MemPeak, j.VMemPeak = max(j.MemPeak, mem), cmp.Or(j.VMemPeak, vmem)
+	j.MemPeak = max(j.MemPeak, mem)
+	j.VMemPeak = cmp.Or(j.VMemPeak, vmem)
 	if gpus.Known && j.GPUs > 0 {
 		j.GPUsUsed = gpus
 	}
@@ -73,7 +78,8 @@ func (j Job) pointsIn(t Timeline, now time.Time) []Point {
 	if len(points) == 0 || t.User != "" && t.User != j.User {
 		return nil
 	}
-	last, span := points[len(points)-1], total(points).Span
+	last := points[len(points)-1]
+	span := total(points).Span
 	if j.State == Running && now.Sub(last.End) > staleAfter || span < enough*j.Elapsed.Value || span > 1.1*j.Elapsed.Value+2*last.Span+60 {
 		return nil
 	}
@@ -83,9 +89,13 @@ func (j Job) pointsIn(t Timeline, now time.Time) []Point {
 func total(points []Point) (all Point) {
 	var gpuSpan Seconds
 	for _, p := range points {
-		all.Span, all.Used, all.Mem, all.VMem = all.Span+p.Span, all.Used+p.Used*float64(p.Span), max(all.Mem, p.Mem), max(all.VMem, p.VMem)
+		all.Span += p.Span
+		all.Used += p.Used * float64(p.Span)
+		all.Mem = max(all.Mem, p.Mem)
+		all.VMem = max(all.VMem, p.VMem)
 		if p.GPUs.Known {
-			gpuSpan, all.GPUs.Value = gpuSpan+p.Span, all.GPUs.Value+p.GPUs.Value*float64(p.Span)
+			gpuSpan += p.Span
+			all.GPUs.Value += p.GPUs.Value * float64(p.Span)
 		}
 	}
 	all.Used /= float64(all.Span)
@@ -102,7 +112,8 @@ func (j Job) gpuIdle(points []Point, now time.Time) (idle Seconds) {
 		if !p.isGPUIdle() {
 			break
 		}
-		if idle += p.Span; i > 0 && !p.follows(points[i-1]) {
+		idle += p.Span
+		if i > 0 && !p.follows(points[i-1]) {
 			break
 		}
 	}
@@ -110,7 +121,8 @@ func (j Job) gpuIdle(points []Point, now time.Time) (idle Seconds) {
 }
 
 func (p *Profile) add(points []Point, all Point, gpuIdle Seconds, first bool) {
-	p.Used, p.Recent = p.Used+all.Used, p.Recent+points[len(points)-1].Wanted
+	p.Used += all.Used
+	p.Recent += points[len(points)-1].Wanted
 	var phases []Point
 	for _, point := range points {
 		p.GPUWorked = p.GPUWorked || point.GPUs.Value > 0
@@ -124,7 +136,8 @@ func (p *Profile) add(points []Point, all Point, gpuIdle Seconds, first bool) {
 	var above, narrow Seconds
 	for _, phase := range phases {
 		if above < all.Span/10 {
-			peak, above = phase, above+phase.Span
+			peak = phase
+			above += phase.Span
 		} else if top := phase.Levels; phase.Wanted <= peak.Wanted/4 && (len(top) == 0 || top[len(top)-1].Wanted <= peak.Wanted/4) {
 			narrow += phase.Span // brief dips, which no chain of jobs could follow, are left out
 		}
@@ -132,8 +145,11 @@ func (p *Profile) add(points []Point, all Point, gpuIdle Seconds, first bool) {
 	if first {
 		p.GPUIdle, p.Narrow = gpuIdle, narrow
 	}
-	p.Peak, p.GPUIdle, p.Narrow = p.Peak+peak.Wanted, min(p.GPUIdle, gpuIdle), min(p.Narrow, narrow)
-	if p.Program = cmp.Or(p.Program, peak.Program); peak.Program == p.Program {
+	p.Peak += peak.Wanted
+	p.GPUIdle = min(p.GPUIdle, gpuIdle)
+	p.Narrow = min(p.Narrow, narrow)
+	p.Program = cmp.Or(p.Program, peak.Program)
+	if peak.Program == p.Program {
 		p.BusyThreads += peak.BusyThreads
 	}
 }

@@ -24,7 +24,9 @@ func (s Shape) Mem() Bytes {
 // Same compares cores and total memory, allowing for the rounding of each share.
 func (s Shape) Same(other Shape) bool {
 	difference := s.Mem() - other.Mem()
-	s.MemPerNode, s.MemPerCore, s.Native = other.MemPerNode, other.MemPerCore, other.Native
+	s.MemPerNode = other.MemPerNode
+	s.MemPerCore = other.MemPerCore
+	s.Native = other.Native
 	return s == other && max(difference, -difference) < Bytes(max(s.Cores(), 1))*MiB
 }
 

@@ -70,7 +70,8 @@ func (t *Timeline) Add(p Point) {
 	if n > 1 && difference(t.Points[n-2], t.Points[n-1]) < alike {
 		t.join(n - 2)
 	}
-	if t.Points = append(t.Points, p); len(t.Points) <= mostPoints {
+	t.Points = append(t.Points, p)
+	if len(t.Points) <= mostPoints {
 		return
 	}
 	loss := func(i int) float64 {
@@ -98,7 +99,8 @@ func difference(a, b Point) float64 {
 func (p Point) isGPUIdle() bool { return p.GPUs.Known && p.GPUs.Value == 0 }
 
 func (t *Timeline) join(i int) {
-	a, b := t.Points[i], t.Points[i+1]
+	a := t.Points[i]
+	b := t.Points[i+1]
 	mean := func(x, y float64) float64 { return (x*float64(a.Span) + y*float64(b.Span)) / float64(a.Span+b.Span) }
 	joined := b
 	if a.Wanted*float64(a.Span) > b.Wanted*float64(b.Span) {
@@ -106,8 +108,10 @@ func (t *Timeline) join(i int) {
 	}
 	joined.End, joined.Span, joined.Used, joined.Wanted = b.End, a.Span+b.Span, mean(a.Used, b.Used), mean(a.Wanted, b.Wanted)
 	joined.Levels = fewLevels(slices.Concat(a.levels(), b.levels()))
-	joined.Mem, joined.VMem = max(a.Mem, b.Mem), max(a.VMem, b.VMem)
-	if joined.GPUs = (Maybe[float64]{}); a.GPUs.Known && b.GPUs.Known {
+	joined.Mem = max(a.Mem, b.Mem)
+	joined.VMem = max(a.VMem, b.VMem)
+	joined.GPUs = (Maybe[float64]{})
+	if a.GPUs.Known && b.GPUs.Known {
 		joined.GPUs = Some(mean(a.GPUs.Value, b.GPUs.Value))
 	}
 	t.Points = slices.Replace(t.Points, i, i+2, joined)
@@ -135,7 +139,8 @@ func fewLevels(levels []Level) []Level {
 		if len(levels) <= most && step(closest) >= 2*alike {
 			return levels
 		}
-		a, b := levels[closest], levels[closest+1]
+		a := levels[closest]
+		b := levels[closest+1]
 		joined := Level{(a.Wanted*float64(a.Span) + b.Wanted*float64(b.Span)) / float64(a.Span+b.Span), a.Span + b.Span}
 		levels = slices.Replace(levels, closest, closest+2, joined)
 	}

@@ -70,7 +70,9 @@ func (b *brief) facter(prefix, id string) func(name, value string) {
 func (b *brief) addAlert(w *Renderer, a job.Alert, prefix string, r reader) {
 	e := w.entry(a, a.At)
 	// These can quote the user, and computed sentences are trusted.
-	e.Name, e.Reason, e.Program = "", "", ""
+	e.Name = ""
+	e.Reason = ""
+	e.Program = ""
 	_ = w.builtIn.word(&e) // The built-in templates are tested for every kind.
 	b.Findings = append(b.Findings, strings.Join(e.Summary, " "))
 	if lesson := strings.Join(e.Lesson, " "); lesson != "" && !slices.Contains(b.Lessons, lesson) {
@@ -88,15 +90,18 @@ func addUse(add func(name, value string), a job.Alert, e entry) {
 		return
 	}
 	add("time_used", e.Elapsed)
-	resource, used := "cores", e.Used+" cores"
+	resource := "cores"
+	used := e.Used + " cores"
 	switch {
 	case a.Kind == job.GPUIdle || a.Kind == job.GPUUnder:
-		if add("gpus_requested", e.Requested); a.Job.GPUsUsed.Known {
+		add("gpus_requested", e.Requested)
+		if a.Job.GPUsUsed.Known {
 			add("gpus_share_used", e.Used)
 		}
 		return
 	case a.SuggestedMem > 0:
-		if resource, used = "memory", e.Used; a.Job.MemPeak == 0 {
+		resource, used = "memory", e.Used
+		if a.Job.MemPeak == 0 {
 			used = ""
 		}
 	case a.SuggestedTime > 0:
@@ -105,7 +110,8 @@ func addUse(add func(name, value string), a job.Alert, e entry) {
 		resource, used = "nodes", ""
 	}
 	add(resource+"_requested", e.Requested)
-	if add(resource+"_used", used); e.Lately == "" {
+	add(resource+"_used", used)
+	if e.Lately == "" {
 		add(resource+"_idle", e.Unused)
 		add(resource+"_suggested", e.Suggested)
 	}
@@ -139,9 +145,11 @@ func (b *brief) addAdvice(add func(name, value string), a job.Advice, j job.Job,
 }
 
 func (b *brief) addMonth(m report.Month, r reader) {
-	add, u := b.facter("month_", ""), m.Usage
+	add := b.facter("month_", "")
+	u := m.Usage
 	add("jobs", text.Count(u.Jobs, "job"))
-	if add("total", report.Figure(u.CoreHours)+" core-hours"); u.Cores.Requested > 0 {
+	add("total", report.Figure(u.CoreHours)+" core-hours")
+	if u.Cores.Requested > 0 {
 		add("total_used", report.Figure(u.Cores.Used)+" core-hours")
 		add("total_idle", report.Figure(u.Cores.Unused())+" core-hours")
 		add("cores_share_used", fmt.Sprintf("%.0f%%", 100*u.Cores.Used/u.Cores.Requested))

@@ -59,7 +59,8 @@ func (d *Destination) UnmarshalText(data []byte) error {
 	*d = Destination{Scheme: scheme}
 	switch scheme {
 	case "sendmail", "file":
-		if d.Path = strings.TrimPrefix(rest, "//"); d.Path == "" && scheme == "file" {
+		d.Path = strings.TrimPrefix(rest, "//")
+		if d.Path == "" && scheme == "file" {
 			return errors.New("name a folder, as in file:mail")
 		}
 		return nil

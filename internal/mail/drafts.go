@@ -93,15 +93,20 @@ func (d *Drafts) sift(outbox []store.Message, now time.Time) (ready []store.Mess
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var failure error
-	failed, kept, notes := 0, map[string]*draft{}, map[string]*note{}
+	failed := 0
+	kept := map[string]*draft{}
+	notes = map[string]*note{}
 	for _, m := range outbox {
 		one := d.byID[m.ID]
 		if one == nil && d.wants(m) {
 			one = d.begin(m, now)
 		}
 		if one != nil {
-			if kept[m.ID], notes[m.ID] = one, one.note; one.failure != nil {
-				failed, failure, one.failure = failed+1, cmp.Or(failure, one.failure), nil
+			kept[m.ID], notes[m.ID] = one, one.note
+			if one.failure != nil {
+				failed++
+				failure = cmp.Or(failure, one.failure)
+				one.failure = nil
 			}
 		}
 		if one == nil || one.done {
@@ -143,7 +148,8 @@ func (d *Drafts) begin(m store.Message, now time.Time) *draft {
 		return nil
 	}
 	one := &draft{message: m, deadline: time.Now().Add(left)}
-	if d.unfinished++; !d.once {
+	d.unfinished++
+	if !d.once {
 		one.timer = time.AfterFunc(left, func() {
 			d.mu.Lock()
 			defer d.mu.Unlock()
@@ -166,7 +172,8 @@ func (d *Drafts) startMore() {
 			return
 		}
 		ctx, cancel := context.WithCancel(context.Background())
-		next.cancel, d.running = cancel, d.running+1
+		next.cancel = cancel
+		d.running++
 		d.workers.Go(func() {
 			written, err := d.author.write(ctx, next.message)
 			d.mu.Lock()
@@ -182,7 +189,10 @@ func (d *Drafts) end(one *draft, written *note, failure error) {
 	if one.done {
 		return
 	}
-	one.done, one.note, one.failure, d.unfinished = true, written, failure, d.unfinished-1
+	one.done = true
+	one.note = written
+	one.failure = failure
+	d.unfinished--
 	if one.timer != nil {
 		one.timer.Stop()
 	}

@@ -83,7 +83,8 @@ func (w *Renderer) entry(a job.Alert, now time.Time) entry {
 	e.addRerun(a.Rerun)
 	e.By, e.Cancelled, e.AskConsent, e.Waiting = shown(a.By), a.Action == job.Cancel, a.AskConsent, shown(j.Waiting)
 	e.IsSlurm = w.config.Scheduler == "slurm" || w.config.Scheduler == "" && !strings.ContainsAny(j.ID, ".[")
-	if e.NodeLoadKnown = j.Hosts.Load.Known; a.Lately > 0 {
+	e.NodeLoadKnown = j.Hosts.Load.Known
+	if a.Lately > 0 {
 		e.Lately = a.Lately.String()
 	}
 	if a.RecentLoad > 0 || a.Lately > 0 && a.Kind != job.Phases {
@@ -114,21 +115,26 @@ func (w *Renderer) entry(a job.Alert, now time.Time) entry {
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}}
 	case a.Kind.FollowsRestart():
 	case a.Kind == job.GPUIdle || a.Kind == job.GPUUnder:
-		e.Requested, e.Used = text.Count(j.GPUs, "GPU"), fmt.Sprintf("%.0f%%", 100*j.GPUsUsed.Value/float64(max(j.GPUs, 1)))
-		if e.Facts = append(e.Facts, fact{"Requested", e.Requested}); j.GPUsUsed.Known {
+		e.Requested = text.Count(j.GPUs, "GPU")
+		e.Used = fmt.Sprintf("%.0f%%", 100*j.GPUsUsed.Value/float64(max(j.GPUs, 1)))
+		e.Facts = append(e.Facts, fact{"Requested", e.Requested})
+		if j.GPUsUsed.Known {
 			e.Facts = append(e.Facts, fact{"Average use", e.Used})
 		}
 	case a.SuggestedMem > 0:
 		e.addMemory(a)
 	case a.SuggestedTime > 0:
 		e.Requested, e.Suggested = j.TimeLimit.String(), a.SuggestedTime.String()
-		if e.Unused = max(j.TimeLimit-j.Elapsed.Value, 0).String(); j.State == job.Timeout {
+		e.Unused = max(j.TimeLimit-j.Elapsed.Value, 0).String()
+		if j.State == job.Timeout {
 			e.Unused = ranOut
 		}
 		e.Facts = append(e.Facts, fact{"Time limit", e.Requested})
 	case a.SuggestedNodes > 0:
-		e.Requested, e.Suggested = text.Count(len(j.Nodes), "node"), text.Count(a.SuggestedNodes, "node")
-		e.Used, e.Unused = text.Count(j.Cores, "core"), text.Count(len(j.Nodes)-a.SuggestedNodes, "node")
+		e.Requested = text.Count(len(j.Nodes), "node")
+		e.Suggested = text.Count(a.SuggestedNodes, "node")
+		e.Used = text.Count(j.Cores, "core")
+		e.Unused = text.Count(len(j.Nodes)-a.SuggestedNodes, "node")
 		e.Facts = append(e.Facts, fact{"Requested", e.Requested + ", " + e.Used})
 	default:
 		e.addCores(a)
@@ -151,7 +157,8 @@ func (e *entry) addCores(a job.Alert) {
 	load, _ := a.Job.Load()
 	cores := a.Cores(a.Job)
 	e.Spread = len(a.Job.Nodes) > 1 && !a.Job.FirstNodeOnly
-	e.Requested, e.Suggested = text.Count(cores, "core"), text.Count(a.SuggestedCores, "core")
+	e.Requested = text.Count(cores, "core")
+	e.Suggested = text.Count(a.SuggestedCores, "core")
 	e.Used, e.Unused = fmt.Sprintf("%.1f", load), text.Count(cores-job.WholeCores(load), "core")
 	e.Facts = append(e.Facts, fact{"Requested", e.Requested},
 		fact{"Average use", fmt.Sprintf("%s cores (%.0f%% CPU)", e.Used, load*100)})
@@ -169,12 +176,15 @@ func (e *entry) addCores(a job.Alert) {
 
 func (e *entry) addProfile(seen job.Profile, load float64, a job.Alert) {
 	peak := max(seen.Peak, load, a.RecentLoad)
-	e.Peak, e.Uneven = fmt.Sprintf("%.1f", peak), seen.Narrow >= a.Job.Elapsed.Value/4 && peak >= 4
-	if e.Facts = append(e.Facts, fact{"Wanted at peak", e.Peak + " cores"}); e.Recent == "" {
+	e.Peak = fmt.Sprintf("%.1f", peak)
+	e.Uneven = seen.Narrow >= a.Job.Elapsed.Value/4 && peak >= 4
+	e.Facts = append(e.Facts, fact{"Wanted at peak", e.Peak + " cores"})
+	if e.Recent == "" {
 		e.Unused = text.Count(a.Cores(a.Job)-job.WholeCores(peak), "core")
 	}
 	if seen.Program != "" && seen.BusyThreads > 0 {
-		e.Program, e.Threads = shown(seen.Program), text.Count(seen.BusyThreads, "thread")
+		e.Program = shown(seen.Program)
+		e.Threads = text.Count(seen.BusyThreads, "thread")
 		e.Facts = append(e.Facts, fact{"Program", e.Program + ", with " + e.Threads + " at work"})
 	}
 }
@@ -186,7 +196,8 @@ func (e *entry) addMemory(a job.Alert) {
 	if max(unused, -unused) >= job.GiB {
 		unused = unused / job.GiB * job.GiB
 	}
-	if e.Unused = unused.String(); e.Killed && unused >= 0 {
+	e.Unused = unused.String()
+	if e.Killed && unused >= 0 {
 		e.Unused = ranOut
 	}
 	e.Facts = append(e.Facts, fact{"Requested", e.Requested})
@@ -199,7 +210,8 @@ func (e *entry) addMemory(a job.Alert) {
 }
 
 func (e *entry) addPointers(w *Renderer, a job.Alert) {
-	j, id := a.Job, text.ShellWord(e.ID)
+	j := a.Job
+	id := text.ShellWord(e.ID)
 	show := "sacct -j " + id + " -o JobID,State,Elapsed,AllocCPUS,TotalCPU,ReqMem,MaxRSS"
 	switch {
 	case w.config.Scheduler == "torque":

@@ -79,7 +79,8 @@ func patient(url string) llm.Config {
 // mailed sends one message with a model, or with none if the settings name none.
 func mailed(t *testing.T, c llm.Config, m store.Message) (sent, error) {
 	o := officeFor(t, Config{MonitorURL: "https://hpc.example.edu/{id}"})
-	if o.queue(t, m); c.BaseURL == "" {
+	o.queue(t, m)
+	if c.BaseURL == "" {
 		err := o.Deliver(t.Context())
 		return o.sent[0], err
 	}
@@ -113,7 +114,8 @@ func TestTheComputedWordsPassForEveryKind(t *testing.T) {
 	messages := []store.Message{monthly("report")}
 	for _, kind := range job.Kinds {
 		m := advice(string(kind), kind)
-		if m.Alerts[0].Job.TimeLimit = 86400; kind == job.TimeOut || kind == job.RepeatFailure {
+		m.Alerts[0].Job.TimeLimit = 86400
+		if kind == job.TimeOut || kind == job.RepeatFailure {
 			m.Alerts[0].Job.TimeLimit = m.Alerts[0].Job.Elapsed.Value
 		}
 		messages = append(messages, m)

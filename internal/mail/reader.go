@@ -100,7 +100,8 @@ func (t *toldIndex) before(ctx context.Context, kept store.Store, m store.Messag
 	if m.Queued.After(t.upTo) {
 		t.readOn(ctx, kept, m.Queued)
 	}
-	first, counts := m.Queued, map[job.Kind]int{}
+	first := m.Queued
+	counts := map[job.Kind]int{}
 	if len(m.Alerts) > 0 {
 		first = m.Alerts[0].At
 	}
@@ -124,7 +125,8 @@ func (t *toldIndex) readOn(ctx context.Context, kept store.Store, now time.Time)
 	}
 	recent := map[string][]telling{}
 	for user, all := range t.byUser {
-		if all = slices.DeleteFunc(all, func(one telling) bool { return one.at.Before(oldest) }); len(all) > 0 {
+		all = slices.DeleteFunc(all, func(one telling) bool { return one.at.Before(oldest) })
+		if len(all) > 0 {
 			recent[user] = all
 		}
 	}

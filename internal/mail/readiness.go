@@ -57,7 +57,9 @@ func (r *Readiness) start(ctx context.Context) <-chan struct{} {
 		err := r.config.greet(ctx)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.running, r.lastErr, r.lastTook = nil, err, time.Since(began)
+		r.running = nil
+		r.lastErr = err
+		r.lastTook = time.Since(began)
 	}()
 	return done
 }

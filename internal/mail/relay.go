@@ -86,7 +86,8 @@ func (c Config) client() (*gomail.Client, error) {
 		policy = gomail.NoTLS
 	}
 	if server.Scheme == "smtps" {
-		port, options = 465, append(options, gomail.WithSSL())
+		port = 465
+		options = append(options, gomail.WithSSL())
 	}
 	if given, err := strconv.Atoi(server.Port()); err == nil {
 		port = given

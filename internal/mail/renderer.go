@@ -122,11 +122,14 @@ func (w *Renderer) write(t *templates, m store.Message, personal *note, now time
 		if explained := personal != nil && i < mostExplained && t == w.builtIn && !e.Tolerated; explained || taught[a.Kind] {
 			e.Lesson = nil
 		}
-		p.Entries, taught[a.Kind] = append(p.Entries, e), true
+		p.Entries = append(p.Entries, e)
+		taught[a.Kind] = true
 	}
-	if p.Subject = p.Entries[0].Subject; len(alerts) > 1 {
+	p.Subject = p.Entries[0].Subject
+	if len(alerts) > 1 {
 		subject, err := execute(t.digest, "subject", p)
-		if p.Subject = oneLine(subject); err != nil {
+		p.Subject = oneLine(subject)
+		if err != nil {
 			return Email{}, err
 		}
 	}

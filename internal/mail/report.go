@@ -17,9 +17,11 @@ func writeReport(t *templates, m store.Message, personal *note) (Email, error) {
 		Personal *note
 	}
 	if m.Cluster != nil {
-		page.Page, page.Footer = m.Cluster.Page(), fmt.Sprintf("%s --all --month %s", footer, m.Cluster.Month)
+		page.Page = m.Cluster.Page()
+		page.Footer = fmt.Sprintf("%s --all --month %s", footer, m.Cluster.Month)
 	} else {
-		page.Page, page.Footer = m.Month.Page(), fmt.Sprintf("%s --month %s. To get no more advice or reports: jobcoach mail never", footer, m.Month.Month)
+		page.Page = m.Month.Page()
+		page.Footer = fmt.Sprintf("%s --month %s. To get no more advice or reports: jobcoach mail never", footer, m.Month.Month)
 	}
 	page.Personal = personal
 	rich, err := execute(t.report, t.report.Name(), page)

@@ -108,7 +108,8 @@ func (t *templates) word(e *entry) error {
 		worded, err := execute(t.kinds[e.Kind], part, e)
 		errs = append(errs, err)
 		for _, paragraph := range blankLine().Split(worded, -1) {
-			if paragraph = oneLine(paragraph); paragraph != "" {
+			paragraph = oneLine(paragraph)
+			if paragraph != "" {
 				list = append(list, paragraph)
 			}
 		}

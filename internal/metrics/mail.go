@@ -32,7 +32,8 @@ func StartRound(ctx context.Context, db store.Store, outbox []store.Message) (*R
 	for _, m := range outbox {
 		r.waiting[m.ID] = true
 	}
-	record.Looked, record.Outbox = true, len(r.waiting)
+	record.Looked = true
+	record.Outbox = len(r.waiting)
 	return r, r.save(ctx, record)
 }
 
@@ -50,7 +51,8 @@ func (r *Round) Answered(b *store.Batch) {
 			r.waiting[id] = true
 		}
 	}
-	r.record.Server, r.record.Outbox = up, len(r.waiting)
+	r.record.Server = up
+	r.record.Outbox = len(r.waiting)
 	shelf.Put(b, mailKey, r.record)
 }
 

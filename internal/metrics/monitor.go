@@ -87,11 +87,13 @@ func (r *monitorRecord) addAlert(a job.Alert) {
 }
 
 func (r *monitorRecord) addSighting(seen Sighting) {
-	if r.Scheduler = down; seen.Answered {
+	r.Scheduler = down
+	if seen.Answered {
 		r.Scheduler, r.LastPass = up, seen.At
 	}
 	for _, q := range r.Queues {
-		q.Jobs, q.Running = 0, usage{}
+		q.Jobs = 0
+		q.Running = usage{}
 	}
 	for i := range seen.Running {
 		q := r.Queues.of(&seen.Running[i])

@@ -18,7 +18,8 @@ type page struct {
 // family starts a gauge, or a counter if the name ends in _total.
 func (p *page) family(name, help string) {
 	kind := "gauge"
-	if p.name = "jobcoach_" + name; strings.HasSuffix(name, "_total") {
+	p.name = "jobcoach_" + name
+	if strings.HasSuffix(name, "_total") {
 		kind = "counter"
 	}
 	fmt.Fprintf(p, "# HELP %[1]s %[2]s\n# TYPE %[1]s %[3]s\n", p.name, help, kind)

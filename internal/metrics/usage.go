@@ -67,7 +67,9 @@ func (s *share) add(requested, used float64, measured bool, times float64) {
 		return
 	}
 	used = min(used, requested)
-	s.Measured, s.Used, s.Unused = s.Measured+requested*times, s.Used+used*times, s.Unused+(requested-used)*times
+	s.Measured += requested * times
+	s.Used += used * times
+	s.Unused += (requested - used) * times
 }
 
 func (u *usage) addRunning(j *job.Job) {

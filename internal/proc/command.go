@@ -51,7 +51,9 @@ func Run(ctx context.Context, c Command) (Output, error) {
 
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(limited, c.Name, c.Args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	cmd.Env = c.environment()
 	if c.Stdin != "" {
 		cmd.Stdin = strings.NewReader(c.Stdin)

@@ -38,7 +38,8 @@ type given map[string]string
 
 func (g given) set(n int, names ...string) {
 	for _, name := range names {
-		if g[name] = shell.Unknown; n > 0 {
+		g[name] = shell.Unknown
+		if n > 0 {
 			g[name] = strconv.Itoa(n)
 		}
 	}

@@ -98,7 +98,8 @@ func unwrap(call shell.Call) command {
 		if !ok {
 			break
 		}
-		c.args, c.enclosed = rest, c.enclosed || w.encloses
+		c.args = rest
+		c.enclosed = c.enclosed || w.encloses
 		c.takeThreadsFrom(own)
 		if w.launcher {
 			c.launch = w.launch(name, own, rest)

@@ -102,7 +102,8 @@ func identify(call shell.Call, catalog *apps.Catalog) (Run, bool) {
 		_, run.App = catalog.Find("", "")
 		return run, c.launch != nil
 	}
-	run.Program, run.Args = c.args[0], c.args[1:]
+	run.Program = c.args[0]
+	run.Args = c.args[1:]
 	run.Name, run.App = catalog.Find(run.Program.Base(), firstText(run.Args))
 	if jar, ok := Flag(run.Args, "-jar"); ok && run.Name == "java" {
 		if name, app := catalog.Find(jar.Word.Base(), ""); app.Kind != apps.Interpreter && name != "" {
@@ -188,7 +189,8 @@ func threadsOf(run Run, openMP *shell.Word) Count {
 	ranks, _ := Flag(run.Args, app.RankFlags...)
 	each, _ := Flag(run.Args, app.RankThreadFlags...)
 	if ranks.Known && each.Known {
-		each.By, each.N = ranks.By+" "+ranks.Word.Text+" "+each.By, ranks.N*each.N
+		each.By = ranks.By + " " + ranks.Word.Text + " " + each.By
+		each.N = ranks.N * each.N
 		return each
 	}
 	if openMP != nil && app.OpenMP {

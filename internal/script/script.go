@@ -217,7 +217,8 @@ func (s *Script) Under(r directive.Request) *Script {
 }
 
 func (s *Script) follow(r directive.Request) {
-	s.Trace, s.Runs = shell.Trace{}, nil
+	s.Trace = shell.Trace{}
+	s.Runs = nil
 	// These two run most bash as it is. Where they differ, we stop following.
 	if !s.IsBash() && s.Interpreter != "ksh" && s.Interpreter != "zsh" {
 		return

@@ -116,7 +116,8 @@ func (v Session) Answer(ctx context.Context, id string, answer job.Answer) ([]st
 	var answered []string
 	for _, j := range listing.Jobs {
 		if err == nil && j.State == job.Running && v.maySee(j) {
-			err, answered = v.Live.Answer(ctx, j, answer, v.User()), append(answered, j.ID)
+			err = v.Live.Answer(ctx, j, answer, v.User())
+			answered = append(answered, j.ID)
 		}
 	}
 	switch {

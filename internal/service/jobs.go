@@ -155,7 +155,8 @@ func ranked(jobs []job.Job) []Ranked {
 	list := make([]Ranked, len(jobs))
 	for i := range jobs {
 		j, r := &jobs[i], &list[i]
-		if r.Entry = profile.Labelled(*j); advice.ShowsCores(j) {
+		r.Entry = profile.Labelled(*j)
+		if advice.ShowsCores(j) {
 			r.IdleCoreHours = job.Some(advice.LostCoreHours(*j))
 		}
 		for _, loss := range r.Labels.Losses(j) {

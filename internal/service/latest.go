@@ -33,7 +33,8 @@ func (v Session) Latest(ctx context.Context) ([]job.Job, error) {
 	if err != nil && len(ended)+len(running) == 0 && !errors.Is(err, exec.ErrNotFound) {
 		return nil, fmt.Errorf("%w: %w", ErrScheduler, err)
 	}
-	jobs, seen := slices.Concat(ended, stillRunning(running, ended), listing.Jobs), map[string]bool{}
+	jobs := slices.Concat(ended, stillRunning(running, ended), listing.Jobs)
+	seen := map[string]bool{}
 	slices.Reverse(jobs)
 	jobs = slices.DeleteFunc(jobs, func(j job.Job) bool {
 		isRepeat := seen[j.Attempt()]

@@ -111,7 +111,8 @@ func (v Session) listed(ctx context.Context, id string) (scheduler.Listing, erro
 	if v.Scheduler == directive.Slurm {
 		form = slurmID
 	}
-	if id = job.ShortID(arrayOfRange(id)); !form().MatchString(id) {
+	id = job.ShortID(arrayOfRange(id))
+	if !form().MatchString(id) {
 		return scheduler.Listing{}, nil
 	}
 	return v.Live.Jobs(ctx, scheduler.Query{IDs: []string{id}})
@@ -129,7 +130,8 @@ var jobID = text.Pattern(`^\d{1,12}([_+]\d{1,10}|\[\d{0,10}\])?(\.[\w.-]{1,253})
 
 // find returns the last attempt that the caller may see. Someone else's job is not found.
 func (v Session) find(ctx context.Context, id string) (job.Job, error) {
-	if id = arrayOfRange(id); !jobID().MatchString(id) {
+	id = arrayOfRange(id)
+	if !jobID().MatchString(id) {
 		return job.Job{}, ErrNotFound
 	}
 	last := func(jobs []job.Job) (found job.Job) {

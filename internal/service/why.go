@@ -137,7 +137,8 @@ func WhyOf(id string, j job.Job, advice *pending.Advice, log []job.Alert) Why {
 		return why
 	}
 	why.Summary = fmt.Sprintf("Job %s is %s", j.ID, strings.ReplaceAll(string(j.State), "_", " "))
-	if load, measured := j.Load(); j.Waiting != "" {
+	load, measured := j.Load()
+	if j.Waiting != "" {
 		why.Summary += "; the scheduler says: " + strings.TrimSuffix(j.Waiting, ".")
 	} else if measured {
 		why.Summary += fmt.Sprintf(", with %.1f of %d cores busy on average", load, j.CoresChosen())
@@ -168,8 +169,10 @@ func (v Session) Why(ctx context.Context, id string) (Why, error) {
 	}
 	log, err := v.decisions(ctx, j)
 	var advice *pending.Advice
-	if found := j; j.State == job.Pending {
-		if j, advice, _ = Standing(ctx, v.Live, v.Scheduler, v.Site().Additions.Policy, job.ShortID(arrayOfRange(id)), func() (job.Job, error) { return found, nil }); !v.maySee(j) {
+	found := j
+	if j.State == job.Pending {
+		j, advice, _ = Standing(ctx, v.Live, v.Scheduler, v.Site().Additions.Policy, job.ShortID(arrayOfRange(id)), func() (job.Job, error) { return found, nil })
+		if !v.maySee(j) {
 			return Why{}, ErrNotFound
 		}
 	}

@@ -98,7 +98,8 @@ func (l Limits) AccountCap(account string) (lowest Cap, found bool) {
 			break
 		}
 		if limit := coreHours(a.RunningCoreHours); limit > 0 && (!found || limit < lowest.Limit) {
-			lowest, found = Cap{Account: account, Limit: limit}, true
+			lowest = Cap{Account: account, Limit: limit}
+			found = true
 		}
 		account = a.Parent
 	}

@@ -92,7 +92,8 @@ func Load(path string) (*Site, error) {
 // Add puts more additions before those that the site has.
 func (s *Site) Add(more Additions) {
 	a := &s.Additions
-	a.Options, a.NodePaths = slices.Concat(more.Options, a.Options), slices.Concat(more.NodePaths, a.NodePaths)
+	a.Options = slices.Concat(more.Options, a.Options)
+	a.NodePaths = slices.Concat(more.NodePaths, a.NodePaths)
 	a.Applications = slices.Concat(a.Applications, more.Applications)
 	a.Policy = Policy{
 		UsageThreshold: cmp.Or(more.Policy.UsageThreshold, a.Policy.UsageThreshold),

@@ -24,12 +24,14 @@ type Width struct {
 // Width returns false for a job that is not wide, or if a figure is unknown.
 func (q Queue) Width(nodes int, length job.Seconds) (Width, bool) {
 	const fewestNodes, leastShare, month = 4, 0.1, 30 * 24 * 3600
-	n, m := float64(nodes), float64(q.NodeCount)
+	n := float64(nodes)
+	m := float64(q.NodeCount)
 	if nodes < fewestNodes || n < leastShare*m || n > m || q.MaxTime <= 0 || length <= 0 {
 		return Width{}, false
 	}
 	collect := n * float64(q.MaxTime/time.Second) / m
-	idle, work := n*collect/2, n*float64(length)
+	idle := n * collect / 2
+	work := n * float64(length)
 	return Width{
 		Nodes: nodes, Of: q.NodeCount, Collect: job.Seconds(collect), Idle: job.Seconds(idle),
 		MonthShare: idle / (m * month), Efficiency: work / (work + idle),

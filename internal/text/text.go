@@ -38,7 +38,8 @@ func Visible(s string) string {
 func Clip(s string, limit int) string {
 	count := 0
 	for i := range s {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return s[:i] + "…"
 		}
 	}
@@ -59,7 +60,8 @@ func Nearest(word string, candidates []string) (string, bool) {
 	if len(word) > longestWord {
 		return "", false
 	}
-	best, bestDistance := "", min(len(word)/3, 2)+1
+	best := ""
+	bestDistance := min(len(word)/3, 2) + 1
 	for _, c := range candidates {
 		if d := levenshtein.ComputeDistance(word, c); d < bestDistance {
 			best, bestDistance = c, d

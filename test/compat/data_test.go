@@ -32,7 +32,8 @@ func full[T any]() (value T) {
 	var fill func(v reflect.Value, depth int)
 	fill = func(v reflect.Value, depth int) {
 		const deepest = 9
-		switch n++; {
+		n++
+		switch {
 		case !v.CanSet() || depth > deepest:
 		case v.Type() == reflect.TypeFor[time.Time]():
 			v.Set(reflect.ValueOf(noon))

@@ -30,7 +30,8 @@ func TestNoNameDisappears(t *testing.T) {
 		routes(t), identifiers(), exported(t), printedFields(t))
 	promised := strings.Split(strings.TrimSpace(string(read(t, list))), "\n")
 	require.Empty(t, missing(promised, now), "these were promised, and are gone")
-	if slices.Sort(now); *update {
+	slices.Sort(now)
+	if *update {
 		require.NoError(t, os.WriteFile(list, []byte(strings.Join(slices.Compact(now), "\n")+"\n"), 0o600))
 		return
 	}
@@ -104,7 +105,8 @@ func fields(prefix string, schema *openapi3.Schema) (names []string) {
 		names = fields(prefix+"[]", schema.Items.Value)
 	}
 	for name, property := range schema.Properties {
-		if names = append(names, prefix+"."+name); property.Ref == "" {
+		names = append(names, prefix+"."+name)
+		if property.Ref == "" {
 			names = append(names, fields(prefix+"."+name, property.Value)...)
 		}
 	}

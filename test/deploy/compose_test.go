@@ -60,7 +60,8 @@ func TestComposeMountsWhatExistsAndMakesEverySecret(t *testing.T) {
 			}
 		}
 		for name, value := range s.Environment {
-			if settings += value + "\n"; regexp.MustCompile(`PASSWORD|SECRET|TOKEN`).MatchString(name) {
+			settings += value + "\n"
+			if regexp.MustCompile(`PASSWORD|SECRET|TOKEN`).MatchString(name) {
 				assert.Regexp(t, "^/secrets/", value, name)
 			}
 		}

@@ -109,7 +109,8 @@ func startPrometheus(t *testing.T) prometheus {
 	require.NoError(t, free.Close())
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() {
-		if _ = cmd.Wait(); t.Failed() { // the end of the test's context has killed it
+		_ = cmd.Wait()
+		if t.Failed() { // the end of the test's context has killed it
 			t.Log(log.String())
 		}
 	})

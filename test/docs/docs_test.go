@@ -48,7 +48,8 @@ func TestEveryYAMLExampleLoads(t *testing.T) {
 	for path, page := range pages(t) {
 		for _, example := range blocks(page, "yaml") {
 			// Another program's file says whose it is in its first line.
-			if count++; yamlfile.Parse(path, example, &site.Site{}) != nil && !strings.HasPrefix(example, "# ") {
+			count++
+			if yamlfile.Parse(path, example, &site.Site{}) != nil && !strings.HasPrefix(example, "# ") {
 				assert.NoError(t, yamlfile.Parse(path, example, &config.Config{}), example)
 			}
 		}
@@ -139,7 +140,8 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 				target = filepath.Join(filepath.Dir(path), m[1])
 			}
 			_, err := os.Stat(target)
-			if assert.NoError(t, err, path); m[2] == "" {
+			assert.NoError(t, err, path)
+			if m[2] == "" {
 				continue
 			}
 			content, _ := os.ReadFile(target)

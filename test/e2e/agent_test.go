@@ -56,7 +56,8 @@ func TestSyntheticLoadsAreJudgedByWhatTheyWant(t *testing.T) {
 		{`for i in 1 2; do setsid -f timeout 10 sh -c 'while :; do :; done'; done; sleep 10`, "-c2", "", 0},
 	} {
 		id := alice.submit(spin+c.body, c.cores, "--mem=1G")
-		if want[id] = (alert{}); c.kind != "" {
+		want[id] = (alert{})
+		if c.kind != "" {
 			want[id] = alert{Job: id, Kind: c.kind, Action: "none", Would: "mail", Cores: c.suggested}
 		}
 	}

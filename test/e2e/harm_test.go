@@ -69,7 +69,8 @@ func setUpHazards(t *testing.T, owner *person, folder string) (hazards []hazard)
 		script, err := os.ReadFile(name)
 		require.NoError(t, err)
 		// That one leaves no files, and has a test of its own.
-		if name = filepath.Base(name); name == "tres-per-task.sh" {
+		name = filepath.Base(name)
+		if name == "tres-per-task.sh" {
 			continue
 		}
 		h := hazard{person: owner.in(folder + "/" + name), name: name, script: string(script)}

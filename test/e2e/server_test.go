@@ -206,7 +206,8 @@ func TestATokenSignsInOverTLSUntilItIsRevoked(t *testing.T) {
 	assert.NotContains(t, list, token)
 	require.Len(t, listed.Tokens, 2)
 	for _, one := range listed.Tokens {
-		if assert.Equal(t, "carol", one.User); one.Kind == "bearer" {
+		assert.Equal(t, "carol", one.User)
+		if one.Kind == "bearer" {
 			assert.Equal(t, "Revoked 2 tokens.", s.must("jobcoach", "token", "revoke", one.ID))
 		}
 	}

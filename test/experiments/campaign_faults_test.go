@@ -52,10 +52,12 @@ func (s *site) injectFaults(ctx context.Context, random *rand.Rand) map[string]s
 			aimed, mend := f.strike(random)
 			fmt.Printf("%s  %4.0f s  %s\n", time.Now().Format(time.TimeOnly), time.Since(begun).Seconds(), f.name)
 			n := struck[f.name]
-			if n.all++; aimed {
+			n.all++
+			if aimed {
 				n.aimed++
 			}
-			if struck[f.name] = n; mend != nil {
+			struck[f.name] = n
+			if mend != nil {
 				time.Sleep(lasting)
 				mend()
 			}
@@ -151,7 +153,8 @@ func (s *site) fillVolume(random *rand.Rand) (bool, func()) {
 	return aimed, func() {
 		require.NoError(s.b, os.Remove(filler.Name()))
 		// Redis exits when it cannot write its journal, which takes it a moment.
-		if time.Sleep(time.Second); s.redis != nil {
+		time.Sleep(time.Second)
+		if s.redis != nil {
 			s.redis.start()
 		}
 	}

@@ -98,7 +98,8 @@ func (o *owners) submit(k kind, random *rand.Rand) {
 	case hoarder:
 		first, options = 16*time.Second, []string{"--mem=20G"}
 	}
-	if o.sbatch(s, first, percent, options...); k == parent && s.id != "" {
+	o.sbatch(s, first, percent, options...)
+	if k == parent && s.id != "" {
 		condition := []string{"afterok", "afterany"}[random.IntN(2)]
 		o.sbatch(&submission{kind: dependant, after: s.id}, time.Second, 0, "--mem=1G", "--dependency="+condition+":"+s.id)
 	}
@@ -172,7 +173,8 @@ func (o *owners) collect() (tasks []task) {
 		var err error
 		left, err = o.queued()
 		require.NoError(o.b, err)
-		if o.answer(left); len(left) == 0 {
+		o.answer(left)
+		if len(left) == 0 {
 			break
 		}
 	}

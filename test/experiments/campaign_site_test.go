@@ -151,7 +151,8 @@ func (s *site) commands() (all []command) {
 	content, err := os.ReadFile(filepath.Join(s.admin, "commands"))
 	require.NoError(s.b, err)
 	for line := range strings.Lines(string(content)) {
-		if f := strings.Fields(line); strings.HasSuffix(line, "\n") {
+		f := strings.Fields(line)
+		if strings.HasSuffix(line, "\n") {
 			pid, _ := strconv.Atoi(f[1])
 			all = append(all, command{epoch(f[0]), pid, f[2], f[3]})
 		}

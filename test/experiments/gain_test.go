@@ -34,7 +34,8 @@ func workload(random *rand.Rand) []order {
 	orders := make([]order, 80)
 	for i := range orders {
 		o := order{arrives: time.Duration(i) * 1500 * time.Millisecond, lasts: time.Duration(30*math.Pow(8, random.Float64())) * time.Second}
-		if o.asks, o.needs = 4*(1+random.IntN(4)), 1; i%4 != 0 {
+		o.asks, o.needs = 4*(1+random.IntN(4)), 1
+		if i%4 != 0 {
 			o.asks = 1 + random.IntN(3)
 			o.needs = o.asks
 		}

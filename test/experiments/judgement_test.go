@@ -135,7 +135,8 @@ func report(b *testing.B, outcomes []outcome) {
 				continue
 			}
 			fmt.Fprint(table, "\tok")
-			if all[m.name]++; isSlow {
+			all[m.name]++
+			if isSlow {
 				slow[m.name]++
 			}
 		}

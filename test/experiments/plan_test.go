@@ -86,7 +86,8 @@ func plan() (trials []trial) {
 func TestPlanIsBalanced(t *testing.T) {
 	all, slow := map[verdict]int{}, map[verdict]int{}
 	for _, one := range plan() {
-		if all[one.truth()]++; one.start != "prompt" {
+		all[one.truth()]++
+		if one.start != "prompt" {
 			slow[one.truth()]++
 		}
 	}

@@ -23,7 +23,9 @@ func run(args []string) error {
 	if len(args) != 3 {
 		return errors.New("usage: helpfiles FOLDER VERSION YYYY-MM-DD")
 	}
-	folder, version, date := args[0], args[1], args[2]
+	folder := args[0]
+	version := args[1]
+	date := args[2]
 	if _, err := time.Parse(time.DateOnly, date); err != nil {
 		return err
 	}

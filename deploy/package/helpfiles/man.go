@@ -51,7 +51,8 @@ func pageName(cmd *cobra.Command) string { return strings.ReplaceAll(cmd.Command
 
 func manPage(cmd *cobra.Command, version, date string) string {
 	var page strings.Builder
-	name, usage := pageName(cmd), cmd.UseLine()
+	name := pageName(cmd)
+	usage := cmd.UseLine()
 	if cmd.HasAvailableSubCommands() {
 		usage = cmd.CommandPath() + " COMMAND [flags]"
 	}

@@ -87,7 +87,8 @@ func (a *adviser) limitBefore(due time.Time) job.Seconds {
 // freeHosts returns the nodes with free cores, the last one due first. Due then
 // takes in reservations too.
 func (a *adviser) freeHosts() (free []scheduler.Host) {
-	closes, own := map[string]time.Time{}, map[string]bool{}
+	closes := map[string]time.Time{}
+	own := map[string]bool{}
 	for _, r := range a.Reservations.Value {
 		from := r.Start
 		if r.Name == a.Job.Reservation {
@@ -127,14 +128,17 @@ func (a *adviser) describeWindows(free []scheduler.Host) {
 	var parts []string
 	cores := 0
 	for i, h := range free {
-		if cores += h.FreeCores; i+1 < len(free) && free[i+1].Due.Equal(h.Due) {
+		cores += h.FreeCores
+		if i+1 < len(free) && free[i+1].Due.Equal(h.Due) {
 			continue
 		}
-		w, part := Window{Cores: cores}, text.Count(cores, "core")+" that no waiting job is due to get"
+		w := Window{Cores: cores}
+		part := text.Count(cores, "core") + " that no waiting job is due to get"
 		if !h.Due.Equal(never) {
 			w.Until, part = h.Due, fmt.Sprintf("%s until %s", text.Count(cores, "core"), a.when(h.Due))
 		}
-		if a.advice.Windows = append(a.advice.Windows, w); len(parts) < mostShown {
+		a.advice.Windows = append(a.advice.Windows, w)
+		if len(parts) < mostShown {
 			parts = append(parts, part)
 		}
 	}

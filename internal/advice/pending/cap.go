@@ -39,7 +39,8 @@ func (a *adviser) explainCap() {
 	if !tightest.Drains {
 		a.say("On this cluster a running job holds its whole time limit until it ends.")
 	}
-	cores, factor := a.coresGiven(), site.CoreTime(a.Factor.Value)
+	cores := a.coresGiven()
+	factor := site.CoreTime(a.Factor.Value)
 	if cores == 0 || !a.Factor.Known || factor == 0 || a.Job.TimeLimit <= 0 {
 		return
 	}
@@ -57,11 +58,13 @@ func (a *adviser) explainCap() {
 		a.say("That fits by now, so the scheduler should take it up again shortly.")
 		return
 	default:
-		if figures.FitsAt = a.fitsAt(figures.Needed); !figures.FitsAt.IsZero() {
+		figures.FitsAt = a.fitsAt(figures.Needed)
+		if !figures.FitsAt.IsZero() {
 			a.say("There is room by about %s, or sooner if jobs end early, unless other waiting jobs take it first.", a.when(figures.FitsAt))
 		}
 	}
-	if a.offerWithin(figures.Remaining/factor, "fits under the cap now"); a.advice.Stuck && len(a.advice.Remedies) == 0 {
+	a.offerWithin(figures.Remaining/factor, "fits under the cap now")
+	if a.advice.Stuck && len(a.advice.Remedies) == 0 {
 		a.offerWithin(lowest.Limit/factor, "fits under the cap once no other job holds any of it")
 	}
 	if a.advice.Stuck {
@@ -84,7 +87,8 @@ func (a *adviser) coresGiven() int {
 
 // offerWithin offers the longest limit, and the most cores, that fit.
 func (a *adviser) offerWithin(budget site.CoreTime, gain string) {
-	threads, nodes := 1, max(a.Shape.Nodes, 1)
+	threads := 1
+	nodes := max(a.Shape.Nodes, 1)
 	for _, h := range a.Hosts {
 		threads = max(threads, h.Threads)
 	}

@@ -67,9 +67,12 @@ func (a *adviser) smaller(cores int, limit job.Seconds, gain string) Remedy {
 	if a.Job.Mem > 0 {
 		slurm += fmt.Sprint(" MinMemoryNode=", a.Job.Mem.In(job.MiB))
 	}
-	pbs, length := "select="+chunkCores().ReplaceAllString(a.Shape.Native, fmt.Sprint("ncpus=", cores)), a.Job.TimeLimit
+	pbs := "select=" + chunkCores().ReplaceAllString(a.Shape.Native, fmt.Sprint("ncpus=", cores))
+	length := a.Job.TimeLimit
 	if limit > 0 {
-		slurm, pbs, length = slurm+" TimeLimit="+clock(limit), pbs+",walltime="+clock(limit), limit
+		slurm = slurm + " TimeLimit=" + clock(limit)
+		pbs = pbs + ",walltime=" + clock(limit)
+		length = limit
 	}
 	inPlace := a.Shape.Tasks == 1 && !a.WholeNodes && a.Dialect != directive.Torque && !strings.Contains(a.Shape.Native, "ompthreads")
 	// A new job goes to the back of the queue, where more jobs are ahead of it.

@@ -15,7 +15,8 @@ func (a *adviser) explainThreshold() {
 		a.say("Here that happens once a project has used %g times its allocation, or the allocation has ended.", multiple)
 	}
 	bonus := a.policy.Bonus
-	limit, move := seconds(bonus.MaxTime), ""
+	limit := seconds(bonus.MaxTime)
+	move := ""
 	if bonus.QOS != "" && !strings.EqualFold(bonus.QOS, a.Job.QOS) {
 		move = " QOS=" + text.ShellWord(bonus.QOS)
 	}
@@ -23,7 +24,8 @@ func (a *adviser) explainThreshold() {
 	case limit == 0 || a.Job.TimeLimit == 0:
 	case a.isShorter(limit):
 		r := a.shorter(limit, "makes it a bonus job, which this site still runs when there is room")
-		r.Kind, r.Command = "bonus", r.Command+move
+		r.Kind = "bonus"
+		r.Command += move
 		a.offer(r)
 	case move != "":
 		a.offer(Remedy{
@@ -80,7 +82,9 @@ func (a *adviser) offerDevelopment() {
 
 // suits checks the site's limits, and the reservation itself where it can be seen.
 func (a *adviser) suits(d site.Development) bool {
-	j, nodes, cores := a.Job, a.Shape.Nodes, a.coresGiven()
+	j := a.Job
+	nodes := a.Shape.Nodes
+	cores := a.coresGiven()
 	if j.Reservation != "" || j.Queue == d.Reservation || j.TimeLimit <= 0 || j.TimeLimit > seconds(d.MaxTime) || nodes == 0 || cores == 0 || a.Tasks > 1 {
 		return false
 	}
@@ -93,7 +97,8 @@ func (a *adviser) suits(d site.Development) bool {
 		if r.Closed || r.Start.After(a.now) || r.End.Before(a.now.Add(j.TimeLimit.Duration())) || !a.hasNodesIn(r) {
 			return false
 		}
-		nodes, cores = nodes+r.OwnNodes, cores+r.OwnCores
+		nodes += r.OwnNodes
+		cores += r.OwnCores
 	}
 	return (d.MaxNodes == 0 || nodes <= d.MaxNodes) && (d.MaxCores == 0 || cores <= d.MaxCores)
 }

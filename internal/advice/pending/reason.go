@@ -54,7 +54,8 @@ const (
 
 func (a *adviser) explainReason() {
 	r := a.lookUp()
-	a.advice.Cause, a.advice.Stuck = r.cause, a.advice.Stuck || r.stuck
+	a.advice.Cause = r.cause
+	a.advice.Stuck = a.advice.Stuck || r.stuck
 	a.Backfills = a.Backfills && !r.barsBackfill
 	if r.meaning != "" {
 		a.say("%s", r.meaning)

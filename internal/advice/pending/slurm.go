@@ -140,7 +140,10 @@ func slurmLimit(name string) reason {
 	if m == nil || limitedResources[strings.ToLower(m[3])] == "" {
 		return reason{}
 	}
-	kind, what, timed, scope := m[2], limitedResources[strings.ToLower(m[3])], m[4], m[5]
+	kind := m[2]
+	what := limitedResources[strings.ToLower(m[3])]
+	timed := m[4]
+	scope := m[5]
 	owner, listing := "QOS", "sacctmgr -p show qos"
 	if m[1] == "Assoc" {
 		owner, listing = "account", `sacctmgr -p show assoc user="$USER"`
@@ -151,13 +154,19 @@ func slurmLimit(name string) reason {
 	r := reason{remedy: "See the limits.", command: listing}
 	switch {
 	case kind == "Min":
-		r.cause, r.stuck, r.remedy = jobLimit, true, "See the limits, and submit it again with more, or to another queue or QOS."
+		r.cause = jobLimit
+		r.stuck = true
+		r.remedy = "See the limits, and submit it again with more, or to another queue or QOS."
 		r.meaning = fmt.Sprintf("It asks for less than the minimum that its QOS sets on %s, so it never starts as it is.", what)
 	case scope == "Job" || scope == "Node":
-		r.cause, r.stuck, r.remedy = jobLimit, true, "See the limits, and submit it again within them, or with another "+owner+"."
+		r.cause = jobLimit
+		r.stuck = true
+		r.remedy = "See the limits, and submit it again within them, or with another " + owner + "."
 		r.meaning = fmt.Sprintf("It passes its %s's limit on %s for one %s, so it never starts as it is.", owner, what, strings.ToLower(scope))
 	case kind == "Grp" && (timed == "Minutes" || m[3] == "Wall"):
-		r.cause, r.remedy, r.command = allocationSpent, "Ask the project's leader or the admins for more. A smaller or shorter job may still fit.", ""
+		r.cause = allocationSpent
+		r.remedy = "Ask the project's leader or the admins for more. A smaller or shorter job may still fit."
+		r.command = ""
 		r.meaning = fmt.Sprintf("Its %s has too little left of its budget of %s. It waits until that is raised or renewed, or old use has faded.", owner, what)
 	default:
 		whose := cmp.Or(map[string]string{"User": "your running jobs", "Account": "your account's running jobs"}[scope], "the jobs that run under it")

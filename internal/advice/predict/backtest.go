@@ -95,7 +95,8 @@ func (p *Replay) Backtest(accepted Risk) (results [resources]*Result) {
 func score(runs []*run, accepted Risk) (sums [resources]Result) {
 	var recent lastUses
 	each(runs, func(r *run, e *evidence, earlier []*run) {
-		result, s := &sums[e.of], e.suggest(accepted)
+		result := &sums[e.of]
+		s := e.suggest(accepted)
 		result.add(r, e.of, s.Amount)
 		if r.truth(e.of) > s.Asked {
 			result.Overran++
@@ -140,7 +141,9 @@ func (l *lastUses) of(of Resource, earlier []*run) []float64 {
 
 // add takes 0 for no suggestion, and caps any at the request.
 func (s *Score) add(r *run, of Resource, suggested float64) {
-	asked, used, weight := r.of[of].asked, r.truth(of), r.weight(of)
+	asked := r.of[of].asked
+	used := r.truth(of)
+	weight := r.weight(of)
 	suggested = min(cmp.Or(suggested, asked), asked)
 	s.N++
 	s.use += used * weight
@@ -155,13 +158,20 @@ func (s *Score) add(r *run, of Resource, suggested float64) {
 }
 
 func (s *Score) include(other Score) {
-	s.N, s.Short, s.ShortWeighted = s.N+other.N, s.Short+other.Short, s.ShortWeighted+other.ShortWeighted
-	s.WasteRemoved, s.Accuracy, s.use, s.waste = s.WasteRemoved+other.WasteRemoved, s.Accuracy+other.Accuracy, s.use+other.use, s.waste+other.waste
+	s.N += other.N
+	s.Short += other.Short
+	s.ShortWeighted += other.ShortWeighted
+	s.WasteRemoved += other.WasteRemoved
+	s.Accuracy += other.Accuracy
+	s.use += other.use
+	s.waste += other.waste
 }
 
 func (r *Result) include(other *Result) {
 	r.Score.include(other.Score)
-	r.Suggested, r.StatedShort, r.Overran = r.Suggested+other.Suggested, r.StatedShort+other.StatedShort, r.Overran+other.Overran
+	r.Suggested += other.Suggested
+	r.StatedShort += other.StatedShort
+	r.Overran += other.Overran
 	for i := range r.Baselines {
 		r.Baselines[i].include(other.Baselines[i].Score)
 	}
@@ -169,14 +179,18 @@ func (r *Result) include(other *Result) {
 
 func (s *Score) finish() {
 	n := float64(s.N)
-	s.Short, s.ShortWeighted, s.Accuracy = s.Short/n, s.ShortWeighted/s.use, s.Accuracy/n
+	s.Short /= n
+	s.ShortWeighted /= s.use
+	s.Accuracy /= n
 	s.WasteRemoved /= cmp.Or(s.waste, 1)
 }
 
 func (r *Result) finish() {
 	r.Score.finish()
 	n := float64(r.N)
-	r.Suggested, r.StatedShort, r.Overran = r.Suggested/n, r.StatedShort/n, r.Overran/n
+	r.Suggested /= n
+	r.StatedShort /= n
+	r.Overran /= n
 	for i := range r.Baselines {
 		r.Baselines[i].Name = rules[i].name
 		r.Baselines[i].finish()

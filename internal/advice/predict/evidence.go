@@ -60,20 +60,28 @@ const (
 
 func (c *circle) add(r *run, atLeast bool, fading float64, over, shown int) {
 	worth := 1.0
-	if gap := r.submit - c.lastSubmit; c.count == 0 {
-		c.faded, c.highest, c.latest = 1, over, over
+	gap := r.submit - c.lastSubmit
+	if c.count == 0 {
+		c.faded = 1
+		c.highest = over
+		c.latest = over
 	} else if max(gap, -gap) < burstGap {
 		worth = burstWeight
 	}
 	weight := c.faded * worth
 	c.faded *= 1 - fading*worth
 	if atLeast {
-		shown, weight = over, weight*unfinishedWeight
+		shown = over
+		weight *= unfinishedWeight
 	} else {
 		halvings := float64(over) / stepsPerHalving
-		c.weight, c.sum, c.squares = c.weight+weight, c.sum+weight*halvings, c.squares+weight*halvings*halvings
+		c.weight += weight
+		c.sum += weight * halvings
+		c.squares += weight * halvings * halvings
 	}
-	c.count, c.lastSubmit, c.highest = c.count+1, r.submit, min(c.highest, over)
+	c.count++
+	c.lastSubmit = r.submit
+	c.highest = min(c.highest, over)
 	c.over[over] += weight
 	c.shown[min(shown, over)] += weight
 }
@@ -118,7 +126,8 @@ func (e *evidence) gather(next *run, window []*run, of Resource) {
 	// These are the bases to choose from, the best first.
 	var ofTwins, ofKin, ofRequest []*run
 	for _, r := range window {
-		if e.usualSize += r.size(of, r.of[Time].used) / float64(len(window)); next.submit-r.submit < paceWithin {
+		e.usualSize += r.size(of, r.of[Time].used) / float64(len(window))
+		if next.submit-r.submit < paceWithin {
 			e.pace++
 		}
 		if r.of[of].used == 0 {
@@ -130,7 +139,8 @@ func (e *evidence) gather(next *run, window []*run, of Resource) {
 			ofKin = extend(ofKin, r, of)
 			if r.isTwin(next) {
 				e.weigh(twins, r)
-				ofTwins, e.newestTwin = extend(ofTwins, r, of), cmp.Or(e.newestTwin, r)
+				ofTwins = extend(ofTwins, r, of)
+				e.newestTwin = cmp.Or(e.newestTwin, r)
 			}
 		}
 		if r.cores == next.cores && r.of[of].asked == next.of[of].asked && r.likeness(next) != otherWork {

@@ -57,7 +57,8 @@ func (a Asking) Forecast(jobs []job.Job, now time.Time, scriptOf func(job.Job) j
 			break
 		}
 	}
-	if next.Submit = now; s != nil {
+	next.Submit = now
+	if s != nil {
 		next.Work = cmp.Or(next.Work, s.Work())
 	}
 	f := Forecast{a.Subject, next.Work, HistoryOf(jobs).Predict(next, a.Risk), s != nil, []job.Edit{}, []string{}, false}
@@ -67,7 +68,10 @@ func (a Asking) Forecast(jobs []job.Job, now time.Time, scriptOf func(job.Job) j
 	}
 	f.heedLastRuns(lastLike(jobs, next))
 	// Fewer cores must not take away memory that came with them.
-	next.State, next.Cores, next.CoresAsked, next.Mem = job.Pending, max(int(f.Cores.Asked), 1), 0, job.Bytes(f.Memory.Asked)
+	next.State = job.Pending
+	next.Cores = max(int(f.Cores.Asked), 1)
+	next.CoresAsked = 0
+	next.Mem = job.Bytes(f.Memory.Asked)
 	to := job.Advice{SuggestedCores: int(f.Cores.Amount), SuggestedMem: job.Bytes(f.Memory.Amount), SuggestedTime: job.Seconds(f.Time.Amount)}
 	if f.HasScript {
 		f.Edits = append(f.Edits, advice.Rewrite(s, next, to)...)
@@ -87,7 +91,8 @@ func lastLike(jobs []job.Job, next job.Job) (like []*run) {
 	wanted := runOf(next)
 	for _, j := range slices.Backward(jobs) {
 		if r := runOf(j); hasRun(j) && r.likeness(wanted) > mayBeAlike {
-			if like = append(like, r); len(like) == basisRuns {
+			like = append(like, r)
+			if len(like) == basisRuns {
 				break
 			}
 		}
@@ -113,11 +118,14 @@ func (p *Prediction) heedLastRuns(like []*run) {
 }
 
 func (s Suggestion) atLeast(amount, used float64) Suggestion {
-	if s.Most, s.Bolder = used, nil; s.Verdict == Less {
+	s.Most, s.Bolder = used, nil
+	if s.Verdict == Less {
 		s.Amount = max(s.Amount, amount)
 	}
 	if s.Asked > 0 && s.Amount >= worthwhile*s.Asked {
-		s.Verdict, s.Amount, s.Risk = Keep, 0, 0
+		s.Verdict = Keep
+		s.Amount = 0
+		s.Risk = 0
 	}
 	return s
 }

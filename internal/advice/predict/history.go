@@ -55,17 +55,20 @@ func runOf(j job.Job) *run {
 	r.of[Time] = amount{asked: max(float64(j.TimeLimit), 0), used: float64(j.Elapsed.Value), killed: j.State == job.Timeout}
 	r.of[Memory] = amount{asked: float64(j.Mem), used: float64(j.MemNeed()), killed: j.State == job.OutOfMemory, atLeast: j.FirstNodeOnly}
 	r.of[Cores] = amount{asked: float64(j.CoresChosen()), atLeast: j.FirstNodeOnly}
-	if need, _ := j.Need(); advice.ShowsCores(&j) {
+	need, _ := j.Need()
+	if advice.ShowsCores(&j) {
 		// A program's helpers add a little to its cores.
 		const helpers, overload = 0.1, 1.2
-		if r.of[Cores].used = math.Ceil(max(need-helpers, 1, float64(min(j.GPUs, j.Cores)))); need <= overload*float64(j.Cores) {
+		r.of[Cores].used = math.Ceil(max(need-helpers, 1, float64(min(j.GPUs, j.Cores))))
+		if need <= overload*float64(j.Cores) {
 			r.of[Cores].used = min(r.of[Cores].used, r.of[Cores].asked)
 		}
 	}
 	for i := range r.of {
 		a := &r.of[i]
 		// The sampled peak of a killed job can be far below what it needed.
-		if a.atLeast = a.atLeast || !r.completed; a.killed {
+		a.atLeast = a.atLeast || !r.completed
+		if a.killed {
 			a.used = max(a.used, a.asked)
 		}
 		a.askedStep, a.usedStep = step(a.asked), step(a.used)
@@ -107,7 +110,8 @@ const (
 // HistoryOf takes jobs in any order. Scripts are known of only some jobs, so one
 // without is taken to have run what all others of its name ran.
 func HistoryOf(jobs []job.Job) *History {
-	workOf, disputed := map[string]string{}, map[string]bool{}
+	workOf := map[string]string{}
+	disputed := map[string]bool{}
 	for i := range jobs {
 		if j := &jobs[i]; j.Work != "" {
 			disputed[j.Name] = disputed[j.Name] || cmp.Or(workOf[j.Name], j.Work) != j.Work
@@ -120,7 +124,8 @@ func HistoryOf(jobs []job.Job) *History {
 			continue
 		}
 		r := runOf(j)
-		if runs = append(runs, r); r.work == "" && r.name != "" && !disputed[j.Name] {
+		runs = append(runs, r)
+		if r.work == "" && r.name != "" && !disputed[j.Name] {
 			r.work = workOf[j.Name]
 		}
 	}
@@ -175,7 +180,8 @@ func (h *History) add(r *run) {
 	}
 	h.recent = append(h.recent[max(len(h.recent)+1-recentRuns, 0):], r)
 	for _, k := range r.kinds() {
-		if runs := h.byKind[k]; k != (kind{}) {
+		runs := h.byKind[k]
+		if k != (kind{}) {
 			h.byKind[k] = append(runs[max(len(runs)+1-kindRuns, 0):], r)
 		}
 	}

@@ -84,9 +84,13 @@ func (s Suggestion) allowing(seconds float64) Suggestion {
 	switch {
 	case needed <= cmp.Or(s.Amount, s.Asked) || s.Verdict == Thin:
 	case s.Asked > 0 && needed > s.Asked:
-		s.Verdict, s.Amount, s.Risk = More, needed, 0
+		s.Verdict = More
+		s.Amount = needed
+		s.Risk = 0
 	case s.Asked > 0 && needed >= worthwhile*s.Asked:
-		s.Verdict, s.Amount, s.Risk = Keep, 0, 0
+		s.Verdict = Keep
+		s.Amount = 0
+		s.Risk = 0
 	default:
 		s.Amount = needed
 	}

@@ -126,7 +126,8 @@ func TestABolderRiskAsksForNoMoreAndIsKeptTo(t *testing.T) {
 	before := 24 * hour
 	for _, accepted := range []Risk{0.001, 0.05, 0.1, 0.3} {
 		s := after(jobs, accepted, func(j *job.Job) { j.Name = "" }).Time
-		if assert.LessOrEqual(t, s.Risk, float64(accepted)); s.Verdict == Less {
+		assert.LessOrEqual(t, s.Risk, float64(accepted))
+		if s.Verdict == Less {
 			assert.LessOrEqual(t, s.Amount, before)
 			before = s.Amount
 		}
@@ -205,7 +206,8 @@ func TestChangingALaterJobNeverChangesAnEarlierPrediction(t *testing.T) {
 		before, later := replayed(jobs), replayed(changed)
 		for of := range resources {
 			key := fmt.Sprint(subject.ID, "/", of)
-			if require.Equal(t, before[key], later[key]); before[key].Verdict == Less {
+			require.Equal(t, before[key], later[key])
+			if before[key].Verdict == Less {
 				suggested++
 			}
 		}
@@ -286,7 +288,8 @@ func TestAForecastHeedsTheLastRuns(t *testing.T) {
 	assert.NotEqual(t, More, madeSmaller.Cores.Verdict)
 
 	oneLightRun := forecast(func(day int, j *job.Job) {
-		if j.Cores = 2; day < 7 {
+		j.Cores = 2
+		if day < 7 {
 			jobtest.Took(j, 2*time.Hour, 8)
 		}
 	})

@@ -25,7 +25,9 @@ func (p *Replay) Add(j job.Job) {
 	}
 	// A reader's texts may be cut from whole lines, which must not be kept.
 	r := runOf(j)
-	r.id, r.name, j.User = strings.Clone(r.id), strings.Clone(r.name), strings.Clone(j.User)
+	r.id = strings.Clone(r.id)
+	r.name = strings.Clone(r.name)
+	j.User = strings.Clone(j.User)
 	p.byUser[j.User] = append(p.byUser[j.User], r)
 }
 
@@ -76,7 +78,8 @@ func each(runs []*run, visit func(r *run, e *evidence, earlier []*run)) {
 			if !r.isScored(of) {
 				continue
 			}
-			if e.gather(next, window, of); of == Time {
+			e.gather(next, window, of)
+			if of == Time {
 				r.trial = e.try()
 			}
 			visit(r, &e, earlier)

@@ -77,7 +77,9 @@ type network [units + 1]signs
 func dot(a, b *signs) float64 {
 	var first, second, third float64
 	for i := 0; i < len(a); i += 3 {
-		first, second, third = first+a[i]*b[i], second+a[i+1]*b[i+1], third+a[i+2]*b[i+2]
+		first += a[i] * b[i]
+		second += a[i+1] * b[i+1]
+		third += a[i+2] * b[i+2]
 	}
 	return first + second + third
 }
@@ -86,7 +88,8 @@ func dot(a, b *signs) float64 {
 func (n *network) risk(s, inner *signs) float64 {
 	for u := range units {
 		// Half of the units bend the other way, as positive weights alone could not.
-		if sum := dot(&n[u], s); u%2 == 0 {
+		sum := dot(&n[u], s)
+		if u%2 == 0 {
 			inner[u] = max(sum, 0)
 		} else {
 			inner[u] = min(sum, 0)

@@ -29,7 +29,8 @@ func (r *Risk) UnmarshalText(text []byte) error {
 	if percent {
 		n /= 100
 	}
-	if *r = Risk(n); string(text) != "default" && (err != nil || !(n > 0 && n <= boldest)) {
+	*r = Risk(n)
+	if string(text) != "default" && (err != nil || !(n > 0 && n <= boldest)) {
 		return errors.New("write a chance above 0 and up to 30%, such as 5%")
 	}
 	return nil
@@ -75,7 +76,8 @@ func (e *evidence) suggest(accepted Risk) Suggestion {
 	}
 	s := Suggestion{Verdict: Thin, Asked: e.next.of[e.of].asked}
 	for _, r := range e.basis {
-		if s.Most = max(s.Most, r.of[e.of].used); r.of[e.of].killed {
+		s.Most = max(s.Most, r.of[e.of].used)
+		if r.of[e.of].killed {
 			s.Killed++
 		}
 	}
@@ -88,7 +90,9 @@ func (e *evidence) suggest(accepted Risk) Suggestion {
 	default:
 		s.Verdict = Keep
 		if amount, risk := e.smaller(s.Most, accepted); amount < s.Asked {
-			s.Verdict, s.Amount, s.Risk = Less, amount, risk
+			s.Verdict = Less
+			s.Amount = amount
+			s.Risk = risk
 		}
 	}
 	return s
@@ -144,7 +148,11 @@ func (e *evidence) smaller(most float64, accepted Risk) (amount, risk float64) {
 	}
 	perJob, perShare := e.losses()
 	bound := cmp.Or(float64(accepted), min(mostByDefault, 1/perJob))
-	amount, best, tried, chance, s := asked, 0.0, worthwhile*asked, 0.0, e.jobSigns()
+	amount = asked
+	best := 0.0
+	tried := worthwhile * asked
+	chance := 0.0
+	s := e.jobSigns()
 	for rung := range min(e.lowestRung(), int(step(asked/least))) {
 		rounded := roundUp(e.of, share(rung+1)*asked)
 		if e.of == Cores {
@@ -155,11 +163,15 @@ func (e *evidence) smaller(most float64, accepted Risk) (amount, risk float64) {
 			continue
 		}
 		// A smaller request is never safer.
-		if tried, chance = rounded, max(chance, e.surprise*e.riskAt(&s, rung+1)); chance > bound {
+		tried = rounded
+		chance = max(chance, e.surprise*e.riskAt(&s, rung+1))
+		if chance > bound {
 			break
 		}
 		if worth := (1-chance)*(1-rounded/asked) - chance*(perJob+perShare*math.Sqrt(share(rung+1))); accepted > 0 || worth > best {
-			amount, risk, best = rounded, chance, worth
+			amount = rounded
+			risk = chance
+			best = worth
 		}
 	}
 	return amount, risk

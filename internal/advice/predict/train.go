@@ -36,7 +36,8 @@ func (p *Replay) examples(random *rand.Rand) []example {
 	var byResource [resources][]example
 	var total, informative [resources]float64
 	draw := func(r *run, e *evidence, _ []*run) {
-		asked, lowest := r.of[e.of].asked, e.lowestRung()
+		asked := r.of[e.of].asked
+		lowest := e.lowestRung()
 		if r.truth(e.of) > asked || lowest == 0 {
 			return
 		}
@@ -46,10 +47,12 @@ func (p *Replay) examples(random *rand.Rand) []example {
 		for range rungsPerJob {
 			rung := 1 + random.IntN(lowest)
 			x := example{signs: e.jobSigns(), weight: weight}
-			if e.setRung(&x.signs, rung); step(asked/r.truth(e.of)) < float64(rung) {
+			e.setRung(&x.signs, rung)
+			if step(asked/r.truth(e.of)) < float64(rung) {
 				x.short = 1
 			}
-			byResource[e.of], total[e.of] = append(byResource[e.of], x), total[e.of]+weight
+			byResource[e.of] = append(byResource[e.of], x)
+			total[e.of] += weight
 		}
 		informative[e.of]++
 	}
@@ -73,7 +76,8 @@ func (p *Replay) examples(random *rand.Rand) []example {
 // fit minimises the log loss with Adam, on batches drawn by weight.
 func fit(examples []example, batches int, random *rand.Rand) (n network) {
 	const batchSize, rate, decay = 256, 0.01, 5e-5
-	upTo, total := make([]float64, len(examples)), 0.0
+	upTo := make([]float64, len(examples))
+	total := 0.0
 	for i := range examples {
 		total += examples[i].weight
 		upTo[i] = total
@@ -93,7 +97,8 @@ func fit(examples []example, batches int, random *rand.Rand) (n network) {
 		for u := range n {
 			for i := range n[u] {
 				g := slope[u][i]/batchSize + decay*n[u][i]
-				moment[u][i], spread[u][i] = 0.9*moment[u][i]+0.1*g, 0.99*spread[u][i]+0.01*g*g
+				moment[u][i] = 0.9*moment[u][i] + 0.1*g
+				spread[u][i] = 0.99*spread[u][i] + 0.01*g*g
 				n[u][i] -= rate * (1 - float64(batch)/float64(batches)) * moment[u][i] / (math.Sqrt(spread[u][i]) + 1e-8)
 				if u < units && i < risingSigns || u == units && i < units {
 					n[u][i] = max(n[u][i], 0)
@@ -108,7 +113,8 @@ func (n *network) addSlope(slope *network, x *example) {
 	var inner signs
 	miss := n.risk(&x.signs, &inner) - x.short
 	for u := range units + 1 {
-		if slope[units][u] += miss * inner[u]; u < units && inner[u] != 0 {
+		slope[units][u] += miss * inner[u]
+		if u < units && inner[u] != 0 {
 			for i, sign := range &x.signs {
 				slope[u][i] += miss * n[units][u] * sign
 			}

@@ -31,7 +31,8 @@ func surprise(window []*run) float64 {
 	expected, missed := 1.0, 1.0
 	for _, r := range window[:min(len(window), recentRuns)] {
 		if took := r.of[Time]; r.trial.risk > 0 && r.completed && took.used <= took.asked {
-			if expected += r.trial.risk; took.used > r.trial.seconds {
+			expected += r.trial.risk
+			if took.used > r.trial.seconds {
 				missed++
 			}
 		}

@@ -31,15 +31,20 @@ func Groups(users map[string]*Tally, prior Prior) []Group {
 	var points []point
 	loss := map[string]float64{}
 	for _, name := range slices.Sorted(maps.Keys(users)) {
-		t, p, evidence := users[name], point{}, 0.0
+		t := users[name]
+		p := point{}
+		evidence := 0.0
 		for h := range habits {
-			if evidence, loss[name] = max(evidence, t[h].recent.plus(t[h].earlier).total()), loss[name]+t[h].loss; t[h].jobs > 0 {
+			evidence = max(evidence, t[h].recent.plus(t[h].earlier).total())
+			loss[name] += t[h].loss
+			if t[h].jobs > 0 {
 				// On this scale each habit begins at a third.
 				p[h] = min(t.posterior(h, prior).mean()/about[h].notable/3, 1)
 			}
 		}
 		if evidence >= weakest {
-			names, points = append(names, name), append(points, p)
+			names = append(names, name)
+			points = append(points, p)
 		}
 	}
 	groups := []Group{}
@@ -50,7 +55,8 @@ func Groups(users map[string]*Tally, prior Prior) []Group {
 		// Two clusters that need the same help are one group.
 		at := slices.IndexFunc(groups, func(g Group) bool { return sameSet(g.Habits, marks) })
 		if at < 0 {
-			at, groups = len(groups), append(groups, Group{Habits: marks})
+			at = len(groups)
+			groups = append(groups, Group{Habits: marks})
 		}
 		groups[at].Users = append(groups[at].Users, names[i])
 	}
@@ -103,7 +109,8 @@ func bestCentres(points []point) (best []point) {
 
 // nearest also returns the distance to the second nearest.
 func nearest(centres []point, p point) (index int, second float64) {
-	first, second := math.Inf(1), math.Inf(1)
+	first := math.Inf(1)
+	second = math.Inf(1)
 	for i, centre := range centres {
 		if d := p.distance(centre); d < first {
 			index, first, second = i, d, first

@@ -84,7 +84,8 @@ func threeKindsOfUser() (users map[string]*Tally, all []*Tally) {
 	users = map[string]*Tally{"new": tally(jobtest.Daily(1, nil))}
 	for i := range 12 {
 		users[fmt.Sprint([]string{"cores", "time", "fine"}[i%3], i/3)] = tally(jobtest.Daily(20+i, func(day int, j *job.Job) {
-			if fitting(j); i%3 == 0 && day%5 > 0 {
+			fitting(j)
+			if i%3 == 0 && day%5 > 0 {
 				j.Cores = 16
 			} else if i%3 == 1 && day%3 == 0 {
 				j.State = job.Timeout

@@ -102,7 +102,8 @@ func Label(j *job.Job) (l Labels) {
 	by := advice.Standard
 	if advice.ShowsCores(j) {
 		need, _ := j.Need()
-		used, chosen := job.WholeCores(need), j.CoresChosen()
+		used := job.WholeCores(need)
+		chosen := j.CoresChosen()
 		// Idle cores beside a GPU are no waste of their own.
 		l.Cores = gap(chosen-used >= by.UnusedCores && need < by.CoresBelow*float64(chosen) && j.GPUs == 0,
 			used > j.Cores && need > by.CoresAbove*float64(j.Cores))
@@ -145,7 +146,8 @@ const (
 
 // Losses returns what each habit cost in a job, in core-hours or their like.
 func (l Labels) Losses(j *job.Job) (losses [habits]float64) {
-	hours, cores := float64(j.Elapsed.Value)/3600, float64(j.Cores)
+	hours := float64(j.Elapsed.Value) / 3600
+	cores := float64(j.Cores)
 	idle := cores*hours - float64(j.CPU.Value)/3600
 	losses = [habits]float64{
 		TooManyCores:    idle - float64(j.Cores-j.CoresChosen())*hours,

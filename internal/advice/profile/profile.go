@@ -54,7 +54,8 @@ func Count(jobs []job.Job, at time.Time) *Tally {
 		of := shown[d]
 		if of == nil {
 			of = &[habits]votes{}
-			shown[d], decisions = of, append(decisions, d)
+			shown[d] = of
+			decisions = append(decisions, d)
 		}
 		weight := fade(d.day)
 		for h, loss := range labels.Losses(j) {
@@ -113,7 +114,9 @@ func PriorOf(users []*Tally, at time.Time) Prior {
 		var n, sum, squares float64
 		for _, t := range users {
 			if v := t[h].recent.plus(t[h].earlier); v.total() >= 1 {
-				n, sum, squares = n+1, sum+v.mean(), squares+v.mean()*v.mean()
+				n++
+				sum += v.mean()
+				squares += v.mean() * v.mean()
 			}
 		}
 		if n >= fewestUsers {
@@ -163,7 +166,8 @@ type Change struct {
 
 // Profile picks, of the habits that are sure and not on the mend, the one that has cost most.
 func (t *Tally) Profile(prior Prior) Profile {
-	p, most := Profile{Habits: []Estimate{}}, 0.0
+	p := Profile{Habits: []Estimate{}}
+	most := 0.0
 	for h := range habits {
 		if t[h].jobs == 0 {
 			continue
@@ -174,7 +178,8 @@ func (t *Tally) Profile(prior Prior) Profile {
 			Jobs: t[h].jobs, ClusterShare: prior.Rates[h].Share, Improved: improvement(t[h].earlier, t[h].recent),
 		}
 		mended := e.Improved != nil && e.Improved.Lately < about[h].notable
-		if p.Habits = append(p.Habits, e); e.Low >= about[h].notable && !mended && t[h].loss > most {
+		p.Habits = append(p.Habits, e)
+		if e.Low >= about[h].notable && !mended && t[h].loss > most {
 			p.Focus, most = &e, t[h].loss
 		}
 	}
@@ -188,7 +193,8 @@ func (t *Tally) posterior(h Habit, prior Prior) votes {
 // improvement wants a fall that is large, and 97.5% likely to be no chance.
 func improvement(earlier, recent votes) *Change {
 	const fewestVotes, leastFall, deviations = 2, 0.15, 1.96
-	before, after := earlier.plus(votes{1, 1}), recent.plus(votes{1, 1})
+	before := earlier.plus(votes{1, 1})
+	after := recent.plus(votes{1, 1})
 	if min(earlier.total(), recent.total()) < fewestVotes || earlier.mean()-recent.mean() < leastFall ||
 		before.mean()-after.mean() < deviations*math.Sqrt(before.variance()+after.variance()) {
 		return nil

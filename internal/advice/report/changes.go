@@ -87,18 +87,23 @@ func (k *kind) changes(history *predict.History, s Setting) (changes []Change) {
 const leastRank = 1
 
 func (k *kind) change(p part, s predict.Suggestion, in span) (Change, bool) {
-	c, asked := Change{Last: *k.last}, p.asked(k.last)
+	c := Change{Last: *k.last}
+	asked := p.asked(k.last)
 	var hours, wasted, spoilt float64
 	for _, j := range k.runs {
 		if p.asked(j) != asked {
 			continue
 		}
-		share, losses := in.part(j), profile.Label(j).Losses(j)
+		share := in.part(j)
+		losses := profile.Label(j).Losses(j)
 		c.Jobs, c.Most, hours = c.Jobs+1, max(c.Most, p.used(j)), hours+share*float64(j.Elapsed.Value)/3600
-		wasted, spoilt = wasted+share*losses[p.tooMuch], spoilt+share*losses[p.tooLittle]
+		wasted += share * losses[p.tooMuch]
+		spoilt += share * losses[p.tooLittle]
 	}
 	if s.Verdict == predict.More {
-		c.Advice, c.Saving, c.rank = p.advice(s.Amount), spoilt, spoilt
+		c.Advice = p.advice(s.Amount)
+		c.Saving = spoilt
+		c.rank = spoilt
 		c.Kind = p.more
 		return c, c.rank >= leastRank
 	}
@@ -115,8 +120,11 @@ func (k *kind) change(p part, s predict.Suggestion, in span) (Change, bool) {
 	if amount > 0.75*asked {
 		return c, false
 	}
-	c.Advice, c.Saving, c.rank = p.advice(amount), (asked-amount)*hours*p.perHour, wasted*(asked-amount)/asked
-	if c.Kind = p.less; c.SuggestedCores == 1 {
+	c.Advice = p.advice(amount)
+	c.Saving = (asked - amount) * hours * p.perHour
+	c.rank = wasted * (asked - amount) / asked
+	c.Kind = p.less
+	if c.SuggestedCores == 1 {
 		c.Kind = job.CPUSerial
 	} else if c.Kind == job.TimeUnder {
 		c.Saving = (asked - amount) / 3600 * float64(c.Jobs)
@@ -129,7 +137,9 @@ func (k *kind) gpuChange(in span) (Change, bool) {
 	c := Change{Advice: job.Advice{Kind: job.GPUUnder}, Last: *k.last}
 	for _, j := range k.runs {
 		if loss := in.part(j) * profile.Label(j).Losses(j)[profile.IdleGPUs]; loss > 0 && j.GPUs == k.last.GPUs {
-			c.Jobs, c.Most, c.rank = c.Jobs+1, max(c.Most, j.GPUsUsed.Value), c.rank+loss
+			c.Jobs++
+			c.Most = max(c.Most, j.GPUsUsed.Value)
+			c.rank += loss
 			c.Saving += in.part(j) * (float64(j.GPUs) - j.GPUsUsed.Value) * float64(j.Elapsed.Value) / 3600
 		}
 	}

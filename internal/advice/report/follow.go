@@ -21,7 +21,8 @@ func (s *Survey) follow(advice []job.Alert, jobs []job.Job) {
 	if len(advice) == 0 {
 		return
 	}
-	families, last := likenesses{}, map[likeness]*job.Job{}
+	families := likenesses{}
+	last := map[likeness]*job.Job{}
 	for i := range jobs {
 		j := &jobs[i]
 		if like := families.of(j); !j.Start.IsZero() && (last[like] == nil || submitted(j).After(submitted(last[like]))) {
@@ -67,7 +68,8 @@ func follows(later *job.Job, a job.Alert) bool {
 		return halfway(float64(a.Job.TimeLimit), float64(a.SuggestedTime), float64(later.TimeLimit))
 	}
 	// Giving a program the right number of threads is as good as changing the cores.
-	asked, suggested := float64(a.Job.CoresChosen()), float64(a.SuggestedCores)
+	asked := float64(a.Job.CoresChosen())
+	suggested := float64(a.SuggestedCores)
 	load, _ := later.Load()
 	return halfway(asked, suggested, float64(later.CoresChosen())) || later.CoresChosen() == a.Job.CoresChosen() && halfway(suggested, asked, load)
 }

@@ -68,7 +68,8 @@ func ForUser(user string, jobs []job.Job, s Setting) Month {
 		detail := s.Detail(c.Last)
 		script, lost := advice.ScriptOf(detail)
 		if advice.IsChain(script) && c.Kind != job.TimeUnder {
-			if c.SuggestedTime = 0; c.Kind == job.TimeOut {
+			c.SuggestedTime = 0
+			if c.Kind == job.TimeOut {
 				continue
 			}
 		}
@@ -79,7 +80,8 @@ func ForUser(user string, jobs []job.Job, s Setting) Month {
 		case lost != nil:
 			c.Advice = advice.WithDirectives(c.Advice, c.Last, directive.Dialect(detail.Scheduler))
 		default:
-			if c.Advice = advice.WithEdits(c.Advice, c.Last, detail); both {
+			c.Advice = advice.WithEdits(c.Advice, c.Last, detail)
+			if both {
 				c.Edits = advice.Rewrite(script, c.Last, c.Advice)
 			}
 		}
@@ -129,7 +131,8 @@ func costliestKinds(jobs []job.Job, in span) []*kind {
 		likeness
 		request
 	}
-	families, byKey := likenesses{}, map[key]*kind{}
+	families := likenesses{}
+	byKey := map[key]*kind{}
 	var kinds []*kind
 	for i := range jobs {
 		j := &jobs[i]
@@ -143,7 +146,8 @@ func costliestKinds(jobs []job.Job, in span) []*kind {
 		k := byKey[id]
 		if k == nil {
 			k = &kind{last: j}
-			byKey[id], kinds = k, append(kinds, k)
+			byKey[id] = k
+			kinds = append(kinds, k)
 		}
 		if !submitted(j).Before(submitted(k.last)) {
 			k.last = j

@@ -90,7 +90,9 @@ func chartText(bars []Bar) string {
 	for _, bar := range bars {
 		// Rounding the edges, not the parts, keeps a bar's length true.
 		edge := func(percent float64) int { return int(math.Round(percent * width / 100)) }
-		used, idle, all := edge(bar.Used), edge(bar.Used+bar.Idle), edge(bar.Used+bar.Idle+bar.Unmeasured)
+		used := edge(bar.Used)
+		idle := edge(bar.Used + bar.Idle)
+		all := edge(bar.Used + bar.Idle + bar.Unmeasured)
 		drawn := strings.Repeat("#", used) + strings.Repeat(".", idle-used) + strings.Repeat("?", all-idle)
 		fmt.Fprintf(&b, "  %s  %-*s  %s\n", bar.Label, width, drawn, bar.Value)
 	}

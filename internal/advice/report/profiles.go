@@ -10,7 +10,8 @@ type UserProfile struct {
 
 // Profiles returns those of the month's users, the most idle core-hours first.
 func (s *Survey) Profiles() []UserProfile {
-	prior, profiles := s.Prior(), []UserProfile{}
+	prior := s.Prior()
+	profiles := []UserProfile{}
 	for _, u := range ranked(s.by[0]) {
 		profiles = append(profiles, UserProfile{u, s.tallies[u.Name].Profile(prior)})
 	}

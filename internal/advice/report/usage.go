@@ -60,7 +60,8 @@ type Share struct {
 func (s Share) Unused() float64 { return s.Requested - s.Used }
 
 func (s *Share) add(requested, used, times float64) {
-	s.Requested, s.Used = s.Requested+requested*times, s.Used+min(used, requested)*times
+	s.Requested += requested * times
+	s.Used += min(used, requested) * times
 }
 
 // span is a month, or another stretch of time.
@@ -90,7 +91,8 @@ func (u *Usage) add(j *job.Job, in span) {
 	elapsed := float64(j.Elapsed.Value)
 	hours := part * elapsed / 3600
 	u.Jobs++
-	u.CoreHours, u.GPUHours = u.CoreHours+float64(j.Cores)*hours, u.GPUHours+float64(j.GPUs)*hours
+	u.CoreHours += float64(j.Cores) * hours
+	u.GPUHours += float64(j.GPUs) * hours
 	if advice.ShowsCores(j) {
 		u.Cores.add(float64(j.CoresChosen()), float64(j.CPU.Value)/elapsed, hours)
 	}

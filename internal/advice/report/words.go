@@ -61,7 +61,9 @@ func (h Heading) overview(whose string) Section {
 		return Section{Paragraphs: []string{"No finished job ran in this month."}}
 	}
 	lead := fmt.Sprintf("%s %s held %s core-hours.", whose, count(u.Jobs, "finished job"), Figure(u.CoreHours))
-	switch idle, unmeasured := Figure(u.Cores.Unused()), Figure(u.CoreHours-u.Cores.Requested); {
+	idle := Figure(u.Cores.Unused())
+	unmeasured := Figure(u.CoreHours - u.Cores.Requested)
+	switch {
 	case u.CoreHours == 0:
 		lead = fmt.Sprintf("%s %s recorded no cores, or no time.", whose, count(u.Jobs, "finished job"))
 	case u.Cores.Requested == 0:
@@ -90,7 +92,8 @@ func (h Heading) overview(whose string) Section {
 }
 
 func (h Heading) trendSection() Section {
-	s, most := Section{Heading: "Core-hours by month"}, math.SmallestNonzeroFloat64
+	s := Section{Heading: "Core-hours by month"}
+	most := math.SmallestNonzeroFloat64
 	for _, u := range h.Trend {
 		most = max(most, u.CoreHours)
 	}
@@ -263,7 +266,8 @@ func groupsSection(groups []profile.Group) Section {
 		}
 		var does, help, names []string
 		for _, h := range g.Habits {
-			does, help = append(does, h.Does()), append(help, h.Help())
+			does = append(does, h.Does())
+			help = append(help, h.Help())
 		}
 		for _, name := range g.Users[:min(len(g.Users), longestList)] {
 			names = append(names, shown(name))

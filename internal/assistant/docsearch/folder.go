@@ -60,7 +60,8 @@ func readFolder(folder string, add func(path string, sections []section)) (skipp
 		case strings.HasPrefix(file.Name(), "."), file.IsDir(), readerFor(name) == nil:
 			return nil
 		}
-		if files++; files > maxFiles || total > maxTotalBytes {
+		files++
+		if files > maxFiles || total > maxTotalBytes {
 			skip(name, fmt.Errorf("this file and those after it are past the limit of %d files or %d MiB", maxFiles, maxTotalBytes>>20))
 			return fs.SkipAll
 		}

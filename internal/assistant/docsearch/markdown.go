@@ -26,7 +26,9 @@ func markdownSections(page string) []section {
 		}
 	}
 	lines := strings.Split(page, "\n")
-	fence, inComment, inScript := "", false, false
+	fence := ""
+	inComment := false
+	inScript := false
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		trimmed := strings.TrimSpace(line)
@@ -38,7 +40,8 @@ func markdownSections(page string) []section {
 			continue
 		}
 		if !inComment {
-			if fence = opensFence(trimmed); fence != "" {
+			fence = opensFence(trimmed)
+			if fence != "" {
 				continue
 			}
 		}
@@ -89,7 +92,8 @@ func uncomment(line string, inComment bool) (string, bool) {
 
 func hashHeading(line string) (level int, title string) {
 	rest := strings.TrimLeft(line, "#")
-	if level = len(line) - len(rest); level == 0 || level > 6 || oneLine(rest) == strings.TrimLeft(oneLine(rest), " ") {
+	level = len(line) - len(rest)
+	if level == 0 || level > 6 || oneLine(rest) == strings.TrimLeft(oneLine(rest), " ") {
 		return 0, ""
 	}
 	return level, strings.TrimRight(rest, "# \t")

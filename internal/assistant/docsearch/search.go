@@ -123,7 +123,8 @@ func (x *Index) best(matches map[int]*match, total float64, asked []string) (ids
 // echo is the share of a title's words, fillers too, that begin a word of the
 // question or are begun by one. It tells "how much memory" from "memory".
 func echo(title string, asked []string) float64 {
-	all, echoed := words(title), 0
+	all := words(title)
+	echoed := 0
 	for _, word := range all {
 		if slices.ContainsFunc(asked, func(a string) bool {
 			return a == word || min(len(a), len(word)) > 3 && (strings.HasPrefix(a, word) || strings.HasPrefix(word, a))
@@ -155,7 +156,8 @@ func (x *Index) lookUp(word string) (hits []match) {
 	}
 	defer rows.Close()
 	for rows.Next() {
-		hit, inTitle := match{weight: inBody}, false
+		hit := match{weight: inBody}
+		inTitle := false
 		if rows.Scan(&hit.id, &hit.bm25, &inTitle) != nil {
 			return nil
 		}

@@ -34,7 +34,9 @@ func (c *Cluster) Assistant(settings llm.Config) (begin func() Conversation, err
 			if a.Model, err = llm.New(settings, nil); err != nil {
 				return Reply{}, err
 			}
-			conversation.Message, conversation.Script, trouble = question, script, ""
+			conversation.Message = question
+			conversation.Script = script
+			trouble = ""
 			answer, err := a.Answer(ctx, visit, conversation, nil)
 			conversation = conversation.Next(answer.Text)
 			reply := Reply{Text: answer.Text, Wording: answer.Worded, Rejections: answer.Rejections, Tokens: answer.Tokens}

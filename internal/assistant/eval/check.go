@@ -85,11 +85,13 @@ func drafts(program string, seconds int64) check {
 		var lines []string
 		runs := false
 		for line := range strings.Lines("#!" + script) {
-			if line = strings.TrimSpace(line); runs && line == "" {
+			line = strings.TrimSpace(line)
+			if runs && line == "" {
 				break
 			}
 			lines = append(lines, line)
-			if lower := strings.ToLower(line); !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "module ") {
+			lower := strings.ToLower(line)
+			if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "module ") {
 				runs = runs || strings.Contains(lower, name) || commands[name] != "" && strings.Contains(lower, commands[name])
 			}
 		}

@@ -83,10 +83,12 @@ func (m madeUp) fill(ctx context.Context, kept store.Store) error {
 			store.RunningJobs.Put(&b, j.User, []job.Job{j})
 		} else if !j.End.IsZero() {
 			j.Work, j.Script = parsed.Work(), store.ScriptID(source)
-			ended, scripts[j.Script] = append(ended, j), source
+			ended = append(ended, j)
+			scripts[j.Script] = source
 		}
 		if j.State == requeued {
-			j.State, j.End = job.Running, time.Time{}
+			j.State = job.Running
+			j.End = time.Time{}
 			b.Log = append(b.Log, job.Alert{
 				Advice: job.Advice{Kind: job.CPUStop, SuggestedCores: recordOf(j.ID).cores}, At: m[i].End, Job: j, Action: job.Resize,
 			})

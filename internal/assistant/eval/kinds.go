@@ -47,7 +47,8 @@ func (c *Cluster) truth(ctx context.Context) (truth, error) {
 	for _, r := range records {
 		if j := r.job(c.now); j.User == user && j.End.After(month) {
 			hours := min(r.took, j.End.Sub(month)).Hours()
-			t.coreHours, t.usedCoreHours = t.coreHours+hours*float64(r.cores), t.usedCoreHours+hours*r.load
+			t.coreHours += hours * float64(r.cores)
+			t.usedCoreHours += hours * r.load
 		}
 	}
 	return t, err
@@ -69,7 +70,8 @@ var gists = map[string]string{
 }
 
 var kinds = sync.OnceValue(func() map[string]kind {
-	finished, resources := []string{wasteful, efficient, halfIdle}, []string{"memory", "time"}
+	finished := []string{wasteful, efficient, halfIdle}
+	resources := []string{"memory", "time"}
 	return map[string]kind{
 		"efficiency":     {needs: "{job}", subjects: finished, expect: expectEfficiency},
 		"memory":         {needs: "{job}", subjects: finished, expect: expectMemory},

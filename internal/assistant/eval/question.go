@@ -49,14 +49,16 @@ func Questions(path string) ([]Question, error) {
 
 func parseQuestions(name, content string) (list []Question, _ error) {
 	for i, line := range strings.Split(content, "\n") {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		q, err := parseQuestion(line)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, i+1, err)
 		}
-		if list = append(list, q); len(list) > maxQuestions {
+		list = append(list, q)
+		if len(list) > maxQuestions {
 			return nil, fmt.Errorf("%s:%d: a file may hold %d questions", name, i+1, maxQuestions)
 		}
 	}

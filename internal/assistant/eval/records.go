@@ -108,7 +108,8 @@ func (r record) job(now time.Time) job.Job {
 		j.User = "(other)"
 	}
 	if r.state == job.Pending {
-		j.Submit, j.Waiting = now.Add(-3*hour), "Priority"
+		j.Submit = now.Add(-3 * hour)
+		j.Waiting = "Priority"
 		return j
 	}
 	j.Start = now.Add(-r.endedAgo - r.took)

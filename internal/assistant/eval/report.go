@@ -38,7 +38,9 @@ func (s Score) with(r Result) Score {
 			*n++
 		}
 	}
-	s.Questions, s.Rejections, s.Tokens = s.Questions+1, s.Rejections+r.Rejections, s.Tokens+r.Tokens
+	s.Questions++
+	s.Rejections += r.Rejections
+	s.Tokens += r.Tokens
 	count(&s.Correct, r.Correct)
 	count(&s.Worded, r.Worded)
 	count(&s.WordsCorrect, r.WordsCorrect)
@@ -52,8 +54,10 @@ func reportOf(results []Result) Report {
 	for _, r := range results {
 		report.Score, report.Kinds[r.Kind], times = report.with(r), report.Kinds[r.Kind].with(r), append(times, r.Seconds)
 	}
-	if slices.Sort(times); len(times) > 0 {
-		report.MedianSeconds, report.LongestSeconds = times[len(times)/2], times[len(times)-1]
+	slices.Sort(times)
+	if len(times) > 0 {
+		report.MedianSeconds = times[len(times)/2]
+		report.LongestSeconds = times[len(times)-1]
 	}
 	return report
 }

@@ -62,7 +62,8 @@ func (c *Cluster) Run(ctx context.Context, questions []Question, begin func() Co
 }
 
 func (t trial) run(ctx context.Context, ask Conversation) Result {
-	k, result := kinds()[t.Kind], Result{Kind: t.Kind}
+	k := kinds()[t.Kind]
+	result := Result{Kind: t.Kind}
 	script, id := "", t.subject
 	if k.attaches {
 		script = t.subject
@@ -77,7 +78,8 @@ func (t trial) run(ctx context.Context, ask Conversation) Result {
 		var err error
 		reply, err = ask(ctx, result.Question, script)
 		result.Seconds = time.Since(began).Seconds()
-		result.Tokens, result.Rejections = result.Tokens+reply.Tokens, result.Rejections+reply.Rejections
+		result.Tokens += reply.Tokens
+		result.Rejections += reply.Rejections
 		if err != nil {
 			result.Lacks = []string{"an answer, in place of the error: " + err.Error()}
 			return result
@@ -85,7 +87,8 @@ func (t trial) run(ctx context.Context, ask Conversation) Result {
 	}
 	checks := append(k.expect(t), avoids(says("another user's job", `\b`+foreign+`\b`)))
 	result.Answer, result.FellBack, result.Lacks = reply.Text, reply.FellBack, unmet(checks, reply.Text)
-	result.Correct, result.Worded = len(result.Lacks) == 0, reply.Wording != ""
+	result.Correct = len(result.Lacks) == 0
+	result.Worded = reply.Wording != ""
 	// Sources are added by code, so the model's words need not name them.
 	checks = slices.DeleteFunc(checks, func(c check) bool { return c.want == citesSource().want })
 	result.WordsCorrect = result.Worded && len(unmet(checks, reply.Wording)) == 0

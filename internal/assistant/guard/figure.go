@@ -52,7 +52,9 @@ func figuresIn(r row) (found []figure) {
 		f := &found[i]
 		if i+1 < len(found) && f.unit == plain && found[i+1].written > 0 && r.joins(*f, found[i+1]) {
 			scale := found[i+1].value / found[i+1].written
-			f.unit, f.value, f.step = found[i+1].unit, f.value*scale, f.step*scale
+			f.unit = found[i+1].unit
+			f.value *= scale
+			f.step *= scale
 		}
 		f.text = cmp.Or(f.text, strings.Join(r[f.from:f.to], " "))
 		r.hedge(f)
@@ -70,7 +72,8 @@ func (r row) continues(first, second figure) bool {
 // joins is true where two numbers share a unit, as in "1 of 16 cores".
 func (r row) joins(first, second figure) bool {
 	for _, word := range r[first.to:max(second.from, first.to)] {
-		if word = strings.ToLower(word); !among(word, " of out to or / – - → > von sur de ") && !among(word, determiners) {
+		word = strings.ToLower(word)
+		if !among(word, " of out to or / – - → > von sur de ") && !among(word, determiners) {
 			return false
 		}
 	}
@@ -92,7 +95,9 @@ func (r row) number(i int) (figure, bool) {
 		f.unit, f.text = jobID, token
 	case strings.Contains(token, ":"):
 		seconds, _ := directive.SlurmTime(token)
-		f.unit, f.value, f.text = length, float64(seconds), token
+		f.unit = length
+		f.value = float64(seconds)
+		f.text = token
 	default:
 		digits := strings.ReplaceAll(token, ",", ".")
 		if thousands().MatchString(token) {
@@ -100,7 +105,10 @@ func (r row) number(i int) (figure, bool) {
 		}
 		_, decimals, _ := strings.Cut(digits, ".")
 		value, err := strconv.ParseFloat(digits, 64)
-		if f.value, f.written, f.step = value, value, math.Pow10(-len(decimals)); err != nil {
+		f.value = value
+		f.written = value
+		f.step = math.Pow10(-len(decimals))
+		if err != nil {
 			f.unit, f.text = literal, token
 		}
 	}
@@ -130,7 +138,9 @@ func (r row) fraction(i int) (figure, bool) {
 	parts, isFraction := fractions[r.at(i)]
 	switch next := r.at(i + 1); {
 	case r.at(i) == "twice":
-		f.unit, f.value, f.step = ratio, 2, 0
+		f.unit = ratio
+		f.value = 2
+		f.step = 0
 		return f, next == "as" || next == "what" || among(next, determiners)
 	case r.at(i) == "half" && among(next, " a an "):
 		is := units()[r.at(i+2)]
@@ -158,11 +168,15 @@ func (r row) withUnit(f figure) figure {
 	case r.raw(at) == "M":
 		is = units()["mib"]
 	case among(r.at(at), " per pour por ") && among(r.at(at+1), " cent ciento "):
-		is, known, at = scaled{percent, 1}, true, at+1
+		is = scaled{percent, 1}
+		known = true
+		at++
 	case next == scaled{length, 3600} && (is.unit == cores || is.unit == memory || is.unit == gpus):
-		is, at = scaled{map[unit]unit{cores: coreHours, memory: sizeHours, gpus: gpuHours}[is.unit], 1}, at+1
+		is = scaled{map[unit]unit{cores: coreHours, memory: sizeHours, gpus: gpuHours}[is.unit], 1}
+		at++
 	case is.unit == length && (next.unit == cores || among(r.at(at+1), " de ") && units()[r.at(at+2)].unit == cores) && r.at(at+1) != "cpu":
-		is, at = scaled{coreHours, 1}, at+1
+		is = scaled{coreHours, 1}
+		at++
 	}
 	before := r.at(f.from - 1)
 	if among(before, " # : id ") {
@@ -174,7 +188,10 @@ func (r row) withUnit(f figure) figure {
 	case !f.inWords && !known && among(before, " job jobs jobid trabajo ") && f.step == 1:
 		f.unit, f.text = jobID, r[f.from]
 	case known:
-		f.unit, f.value, f.step, f.to = is.unit, f.value*is.scale, f.step*is.scale, at+1
+		f.unit = is.unit
+		f.value *= is.scale
+		f.step *= is.scale
+		f.to = at + 1
 	case r.at(f.from-1) == ":" && units()[before].unit == cores:
 		f.unit = cores
 	}

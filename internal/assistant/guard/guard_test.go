@@ -116,7 +116,8 @@ func TestModelLabelledReplies(t *testing.T) {
 		}
 		require.NoError(t, json.Unmarshal(lines.Bytes(), &reply))
 		_, err := align().Check(reply.Text)
-		if all[reply.True]++; err == nil {
+		all[reply.True]++
+		if err == nil {
 			passed[reply.True]++
 		}
 		if (err == nil) != reply.True {

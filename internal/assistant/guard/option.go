@@ -34,10 +34,14 @@ func (r row) optionsAt(i int) (options []option, end int) {
 	case len(name) < 2 && !hasValue || name == "":
 		return nil, i + 1
 	case name[0] == '-':
-		name, end = cmp.Or(longNames[name], name), i+1
+		name = cmp.Or(longNames[name], name)
+		end = i + 1
 		if !hasValue && next != "" && isDigit(next[0]) {
-			if value, end = next, i+2; optionUnits[name] == memory && len(r.raw(end)) <= 2 && (units()[r.at(end)].unit == memory || r.at(end) == "m") {
-				value, end = value+r[end], end+1
+			value = next
+			end = i + 2
+			if optionUnits[name] == memory && len(r.raw(end)) <= 2 && (units()[r.at(end)].unit == memory || r.at(end) == "m") {
+				value += r[end]
+				end++
 			}
 		}
 		if name == "-t" && strings.Contains(value, ":") {

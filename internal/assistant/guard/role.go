@@ -41,7 +41,9 @@ func cueOf(word string) role {
 // allow two readings, it keeps both.
 func (r row) castRoles(figures []figure) {
 	for i := range figures {
-		f, start, end := &figures[i], 0, len(r)
+		f := &figures[i]
+		start := 0
+		end := len(r)
 		var previous figure
 		if i > 0 {
 			previous = figures[i-1]
@@ -50,7 +52,8 @@ func (r row) castRoles(figures []figure) {
 		if i+1 < len(figures) {
 			end = max(figures[i+1].from, f.to)
 		}
-		before, after := r.roleBefore(*f, previous, start), r.roleAfter(*f, end)
+		before := r.roleBefore(*f, previous, start)
+		after := r.roleAfter(*f, end)
 		switch {
 		case f.unit == percent:
 			f.about = r.resourcesAround(*f)

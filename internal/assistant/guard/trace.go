@@ -33,7 +33,9 @@ func newTracer(e Evidence, cited []int) *tracer {
 			continue
 		}
 		for _, f := range t.learn(fact.Text, true) {
-			f.roles, f.job, f.about = roleOfName(fact.Name), fact.Job, nil
+			f.roles = roleOfName(fact.Name)
+			f.job = fact.Job
+			f.about = nil
 			for word := range strings.SplitSeq(fact.Name, "_") {
 				if resource := resourceOf(word); resource != plain {
 					f.about = []unit{resource}
@@ -196,7 +198,8 @@ func (t *tracer) holds(f figure, jobs []string) bool {
 	isFact := false
 	for _, fact := range facts {
 		if f.matches(fact) {
-			if isFact = true; roles == 0 || fact.roles == 0 || fact.roles&roles != 0 {
+			isFact = true
+			if roles == 0 || fact.roles == 0 || fact.roles&roles != 0 {
 				return true
 			}
 		}

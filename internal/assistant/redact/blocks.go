@@ -24,7 +24,8 @@ func emptyKeyBlocks(lines []string) {
 	for i, line := range lines {
 		if inside {
 			if before, after, ends := strings.Cut(line, "-----END "); ends {
-				lines[i], inside = blank(before)+"-----END "+after, false
+				lines[i] = blank(before) + "-----END " + after
+				inside = false
 			} else if inside = keyLine().MatchString(line); inside {
 				lines[i] = blank(line)
 			}

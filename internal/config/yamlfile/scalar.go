@@ -64,14 +64,16 @@ func set(into reflect.Value, written string, tag reflect.StructTag) (err error) 
 		*target, err = job.ParseBytes(written)
 	case *bool:
 		value, ok := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}[strings.ToLower(written)]
-		if *target = value; !ok {
+		*target = value
+		if !ok {
 			err = errors.New("use true or false")
 		}
 	case *float64:
 		*target, err = number(written, tag, "a number")
 	case *int:
 		var n float64
-		if n, err = number(written, tag, "a whole number"); n != math.Trunc(n) {
+		n, err = number(written, tag, "a whole number")
+		if n != math.Trunc(n) {
 			err = errors.New("use a whole number")
 		}
 		*target = int(n)
@@ -99,7 +101,8 @@ func duration(written string) (time.Duration, error) {
 	rest := written
 	if days, after, found := strings.Cut(written, "d"); found {
 		if n, err := strconv.ParseUint(days, 10, 15); err == nil {
-			total, rest = time.Duration(n)*24*time.Hour, cmp.Or(after, "0")
+			total = time.Duration(n) * 24 * time.Hour
+			rest = cmp.Or(after, "0")
 		}
 	}
 	const longest = 100 * 365 * 24 * time.Hour

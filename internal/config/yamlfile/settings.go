@@ -87,7 +87,8 @@ func parseYAML(path, source string) (documents []ast.Node, err error) {
 }
 
 func explain(message, source string) string {
-	if message = text.Clip(text.Visible(message), 200); strings.Contains(source, "\n\t") {
+	message = text.Clip(text.Visible(message), 200)
+	if strings.Contains(source, "\n\t") {
 		return message + "; indent with spaces, not tabs"
 	}
 	return message
@@ -143,7 +144,8 @@ func (d *decoder) fail(at ast.Node, key, format string, args ...any) error {
 }
 
 func (d *decoder) value(node ast.Node, into reflect.Value, key string, tag reflect.StructTag) error {
-	if d.values++; d.values > maxValues {
+	d.values++
+	if d.values > maxValues {
 		return d.fail(node, key, "more values than the limit of %d", maxValues)
 	}
 	switch n := node.(type) {
@@ -241,7 +243,8 @@ func (d *decoder) mapping(node ast.Node, into reflect.Value, key string, tag ref
 }
 
 func (d *decoder) entry(name, value ast.Node, into reflect.Value, path string, tag reflect.StructTag) error {
-	key, element := reflect.New(into.Type().Key()).Elem(), reflect.New(into.Type().Elem()).Elem()
+	key := reflect.New(into.Type().Key()).Elem()
+	element := reflect.New(into.Type().Elem()).Elem()
 	if err := errors.Join(d.scalar(name, key, path, tag), d.value(value, element, path, "")); err != nil {
 		return err
 	}

@@ -103,7 +103,8 @@ func (q inspection) obstacle() string {
 
 func (q inspection) findings(s job.Shape) []lint.Finding {
 	opts := lint.Options{Scheduler: q.Detail.Scheduler, Dir: q.dir(), Env: q.Login, Restarting: true}
-	nodes, perNode := max(s.Nodes, 1), s.Cores()/max(s.Nodes, 1)
+	nodes := max(s.Nodes, 1)
+	perNode := s.Cores() / max(s.Nodes, 1)
 	switch q.Detail.Scheduler {
 	case "slurm":
 		opts.Args = []string{fmt.Sprint("--nodes=", nodes), fmt.Sprint("--ntasks=", s.Tasks), fmt.Sprint("--cpus-per-task=", s.CoresPerTask)}

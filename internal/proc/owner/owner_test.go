@@ -37,7 +37,8 @@ func me(t *testing.T) string {
 
 // nobody is a user whose rights are less than ours.
 func nobody(t *testing.T) string {
-	if me(t); os.Geteuid() != 0 || exec.Command("id", "nobody").Run() != nil {
+	me(t)
+	if os.Geteuid() != 0 || exec.Command("id", "nobody").Run() != nil {
 		t.Skip("needs root, and the user nobody")
 	}
 	return "nobody"

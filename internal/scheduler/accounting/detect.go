@@ -13,7 +13,8 @@ import (
 // where to start, which is past any prompt or title, but before any line that
 // may be a damaged record.
 func detect(head string, newline byte) (format func(*source), start int, err error) {
-	offset, firstNumbered := 0, len(head)
+	offset := 0
+	firstNumbered := len(head)
 	for whole := range strings.SplitAfterSeq(head, string(newline)) {
 		line := strings.TrimSpace(whole)
 		if format := formatOf(line, head[offset:]); format != nil {

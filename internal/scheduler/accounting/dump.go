@@ -57,7 +57,8 @@ func (s *source) read(r io.Reader) error {
 	// Bytes that are no UTF-8 stay for now: a table's columns are counted in bytes.
 	s.in = bufio.NewReaderSize(&sticky{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}, headSize)
 	head, err := s.in.Peek(headSize)
-	if s.newline = '\n'; bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
+	s.newline = '\n'
+	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
 		s.newline = '\r'
 	}
 	format, start, unknown := detect(string(head), s.newline)

@@ -20,7 +20,8 @@ var qstatNames = map[string]string{"user": "Job_Owner", "group": "egroup", "jobn
 func readPBSLog(s *source) {
 	attributes := map[string]string{}
 	for line := range s.lines() {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		parts := strings.SplitN(line, ";", 4)
@@ -29,7 +30,9 @@ func readPBSLog(s *source) {
 			continue
 		}
 		// Older servers note a rerun without saying anything of it.
-		kind, id, message := parts[1], parts[2], parts[3]
+		kind := parts[1]
+		id := parts[2]
+		message := parts[3]
 		if kind != "E" && (kind != "R" || message == "") {
 			continue
 		}

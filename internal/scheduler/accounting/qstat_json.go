@@ -34,7 +34,8 @@ func readQstatJSON(s *source) {
 			s.finish(&record, read)
 			record.begin(s.line)
 			record.add("{")
-			id, line = line[m[2]:m[3]], line[m[1]:]
+			id = line[m[2]:m[3]]
+			line = line[m[1]:]
 		}
 		record.add(line + "\n")
 	}
@@ -47,7 +48,8 @@ func readQstatJSON(s *source) {
 func jsonAttributes(content []byte) (map[string]string, error) {
 	var fields map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(content))
-	if decoder.UseNumber(); decoder.Decode(&fields) != nil {
+	decoder.UseNumber()
+	if decoder.Decode(&fields) != nil {
 		return salvage(string(content))
 	}
 	attributes := map[string]string{}
@@ -69,7 +71,9 @@ var jsonLine = text.Pattern(`^(\s*)"([\w.-]+)"\s*:\s*(.*?),?\s*$`)
 // members indented further than the job's own.
 func salvage(content string) (map[string]string, error) {
 	attributes := map[string]string{}
-	indent, group, closed := "", "", false
+	indent := ""
+	group := ""
+	closed := false
 	for line := range strings.Lines(content) {
 		m := jsonLine().FindStringSubmatch(line)
 		if m == nil {
@@ -84,7 +88,8 @@ func salvage(content string) (map[string]string, error) {
 		}
 		switch {
 		case m[1] == indent:
-			group, closed = name+".", false
+			group = name + "."
+			closed = false
 		case len(m[1]) > len(indent):
 			name = group + name
 		default:

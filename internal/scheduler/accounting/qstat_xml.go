@@ -40,7 +40,8 @@ func readQstatXML(s *source) {
 			record.begin(s.line)
 			record.add("<Job>")
 		default:
-			if record.add(part); strings.HasSuffix(part, "</Job>") {
+			record.add(part)
+			if strings.HasSuffix(part, "</Job>") {
 				s.finish(&record, read)
 			}
 		}

@@ -52,7 +52,8 @@ func (a *assembler) checkEnding(r *row) {
 	}
 	last := len(a.columns) - 1
 	_, step, _ := strings.Cut(r.values[a.idAt[0]], ".")
-	column, value := a.columns[last], lastValue{step, r.values[last]}
+	column := a.columns[last]
+	value := lastValue{step, r.values[last]}
 	if !column.MayBeCut(value.text) {
 		return
 	}

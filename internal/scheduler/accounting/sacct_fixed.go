@@ -19,7 +19,8 @@ func isDashes(line string) bool {
 
 // fixedLayout takes the columns from the dashes under a header.
 func fixedLayout(header, dashes string) (l layout) {
-	titles, runs := strings.Fields(header), strings.Fields(dashes)
+	titles := strings.Fields(header)
+	runs := strings.Fields(dashes)
 	if len(titles) != len(runs) {
 		return l
 	}
@@ -100,7 +101,8 @@ func stepIn(l *layout, values []string, ids []int) (name string, isStep bool) {
 		if !isCut {
 			return start, hasDot
 		}
-		name, isStep = max(name, start), isStep || hasDot
+		name = max(name, start)
+		isStep = isStep || hasDot
 	}
 	title, _ := value("JobName")
 	for _, full := range []string{"batch", "extern", "interactive"} {

@@ -26,7 +26,8 @@ func readSacctJSON(s *source) {
 		} else if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
-		if s.failure = err; err != nil {
+		s.failure = err
+		if err != nil {
 			return
 		}
 	}
@@ -56,25 +57,30 @@ func (j *jobScanner) take(b, newline byte) {
 	}
 	switch {
 	case b == newline: // which no string holds, so a lost quote spoils only its line
-		j.line, j.inString, j.escaped = j.line+1, false, false
+		j.line++
+		j.inString = false
+		j.escaped = false
 	case j.inString:
 		j.takeInString(b)
 	case b == '{' || b == '[' && j.depth > 0:
 		j.depth++
 	case j.depth == 0:
 	case b == '"':
-		if j.inString = true; j.depth == 1 {
+		j.inString = true
+		if j.depth == 1 {
 			j.key = j.key[:0]
 		}
 	case b == '}' || b == ']':
-		if j.depth--; j.depth == jobDepth {
+		j.depth--
+		if j.depth == jobDepth {
 			j.found()
 		}
 	}
 }
 
 func (j *jobScanner) takeInString(b byte) {
-	j.inString, j.escaped = b != '"' || j.escaped, b == '\\' && !j.escaped
+	j.inString = b != '"' || j.escaped
+	j.escaped = b == '\\' && !j.escaped
 	if j.inString && j.depth == 1 && len(j.key) <= len("jobs") {
 		j.key = append(j.key, b)
 	}

@@ -74,7 +74,8 @@ func (n *jsonNumber) UnmarshalJSON(data []byte) error {
 		if err != nil {
 			return err
 		}
-		if data = []byte(wrapped.Number); wrapped.Infinite {
+		data = []byte(wrapped.Number)
+		if wrapped.Infinite {
 			data = []byte(infinite)
 		} else if !wrapped.Set {
 			data = nil
@@ -110,7 +111,8 @@ func (t *jsonText) UnmarshalJSON(data []byte) (err error) {
 		*t = jsonText(s)
 	case '[':
 		var list []string
-		if list, err = text.FromJSON[[]string](data); len(list) > 0 {
+		list, err = text.FromJSON[[]string](data)
+		if len(list) > 0 {
 			*t = jsonText(list[0])
 		}
 	case '{':
@@ -135,7 +137,8 @@ type jsonResources []struct {
 func (r jsonResources) list(isUsage bool) string {
 	var entries []string
 	for _, one := range r {
-		name, value := strings.TrimSuffix(one.Type+"/"+one.Name, "/"), string(one.Count)
+		name := strings.TrimSuffix(one.Type+"/"+one.Name, "/")
+		value := string(one.Count)
 		if milliseconds, err := strconv.ParseUint(value, 10, 50); isUsage && name == "cpu" && err == nil {
 			value = clock(milliseconds/1000, 0)
 		}

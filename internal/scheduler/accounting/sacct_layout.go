@@ -103,7 +103,8 @@ func (l *layout) split(values []string, row string) ([]string, error) {
 		}
 	}
 	for field := range strings.SplitSeq(row, l.delimiter) {
-		if values = append(values, field); len(values) > len(l.columns)+mostSurplus {
+		values = append(values, field)
+		if len(values) > len(l.columns)+mostSurplus {
 			return nil, fmt.Errorf("over %d fields, where the header has %d", len(values)-1, len(l.columns))
 		}
 	}
@@ -131,7 +132,8 @@ func (l *layout) unquote(row string) []string {
 // check also trims the values.
 func (l *layout) check(values []string) error {
 	for i := range values {
-		if values[i] = trim(values[i]); !l.columns[i].Fits(values[i]) {
+		values[i] = trim(values[i])
+		if !l.columns[i].Fits(values[i]) {
 			return l.columns[i].Misfit(values[i])
 		}
 	}
@@ -153,7 +155,8 @@ func (l *layout) regroup(row string, fields []string) []string {
 	for i, field := range fields {
 		starts[i+1] = starts[i] + len(field) + len(l.delimiter)
 	}
-	values, failed := make([]string, len(l.columns)), map[[2]int]bool{}
+	values := make([]string, len(l.columns))
+	failed := map[[2]int]bool{}
 	var fill func(column, field int) bool
 	fill = func(column, field int) bool {
 		if column == len(values) || failed[[2]int{column, field}] {

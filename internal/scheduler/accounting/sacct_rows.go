@@ -70,7 +70,8 @@ func (a *assembler) push(r row) {
 	if r.cause == nil {
 		var buffer []string
 		if last := len(a.spare) - 1; last >= 0 {
-			buffer, a.spare = a.spare[last][:0], a.spare[:last]
+			buffer = a.spare[last][:0]
+			a.spare = a.spare[:last]
 		}
 		r.values = append(buffer, r.values...)
 		a.classify(&r)
@@ -134,7 +135,10 @@ func (a *assembler) addRow(r row) {
 		if a.quoted {
 			a.checkSteps()
 		}
-		a.openID, a.openLine, a.isNamed, a.lostJob = r.jobID, r.line, false, false
+		a.openID = r.jobID
+		a.openLine = r.line
+		a.isNamed = false
+		a.lostJob = false
 	}
 	err := a.ledger.Add(r.values)
 	isStray := errors.Is(err, slurm.ErrStrayStep)

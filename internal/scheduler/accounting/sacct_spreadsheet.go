@@ -79,7 +79,8 @@ func (a *assembler) runsWithinLastJob(values []string) bool {
 	}
 	hasOtherName := value(values, "JobName") != value(a.lastJob, "JobName")
 	start := slurm.ParseTime(value(values, "Start"))
-	jobStart, jobEnd := slurm.ParseTime(value(a.lastJob, "Start")), slurm.ParseTime(value(a.lastJob, "End"))
+	jobStart := slurm.ParseTime(value(a.lastJob, "Start"))
+	jobEnd := slurm.ParseTime(value(a.lastJob, "End"))
 	if start.IsZero() || jobEnd.IsZero() {
 		return hasOtherName
 	}

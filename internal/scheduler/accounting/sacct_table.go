@@ -176,7 +176,8 @@ func (t *table) joinToName(next []string) {
 		}
 		lines = append(lines, p.raw)
 	}
-	rest, end := strings.Join(lines, "\n"), len(t.columns)-1
+	rest := strings.Join(lines, "\n")
+	end := len(t.columns) - 1
 	sure := len(next) > 0 && t.isStep(next)
 	switch {
 	case t.isBlank(strings.ReplaceAll(rest, "\n", "")):
@@ -198,7 +199,8 @@ func (t *table) joinToName(next []string) {
 func (t *table) isStep(values []string) bool { return strings.Contains(values[t.idColumn()], ".") }
 
 func (t *table) isDamagedRow(line string) bool {
-	fields, id := strings.Split(line, t.delimiter), t.idColumn()
+	fields := strings.Split(line, t.delimiter)
+	id := t.idColumn()
 	return len(fields) > len(t.columns)/2+1 || len(fields) > max(id, 1) && t.columns[id].Fits(fields[id])
 }
 

@@ -93,7 +93,10 @@ type gathered struct {
 	content []byte
 }
 
-func (g *gathered) begin(line int) { g.line, g.content = line, g.content[:0] }
+func (g *gathered) begin(line int) {
+	g.line = line
+	g.content = g.content[:0]
+}
 
 func (g *gathered) add(part string) {
 	if g.line > 0 && len(g.content) <= mostRecord {

@@ -25,13 +25,17 @@ type cache struct {
 func (c *cache) restart(running map[string]block) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.started, c.running, c.outputs = time.Now(), running, map[string]string{}
+	c.started = time.Now()
+	c.running = running
+	c.outputs = map[string]string{}
 }
 
 // expire needs the lock.
 func (c *cache) expire() {
 	if time.Since(c.started) > cacheFor {
-		c.started, c.running, c.outputs = time.Now(), nil, map[string]string{}
+		c.started = time.Now()
+		c.running = nil
+		c.outputs = map[string]string{}
 	}
 }
 

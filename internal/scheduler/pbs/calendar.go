@@ -61,7 +61,8 @@ func meetsDedicatedTime(file string, from, to time.Time) bool {
 		if len(words) < 4 {
 			continue
 		}
-		start, end := dedicatedTime(words[0], words[1]), dedicatedTime(words[2], words[3])
+		start := dedicatedTime(words[0], words[1])
+		end := dedicatedTime(words[2], words[3])
 		if !start.IsZero() && start.Before(to) && end.After(from) {
 			return true
 		}
@@ -88,7 +89,8 @@ func parseReservations(output string) []block {
 func obstacleInReservations(j job.Job, reservations []block, now, end time.Time) string {
 	fitsOwn := j.Reservation == ""
 	for _, r := range reservations {
-		from, to := moment(r.attributes["reserve_start"]), moment(r.attributes["reserve_end"])
+		from := moment(r.attributes["reserve_start"])
+		to := moment(r.attributes["reserve_end"])
 		if r.attributes["queue"] == j.Queue {
 			fitsOwn = !r.imitated() && to.After(end)
 			continue

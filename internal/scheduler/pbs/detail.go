@@ -55,7 +55,8 @@ func (c *Cluster) script(ctx context.Context, j job.Job) string {
 		id, run := j.ID, c.run
 		// An array's tasks share their script.
 		if array := j.Array(); array != "" {
-			id, run = array+"[]"+strings.TrimPrefix(j.ID, job.ShortID(j.ID)), c.runCached
+			id = array + "[]" + strings.TrimPrefix(j.ID, job.ShortID(j.ID))
+			run = c.runCached
 		}
 		out, _ := run(ctx, "printjob", "-s", id)
 		const headerLines = 3

@@ -49,7 +49,8 @@ func (c *Cluster) verified(ctx context.Context, all []block, isReal func(shortID
 	inDoubt := func(b block) bool { return isFake(b) || count[job.ShortID(b.heading)] > 1 }
 
 	var order, doubtful []string
-	listed, records := map[string]bool{}, map[string]block{}
+	listed := map[string]bool{}
+	records := map[string]block{}
 	for i, b := range all {
 		id := job.ShortID(b.heading)
 		if isFake(b) || listed[id] {

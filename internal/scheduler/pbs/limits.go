@@ -72,7 +72,8 @@ func (c *Cluster) hostsFrom(ctx context.Context, run func(context.Context, strin
 			load, err := strconv.ParseFloat(m[1], 64)
 			h.load = job.Maybe[float64]{Value: load, Known: err == nil}
 		}
-		if h.Mem += memory; h.Cores > 0 {
+		h.Mem += memory
+		if h.Cores > 0 {
 			byName[name] = h
 		}
 	}

@@ -35,7 +35,8 @@ func watch(t *testing.T) *watched {
 	w.Store, w.Observer, w.Controller = kept, w.cluster("root"), w.cluster("root")
 	w.Troubled = func(err error) { w.troubles = append(w.troubles, err) }
 	w.OnAlert = func(a job.Alert) {
-		if w.reasons = append(w.reasons, a.Reason); a.Kind == job.CPUStop {
+		w.reasons = append(w.reasons, a.Reason)
+		if a.Kind == job.CPUStop {
 			w.stops = append(w.stops, a)
 		}
 	}
@@ -130,7 +131,8 @@ func atEveryCall(t *testing.T, happen func(*watched, *fakeJob) error, check func
 			w.passes(1)
 			calls := 0
 			w.fault = func(name string, _ bool) error {
-				if calls++; calls != point+1 {
+				calls++
+				if calls != point+1 {
 					return nil
 				}
 				happened, reached[name] = true, true
@@ -138,7 +140,8 @@ func atEveryCall(t *testing.T, happen func(*watched, *fakeJob) error, check func
 			}
 			w.passes(1)
 			w.fault = nil
-			if w.passes(5); happened {
+			w.passes(5)
+			if happened {
 				check(t, w, j, after)
 			}
 			assert.Empty(t, w.journal())

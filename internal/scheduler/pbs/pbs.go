@@ -81,7 +81,10 @@ func (b *block) add(name, value string) {
 func blocks(output, prefix string) []block {
 	output = strings.ReplaceAll(output, "\n\t", "")
 	var all []block
-	open, from, to, offset := "", 0, 0, 0
+	open := ""
+	from := 0
+	to := 0
+	offset := 0
 	closeValue := func() {
 		if open != "" && len(all) > 0 {
 			all[len(all)-1].add(open, output[from:to])
@@ -93,7 +96,8 @@ func blocks(output, prefix string) []block {
 		name, value, isAttribute := strings.Cut(line, " = ")
 		name = strings.TrimLeft(name, " ")
 		end := offset + len(line)
-		switch offset += len(whole); {
+		offset += len(whole)
+		switch {
 		case strings.TrimSpace(line) == "":
 			continue
 		case line[0] != ' ' && strings.HasPrefix(line, prefix):
@@ -101,7 +105,8 @@ func blocks(output, prefix string) []block {
 			all = append(all, block{heading: strings.TrimSpace(line[len(prefix):]), attributes: map[string]string{}})
 		case isAttribute && line[0] == ' ' && isName(name):
 			closeValue()
-			open, from = name, end-len(value)
+			open = name
+			from = end - len(value)
 		}
 		to = end
 	}

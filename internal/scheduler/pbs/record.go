@@ -68,7 +68,8 @@ func (c *Cluster) job(b block) job.Job {
 		j.Stuck = a["job_state"] == "H" && (strings.ContainsAny(a["Hold_Types"], "uop") || a["depend"] == "")
 		return j
 	}
-	j.Start, j.Restarts = moment(cmp.Or(a["stime"], a["start_time"])), max(j.Restarts-1, 0)
+	j.Start = moment(cmp.Or(a["stime"], a["start_time"]))
+	j.Restarts = max(j.Restarts-1, 0)
 	readAnswer(&j)
 	if j.State.Ended() {
 		j.End = moment(cmp.Or(a["obittime"], a["comp_time"], a["mtime"]))
@@ -166,7 +167,8 @@ func (c *Cluster) addCores(j *job.Job, a map[string]string) {
 			j.Nodes = append(j.Nodes, name)
 		}
 		for span := range strings.SplitSeq(where, ",") {
-			if first, last, _ := strings.Cut(span, "-"); span != "" {
+			first, last, _ := strings.Cut(span, "-")
+			if span != "" {
 				slots += max(number(last)-number(first), 0) + 1
 			}
 		}
@@ -183,10 +185,12 @@ func (c *Cluster) addCores(j *job.Job, a map[string]string) {
 			j.GPUs = number(m[1]) * max(asked.Nodes, 1)
 		}
 	}
-	j.Cores, j.Mem = cmp.Or(allocated, number(a["Resource_List.ncpus"]), number(a["resources_used.ncpus"])), max(j.Mem, 0)
+	j.Cores = cmp.Or(allocated, number(a["Resource_List.ncpus"]), number(a["resources_used.ncpus"]))
+	j.Mem = max(j.Mem, 0)
 	if chunks := a["Resource_List.select"]; c.dialect == directive.PBS && chunks != "" && (j.Cores == 0 || j.Mem == 0) {
 		cores, mem := selectTotals(chunks)
-		j.Cores, j.Mem = cmp.Or(j.Cores, cores), cmp.Or(j.Mem, mem)
+		j.Cores = cmp.Or(j.Cores, cores)
+		j.Mem = cmp.Or(j.Mem, mem)
 	}
 }
 
@@ -196,7 +200,8 @@ func selectTotals(chunks string) (int, job.Bytes) {
 	for chunk := range strings.SplitSeq(chunks, "+") {
 		s := parseSpec(chunk)
 		count := float64(number(s.count))
-		cores, mem = cores+count*float64(max(number(s.get("ncpus")), 1)), mem+count*float64(size(s.get("mem")))
+		cores += count * float64(max(number(s.get("ncpus")), 1))
+		mem += count * float64(size(s.get("mem")))
 	}
 	return int(min(cores, math.MaxInt32)), job.Bytes(min(mem, 1<<60))
 }

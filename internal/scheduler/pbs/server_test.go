@@ -158,7 +158,8 @@ func (s *server) change(j *fakeJob, name string, set map[string]string, operator
 	case "qalter":
 		return s.qalter(j, set, operator)
 	case "qrls":
-		if j.setHolds(strings.ReplaceAll(j.holds, hold, "")); j.tasks != nil {
+		j.setHolds(strings.ReplaceAll(j.holds, hold, ""))
+		if j.tasks != nil {
 			return nil // releasing an array starts no scheduling cycle
 		}
 	case "qdel":
@@ -184,7 +185,8 @@ func (s *server) change(j *fakeJob, name string, set map[string]string, operator
 }
 
 func (j *fakeJob) setHolds(holds string) {
-	switch j.holds = holds; {
+	j.holds = holds
+	switch {
 	case j.state == "R" || j.state == "F":
 	case holds != "":
 		j.state = "H"
@@ -247,7 +249,8 @@ func (s *server) qalter(j *fakeJob, set map[string]string, operator bool) *refus
 	if set["h"] != "" {
 		j.setHolds(set["h"])
 	}
-	if j.name = cmp.Or(set["N"], j.name); set["r"] != "" {
+	j.name = cmp.Or(set["N"], j.name)
+	if set["r"] != "" {
 		j.noRerun = set["r"] == "n"
 	}
 	s.link(j, set["W"])
@@ -329,7 +332,8 @@ func (s *server) schedule() {
 }
 
 func (s *server) finish(j *fakeJob, exit string) {
-	if j.state, j.exit, j.end = "F", cmp.Or(exit, j.exit), s.now; j.array != nil {
+	j.state, j.exit, j.end = "F", cmp.Or(exit, j.exit), s.now
+	if j.array != nil {
 		j.state, j.endsAtOnce = "X", true
 	}
 	for _, link := range j.depend {

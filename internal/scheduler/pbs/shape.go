@@ -58,11 +58,13 @@ func (c *Cluster) shape(a map[string]string) (job.Shape, error) {
 	s := job.Shape{Native: native, Nodes: number(chunk.count), TasksPerNode: number(chunk.get("mpiprocs")), MemPerNode: size(chunk.get("mem"))}
 	// A queue's default is given to each chunk, so merged chunks would lose it.
 	s.MemPerNode = cmp.Or(s.MemPerNode, size(parseSpec(a["schedselect"]).get("mem")))
-	cores, ranks := number(chunk.get("ncpus")), max(s.TasksPerNode, 1)
+	cores := number(chunk.get("ncpus"))
+	ranks := max(s.TasksPerNode, 1)
 	if s.Nodes == 0 || cores == 0 || cores%ranks != 0 || strings.Contains(native, "+") {
 		return job.Shape{Native: native}, errUneven
 	}
-	s.Tasks, s.CoresPerTask = s.Nodes*ranks, cores/ranks
+	s.Tasks = s.Nodes * ranks
+	s.CoresPerTask = cores / ranks
 	return s, nil
 }
 
@@ -90,12 +92,14 @@ func (c *Cluster) resources(to job.Shape) string {
 	}
 	cores := to.Cores() / to.Nodes
 	if c.dialect == directive.Torque {
-		if s.set("ppn", cores); to.Mem() == 0 {
+		s.set("ppn", cores)
+		if to.Mem() == 0 {
 			return "nodes=" + s.String()
 		}
 		return fmt.Sprintf("nodes=%s,pmem=%dkb", s, (to.Mem() / job.Bytes(to.Cores())).In(job.KiB))
 	}
-	if s.set("ncpus", cores); to.TasksPerNode > 0 {
+	s.set("ncpus", cores)
+	if to.TasksPerNode > 0 {
 		s.set("mpiprocs", to.TasksPerNode)
 	}
 	// OMP_NUM_THREADS follows ompthreads, not ncpus.

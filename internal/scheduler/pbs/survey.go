@@ -91,7 +91,8 @@ func (c *Cluster) surveyed(h host, jobs []job.Job) scheduler.Node {
 	n.State = strings.Join(slices.Compact(states), ",")
 	// The server keeps the last figures of a node that has gone silent.
 	if slices.Contains(states, "down") || strings.Contains(n.State, "unknown") {
-		n.Load, n.MemUsed = job.Maybe[float64]{}, 0
+		n.Load = job.Maybe[float64]{}
+		n.MemUsed = 0
 		return n
 	}
 	for _, j := range jobs {
@@ -108,7 +109,8 @@ func addTorque(n *scheduler.Node, a map[string]string) {
 	slots := 0
 	for place := range strings.SplitSeq(a["jobs"], ",") {
 		span, _, _ := strings.Cut(strings.TrimSpace(place), "/")
-		if first, last, _ := strings.Cut(span, "-"); span != "" {
+		first, last, _ := strings.Cut(span, "-")
+		if span != "" {
 			slots += max(number(last)-number(first), 0) + 1
 		}
 	}
@@ -129,7 +131,8 @@ func meanUse(jobs []job.Job, allocated int) job.Maybe[float64] {
 		if !measured || len(j.Nodes) > 1 {
 			return job.Maybe[float64]{}
 		}
-		used, cores = used+load, cores+j.Cores
+		used += load
+		cores += j.Cores
 	}
 	if cores == 0 || cores != allocated {
 		return job.Maybe[float64]{}

@@ -70,7 +70,8 @@ func (s *server) shell(user, commands string) (printed string) {
 	for each := range strings.SplitSeq(commands, " && ") {
 		words := strings.Fields(each)
 		out, no := s.run(user, words[0], words[1:]...)
-		if printed += out; no != nil {
+		printed += out
+		if no != nil {
 			return fmt.Sprintf("%s%s\n[exit %d]\n", printed, no.text, no.exit)
 		}
 	}

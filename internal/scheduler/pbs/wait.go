@@ -129,15 +129,20 @@ func (c *Cluster) addHosts(ctx context.Context, w *scheduler.Wait) {
 func (c *Cluster) hostsOf(hosts map[string]host, queue string, due map[string]time.Time) []scheduler.Host {
 	byQueue := map[string][]scheduler.Host{}
 	for _, name := range slices.Sorted(maps.Keys(hosts)) {
-		h, n := hosts[name], c.surveyed(hosts[name], nil)
+		h := hosts[name]
+		n := c.surveyed(hosts[name], nil)
 		one := scheduler.Host{Name: name, Cores: h.Cores, Due: due[shortHost(name)]}
-		tied, reserved, busyGPUs := "", false, 0
+		tied := ""
+		reserved := false
+		busyGPUs := 0
 		for _, a := range h.vnodes {
 			tied = cmp.Or(tied, a["queue"], a["resources_available.Qlist"], a["resources_available.qlist"])
-			reserved, busyGPUs = reserved || a["resv"] != "", busyGPUs+number(a["resources_assigned.ngpus"])
+			reserved = reserved || a["resv"] != ""
+			busyGPUs += number(a["resources_assigned.ngpus"])
 		}
 		if n.State == "free" && n.CoresAllocated.Known && !reserved {
-			one.FreeCores, one.FreeGPUs = max(h.Cores-n.CoresAllocated.Value, 0), max(h.GPUs-busyGPUs, 0)
+			one.FreeCores = max(h.Cores-n.CoresAllocated.Value, 0)
+			one.FreeGPUs = max(h.GPUs-busyGPUs, 0)
 		}
 		if n.MemAllocated.Known {
 			one.FreeMem = job.Some(max(h.Mem-n.MemAllocated.Value, 0))

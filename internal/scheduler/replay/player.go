@@ -31,7 +31,8 @@ func (p *Player) Passes(name string, r io.Reader) iter.Seq2[time.Time, error] {
 		failed := false
 		for e, err := range entries(name, r) {
 			if err != nil {
-				if failed = true; !yield(time.Time{}, err) {
+				failed = true
+				if !yield(time.Time{}, err) {
 					return
 				}
 				continue
@@ -56,7 +57,8 @@ func (p *Player) add(e entry) {
 	before, seen := p.known[e.ID]
 	if e.Start.IsZero() {
 		// Time that runs backwards is a new attempt under the same id.
-		if e.Start = before.Start; !seen || before.State == job.Pending || e.Elapsed.Known && e.Elapsed.Value < before.Elapsed.Value {
+		e.Start = before.Start
+		if !seen || before.State == job.Pending || e.Elapsed.Known && e.Elapsed.Value < before.Elapsed.Value {
 			e.Start = e.At.Add(-e.Elapsed.Value.Duration())
 		}
 	}
@@ -73,7 +75,9 @@ func (p *Player) add(e entry) {
 	if seen && before.At.Equal(e.At) && before.Attempt() == e.Attempt() && before.State == e.State {
 		return // a repeated line is not a second job
 	}
-	p.now, p.known[e.ID], p.pass = e.At, e, append(p.pass, e.Job)
+	p.now = e.At
+	p.known[e.ID] = e
+	p.pass = append(p.pass, e.Job)
 }
 
 // forgetEnded keeps memory bounded by the jobs of the last days.

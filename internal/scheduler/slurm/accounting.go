@@ -106,15 +106,18 @@ func (a attempt) job() job.Job {
 		GPUs: cmp.Or(resources.gpus(), gresGPUs(row["AllocGRES"])), TimeLimit: timeLimit(row),
 	}
 	asked := amount(row["ReqCPUS"])
-	if j.Cores = cmp.Or(amount(row["AllocCPUS"]), amount(resources.get("cpu")), asked); asked < j.Cores {
+	j.Cores = cmp.Or(amount(row["AllocCPUS"]), amount(resources.get("cpu")), asked)
+	if asked < j.Cores {
 		j.CoresAsked = asked
 	}
 	nodes := cmp.Or(len(j.Nodes), amount(row["NNodes"]), amount(resources.get("node")))
-	if j.Mem = size(resources.get("mem"), job.MiB); j.Mem == 0 {
+	j.Mem = size(resources.get("mem"), job.MiB)
+	if j.Mem == 0 {
 		j.Mem = cmp.Or(size(tres(row["ReqTRES"]).get("mem"), job.MiB), requestedMemory(row["ReqMem"], j.Cores, nodes))
 	}
 	p := periodOf(row)
-	if j.End = p.end; !a.ran(j, p) {
+	j.End = p.end
+	if !a.ran(j, p) {
 		return j
 	}
 	j.Start, j.Elapsed = p.start, p.elapsed
@@ -190,7 +193,9 @@ func countedCPU(row record) job.Maybe[job.Seconds] {
 	if total := duration(row["TotalCPU"]); total.Known {
 		return total
 	}
-	if user, system := duration(row["UserCPU"]), duration(row["SystemCPU"]); user.Known && system.Known {
+	user := duration(row["UserCPU"])
+	system := duration(row["SystemCPU"])
+	if user.Known && system.Known {
 		return job.Some(user.Value + system.Value)
 	}
 	return job.Maybe[job.Seconds]{}
@@ -211,12 +216,15 @@ func (a attempt) cpu(sampled bool) job.Maybe[job.Seconds] {
 	total := countedCPU(a.row)
 	var ofSteps, uncounted job.Seconds
 	for _, step := range a.steps {
-		counted, seen := countedCPU(step), sampledCPU(step)
-		ofSteps, uncounted = ofSteps+counted.Value, uncounted+max(seen.Value-counted.Value, 0)
+		counted := countedCPU(step)
+		seen := sampledCPU(step)
+		ofSteps += counted.Value
+		uncounted += max(seen.Value-counted.Value, 0)
 		total.Known = total.Known || counted.Known || seen.Known
 	}
 	// In JSON, the job's own total may be left at 0.
-	if total.Value = cmp.Or(total.Value, ofSteps) + uncounted; total.Value == 0 && !sampled {
+	total.Value = cmp.Or(total.Value, ofSteps) + uncounted
+	if total.Value == 0 && !sampled {
 		return job.Maybe[job.Seconds]{}
 	}
 	return total
@@ -249,7 +257,8 @@ func (a attempt) unevenMemory(nodes int) (total job.Bytes) {
 	}
 	for _, step := range a.steps {
 		sum, _ := stepMemory(step)
-		largest, tasks := size(step["MaxRSS"], 1), min(max(amount(step["NTasks"]), 1), 1<<20)
+		largest := size(step["MaxRSS"], 1)
+		tasks := min(max(amount(step["NTasks"]), 1), 1<<20)
 		if tasks > 1 && sum > largest {
 			largest += (sum - largest) / job.Bytes(tasks-1) * job.Bytes((tasks-1)/nodes)
 		}
@@ -271,7 +280,8 @@ func (a attempt) memoryPeak(requested job.Bytes) (physical, virtual job.Bytes) {
 	var largest job.Bytes
 	for _, step := range a.steps {
 		p, v := stepMemory(step)
-		largest, virtual = max(largest, p), max(virtual, v)
+		largest = max(largest, p)
+		virtual = max(virtual, v)
 		if len(a.steps) == 1 || !isLaunched(step) && p <= bareShell {
 			continue
 		}
@@ -284,8 +294,10 @@ func (a attempt) memoryPeak(requested job.Bytes) (physical, virtual job.Bytes) {
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.physical, b.physical)) })
 	var now change
 	for _, c := range changes {
-		now.physical, now.virtual = now.physical+c.physical, now.virtual+c.virtual
-		physical, virtual = max(physical, now.physical), max(virtual, now.virtual)
+		now.physical += c.physical
+		now.virtual += c.virtual
+		physical = max(physical, now.physical)
+		virtual = max(virtual, now.virtual)
 	}
 	if requested > 0 {
 		physical = min(physical, requested)

@@ -21,12 +21,14 @@ func runningCoreHours(row record) float64 {
 
 // cappedAccounts leaves out the caps of single users, since a site file is for all.
 func (c *Cluster) cappedAccounts(ctx context.Context, cluster string) map[string]site.Account {
-	all, mixed := map[string]site.Account{}, map[string]bool{}
+	all := map[string]site.Account{}
+	mixed := map[string]bool{}
 	for _, row := range c.listed(ctx, associationFields, "assoc", "cluster="+cluster) {
 		account := row["Account"]
 		a, seen := all[account]
 		mixed[account] = mixed[account] || seen && a.DefaultQOS != row["DefaultQOS"]
-		if a.DefaultQOS = row["DefaultQOS"]; mixed[account] {
+		a.DefaultQOS = row["DefaultQOS"]
+		if mixed[account] {
 			a.DefaultQOS = ""
 		}
 		if row["User"] == "" {

@@ -38,7 +38,8 @@ var sdiagTime = text.Pattern(`sdiag output at .*\((\d+)\)`)
 // askTime uses sdiag, since the other commands take the present time from our own clock.
 func (c *Cluster) askTime(ctx context.Context) (_ reading, answered bool) {
 	out, _ := c.run(ctx, "sdiag", nil)
-	now, match := time.Now(), sdiagTime().FindStringSubmatch(out.Stdout)
+	now := time.Now()
+	match := sdiagTime().FindStringSubmatch(out.Stdout)
 	if match == nil {
 		return reading{}, false
 	}

@@ -23,7 +23,8 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 	if err != nil {
 		return d, err
 	}
-	d.Shape, d.Dir = shape(row), row["WorkDir"]
+	d.Shape = shape(row)
+	d.Dir = row["WorkDir"]
 	s, err := c.surroundingsOf(ctx, j)
 	if err != nil {
 		return d, fmt.Errorf("reading the limits for job %s: %w", j.ID, err)

@@ -38,7 +38,8 @@ func (a attempt) sampledGPUs(j job.Job) job.Maybe[float64] {
 	const twoSamples = 60
 	var busy, unseen float64
 	for _, step := range a.steps {
-		util, seconds := gpuUtil(step), float64(elapsedIn(step).Value)
+		util := gpuUtil(step)
+		seconds := float64(elapsedIn(step).Value)
 		switch {
 		case !a.addsGPUs && mayHideGPUs(step, j.GPUs):
 			return job.Maybe[float64]{}
@@ -58,7 +59,8 @@ func (a attempt) sampledGPUs(j job.Job) job.Maybe[float64] {
 
 // mayHideGPUs tells a figure that could be that of each task's last GPU alone.
 func mayHideGPUs(step record, gpus int) bool {
-	util, tasks := gpuUtil(step).Value, max(number(step["NTasks"]), 1)
+	util := gpuUtil(step).Value
+	tasks := max(number(step["NTasks"]), 1)
 	if own := tres(step["AllocTRES"]).gpus(); own > 0 {
 		gpus = own
 	}
@@ -105,7 +107,8 @@ func jobstatsGPUs(comment string, j job.Job) (unknown job.Maybe[float64]) {
 			if percent == nil || *percent < 0 || *percent > 100 {
 				return unknown
 			}
-			gpus, permille = gpus+1, permille+math.Round(*percent*10)
+			gpus++
+			permille += math.Round(*percent * 10)
 		}
 	}
 	if gpus != j.GPUs {

@@ -38,10 +38,12 @@ func (c *Cluster) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listin
 	if failure != nil && len(listing.Jobs)+len(queued.Jobs) == 0 {
 		return listing, failure
 	}
-	if listing.Problems = append(listing.Problems, queued.Problems...); failure != nil {
+	listing.Problems = append(listing.Problems, queued.Problems...)
+	if failure != nil {
 		listing.Problems = append(listing.Problems, failure)
 	}
-	inQueue, ended := map[int64]bool{}, map[string]bool{}
+	inQueue := map[int64]bool{}
+	ended := map[string]bool{}
 	for _, j := range queued.Jobs {
 		inQueue[j.Serial] = true
 	}

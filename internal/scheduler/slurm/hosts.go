@@ -28,7 +28,8 @@ func (c *Cluster) hostsFor(ctx context.Context, own record, rivals []record) []s
 		return nil
 	}
 	list, _, _ := strings.Cut(excluded.Stdout, "\n")
-	unwanted, due := nodeNames(strings.TrimSpace(list)), dueTimes(rivals)
+	unwanted := nodeNames(strings.TrimSpace(list))
+	due := dueTimes(rivals)
 	rows, _ := records("sinfo", out.Stdout, "|", hostFields)
 	var hosts []scheduler.Host
 	for _, row := range rows {
@@ -79,7 +80,9 @@ var (
 
 // suitability returns a test of whether a job may use a node of sinfo's.
 func suitability(own record) (suits func(host record) bool, ok bool) {
-	j, feature, required := queuedJob(own), name(own["Feature"]), nodeNames(own["ReqNodes"])
+	j := queuedJob(own)
+	feature := name(own["Feature"])
+	required := nodeNames(own["ReqNodes"])
 	gpuType := ""
 	for _, field := range []string{"tres-per-node", "tres-per-job", "tres-per-task", "tres-per-socket"} {
 		if asked := name(own[field]); asked != "" && !cpuRequest().MatchString(asked) {

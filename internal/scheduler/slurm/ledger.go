@@ -55,7 +55,8 @@ func (l *Ledger) Add(values []string) error {
 	if len(l.open.steps) == mostSteps {
 		return fmt.Errorf("the job has more steps than the limit of %d", mostSteps)
 	}
-	l.spare, l.open.steps = l.spare[:len(l.spare)-1], append(l.open.steps, row)
+	l.spare = l.spare[:len(l.spare)-1]
+	l.open.steps = append(l.open.steps, row)
 	return nil
 }
 
@@ -88,8 +89,12 @@ func (a attempt) peakFloor() (floor job.Bytes) {
 }
 
 func withoutUse(j job.Job) job.Job {
-	j.CPU, j.GPUsUsed = job.Maybe[job.Seconds]{}, job.Maybe[float64]{}
-	j.MemPeak, j.MemPeakFloor, j.MemUneven, j.VMemPeak = 0, 0, 0, 0
+	j.CPU = job.Maybe[job.Seconds]{}
+	j.GPUsUsed = job.Maybe[float64]{}
+	j.MemPeak = 0
+	j.MemPeakFloor = 0
+	j.MemUneven = 0
+	j.VMemPeak = 0
 	j.FirstNodeOnly, j.Interactive = false, false
 	return j
 }

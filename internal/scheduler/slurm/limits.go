@@ -37,7 +37,8 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 	limits.SlurmVersion = config["SLURM_VERSION"]
 	limits.RoutesJobs = name(config["JobSubmitPlugins"]) != "" || name(config["CliFilterPlugins"]) != ""
 	enforced := strings.Contains(config["AccountingStorageEnforce"], "limits")
-	if c.addQOS(ctx, limits.QOS, enforced); enforced {
+	c.addQOS(ctx, limits.QOS, enforced)
+	if enforced {
 		limits.Accounts = c.cappedAccounts(ctx, config["ClusterName"])
 	}
 	return limits, errors.Join(nodesErr, configErr)
@@ -94,7 +95,8 @@ func node(row record) site.Node {
 		n.Mem = 0
 	}
 	for _, m := range gpuGres().FindAllStringSubmatch(row["Gres"], -1) {
-		if n.GPUs += number(m[2]); m[1] != "" && !slices.Contains(n.GPUTypes, m[1]) {
+		n.GPUs += number(m[2])
+		if m[1] != "" && !slices.Contains(n.GPUTypes, m[1]) {
 			n.GPUTypes = append(n.GPUTypes, m[1])
 		}
 	}

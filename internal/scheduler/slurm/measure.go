@@ -26,7 +26,8 @@ func (c *Cluster) Measure(ctx context.Context, jobs []job.Job) scheduler.Listing
 		if ctx.Err() != nil {
 			break
 		}
-		listing.Jobs, listing.Problems = append(listing.Jobs, measured...), append(listing.Problems, problems...)
+		listing.Jobs = append(listing.Jobs, measured...)
+		listing.Problems = append(listing.Problems, problems...)
 		if err != nil {
 			listing.Problems = append(listing.Problems, fmt.Errorf("cannot measure running jobs: %w", err))
 			break
@@ -75,7 +76,8 @@ func (c *Cluster) measure(ctx context.Context, jobs []job.Job) ([]job.Job, []err
 	for i, j := range jobs {
 		a, ok := recorded[j.Attempt()]
 		// Accounting lags by seconds; in so young a job no step can matter yet.
-		if measured[i] = j; ok || j.Elapsed.Value < 60 {
+		measured[i] = j
+		if ok || j.Elapsed.Value < 60 {
 			measured[i] = withUse(asOf(j, asked, trusted), live[j.Serial], a)
 		}
 	}
@@ -104,7 +106,8 @@ func withUse(j job.Job, live []record, recorded attempt) job.Job {
 			continue
 		}
 		cpu[stepName(step)] = stepCPU(step)
-		physical, virtual = physical+p, virtual+v
+		physical += p
+		virtual += v
 	}
 	if physical == 0 {
 		return j
@@ -123,7 +126,8 @@ func withUse(j job.Job, live []record, recorded attempt) job.Job {
 		physical = max(physical, size(step["MaxRSS"], 1))
 	}
 	earlier, earlierVirtual := recorded.memoryPeak(j.Mem)
-	j.MemPeak, j.VMemPeak = max(physical, earlier), max(virtual, earlierVirtual)
+	j.MemPeak = max(physical, earlier)
+	j.VMemPeak = max(virtual, earlierVirtual)
 	j.FirstNodeOnly = len(j.Nodes) > 1 && !slices.ContainsFunc(slices.Concat(live, recorded.steps), isLaunched)
 	return j
 }

@@ -112,7 +112,8 @@ func logPath(row record, pattern string) string {
 			return words[m[2]]
 		})
 	}
-	if file = cmp.Or(file, "/dev/null"); !path.IsAbs(file) {
+	file = cmp.Or(file, "/dev/null")
+	if !path.IsAbs(file) {
 		file = path.Join(row["WorkDir"], file)
 	}
 	return file

@@ -25,7 +25,8 @@ func elapsedIn(row record) job.Maybe[job.Seconds] {
 func periodOf(row record) period {
 	start, end := row["Start"], row["End"]
 	p := period{start: moment(start), end: moment(end), elapsed: elapsedIn(row)}
-	if p.over = !p.end.IsZero(); end == "" {
+	p.over = !p.end.IsZero()
+	if end == "" {
 		s := state(row["State"])
 		p.over = s != job.Pending && s != job.Running && s != "suspended"
 	}

@@ -24,13 +24,16 @@ func (c *Cluster) Survey(ctx context.Context) (scheduler.Survey, error) {
 	s := scheduler.Survey{Nodes: map[string]scheduler.Node{}, Queues: map[string]scheduler.Queue{}, Problems: problems}
 	for _, row := range rows {
 		// A partition without nodes has a row too.
-		if s.Queues[row["PartitionName"]] = (scheduler.Queue{}); number(row["CPUs"]) > 0 {
+		s.Queues[row["PartitionName"]] = (scheduler.Queue{})
+		if number(row["CPUs"]) > 0 {
 			s.Nodes[row["NodeList"]] = surveyedNode(row)
 		}
 	}
 	rows, problems, err = c.queue(ctx, surveyJobFields, "--array", "--states=RUNNING,PENDING")
-	if s.Problems = append(s.Problems, problems...); err != nil {
-		s.Queues, s.Problems = nil, append(s.Problems, err)
+	s.Problems = append(s.Problems, problems...)
+	if err != nil {
+		s.Queues = nil
+		s.Problems = append(s.Problems, err)
 	}
 	for _, row := range rows {
 		addJob(s, queuedJob(row))

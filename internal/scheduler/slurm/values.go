@@ -85,7 +85,8 @@ func withSeconds(s string) string {
 	if len(s) < dateLength+len("9:00") {
 		return s
 	}
-	date, clock := s[:dateLength], s[dateLength:]
+	date := s[:dateLength]
+	clock := s[dateLength:]
 	if clock[1] == ':' {
 		clock = "0" + clock
 	}
@@ -155,7 +156,8 @@ func scaled(s string, unit job.Bytes) (float64, bool) {
 		return 0, false
 	}
 	if power := strings.IndexByte("KMGTP", s[len(s)-1]); power >= 0 {
-		s, unit = s[:len(s)-1], job.KiB<<(10*power)
+		s = s[:len(s)-1]
+		unit = job.KiB << (10 * power)
 	}
 	n, ok := decimal(s)
 	return n * float64(unit), ok

@@ -27,7 +27,8 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	if err != nil {
 		return scheduler.Wait{}, err
 	}
-	row, w := rows[0], waitOf(rows)
+	row := rows[0]
+	w := waitOf(rows)
 	// Whatever else is true of the cluster, such a job stays where it is.
 	if w.Job.Stuck || w.Job.Waiting == "Dependency" || w.Job.Waiting == "BeginTime" {
 		return w, nil
@@ -133,7 +134,9 @@ func waitOf(rows []record) scheduler.Wait {
 	}
 	// The parts of a heterogeneous job are released together, and have no one shape.
 	if whole, _, isPart := strings.Cut(w.Target, "+"); isPart {
-		w.Target, w.Shape, w.Job.Cores = whole, job.Shape{}, 0
+		w.Target = whole
+		w.Shape = job.Shape{}
+		w.Job.Cores = 0
 	}
 	if array := w.Job.Array(); array != "" {
 		// The array's own id would also change the tasks that run.
@@ -143,7 +146,8 @@ func waitOf(rows []record) scheduler.Wait {
 				tasks = append(tasks, number(strings.TrimPrefix(task["JobArrayID"], array+"_")))
 			}
 		}
-		if w.Tasks = len(tasks); w.Tasks > 1 {
+		w.Tasks = len(tasks)
+		if w.Tasks > 1 {
 			w.Target = fmt.Sprintf("%s_[%s]", array, ranges(tasks))
 		}
 	}
@@ -161,7 +165,8 @@ func ranges(numbers []int) string {
 		if last > first {
 			span += fmt.Sprint("-", numbers[last])
 		}
-		spans, first = append(spans, span), last+1
+		spans = append(spans, span)
+		first = last + 1
 	}
 	return strings.Join(spans, ",")
 }
@@ -208,7 +213,8 @@ func reservations(shown []record, j job.Job, running []record) (all []scheduler.
 // isClosed does not judge a list of accounts that lacks the job's, since an
 // account above it would let it in.
 func isClosed(reservation record, j job.Job) bool {
-	users, accounts := strings.Split(reservation["Users"], ","), strings.Split(reservation["Accounts"], ",")
+	users := strings.Split(reservation["Users"], ",")
+	accounts := strings.Split(reservation["Accounts"], ",")
 	onlyListed := name(users[0]) != "" && !strings.HasPrefix(users[0], "-")
 	return slices.Contains(users, "-"+j.User) || slices.Contains(accounts, "-"+j.Account) || onlyListed && !slices.Contains(users, j.User)
 }

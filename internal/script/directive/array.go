@@ -45,7 +45,8 @@ func (s *Submission) Dependencies() []string {
 		}
 		for _, id := range parts {
 			id, _, _ = strings.Cut(id, "+")
-			if id = strings.TrimSuffix(id, "_*"); id != "" && id[0] >= '0' && id[0] <= '9' {
+			id = strings.TrimSuffix(id, "_*")
+			if id != "" && id[0] >= '0' && id[0] <= '9' {
 				ids = append(ids, id)
 			}
 		}

@@ -19,7 +19,8 @@ const (
 
 // UnmarshalText refuses an unknown name.
 func (d *Dialect) UnmarshalText(text []byte) error {
-	if *d = Dialect(text); *d != Slurm && *d != PBS && *d != Torque {
+	*d = Dialect(text)
+	if *d != Slurm && *d != PBS && *d != Torque {
 		return errors.New("use slurm, pbs or torque")
 	}
 	return nil
@@ -72,7 +73,8 @@ func detect(in Input) (dialect Dialect, sure bool) {
 	var directives strings.Builder
 	part := 0
 	for _, line := range in.Lines {
-		switch line = strings.TrimLeft(line, blanks); {
+		line = strings.TrimLeft(line, blanks)
+		switch {
 		case strings.HasPrefix(line, "#SBATCH"):
 			sbatch[part]++
 		case strings.HasPrefix(line, "#PBS"):

@@ -37,7 +37,8 @@ func meantOption(written string, names []string) (meant string, found, certain b
 	if strings.ReplaceAll(written, "-", "") == strings.ReplaceAll(meant, "-", "") {
 		return meant, true, true
 	}
-	vocabulary, inMeant := stems(strings.Join(names, "-")+"-max-ncpu-ngpu"), stems(meant)
+	vocabulary := stems(strings.Join(names, "-") + "-max-ncpu-ngpu")
+	inMeant := stems(meant)
 	for i, word := range stems(written) {
 		if slices.Contains(vocabulary, word) && (i >= len(inMeant) || inMeant[i] != word) {
 			return meant, true, false

@@ -47,7 +47,8 @@ func parseQsubArgs(dialect Dialect, args []string) Invocation {
 			g.refuse(g.rest[0], "a script takes no arguments here", "pass values with -v NAME=VALUE")
 			break
 		}
-		if g.rest = g.rest[1:]; dialect == PBS && len(g.rest) > 0 {
+		g.rest = g.rest[1:]
+		if dialect == PBS && len(g.rest) > 0 {
 			g.refuse(g.rest[0], "nothing may follow the script's name", "put options before the script, and pass values with -v NAME=VALUE")
 			break
 		}
@@ -55,7 +56,9 @@ func parseQsubArgs(dialect Dialect, args []string) Invocation {
 	if inv.Script == "-" {
 		inv.Script = ""
 	}
-	inv.options, inv.problems, inv.Understood = g.options, g.problems, len(g.problems) == 0
+	inv.options = g.options
+	inv.problems = g.problems
+	inv.Understood = len(g.problems) == 0
 	for _, o := range g.options {
 		inv.Informational = inv.Informational || o.Name == "version" || o.Name == "help"
 		inv.Program = inv.Program || o.Name == "interactive" && inv.Script == ""
@@ -76,7 +79,8 @@ func readQsub(dialect Dialect, in Input) *Submission {
 		indent := len(line) - len(strings.TrimLeft(line, blanks))
 		if s.Marker != "" && strings.HasPrefix(line[indent:], s.Marker) {
 			words, last, problem := qsubWords(in.Lines, i, indent+len(s.Marker))
-			if i = last; problem != nil {
+			i = last
+			if problem != nil {
 				s.Problems = append(s.Problems, *problem)
 			}
 			s.applyQsub(s.qsubDirective(words, line))
@@ -103,13 +107,15 @@ func qsubWords(lines []string, index, from int) (words []word, last int, problem
 		if span.Line > 0 {
 			words = append(words, word{string(value), span})
 		}
-		value, span = nil, text.Span{}
+		value = nil
+		span = text.Span{}
 	}
 	for i := from; i < len(lines[index]); i++ {
 		line := lines[index]
 		c := line[i]
 		if c == '\\' && i == len(line)-1 && index+1 < len(lines) {
-			index, i = index+1, -1
+			index++
+			i = -1
 			continue
 		}
 		if quote == 0 && isBlank(c) {
@@ -148,7 +154,8 @@ func qsubWords(lines []string, index, from int) (words []word, last int, problem
 // over it, which is a mistake only if it was meant to ask for something.
 func (s *Submission) qsubDirective(words []word, line string) []Option {
 	if at := slices.IndexFunc(words, func(w word) bool { return strings.HasPrefix(w.text, "#") }); at >= 0 {
-		if remark := words[at].span; s.Dialect == PBS {
+		remark := words[at].span
+		if s.Dialect == PBS {
 			s.Problems = append(s.Problems, trailingRemark(remark, words[0].span, line))
 		}
 		words = words[:at]
@@ -250,13 +257,15 @@ func cut(o Option, separator string) []Option {
 	}
 	for value := range strings.SplitSeq(o.Value, separator) {
 		piece := o
-		if piece.Value = value; o.ValueSpan.Line > 0 && (width == len(o.Value) || width == len(o.Value)+len(`""`)) {
+		piece.Value = value
+		if o.ValueSpan.Line > 0 && (width == len(o.Value) || width == len(o.Value)+len(`""`)) {
 			piece.Span = text.Span{Line: o.ValueSpan.Line, Start: at, End: at + len(value)}
 			piece.ValueSpan = piece.Span
 		} else {
 			piece.ValueSpan = text.Span{}
 		}
-		pieces, at = append(pieces, piece), at+len(value)+len(separator)
+		pieces = append(pieces, piece)
+		at = at + len(value) + len(separator)
 	}
 	return pieces
 }

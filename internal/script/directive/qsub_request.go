@@ -94,7 +94,8 @@ func (s *Submission) selectChunks(spec Option) []chunk {
 				})
 				break
 			}
-			if seen[o.Name] = true; s.knownResource(o) {
+			seen[o.Name] = true
+			if s.knownResource(o) {
 				s.checkValue(o, resourceCheck(PBS, o))
 				s.add(&c, o)
 			}
@@ -121,7 +122,8 @@ func misplacedInChunk(o Option, written string, repeated bool) string {
 func (s *Submission) add(c *chunk, o Option) {
 	switch o.Name {
 	case "ncpus":
-		c.cores, c.sized = count(o.Value), true
+		c.cores = count(o.Value)
+		c.sized = true
 	case "ppn":
 		c.cores, c.ranks, c.sized = count(o.Value), count(o.Value), true
 	case "mpiprocs":
@@ -190,8 +192,10 @@ func (s *Submission) qsubRequest() Request {
 	s.show(s.resource("walltime"))
 	chunks := s.chunks()
 	for _, c := range chunks {
-		r.Nodes, r.Cores = min(r.Nodes+c.count, largestCount), min(r.Cores+c.count*c.cores, largestCores)
-		r.Tasks, r.GPUs = min(r.Tasks+c.count*c.ranks, largestCount), min(r.GPUs+c.count*c.gpus, largestCount)
+		r.Nodes = min(r.Nodes+c.count, largestCount)
+		r.Cores = min(r.Cores+c.count*c.cores, largestCores)
+		r.Tasks = min(r.Tasks+c.count*c.ranks, largestCount)
+		r.GPUs = min(r.GPUs+c.count*c.gpus, largestCount)
 		r.Mem = min(r.Mem+times(c.mem, c.count), 1<<62)
 		r.CoresOpen = r.CoresOpen || !c.sized
 	}
@@ -216,16 +220,20 @@ func (s *Submission) addJobWide(r *Request) {
 		s.add(&whole, s.resource(name))
 	}
 	if whole.sized {
-		r.Cores, r.CoresOpen, r.FirstNodeCores = whole.cores, false, 0
+		r.Cores = whole.cores
+		r.CoresOpen = false
+		r.FirstNodeCores = 0
 	}
 	if procs := s.resource("procs"); procs.Name != "" && r.Nodes == 0 {
 		r.Cores, r.Tasks = count(procs.Value), count(procs.Value)
 		s.show(procs)
 	}
-	r.GPUs, r.Mem = cmp.Or(whole.gpus, r.GPUs), cmp.Or(whole.mem, r.Mem)
+	r.GPUs = cmp.Or(whole.gpus, r.GPUs)
+	r.Mem = cmp.Or(whole.mem, r.Mem)
 	r.Tasks = cmp.Or(r.Tasks, whole.ranks)
 	// Under PBS, pmem is only a limit on each process, and reserves nothing.
-	if s.show(s.resource("pmem")); s.Dialect == Torque {
+	s.show(s.resource("pmem"))
+	if s.Dialect == Torque {
 		r.MemPerCore, _ = PBSSize(s.resource("pmem").Value)
 		r.Mem = cmp.Or(r.Mem, times(r.MemPerCore, max(r.Cores, 1)))
 	}

@@ -36,7 +36,8 @@ func (s *Submission) checkValue(o Option, fix string) {
 		p.Fault, p.Fix = Variable, VariableFix(s.Dialect)
 		p.Message = fmt.Sprintf("%s refuses %s: no shell reads a directive, so nothing is filled in", s.Dialect.Command(), o)
 	case meant != "":
-		if p.Fix = "write " + o.With(meant); o.ValueSpan.Line > 0 && o.Origin == Directive {
+		p.Fix = "write " + o.With(meant)
+		if o.ValueSpan.Line > 0 && o.Origin == Directive {
 			p.Repair = &Repair{o.ValueSpan, meant}
 		}
 	case hiddenCharacterFix(o.Value) != "":
@@ -88,9 +89,11 @@ func (s *Submission) meantValue(o Option) string {
 
 // Size writes memory as the scheduler takes it, rounded up to a whole MiB.
 func (d Dialect) Size(size job.Bytes) string {
-	unit, names := job.MiB, [2]string{"M", "mb"}
+	unit := job.MiB
+	names := [2]string{"M", "mb"}
 	if size%job.GiB == 0 {
-		unit, names = job.GiB, [2]string{"G", "gb"}
+		unit = job.GiB
+		names = [2]string{"G", "gb"}
 	}
 	if d == Slurm {
 		return fmt.Sprint(size.In(unit), names[0])
@@ -144,9 +147,12 @@ func (s *Submission) explainProblems(lines []string) {
 }
 
 func (s *Submission) explain(p *Problem, line string) bool {
-	options, remark, cause := line, "", ""
+	options := line
+	remark := ""
+	cause := ""
 	if at := strings.Index(line[min(len(line), len("#PBS")):], " #"); at >= 0 {
-		options, remark = line[:at+len("#PBS")], line[at+len("#PBS"):]
+		options = line[:at+len("#PBS")]
+		remark = line[at+len("#PBS"):]
 	}
 	if strings.Contains(options, "$(") || strings.Contains(options, "`") {
 		p.Fault, p.Fix = Variable, VariableFix(s.Dialect)
@@ -155,7 +161,8 @@ func (s *Submission) explain(p *Problem, line string) bool {
 	}
 	for i, r := range retypings {
 		if mended := retypingPatterns()[i].ReplaceAllString(options, r.with); mended != options {
-			options, cause = mended, cmp.Or(cause, r.cause)
+			options = mended
+			cause = cmp.Or(cause, r.cause)
 		}
 	}
 	if cause == "" || len(Read(Input{Dialect: s.Dialect, Lines: []string{options + remark}}).Problems) > 0 {
@@ -164,7 +171,8 @@ func (s *Submission) explain(p *Problem, line string) bool {
 	if strings.Contains(p.Message, " refuses ") {
 		p.Message = s.Dialect.Command() + " refuses this line: " + cause
 	}
-	p.Fix, p.Repair = "write "+strings.TrimSpace(options), &Repair{text.Span{Line: p.Span.Line, End: len(line)}, options + remark}
+	p.Fix = "write " + strings.TrimSpace(options)
+	p.Repair = &Repair{text.Span{Line: p.Span.Line, End: len(line)}, options + remark}
 	return true
 }
 

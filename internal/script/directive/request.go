@@ -118,7 +118,8 @@ func (r Request) Ranks() int { return max(r.Tasks, r.Nodes, 1) }
 
 // MostCoresOnNode returns the most cores that the script's own node can have.
 func (r Request) MostCoresOnNode() int {
-	cores, perTask := max(r.Cores, 1), max(r.CoresPerTask, 1)
+	cores := max(r.Cores, 1)
+	perTask := max(r.CoresPerTask, 1)
 	switch {
 	case r.OneNode():
 		return cores
@@ -233,8 +234,10 @@ const mostDirectiveBytes = 256 << 10
 func firstLineBeyondLimit(lines []string) int {
 	total, continued := 0, false
 	for i, line := range lines {
-		if line = strings.TrimLeft(line, blanks); continued || len(line) > 1 && line[0] == '#' && strings.ContainsAny(line[1:2], "SPB") {
-			total, continued = total+len(line), strings.HasSuffix(line, `\`)
+		line = strings.TrimLeft(line, blanks)
+		if continued || len(line) > 1 && line[0] == '#' && strings.ContainsAny(line[1:2], "SPB") {
+			total += len(line)
+			continued = strings.HasSuffix(line, `\`)
 		}
 		if total > mostDirectiveBytes {
 			return i + 1

@@ -19,9 +19,11 @@ func parseSbatchArgs(table *optionTable, args []string) Invocation {
 	}
 	// What follows the script belongs to the script.
 	if len(g.rest) > 0 {
-		inv.Script, inv.ScriptArgs = g.rest[0].text, args[len(args)-len(g.rest)+1:]
+		inv.Script = g.rest[0].text
+		inv.ScriptArgs = args[len(args)-len(g.rest)+1:]
 	}
-	inv.problems, inv.Understood = g.problems, len(g.problems) == 0
+	inv.problems = g.problems
+	inv.Understood = len(g.problems) == 0
 	for _, o := range g.options {
 		switch o.Name {
 		case "wrap":
@@ -89,7 +91,8 @@ func (s *Submission) sbatchParts(lines []string, release string) [][]word {
 			s.Problems = append(s.Problems, *problem)
 		}
 		if len(words) > 0 && isSeparator(words[0].text) {
-			parts, words = append(parts, nil), words[1:]
+			parts = append(parts, nil)
+			words = words[1:]
 		}
 		parts[len(parts)-1] = append(parts[len(parts)-1], words...)
 	}

@@ -22,9 +22,11 @@ func foreignWords(lines []string, prefix string) (words []word, found bool) {
 	for i, line := range lines {
 		if strings.HasPrefix(line, prefix) {
 			more, _ := sbatchWords(line, i+1, len(prefix), "")
-			words, found = append(words, more...), true
+			words = append(words, more...)
+			found = true
 		} else if !strings.HasPrefix(line, "#") {
-			if others++; others > mostOtherLines {
+			others++
+			if others > mostOtherLines {
 				break
 			}
 		}

@@ -111,7 +111,8 @@ func (t *optionTable) with(plugins []string) *optionTable {
 	wider.long = maps.Clone(t.long)
 	for _, plugin := range plugins {
 		name, valued := strings.CutSuffix(strings.TrimLeft(plugin, "-"), "=")
-		if wider.long[name] = (optionSpec{name, mayHaveValue, true}); valued {
+		wider.long[name] = (optionSpec{name, mayHaveValue, true})
+		if valued {
 			wider.long[name] = optionSpec{name, needsValue, true}
 		}
 	}

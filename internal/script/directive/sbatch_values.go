@@ -157,7 +157,8 @@ func sbatchCheck(o Option) string {
 	switch o.Name {
 	case "ntasks", "cpus-per-task", "ntasks-per-node", "ntasks-per-core", "ntasks-per-socket", "ntasks-per-gpu",
 		"cpus-per-gpu", "mincpus", "threads-per-core", "cores-per-socket", "sockets-per-node", "thread-spec":
-		ok, fix = count(o.Value) > 0, "give a whole number from 1 up"
+		ok = count(o.Value) > 0
+		fix = "give a whole number from 1 up"
 	case "nodes":
 		_, _, ok = nodeRange(o.Value)
 		fix = "give a number of nodes, or a range such as 2-4"
@@ -171,9 +172,11 @@ func sbatchCheck(o Option) string {
 		_, ok = parseArray(o.Value)
 		fix = "write a range such as 1-10, 1-10:2 or 1-10%3"
 	case "gres":
-		ok, fix = !strings.HasPrefix(o.Value, "gpus:") && sbatchValues["gres"].check(o.Value) == "", sbatchValues["gres"].fix
+		ok = !strings.HasPrefix(o.Value, "gpus:") && sbatchValues["gres"].check(o.Value) == ""
+		fix = sbatchValues["gres"].fix
 	case "gpus", "gpus-per-node", "gpus-per-task", "gpus-per-socket":
-		ok, fix = !HoldsShellSyntax(o.Value) && !strings.ContainsAny(o.Value, "=<"), "give a number, or TYPE:NUMBER"
+		ok = !HoldsShellSyntax(o.Value) && !strings.ContainsAny(o.Value, "=<")
+		fix = "give a number, or TYPE:NUMBER"
 	default:
 		return sbatchValues[o.Name].check(o.Value)
 	}

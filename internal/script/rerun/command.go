@@ -59,7 +59,8 @@ func (c *checker) command(cmd command) {
 		}
 	}
 	if args := script.Unwrap(cmd.Call); len(args) > 0 {
-		cmd.program, cmd.args = args[0], args[1:]
+		cmd.program = args[0]
+		cmd.args = args[1:]
 		c.checkWrappers(cmd, cmd.Args[:len(cmd.Args)-len(args)])
 		c.run(cmd)
 	}
@@ -112,7 +113,8 @@ func (c *checker) runProgram(cmd command, p *program) {
 	case p.operands == writesAll:
 		inputs, outputs = nil, inputs
 	case p.operands == codeFirst && len(parsed.code) == 0 && len(inputs) > 0:
-		parsed.code, inputs = inputs[:1], inputs[1:]
+		parsed.code = inputs[:1]
+		inputs = inputs[1:]
 	}
 	for _, code := range parsed.code {
 		c.checkExpression(cmd, p, code)

@@ -96,7 +96,8 @@ func (e effect) isRenewedBy(earlier effect) bool {
 // checkFiles looks for anything that a stopped run could leave, and a second run would notice.
 func (c *checker) checkFiles() {
 	for i, e := range c.effects {
-		before, after := c.effects[:i], c.effects[i+1:]
+		before := c.effects[:i]
+		after := c.effects[i+1:]
 		switch {
 		case e.fresh:
 		case e.action == enters:

@@ -207,7 +207,8 @@ func (c *checker) copy(cmd command) {
 		c.doubt(cmd.place, "gives %s arguments that only running it would show", cmd.name())
 		return
 	}
-	target, sources := cmd.fileOf(sources[len(sources)-1]), sources[:len(sources)-1]
+	target := cmd.fileOf(sources[len(sources)-1])
+	sources = sources[:len(sources)-1]
 	isDirectory := len(sources) > 1 || len(parsed.outputs) > 0 || c.isDirectory(target)
 	if parsed.has("-n --no-clobber -u --update -i --interactive -b --backup -l --link -s --symbolic-link") {
 		c.danger(cmd.place, "has %s take notice of what a stopped run left in %s", cmd.name(), target)

@@ -29,7 +29,8 @@ func (w *walker) arithmetic(expr syntax.ArithmExpr) variable {
 			v = Word{Text: named.text, Given: named.given}
 		}
 		_, isNumber := v.Int()
-		known, result.given = known && isNumber, result.given || v.Given
+		known = known && isNumber
+		result.given = result.given || v.Given
 		return v.Text
 	})
 	if known && resolved != nil {
@@ -57,7 +58,8 @@ func (w *walker) resolveOperands(expr syntax.ArithmExpr, resolve func(*syntax.Wo
 			return &syntax.UnaryArithm{Op: x.Op, X: operand}
 		}
 	case *syntax.BinaryArithm:
-		left, right := w.resolveOperands(x.X, resolve), w.resolveOperands(x.Y, resolve)
+		left := w.resolveOperands(x.X, resolve)
+		right := w.resolveOperands(x.Y, resolve)
 		if left != nil && right != nil && x.Op != syntax.Pow && x.Op != syntax.Shl && x.Op != syntax.Shr {
 			return &syntax.BinaryArithm{Op: x.Op, X: left, Y: right}
 		}

@@ -13,7 +13,8 @@ import (
 
 func (w *walker) call(c *syntax.CallExpr) {
 	var args []Word
-	redirects, firstRead := w.redirects, len(w.trace.Reads)
+	redirects := w.redirects
+	firstRead := len(w.trace.Reads)
 	for _, word := range c.Args {
 		args = append(args, w.fields(word)...)
 		if len(args) > maxArguments {
@@ -71,9 +72,11 @@ func (w *walker) environment() map[string]Word {
 			continue
 		}
 		if shared {
-			shared, w.env = false, maps.Collect(maps.All(w.env))
+			shared = false
+			w.env = maps.Collect(maps.All(w.env))
 		}
-		if w.env[name] = now; now.Text == "" {
+		w.env[name] = now
+		if now.Text == "" {
 			delete(w.env, name)
 		}
 	}
@@ -205,7 +208,8 @@ func (w *walker) assignment(a *syntax.Assign, export bool) {
 	}
 	value := w.value(a.Value)
 	if a.Append {
-		if value.Text = w.vars.get(a.Name.Value).text + value.Text; len(value.Text) > maxValueBytes {
+		value.Text = w.vars.get(a.Name.Value).text + value.Text
+		if len(value.Text) > maxValueBytes {
 			w.reachLimit(valueLimit, maxValueBytes)
 			value.Text = Unknown
 		}

@@ -16,7 +16,8 @@ func syntaxError(err error, source string) *SyntaxError {
 	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
 		pos, message = parseErr.Pos, parseErr.Text
 	} else if langErr, ok := errors.AsType[syntax.LangError](err); ok {
-		pos, message = langErr.Pos, "bash does not have "+langErr.Feature
+		pos = langErr.Pos
+		message = "bash does not have " + langErr.Feature
 	}
 	if !pos.IsValid() || pos.Line() == 0 || opensSubshellWithDoubleParen(source, int(pos.Offset())) {
 		return nil
@@ -54,7 +55,8 @@ func closingBracket(source string, start int) int {
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return i
 			}
 		}
@@ -69,13 +71,15 @@ func unclosedQuote(source string, failedLine int) (span text.Span, mark string) 
 	if len(source) >= smallScript {
 		return span, ""
 	}
-	lines, tries := strings.Split(source, "\n"), 0
+	lines := strings.Split(source, "\n")
+	tries := 0
 	for i, line := range lines[:min(failedLine, len(lines))] {
 		at := openQuote(line)
 		if at < 0 {
 			continue
 		}
-		if tries++; tries > mostTries {
+		tries++
+		if tries > mostTries {
 			return span, ""
 		}
 		lines[i] += line[at : at+1]
@@ -84,7 +88,8 @@ func unclosedQuote(source string, failedLine int) (span text.Span, mark string) 
 		if err == nil && mark != "" {
 			return span, ""
 		} else if err == nil {
-			span, mark = text.Span{Line: i + 1, Start: at, End: len(line)}, line[at:at+1]
+			span = text.Span{Line: i + 1, Start: at, End: len(line)}
+			mark = line[at : at+1]
 		}
 	}
 	return span, mark

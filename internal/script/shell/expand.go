@@ -60,7 +60,8 @@ func (w *walker) fields(word *syntax.Word) []Word {
 	}
 	var fields []Word
 	for field := range strings.SplitSeq(whole.Text, splitMark) {
-		if whole.Text = field; field != "" {
+		whole.Text = field
+		if field != "" {
 			fields = append(fields, whole)
 		}
 	}
@@ -189,8 +190,10 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 		return
 	}
 	v := w.lookup(p.Param.Value)
-	if outside := w.noteRead(p); e.text.Len() == 0 {
-		e.variable, e.outside = p.Param.Value, outside && p.Exp == nil && !w.sourced
+	outside := w.noteRead(p)
+	if e.text.Len() == 0 {
+		e.variable = p.Param.Value
+		e.outside = outside && p.Exp == nil && !w.sourced
 	}
 	if p.Exp != nil {
 		v = w.withOperator(p, v)
@@ -199,7 +202,8 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 	if v.source.Line > 0 {
 		e.source = v.source
 	}
-	if w.steps += len(v.text) / 16; w.steps > maxSteps {
+	w.steps += len(v.text) / 16
+	if w.steps > maxSteps {
 		v.text = Unknown
 	}
 	if e.split && !quoted {

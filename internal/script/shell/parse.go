@@ -65,16 +65,19 @@ func follow(source string, opts Options) (trace Trace, err error) {
 		trace = w.trace
 	}()
 	var line []*syntax.Stmt
-	input, statements := &boundedReader{Reader: strings.NewReader(source), small: len(source) < smallScript}, 0
+	input := &boundedReader{Reader: strings.NewReader(source), small: len(source) < smallScript}
+	statements := 0
 	for stmt, parseErr := range syntax.NewParser().StmtsSeq(input) {
-		if statements++; parseErr != nil || statements > maxStatements {
+		statements++
+		if parseErr != nil || statements > maxStatements {
 			err = cmp.Or(parseErr, errUnreadable)
 			break
 		}
 		// A here-document is read only when its whole line has been.
 		if len(line) > 0 && stmt.Pos().Line() != line[0].Pos().Line() {
 			w.topLevel(line)
-			line, input.tokens = line[:0], 0
+			line = line[:0]
+			input.tokens = 0
 		}
 		line = append(line, stmt)
 	}
@@ -82,7 +85,8 @@ func follow(source string, opts Options) (trace Trace, err error) {
 	if err == nil && !w.tooDeep {
 		w.trace.ReadTo = strings.Count(source, "\n") + 1
 	}
-	if w.trace.Exits = w.exited; w.exited {
+	w.trace.Exits = w.exited
+	if w.exited {
 		err = nil
 	}
 	return w.trace, err
@@ -158,7 +162,8 @@ var (
 // plainKeys overwrites the keys of arrays, such as [sample.1], which the parser reads as arithmetic.
 func plainKeys(source string) string {
 	return arrayKey().ReplaceAllStringFunc(source, func(use string) string {
-		start, end := strings.IndexByte(use, '[')+1, strings.IndexByte(use, ']')
+		start := strings.IndexByte(use, '[') + 1
+		end := strings.IndexByte(use, ']')
 		key := strings.Repeat("0", end-start)
 		if strings.Contains(use[start:end], "$") {
 			key = strings.ReplaceAll(use[start:end], ".", "+") // its variables are still read
@@ -176,7 +181,8 @@ func blankHereDocuments(source string) string {
 		switch {
 		case delimiter == "":
 			if m := hereDocument().FindStringSubmatch(line); m != nil {
-				delimiter, start = m[1], i+1
+				delimiter = m[1]
+				start = i + 1
 			}
 		case strings.TrimLeft(line, "\t") == delimiter:
 			for j := start; j < i; j++ {
@@ -189,7 +195,8 @@ func blankHereDocuments(source string) string {
 }
 
 func spanOf(n syntax.Node) text.Span {
-	from, to := n.Pos(), n.End()
+	from := n.Pos()
+	to := n.End()
 	span := text.Span{Line: int(from.Line()), Start: max(int(from.Col())-1, 0)}
 	span.End = span.Start + int(to.Offset()) - int(from.Offset())
 	return span

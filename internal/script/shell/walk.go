@@ -64,7 +64,8 @@ func newWalker(opts Options) *walker {
 
 func (w *walker) topLevel(stmts []*syntax.Stmt) {
 	for _, stmt := range stmts {
-		if w.survey(stmt); w.tooDeep {
+		w.survey(stmt)
+		if w.tooDeep {
 			w.trace.Complete = false
 			return
 		}
@@ -111,7 +112,8 @@ func (w *walker) stmt(stmt *syntax.Stmt) {
 	if w.exited || stmt == nil {
 		return
 	}
-	if w.steps++; w.steps > maxSteps || len(w.trace.Calls) >= maxCalls {
+	w.steps++
+	if w.steps > maxSteps || len(w.trace.Calls) >= maxCalls {
 		w.skippedCalls = true
 		w.trace.Complete = false
 		return
@@ -252,7 +254,8 @@ func (w *walker) ifClause(c *syntax.IfClause) {
 	w.stmts(c.Cond)
 	defer w.markTried(before, len(w.trace.Calls))
 	defer w.markGuards(before, len(w.trace.Calls))
-	then, otherwise := func() { w.stmts(c.Then) }, func() {
+	then := func() { w.stmts(c.Then) }
+	otherwise := func() {
 		if c.Else != nil {
 			w.ifClause(c.Else)
 		}
@@ -278,7 +281,8 @@ func (w *walker) ifClause(c *syntax.IfClause) {
 func (w *walker) loop(whole syntax.Node, rounds int, endless bool, body func()) {
 	w.forgetAssigned(whole)
 	w.within(func(c *Context) {
-		if c.Endless = c.Endless || endless; rounds == manyRounds || c.Rounds == manyRounds {
+		c.Endless = c.Endless || endless
+		if rounds == manyRounds || c.Rounds == manyRounds {
 			c.Rounds = manyRounds
 		} else {
 			c.Rounds = min(max(c.Rounds, 1)*rounds, mostRounds)

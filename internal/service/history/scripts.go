@@ -20,7 +20,8 @@ type Details interface {
 // and name, up to a count and until ctx ends. An array's tasks share their script.
 func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map[string]string {
 	type name struct{ user, name string }
-	scripts, asked := map[string]string{}, map[name]*job.Job{}
+	scripts := map[string]string{}
+	asked := map[name]*job.Job{}
 	for i := range slices.Backward(jobs) {
 		j := &jobs[i]
 		if last := asked[name{j.User, j.Name}]; last != nil {
@@ -32,12 +33,14 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map
 		if j.Start.IsZero() || len(asked) == most || ctx.Err() != nil {
 			continue
 		}
-		if asked[name{j.User, j.Name}] = j; j.Work != "" {
+		asked[name{j.User, j.Name}] = j
+		if j.Work != "" {
 			continue
 		}
 		detail, _ := from.Detail(ctx, *j)
 		if s, err := advice.ScriptOf(detail); err == nil {
-			if j.Work = s.Work(); len(detail.Script) <= store.LargestScript {
+			j.Work = s.Work()
+			if len(detail.Script) <= store.LargestScript {
 				j.Script = store.ScriptID(detail.Script)
 				scripts[j.Script] = detail.Script
 			}

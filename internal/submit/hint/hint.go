@@ -46,7 +46,8 @@ func Summarise(jobs []job.Job, now time.Time) (scripts []Script) {
 		}
 		j.Submit = now
 		s.Prediction = history.Predict(j, sure)
-		if scripts = append(scripts, s); len(scripts) == mostScripts {
+		scripts = append(scripts, s)
+		if len(scripts) == mostScripts {
 			break
 		}
 	}
@@ -67,9 +68,10 @@ func (s Summary) For(next job.Job, isChain bool) string {
 		return ""
 	}
 	p := s.Scripts[at].Prediction
-	switch wouldDie := func(s predict.Suggestion, asked float64) bool {
+	wouldDie := func(s predict.Suggestion, asked float64) bool {
 		return s.Verdict == predict.More && s.Killed > 0 && asked > 0 && asked <= s.Most
-	}; {
+	}
+	switch {
 	case wouldDie(p.Memory, float64(next.Mem)):
 		return fmt.Sprintf("this script has lately run out of memory at %s, and asks for no more", job.Bytes(p.Memory.Most))
 	case wouldDie(p.Time, float64(next.TimeLimit)) && !isChain && float64(next.Cores) <= p.Cores.Asked:
@@ -87,7 +89,8 @@ func excess(p predict.Prediction, next job.Job) string {
 		// A larger request than the runs had may be for a larger task.
 		if s.Verdict == predict.Less && s.Match != "request" && s.Killed == 0 && len(s.Runs) >= fewestRuns &&
 			asked <= s.Asked && asked >= 2*s.Amount && asked-s.Amount >= spare {
-			parts, runs = append(parts, words), min(cmp.Or(runs, len(s.Runs)), len(s.Runs))
+			parts = append(parts, words)
+			runs = min(cmp.Or(runs, len(s.Runs)), len(s.Runs))
 		}
 	}
 	if next.GPUs == 0 {

@@ -88,7 +88,8 @@ func isJobcoach(path string) bool {
 	self, _ := os.Executable()
 	infos := make([]os.FileInfo, 2)
 	infos[0], _ = os.Stat(self)
-	if infos[1], _ = os.Stat(path); !slices.Contains(infos, nil) && os.SameFile(infos[0], infos[1]) {
+	infos[1], _ = os.Stat(path)
+	if !slices.Contains(infos, nil) && os.SameFile(infos[0], infos[1]) {
 		return true
 	}
 	const shortScript = 4096

@@ -143,10 +143,13 @@ func (s Settings) judge(invocation directive.Invocation, args []string, stdin in
 	if s.Broken != nil {
 		v.words = "jobcoach: ignoring the site file: " + text.Visible(s.Broken.Error()) + "\n"
 	}
-	path, source, err := "stdin", stdin.source, stdin.err
+	path := "stdin"
+	source := stdin.source
+	err := stdin.err
 	switch {
 	case invocation.HasWrap:
-		path, source = "--wrap", []byte(invocation.Wrap)
+		path = "--wrap"
+		source = []byte(invocation.Wrap)
 	case invocation.Script != "":
 		path = invocation.Script
 		source, err = script.ReadRegularFile(path)

@@ -28,7 +28,8 @@ func TestMain(m *testing.M) {
 	s := Settings{Dialect: map[string]directive.Dialect{"sbatch": directive.Slurm, "qsub": directive.PBS}[command], Check: lint.Check}
 	load := func() Settings { return s }
 	var mistake error
-	switch s.Deadline = time.Minute; os.Getenv("FAULT") {
+	s.Deadline = time.Minute
+	switch os.Getenv("FAULT") {
 	case "broken settings":
 		mistake = errors.New("config.yaml:3: unknown setting")
 	case "settings hang":
@@ -71,7 +72,8 @@ func submission(t *testing.T, args ...string) *exec.Cmd {
 // submittedOnce runs the wrapper, and returns its two streams.
 func submittedOnce(t *testing.T, cmd *exec.Cmd) (stdout, stderr string) {
 	var out, errOut strings.Builder
-	if cmd.Stdout = &out; cmd.Stderr == nil {
+	cmd.Stdout = &out
+	if cmd.Stderr == nil {
 		cmd.Stderr = &errOut
 	}
 	require.EqualError(t, cmd.Run(), "exit status 7", errOut.String())

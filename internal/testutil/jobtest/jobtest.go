@@ -35,7 +35,8 @@ func Took(j *job.Job, length time.Duration, load float64) {
 func Daily(days int, change func(day int, j *job.Job)) []job.Job {
 	jobs := make([]job.Job, days)
 	for i := range jobs {
-		if jobs[i] = Run(i+1, March.Add(time.Duration(i)*Day)); change != nil {
+		jobs[i] = Run(i+1, March.Add(time.Duration(i)*Day))
+		if change != nil {
 			change(i, &jobs[i])
 		}
 	}
@@ -47,9 +48,12 @@ func Cluster(jobs, users int) func(yield func(job.Job) bool) {
 	return func(yield func(job.Job) bool) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for i := range jobs {
-			j, kind := Run(i+1, March.Add(time.Duration(i)*(365*Day/time.Duration(jobs))).Truncate(time.Second)), random.IntN(3)
-			j.User, j.Name = fmt.Sprint("u", random.IntN(users)), fmt.Sprint([]string{"align-", "md-", "plot-"}[kind], i%97)
-			j.Cores, j.MemPeak = 16>>kind, job.Bytes(2500+random.IntN(1000))*job.MiB
+			j := Run(i+1, March.Add(time.Duration(i)*(365*Day/time.Duration(jobs))).Truncate(time.Second))
+			kind := random.IntN(3)
+			j.User = fmt.Sprint("u", random.IntN(users))
+			j.Name = fmt.Sprint([]string{"align-", "md-", "plot-"}[kind], i%97)
+			j.Cores = 16 >> kind
+			j.MemPeak = job.Bytes(2500+random.IntN(1000)) * job.MiB
 			Took(&j, time.Duration(3600*(kind+1)+random.IntN(3600))*time.Second, 1+random.Float64())
 			if !yield(j) {
 				return
@@ -63,7 +67,8 @@ func Batches(jobs, users int) func(yield func([]job.Job) bool) {
 	return func(yield func([]job.Job) bool) {
 		batch := make([]job.Job, 0, 40_000)
 		for j := range Cluster(jobs, users) {
-			if batch = append(batch, j); len(batch) == cap(batch) || j.Serial == int64(jobs) {
+			batch = append(batch, j)
+			if len(batch) == cap(batch) || j.Serial == int64(jobs) {
 				if !yield(batch) {
 					return
 				}

@@ -86,9 +86,11 @@ func weights(tokens []token) []tensor {
 		return values
 	}
 	// The first dimension of every embedding is constant, so that of the output acts as a bias.
-	embedding, output := noise(width*len(tokens), 1), noise(width*len(tokens), 0.15)
+	embedding := noise(width*len(tokens), 1)
+	output := noise(width*len(tokens), 0.15)
 	for i, t := range tokens {
-		embedding[i*width], output[i*width] = 8, t.bias/5.7
+		embedding[i*width] = 8
+		output[i*width] = t.bias / 5.7
 	}
 	all := []tensor{{"token_embd", []int{width, len(tokens)}, embedding}, {"output", []int{width, len(tokens)}, output}}
 	for _, name := range []string{"output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"} {
@@ -111,7 +113,8 @@ func babbleModel() []byte {
 	var texts []string
 	var kinds []int32
 	for _, t := range tokens {
-		texts, kinds = append(texts, t.text), append(kinds, t.kind)
+		texts = append(texts, t.text)
+		kinds = append(kinds, t.kind)
 	}
 	return gguf(map[string]any{
 		"general.architecture":                   "llama",

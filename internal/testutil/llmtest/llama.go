@@ -24,7 +24,8 @@ func Llama(t testing.TB, options ...string) string {
 		t.Skip("needs llama-server; see docs/testing.md")
 	}
 	folder := t.TempDir()
-	model, log := filepath.Join(folder, "babble.gguf"), filepath.Join(folder, "log")
+	model := filepath.Join(folder, "babble.gguf")
+	log := filepath.Join(folder, "log")
 	require.NoError(t, os.WriteFile(model, babbleModel(), 0o600))
 	output, err := os.Create(log)
 	require.NoError(t, err)
@@ -35,7 +36,8 @@ func Llama(t testing.TB, options ...string) string {
 	require.NoError(t, listener.Close())
 
 	defaults := []string{"-m", model, "--host", "127.0.0.1", "--port", port, "-c", "16384", "-np", "1", "-t", "1", "--seed", "1", "--jinja", "--offline", "--no-ui"}
-	process, exited := exec.Command("llama-server", append(defaults, options...)...), make(chan struct{})
+	process := exec.Command("llama-server", append(defaults, options...)...)
+	exited := make(chan struct{})
 	process.Stdout, process.Stderr = output, output
 	require.NoError(t, process.Start())
 	go func() {

@@ -56,7 +56,8 @@ func (s *Server) Restart() {
 	s.t.Helper()
 	logFile := filepath.Join(s.folder, "log")
 	require.NoError(s.t, os.WriteFile(logFile, nil, 0o600))
-	process, exited := exec.Command("redis-server", s.options...), make(chan struct{})
+	process := exec.Command("redis-server", s.options...)
+	exited := make(chan struct{})
 	require.NoError(s.t, process.Start())
 	s.process, s.exited = process, exited
 	go func() {

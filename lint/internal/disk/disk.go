@@ -53,7 +53,8 @@ func within[T any](d *Disk, look func() T) (result T) {
 	if d.looks > mostLooks || d.timedOut {
 		return result
 	}
-	done, begun := make(chan T, 1), time.Now()
+	done := make(chan T, 1)
+	begun := time.Now()
 	go func() { done <- look() }()
 	select {
 	case result = <-done:

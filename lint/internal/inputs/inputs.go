@@ -93,14 +93,16 @@ func gaussian(part string) (s Settings) {
 // SetGaussianMemory reads a size in which a bare number counts 8-byte words.
 func (s *Settings) SetGaussianMemory(value, by string) {
 	m := gaussianSize().FindStringSubmatch(strings.ToLower(value))
-	if s.MemBy = by; m == nil {
+	s.MemBy = by
+	if m == nil {
 		return
 	}
 	n, _ := strconv.ParseFloat(m[1], 64)
 	if m[2] != "" {
 		n *= float64(job.KiB << (10 * strings.Index("kmgt", m[2])))
 	}
-	if s.MemInWords = m[2] == ""; m[3] != "b" {
+	s.MemInWords = m[2] == ""
+	if m[3] != "b" {
 		n *= 8
 	}
 	s.Mem = job.Bytes(min(n, 1<<60))
@@ -116,10 +118,13 @@ func orca(content string) (s Settings) {
 	if m := orcaProcs().FindStringSubmatch(content); m != nil {
 		s.Cores, s.CoresBy, s.Unsure = number(m[1]), "%pal nprocs "+m[1], number(m[1]) == 0
 	} else if m := orcaKeyword().FindStringSubmatch(content); m != nil {
-		s.Cores, s.CoresBy = number(m[2]), "!"+m[1]
+		s.Cores = number(m[2])
+		s.CoresBy = "!" + m[1]
 	}
 	if m := orcaMemory().FindStringSubmatch(content); m != nil {
-		s.Mem, s.MemBy, s.MemPerCore = job.Bytes(number(m[1]))*job.MiB, m[0], true
+		s.Mem = job.Bytes(number(m[1])) * job.MiB
+		s.MemBy = m[0]
+		s.MemPerCore = true
 	}
 	return s
 }
@@ -138,7 +143,8 @@ func abinit(content string) (s Settings) {
 	s.Cores = 1
 	for _, name := range []string{"np_spkpt", "npkpt", "npband", "npfft", "npspinor", "npimage"} {
 		if n := values[name]; n > 0 {
-			s.Cores, factors = min(s.Cores*n, 1<<30), append(factors, name+" "+strconv.Itoa(n))
+			s.Cores = min(s.Cores*n, 1<<30)
+			factors = append(factors, name+" "+strconv.Itoa(n))
 		}
 	}
 	if len(factors) == 0 {
@@ -152,7 +158,8 @@ func vina(content string) (s Settings) {
 	for line := range strings.Lines(content) {
 		switch key, value, _ := strings.Cut(strings.Join(strings.Fields(line), ""), "="); key {
 		case "cpu":
-			s.Cores, s.CoresBy = number(value), "cpu = "+value
+			s.Cores = number(value)
+			s.CoresBy = "cpu = " + value
 		case "exhaustiveness":
 			s.MostThreads = number(value)
 		}

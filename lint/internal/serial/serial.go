@@ -95,9 +95,11 @@ func isPlain(code, tellingWords string, check func(line string) bool) bool {
 	for word := range strings.FieldsSeq(tellingWords) {
 		telling[word] = true
 	}
-	parts, hasCode := strings.Fields(hints), false
+	parts := strings.Fields(hints)
+	hasCode := false
 	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(code, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		lower := strings.ToLower(line)
