@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -92,7 +93,7 @@ func (p *pass) timeAdvice(ctx context.Context, j job.Job, by policy) []job.Advic
 		if s, _ := advice.ScriptOf(detail); advice.IsChain(s) {
 			return nil
 		}
-		return []job.Advice{{Kind: job.TimeOut, SuggestedTime: advice.Time(j.TimeLimit)}}
+		return []job.Advice{{Kind: job.TimeOut, SuggestedTime: measure.Time(j.TimeLimit)}}
 	}
 	key := p.key("time", j.User, fmt.Sprint(int64(j.TimeLimit)), j.Name)
 	row, _ := p.mark(key)
@@ -116,7 +117,7 @@ func (p *pass) timeAdvice(ctx context.Context, j job.Job, by policy) []job.Advic
 		isDue = true
 		longest = max(longest, most.Value)
 	}
-	if suggested := advice.Time(job.Seconds(longest)); row.Count >= by.timeJobs && isDue && j.TimeLimit-suggested >= leastSpare {
+	if suggested := measure.Time(job.Seconds(longest)); row.Count >= by.timeJobs && isDue && j.TimeLimit-suggested >= leastSpare {
 		return []job.Advice{{Kind: job.TimeUnder, SuggestedTime: suggested}}
 	}
 	return nil
@@ -179,7 +180,7 @@ func (p *pass) adviceFor(j job.Job, by policy) []job.Advice {
 // reachesFloor adds a job's waste to that of its array, or of its like in this
 // digest, and reports whether the sum is worth a word.
 func (p *pass) reachesFloor(a *job.Alert, by policy) bool {
-	lost := advice.LostCoreHours(a.Job)
+	lost := measure.LostCoreHours(a.Job)
 	if by.LostCoreHours == 0 {
 		return true
 	}

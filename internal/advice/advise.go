@@ -3,8 +3,7 @@
 package advice
 
 import (
-	"math"
-
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 )
 
@@ -56,27 +55,9 @@ func (t Thresholds) Finished(j job.Job) []job.Advice {
 	return advice
 }
 
-// ShowsCores reports whether a job's CPU time can be believed. A killed job's
-// children go uncounted, and then it shows next to nothing. So do the ranks that
-// an MPI starts by itself on other nodes, and then it shows one full node.
-func ShowsCores(j *job.Job) bool {
-	const uncounted, full = 0.05, 0.75
-	if load, _ := j.Load(); j.FirstNodeOnly && j.Profile == nil && load*float64(len(j.Nodes)) >= full*float64(j.Cores) {
-		return false
-	}
-	killed := j.State == job.Timeout || j.State == job.Cancelled
-	return j.CPU.Known && j.Elapsed.Value > 0 && j.Cores > 0 && (!killed || j.CPU.Value >= uncounted*j.Elapsed.Value || j.Profile != nil)
-}
-
-// ShowsMemory reports whether a job's peak shows that less would do, as only a whole
-// run, wholly measured, can.
-func ShowsMemory(j *job.Job) bool {
-	return j.Mem > 0 && j.MemPeak > 0 && j.State == job.Completed && !j.FirstNodeOnly
-}
-
 func (t Thresholds) cores(j job.Job) (job.Advice, bool) {
 	load, _ := j.Need()
-	if !ShowsCores(&j) || j.State == job.OutOfMemory {
+	if !measure.ShowsCores(&j) || j.State == job.OutOfMemory {
 		return job.Advice{}, false
 	}
 	used := job.WholeCores(load)
@@ -105,27 +86,10 @@ func (t Thresholds) memory(j job.Job) (job.Advice, bool) {
 		return job.Advice{}, false
 	case j.State == job.OutOfMemory || j.MemPeak > j.Mem:
 		// The sampled peak of a killed job can be far below what it needed.
-		return job.Advice{Kind: job.MemOver, SuggestedMem: Memory(max(j.MemPeak, j.Mem))}, true
-	case !ShowsMemory(&j):
+		return job.Advice{Kind: job.MemOver, SuggestedMem: measure.Memory(max(j.MemPeak, j.Mem))}, true
+	case !measure.ShowsMemory(&j):
 		return job.Advice{}, false
 	}
-	a := job.Advice{Kind: job.MemUnder, SuggestedMem: Memory(j.MemNeed())}
+	a := job.Advice{Kind: job.MemUnder, SuggestedMem: measure.Memory(j.MemNeed())}
 	return a, j.Mem-j.MemNeed() > t.UnusedMem && float64(j.MemNeed()) < t.MemBelow*float64(j.Mem) && a.SuggestedMem < j.Mem
-}
-
-// Memory returns what to request for a physical peak.
-func Memory(peak job.Bytes) job.Bytes {
-	want := peak + peak/5
-	if peak > 40*job.GiB {
-		want = max(48*job.GiB, peak+4*job.GiB, peak+peak/20)
-	}
-	if small := want.RoundUp(100 * job.MiB); small < job.GiB {
-		return max(small, 100*job.MiB)
-	}
-	return want.RoundUp(job.GiB)
-}
-
-// LostCoreHours returns the reserved time in which cores did nothing.
-func LostCoreHours(j job.Job) float64 {
-	return math.Max(float64(j.Elapsed.Value)*float64(j.CoresChosen())-float64(j.CPU.Value), 0) / 3600
 }

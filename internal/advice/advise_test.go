@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/testutil/property"
@@ -35,15 +36,15 @@ func TestMemoryFormula(t *testing.T) {
 		1: 100 * job.MiB, 250 * job.MiB: 300 * job.MiB, 840 * job.MiB: gib, 900 * job.MiB: 2 * gib, 10 * gib: 12 * gib,
 		40 * gib: 48 * gib, 41 * gib: 48 * gib, 51 * gib: 55 * gib, 200 * gib: 210 * gib,
 	} {
-		assert.Equal(t, want, Memory(peak), peak)
+		assert.Equal(t, want, measure.Memory(peak), peak)
 	}
 }
 
 func TestMemoryCoversThePeakAndNeverFalls(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		peak := job.Bytes(rapid.Int64Range(1, 1<<42).Draw(t, "peak"))
-		assert.Greater(t, Memory(peak), peak)
-		assert.GreaterOrEqual(t, Memory(peak+job.Bytes(rapid.Int64Range(0, 1<<34).Draw(t, "more"))), Memory(peak))
+		assert.Greater(t, measure.Memory(peak), peak)
+		assert.GreaterOrEqual(t, measure.Memory(peak+job.Bytes(rapid.Int64Range(0, 1<<34).Draw(t, "more"))), measure.Memory(peak))
 	})
 }
 

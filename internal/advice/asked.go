@@ -3,6 +3,7 @@ package advice
 import (
 	"strings"
 
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/directive"
 )
@@ -25,7 +26,7 @@ func Asked(j job.Job, scheduler directive.Dialect, detail func() job.Detail) []j
 	}
 	s, lost := ScriptOf(detail())
 	if ranOut && !IsChain(s) {
-		advice = append(advice, job.Advice{Kind: job.TimeOut, SuggestedTime: Time(j.TimeLimit)})
+		advice = append(advice, job.Advice{Kind: job.TimeOut, SuggestedTime: measure.Time(j.TimeLimit)})
 	}
 	for i, a := range advice {
 		if lost == nil {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
@@ -43,7 +44,7 @@ func onFewerNodes(j job.Job, total job.Bytes, nodes int) job.Bytes {
 	if j.MemUneven == 0 || j.State != job.Completed || nodes >= len(j.Nodes) {
 		return total
 	}
-	return min(total, max(Memory(j.MemPeak), total/job.Bytes(len(j.Nodes))*job.Bytes(nodes)))
+	return min(total, max(measure.Memory(j.MemPeak), total/job.Bytes(len(j.Nodes))*job.Bytes(nodes)))
 }
 
 // isAboutCores reports whether any of a line's changes is to something other than its memory.
@@ -62,7 +63,7 @@ func (e *editor) holdMemory(j job.Job, nodes, cores int) {
 	}
 	needed := j.Mem
 	if j.State == job.Completed && j.MemPeak > 0 && !j.FirstNodeOnly {
-		needed = min(needed, onFewerNodes(j, Memory(j.MemNeed()), nodes))
+		needed = min(needed, onFewerNodes(j, measure.Memory(j.MemNeed()), nodes))
 	}
 	if left < needed && e.Submission.Options["mem"].Value != "0" {
 		e.setMemory(needed, nodes, cores)

@@ -1,22 +1,9 @@
 package advice
 
 import (
-	"math"
-
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 )
-
-// Time returns a limit with half as much again as a run took, in whole hours, or
-// in quarters of an hour below two.
-func Time(elapsed job.Seconds) job.Seconds {
-	want := 1.5 * float64(elapsed)
-	step := 3600.0
-	if want < 2*step {
-		step /= 4
-	}
-	return job.Seconds(math.Ceil(want/step) * step)
-}
 
 // FewerNodes returns the nodes that a job would fit on, if it took under half of
 // each node that it was spread over and its memory did not force that.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
@@ -79,7 +80,7 @@ func (q *inquiry) efficiency(ctx context.Context, args arguments) (*result, erro
 	}
 	r.use(j)
 	r.advice(j, d.Advice)
-	if len(d.Advice) == 0 && advice.ShowsCores(&j) && j.Elapsed.Value >= 60 && j.State == job.Completed {
+	if len(d.Advice) == 0 && measure.ShowsCores(&j) && j.Elapsed.Value >= 60 && j.State == job.Completed {
 		r.say("Its cores and memory are not far enough from its use to be worth changing.")
 	}
 	return r, nil
@@ -149,7 +150,7 @@ func (r *result) useOfCores(j job.Job) {
 	}
 	held := r.fact("cores_requested", text.Count(cores, "core"))
 	load, _ := j.Load()
-	if !advice.ShowsCores(&j) {
+	if !measure.ShowsCores(&j) {
 		r.add("It requested %s. Its CPU use was not measured, which does not mean that it was idle.", held)
 		return
 	}
@@ -160,7 +161,7 @@ func (r *result) useOfCores(j job.Job) {
 	}
 	r.fact("hours_requested", report.Figure(float64(cores)*float64(j.Elapsed.Value)/3600)+" core-hours")
 	r.fact("hours_used", report.Figure(float64(j.CPU.Value)/3600)+" core-hours")
-	if lost := advice.LostCoreHours(j); lost >= 1 {
+	if lost := measure.LostCoreHours(j); lost >= 1 {
 		r.add("That left %s idle.", r.fact("hours_idle", report.Figure(lost)+" core-hours"))
 	}
 	if j.FirstNodeOnly {

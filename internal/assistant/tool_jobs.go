@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
@@ -62,12 +62,12 @@ func (q *inquiry) sumUp(r *result, jobs []job.Job) {
 
 func (r *result) worst(jobs []job.Job) {
 	const mostListed = 5
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !advice.ShowsCores(&j) })
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !measure.ShowsCores(&j) })
 	if len(jobs) == 0 {
 		r.say("The use of none of your recent jobs was measured.")
 		return
 	}
-	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(advice.LostCoreHours(b), advice.LostCoreHours(a)) })
+	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(measure.LostCoreHours(b), measure.LostCoreHours(a)) })
 	r.say("Of your last %s that were measured, these left the most cores idle, the worst first:", r.fact("measured", text.Count(len(jobs), "job")))
 	r.list(jobs[:min(len(jobs), mostListed)])
 }
@@ -78,11 +78,11 @@ func (r *result) list(jobs []job.Job) {
 		r.job = j.ID
 		line := fmt.Sprintf("- Job %s %s", r.title(j), stateOf(j))
 		load, _ := j.Load()
-		if advice.ShowsCores(&j) {
+		if measure.ShowsCores(&j) {
 			r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
 			line += fmt.Sprintf(": %.1f of %s busy (%s) over %s, %s idle", load, r.fact("cores_requested", text.Count(j.CoresChosen(), "core")),
 				r.fact("cores_share_used", percent(load/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
-				r.fact("hours_idle", report.Figure(advice.LostCoreHours(j))+" core-hours"))
+				r.fact("hours_idle", report.Figure(measure.LostCoreHours(j))+" core-hours"))
 		}
 		lines = append(lines, text.Visible(line+"."))
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
@@ -161,7 +161,7 @@ func (r *result) ending(d service.JobDetails, byMonitor bool) {
 	case byMonitor:
 	case j.State == job.Timeout && j.TimeLimit > 0:
 		r.say("The scheduler ends a job when its limit is up, and this one asked for %s. How much more it needs is not known; next time, try %s.",
-			r.fact("time_requested", j.TimeLimit), r.fact("time_suggested", advice.Time(j.TimeLimit)))
+			r.fact("time_requested", j.TimeLimit), r.fact("time_suggested", measure.Time(j.TimeLimit)))
 	case j.State == job.OutOfMemory:
 		if j.Mem > 0 {
 			r.say("It needed more than the %s that it requested.", r.fact("memory_requested", j.Mem))

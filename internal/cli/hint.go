@@ -13,6 +13,7 @@ import (
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
@@ -51,7 +52,7 @@ func (l *linter) recall(dialect directive.Dialect, path string, source []byte, o
 	} else if !isFile {
 		named = map[string]string{"sbatch": "sbatch", "qsub": "STDIN"}[l.command]
 	}
-	next := predict.JobOf(s, named, time.Now())
+	next := workload.JobOf(s, named, time.Now())
 	if log, err := submissions(); err == nil && next.Work != "" {
 		_ = log.Note(next)
 	}

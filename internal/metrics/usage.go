@@ -3,7 +3,7 @@ package metrics
 import (
 	"cmp"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
@@ -79,7 +79,7 @@ func (u *usage) addRunning(j *job.Job) {
 
 // addFinished believes what a monthly report does.
 func (u *usage) addFinished(j *job.Job) {
-	u.add(j, advice.ShowsCores(j), advice.ShowsMemory(j), max(float64(j.Elapsed.Value), 0))
+	u.add(j, measure.ShowsCores(j), measure.ShowsMemory(j), max(float64(j.Elapsed.Value), 0))
 }
 
 func (u *usage) add(j *job.Job, showsCores, showsMemory bool, times float64) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 	"jobcoach/store"
@@ -156,8 +156,8 @@ func ranked(jobs []job.Job) []Ranked {
 	for i := range jobs {
 		j, r := &jobs[i], &list[i]
 		r.Entry = profile.Labelled(*j)
-		if advice.ShowsCores(j) {
-			r.IdleCoreHours = job.Some(advice.LostCoreHours(*j))
+		if measure.ShowsCores(j) {
+			r.IdleCoreHours = job.Some(measure.LostCoreHours(*j))
 		}
 		for _, loss := range r.Labels.Losses(j) {
 			r.loss += loss

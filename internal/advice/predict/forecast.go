@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
@@ -29,7 +30,7 @@ type Asking struct {
 // SetScript makes it a question about a script, whose job is named after a path.
 func (a *Asking) SetScript(source, path string, additions site.Additions, now time.Time) (err error) {
 	if a.Script, err = script.Parse([]byte(source), script.Submitted{Hint: a.Scheduler, Plugins: additions.Options, Apps: additions.Applications}); err == nil {
-		a.Next = JobOf(a.Script, path, now)
+		a.Next = workload.JobOf(a.Script, path, now)
 	}
 	return err
 }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 )
 
@@ -47,7 +46,7 @@ type run struct {
 
 func runOf(j job.Job) *run {
 	r := &run{
-		id: j.ID, array: j.Array(), work: j.Work, name: Family(j.Name), cores: j.CoresChosen(), completed: j.State == job.Completed,
+		id: j.ID, array: j.Array(), work: j.Work, name: workload.Family(j.Name), cores: j.CoresChosen(), completed: j.State == job.Completed,
 		submit: cmp.Or(j.Submit, j.Start).Unix(), start: j.Start.Unix(), end: j.End.Unix(),
 	}
 	r.load, _ = j.Load()
@@ -56,7 +55,7 @@ func runOf(j job.Job) *run {
 	r.of[Memory] = amount{asked: float64(j.Mem), used: float64(j.MemNeed()), killed: j.State == job.OutOfMemory, atLeast: j.FirstNodeOnly}
 	r.of[Cores] = amount{asked: float64(j.CoresChosen()), atLeast: j.FirstNodeOnly}
 	need, _ := j.Need()
-	if advice.ShowsCores(&j) {
+	if measure.ShowsCores(&j) {
 		// A program's helpers add a little to its cores.
 		const helpers, overload = 0.1, 1.2
 		r.of[Cores].used = math.Ceil(max(need-helpers, 1, float64(min(j.GPUs, j.Cores))))
@@ -74,22 +73,6 @@ func runOf(j job.Job) *run {
 		a.askedStep, a.usedStep = step(a.asked), step(a.used)
 	}
 	return r
-}
-
-// unnamed are the names that schedulers give, which say nothing of the work.
-var unnamed = []string{"wrap", "sbatch", "stdin", "bash", "sh", "interactive", "allocation"}
-
-// Family drops the numbers from a job's name, so that run-7 is like run-12. A name
-// that says nothing gives "".
-func Family(name string) string {
-	family := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
-	switch {
-	case slices.Contains(unnamed, family):
-		return ""
-	case family == "" || family == "exe": // a workload trace numbers its programs
-		return name
-	}
-	return family
 }
 
 // History is one user's ended jobs. Its zero value is empty.
@@ -219,7 +202,7 @@ func (r *run) likeness(to *run) likeness {
 	switch {
 	case r.work != "" && r.work == to.work:
 		return sameWork
-	case r.name != "" && r.name == to.name && mayOverlap(r.work, to.work):
+	case r.name != "" && r.name == to.name && workload.MayOverlap(r.work, to.work):
 		return sameName
 	case r.work != "" && to.work != "":
 		return otherWork
@@ -227,15 +210,6 @@ func (r *run) likeness(to *run) likeness {
 		return otherName
 	}
 	return mayBeAlike
-}
-
-// mayOverlap is false for two scripts that are known to share no program.
-func mayOverlap(work, other string) bool {
-	if work == "" || other == "" || strings.Contains(work+other, "#") {
-		return true
-	}
-	programs := strings.Split(work, ", ")
-	return slices.ContainsFunc(strings.Split(other, ", "), func(program string) bool { return slices.Contains(programs, program) })
 }
 
 // isLike falls back on the request where nothing else is known of two jobs.

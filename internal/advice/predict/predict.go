@@ -4,12 +4,9 @@ package predict
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/script"
 )
 
 // Prediction is what to do about each part of a request.
@@ -95,15 +92,4 @@ func (s Suggestion) allowing(seconds float64) Suggestion {
 		s.Amount = needed
 	}
 	return s
-}
-
-// JobOf returns the job that a script would become. The path names a job that the
-// script does not.
-func JobOf(s *script.Script, path string, now time.Time) job.Job {
-	r := s.Submission.Request
-	j := job.Job{Name: cmp.Or(r.Name, filepath.Base(path)), Work: s.Work(), Submit: now, GPUs: r.GPUs, Mem: r.Mem, TimeLimit: r.Time}
-	if !r.CoresOpen {
-		j.Cores = max(r.Cores, 1)
-	}
-	return j
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 )
 
@@ -114,9 +114,9 @@ func (e *evidence) outgrown() bool {
 func withHeadroom(of Resource, used float64) float64 {
 	switch of {
 	case Time:
-		return float64(advice.Time(job.Seconds(used)))
+		return float64(measure.Time(job.Seconds(used)))
 	case Memory:
-		return float64(advice.Memory(job.Bytes(used)))
+		return float64(measure.Memory(job.Bytes(used)))
 	}
 	return used
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 )
 
@@ -100,7 +101,7 @@ func Label(j *job.Job) (l Labels) {
 		return l
 	}
 	by := advice.Standard
-	if advice.ShowsCores(j) {
+	if measure.ShowsCores(j) {
 		need, _ := j.Need()
 		used := job.WholeCores(need)
 		chosen := j.CoresChosen()
@@ -108,7 +109,7 @@ func Label(j *job.Job) (l Labels) {
 		l.Cores = gap(chosen-used >= by.UnusedCores && need < by.CoresBelow*float64(chosen) && j.GPUs == 0,
 			used > j.Cores && need > by.CoresAbove*float64(j.Cores))
 	}
-	if advice.ShowsMemory(j) {
+	if measure.ShowsMemory(j) {
 		l.Memory = gap(j.Mem-j.MemPeak > spareMemory && float64(j.MemPeak) < by.MemBelow*float64(j.Mem), j.MemPeak > j.Mem)
 	}
 	if j.State == job.Timeout || j.State == job.Completed && j.TimeLimit > 0 {

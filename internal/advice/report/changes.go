@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
@@ -35,7 +35,7 @@ var parts = []part{{
 	asked:     func(j *job.Job) float64 { return float64(j.Mem) },
 	used:      func(j *job.Job) float64 { return float64(j.MemNeed()) },
 	predicted: func(p predict.Prediction) predict.Suggestion { return p.Memory },
-	byPolicy:  func(most float64) float64 { return float64(advice.Memory(job.Bytes(most))) },
+	byPolicy:  func(most float64) float64 { return float64(measure.Memory(job.Bytes(most))) },
 	advice:    func(amount float64) job.Advice { return job.Advice{SuggestedMem: job.Bytes(amount)} },
 }, {
 	tooMuch: profile.TooMuchTime, tooLittle: profile.TooLittleTime, less: job.TimeUnder, more: job.TimeOut,

@@ -8,6 +8,7 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/directive"
 )
@@ -100,7 +101,7 @@ type likenesses map[string]string
 func (families likenesses) of(j *job.Job) likeness {
 	family, known := families[j.Name]
 	if !known {
-		family = predict.Family(j.Name)
+		family = workload.Family(j.Name)
 		families[j.Name] = family
 	}
 	if family != "" {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 )
 
@@ -93,10 +93,10 @@ func (u *Usage) add(j *job.Job, in span) {
 	u.Jobs++
 	u.CoreHours += float64(j.Cores) * hours
 	u.GPUHours += float64(j.GPUs) * hours
-	if advice.ShowsCores(j) {
+	if measure.ShowsCores(j) {
 		u.Cores.add(float64(j.CoresChosen()), float64(j.CPU.Value)/elapsed, hours)
 	}
-	if advice.ShowsMemory(j) {
+	if measure.ShowsMemory(j) {
 		u.Memory.add(float64(j.Mem), float64(j.MemPeak), hours/float64(job.GiB))
 	}
 	if j.State == job.Completed && j.TimeLimit > 0 {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
@@ -39,7 +40,7 @@ const (
 func Summarise(jobs []job.Job, now time.Time) (scripts []Script) {
 	history := predict.HistoryOf(jobs)
 	for _, j := range slices.Backward(jobs) {
-		s := Script{Work: j.Work, Name: predict.Family(j.Name)}
+		s := Script{Work: j.Work, Name: workload.Family(j.Name)}
 		known := func(other Script) bool { return other.Name == s.Name && (other.Work == s.Work || s.Work == "") }
 		if j.Start.IsZero() || s.Work+s.Name == "" || slices.ContainsFunc(scripts, known) {
 			continue
@@ -57,7 +58,7 @@ func Summarise(jobs []job.Job, now time.Time) (scripts []Script) {
 // For returns the hint for a job that is being submitted, or "". A chain is meant to
 // run into its time limit.
 func (s Summary) For(next job.Job, isChain bool) string {
-	family := predict.Family(next.Name)
+	family := workload.Family(next.Name)
 	at := slices.IndexFunc(s.Scripts, func(s Script) bool { return s.Work != "" && s.Work == next.Work && s.Name == family })
 	if at < 0 {
 		at = slices.IndexFunc(s.Scripts, func(s Script) bool {
