@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/resize"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/rerun"
 	"jobcoach/store"
@@ -105,9 +105,10 @@ func (p *pass) plan(ctx context.Context, r *store.Restart) (obstacle, err error)
 	if detail.AskAgain && a.By == "" {
 		return nil, errAskAgain
 	}
-	defer func() { a.Advice = advice.WithEdits(a.Advice, a.Job, detail) }()
+	p.adviser.details[a.Job.Attempt()] = detail
+	load := judgedLoad(*a)
 	r.From = detail.Shape
-	r.To, obstacle = advice.Shrink(a.Job, detail, a.SuggestedCores)
+	r.To, obstacle = resize.Shrink(a.Job, detail, a.SuggestedCores)
 	if obstacle != nil {
 		return obstacle, nil
 	}
@@ -120,6 +121,7 @@ func (p *pass) plan(ctx context.Context, r *store.Restart) (obstacle, err error)
 	case verdict.Refusal && a.By == "":
 		return errors.New("its script says that it is not to be restarted"), nil
 	}
+	a.Advice = p.recommendForRunning(ctx, a.Job, load).Complete(a.Advice)
 	a.SuggestedCores = r.To.Cores()
 	a.Rerun = job.Rerun{
 		Doubt: cmp.Or(verdict.Danger, verdict.Unchecked, verdict.Doubt), Unsafe: verdict.Danger != "", Outputs: verdict.Outputs,

@@ -29,16 +29,16 @@ func (p *pass) addProfiles(ctx context.Context, jobs []job.Job) {
 }
 
 // chainAdvice is for a job that needs its cores, but only for a part of its run.
-func chainAdvice(j job.Job, by policy) []job.Advice {
+func chainAdvice(j job.Job, by policy) (job.Advice, bool) {
 	const leastNarrow, leastCoreHours = 3600, 20
 	if j.Profile == nil || j.State != job.Completed {
-		return nil
+		return job.Advice{}, false
 	}
 	peak := job.WholeCores(j.Profile.Peak)
 	narrow := j.Profile.Narrow
 	idle := 0.75 * float64(min(peak, j.Cores))
 	if narrow < max(leastNarrow, j.Elapsed.Value/4) || idle < float64(by.idleCores) || idle*float64(narrow)/3600 < leastCoreHours {
-		return nil
+		return job.Advice{}, false
 	}
-	return []job.Advice{{Kind: job.Phases, Lately: narrow}}
+	return job.Advice{Kind: job.Phases, Lately: narrow}, true
 }

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,25 +18,22 @@ import (
 const rememberJudged = 6 * time.Hour
 
 func (p *pass) judgeFinished(ctx context.Context, seen observation) {
-	jobs := slices.DeleteFunc(seen.finished, func(j job.Job) bool { return !p.firstTime(p.key("judged", j.Attempt()), rememberJudged) })
-	for _, j := range jobs {
-		p.noteArrayNeeds(j)
+	jobs := slices.DeleteFunc(slices.Clone(seen.finished), func(j job.Job) bool { return !p.firstTime(p.key("judged", j.Attempt()), rememberJudged) })
+	// One user's jobs go together, so that their history is read once.
+	firstOfUser := map[string]int{}
+	for i, j := range slices.Backward(jobs) {
+		firstOfUser[j.User] = i
 	}
-	goesOn := map[string]bool{}
-	if slices.ContainsFunc(jobs, func(j job.Job) bool { return j.Array() != "" }) {
-		for _, j := range slices.Concat(seen.measured, seen.unmeasured) {
-			goesOn[j.Array()] = j.Array() != ""
-		}
-	}
+	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(firstOfUser[a.User], firstOfUser[b.User]) })
 	for _, j := range jobs {
 		watch := p.state.Watches[j.Attempt()]
 		p.batch.Watches.Delete(j.Attempt())
-		p.note(j, &store.Watch{}, p.judgeOneFinished(ctx, j, watch.PeakLoad, goesOn[j.Array()] || j.Array() != "" && !seen.listed))
+		p.note(j, &store.Watch{}, p.judgeOneFinished(ctx, j, watch.PeakLoad, seen.listed))
 	}
 }
 
 // judgeOneFinished returns its reason, if it raises no alert.
-func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, arrayGoesOn bool) string {
+func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, runningAreKnown bool) string {
 	by := p.Config.policyFor(j)
 	switch {
 	case p.judgeRerun(j):
@@ -49,78 +47,100 @@ func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, ar
 	if !j.CPU.Known {
 		reason = "it ended, and its use was not measured"
 	}
-	changes := slices.Concat(p.adviceFor(j, by), p.timeAdvice(ctx, j, by), p.gpuAdvice(j, by), chainAdvice(j, by))
-	if nodes, spread := advice.FewerNodes(j); spread {
-		changes = append(changes, job.Advice{Kind: job.Fragmented, SuggestedNodes: nodes})
-	}
-	told, resized := false, false
-	toldOfCores, _ := p.subjectKey("told/"+string(job.CPUUnder), j)
-	for _, one := range changes {
-		a := job.Alert{Advice: p.asRepeat(one, j), At: p.now, Job: j}
-		if one.SuggestedCores > 0 {
-			a.PeakLoad = peak
-		}
+	isTold := false
+	for _, kind := range p.kindsWorthAMail(j, by) {
+		a := job.Alert{Advice: job.Advice{Kind: kind}, At: p.now, Job: j}
+		lowersLimit := kind == job.MemUnder || kind == job.TimeUnder
 		switch {
-		case arrayGoesOn && (one.Kind == job.MemUnder || one.Kind == job.TimeUnder):
-			// Quick tasks end first, and their size would kill the rest.
+		case lowersLimit && j.Array() != "" && !runningAreKnown:
 			reason = "it ended, but other tasks of its array may need more"
-		case one.Kind == job.Fragmented && (resized || p.has(toldOfCores)):
-			// Its lines would contradict those just given.
-		case (one.Kind == job.CPUUnder || one.Kind == job.CPUSerial) && !p.reachesFloor(&a, by):
+		case kind == job.CPUUnder && !p.reachesFloor(&a, by):
 			reason = "it ended, and wasted too little to write about"
-		case p.tell(ctx, a):
-			told = true
-			resized = resized || one.SuggestedCores > 0 || one.SuggestedMem > 0
 		default:
-			reason = "it ended, and this advice was raised before"
+			silence := p.tellFinished(ctx, a, peak)
+			isTold = isTold || silence == ""
+			reason = cmp.Or(silence, reason)
 		}
 	}
-	if told {
+	if chain, isDue := chainAdvice(j, by); isDue && p.tell(ctx, job.Alert{Advice: chain, At: p.now, Job: j}) {
+		return ""
+	}
+	if isTold {
 		return ""
 	}
 	return reason
 }
 
-// timeAdvice speaks of a limit that was hit, or that several like jobs in a row
-// came nowhere near.
-func (p *pass) timeAdvice(ctx context.Context, j job.Job, by policy) []job.Advice {
-	const leastSpare = 4 * 3600
-	if j.TimeLimit <= 0 || p.Config.isInteractive(j) {
-		return nil
-	}
-	if j.State == job.Timeout {
-		detail, _ := p.Observer.Detail(ctx, j)
-		if s, _ := advice.ScriptOf(detail); advice.IsChain(s) {
-			return nil
+// kindsWorthAMail holds a job's labels against the floors of a mail.
+func (p *pass) kindsWorthAMail(j job.Job, by policy) (kinds []job.Kind) {
+	labels := p.Policy().Label(&j)
+	add := func(kind job.Kind, isWorth bool) {
+		if isWorth {
+			kinds = append(kinds, kind)
 		}
-		return []job.Advice{{Kind: job.TimeOut, SuggestedTime: measure.Time(j.TimeLimit)}}
 	}
+	hasTimeLimit := j.TimeLimit > 0 && !p.Config.isInteractive(j)
+	add(job.CPUUnder, labels.Cores == advice.TooMuch)
+	add(job.CPUOver, labels.Cores == advice.TooLittle)
+	add(job.MemUnder, labels.Memory == advice.TooMuch && j.Mem-j.MemNeed() > by.UnusedMem)
+	add(job.MemOver, labels.Memory == advice.TooLittle && j.Mem > 0)
+	add(job.TimeOut, hasTimeLimit && labels.Time == advice.TooLittle)
+	add(job.TimeUnder, hasTimeLimit && p.endsRowOfShortRuns(j, labels.Time, by))
+	add(job.GPUUnder, labels.GPUs == advice.TooMuch && p.reachesGPUFloor(j, by))
+	add(job.Fragmented, advice.IsFragmented(&j, j.Hosts.Cores) && j.GPUs == 0)
+	return kinds
+}
+
+// tellFinished gives an alert the figure of its workload. It returns why it was not raised, or "".
+func (p *pass) tellFinished(ctx context.Context, a job.Alert, peak float64) string {
+	const raisedBefore = "it ended, and this advice was raised before"
+	kind := a.Kind
+	a.Advice = p.asRepeat(a.Advice, a.Job)
+	if key, _ := p.toldKey(a); p.has(key) {
+		p.firstTelling(a)
+		return raisedBefore
+	}
+	r := p.recommend(ctx, a.Job)
+	part, hasFigure := partOf(r, kind)
+	// A kill and an idle GPU are worth a word even where no request would help.
+	needsFigure := kind != job.GPUUnder && (r.Labels.Of(kind) != advice.TooLittle || kind == job.CPUOver)
+	switch {
+	case hasFigure || !needsFigure:
+	case kind == job.Fragmented || kind == job.TimeOut:
+		return "it ended, and its request fitted"
+	case a.Job.Array() != "":
+		return "it ended, but other tasks of its array may need more"
+	default:
+		return "it ended, but other runs of the same work may need its request"
+	}
+	if a.Kind == job.RepeatFailure {
+		part.Kind = a.Kind
+	}
+	if part.SuggestedCores > 0 {
+		part.PeakLoad = peak
+	}
+	a.Advice = part
+	if !p.tell(ctx, a) {
+		return raisedBefore
+	}
+	return ""
+}
+
+// endsRowOfShortRuns counts the similar jobs in a row that came nowhere near their limit.
+func (p *pass) endsRowOfShortRuns(j job.Job, fit advice.Fit, by policy) bool {
+	const minSpare = 4 * 3600
 	key := p.key("time", j.User, fmt.Sprint(int64(j.TimeLimit)), j.Name)
 	row, _ := p.mark(key)
-	switch {
-	case j.State != job.Completed || j.TimeLimit-j.Elapsed.Value < leastSpare && row.Count == 0:
-		return nil
-	case float64(j.Elapsed.Value) >= by.timeBelow*float64(j.TimeLimit):
-		row = store.Mark{Value: float64(j.Elapsed.Value)}
-	default:
-		row.Value = max(row.Value, float64(j.Elapsed.Value))
-		row.Count++
+	isShort := fit == advice.TooMuch && j.TimeLimit-j.Elapsed.Value >= minSpare
+	if j.State != job.Completed || !isShort && row.Count == 0 {
+		return false
 	}
-	row.At = p.now
-	row.Expires = p.now.Add(rememberArray)
-	p.putMark(key, row)
-	isDue := row.Count%by.timeJobs == 0
-	longest := row.Value
-	if j.Array() != "" {
-		mostKey, _ := p.subjectKey("most/time", j)
-		most, _ := p.mark(mostKey)
-		isDue = true
-		longest = max(longest, most.Value)
+	row.Count++
+	if !isShort {
+		row.Count = 0
 	}
-	if suggested := measure.Time(job.Seconds(longest)); row.Count >= by.timeJobs && isDue && j.TimeLimit-suggested >= leastSpare {
-		return []job.Advice{{Kind: job.TimeUnder, SuggestedTime: suggested}}
-	}
-	return nil
+	p.putMark(key, store.Mark{At: p.now, Expires: p.now.Add(rememberArray), Count: row.Count})
+	return row.Count >= by.timeJobs && (row.Count%by.timeJobs == 0 || j.Array() != "")
 }
 
 // asRepeat renames advice about a limit that a like job has run into before.
@@ -140,41 +160,6 @@ func (p *pass) asRepeat(a job.Advice, j job.Job) job.Advice {
 	}
 	p.putMark(key, store.Mark{At: p.now, Expires: p.now.Add(rememberArray), Value: array})
 	return a
-}
-
-// noteArrayNeeds keeps the most that any task of an array has used.
-func (p *pass) noteArrayNeeds(j job.Job) {
-	if j.Array() == "" {
-		return
-	}
-	memory := j.MemNeed()
-	if j.State == job.OutOfMemory {
-		memory = max(memory, j.Mem)
-	}
-	need, _ := j.Need()
-	for what, used := range map[string]float64{"load": need, "memory": float64(memory), "time": float64(j.Elapsed.Value)} {
-		key, remember := p.subjectKey("most/"+what, j)
-		if most, _ := p.mark(key); used > most.Value {
-			p.putMark(key, store.Mark{At: p.now, Expires: p.now.Add(remember), Value: used})
-		}
-	}
-}
-
-// adviceFor sizes an array by its most demanding task, since all tasks share
-// one request.
-func (p *pass) adviceFor(j job.Job, by policy) []job.Advice {
-	if j.Array() != "" && len(by.Finished(j)) > 0 {
-		loadKey, _ := p.subjectKey("most/load", j)
-		memoryKey, _ := p.subjectKey("most/memory", j)
-		if most, _ := p.mark(loadKey); j.CPU.Known && most.Value > loadOf(j) {
-			j.CPU.Value = job.Seconds(most.Value) * j.Elapsed.Value
-		}
-		most, _ := p.mark(memoryKey)
-		if j.MemPeak > 0 {
-			j.MemPeak = max(j.MemPeak, job.Bytes(most.Value))
-		}
-	}
-	return by.Finished(j)
 }
 
 // reachesFloor adds a job's waste to that of its array, or of its like in this

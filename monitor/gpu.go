@@ -16,11 +16,11 @@ type gpuLimits struct {
 	// idleFromStart is for a job that has never used a GPU, and idleLater for others.
 	idleFromStart, idleLater, grace time.Duration
 	cancel                          bool
-	// A user's finished jobs that used under below are mailed once they add up to hours.
-	below, hours float64
+	// A user's finished jobs with low use are mailed once they add up to hours.
+	hours float64
 }
 
-var usualGPULimits = gpuLimits{idleFromStart: time.Hour, idleLater: 4 * time.Hour, grace: time.Hour, below: 0.25, hours: 50}
+var usualGPULimits = gpuLimits{idleFromStart: time.Hour, idleLater: 4 * time.Hour, grace: time.Hour, hours: 50}
 
 // judgeGPUs warns of GPUs that every sample has found idle, and cancels the job
 // only where a site has chosen that.
@@ -93,11 +93,8 @@ func (p *pass) timeLeft(key string) time.Duration {
 	return delivered.At.Add(job.Seconds(warned.Value).Duration()).Sub(p.now)
 }
 
-// gpuAdvice adds up a user's week, since one small job is not worth a mail.
-func (p *pass) gpuAdvice(j job.Job, by policy) []job.Advice {
-	if j.GPUs == 0 || !j.GPUsUsed.Known || j.GPUsUsed.Value >= by.gpu.below*float64(j.GPUs) {
-		return nil
-	}
+// reachesGPUFloor adds up a user's week, since one small job is not worth a mail.
+func (p *pass) reachesGPUFloor(j job.Job, by policy) bool {
 	key := p.key("gpu-hours", j.User)
 	week, begun := p.mark(key)
 	if !begun {
@@ -105,8 +102,5 @@ func (p *pass) gpuAdvice(j job.Job, by policy) []job.Advice {
 	}
 	week.Value += float64(j.GPUs) * float64(j.Elapsed.Value) / 3600
 	p.putMark(key, week)
-	if week.Value < by.gpu.hours {
-		return nil
-	}
-	return []job.Advice{{Kind: job.GPUUnder}}
+	return week.Value >= by.gpu.hours
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/history"
 	"jobcoach/store"
@@ -69,7 +70,7 @@ const leastReported = 10
 
 // queueReports renews the cluster's prior, also where it mails nothing.
 func (p *pass) queueReports(ctx context.Context, month time.Time) error {
-	survey, err := history.Survey(ctx, p.Store, month, p.now)
+	survey, err := history.Survey(ctx, p.Store, p.Policy(), month, p.now)
 	if err != nil {
 		return err
 	}
@@ -83,13 +84,13 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 		p.queue(store.Message{Cluster: &cluster})
 	}
 	askUntil := time.Now().Add(p.measureFor())
-	setting := report.Setting{Month: month, Now: p.now, Prior: prior, Risk: p.Risk, Detail: func(j job.Job) job.Detail {
+	setting := report.Setting{Month: month, Now: p.now, Prior: prior, Policy: p.Policy(), Scripts: func(j job.Job) job.Detail {
 		if time.Now().After(askUntil) {
 			return history.ScriptOf(ctx, p.Store, nil, j)
 		}
 		return history.ScriptOf(ctx, p.Store, p.Observer, j)
 	}}
-	return p.Store.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
+	return p.Store.VisitJobs(ctx, store.JobQuery{Last: workload.MaxHistory}, func(user string, jobs []job.Job) error {
 		m := report.ForUser(user, slices.DeleteFunc(jobs, p.Config.Exempt.cover), setting)
 		if user != "" && m.Usage.CoreHours >= leastReported && p.frequency(ctx, job.Job{User: user}) != never {
 			p.queue(store.Message{User: user, Month: &m})

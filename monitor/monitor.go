@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/scheduler"
@@ -25,8 +25,8 @@ import (
 // same Monitor with other parts.
 type Monitor struct {
 	Config Config
-	// Risk is that of the advice in monthly reports.
-	Risk       predict.Risk
+	// Advice is the rest of the policy that advice follows. Its thresholds come from Config.
+	Advice     advice.Policy
 	Store      store.Store
 	Observer   scheduler.Observer
 	Controller scheduler.Controller
@@ -141,6 +141,7 @@ func (m *Monitor) locked(ctx context.Context, now time.Time, work func(context.C
 	}
 	err = work(ctx, &pass{
 		Monitor: m, Controller: guarded{m.Controller}, ledger: ledger{now: now, state: state},
+		adviser:  adviser{details: map[string]job.Detail{}, results: map[resultKey]*advice.Recommendation{}},
 		advanced: map[string]bool{}, stopped: map[string]bool{}, tried: map[string]bool{},
 		reported: map[string]bool{}, frequencies: map[string]string{}, queuedAdvice: map[string]bool{},
 	})
@@ -156,6 +157,7 @@ type pass struct {
 	// Controller hides the monitor's own, which knows nothing of the lease.
 	Controller guarded
 	ledger
+	adviser adviser
 	// stops are decided on, and not yet begun.
 	stops []store.Restart
 	// advanced and stopped hold the attempts that this pass has worked on, and
@@ -192,6 +194,7 @@ func (p *pass) commit(ctx context.Context) error {
 
 func (p *pass) decide(ctx context.Context, seen observation) {
 	p.forgetExpired()
+	p.adviser.seen = slices.Concat(seen.finished, seen.measured, seen.unmeasured)
 	p.batch.ForgetBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
 	p.detailsUntil = time.Now().Add(p.measureFor())
 	p.forgetDeliveries(ctx)

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 
 	"jobcoach/internal/job"
@@ -12,7 +13,7 @@ func (p *pass) judgePhases(ctx context.Context, s sighting) {
 	j, w := s.job, s.watch
 	alert := func(changes job.Advice) { p.tell(ctx, job.Alert{Advice: changes, At: p.now, Job: j}) }
 	if w.Overloads >= 2 {
-		alert(job.Advice{Kind: job.CPUOver, SuggestedCores: job.WholeCores(s.recent), RecentLoad: s.recent, PeakLoad: w.PeakLoad})
+		p.tellOverloaded(ctx, s)
 	}
 	// A job that has been idle all along is dealt with by its strikes.
 	quiet := j.Elapsed.Value - w.QuietFrom
@@ -25,6 +26,17 @@ func (p *pass) judgePhases(ctx context.Context, s sighting) {
 	if used, ok := nodesInUse(j); ok && j.Elapsed.Value.Duration() >= s.policy.nodeIdleAfter {
 		alert(job.Advice{Kind: job.NodeIdle, SuggestedNodes: used})
 	}
+}
+
+func (p *pass) tellOverloaded(ctx context.Context, s sighting) {
+	more := job.Advice{Kind: job.CPUOver, SuggestedCores: job.WholeCores(s.recent), RecentLoad: s.recent, PeakLoad: s.watch.PeakLoad}
+	a := job.Alert{Advice: more, At: p.now, Job: s.job}
+	if key, _ := p.toldKey(a); !p.has(key) {
+		r := p.recommendForRunning(ctx, s.job, s.recent)
+		a.SuggestedCores = cmp.Or(r.Cores, a.SuggestedCores)
+		a.Advice = r.Complete(a.Advice)
+	}
+	p.tell(ctx, a)
 }
 
 // nodesInUse is ok if some of a job's nodes do nothing. The nodes' own load

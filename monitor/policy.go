@@ -33,14 +33,13 @@ type patterns struct {
 	// quietFor is how long a job that began well may be idle.
 	quietFor      time.Duration
 	nodeIdleAfter time.Duration
-	// A time limit is too long when timeJobs in a row use under timeBelow of it.
-	timeBelow float64
-	timeJobs  int
-	heldFor   time.Duration
-	gpu       gpuLimits
+	// A time limit that is too long is mailed after timeJobs in a row.
+	timeJobs int
+	heldFor  time.Duration
+	gpu      gpuLimits
 }
 
-var usual = patterns{quietFor: 30 * time.Minute, nodeIdleAfter: time.Hour, timeBelow: 0.2, timeJobs: 3, heldFor: day, gpu: usualGPULimits}
+var usual = patterns{quietFor: 30 * time.Minute, nodeIdleAfter: time.Hour, timeJobs: 3, heldFor: day, gpu: usualGPULimits}
 
 var policies = map[policyName]policy{
 	strict: {
@@ -100,6 +99,9 @@ func (c Config) policyFor(j job.Job) policy {
 	return p
 }
 
+// Thresholds returns those that hold for a job.
+func (c Config) Thresholds(j *job.Job) advice.Thresholds { return c.policyFor(*j).Thresholds }
+
 func (c Config) isInteractive(j job.Job) bool {
 	return j.Interactive || slices.Contains(c.Interactive.Queues, j.Queue)
 }
@@ -125,14 +127,14 @@ func (o overrides) applyTo(p *policy) {
 	override(&p.repeatAfter, o.RepeatAfter)
 	override(&p.quietFor, o.QuietFor)
 	override(&p.nodeIdleAfter, o.NodeIdleAfter)
-	override(&p.timeBelow, o.TimeBelow)
+	override(&p.TimeBelow, o.TimeBelow)
 	override(&p.timeJobs, o.TimeJobs)
 	override(&p.heldFor, o.HeldFor)
 	override(&p.gpu.idleFromStart, o.GPUIdleAfter)
 	override(&p.gpu.idleLater, o.GPUQuietFor)
 	override(&p.gpu.cancel, o.GPUCancel)
 	override(&p.gpu.grace, o.GPUGrace)
-	override(&p.gpu.below, o.GPUBelow)
+	override(&p.GPUBelow, o.GPUBelow)
 	override(&p.gpu.hours, o.GPUHours)
 }
 
@@ -150,10 +152,6 @@ func (p policy) isIdle(j job.Job, load float64) bool {
 // shortestWindow is the least time over which recent use is counted.
 func (p policy) shortestWindow() job.Seconds {
 	return job.Seconds(max(min(2*time.Minute, p.strikeGap/2), time.Second).Seconds())
-}
-
-func (p policy) isOver(j job.Job, load float64) bool {
-	return j.Cores > 0 && job.WholeCores(load)-j.Cores >= p.OverCores && load > p.CoresAbove*float64(j.Cores)
 }
 
 // isDue reports whether measuring a job could lead to anything. It starts early

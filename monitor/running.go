@@ -87,16 +87,41 @@ func (p *pass) judge(ctx context.Context, s sighting, halted bool) string {
 	case !s.policy.warnFirst && !s.policy.hasLasted(s.watch.FirstStrike, p.now):
 		return "it has a first strike"
 	case p.Config.Mode == notify:
-		p.tell(ctx, s.alert(p.now))
-		return ""
+		return p.tellIdle(ctx, s.alert(p.now), s.load)
 	}
 	return p.escalate(ctx, s)
 }
 
 func (s sighting) alert(now time.Time) job.Alert {
-	a := job.Alert{Advice: advice.FewerCores(s.load), At: now, Job: s.job}
-	a.PeakLoad = s.watch.PeakLoad
-	return a
+	fewer := job.Advice{Kind: advice.KindForLoad(s.load), SuggestedCores: job.WholeCores(s.load), PeakLoad: s.watch.PeakLoad}
+	return job.Alert{Advice: fewer, At: now, Job: s.job}
+}
+
+// judgedLoad returns the load for which an alert's cores were chosen. It may be above the job's mean.
+func judgedLoad(a job.Alert) float64 {
+	if mean := loadOf(a.Job); job.WholeCores(mean) == a.SuggestedCores {
+		return mean
+	}
+	return float64(a.SuggestedCores)
+}
+
+// tellIdle gives advice for next time on a job that runs on. It returns why it does not, or "".
+func (p *pass) tellIdle(ctx context.Context, a job.Alert, load float64) string {
+	if key, _ := p.toldKey(a); p.has(key) {
+		p.firstTelling(a)
+		return ""
+	}
+	r := p.recommendForRunning(ctx, a.Job, load)
+	part, hasFigure := partOf(r, a.Kind)
+	if !hasFigure && job.WholeCores(r.PeakCores) > job.WholeCores(load) {
+		return "it is idle, but other runs of the same work used its cores"
+	}
+	if hasFigure {
+		a.Kind, a.SuggestedCores = part.Kind, part.SuggestedCores
+	}
+	a.Advice = r.Complete(a.Advice)
+	p.tell(ctx, a)
+	return ""
 }
 
 func (p *pass) restartedKey(j job.Job) string { return p.key("restarted", j.User, j.ID) }
@@ -107,12 +132,14 @@ func (p *pass) leaveRunning(ctx context.Context, a job.Alert, reason string) {
 	p.firstTime(p.key("settled", a.Job.Attempt(), a.By), rememberTold)
 	warnedKey, _ := p.subjectKey("warned", a.Job)
 	a.Reason = reason
+	load := judgedLoad(a)
 	if owed := a.By != "" || p.has(warnedKey) && !a.Job.NoRerun; owed && p.firstTime(p.subjectKey("called-off", a.Job)) {
 		a.Action = job.Mail
+		a.Advice = p.recommendForRunning(ctx, a.Job, load).Complete(a.Advice)
 		p.sendNow(a)
 		return
 	}
-	p.tell(ctx, a)
+	p.tellIdle(ctx, a, load)
 }
 
 // startRestarts begins the stops that were decided on. Observe mode only notes them.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -61,14 +60,11 @@ func (p *pass) tell(ctx context.Context, a job.Alert) bool {
 		a.Action, a.Reason = job.NoAction, repeated
 	case !p.Config.Mails():
 	case urgent:
-		a.Advice = p.withEdits(ctx, a)
 		p.setMark(urgentKey, day)
 		p.queue(store.Message{Alerts: []job.Alert{a}})
 	case frequency == immediately:
-		a.Advice = p.withEdits(ctx, a)
 		p.queueAdvice([]job.Alert{a})
 	default:
-		a.Advice = p.withEdits(ctx, a)
 		p.holdForDigest(a)
 	}
 	p.log(a)
@@ -96,7 +92,7 @@ func (p *pass) whyRepeated(a job.Alert) string {
 }
 
 func (p *pass) holdForDigest(a job.Alert) {
-	key := a.Job.Attempt() + "/" + topic(a)
+	key := a.Job.Attempt() + "/" + topicOf(a.Kind)
 	p.state.Waiting[key] = a
 	p.batch.Waiting.Put(key, a)
 	p.batch.PutDelivery(job.Delivery{State: job.HeldForDigest, At: p.now}, a)
@@ -110,16 +106,16 @@ func (p *pass) sendNow(a job.Alert) {
 	p.log(a)
 }
 
-// topic puts together the kinds that say the same about a job's cores.
-func topic(a job.Alert) string {
-	if a.Kind == job.CPUSerial || a.Kind == job.CPUStop {
+// topicOf puts together the kinds that say the same about a job's cores.
+func topicOf(kind job.Kind) string {
+	if kind == job.CPUSerial || kind == job.CPUStop {
 		return string(job.CPUUnder)
 	}
-	return string(a.Kind)
+	return string(kind)
 }
 
 func (p *pass) toldKey(a job.Alert) (key string, remember time.Duration) {
-	return p.subjectKey("told/"+topic(a), a.Job)
+	return p.subjectKey("told/"+topicOf(a.Kind), a.Job)
 }
 
 func (p *pass) firstTelling(a job.Alert) bool { return p.firstTime(p.toldKey(a)) }
@@ -144,16 +140,6 @@ func (p *pass) noteQueuedAdvice(m store.Message) {
 	for key := range m.Pauses {
 		p.queuedAdvice[key] = true
 	}
-}
-
-// withEdits adds the script's lines while there is time: the mail is still
-// useful without them.
-func (p *pass) withEdits(ctx context.Context, a job.Alert) job.Advice {
-	if a.Edits != nil || a.Kind == job.Held || a.Kind == job.GPUIdle || a.Kind == job.GPUUnder || a.Kind == job.Phases || time.Now().After(p.detailsUntil) {
-		return a.Advice
-	}
-	detail, _ := p.Observer.Detail(ctx, a.Job)
-	return advice.WithEdits(a.Advice, a.Job, detail)
 }
 
 func (p *pass) log(a job.Alert) {
@@ -198,6 +184,16 @@ func (p *pass) queueDigests(ctx context.Context, early bool) {
 		slices.SortFunc(alerts, func(a, b job.Alert) int {
 			return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Job.ID, b.Job.ID), cmp.Compare(a.Kind, b.Kind))
 		})
-		p.queueAdvice(alerts)
+		var current []job.Alert
+		for _, held := range alerts {
+			if a, holds := p.refreshed(ctx, held); holds {
+				current = append(current, a)
+			} else {
+				p.batch.PutDelivery(job.Delivery{State: job.Withdrawn, At: p.now}, held)
+			}
+		}
+		if len(current) > 0 {
+			p.queueAdvice(current)
+		}
 	}
 }

@@ -48,7 +48,7 @@ func (p policy) look(j job.Job, w store.Watch, now time.Time) sighting {
 		s.recent = float64((j.CPU.Value - w.CPU) / window)
 		s.watch.PeakLoad = max(w.PeakLoad, s.recent)
 	}
-	if j.Profile != nil && p.isOver(j, j.Profile.Recent) {
+	if j.Profile != nil && p.IsOverloaded(&j, j.Profile.Recent) {
 		s.recent = max(s.recent, j.Profile.Recent) // a confined job cannot use all that it wants
 	}
 	if w.Elapsed == 0 || window >= p.shortestWindow() || window < 0 {
@@ -88,7 +88,7 @@ func (s *sighting) followPhase(before store.Watch, recentKnown bool) {
 		s.watch.QuietFrom, s.watch.QuietCPU = before.Elapsed, before.CPU
 	}
 	s.watch.Overloads++
-	if !s.policy.isOver(s.job, s.recent) {
+	if !s.policy.IsOverloaded(&s.job, s.recent) {
 		s.watch.Overloads = 0
 	}
 }

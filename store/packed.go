@@ -23,7 +23,7 @@ func packedFields(j *job.Job) []any {
 		&j.Elapsed.Known, (*float64)(&j.Elapsed.Value), &j.CPU.Known, (*float64)(&j.CPU.Value),
 		(*int64)(&j.MemPeak), (*int64)(&j.VMemPeak), &j.GPUsUsed.Known, &j.GPUsUsed.Value, &j.Profile,
 		&j.FirstNodeOnly, &j.Interactive, &j.NoRerun, &j.Restarts, &j.Work, &j.Script, (*int64)(&j.MemUneven),
-		&j.ZoneAssumed, (*int64)(&j.MemPeakFloor),
+		&j.ZoneAssumed, (*int64)(&j.MemPeakFloor), &j.Layout, &j.Hosts.Cores, (*int64)(&j.Hosts.Mem),
 	}
 }
 

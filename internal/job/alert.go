@@ -27,29 +27,30 @@ type Advice struct {
 	SuggestedMem   Bytes   `json:"suggested_mem_bytes,omitempty"`
 	SuggestedTime  Seconds `json:"suggested_time_seconds,omitempty"`
 	SuggestedNodes int     `json:"suggested_nodes,omitempty"`
-	// ForCores goes with advice on memory: the fewer cores that the same job is advised to take.
-	ForCores int `json:"-"`
+	SuggestedGPUs  int     `json:"suggested_gpus,omitempty"`
+	// Recommended is the whole request that this is a part of, and that Edits make.
+	Recommended Recommended `json:"recommended,omitzero"`
 	// Lately is how long a job that began well has been idle, at RecentLoad.
 	Lately     Seconds `json:"lately_seconds,omitempty"`
 	RecentLoad float64 `json:"recent_load,omitempty"`
 	// PeakLoad is the most cores seen busy between two looks at the job.
 	PeakLoad float64 `json:"peak_load,omitempty"`
 	Edits    []Edit  `json:"edits,omitempty"`
-	// Instead is a way to use the cores, rather than give them up.
+	// Instead says what else to know or do, such as a way to use the cores.
 	Instead string `json:"instead,omitempty"`
 	// Overridden says that the job's request was not the one in its script.
 	Overridden bool `json:"overridden,omitempty"`
 }
 
-// Amount says in words what to ask for.
-func (a Advice) Amount() string {
-	switch {
-	case a.SuggestedMem > 0:
-		return a.SuggestedMem.String() + " of memory"
-	case a.SuggestedTime > 0:
-		return "a time limit of " + a.SuggestedTime.String()
-	}
-	return text.Count(a.SuggestedCores, "core")
+// IsPartOfMore reports whether the whole request says more than this advice does.
+func (a Advice) IsPartOfMore() bool {
+	own := Recommended{Cores: a.SuggestedCores, Mem: a.SuggestedMem, Time: a.SuggestedTime, GPUs: a.SuggestedGPUs, Nodes: a.SuggestedNodes}
+	return a.Recommended.HasChange() && (len(own.Parts()) > 1 || a.Recommended.String() != own.String())
+}
+
+// HasFigure reports whether the advice says what to ask for.
+func (a Advice) HasFigure() bool {
+	return a.SuggestedCores+a.SuggestedNodes+a.SuggestedGPUs > 0 || a.SuggestedMem > 0 || a.SuggestedTime > 0
 }
 
 // Cores returns the cores that the advice counts from.
@@ -91,6 +92,8 @@ func (a Advice) Change(j Job) string {
 	switch {
 	case a.Kind == GPUIdle:
 		return fmt.Sprintf("%s idle for %s", text.Count(j.GPUs, "GPU"), a.Lately)
+	case a.SuggestedGPUs > 0:
+		return fmt.Sprintf("%s → %d", text.Count(j.GPUs, "GPU"), a.SuggestedGPUs)
 	case a.Kind == GPUUnder:
 		return fmt.Sprintf("%.2f of %s busy", j.GPUsUsed.Value, text.Count(j.GPUs, "GPU"))
 	case a.Kind == Phases:

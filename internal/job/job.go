@@ -60,6 +60,8 @@ type Job struct {
 	GPUs       int     `json:"gpus,omitempty"`
 	TimeLimit  Seconds `json:"time_limit_seconds,omitempty"`
 	Mem        Bytes   `json:"mem_bytes,omitempty"`
+	// Layout is the request in the words of PBS or Torque, as in select=2:ncpus=4:mpiprocs=4.
+	Layout string `json:"layout,omitempty"`
 
 	Elapsed  Maybe[Seconds] `json:"elapsed_seconds,omitzero"`
 	CPU      Maybe[Seconds] `json:"cpu_seconds,omitzero"`

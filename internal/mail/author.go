@@ -36,6 +36,7 @@ type note struct {
 
 // Author has a model explain a message to its user.
 type Author struct {
+	Policy  advice.Policy
 	Config  llm.Config
 	Model   *llm.Client
 	Prompts *prompts.Set

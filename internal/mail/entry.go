@@ -46,13 +46,15 @@ type entry struct {
 	// Outputs lists files that the script writes. StoppedAfter is how long a stopped run had lasted.
 	Outputs, StoppedAfter string
 	// Like counts the jobs that this entry stands for, if more than one.
-	Like       int
-	Output     job.SavedOutput
-	Facts      []fact
-	Edits      []job.Edit
-	Instead    string
-	Overridden bool
-	Commands   []fact
+	Like   int
+	Output job.SavedOutput
+	Facts  []fact
+	// Recommended is the whole request that Edits make, where that says more than Suggested.
+	Recommended string
+	Edits       []job.Edit
+	Instead     string
+	Overridden  bool
+	Commands    []fact
 	// Answers are the commands by which the owner answers a warning.
 	Answers    []fact
 	MonitorURL string
@@ -62,7 +64,10 @@ type entry struct {
 	Summary, Lesson []string
 }
 
-const ranOut = "none: it ran out"
+const (
+	ranOut   = "none: it ran out"
+	maxNotes = 1000
+)
 
 type fact struct{ Label, Value string }
 
@@ -75,7 +80,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) entry {
 		Array: j.Array(), Elapsed: j.Elapsed.Value.String(), SuggestedCores: a.SuggestedCores,
 		Running: j.State == job.Running, Warning: a.Action == job.Warn, Killed: j.State == job.OutOfMemory,
 		TimedOut: j.State == job.Timeout, FirstNodeOnly: j.FirstNodeOnly, Tolerated: w.config.OveruseTolerated,
-		Reason: shown(a.Reason), Instead: shown(a.Instead), Overridden: a.Overridden,
+		Reason: shown(a.Reason), Instead: text.Clip(text.Visible(a.Instead), maxNotes), Overridden: a.Overridden,
 		Output: job.SavedOutput{Appended: a.Output.Appended, Left: shown(a.Output.Left), Redirect: shown(a.Output.Redirect)},
 	}
 	// Rounded down: the job must not be stopped before the minute that is named.
@@ -89,6 +94,9 @@ func (w *Renderer) entry(a job.Alert, now time.Time) entry {
 	}
 	if a.RecentLoad > 0 || a.Lately > 0 && a.Kind != job.Phases {
 		e.Recent = fmt.Sprintf("%.1f", a.RecentLoad)
+	}
+	if a.IsPartOfMore() {
+		e.Recommended = a.Recommended.String()
 	}
 	if a.Like > 1 {
 		e.Like = a.Like
@@ -121,9 +129,13 @@ func (w *Renderer) entry(a job.Alert, now time.Time) entry {
 		if j.GPUsUsed.Known {
 			e.Facts = append(e.Facts, fact{"Average use", e.Used})
 		}
-	case a.SuggestedMem > 0:
+		if a.SuggestedGPUs > 0 {
+			e.Suggested = text.Count(a.SuggestedGPUs, "GPU")
+			e.Unused = text.Count(j.GPUs-a.SuggestedGPUs, "GPU")
+		}
+	case a.SuggestedMem > 0 || a.Kind == job.MemOver || a.Kind == job.RepeatFailure && e.Killed:
 		e.addMemory(a)
-	case a.SuggestedTime > 0:
+	case a.SuggestedTime > 0 || a.Kind == job.TimeOut || a.Kind == job.RepeatFailure:
 		e.Requested, e.Suggested = j.TimeLimit.String(), a.SuggestedTime.String()
 		e.Unused = max(j.TimeLimit-j.Elapsed.Value, 0).String()
 		if j.State == job.Timeout {
@@ -138,6 +150,9 @@ func (w *Renderer) entry(a job.Alert, now time.Time) entry {
 		e.Facts = append(e.Facts, fact{"Requested", e.Requested + ", " + e.Used})
 	default:
 		e.addCores(a)
+	}
+	if !a.HasFigure() {
+		e.Suggested = ""
 	}
 	if e.Suggested != "" && e.Lately == "" {
 		e.Facts = append(e.Facts, fact{"Unused", e.Unused}, fact{"Suggested", e.Suggested})

@@ -63,7 +63,7 @@ func advice(id string, kind job.Kind) store.Message {
 
 func monthly(id string) store.Message {
 	month := report.MonthOf(jobtest.March)
-	m := report.ForUser("alice", jobtest.Daily(6, func(int, *job.Job) {}), report.Setting{Month: month, Now: month.AddDate(0, 1, 0), Detail: func(job.Job) job.Detail { return job.Detail{} }})
+	m := report.ForUser("alice", jobtest.Daily(6, func(int, *job.Job) {}), report.Setting{Month: month, Now: month.AddDate(0, 1, 0), Scripts: func(job.Job) job.Detail { return job.Detail{} }})
 	return store.Message{ID: id, Queued: noon, User: "alice", Month: &m}
 }
 

@@ -46,7 +46,7 @@ func (a *Author) readerOf(ctx context.Context, m store.Message) reader {
 	r := reader{language: a.languageOf(ctx, m.User), expert: len(days) >= expertDays, told: a.told.before(ctx, a.Store, m)}
 	if m.Month == nil {
 		prior, _ := a.Store.Prior(ctx)
-		r.profile = profile.Count(past, m.Queued).Profile(prior)
+		r.profile = profile.Count(a.Policy, past, m.Queued).Profile(prior)
 	}
 	if !a.Config.WithholdScripts {
 		r.script = a.scriptOf(ctx, m, past)

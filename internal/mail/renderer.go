@@ -112,6 +112,11 @@ func (w *Renderer) write(t *templates, m store.Message, personal *note, now time
 	}
 	for i, a := range alerts[:len(alerts)-p.More] {
 		e := w.entry(a, now)
+		// A job has one set of edits, however many of its resources the digest names.
+		if slices.ContainsFunc(alerts[:i], func(earlier job.Alert) bool { return hasSameEdits(earlier, a) }) {
+			e.Recommended, e.Edits = "", nil
+			e.Instead, e.Overridden = "", false
+		}
 		if linkTo != nil {
 			e.MonitorURL = linkTo("/jobs/" + a.Job.ID)
 		}
@@ -139,6 +144,10 @@ func (w *Renderer) write(t *templates, m store.Message, personal *note, now time
 	}
 	rich, err := execute(t.html, t.html.Name(), p)
 	return Email{p.Subject, plain, rich}, err
+}
+
+func hasSameEdits(a, b job.Alert) bool {
+	return a.Recommended.HasChange() && a.Recommended == b.Recommended && a.Job.Name == b.Job.Name && slices.Equal(a.Edits, b.Edits)
 }
 
 // showEveryKind moves up the kinds that a long digest would leave out, since sending it

@@ -15,10 +15,10 @@ import (
 func TestReportsAreMailedAfterAllElse(t *testing.T) {
 	month := report.MonthOf(jobtest.March)
 	jobs := jobtest.Daily(6, func(_ int, j *job.Job) { j.Name = "<b>x\r\nBcc: y" })
-	m := report.ForUser("alice", jobs, report.Setting{Month: month, Now: month.AddDate(0, 1, 0), Detail: func(job.Job) job.Detail { return job.Detail{} }})
+	m := report.ForUser("alice", jobs, report.Setting{Month: month, Now: month.AddDate(0, 1, 0), Scripts: func(job.Job) job.Detail { return job.Detail{} }})
 	o := officeFor(t, Config{Domain: "example.edu", Admins: []Address{"hpc@example.edu"}})
 	o.queue(t, store.Message{ID: "1", User: "alice", Month: &m})
-	o.queue(t, store.Message{ID: "2", Cluster: new(report.NewSurvey(month, month, nil).Cluster())})
+	o.queue(t, store.Message{ID: "2", Cluster: new(report.NewSurvey(advice.Policy{}, month, month, nil).Cluster())})
 	o.queue(t, store.Message{ID: "3", User: "bob", Alerts: []job.Alert{{Advice: job.Advice{Kind: job.CPUStop}}}})
 	require.NoError(t, o.Deliver(t.Context()))
 	assert.Equal(t, []string{"bob@example.edu", "alice@example.edu", "hpc@example.edu"}, o.recipients())

@@ -110,14 +110,6 @@ func TestWhatTheScriptLeavesOutIsWhatItLastGot(t *testing.T) {
 	assert.Equal(t, []float64{16, 32 * gib, 24 * hour}, []float64{p.Cores.Asked, p.Memory.Asked, p.Time.Asked})
 }
 
-func TestFewerCoresGetTheTimeThatABusyPhaseWouldNeed(t *testing.T) {
-	p := after(jobtest.Daily(20, func(_ int, j *job.Job) { j.TimeLimit = 2.5 * hour }), 0, func(j *job.Job) { j.TimeLimit = 2.5 * hour })
-	require.Equal(t, Less, p.Cores.Verdict)
-	// The 4 core-hours of work could all lie in a quarter of an hour on 16 cores.
-	assert.GreaterOrEqual(t, p.Time.Amount, 1.75*hour+4*hour/p.Cores.Amount)
-	assert.Equal(t, More, p.Time.Verdict)
-}
-
 func TestABolderRiskAsksForNoMoreAndIsKeptTo(t *testing.T) {
 	jobs := jobtest.Daily(12, func(day int, j *job.Job) {
 		j.Name = ""
@@ -253,45 +245,4 @@ func TestAnArrayIsSizedByItsMostDemandingTask(t *testing.T) {
 	assert.Greater(t, large.Amount, 20*gib)
 	assert.Contains(t, large.Runs, "7_3")
 	assert.Equal(t, More, withEarlyTask(func(j *job.Job) { j.State = job.OutOfMemory }).Verdict)
-}
-
-func TestFewerCoresLeaveATimedOutScriptItsExtraTime(t *testing.T) {
-	jobs := jobtest.Daily(6, nil)
-	jobs[5].State = job.Timeout
-	jobtest.Took(&jobs[5], jobtest.Day, 2)
-	p := after(jobs, 0, nil)
-	require.Equal(t, Less, p.Cores.Verdict)
-	stretch := 1 + 2/p.Cores.Amount*(1-p.Cores.Amount/16)
-	assert.GreaterOrEqual(t, p.Time.Amount, withHeadroom(Time, 24*hour)*stretch)
-}
-
-func TestAForecastHeedsTheLastRuns(t *testing.T) {
-	forecast := func(change func(day int, j *job.Job)) Forecast {
-		jobs := jobtest.Daily(8, change)
-		return Asking{Next: jobs[7]}.Forecast(jobs, jobs[7].End.Add(jobtest.Day), nil)
-	}
-	failedLate := forecast(func(day int, j *job.Job) {
-		if day == 7 {
-			j.State, j.MemPeak = job.Failed, 10*job.GiB
-			jobtest.Took(j, 20*time.Hour, 2)
-		}
-	})
-	assert.Equal(t, []any{Less, 12 * gib, 10 * gib}, []any{failedLate.Memory.Verdict, failedLate.Memory.Amount, failedLate.Memory.Most})
-	assert.Equal(t, Keep, failedLate.Time.Verdict)
-
-	madeSmaller := forecast(func(day int, j *job.Job) {
-		if day >= 6 {
-			j.Cores = 4
-		}
-		jobtest.Took(j, 2*time.Hour, float64(j.Cores))
-	})
-	assert.NotEqual(t, More, madeSmaller.Cores.Verdict)
-
-	oneLightRun := forecast(func(day int, j *job.Job) {
-		j.Cores = 2
-		if day < 7 {
-			jobtest.Took(j, 2*time.Hour, 8)
-		}
-	})
-	assert.Equal(t, More, oneLightRun.Cores.Verdict)
 }

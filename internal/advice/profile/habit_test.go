@@ -10,34 +10,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 )
 
 func fitting(j *job.Job) { j.Cores, j.Mem, j.TimeLimit = 2, 4*job.GiB, 3*3600 }
 
-func TestLabels(t *testing.T) {
-	for name, c := range map[string]struct {
-		change func(*job.Job)
-		want   Labels
-	}{
-		"over-sized":       {func(*job.Job) {}, Labels{TooMuch, TooMuch, TooMuch, ""}},
-		"fitting":          {fitting, Labels{Fits, Fits, Fits, ""}},
-		"overloaded":       {func(j *job.Job) { fitting(j); j.Cores = 1 }, Labels{TooLittle, Fits, Fits, ""}},
-		"hardware threads": {func(j *job.Job) { fitting(j); j.Cores, j.CoresAsked = 4, 2 }, Labels{Fits, Fits, Fits, ""}},
-		"not measured":     {func(j *job.Job) { j.CPU.Known, j.MemPeak = false, 0 }, Labels{Time: TooMuch}},
-		"out of memory":    {func(j *job.Job) { j.State = job.OutOfMemory }, Labels{Memory: TooLittle}},
-		"killed steps":     {func(j *job.Job) { j.State, j.CPU.Value = job.Timeout, 1 }, Labels{Time: TooLittle}},
-		"idle GPU":         {func(j *job.Job) { j.GPUs, j.GPUsUsed = 2, job.Some(0.1) }, Labels{Fits, TooMuch, TooMuch, TooMuch}},
-		"unknown state":    {func(j *job.Job) { j.State = "revoked" }, Labels{}},
-	} {
-		j := jobtest.Run(1, jobtest.March)
-		c.change(&j)
-		assert.Equal(t, c.want, Label(&j), name)
-	}
-}
-
-func tally(jobs []job.Job) *Tally { return Count(jobs, jobs[len(jobs)-1].End) }
+func tally(jobs []job.Job) *Tally { return Count(advice.Policy{}, jobs, jobs[len(jobs)-1].End) }
 
 func cores(jobs []job.Job, prior Prior) Estimate { return tally(jobs).Profile(prior).Habits[0] }
 
@@ -57,8 +37,8 @@ func TestAnArrayIsOneDecision(t *testing.T) {
 
 func TestOldJobsFade(t *testing.T) {
 	jobs := jobtest.Daily(1, nil)
-	assert.InDelta(t, 0.5, Count(jobs, jobs[0].End.Add(halfLife))[TooManyCores].earlier.yes, 1e-9)
-	assert.Zero(t, Count(jobs, jobs[0].Start)[TooManyCores].jobs, "it had not ended")
+	assert.InDelta(t, 0.5, Count(advice.Policy{}, jobs, jobs[0].End.Add(halfLife))[TooManyCores].earlier.yes, 1e-9)
+	assert.Zero(t, Count(advice.Policy{}, jobs, jobs[0].Start)[TooManyCores].jobs, "it had not ended")
 }
 
 func TestTheFocusIsTheHabitThatCostsMost(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 )
 
@@ -35,7 +36,7 @@ type Tally [habits]struct {
 
 // Count reads the jobs that had ended by a time. A thousand like jobs in one day are
 // one decision, so together they have one vote.
-func Count(jobs []job.Job, at time.Time) *Tally {
+func Count(policy advice.Policy, jobs []job.Job, at time.Time) *Tally {
 	type decision struct {
 		day, cores int64
 		mem        job.Bytes
@@ -46,8 +47,8 @@ func Count(jobs []job.Job, at time.Time) *Tally {
 	shown := map[decision]*[habits]votes{}
 	for i := range jobs {
 		j := &jobs[i]
-		labels := Label(j)
-		if labels == (Labels{}) || j.End.After(at) {
+		labels := policy.Label(j)
+		if labels == (advice.Labels{}) || j.End.After(at) {
 			continue
 		}
 		d := decision{int64(at.Sub(j.End) / day), int64(j.Cores), j.Mem, j.TimeLimit}
@@ -58,11 +59,12 @@ func Count(jobs []job.Job, at time.Time) *Tally {
 			decisions = append(decisions, d)
 		}
 		weight := fade(d.day)
-		for h, loss := range labels.Losses(j) {
-			if could, does := labels.shows(Habit(h)); does {
+		losses := labels.Losses(j)
+		for h := range habits {
+			if label, miss, loss := h.in(labels, losses); label == miss {
 				of[h].yes++
 				t[h].jobs, t[h].loss = t[h].jobs+1, t[h].loss+weight*loss
-			} else if could {
+			} else if label != "" {
 				of[h].no++
 				t[h].jobs++
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 )
@@ -24,6 +25,7 @@ type Cluster struct {
 
 // Survey adds up the cluster one user at a time, so that no more is held at once.
 type Survey struct {
+	policy     advice.Policy
 	month, now time.Time
 	trend      *trend
 	// by holds users, accounts, queues and classes.
@@ -34,9 +36,9 @@ type Survey struct {
 }
 
 // NewSurvey takes the monitor's log from the start of the month.
-func NewSurvey(month, now time.Time, log []job.Alert) *Survey {
+func NewSurvey(policy advice.Policy, month, now time.Time, log []job.Alert) *Survey {
 	s := &Survey{
-		month: month, now: now, trend: newTrend(month), by: [4]map[string]*Usage{{}, {}, {}, {}},
+		policy: policy, month: month, now: now, trend: newTrend(month), by: [4]map[string]*Usage{{}, {}, {}, {}},
 		tallies: map[string]*profile.Tally{}, advice: map[string][]job.Alert{}, outcomes: map[job.Kind]*Outcome{},
 	}
 	for _, a := range log {
@@ -64,7 +66,7 @@ func (s *Survey) Add(user string, jobs []job.Job) {
 			s.by[by][name].add(j, in)
 		}
 	}
-	s.tallies[user] = profile.Count(jobs, asOf(s.month, s.now))
+	s.tallies[user] = profile.Count(s.policy, jobs, asOf(s.month, s.now))
 	s.follow(s.advice[user], jobs)
 	delete(s.advice, user)
 }

@@ -2,8 +2,8 @@ package report
 
 import (
 	"cmp"
-	"time"
 
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 )
 
@@ -17,25 +17,25 @@ type Outcome struct {
 	NoLaterRun  int `json:"no_later_run"`
 }
 
-func (s *Survey) follow(advice []job.Alert, jobs []job.Job) {
-	if len(advice) == 0 {
+func (s *Survey) follow(alerts []job.Alert, jobs []job.Job) {
+	if len(alerts) == 0 {
 		return
 	}
-	families := likenesses{}
-	last := map[likeness]*job.Job{}
+	index := workload.NewIndex(jobs)
+	last := map[workload.Key]*job.Job{}
 	for i := range jobs {
 		j := &jobs[i]
-		if like := families.of(j); !j.Start.IsZero() && (last[like] == nil || submitted(j).After(submitted(last[like]))) {
-			last[like] = j
+		if key := index.Key(j); !j.Start.IsZero() && (last[key] == nil || workload.Submitted(j).After(workload.Submitted(last[key]))) {
+			last[key] = j
 		}
 	}
 	type told struct {
-		likeness
-		kind job.Kind
+		workload workload.Key
+		kind     job.Kind
 	}
 	seen := map[told]bool{}
-	for _, a := range advice {
-		what := told{families.of(&a.Job), a.Kind}
+	for _, a := range alerts {
+		what := told{index.Key(&a.Job), a.Kind}
 		if a.Kind == job.CPUSerial || a.Kind == job.CPUStop {
 			what.kind = job.CPUUnder
 		}
@@ -46,8 +46,8 @@ func (s *Survey) follow(advice []job.Alert, jobs []job.Job) {
 		outcome := cmp.Or(s.outcomes[what.kind], &Outcome{Kind: what.kind})
 		s.outcomes[what.kind] = outcome
 		// The rerun of a job that was stopped is our doing, not the owner's.
-		switch later := last[what.likeness]; {
-		case later == nil || !submitted(later).After(a.At) || job.ShortID(later.ID) == job.ShortID(a.Job.ID) || what.likeness == (likeness{}):
+		switch later := last[what.workload]; {
+		case later == nil || !workload.Submitted(later).After(a.At) || job.ShortID(later.ID) == job.ShortID(a.Job.ID) || !what.workload.IsNamed():
 			outcome.NoLaterRun++
 		case follows(later, a):
 			outcome.Followed++
@@ -56,8 +56,6 @@ func (s *Survey) follow(advice []job.Alert, jobs []job.Job) {
 		}
 	}
 }
-
-func submitted(j *job.Job) time.Time { return cmp.Or(j.Submit, j.Start) }
 
 func follows(later *job.Job, a job.Alert) bool {
 	halfway := func(from, to, now float64) bool { return now > 0 && (now-from)/(to-from) >= 0.5 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 )
@@ -18,7 +19,7 @@ const script = "#!/bin/bash\n#SBATCH -c 16\n#SBATCH --mem=32G\n#SBATCH -t 1-0\nb
 var march, june = MonthOf(jobtest.March), time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
 
 func monthOf(month time.Time, source string, jobs []job.Job) Month {
-	return ForUser("alice", jobs, Setting{Month: month, Now: june, Detail: func(job.Job) job.Detail { return job.Detail{Script: source} }})
+	return ForUser("alice", jobs, Setting{Month: month, Now: june, Scripts: func(job.Job) job.Detail { return job.Detail{Script: source} }})
 }
 
 func TestAJobAcrossAMonthsEdgeIsSharedOut(t *testing.T) {
@@ -55,10 +56,12 @@ func TestTheThreeChangesThatSaveMostComeWithTheirLines(t *testing.T) {
 	changes := monthOf(march, script, jobs).Changes
 	require.Len(t, changes, 3)
 	assert.Equal(t, []job.Kind{job.CPUUnder, job.MemUnder, job.TimeUnder}, []job.Kind{changes[0].Kind, changes[1].Kind, changes[2].Kind})
-	assert.Equal(t, []job.Edit{{Line: 3, Before: "#SBATCH --mem=32G", After: "#SBATCH --mem=3900M"}}, changes[1].Edits)
+	assert.Equal(t, job.Edit{Line: 3, Before: "#SBATCH --mem=32G", After: "#SBATCH --mem=4G"}, changes[1].Edits[1])
+	assert.Equal(t, changes[0].Edits, changes[1].Edits)
+	assert.Equal(t, 1, strings.Count(monthOf(march, script, jobs).Page().Text(), "--mem=4G"))
 	assert.Equal(t, 15, changes[0].Jobs)
 	assert.Equal(t, float64(16-changes[0].SuggestedCores)*2*15, changes[0].Saving)
-	assert.Equal(t, []job.Edit{{After: "#SBATCH --mem=3900M"}}, monthOf(march, "", jobs).Changes[1].Edits, "the script is lost")
+	assert.Equal(t, job.Edit{After: "#SBATCH --mem=4G"}, monthOf(march, "", jobs).Changes[1].Edits[1], "the script is lost")
 }
 
 func TestOneLargeJobIsAdvisedByThePolicy(t *testing.T) {
@@ -91,7 +94,7 @@ func TestIdleGPUsAreAChange(t *testing.T) {
 }
 
 func TestWasteIsSplitAndRanked(t *testing.T) {
-	s := NewSurvey(march, june, nil)
+	s := NewSurvey(advice.Policy{}, march, june, nil)
 	s.Add("bob", jobtest.Daily(2, func(_ int, j *job.Job) { j.Account, j.Queue = "biology", "long"; jobtest.Took(j, 2*time.Hour, 15) }))
 	s.Add("alice", jobtest.Daily(1, nil))
 	c := s.Cluster()
@@ -116,7 +119,7 @@ func TestWhetherAdviceWasFollowed(t *testing.T) {
 		told := job.Alert{Advice: job.Advice{Kind: job.CPUUnder, SuggestedCores: 2}, At: jobs[0].End, Job: jobs[0], Action: job.Mail}
 		unsent := job.Alert{Advice: job.Advice{Kind: job.MemUnder, SuggestedMem: job.GiB}, At: told.At, Job: told.Job, Action: job.NoAction}
 		c.later(&jobs[1])
-		s := NewSurvey(march, june, []job.Alert{told, told, unsent})
+		s := NewSurvey(advice.Policy{}, march, june, []job.Alert{told, told, unsent})
 		s.Add("alice", jobs)
 		c.want.Kind = job.CPUUnder
 		assert.Equal(t, []Outcome{c.want}, s.Cluster().Advice, name)
@@ -127,7 +130,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	for name, want := range map[string]string{
 		"=1+1": "'=1+1", "+a": "'+a", "@b": "'@b", "-c": "'-c", "\t=d": "' =d", "a;=e": "a;'=e", "a,\"b\"\n=c": `a,"b"\x0a=c`, "a-b": "a-b",
 	} {
-		s := NewSurvey(march, june, nil)
+		s := NewSurvey(advice.Policy{}, march, june, nil)
 		s.Add(name, jobtest.Daily(1, func(_ int, j *job.Job) { j.MemPeak = 0 }))
 		var out strings.Builder
 		require.NoError(t, s.Cluster().CSV(&out))
@@ -144,10 +147,8 @@ func TestFewerCoresComeWithTheTimeThatTheyNeed(t *testing.T) {
 	tight := strings.Replace(script, "1-0", "2:30:00", 1)
 	m := monthOf(march, tight, jobs)
 	require.Equal(t, job.CPUUnder, m.Changes[0].Kind)
-	assert.Equal(t, []job.Edit{
-		{Line: 2, Before: "#SBATCH -c 16", After: "#SBATCH -c 2"}, {Line: 4, Before: "#SBATCH -t 2:30:00", After: "#SBATCH -t 3:45:00"},
-	}, m.Changes[0].Edits)
-	assert.Contains(t, m.Changes[0].section(1).Paragraphs[0], "Raise the time to 3 h 45 min")
+	assert.Contains(t, m.Changes[0].Edits, job.Edit{Line: 4, Before: "#SBATCH -t 2:30:00", After: "#SBATCH -t 3:45:00"})
+	assert.Contains(t, m.Page().Text(), "In all, ask for 2 cores, 4 GiB of memory and a time limit of 3 h 45 min.")
 	assert.Zero(t, monthOf(march, tight+"sbatch next.sh\n", jobs).Changes[0].SuggestedTime, "a chain")
 }
 

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
@@ -117,7 +119,13 @@ func (m Month) Page() Page {
 		p.Sections[0].Notes = []string{"Nothing in these jobs shows a request that is still worth changing."}
 	}
 	for i, c := range m.Changes {
-		p.Sections = append(p.Sections, c.section(i+1))
+		section := c.section(i + 1)
+		// A workload has one set of edits, however many of its changes are listed.
+		if first := slices.IndexFunc(m.Changes, func(other Change) bool { return other.Last.ID == c.Last.ID }); first < i && len(c.Edits) > 0 {
+			section.Paragraphs, section.Edits = section.Paragraphs[:1], nil
+			section.Notes = []string{fmt.Sprintf("The lines under %d make this change too.", first+1)}
+		}
+		p.Sections = append(p.Sections, section)
 	}
 	p.Sections = append(p.Sections, m.trendSection())
 	if habits := habitsSection(m.Profile); habits.Paragraphs != nil {
@@ -134,9 +142,6 @@ func (c Change) section(number int) Section {
 	case job.CPUUnder, job.CPUSerial:
 		ask = fmt.Sprintf("ask for %s, not %d", text.Count(c.SuggestedCores, "core"), j.CoresChosen())
 		why = fmt.Sprintf("Its %s kept at most %.1f cores busy. This would have freed %s core-hours.", runs, c.Most, Figure(c.Saving))
-		if c.SuggestedTime > 0 {
-			why += fmt.Sprintf(" Raise the time to %s with it, since %s may be too short on fewer cores.", c.SuggestedTime, j.TimeLimit)
-		}
 	case job.CPUOver:
 		ask = fmt.Sprintf("ask for %s, not %d", text.Count(c.SuggestedCores, "core"), j.CoresChosen())
 		why = fmt.Sprintf("Its %s wanted up to %.1f cores, %s core-hours more than they were given.", runs, c.Most, Figure(c.Saving))
@@ -154,6 +159,9 @@ func (c Change) section(number int) Section {
 		why = fmt.Sprintf("Runs that were stopped at the limit lost %s core-hours. It may need more still.", Figure(c.Saving))
 	default:
 		ask = "check that it uses its " + text.Count(j.GPUs, "GPU")
+		if c.SuggestedGPUs > 0 {
+			ask = fmt.Sprintf("ask for %s, not %d", text.Count(c.SuggestedGPUs, "GPU"), j.GPUs)
+		}
 		why = fmt.Sprintf("Its %s kept at most %.2f busy, and left %s GPU-hours idle.", runs, c.Most, Figure(c.Saving))
 	}
 	if c.Risk > 0 {
@@ -163,6 +171,9 @@ func (c Change) section(number int) Section {
 		Heading:    fmt.Sprintf("%d. %s: %s", number, shown(cmp.Or(j.Name, "job "+j.ID)), ask),
 		Paragraphs: []string{why + " The last run was job " + shown(j.ID) + "."},
 	}
+	if c.IsPartOfMore() {
+		s.Paragraphs = append(s.Paragraphs, "In all, ask for "+c.Recommended.String()+".")
+	}
 	for _, edit := range c.Edits {
 		s.Edits = append(s.Edits, edit.Visible())
 	}
@@ -170,7 +181,7 @@ func (c Change) section(number int) Section {
 		s.Notes = append(s.Notes, text.Visible(c.Instead))
 	}
 	if c.Overridden {
-		s.Notes = append(s.Notes, "Its request was not that of the script: check the options that you submit it with.")
+		s.Notes = append(s.Notes, advice.Overridden)
 	}
 	return s
 }

@@ -42,7 +42,7 @@ func MayOverlap(work, other string) bool {
 // script does not.
 func JobOf(s *script.Script, path string, now time.Time) job.Job {
 	r := s.Submission.Request
-	j := job.Job{Name: cmp.Or(r.Name, filepath.Base(path)), Work: s.Work(), Submit: now, GPUs: r.GPUs, Mem: r.Mem, TimeLimit: r.Time}
+	j := job.Job{Name: cmp.Or(r.Name, filepath.Base(path)), Work: s.Work(), Submit: now, Queue: r.Queue, GPUs: r.GPUs, Mem: r.Mem, TimeLimit: r.Time}
 	if !r.CoresOpen {
 		j.Cores = max(r.Cores, 1)
 	}

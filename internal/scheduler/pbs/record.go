@@ -54,6 +54,7 @@ func (c *Cluster) job(b block) job.Job {
 		j.Reservation = j.Queue
 	}
 	c.addCores(&j, a)
+	j.Layout = c.layout(a)
 	// Of several allocations one is real, and the largest hides no idle cores.
 	for _, r := range b.repeated {
 		if r.name == "exec_vnode" || r.name == "exec_host" {
@@ -87,6 +88,22 @@ func (c *Cluster) job(b block) job.Job {
 	load, _ := j.Load()
 	j.FirstNodeOnly = len(j.Nodes) > 1 && load <= 1.05*float64(j.Cores)/float64(len(j.Nodes))
 	return j
+}
+
+var plainLayout = text.Pattern(`^[\w:=+.-]{1,200}$`)
+
+// layout leaves out a request that could not stand in a directive as it is.
+func (c *Cluster) layout(a map[string]string) string {
+	names := []string{"select"}
+	if c.dialect == directive.Torque {
+		names = []string{"nodes", "procs"}
+	}
+	for _, name := range names {
+		if value := a["Resource_List."+name]; plainLayout().MatchString(value) {
+			return name + "=" + value
+		}
+	}
+	return ""
 }
 
 func waiting(a map[string]string) string {

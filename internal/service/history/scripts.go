@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"jobcoach/internal/advice"
 	"jobcoach/internal/job"
+	"jobcoach/internal/script"
 	"jobcoach/store"
 )
 
@@ -38,7 +38,7 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map
 			continue
 		}
 		detail, _ := from.Detail(ctx, *j)
-		if s, err := advice.ScriptOf(detail); err == nil {
+		if s, err := script.OfJob(detail); err == nil {
 			j.Work = s.Work()
 			if len(detail.Script) <= store.LargestScript {
 				j.Script = store.ScriptID(detail.Script)

@@ -4,18 +4,19 @@ import (
 	"context"
 	"time"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
 
 // Survey reads every user's jobs for the cluster's report on a month.
-func Survey(ctx context.Context, db store.Store, month, now time.Time) (*report.Survey, error) {
+func Survey(ctx context.Context, db store.Store, policy advice.Policy, month, now time.Time) (*report.Survey, error) {
 	log, err := store.ReadLog(ctx, db, store.LogQuery{Since: month})
 	if err != nil {
 		return nil, err
 	}
-	survey := report.NewSurvey(month, now, log)
+	survey := report.NewSurvey(policy, month, now, log)
 	return survey, db.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
 		survey.Add(user, jobs)
 		return nil

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
+	"jobcoach/internal/script"
 	"jobcoach/internal/text"
 )
 
@@ -22,42 +24,44 @@ type Summary struct {
 	Scripts []Script  `json:"scripts"`
 }
 
-// Script is the prediction for the request that a script last had.
+// Script is the evidence of the recommendation for the request that a script last had.
 type Script struct {
 	Work string `json:"work,omitempty"`
 	Name string `json:"name,omitempty"`
 	predict.Prediction
+	// PeakCores and Parallelism tell a script that has since been changed to use its cores.
+	PeakCores   float64 `json:"peak_cores,omitempty"`
+	Parallelism int     `json:"parallelism,omitempty"`
 }
 
 const (
-	mostScripts = 30
+	maxScripts = 30
 	// A hint was not asked for, so it needs more runs than a prediction.
-	fewestRuns = 5
-	sure       = predict.Risk(0.05)
+	minRuns = 5
 )
 
-// Summarise takes jobs in the order in which they ended.
-func Summarise(jobs []job.Job, now time.Time) (scripts []Script) {
-	history := predict.HistoryOf(jobs)
-	for _, j := range slices.Backward(jobs) {
+// Summarise takes a user's history, with the jobs that have ended in the order in which they did.
+func Summarise(policy advice.Policy, history []job.Job, scriptOf advice.Scripts) (scripts []Script) {
+	for _, j := range slices.Backward(history) {
 		s := Script{Work: j.Work, Name: workload.Family(j.Name)}
-		known := func(other Script) bool { return other.Name == s.Name && (other.Work == s.Work || s.Work == "") }
-		if j.Start.IsZero() || s.Work+s.Name == "" || slices.ContainsFunc(scripts, known) {
+		isListed := func(other Script) bool { return other.Name == s.Name && (other.Work == s.Work || s.Work == "") }
+		if !workload.HasRun(&j) || s.Work+s.Name == "" || slices.ContainsFunc(scripts, isListed) {
 			continue
 		}
-		j.Submit = now
-		s.Prediction = history.Predict(j, sure)
+		w := workload.Of(j, history)
+		r := advice.Evaluate(policy, w, scriptOf)
+		s.Prediction = r.Evidence
+		s.PeakCores, s.Parallelism = r.PeakCores, r.Parallelism
 		scripts = append(scripts, s)
-		if len(scripts) == mostScripts {
+		if len(scripts) == maxScripts {
 			break
 		}
 	}
 	return scripts
 }
 
-// For returns the hint for a job that is being submitted, or "". A chain is meant to
-// run into its time limit.
-func (s Summary) For(next job.Job, isChain bool) string {
+// For returns the hint for a job that is being submitted, or "". Its script may be nil.
+func (s Summary) For(next job.Job, source *script.Script) string {
 	family := workload.Family(next.Name)
 	at := slices.IndexFunc(s.Scripts, func(s Script) bool { return s.Work != "" && s.Work == next.Work && s.Name == family })
 	if at < 0 {
@@ -75,8 +79,11 @@ func (s Summary) For(next job.Job, isChain bool) string {
 	switch {
 	case wouldDie(p.Memory, float64(next.Mem)):
 		return fmt.Sprintf("this script has lately run out of memory at %s, and asks for no more", job.Bytes(p.Memory.Most))
-	case wouldDie(p.Time, float64(next.TimeLimit)) && !isChain && float64(next.Cores) <= p.Cores.Asked:
+	case wouldDie(p.Time, float64(next.TimeLimit)) && !source.IsChain() && float64(next.Cores) <= p.Cores.Asked:
 		return fmt.Sprintf("this script has lately run out of time at %s, and asks for no more", job.Seconds(p.Time.Most))
+	}
+	if last := s.Scripts[at]; advice.NowUsesCores(source.Parallelism(), last.Parallelism, last.PeakCores) {
+		p.Cores = predict.Suggestion{}
 	}
 	return excess(p, next)
 }
@@ -87,9 +94,10 @@ func excess(p predict.Prediction, next job.Job) string {
 	var parts []string
 	runs := 0
 	add := func(s predict.Suggestion, asked, spare float64, words string) {
+		isSure := s.Verdict == predict.Less && s.Killed == 0 && len(s.Runs) >= minRuns
 		// A larger request than the runs had may be for a larger task.
-		if s.Verdict == predict.Less && s.Match != "request" && s.Killed == 0 && len(s.Runs) >= fewestRuns &&
-			asked <= s.Asked && asked >= 2*s.Amount && asked-s.Amount >= spare {
+		isExcess := asked <= s.Asked && asked >= 2*s.Amount && asked-s.Amount >= spare
+		if isSure && isExcess && s.Match != "request" {
 			parts = append(parts, words)
 			runs = min(cmp.Or(runs, len(s.Runs)), len(s.Runs))
 		}

@@ -1,8 +1,7 @@
-package advice
+package resize
 
 import (
 	"fmt"
-	"strings"
 
 	"jobcoach/internal/script"
 )
@@ -25,16 +24,4 @@ func stepsNeedItsCores(s *script.Script) error {
 		}
 	}
 	return nil
-}
-
-// zeroOn returns a line whose arithmetic on the job's size gives a program 0 or less, or 0 if none does.
-func zeroOn(s *script.Script) int {
-	for _, run := range s.Runs {
-		for _, arg := range run.Args {
-			if n, isNumber := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int(); isNumber && n < 1 && arg.Given {
-				return arg.Span.Line
-			}
-		}
-	}
-	return 0
 }

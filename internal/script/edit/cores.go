@@ -1,6 +1,7 @@
-package advice
+package edit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,14 +14,14 @@ import (
 )
 
 // setChunks changes a request to PBS or Torque, onto as few chunks as will do.
-func (e *editor) setChunks(cores int) {
+func (e *editor) setChunks(cores, nodes int) {
 	r := e.Submission.Request
 	old := max(r.Nodes, 1)
-	chunks := min(old, ceilDiv(cores, ceilDiv(max(r.Cores, 1), old)))
+	chunks := min(old, max(nodes, job.CeilDiv(cores, job.CeilDiv(max(r.Cores, 1), old))))
 	if r.GPUs > 0 {
 		chunks = old // GPUs come with each chunk
 	}
-	each := ceilDiv(cores, chunks)
+	each := job.CeilDiv(cores, chunks)
 	e.nodes = chunks
 	e.cores = chunks * each
 	if _, err := strconv.Atoi(e.Submission.First("select", "nodes").Value); err == nil {
@@ -43,27 +44,28 @@ func (e *editor) setChunks(cores int) {
 		e.followRequest(each/ranks, chunks*each)
 	}
 	if r.MemPerCore > 0 && cores < r.Cores || r.MemPerNode > 0 && chunks < old {
-		e.setMemory(r.Mem, chunks, chunks*each)
+		e.setMemory(r.Mem)
 	}
 }
 
-func (e *editor) setCores(j job.Job, cores int) {
+// setCores takes 0 for nodes that are to stay, as far as there is a task for each.
+func (e *editor) setCores(j job.Job, cores, toNodes int) {
 	if !e.isSlurm() {
-		e.setChunks(cores)
+		e.setChunks(cores, cmp.Or(toNodes, len(j.Nodes)))
 		return
 	}
 	r := e.Submission.Request
 	nodes := max(len(j.Nodes), r.Nodes, 1)
 	tasks := max(r.Tasks, r.Nodes, 1)
 	perTask := max(r.CoresPerTask, 1)
-	launches := slices.ContainsFunc(e.Runs, func(run script.Run) bool { return run.Launch != nil }) || mentions(e.Script, aboutTasks)
+	launches := e.LaunchesTasks()
 	switch {
 	case tasks == 1:
 		perTask = cores
 	case perTask == 1:
 		tasks = cores
 	case launches && cores >= tasks:
-		perTask = ceilDiv(cores, tasks)
+		perTask = job.CeilDiv(cores, tasks)
 	case launches:
 		tasks, perTask = cores, 1
 	default:
@@ -71,15 +73,15 @@ func (e *editor) setCores(j job.Job, cores int) {
 	}
 	if kept := e.tasksForGPUs(j, nodes, launches); tasks < kept {
 		tasks = kept
-		perTask = ceilDiv(cores, kept)
+		perTask = job.CeilDiv(cores, kept)
 	}
 	if cores < j.Cores {
 		// GPUs come with each node.
 		if j.GPUs == 0 {
-			nodes = min(nodes, tasks, ceilDiv(tasks*perTask, ceilDiv(j.Cores, nodes)))
+			nodes = min(cmp.Or(toNodes, nodes), tasks)
 		}
 		e.setNodes(nodes)
-		e.update("mincpus", ceilDiv(tasks*perTask, nodes))
+		e.update("mincpus", job.CeilDiv(tasks*perTask, nodes))
 		if o, ok := e.directive("exclusive"); ok && nodes == 1 {
 			e.replace(o.Span, "")
 			// Its GPUs came with the whole node.
@@ -91,16 +93,34 @@ func (e *editor) setCores(j job.Job, cores int) {
 			return run.Launch != nil && run.Launch.Name == "srun" && !run.Is(apps.MPI)
 		})
 		e.followRequest(perTask, tasks*perTask)
-		e.holdMemory(j, nodes, tasks*perTask)
 	}
 	e.nodes = nodes
 	e.cores = tasks * perTask
-	if hasTotal := e.update("ntasks", tasks); !e.update("ntasks-per-node", ceilDiv(tasks, nodes)) && !hasTotal && tasks > nodes {
+	hasTotal := e.update("ntasks", tasks)
+	hasShare := e.update("ntasks-per-node", job.CeilDiv(tasks, nodes))
+	if !hasShare && !hasTotal && tasks > nodes {
 		e.set("ntasks", tasks)
 	}
-	if !e.update("cpus-per-task", perTask) && (perTask > 1 || tasks == 1 && len(e.changes) == 0) {
+	hasPerTask := e.update("cpus-per-task", perTask)
+	// The cores of a single task came from outside the script, or from --exclusive.
+	if !hasPerTask && (perTask > 1 || r.Ranks() == 1) {
 		e.set("cpus-per-task", perTask)
 	}
+	if cores < j.Cores {
+		e.holdMemory(j)
+	}
+}
+
+// packOnto puts the same tasks and memory on fewer nodes.
+func (e *editor) packOnto(j job.Job, nodes int) {
+	e.nodes = nodes
+	e.set("nodes", nodes)
+	e.setNodes(nodes)
+	e.update("ntasks-per-node", job.CeilDiv(e.Submission.Request.Ranks(), nodes))
+	if !e.Submission.Has("ntasks", "ntasks-per-node") {
+		e.set("ntasks", e.Submission.Request.Ranks())
+	}
+	e.holdMemory(j)
 }
 
 // tasksForGPUs returns the tasks that a job must keep to have all its GPUs, and to use them.

@@ -1,9 +1,9 @@
-package advice
+// Package resize works out the smaller shape in which a running job can start again.
+package resize
 
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,8 +22,8 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 	if d.Obstacle != "" {
 		return job.Shape{}, errors.New(d.Obstacle)
 	}
-	s, _ := script.Parse([]byte(d.Script), script.Submitted{Dialect: directive.Dialect(d.Scheduler), Env: d.Env})
-	if strings.Contains(d.Dir, onDemandFolder) || mentions(s, aboutSession) {
+	s, _ := script.OfJob(d) // Without its script, the job is taken to need its tasks.
+	if strings.Contains(d.Dir, onDemandFolder) || s.Matches(sessionWords()) {
 		return job.Shape{}, errors.New("it is a notebook or a desktop, whose unsaved work a restart would lose")
 	}
 	from := d.Shape
@@ -53,10 +53,10 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 	if d.MinCores >= from.Cores() {
 		return to, fmt.Errorf("its queue takes no job of under %s", text.Count(d.MinCores, "core"))
 	}
-	to.CoresPerTask = ceilDiv(max(cores, d.MinCores), to.Tasks)
+	to.CoresPerTask = job.CeilDiv(max(cores, d.MinCores), to.Tasks)
 	// As in $((SLURM_CPUS_PER_TASK - 1)), which needs two.
 	for range 2 {
-		if s != nil && to.Cores()+to.Tasks < from.Cores() && zeroOn(s.Under(directive.RequestOf(to))) > 0 {
+		if s != nil && to.Cores()+to.Tasks < from.Cores() && s.Under(directive.RequestOf(to)).LineComputingZero() > 0 {
 			to.CoresPerTask++
 		}
 	}
@@ -75,8 +75,6 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 	return to, breaksAt(to, s, d.Env)
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 // assumedShape stands in for the scheduler's, which a recording lacks.
 func assumedShape(j job.Job, s *script.Script) job.Shape {
 	shape := job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: j.CoresChosen()}
@@ -92,30 +90,21 @@ func assumedShape(j job.Job, s *script.Script) job.Shape {
 // onDemandFolder is where Open OnDemand keeps each session's files.
 const onDemandFolder = "/batch_connect/"
 
-var (
-	aboutSession = text.Pattern(onDemandFolder + `|\b(jupyter[ -](lab|notebook|server)|(jupyterhub|batchspawner)-singleuser|rserver|vncserver|code-server)(\s|$)`)
-	aboutTasks   = text.Pattern(`\b(srun|mpirun|mpiexec)\b|PBS_(NODEFILE|NP\b)|SLURM_(NTASKS|NPROCS|TASKS_PER|NNODES|JOB_NUM_NODES|(JOB_)?NODELIST)`)
-	aboutCore    = text.Pattern(`SLURM_MEM_PER_CPU`)
-)
-
-func mentions(s *script.Script, pattern func() *regexp.Regexp) bool {
-	return s != nil && slices.ContainsFunc(s.Lines, func(line string) bool {
-		return directive.IsCommand(line) && pattern().MatchString(line)
-	})
-}
+var sessionWords = text.Pattern(onDemandFolder + `|\b(jupyter[ -](lab|notebook|server)|(jupyterhub|batchspawner)-singleuser|rserver|vncserver|code-server)(\s|$)`)
 
 // needsItsTasks is true unless the script surely ignores its task count, which
 // Slurm leaves stale in the environment of a changed job.
 func needsItsTasks(s *script.Script) bool {
-	return s == nil || !s.Trace.Complete || mentions(s, aboutTasks) ||
-		slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Launch != nil || run.Is(apps.Opaque, apps.SelfLaunching) })
+	return s == nil || !s.Trace.Complete || s.LaunchesTasks() ||
+		slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Is(apps.Opaque, apps.SelfLaunching) })
 }
 
 // keepMemory stops memory that was given per core from shrinking with the cores. It stays
 // per core where a job that this one submits would inherit two kinds, which srun refuses.
 func keepMemory(to *job.Shape, from job.Shape, s *script.Script) {
 	to.MemPerNode, to.MemPerCore = 0, 0
-	if from.MemPerCore > 0 && (to.Tasks > 1 || mentions(s, aboutCore) || s != nil && s.Mentions("sbatch", "snakemake", "nextflow")) {
+	submitsJobs := s != nil && s.Mentions("sbatch", "snakemake", "nextflow")
+	if from.MemPerCore > 0 && (to.Tasks > 1 || s.ReadsMemPerCore() || submitsJobs) {
 		to.MemPerCore = (from.Mem() / job.Bytes(to.Cores())).RoundUp(job.MiB)
 	} else {
 		to.MemPerNode = (from.Mem() / job.Bytes(to.Nodes)).RoundUp(job.MiB)
@@ -132,7 +121,7 @@ func breaksAt(to job.Shape, s *script.Script, env map[string]string) error {
 		return nil
 	}
 	smaller := s.Under(directive.RequestOf(to))
-	if line := zeroOn(smaller); line > 0 {
+	if line := smaller.LineComputingZero(); line > 0 {
 		return fmt.Errorf("line %d of its script would compute 0 or less from %s", line, text.Count(to.Cores(), "core"))
 	}
 	if err := stepsNeedItsCores(smaller); err != nil {
@@ -158,8 +147,11 @@ func breaksAt(to job.Shape, s *script.Script, env map[string]string) error {
 
 // isSetAtSubmission is true of the script's arguments, and of variables that neither it nor the scheduler sets.
 func isSetAtSubmission(w shell.Word) bool {
-	_, notNumber := strconv.Atoi(w.Variable)
-	return notNumber == nil || w.Outside && !strings.HasPrefix(w.Variable, "SLURM_") && !strings.HasPrefix(w.Variable, "PBS_") && w.Variable != "NCPUS"
+	if _, err := strconv.Atoi(w.Variable); err == nil {
+		return true
+	}
+	isSchedulers := strings.HasPrefix(w.Variable, "SLURM_") || strings.HasPrefix(w.Variable, "PBS_") || w.Variable == "NCPUS"
+	return w.Outside && !isSchedulers
 }
 
 func exceeds(c script.Count, cores int) error {

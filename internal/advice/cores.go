@@ -1,0 +1,212 @@
+package advice
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/job"
+	"jobcoach/internal/site"
+)
+
+// serialLoad is the most that a serial program keeps busy, with its helpers.
+const serialLoad = 1.1
+
+// KindForLoad names the advice for a job that keeps only so many cores busy.
+func KindForLoad(load float64) job.Kind {
+	if load <= serialLoad {
+		return job.CPUSerial
+	}
+	return job.CPUUnder
+}
+
+func (e *evaluation) showsCores(run *job.Job) bool {
+	return measure.ShowsCores(run) && run.State != job.OutOfMemory && e.thresholds.isLongEnough(run)
+}
+
+// peakCores returns the most cores that any of the runs kept busy, or 0 if none shows that.
+func (e *evaluation) peakCores(runs []*job.Job) (peak float64) {
+	for _, run := range runs {
+		if e.showsCores(run) {
+			peak = max(peak, busyCores(run), math.SmallestNonzeroFloat64)
+		}
+	}
+	return peak
+}
+
+// sizeCores returns 0 for no change, as do the other sizes.
+func (e *evaluation) sizeCores() int {
+	e.PeakCores = e.peakCores(e.evidence())
+	if e.isOverloaded() {
+		return job.WholeCores(e.peakCores(e.recent))
+	}
+	size := e.workloadCores()
+	if size > 0 && e.isWorthFewerCores(&e.Job, size) {
+		return size
+	}
+	return 0
+}
+
+// isOverloaded is true where the job, the latest run, or two runs wanted more than the job's cores.
+func (e *evaluation) isOverloaded() bool {
+	count := 0
+	for _, run := range e.recent {
+		if !e.showsCores(run) || run.Cores < e.Job.CoresChosen() || e.thresholds.coresFit(run) != TooLittle {
+			continue
+		}
+		count++
+		if count > 1 || isSameSubmission(run, &e.Job) || isSameSubmission(run, e.latest) {
+			return true
+		}
+	}
+	return false
+}
+
+// workloadCores returns the cores that the workload should have, or 0 if that is not known.
+func (e *evaluation) workloadCores() int {
+	current, predicted := e.current.CoresChosen(), e.Evidence.Cores
+	size := job.WholeCores(e.PeakCores)
+	switch {
+	case predicted.Verdict == predict.Keep && e.policy.Risk > 0:
+		return max(size, current)
+	case predicted.Verdict == predict.Less && (e.PeakCores > serialLoad || len(e.recent) == 0):
+		size = max(size, int(predicted.Amount))
+	case e.PeakCores == 0:
+		return 0
+	}
+	if e.isWorthFewerCores(&e.current, size) {
+		return size
+	}
+	return max(size, current)
+}
+
+// isWorthFewerCores leaves a few spare cores alone, unless the policy counts them as waste.
+func (e *evaluation) isWorthFewerCores(j *job.Job, cores int) bool {
+	const clearCut = 0.75
+	asked := j.CoresChosen()
+	isWaste := e.showsCores(j) && e.thresholds.coresFit(j) == TooMuch
+	return cores < asked && (isWaste || float64(cores) <= clearCut*float64(asked))
+}
+
+// allowLongerRun makes room for a phase that used all the cores: a mean hides it, and fewer cores stretch it.
+func (e *evaluation) allowLongerRun() {
+	if e.Job.TimeLimit <= 0 && e.Time == 0 {
+		return
+	}
+	needed := roundUpTime(e.longestOn(cmp.Or(e.Cores, e.Job.CoresChosen())))
+	limit := e.Job.TimeLimit
+	switch {
+	case e.Time > 0 && e.Time >= needed:
+	case limit <= 0 || needed < worthwhileShare*limit:
+		if e.Time > 0 {
+			e.Time = needed
+		}
+	case needed <= limit || !e.hasFewerCores() || e.isSteadySerial() || e.script().IsChain():
+		if e.Time < limit {
+			e.Time = 0
+		}
+	default:
+		e.isTimeForFewerCores = e.Time <= limit
+		e.Time = needed
+	}
+}
+
+func (e *evaluation) hasFewerCores() bool { return e.Cores > 0 && e.Cores < e.Job.CoresChosen() }
+
+// isSteadySerial is true where every run looks like one thread at work, which one core does not slow.
+func (e *evaluation) isSteadySerial() bool {
+	return !slices.ContainsFunc(e.recent, func(run *job.Job) bool {
+		load, _ := run.Load()
+		return e.showsCores(run) && math.Abs(load-1) > serialLoad-1
+	})
+}
+
+// longestOn returns the longest that a run could take on so many cores. At worst, the time
+// that those need for all its work is added to its own.
+func (e *evaluation) longestOn(cores int) (longest job.Seconds) {
+	for _, run := range e.recent {
+		had := run.CoresChosen()
+		if had <= cores || run.Profile != nil || run.State == job.Running {
+			continue
+		}
+		took := run.Elapsed.Value
+		if run.State == job.Timeout {
+			took = measure.Time(max(took, run.TimeLimit))
+		}
+		load, _ := run.Load()
+		stretch := 1 + load/float64(cores)*(1-float64(cores)/float64(had))
+		longest = max(longest, took*job.Seconds(stretch))
+	}
+	return longest
+}
+
+func roundUpTime(t job.Seconds) job.Seconds {
+	step := 15 * 60.0
+	if t > 8*3600 {
+		step = 3600
+	}
+	return job.Seconds(math.Ceil(float64(t)/step) * step)
+}
+
+// sizeNodes follows fewer cores, or packs a job that took a small part of many nodes.
+func (e *evaluation) sizeNodes() int {
+	nodes := len(e.Job.Nodes)
+	// GPUs come with each node.
+	if nodes < 2 || e.Job.GPUs > 0 {
+		return 0
+	}
+	node := e.nodeSize()
+	fewest := 1
+	if node.Mem > 0 {
+		fewest = max(1, int(e.NextMem().In(node.Mem)))
+	}
+	if e.hasFewerCores() {
+		fewest = max(fewest, job.CeilDiv(e.Cores, job.CeilDiv(e.Job.Cores, nodes)))
+		e.Cores = max(e.Cores, fewest)
+		return onlyBelow(fewest, nodes)
+	}
+	if node.Cores == 0 || e.Cores > 0 || !IsFragmented(&e.Job, node.Cores) {
+		return 0
+	}
+	fewest = max(fewest, job.CeilDiv(e.Job.Cores, node.Cores))
+	return onlyBelow(fewest, nodes/2+1)
+}
+
+// IsFragmented reports whether a job took under half of each of several nodes of a size.
+func IsFragmented(j *job.Job, nodeCores int) bool {
+	return len(j.Nodes) > 1 && 2*j.Cores < len(j.Nodes)*nodeCores
+}
+
+func onlyBelow(size, bound int) int {
+	if size < bound {
+		return size
+	}
+	return 0
+}
+
+// nodeSize is zero where the job's nodes were not seen, and its queue has several kinds.
+func (e *evaluation) nodeSize() site.Node {
+	if hosts := e.Job.Hosts; hosts.Cores > 0 {
+		return site.Node{Cores: hosts.Cores, Mem: hosts.Mem}
+	}
+	if kinds := e.queue().Nodes; len(kinds) == 1 {
+		return kinds[0]
+	}
+	return site.Node{}
+}
+
+// sizeGPUs goes by mean use, so it speaks only where half the GPUs of one node would do.
+func (e *evaluation) sizeGPUs() int {
+	if e.Job.GPUs < 2 || len(e.Job.Nodes) > 1 {
+		return 0
+	}
+	needed := 0
+	for _, run := range e.evidence() {
+		if run.GPUsUsed.Known && e.thresholds.isLongEnough(run) {
+			needed = max(needed, 1, int(math.Ceil(run.GPUsUsed.Value)))
+		}
+	}
+	return onlyBelow(needed, e.Job.GPUs/2+1)
+}

@@ -1,0 +1,127 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/advice/workload"
+	"jobcoach/internal/job"
+)
+
+// Scripts returns a job's script, or an empty one if it is lost.
+type Scripts func(job.Job) job.Detail
+
+// Evaluate returns the one request that a workload's next run should make.
+// It asks for scripts only where there is something to change.
+func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
+	e := newEvaluation(p, w, scripts)
+	e.Cores = e.sizeCores()
+	e.Mem = job.Bytes(e.sizeLimit(memoryLimit))
+	e.Time = job.Seconds(e.sizeLimit(timeLimit))
+	e.GPUs = e.sizeGPUs()
+	e.applyScript()
+	e.Nodes = e.sizeNodes()
+	e.allowLongerRun()
+	e.applySiteLimits()
+	e.explain()
+	e.addEdits()
+	return e.Recommendation
+}
+
+// evaluation builds a Recommendation.
+type evaluation struct {
+	Recommendation
+	policy     Policy
+	thresholds Thresholds
+	workload   *workload.Workload
+	scripts    Scripts
+	// latest is the run that was submitted last. current has its request, unless a new job asks for more.
+	// The workload is sized once, against current, so that each of its jobs is told the same.
+	latest  *job.Job
+	current job.Job
+	// Any figure holds the recent runs, and a smaller request also those of the last month.
+	recent, month []*job.Job
+	ownScript     knownScript
+}
+
+// How many of the last runs, and of the owner's last jobs, the predictor is given.
+const (
+	maxPredictorRuns = 50
+	maxPredictorJobs = 400
+)
+
+func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation {
+	e := &evaluation{policy: p, workload: w, scripts: scripts, latest: w.Latest(), recent: w.Recent(), month: w.LastMonth()}
+	e.Job = w.Job
+	e.current = *e.latest
+	if e.isNew() {
+		e.inheritRequest()
+	}
+	e.thresholds = p.For(&e.Job)
+	e.Labels = p.Label(&e.Job)
+	if e.Job.State == job.Running && e.thresholds.isLongEnough(&e.Job) {
+		e.Labels.Cores = e.thresholds.coresFit(&e.Job)
+	}
+	e.Runs = len(e.recent)
+	e.predict()
+	return e
+}
+
+// isNew is true of a script, and of a job that has not ended: either may be larger than any run so far.
+func (e *evaluation) isNew() bool { return !workload.HasRun(&e.Job) }
+
+// inheritRequest takes what a script leaves to the scheduler to be what its last run was given.
+func (e *evaluation) inheritRequest() {
+	j, last := &e.Job, e.latest
+	if j.Cores == 0 {
+		j.Cores = last.CoresChosen()
+	}
+	j.Mem = cmp.Or(j.Mem, last.Mem)
+	j.TimeLimit = cmp.Or(j.TimeLimit, last.TimeLimit)
+	j.Queue = cmp.Or(j.Queue, last.Queue)
+	if j.Nodes == nil && j.CoresChosen() == last.CoresChosen() {
+		j.Nodes, j.Hosts = last.Nodes, last.Hosts
+	}
+	e.current.Cores = max(j.CoresChosen(), last.CoresChosen())
+	e.current.CoresAsked = 0
+	e.current.Mem = max(j.Mem, last.Mem)
+	e.current.TimeLimit = max(j.TimeLimit, last.TimeLimit)
+}
+
+func (e *evaluation) predict() {
+	next := e.current
+	next.Work = cmp.Or(next.Work, e.Job.Work)
+	runs := e.workload.Runs
+	if len(runs) > 0 {
+		// A moment that does not move with the clock, by which a job of the same batch would have ended.
+		next.Submit = runs[len(runs)-1].End.Add(min(max(next.TimeLimit.Duration(), time.Minute), 24*time.Hour))
+	}
+	history := predict.HistoryOf(e.workload.History(maxPredictorRuns, maxPredictorJobs))
+	e.Evidence = history.Predict(next, e.policy.Risk)
+	isNamed := next.Work != "" || workload.Family(next.Name) != ""
+	for _, s := range e.suggestions() {
+		// Runs that merely share the request count only for a workload that has none of its own.
+		if s.Match == "request" && isNamed && len(e.recent) > 0 {
+			*s = predict.Suggestion{Verdict: predict.Thin, Asked: s.Asked}
+		}
+	}
+}
+
+func (e *evaluation) suggestions() []*predict.Suggestion {
+	return []*predict.Suggestion{&e.Evidence.Cores, &e.Evidence.Memory, &e.Evidence.Time}
+}
+
+// evidence returns each run that bounds a figure, some of them twice.
+func (e *evaluation) evidence() []*job.Job { return slices.Concat(e.recent, e.month) }
+
+// isSameSubmission is true of a job, its other attempts, and the tasks of its array.
+func isSameSubmission(a, b *job.Job) bool {
+	return workload.SubmissionOf(a) == workload.SubmissionOf(b)
+}
+
+func (e *evaluation) note(format string, args ...any) {
+	e.Notes = append(e.Notes, fmt.Sprintf(format, args...))
+}

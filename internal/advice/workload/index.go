@@ -1,0 +1,110 @@
+package workload
+
+import (
+	"cmp"
+	"strings"
+
+	"jobcoach/internal/job"
+)
+
+// Index tells which of one owner's jobs do the same work.
+type Index struct {
+	families families
+	// works holds what the jobs of each name ran, or "" where they differ.
+	works map[string]string
+}
+
+// families remembers Family, since a long history has few names.
+type families map[string]string
+
+func (f families) of(name string) string {
+	family, isKnown := f[name]
+	if !isKnown {
+		family = Family(name)
+		f[name] = family
+	}
+	return family
+}
+
+// NewIndex reads an owner's jobs.
+func NewIndex(jobs []job.Job) *Index {
+	x := &Index{families: families{}, works: map[string]string{}}
+	for i := range jobs {
+		j := &jobs[i]
+		if j.Work == "" {
+			continue
+		}
+		if work, isKnown := x.works[j.Name]; isKnown && work != j.Work {
+			x.works[j.Name] = ""
+		} else {
+			x.works[j.Name] = j.Work
+		}
+	}
+	return x
+}
+
+// workOf takes a job whose script is lost to have run what all others of its name ran.
+func (x *Index) workOf(j *job.Job) string {
+	if j.Work != "" || x.families.of(j.Name) == "" {
+		return j.Work
+	}
+	return x.works[j.Name]
+}
+
+// Key is equal for the runs that are listed as one workload.
+type Key struct {
+	cluster, work, name string
+	request             request
+}
+
+// IsNamed is false for jobs that share only their request.
+func (k Key) IsNamed() bool { return k.work != "" || k.name != "" }
+
+type request struct {
+	cores, gpus int
+	mem         job.Bytes
+	limit       job.Seconds
+}
+
+func requestOf(j *job.Job) request { return request{j.CoresChosen(), j.GPUs, j.Mem, j.TimeLimit} }
+
+// Key goes by a job's programs, else by its name, else by its request.
+func (x *Index) Key(j *job.Job) Key {
+	key := Key{cluster: j.Cluster, work: x.workOf(j)}
+	if key.work == "" {
+		key.name = x.families.of(j.Name)
+	}
+	if !key.IsNamed() {
+		key.request = requestOf(j)
+	}
+	return key
+}
+
+// isSameWork is wider than an equal Key: a script that has gained a program is the same work.
+func (x *Index) isSameWork(a, b *job.Job) bool {
+	if a.Cluster != "" && b.Cluster != "" && a.Cluster != b.Cluster {
+		return false
+	}
+	work, otherWork := x.workOf(a), x.workOf(b)
+	name, otherName := x.families.of(a.Name), x.families.of(b.Name)
+	switch {
+	case work != "" && work == otherWork:
+		return true
+	case name != otherName || !MayOverlap(work, otherWork):
+		return false
+	case name != "":
+		return true
+	}
+	return (work == "" || otherWork == "") && requestOf(a) == requestOf(b)
+}
+
+// SubmissionOf is the same for the tasks of an array, and for the attempts of a job.
+func SubmissionOf(j *job.Job) string { return cmp.Or(arrayOf(j), job.ShortID(j.ID)) }
+
+// arrayOf also reads the ids of tasks that still wait, such as 7_[3-9].
+func arrayOf(j *job.Job) string {
+	if end := strings.IndexAny(j.ID, "_["); end > 0 {
+		return j.ID[:end]
+	}
+	return ""
+}

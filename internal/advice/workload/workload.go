@@ -1,0 +1,166 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"jobcoach/internal/job"
+)
+
+// MaxHistory is how many of an owner's last jobs a workload is looked for in. It holds the largest arrays.
+const MaxHistory = 120_000
+
+// Workload is a job, with its owner's runs of the same work.
+type Workload struct {
+	// Job is the one asked about, or the one that a script would become.
+	Job job.Job
+	// Runs have ended, and are in the order in which they did. A job that has ended is among them.
+	Runs []*job.Job
+	// Others are the owner's ended jobs of other work, in the same order.
+	Others []*job.Job
+	// HasTasksLeft says that one of its arrays is not over.
+	HasTasksLeft bool
+}
+
+// Of finds a job's workload among its owner's jobs, which may be in any state and order.
+func Of(j job.Job, history []job.Job) *Workload {
+	w := &Workload{Job: WithScript(j, history)}
+	names := NewIndex(history)
+	w.Job.Work = names.workOf(&w.Job)
+	isListed := false
+	var unfinished []*job.Job
+	for i := range history {
+		other := &history[i]
+		if isSameAttempt(other, &j) {
+			other = &w.Job // It may carry an agent's figures.
+			isListed = true
+		}
+		isSame := names.isSameWork(&w.Job, other)
+		switch {
+		case HasRun(other) && isSame:
+			w.Runs = append(w.Runs, other)
+		case HasRun(other):
+			w.Others = append(w.Others, other)
+		case other.State == job.Running || other.State == job.Pending:
+			unfinished = append(unfinished, other)
+		}
+	}
+	if !isListed && HasRun(&j) {
+		w.Runs = append(w.Runs, &w.Job)
+	}
+	slices.SortFunc(w.Runs, byEnd)
+	slices.SortFunc(w.Others, byEnd)
+	w.HasTasksLeft = hasTaskOf(unfinished, j.Array()) || hasTaskOf(unfinished, w.Latest().Array())
+	return w
+}
+
+func isSameAttempt(a, b *job.Job) bool {
+	return a.Start.Equal(b.Start) && job.ShortID(a.ID) == job.ShortID(b.ID)
+}
+
+// WithScript adds what the history knows of a job's script, which a scheduler's listing lacks.
+func WithScript(j job.Job, history []job.Job) job.Job {
+	for i := range slices.Backward(history) {
+		if stored := &history[i]; isSameAttempt(stored, &j) {
+			j.Work = cmp.Or(j.Work, stored.Work)
+			j.Script = cmp.Or(j.Script, stored.Script)
+			break
+		}
+	}
+	return j
+}
+
+func hasTaskOf(jobs []*job.Job, array string) bool {
+	return array != "" && slices.ContainsFunc(jobs, func(j *job.Job) bool { return arrayOf(j) == array })
+}
+
+// HasRun reports whether a job has started and ended.
+func HasRun(j *job.Job) bool {
+	return j.State != job.Running && j.State != job.Pending && !j.End.IsZero() && j.Elapsed.Value > 0
+}
+
+func byEnd(a, b *job.Job) int {
+	return cmp.Or(cmp.Compare(a.End.Unix(), b.End.Unix()), cmp.Compare(job.ShortID(a.ID), job.ShortID(b.ID)))
+}
+
+// Submitted is when a job's request was made, as far as its record tells.
+func Submitted(j *job.Job) time.Time { return cmp.Or(j.Submit, j.Start) }
+
+// Latest returns the run that was submitted last, which shows what the workload asks for now.
+// Without any, it is the job itself.
+func (w *Workload) Latest() *job.Job {
+	if len(w.Runs) == 0 {
+		return &w.Job
+	}
+	latest := w.Runs[0]
+	for _, run := range w.Runs {
+		if !Submitted(run).Before(Submitted(latest)) {
+			latest = run
+		}
+	}
+	return latest
+}
+
+const recentRuns = 6
+
+// Recent returns the runs that any request must hold: the last six, and the last six of the job's
+// own name. An array counts as one run, with all its tasks. The job and its array are always among them.
+func (w *Workload) Recent() []*job.Job {
+	family := Family(w.Job.Name)
+	families := families{}
+	var last, lastOfName []string
+	add := func(ids []string, id string) []string {
+		if len(ids) < recentRuns && !slices.Contains(ids, id) {
+			return append(ids, id)
+		}
+		return ids
+	}
+	own := SubmissionOf(&w.Job)
+	var recent []*job.Job
+	for _, run := range slices.Backward(w.Runs) {
+		id := SubmissionOf(run)
+		last = add(last, id)
+		if families.of(run.Name) == family {
+			lastOfName = add(lastOfName, id)
+		}
+		if id == own || slices.Contains(last, id) || slices.Contains(lastOfName, id) {
+			recent = append(recent, run)
+		}
+	}
+	if w.Job.State == job.Running {
+		recent = append(recent, &w.Job)
+	}
+	return recent
+}
+
+// LastMonth returns the runs that ended within 31 days of the last.
+func (w *Workload) LastMonth() []*job.Job {
+	if len(w.Runs) == 0 {
+		return nil
+	}
+	since := w.Runs[len(w.Runs)-1].End.AddDate(0, 0, -31)
+	first := slices.IndexFunc(w.Runs, func(run *job.Job) bool { return run.End.After(since) })
+	return w.Runs[first:]
+}
+
+// History returns so many of the last runs and of the other jobs, as they stood when the last run
+// ended. So what is worked out from them stays the same until the workload runs again.
+func (w *Workload) History(maxRuns, maxJobs int) []job.Job {
+	all := slices.Concat(w.Runs, w.Others)
+	slices.SortFunc(all, byEnd)
+	if len(w.Runs) > 0 {
+		all = all[:slices.Index(all, w.Runs[len(w.Runs)-1])+1]
+	}
+	all = all[max(len(all)-maxJobs, 0):]
+	var history []job.Job
+	for _, run := range w.Runs[max(len(w.Runs)-maxRuns, 0):] {
+		if byEnd(run, all[0]) < 0 {
+			history = append(history, *run)
+		}
+	}
+	for _, j := range all {
+		history = append(history, *j)
+	}
+	return history
+}

@@ -1,0 +1,156 @@
+package monitor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/advice/workload"
+	"jobcoach/internal/job"
+	"jobcoach/internal/service/history"
+	"jobcoach/store"
+)
+
+// adviser calls advice.Evaluate for a pass, and reads each user's history and each script once.
+type adviser struct {
+	// seen are the jobs of this pass, which the store may lack.
+	seen []job.Job
+	// user is the one whose history is held. Holding all at once would take too much memory.
+	user    string
+	history []job.Job
+	details map[string]job.Detail
+	results map[resultKey]*advice.Recommendation
+}
+
+// resultKey is equal for jobs that are told the same, as most tasks of an array are.
+type resultKey struct {
+	user, name, work, script, submission string
+	state                                job.State
+	cores, usedCores, gpus               int
+	mem, neededMem                       job.Bytes
+	limit, neededTime                    job.Seconds
+	labels                               advice.Labels
+}
+
+func (p *pass) resultKeyOf(j job.Job) resultKey {
+	need, _ := j.Need()
+	key := resultKey{
+		user: j.User, name: j.Name, work: j.Work, script: j.Script, submission: j.Array(), state: j.State,
+		cores: j.CoresChosen(), usedCores: job.WholeCores(need), gpus: j.GPUs, mem: j.Mem, neededMem: measure.Memory(j.MemNeed()),
+		limit: j.TimeLimit, neededTime: measure.Time(j.Elapsed.Value), labels: p.Policy().Label(&j),
+	}
+	if key.submission == "" && key.script == "" {
+		key.submission = j.ID // Its script may be another.
+	}
+	return key
+}
+
+// Policy returns the site's, for advice.
+func (m *Monitor) Policy() advice.Policy {
+	policy := m.Advice
+	policy.Thresholds = m.Config.Thresholds
+	return policy
+}
+
+// recommend returns what a job's workload should ask for next time.
+func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation {
+	a := &p.adviser
+	if a.user != j.User || a.history == nil {
+		a.user, a.history = j.User, p.historyOf(ctx, j.User)
+	}
+	j = workload.WithScript(j, a.history)
+	key := p.resultKeyOf(j)
+	if a.results[key] == nil {
+		r := advice.Evaluate(p.Policy(), workload.Of(j, a.history), func(j job.Job) job.Detail { return p.scriptOf(ctx, j) })
+		a.results[key] = &r
+	}
+	return a.results[key]
+}
+
+// historyOf has only this pass's jobs where the store cannot be read.
+func (p *pass) historyOf(ctx context.Context, user string) []job.Job {
+	jobs := []job.Job{}
+	listed := map[string]bool{}
+	add := func(more []job.Job) {
+		for _, j := range more {
+			if j.User == user && !listed[j.Attempt()] {
+				listed[j.Attempt()] = true
+				jobs = append(jobs, j)
+			}
+		}
+	}
+	// A dry run keeps what it has seen apart from the real history.
+	for _, db := range slices.Compact([]store.Store{store.Original(p.Store), p.Store}) {
+		if user == "" {
+			break
+		}
+		err := db.VisitJobs(ctx, store.JobQuery{User: user, Last: workload.MaxHistory}, func(_ string, own []job.Job) error {
+			add(own)
+			return nil
+		})
+		if err != nil && ctx.Err() == nil {
+			p.tellAdmins("history", fmt.Errorf("advice rests on this pass's jobs alone: %w", err))
+		}
+	}
+	add(p.adviser.seen)
+	return jobs
+}
+
+// scriptOf asks the scheduler only while there is time: a mail is still useful without the script's lines.
+func (p *pass) scriptOf(ctx context.Context, j job.Job) job.Detail {
+	detail, isKnown := p.adviser.details[j.Attempt()]
+	if isKnown {
+		return detail
+	}
+	var live history.Details
+	if time.Now().Before(p.detailsUntil) {
+		live = p.Observer
+	}
+	detail = history.ScriptOf(ctx, p.Store, live, j)
+	p.adviser.details[j.Attempt()] = detail
+	return detail
+}
+
+// recommendForRunning takes the load that this pass has found for the job's own.
+func (p *pass) recommendForRunning(ctx context.Context, j job.Job, load float64) *advice.Recommendation {
+	j.CPU.Value = job.Seconds(load) * j.Elapsed.Value
+	return p.recommend(ctx, j)
+}
+
+// partOf returns the part of a recommendation that says what a kind of alert does.
+func partOf(r *advice.Recommendation, kind job.Kind) (job.Advice, bool) {
+	for _, part := range r.Advice() {
+		if topicOf(part.Kind) == topicOf(kind) {
+			return part, true
+		}
+	}
+	return r.Complete(job.Advice{Kind: kind}), false
+}
+
+// refreshed returns advice that has waited for a digest as it stands now, so that one mail
+// never gives two figures for a workload. It reports false for advice that no longer holds.
+func (p *pass) refreshed(ctx context.Context, a job.Alert) (job.Alert, bool) {
+	if !a.Job.State.Ended() || !a.Recommended.HasChange() {
+		return a, true
+	}
+	part, holds := partOf(p.recommend(ctx, a.Job), limitKind(a))
+	// The kind is part of the key under which the mail's delivery is recorded.
+	part.Kind, part.PeakLoad = a.Kind, a.PeakLoad
+	hadFigure := a.HasFigure()
+	a.Advice = part
+	return a, holds || !hadFigure
+}
+
+// limitKind undoes asRepeat.
+func limitKind(a job.Alert) job.Kind {
+	switch {
+	case a.Kind != job.RepeatFailure:
+		return a.Kind
+	case a.Job.State == job.OutOfMemory:
+		return job.MemOver
+	}
+	return job.TimeOut
+}
