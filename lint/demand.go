@@ -46,7 +46,7 @@ func coresFor(run script.Run, r directive.Request) (int, bool) {
 	return min(max(cores/ranks, 1), perNode), true
 }
 
-// demand is the most cores that a script keeps busy at once.
+// demand is the peak number of cores that a script keeps busy.
 type demand struct {
 	cores int
 	// widest is the run that has the most threads, the first if several tie.
@@ -72,7 +72,7 @@ func (s *subject) findDemand() *demand {
 		if run.Launch == nil && run.Threads.By == "" && !run.Threads.Known && isSmallStep(run) {
 			continue
 		}
-		// Perl beside a program that is given its threads is glue.
+		// Perl beside a program with a thread count only connects the steps.
 		if isPlainPerl(run) && !isToldOfCores(run, r) {
 			glue = true
 			continue
@@ -106,9 +106,9 @@ func (s *subject) findDemand() *demand {
 }
 
 const (
-	// mostRead bounds the runs of a script whose code is read.
+	// maxCodeReads bounds the runs of a script whose code is read.
 	mostRead = 50
-	// fewestWorthReading is in cores: a note on one spare core at each submission would nag.
+	// minCoresToReadCode keeps a note about one spare core from showing at each submission.
 	fewestWorthReading = 4
 )
 
@@ -162,7 +162,8 @@ func isSmallStep(run script.Run) bool {
 }
 
 func isPlainPerl(run script.Run) bool {
-	return run.Launch == nil && run.Job == 0 && run.Threads.By == "" && (run.Name == "perl" || strings.HasSuffix(run.Name, ".pl"))
+	isPerl := run.Name == "perl" || strings.HasSuffix(run.Name, ".pl")
+	return isPerl && run.Launch == nil && run.Job == 0 && run.Threads.By == ""
 }
 
 func isTextTool(run script.Run) bool { return strings.HasSuffix(run.Name, "awk") || run.Name == "sed" }
@@ -172,7 +173,10 @@ func (s *subject) isMeasurable(run script.Run) bool {
 	if t.By == script.OpenMPVariable && (isToldOfCores(run, s.Request) || s.setsOtherThreads() || s.mayStartWorkers(run)) {
 		return false
 	}
-	return t.Known && t.N >= 1 && run.Job == 0 && !run.Is(apps.Opaque) && (!run.Is(apps.SelfLaunching) || s.Request.OneNode() && t.By != "")
+	if !t.Known || t.N < 1 || run.Job != 0 || run.Is(apps.Opaque) {
+		return false
+	}
+	return !run.Is(apps.SelfLaunching) || s.Request.OneNode() && t.By != ""
 }
 
 // mayStartWorkers is true of code that is held to few OpenMP threads for the sake of its own workers.
@@ -216,9 +220,20 @@ func outranks(a, b script.Run) bool {
 		return a.Threads.N > b.Threads.N
 	}
 	weight := func(run script.Run) int {
-		return slices.Index([]bool{run.Threads.By != "", run.Is(apps.MPI) && !run.App.Quick, run.ThreadFlag() != "" && !run.App.Quick, !run.Is(apps.Filter), true}, true)
+		return slices.Index([]bool{
+			run.Threads.By != "",
+			run.Is(apps.MPI) && !run.App.Quick,
+			run.ThreadFlag() != "" && !run.App.Quick,
+			!run.Is(apps.Filter),
+			true,
+		}, true)
 	}
 	return weight(a) < weight(b)
+}
+
+// mayHoldCount reports whether an argument is unknown, or comes from a scheduler variable other than the array index.
+func mayHoldCount(arg shell.Word) bool {
+	return arg.Given && !strings.Contains(arg.Text, script.ArrayIndex) || arg.Text == shell.Unknown
 }
 
 // isToldOfCores reports whether a program gets an argument that may be a
@@ -226,8 +241,8 @@ func outranks(a, b script.Run) bool {
 func isToldOfCores(run script.Run, r directive.Request) bool {
 	return slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
 		n, _ := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int()
-		return arg.Given && !strings.Contains(arg.Text, script.ArrayIndex) || arg.Text == shell.Unknown ||
-			n > 1 && n <= r.Cores && n*max(run.Threads.N, 1)*2 > r.Cores
+		fillsCores := n > 1 && n <= r.Cores && n*max(run.Threads.N, 1)*2 > r.Cores
+		return fillsCores || mayHoldCount(arg)
 	})
 }
 
@@ -258,7 +273,8 @@ func (s *subject) busiestBackground() (most int, at script.Run) {
 			live = map[int]int{}
 			total = 0
 		}
-		if run.Job == 0 || run.Launch != nil || run.Conditional || run.Is(apps.Filter, apps.Opaque) || run.Rounds < 0 {
+		uncertain := run.Conditional || run.Rounds < 0
+		if uncertain || run.Job == 0 || run.Launch != nil || run.Is(apps.Filter, apps.Opaque) {
 			continue
 		}
 		threads := min(max(run.Threads.N, 1), 1<<20) * max(run.Rounds, 1)

@@ -114,7 +114,8 @@ func TestPBSScriptsAreReadAsQsubReadsThem(t *testing.T) {
 // isRefused reports whether a finding says that the client refuses the script.
 func isRefused(r Report) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool {
-		return f.Severity == Error && (strings.Contains(f.Message, " refuses ") || f.Rule == "crlf" || f.Rule == "nul-byte" || strings.Contains(f.Message, "BOM"))
+		isFatal := strings.Contains(f.Message, " refuses ") || f.Rule == "crlf" || f.Rule == "nul-byte" || strings.Contains(f.Message, "BOM")
+		return f.Severity == Error && isFatal
 	})
 }
 

@@ -21,10 +21,10 @@ type history struct {
 	dirs []string
 	// named holds, for each file name, the first call that may have made or changed it.
 	named map[string]int
-	// These are the first calls that do any work, that may bring files of any
+	// These are the first calls that do any work, that may create files of any
 	// name, and that may change PATH.
 	firstWork, firstBringer, firstPathChange int
-	// trustsTries takes a cd that may fail to have worked, as it did in the run before a restart.
+	// assumeCdWorks treats a cd that may fail as successful, as it was in the run before a restart.
 	trustsTries bool
 }
 
@@ -76,11 +76,12 @@ func (h *history) follow(i int, call shell.Call, dir string) string {
 	}
 	switch {
 	case name == "cd" || name == "pushd":
-		if len(call.Args) != 2 || call.Context != (shell.Context{}) || call.Tried && !h.trustsTries || call.Args[1].Text == "-" {
+		mayFail := call.Tried && !h.trustsTries
+		if mayFail || len(call.Args) != 2 || call.Context != (shell.Context{}) || call.Args[1].Text == "-" {
 			return ""
 		}
 		return resolve(dir, call.Args[1].Text)
-	case name == "popd" || (name == "source" || name == ".") && !shell.SetsUpEnvironment(call.Args):
+	case name == "popd" || sourcesUnknownFile(call):
 		return ""
 	case slices.Contains(bringers, name):
 		h.firstBringer = min(h.firstBringer, i)
@@ -91,6 +92,12 @@ func (h *history) follow(i int, call shell.Call, dir string) string {
 		}
 	}
 	return dir
+}
+
+// sourcesUnknownFile reports whether a call sources a file that may do more than make software available.
+func sourcesUnknownFile(call shell.Call) bool {
+	name := command(call)
+	return (name == "source" || name == ".") && !shell.SetsUpEnvironment(call.Args)
 }
 
 // wasNamed reports whether a command before a call had a file's name among its arguments.
@@ -151,7 +158,8 @@ func (s *subject) textOf(file shell.Word, run script.Run) (string, bool) {
 	for _, call := range slices.Backward(s.Trace.Calls[:min(run.Call, mostFollowed)]) {
 		writes := slices.ContainsFunc(call.Redirects, func(r shell.Redirect) bool { return r.Write && r.Word.Text == file.Text })
 		here := slices.IndexFunc(call.Redirects, func(r shell.Redirect) bool { return r.Here })
-		if writes && here >= 0 && command(call) == "cat" && !call.Conditional && !strings.Contains(s.lineStart(call.Args[0].Span.Line), ">>") {
+		catsDocument := writes && here >= 0 && command(call) == "cat"
+		if catsDocument && !call.Conditional && !strings.Contains(s.lineStart(call.Args[0].Span.Line), ">>") {
 			content := call.Redirects[here].Word.Text
 			return content, content != shell.Unknown
 		}
@@ -199,7 +207,8 @@ func (s *subject) isNodeOnly(missing string) bool {
 		return slices.ContainsFunc(nodeFolders, func(name string) bool { return strings.HasPrefix(missing[1:], name) })
 	}
 	own := slices.Contains([]string{"/tmp", "/var/tmp", "/dev", "/dev/shm", "/scratch", "/local", "/mnt"}, parent)
-	return own && parent != s.opts.Dir || strings.HasPrefix(parent, "/proc") || strings.HasPrefix(parent, "/sys") || strings.HasPrefix(parent, "/dev")
+	isVirtual := strings.HasPrefix(parent, "/proc") || strings.HasPrefix(parent, "/sys") || strings.HasPrefix(parent, "/dev")
+	return isVirtual || own && parent != s.opts.Dir
 }
 
 type need int
@@ -232,6 +241,20 @@ func namesInput(run script.Run, flag string, value shell.Word) bool {
 	return !isModule && !containsAny(run.Program.Base(), "singularity", "apptainer", "podman", "docker", ".sif")
 }
 
+// readsOperand reports whether a run is known to read the file that its ith argument names.
+func readsOperand(run script.Run, i int) bool {
+	arg := run.Args[i].Text
+	if strings.HasPrefix(arg, "-") || i > 0 && strings.HasPrefix(run.Args[i-1].Text, "-") {
+		return false
+	}
+	readsAll := slices.Contains([]string{"cat", "zcat", "gzip", "gunzip", "bzip2", "md5sum", "sha256sum"}, run.Name)
+	isCopySource := run.Name == "cp" && i < len(run.Args)-1
+	isInputFile := run.App.Input != "" && i == 0 && strings.Contains(arg, ".")
+	takesFastq := strings.HasPrefix(run.Name, "bwa") || run.Name == "fastqc" || run.Name == "minimap2"
+	isFastq := takesFastq && containsAny(path.Base(arg), ".fq", ".fastq")
+	return readsAll || isCopySource || isInputFile || isFastq
+}
+
 func (s *subject) usesOf(run script.Run) (uses []use) {
 	if strings.Contains(run.Program.Text, "/") && !run.Enclosed {
 		uses = append(uses, use{run.Program, running})
@@ -248,11 +271,7 @@ func (s *subject) usesOf(run script.Run) (uses []use) {
 		if i > 0 {
 			previous = run.Args[i-1].Text
 		}
-		operand := !strings.HasPrefix(arg.Text, "-") && !strings.HasPrefix(previous, "-")
-		reads := slices.Contains([]string{"cat", "zcat", "gzip", "gunzip", "bzip2", "md5sum", "sha256sum"}, run.Name) || run.Name == "cp" && i < len(run.Args)-1 ||
-			run.App.Input != "" && i == 0 && strings.Contains(arg.Text, ".") ||
-			(strings.HasPrefix(run.Name, "bwa") || run.Name == "fastqc" || run.Name == "minimap2") && containsAny(path.Base(arg.Text), ".fq", ".fastq")
-		if !run.Enclosed && (operand && reads || i == likelyInput || namesInput(run, previous, arg)) {
+		if !run.Enclosed && (readsOperand(run, i) || i == likelyInput || namesInput(run, previous, arg)) {
 			uses = append(uses, use{arg, reading})
 		}
 	}

@@ -53,12 +53,12 @@ func (f Finding) repairedBy(span text.Span, with string) Finding {
 	return f
 }
 
-// repeats is true of a finding that a loop or a function gave again.
+// repeats reports whether a finding duplicates an earlier one, as in a loop or a function.
 func (f Finding) repeats(earlier Finding) bool {
 	return f.span == earlier.span && (f.span.Line > 0 || f.Message == earlier.Message)
 }
 
-// unless lowers a finding to a note where there is room for doubt.
+// noteIf lowers a severity to Note where there is room for doubt.
 func unless(doubt bool, severity Severity) Severity {
 	if doubt {
 		return Note
@@ -89,7 +89,7 @@ func (f Finding) placedIn(s *script.Script) Finding {
 
 // Text renders the findings for a terminal: for each its place, the source
 // line underlined, and the fix; then the limits that were reached.
-// Nothing in the script can steer the terminal.
+// Control characters in the script are escaped.
 func (r Report) Text() string {
 	var b strings.Builder
 	for _, f := range r.Findings {

@@ -13,7 +13,9 @@ var byteOrderMark = []byte("\ufeff")
 // Fix returns the script with every certain repair made, and each other byte as
 // it was. Fixing the result changes nothing.
 func Fix(source []byte, opts Options) ([]byte, error) {
-	opts.Dir, opts.NoSuchJob = "", nil // no repair depends on this machine
+	// No repair depends on this machine.
+	opts.Dir = ""
+	opts.NoSuchJob = nil
 	// One repair can uncover another, and a report holds only so many.
 	const mostRounds = 50
 	for range mostRounds {
@@ -35,7 +37,7 @@ func Fix(source []byte, opts Options) ([]byte, error) {
 func repairWithoutConflict(source []byte, findings []Finding, opts Options) []byte {
 	const mostTries = 10
 	all := repair(source, findings)
-	// Until a mark or carriage returns are gone, not every conflict shows.
+	// Until a byte-order mark or carriage returns are gone, not every conflict shows.
 	if bytes.Equal(all, source) || bytes.HasPrefix(source, byteOrderMark) || countOf(crlf.id, findings) > 0 {
 		return all
 	}
@@ -110,7 +112,9 @@ func repair(source []byte, findings []Finding) []byte {
 	mended := slices.Clone(source[:len(source)-len(body)])
 	done := 0
 	for _, r := range chosen {
-		mended = append(append(mended, body[done:max(done, offset(r.Span.Line, r.Span.Start))]...), r.With...)
+		start := max(done, offset(r.Span.Line, r.Span.Start))
+		mended = append(mended, body[done:start]...)
+		mended = append(mended, r.With...)
 		done = max(done, offset(r.Span.Line, r.Span.End))
 	}
 	return append(mended, body[done:]...)

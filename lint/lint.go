@@ -142,7 +142,8 @@ func newSubject(source []byte, opts Options) (*subject, error) {
 	if isOther(how.Hint) {
 		s.opts.NoSuchJob = nil
 	}
-	s.Submission, s.silenced = s.Script.Submission, readSilencers(s.Script)
+	s.Submission = s.Script.Submission
+	s.silenced = readSilencers(s.Script)
 	return s, nil
 }
 

@@ -45,7 +45,8 @@ func holdsFor(t require.TestingT, source string, opts Options) {
 		require.NotEmpty(t, f.Fix)
 	}
 	r := report.Request
-	require.True(t, r.Cores >= 0 && r.Nodes >= 0 && r.MemBytes >= 0 && r.GPUs >= 0 && r.TimeSeconds >= -1, "%+v", r)
+	require.GreaterOrEqual(t, min(int64(r.Cores), int64(r.Nodes), int64(r.GPUs), r.MemBytes), int64(0), "%+v", r)
+	require.GreaterOrEqual(t, r.TimeSeconds, int64(-1))
 	require.False(t, strings.ContainsFunc(report.Text(), func(c rune) bool { return unicode.IsControl(c) && c != '\n' }), "%q", report.Text())
 	if once, err := Fix([]byte(source), opts); err == nil {
 		twice, err := Fix(once, opts)

@@ -28,7 +28,10 @@ var (
 func (s *subject) mistypedVariables() (findings []Finding) {
 	for _, read := range s.reliedOn(func(read shell.Read) bool {
 		meant, sure := meantVariable(read.Name)
-		return meant != "" && s.env[read.Name] == "" && (sure || !read.AfterSource && !s.isExported(read.Name))
+		if meant == "" || s.env[read.Name] != "" {
+			return false
+		}
+		return sure || !read.AfterSource && !s.isExported(read.Name)
 	}) {
 		meant, sure := meantVariable(read.Name)
 		fix := "write $" + meant
@@ -46,8 +49,10 @@ func (s *subject) mistypedVariables() (findings []Finding) {
 var runsOn = text.Pattern(`^(SLURM_(?:ARRAY_TASK_ID|ARRAY_JOB_ID|JOB_?ID|JOB_NAME)|PBS_(?:ARRAY_INDEX|ARRAYID|JOBID|JOBNAME))_(\w{0,2}|\w*[a-z]\w*)$`)
 
 func meantVariable(name string) (meant string, sure bool) {
-	if !strings.HasPrefix(name, "PBS_") && !strings.HasPrefix(name, "SLURM_") ||
-		slices.Contains(surelyMeant, name) || slices.Contains(likelyMeant, name) || slices.Contains(realNeighbours, name) {
+	if !strings.HasPrefix(name, "PBS_") && !strings.HasPrefix(name, "SLURM_") {
+		return "", false
+	}
+	if slices.Contains(surelyMeant, name) || slices.Contains(likelyMeant, name) || slices.Contains(realNeighbours, name) {
 		return "", false
 	}
 	if m := runsOn().FindStringSubmatch(name); m != nil {

@@ -108,7 +108,7 @@ func (s *subject) addGaussianDefaults(input *inputRun) {
 	}
 }
 
-// threadsWithInput lets an input file speak for a threaded program.
+// threadsWithInput returns a run's threads, counting those that its input file sets.
 func (s *subject) threadsWithInput(run script.Run) script.Count {
 	if run.App.Input != apps.Gaussian && run.App.Input != apps.Vina {
 		return run.Threads
@@ -135,9 +135,11 @@ func (s *subject) threadsWithInput(run script.Run) script.Count {
 	}
 	const defaultExhaustiveness = 8
 	flag, given := script.Flag(run.Args, "--exhaustiveness")
-	if most := cmp.Or(flag.N, widest.MostThreads, defaultExhaustiveness); (!given || flag.Known) && t.Known && t.N > most && t.N <= s.Request.Cores {
-		t.N = most
-		t.By = fmt.Sprintf("an exhaustiveness of %d in this run of vina", most)
+	useful := cmp.Or(flag.N, widest.MostThreads, defaultExhaustiveness)
+	bothKnown := (!given || flag.Known) && t.Known
+	if bothKnown && t.N > useful && t.N <= s.Request.Cores {
+		t.N = useful
+		t.By = fmt.Sprintf("an exhaustiveness of %d in this run of vina", useful)
 	}
 	return t
 }
@@ -161,7 +163,7 @@ func (s *subject) inputMemory(have job.Bytes) (findings []Finding) {
 	return findings
 }
 
-// inputRanks holds the ranks that ORCA and Abinit are told of against the job's.
+// inputRanks compares the ranks in ORCA and Abinit inputs with the job's.
 func (s *subject) inputRanks() (findings []Finding) {
 	for _, input := range s.inputs() {
 		part := input.settings[0]
@@ -174,7 +176,8 @@ func (s *subject) inputRanks() (findings []Finding) {
 		} else if input.App.Input != apps.Abinit || input.Launch == nil {
 			continue
 		}
-		if input.read && known && !part.Unsure && !s.Request.CoresOpen && part.Cores > 0 && part.Cores != ranks {
+		bothKnown := input.read && known && !part.Unsure && !s.Request.CoresOpen
+		if bothKnown && part.Cores > 0 && part.Cores != ranks {
 			findings = append(findings, found(Warning, input.at.Span,
 				fmt.Sprintf("%s in %s makes %s, but the job has %d", part.CoresBy, input.name, text.Count(part.Cores, "rank"), ranks),
 				"make the two numbers the same"))
@@ -199,8 +202,10 @@ func checkApplications(s *subject) (findings []Finding) {
 				fmt.Sprintf("%s stops at once if it is given %s", run.Name, fatal.By), "drop "+fatal.By+"; the launcher sets the ranks"))
 		}
 		openMP := script.CountOf("", s.Trace.Calls[run.Call].Env[script.OpenMPVariable])
-		if threads, _ := script.Flag(run.Args, "-ntomp"); strings.Contains(run.Name, "mdrun") && threads.N > 0 && openMP.N > 0 &&
-			threads.N != openMP.N && openMP.Word.Span.Line > 0 && !containsAny(s.lineStart(run.Program.Span.Line), "omp_num_threads") {
+		threads, _ := script.Flag(run.Args, "-ntomp")
+		disagree := threads.N > 0 && openMP.N > 0 && threads.N != openMP.N
+		setInScript := openMP.Word.Span.Line > 0
+		if disagree && setInScript && strings.Contains(run.Name, "mdrun") && !containsAny(s.lineStart(run.Program.Span.Line), "omp_num_threads") {
 			findings = append(findings, found(Error, threads.Word.Span,
 				fmt.Sprintf("mdrun stops at once: -ntomp is %d, and OMP_NUM_THREADS is %d", threads.N, openMP.N), "drop -ntomp, or make the two the same"))
 		}

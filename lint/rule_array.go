@@ -29,20 +29,21 @@ func checkIndexUsed(s *subject) []Finding {
 	a := s.Array()
 	// One task at a time is a chain of restarts. Tasks can also tell themselves
 	// apart by job id, by chance or by taking work from a queue.
-	if a.Tasks < 2 || a.AtOnce == 1 || !s.Trace.Complete || len(s.Runs) == 0 ||
+	isParallel := a.Tasks >= 2 && a.AtOnce != 1
+	if !isParallel || !s.Trace.Complete || len(s.Runs) == 0 ||
 		s.Mentions(append([]string{"job_id", "jobid", "random", "flock", "mktemp", "worker"}, indexNames...)...) {
 		return nil
 	}
-	doubt := slices.ContainsFunc(s.Trace.Calls, func(call shell.Call) bool {
-		return (command(call) == "source" || command(call) == ".") && !shell.SetsUpEnvironment(call.Args)
-	})
+	doubt := slices.ContainsFunc(s.Trace.Calls, sourcesUnknownFile)
 	for _, run := range s.Runs[:min(len(s.Runs), mostFollowed)] {
 		code, _ := s.codeOf(run)
 		if containsAny(code, indexNames...) || run.Is(apps.Opaque) {
 			return nil
 		}
-		doubt = doubt || run.Is(apps.Unlisted, apps.SelfLaunching) ||
-			run.Is(apps.Interpreter) && (!isSerialCode(run, code) || containsAny(code, "environ", "getenv", "rand", "rnorm", "runif", "rbinom", "sample("))
+		doubt = doubt || run.Is(apps.Unlisted, apps.SelfLaunching)
+		if !doubt && run.Is(apps.Interpreter) {
+			doubt = !isSerialCode(run, code) || containsAny(code, "environ", "getenv", "rand", "rnorm", "runif", "rbinom", "sample(")
+		}
 	}
 	return []Finding{found(unless(doubt, Warning), s.Options["array"].Span,
 		fmt.Sprintf("the script never reads the array's index, so its %d tasks may all do the same work", a.Tasks),
@@ -60,13 +61,16 @@ var arrayIndexOffByOne = rule{
 		}
 		const index = script.ArrayIndex
 		picks := map[string][]string{
-			"sed": {index + "p", index + "q;d", index + "{p;q}", index + " p"}, "head": {index, "-" + index, "-n" + index}, "awk": {"NR==" + index, "NR == " + index},
+			"sed":  {index + "p", index + "q;d", index + "{p;q}", index + " p"},
+			"head": {index, "-" + index, "-n" + index},
+			"awk":  {"NR==" + index, "NR == " + index},
 		}
 		for _, call := range s.Trace.Calls {
 			at := slices.IndexFunc(call.Args, func(w shell.Word) bool { return slices.Contains(picks[command(call)], w.Text) })
 			if at > 0 && !call.Conditional {
 				findings = append(findings, found(Error, call.Args[at].Span,
-					"the array starts at 0, but "+command(call)+" counts lines from 1, so the first task gets nothing", "number the tasks from 1 to the number of lines"))
+					"the array starts at 0, but "+command(call)+" counts lines from 1, so the first task gets nothing",
+					"number the tasks from 1 to the number of lines"))
 			}
 		}
 		return findings
@@ -97,7 +101,8 @@ func checkArrayLogs(s *subject) []Finding {
 			apart = isFolder || strings.Contains(o.Value, "^array_index^")
 			fix = "put ^array_index^ in the name"
 		}
-		if o.Value != "" && !apart && !strings.HasPrefix(o.Value, "/dev/") && o.Value != "none" && !directive.HoldsShellSyntax(o.Value) {
+		isFile := o.Value != "" && o.Value != "none" && !strings.HasPrefix(o.Value, "/dev/")
+		if isFile && !apart && !directive.HoldsShellSyntax(o.Value) {
 			return []Finding{found(Warning, o.Span, fmt.Sprintf("all %d tasks write to this one file, and overwrite each other", a.Tasks), fix)}
 		}
 	}
@@ -112,9 +117,9 @@ var arrayMailFlood = rule{
 	check: func(s *subject) []Finding {
 		o := s.Options["mail-type"]
 		tasks := s.Array().Tasks
-		perTask := s.isSlurm() && containsAny(o.Value, "array_tasks") && containsAny(o.Value, "all", "begin", "end") ||
-			s.Dialect == directive.PBS && strings.Contains(o.Value, "j") && strings.ContainsAny(o.Value, "be")
-		if !perTask || tasks < 50 {
+		slurmPerTask := s.isSlurm() && containsAny(o.Value, "array_tasks") && containsAny(o.Value, "all", "begin", "end")
+		pbsPerTask := s.Dialect == directive.PBS && strings.Contains(o.Value, "j") && strings.ContainsAny(o.Value, "be")
+		if !slurmPerTask && !pbsPerTask || tasks < 50 {
 			return nil
 		}
 		return []Finding{found(Warning, o.Span, fmt.Sprintf("this sends mail for each of %d tasks", tasks),

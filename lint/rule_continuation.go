@@ -63,8 +63,10 @@ var optionName = text.Pattern(`^--?[A-Za-z0-9]`)
 
 // isStrayOption is true of a command that is spelled as an option, first on its line.
 func (s *subject) isStrayOption(program shell.Word) bool {
-	return strings.HasPrefix(program.Text, "-") && s.IsBash() && s.Trace.Error == nil && optionName().MatchString(s.written(program)) &&
-		strings.TrimSpace(s.before(program)) == ""
+	if !strings.HasPrefix(program.Text, "-") || !s.IsBash() || s.Trace.Error != nil {
+		return false
+	}
+	return optionName().MatchString(s.written(program)) && strings.TrimSpace(s.before(program)) == ""
 }
 
 func (s *subject) strayOption(option shell.Word) Finding {

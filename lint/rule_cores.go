@@ -79,11 +79,14 @@ func checkThreadsAbove(s *subject) (findings []Finding) {
 			cores = max(r.Cores, 1)
 		}
 		// What xargs and make start often waits for files, so one more does no harm.
-		if !known || !t.Known || t.N <= cores*perCore || run.Is(apps.Opaque) && t.N == cores+1 || t.Word.Span.Line == 0 && t.By != "" {
+		oneSpare := run.Is(apps.Opaque) && t.N == cores+1
+		fits := t.N <= cores*perCore || oneSpare
+		setOutside := t.Word.Span.Line == 0 && t.By != ""
+		if !known || !t.Known || fits || setOutside {
 			continue
 		}
 		if t.By == "" {
-			// A few threads too many by default is no choice of the author's.
+			// A default that is only a few threads too high is not the author's mistake.
 			if t.N >= 2*cores && t.N-cores > 4 {
 				findings = append(findings, found(Warning, run.Program.Span,
 					fmt.Sprintf("%s starts %d threads unless told otherwise, but the job has %s", run.Name, t.N, text.Count(cores, "core")),
@@ -112,7 +115,8 @@ func checkThreadsAbove(s *subject) (findings []Finding) {
 func (s *subject) tooManyOMPThreads() []Finding {
 	r := s.Request
 	threads := r.CoresPerTask * max(r.TasksPerNode, 1)
-	if s.Dialect != directive.PBS || r.CoresPerTask <= 1 || r.FirstNodeCores <= 0 || threads <= r.FirstNodeCores || s.Mentions(script.OpenMPVariable+"=") ||
+	overloads := r.CoresPerTask > 1 && r.FirstNodeCores > 0 && threads > r.FirstNodeCores
+	if s.Dialect != directive.PBS || !overloads || s.Mentions(script.OpenMPVariable+"=") ||
 		!slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.App.OpenMP || run.Name == "" }) {
 		return nil
 	}
@@ -141,7 +145,9 @@ func checkThreadsBelow(s *subject) []Finding {
 		cores = r.MostCoresOnNode()
 	}
 	// Several tasks and no launcher may be a program that launches itself.
-	if t.By == "" && d.cores == 1 || d.cores*3 > cores*2 || r.Tasks > 1 && s.isSlurm() && !d.launches && t.By == script.OpenMPVariable {
+	mayLaunch := r.Tasks > 1 && s.isSlurm() && !d.launches && t.By == script.OpenMPVariable
+	isSerial := t.By == "" && d.cores == 1
+	if isSerial || mayLaunch || d.cores*3 > cores*2 {
 		return nil
 	}
 	severity := unless(d.doubtful || cores-d.cores < 2, Warning)
@@ -229,7 +235,8 @@ func checkWholeNodeCounts(s *subject) (findings []Finding) {
 			findings = append(findings, found(Warning, run.Program.Span, "vina sizes itself by the whole node, not by the job", "add --cpu "+s.coresVariable("")))
 		}
 		code, _ := s.codeOf(run)
-		if !containsAny(code, "cpu_count", "detectcores", "pool()") || containsAny(code, "slurm_", "ncpus", "pbs_", "sched_getaffinity", "availablecores", "joblib") ||
+		if !containsAny(code, "cpu_count", "detectcores", "pool()") ||
+			containsAny(code, "slurm_", "ncpus", "pbs_", "sched_getaffinity", "availablecores", "joblib") ||
 			isToldOfCores(run, s.Request) {
 			continue
 		}
@@ -238,7 +245,8 @@ func checkWholeNodeCounts(s *subject) (findings []Finding) {
 		if at := slices.IndexFunc(uses, func(m []string) bool { return !containsAny(m[0], "print", "cat(", "message(", "log", "min(", `"""`) }); at >= 0 {
 			m := uses[at]
 			findings = append(findings, found(Warning, run.Program.Span,
-				fmt.Sprintf("its code calls %s, which counts the whole node's cores, not the job's %d", strings.TrimRight(m[1], "()")+"()", s.Request.MostCoresOnNode()),
+				fmt.Sprintf("its code calls %s, which counts the whole node's cores, not the job's %d",
+					strings.TrimRight(m[1], "()")+"()", s.Request.MostCoresOnNode()),
 				"use len(os.sched_getaffinity(0)) or parallelly::availableCores(), or pass in "+s.coresVariable("")))
 		}
 	}

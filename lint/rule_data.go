@@ -22,12 +22,15 @@ var missingWorkdir = rule{
 
 func checkWorkdir(s *subject) []Finding {
 	fromHome := s.opts.Dir != "" && s.opts.Dir == s.env["HOME"]
-	if s.isSlurm() || s.Given == 0 || fromHome || s.Has("chdir", "workdir", "-l wd", "-W sandbox", "-W stagein") || s.hasBothHeaders() {
+	if s.isSlurm() || s.Given == 0 {
+		return nil
+	}
+	if fromHome || s.Has("chdir", "workdir", "-l wd", "-W sandbox", "-W stagein") || s.hasBothHeaders() {
 		return nil
 	}
 	for _, run := range s.Runs {
 		for _, call := range s.Trace.Calls[:min(run.Call+1, mostFollowed)] {
-			if name := command(call); name == "cd" || name == "pushd" || name == "" || (name == "source" || name == ".") && !shell.SetsUpEnvironment(call.Args) {
+			if name := command(call); name == "cd" || name == "pushd" || name == "" || sourcesUnknownFile(call) {
 				return nil
 			}
 		}
@@ -35,8 +38,9 @@ func checkWorkdir(s *subject) []Finding {
 			break
 		}
 		for _, use := range s.usesOf(run) {
-			if relative := use.word.Text; relative != "" && !strings.ContainsAny(relative[:1], "/"+shell.Unknown) && use.need != writing && !s.exists(relative, run) &&
-				!s.history().wasNamed(relative, run.Call) {
+			name := use.word.Text
+			isRelative := name != "" && !strings.ContainsAny(name[:1], "/"+shell.Unknown)
+			if isRelative && use.need != writing && !s.exists(name, run) && !s.history().wasNamed(name, run.Call) {
 				return []Finding{found(Warning, use.word.Span,
 					fmt.Sprintf("the job starts in your home folder, so %s is looked for there", s.written(use.word)), `put cd "$PBS_O_WORKDIR" before it`)}
 			}
@@ -84,7 +88,11 @@ func checkRemove(s *subject) (findings []Finding) {
 		for _, arg := range call.Args {
 			name := arg.Variable
 			everything := arg.Text == shell.Unknown+"/"+shell.Unknown && strings.HasSuffix(s.written(arg), "*") || arg.Text == shell.Unknown+"/"
-			if arg.Outside && everything && !guarded[name] && !s.isExported(name) && !setByTheSite().MatchString(name) && len(findings) < mostFindingsPerRule && !s.Mentions(name+":?") {
+			if !arg.Outside || !everything || guarded[name] {
+				continue
+			}
+			mayBeSet := s.isExported(name) || setByTheSite().MatchString(name)
+			if !mayBeSet && len(findings) < mostFindingsPerRule && !s.Mentions(name+":?") {
 				findings = append(findings, found(Warning, arg.Span,
 					fmt.Sprintf("the script never sets $%s; if the job lacks it, this deletes from / down", name), fmt.Sprintf("write ${%s:?}", name)))
 			}
@@ -128,7 +136,8 @@ func checkResultsKept(s *subject) []Finding {
 	entered, left := s.stayInScratch()
 	var last *script.Run
 	for i, run := range s.Runs {
-		if entered >= 0 && run.Call > entered && run.Call < left && !run.Is(apps.Filter) && run.Name != "tar" {
+		inScratch := entered >= 0 && run.Call > entered && run.Call < left
+		if inScratch && !run.Is(apps.Filter) && run.Name != "tar" {
 			last = &s.Runs[i]
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// ignoredLine is a line that was meant as a directive, which the client passes over.
+// ignoredLine is a line that was meant as a directive, but that sbatch or qsub ignores.
 type ignoredLine struct {
 	number  int
 	marker  string
@@ -50,7 +50,7 @@ func (s *subject) late() []ignoredLine {
 	})
 }
 
-// lastLineRun is that of a final exit, below which people park old headers.
+// lastLineRun returns the line of a final exit, below which people keep old headers, or else the last line.
 func (s *subject) lastLineRun() int {
 	if calls := s.Trace.Calls; len(calls) > 0 && s.Trace.Exits {
 		return calls[len(calls)-1].Args[0].Span.Line
@@ -117,8 +117,9 @@ func checkLateDirectives(s *subject) []Finding {
 	set := map[string]bool{}
 	for _, line := range late {
 		source := s.Line(line.number)
-		if line.options == nil || source[0] != '#' || directive.HoldsShellSyntax(source) || strings.HasSuffix(source, `\`) ||
-			slices.ContainsFunc(line.options, func(o directive.Option) bool { return s.Has(o.Name) || set[o.Name] }) {
+		repeatsOption := slices.ContainsFunc(line.options, func(o directive.Option) bool { return s.Has(o.Name) || set[o.Name] })
+		isPlain := line.options != nil && source[0] == '#' && !directive.HoldsShellSyntax(source) && !strings.HasSuffix(source, `\`)
+		if !isPlain || repeatsOption {
 			return []Finding{f}
 		}
 		for _, o := range line.options {
@@ -174,7 +175,8 @@ func isSlipFor(word, marker, letters string) bool {
 		return false // a letter before the word switches the line off, as in #xSBATCH
 	}
 	_, near := text.Nearest(upper, []string{word})
-	return near && marker[0] == '#' && (letters == upper || upper[0] == 'S' && len(upper) >= len(word))
+	looksLikeMarker := letters == upper || upper[0] == 'S' && len(upper) >= len(word)
+	return near && marker[0] == '#' && looksLikeMarker
 }
 
 var directiveMisspelt = rule{

@@ -81,10 +81,12 @@ func checkDirectiveVariables(s *subject) []Finding {
 		o := s.Options[name]
 		isPath := name == "output" || name == "error" || name == "input" || name == "chdir"
 		// Torque fills in paths when the job starts, and PBS passes addresses through a shell.
-		filledIn := !s.isSlurm() && (name == "mail-user" || isPath && (s.Dialect == directive.Torque || s.Guessed))
+		expandsPaths := s.Dialect == directive.Torque || s.Guessed
+		filledIn := !s.isSlurm() && (name == "mail-user" || isPath && expandsPaths)
 		literal := directive.HoldsShellSyntax(o.Value) || s.isSlurm() && isPath && strings.HasPrefix(o.Value, "~")
-		if o.Origin != directive.Directive || !literal || filledIn || slices.Contains([]string{"comment", "wrap", "arguments", "-W stagein", "-W stageout"}, name) ||
-			s.hasProblemOn(o.Span.Line) {
+		isFreeText := slices.Contains([]string{"comment", "wrap", "arguments", "-W stagein", "-W stageout"}, name)
+		staysUnexpanded := literal && !filledIn && !isFreeText
+		if o.Origin != directive.Directive || !staysUnexpanded || s.hasProblemOn(o.Span.Line) {
 			continue
 		}
 		f := found(Error, o.Span, fmt.Sprintf("%s is taken just as it is written: no shell reads a directive", o), directive.VariableFix(s.Dialect))

@@ -61,7 +61,10 @@ var shellPaths = []string{"/bin/bash", "/usr/bin/bash", "/usr/bin/env"}
 func checkInterpreter(s *subject) []Finding {
 	rest, ok := strings.CutPrefix(s.Lines[0], "#!")
 	words := strings.Fields(rest)
-	if !ok || s.Wrapped || len(words) == 0 || strings.EqualFold(words[0], "SBATCH") || strings.EqualFold(words[0], "PBS") {
+	if !ok || s.Wrapped || len(words) == 0 {
+		return nil
+	}
+	if strings.EqualFold(words[0], "SBATCH") || strings.EqualFold(words[0], "PBS") {
 		return nil
 	}
 	program := words[0]
@@ -78,7 +81,9 @@ func checkInterpreter(s *subject) []Finding {
 	case near:
 		f.Fix = "write #!" + meant
 		return []Finding{f.repairedBy(span, meant)}
-	case !path.IsAbs(program) || isShell && path.Dir(program) == "/" || s.opts.Dir != "" && !standard && s.disk.Look(program).State == disk.Missing && !s.isNodeOnly(program):
+	case !path.IsAbs(program) || isShell && path.Dir(program) == "/":
+		return []Finding{f}
+	case s.opts.Dir != "" && !standard && s.disk.Look(program).State == disk.Missing && !s.isNodeOnly(program):
 		return []Finding{f}
 	}
 	return nil

@@ -64,7 +64,7 @@ func (s *subject) isSourcedFromFolder(name string, call int) bool {
 	if strings.Contains(name, "/") || !strings.Contains(name, ".") {
 		return strings.Contains(name, "/")
 	}
-	// In doubt, a job is better left running.
+	// Before a restart the file is checked anyway: a finding only leaves the job running.
 	if !s.opts.Restarting && (s.history().firstPathChange < call || s.Mentions("PATH=")) {
 		return false
 	}
@@ -121,8 +121,8 @@ func checkPrograms(s *subject) (findings []Finding) {
 			findings = append(findings, file.missing("the program"))
 		}
 	}
-	if s.Mentions(" PATH=", "\nPATH=", "\tPATH=") || containsAny(s.Lines[0], " -l", "--login") || s.Has("clusters", "dependency") || s.runsInContainer() ||
-		s.env["BASH_ENV"] != "" {
+	mayHaveOtherPath := s.Mentions(" PATH=", "\nPATH=", "\tPATH=") || containsAny(s.Lines[0], " -l", "--login") || s.env["BASH_ENV"] != ""
+	if mayHaveOtherPath || s.Has("clusters", "dependency") || s.runsInContainer() {
 		return findings
 	}
 	for _, run := range s.Runs {
@@ -130,18 +130,33 @@ func checkPrograms(s *subject) (findings []Finding) {
 		if run.Call >= s.history().firstPathChange {
 			break
 		}
-		if run.Conditional || run.Enclosed || !run.Program.Known() || strings.Contains(name, "/") || slices.Contains(elsewhere, name) || run.Name == "" ||
-			s.isStrayOption(run.Program) || slices.ContainsFunc(s.slips(), func(f Finding) bool { return f.span == run.Program.Span }) ||
-			run.Endless && run.App.Names == nil && run.Threads.N == 1 || s.env["BASH_FUNC_"+name+"%%"] != "" || !s.disk.NotOnPath(name, s.env["PATH"]) {
+		if !s.needsPathLookup(run) || !s.disk.NotOnPath(name, s.env["PATH"]) {
 			continue
 		}
 		fix := "load its module first, or give its full path"
 		if s.exists(name, run) {
 			fix = "write ./" + name
 		}
-		findings = append(findings, found(Warning, run.Program.Span, fmt.Sprintf("%s is not on your PATH, and nothing before it loads it", text.Clip(name, 60)), fix))
+		message := fmt.Sprintf("%s is not on your PATH, and nothing before it loads it", text.Clip(name, 60))
+		findings = append(findings, found(Warning, run.Program.Span, message, fix))
 	}
 	return findings
+}
+
+// needsPathLookup reports whether a run is sure to need a program from the submitter's PATH,
+// and no other rule explains the command.
+func (s *subject) needsPathLookup(run script.Run) bool {
+	name := run.Program.Text
+	isBareName := run.Program.Known() && run.Name != "" && !strings.Contains(name, "/")
+	if !isBareName || run.Conditional || run.Enclosed || slices.Contains(elsewhere, name) {
+		return false
+	}
+	isLoopChore := run.Endless && run.App.Names == nil && run.Threads.N == 1
+	isFunction := s.env["BASH_FUNC_"+name+"%%"] != ""
+	if isLoopChore || isFunction || s.isStrayOption(run.Program) {
+		return false
+	}
+	return !slices.ContainsFunc(s.slips(), func(f Finding) bool { return f.span == run.Program.Span })
 }
 
 var missingFile = rule{
@@ -153,7 +168,8 @@ var missingFile = rule{
 	check: func(s *subject) (findings []Finding) {
 		for _, file := range s.neededFiles() {
 			if file.need != running && file.entry.State == disk.Missing {
-				findings = append(findings, file.missing(map[need]string{code: "the file", reading: "the input", entering: "the folder", writing: "the output folder"}[file.need]))
+				what := map[need]string{code: "the file", reading: "the input", entering: "the folder", writing: "the output folder"}[file.need]
+				findings = append(findings, file.missing(what))
 			}
 		}
 		return findings

@@ -27,9 +27,10 @@ func checkWait(s *subject) []Finding {
 	var last *script.Run
 	for i, run := range s.Runs {
 		// What follows in the foreground keeps the job alive, unless it is over at once.
+		takesTime := !run.Is(apps.Filter) || run.Endless || run.Name == "sleep" || run.Name == "tail"
 		if run.Job != 0 && !run.Is(apps.Filter) {
 			last = &s.Runs[i]
-		} else if run.Job == 0 && (!run.Is(apps.Filter) || run.Endless || run.Name == "sleep" || run.Name == "tail") {
+		} else if run.Job == 0 && takesTime {
 			last = nil
 		}
 	}
@@ -39,7 +40,8 @@ func checkWait(s *subject) []Finding {
 	for i, call := range s.Trace.Calls {
 		name := command(call)
 		inTrap := name == "trap" && len(call.Args) > 1 && (strings.Contains(call.Args[1].Text, "wait") || s.Mentions("wait"))
-		if inTrap || i > last.Call && (name == "wait" && call.Job == 0 || name == "kill") {
+		waitsOrKills := name == "wait" && call.Job == 0 || name == "kill"
+		if inTrap || i > last.Call && waitsOrKills {
 			return nil
 		}
 	}
@@ -59,7 +61,9 @@ var idleForever = rule{
 			return nil
 		}
 		for _, run := range s.Runs {
-			if run.Name == "sleep" && script.HasArg(run.Args, "infinity", "inf") || run.Name == "tail" && script.HasArg(run.Args, "-f") && script.HasArg(run.Args, "/dev/null") {
+			sleepsForever := run.Name == "sleep" && script.HasArg(run.Args, "infinity", "inf")
+			followsNothing := run.Name == "tail" && script.HasArg(run.Args, "-f") && script.HasArg(run.Args, "/dev/null")
+			if sleepsForever || followsNothing {
 				return []Finding{found(Warning, run.Program.Span, "this holds the job's cores until its time limit, and does no work",
 					"use "+s.wording("salloc", "qsub -I")+" for work by hand")}
 			}
@@ -90,8 +94,10 @@ func checkFlood(s *subject) (findings []Finding) {
 	paced := patient || slices.ContainsFunc(s.Trace.Calls, func(call shell.Call) bool { return call.Endless && command(call) == "read" }) ||
 		slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Endless && !run.Is(apps.Filter, apps.Serial) })
 	for _, call := range s.Trace.Calls {
-		switch name := command(call); {
-		case call.Endless && !paced && (name == "squeue" || name == "qstat" || name == "sacct"):
+		name := command(call)
+		isQuery := name == "squeue" || name == "qstat" || name == "sacct"
+		switch {
+		case call.Endless && !paced && isQuery:
 			findings = append(findings, found(Warning, call.Args[0].Span, "this loop asks the scheduler again and again, with hardly a pause",
 				"sleep 60 in each round, or let a dependency do the waiting"))
 		case call.Rounds >= manyJobs && !call.Conditional && (name == "sbatch" || name == "qsub"):

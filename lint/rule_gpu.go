@@ -30,10 +30,11 @@ func checkGPUsUsed(s *subject) []Finding {
 	var work script.Run
 	usable := 0
 	for _, run := range s.Runs {
+		isGromacsTool := run.App.Quick && strings.HasPrefix(run.Name, "gmx")
 		switch {
 		case run.App.GPU == apps.NeedsOneGPU && run.Job == 0 && run.Launch == nil:
 			work, usable = run, 1
-		case run.App.GPU != apps.NoGPU && (!run.App.Quick || !strings.HasPrefix(run.Name, "gmx")) || run.Name == "nvcc" || run.Name == "cmake":
+		case run.App.GPU != apps.NoGPU && !isGromacsTool, run.Name == "nvcc", run.Name == "cmake":
 			return nil
 		case work.App == nil || usable == 0 && work.Is(apps.Filter):
 			work = run
@@ -80,7 +81,8 @@ func needsGPU(run script.Run) (by shell.Word, what string) {
 }
 
 func checkGPUsRequested(s *subject) []Finding {
-	hinted := containsAny(s.placement(), "gpu", "cuda", "a100", "v100", "h100", "h200", "p100", "a40", "l40", "k80", "rtx", "gtx", "dgx", "tesla", "accel", "system=")
+	hinted := containsAny(s.placement(),
+		"gpu", "cuda", "a100", "v100", "h100", "h200", "p100", "a40", "l40", "k80", "rtx", "gtx", "dgx", "tesla", "accel", "system=")
 	if s.Request.GPUs > 0 || hinted || containsAny(s.Options["gres"].Value, "shard", "mps") || !s.isSettled(gpuOptions...) {
 		return nil
 	}

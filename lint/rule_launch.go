@@ -14,7 +14,8 @@ import (
 	"jobcoach/lint/internal/serial"
 )
 
-var spreadsWork = strings.Fields("srun mpirun mpiexec aprun ibrun nodefile nodelist hostfile machinefile dask ray.init rmpi spark linda launcher dplace scoop vasp_command ase.calculators plan(cluster")
+var spreadsWork = strings.Fields(`srun mpirun mpiexec aprun ibrun nodefile nodelist hostfile machinefile dask ray.init rmpi spark linda
+	launcher dplace scoop vasp_command ase.calculators plan(cluster`)
 
 // mayReachOtherNodes looks for a launcher that the trace did not show as one: in
 // a string, a variable or a file of settings. Probes and messages do not count.
@@ -26,7 +27,8 @@ func (s *subject) mayReachOtherNodes() bool {
 	for _, call := range s.Trace.Calls {
 		name := command(call)
 		probe := name == "srun" && script.HasArg(call.Args, "hostname")
-		message := (name == "echo" || name == "cat") && len(call.Redirects) == 0 && call.Pipeline == 0 && !call.Captured
+		printsToLog := len(call.Redirects) == 0 && call.Pipeline == 0 && !call.Captured
+		message := (name == "echo" || name == "cat") && printsToLog
 		if probe || message {
 			harmless[call.Args[0].Span.Line] = true
 		}
@@ -61,6 +63,7 @@ func checkLauncher(s *subject) []Finding {
 	nodes := s.First("nodes", "select", "ntasks")
 	tasks := s.First("ntasks", "ntasks-per-node", "procs", "mpiprocs", "ppn")
 	where := fmt.Sprintf("%s on line %d", work.Name, work.Program.Span.Line)
+	mayUseThreads := work.Threads.N > 1 || work.Is(apps.Interpreter, apps.Unlisted)
 	switch {
 	case r.NodeCount() > 1 && !containsAny(s.placement(), "smp", "numa"):
 		fix := "ask for one node"
@@ -74,7 +77,7 @@ func checkLauncher(s *subject) []Finding {
 	case work.Is(apps.MPI) && r.Tasks > 1 && work.Threads.N < 2:
 		return []Finding{found(Warning, work.Program.Span,
 			fmt.Sprintf("the job asks for %d tasks, but without a launcher %s starts only one", r.Tasks, work.Name), "start it with "+launcher)}
-	case r.NodeCount() == 0 && r.Tasks > 2 && !r.CoresOpen && (work.Threads.N > 1 || work.Is(apps.Interpreter, apps.Unlisted)):
+	case r.NodeCount() == 0 && r.Tasks > 2 && !r.CoresOpen && mayUseThreads:
 		return []Finding{found(unless(work.Threads.N < 2 || doubt, Warning), tasks.Span,
 			fmt.Sprintf("%d tasks may be spread over several nodes, but %s can use only those on the first", r.Tasks, where),
 			s.wording(fmt.Sprintf("write --cpus-per-task=%d in its place, or add --nodes=1", r.Cores), fmt.Sprintf("write nodes=1:ppn=%d", r.Cores)))}
@@ -121,7 +124,7 @@ func mayLaunchItself(run script.Run, r directive.Request) bool {
 func isToldOfSize(run script.Run, r directive.Request) bool {
 	return slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
 		n, _ := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int()
-		return arg.Given && !strings.Contains(arg.Text, script.ArrayIndex) || arg.Text == shell.Unknown || n > 1 && (n == r.Cores || n == r.Ranks())
+		return mayHoldCount(arg) || n > 1 && (n == r.Cores || n == r.Ranks())
 	})
 }
 
@@ -150,11 +153,17 @@ func checkDuplicates(s *subject) (findings []Finding) {
 	}
 	for i, run := range s.Runs {
 		ranks, known := ranksOf(run, r)
-		if run.Launch == nil || !known || ranks < 2 || i >= mostFollowed || run.Is(apps.Filter) || run.Launch.Ranks.By == "" && r.Tasks < 2 && run.Is(apps.Interpreter) {
+		if run.Launch == nil || !known || ranks < 2 || i >= mostFollowed {
+			continue
+		}
+		oneTaskPerNode := run.Launch.Ranks.By == "" && r.Tasks < 2
+		if run.Is(apps.Filter) || oneTaskPerNode && run.Is(apps.Interpreter) {
 			continue
 		}
 		// Some sites install the MPI build of GROMACS under the plain name.
-		sure := run.Is(apps.Serial, apps.Threaded) && (run.Launch.Name == "srun" || run.App.RankFlags == nil) && (!run.App.Quick || strings.HasSuffix(run.Name, " grompp"))
+		mayBeMPIBuild := run.Launch.Name != "srun" && run.App.RankFlags != nil
+		matters := !run.App.Quick || strings.HasSuffix(run.Name, " grompp")
+		sure := run.Is(apps.Serial, apps.Threaded) && !mayBeMPIBuild && matters
 		doubt := false
 		if run.Is(apps.Interpreter) && run.Launch.Name == "srun" && r.GPUs == 0 {
 			code, read := s.codeOf(run)
@@ -207,10 +216,13 @@ func (s *subject) checkTorchrun(run script.Run, ranks int, known bool) []Finding
 	case nodes == 0:
 	case run.Launch != nil && known && ranks > nodes:
 		return []Finding{found(Warning, run.Program.Span,
-			fmt.Sprintf("%s starts torchrun %d times on %s, and each starts its own workers", run.Launch.Name, ranks, text.Count(nodes, "node")), "ask for --ntasks-per-node=1")}
+			fmt.Sprintf("%s starts torchrun %d times on %s, and each starts its own workers", run.Launch.Name, ranks, text.Count(nodes, "node")),
+			"ask for --ntasks-per-node=1")}
 	case run.Launch != nil && nodes > 1 && at >= 0 && run.Job == 0:
-		return []Finding{found(Warning, run.Args[at].Span, "with --standalone, each node trains by itself", "give --nnodes and a shared --rdzv_endpoint in its place")}
-	case perNode.Known && r.GPUs > 0 && run.Job == 0 && perNode.N != r.GPUs/nodes && !s.Mentions(script.GPUsVariable) && !s.usesAllGPUsElsewhere(run):
+		return []Finding{found(Warning, run.Args[at].Span, "with --standalone, each node trains by itself",
+			"give --nnodes and a shared --rdzv_endpoint in its place")}
+	case !perNode.Known || r.GPUs <= 0 || run.Job != 0:
+	case perNode.N != r.GPUs/nodes && !s.Mentions(script.GPUsVariable) && !s.usesAllGPUsElsewhere(run):
 		return []Finding{found(Warning, perNode.Word.Span,
 			fmt.Sprintf("torchrun starts %d workers on each node, which has %s", perNode.N, text.Count(r.GPUs/nodes, "GPU")), "write "+perNode.By+"=gpu")}
 	}
@@ -233,11 +245,15 @@ var srunCoresNotInherited = rule{
 	check: func(s *subject) []Finding {
 		version := s.site.Limits.SlurmVersion
 		affected := strings.HasPrefix(version, "22.05") || strings.HasPrefix(version, "23.02")
-		if !affected || !s.isSlurm() || s.Request.CoresPerTask < 2 || s.Mentions(script.SrunCoresVariable) || s.env[script.SrunCoresVariable] != "" {
+		if !affected || !s.isSlurm() || s.Request.CoresPerTask < 2 {
+			return nil
+		}
+		if s.Mentions(script.SrunCoresVariable) || s.env[script.SrunCoresVariable] != "" {
 			return nil
 		}
 		for _, run := range s.Runs {
-			if l := run.Launch; l != nil && l.Name == "srun" && l.CoresPerRank.By == "" && run.Name != "" && !run.Is(apps.Serial, apps.Filter) {
+			isBareSrun := run.Launch != nil && run.Launch.Name == "srun" && run.Launch.CoresPerRank.By == ""
+			if isBareSrun && run.Name != "" && !run.Is(apps.Serial, apps.Filter) {
 				return []Finding{found(Warning, s.Trace.Calls[run.Call].Args[0].Span,
 					fmt.Sprintf("in Slurm %s, srun does not take over the job's %d cores per task", version, s.Request.CoresPerTask),
 					"write srun --cpus-per-task=$SLURM_CPUS_PER_TASK")}

@@ -75,8 +75,10 @@ var memoryScope = rule{
 func checkMemoryScope(s *subject) []Finding {
 	const largeShare, largeNode = 16 * job.GiB, 512 * job.GiB
 	r := s.Request
-	if o := s.Options["mem"]; s.isSlurm() && o.Value == "0" && !r.CoresOpen && r.OneNode() && r.Cores < 16 {
-		return []Finding{found(Note, o.Span, "--mem=0 takes all of a node's memory, so no other job can use its idle cores", "ask for the memory that the job needs")}
+	usesPartOfNode := !r.CoresOpen && r.OneNode() && r.Cores < 16
+	if o := s.Options["mem"]; s.isSlurm() && o.Value == "0" && usesPartOfNode {
+		return []Finding{found(Note, o.Span, "--mem=0 takes all of a node's memory, so no other job can use its idle cores",
+			"ask for the memory that the job needs")}
 	}
 	o := s.First("mem-per-cpu", "pmem")
 	each := r.MemPerCore
@@ -90,10 +92,11 @@ func checkMemoryScope(s *subject) []Finding {
 	}
 	// Tasks that may each have a node are not short of memory on one.
 	spread := r.NodeCount() == 0 && r.Tasks > 1
-	if each < largeShare || spread && each < 2*largeShare || containsAny(s.placement(), "scatter") || count < 4 || each*job.Bytes(min(count, 1024)) < largeNode || containsAny(s.placement(), "mem", "large", "big", "fat", "huge", "smp") {
+	total := each * job.Bytes(min(count, 1024))
+	isModest := each < largeShare || count < 4 || total < largeNode
+	if isModest || spread && each < 2*largeShare || containsAny(s.placement(), "scatter", "mem", "large", "big", "fat", "huge", "smp") {
 		return nil
 	}
-	total := each * job.Bytes(min(count, 1024))
 	for _, node := range s.site.Limits.Queues[r.Queue].Nodes {
 		if node.Mem >= total {
 			return nil

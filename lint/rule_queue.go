@@ -70,10 +70,11 @@ func (s *subject) possibleQOS(account string) []string {
 	return append(slices.Sorted(maps.Keys(limits.QOS)), "")
 }
 
-// checkCap reports a job that passes a cap whichever queue and QOS it gets.
+// checkCap reports a job that exceeds a cap whichever queue and QOS it gets.
 func checkCap(s *subject) []Finding {
 	limits, r := s.site.Limits, s.Request
-	if !s.isSlurm() || len(limits.Accounts)+len(limits.QOS) == 0 || r.Cores == 0 || s.Has("overcommit") || !s.hasKnownSize() {
+	hasCaps := s.isSlurm() && len(limits.Accounts)+len(limits.QOS) > 0
+	if !hasCaps || r.Cores == 0 || s.Has("overcommit") || !s.hasKnownSize() {
 		return nil
 	}
 	account := strings.ToLower(s.Options["account"].Value)
@@ -132,7 +133,8 @@ func checkWidth(s *subject) []Finding {
 	queue := s.site.Limits.Queues[queues[0]]
 	width, wide := queue.Width(r.NodeCount(), r.Time)
 	const shortWait = 2 * 3600
-	if !wide || width.Efficiency >= 0.5 || width.Collect < shortWait || !s.fillsNodes(queue) || s.misfitIn(queue) != nil {
+	isWasteful := wide && width.Efficiency < 0.5 && width.Collect >= shortWait
+	if !isWasteful || !s.fillsNodes(queue) || s.misfitIn(queue) != nil {
 		return nil
 	}
 	return []Finding{found(Note, s.First(append([]string{"nodes", "select"}, directive.CoreOptions...)...).Span,
@@ -142,7 +144,7 @@ func checkWidth(s *subject) []Finding {
 
 // fillsNodes reports whether other jobs must leave a node for this one to have it.
 func (s *subject) fillsNodes(queue site.Queue) bool {
-	// Who names only a count of nodes means whole ones.
+	// A request with only a count of nodes means whole ones.
 	if s.isSlurm() && (s.Has("exclusive") || !s.Has("ntasks", "ntasks-per-node", "cpus-per-task")) {
 		return true
 	}

@@ -38,7 +38,9 @@ func checkRanks(s *subject) (findings []Finding) {
 				fmt.Sprintf("give %s a number that divides %d", groups.By, ranks)))
 		}
 		onPurpose := script.HasArg(l.Args, "--oversubscribe", "-oversubscribe", "-O", "--overcommit", "--use-hwthread-cpus")
-		if need := ranks * max(l.CoresPerRank.N, 1); l.Ranks.By != "" && !r.CoresOpen && !onPurpose && l.Name != "aprun" && need > max(r.Cores, 1) {
+		need := ranks * max(l.CoresPerRank.N, 1)
+		exceeds := l.Ranks.By != "" && !r.CoresOpen && need > max(r.Cores, 1)
+		if exceeds && !onPurpose && l.Name != "aprun" {
 			findings = append(findings, s.tooManyRanks(l, need)...)
 		}
 	}
@@ -60,7 +62,8 @@ func (s *subject) tooManyRanks(l *script.Launch, need int) []Finding {
 // expectsWholeNodes is true of the style of sites that give out whole nodes: the
 // job asks for nodes of a kind, and only srun divides their cores.
 func (s *subject) expectsWholeNodes(l *script.Launch) bool {
-	if l == nil || l.Name != "srun" || l.CoresPerRank.By == "" || !s.Has("nodes") || s.Has("cpus-per-task") {
+	srunSetsCores := l != nil && l.Name == "srun" && l.CoresPerRank.By != ""
+	if !srunSetsCores || !s.Has("nodes") || s.Has("cpus-per-task") {
 		return false
 	}
 	_, binds := script.Flag(l.Args, "--cpu-bind", "--cpu_bind")
@@ -76,7 +79,8 @@ func (s *subject) mayFillTheRest(run script.Run) bool {
 	}
 	return slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
 		n, _ := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int()
-		return n > 1 && n <= cores && (n*l.Ranks.N == cores || l.Ranks.N == 1 && n == cores-1)
+		fills := n*l.Ranks.N == cores || l.Ranks.N == 1 && n == cores-1
+		return n > 1 && n <= cores && fills
 	})
 }
 
@@ -91,7 +95,9 @@ func (s *subject) widestRun() (widest script.Run, most int) {
 		if run.Launch == nil && (run.App.Quick || run.Is(apps.Threaded) && threads == 0) {
 			continue
 		}
-		if !known || threads < 1 || run.Job != 0 && (len(s.Runs) > 1 || run.Rounds != 0) || run.Launch == nil && run.Is(apps.Opaque, apps.SelfLaunching) {
+		overlapsOthers := run.Job != 0 && (len(s.Runs) > 1 || run.Rounds != 0)
+		mayLaunch := run.Launch == nil && run.Is(apps.Opaque, apps.SelfLaunching)
+		if !known || threads < 1 || overlapsOthers || mayLaunch {
 			return script.Run{}, 0
 		}
 		if run.Launch != nil {
@@ -111,15 +117,19 @@ func (s *subject) tooFewRanks() []Finding {
 	r := s.Request
 	widest, most := s.widestRun()
 	l := widest.Launch
+	if !s.Trace.Complete || l == nil || r.GPUs > 0 || r.Cores <= r.Nodes {
+		return nil
+	}
 	// One rank may start threads, and one of an interpreter the other ranks.
-	alone := l != nil && (l.Ranks.N < 1 || l.Ranks.N == 1 && (r.NodeCount() < 2 || !widest.Is(apps.MPI, apps.Unlisted)))
-	if !s.Trace.Complete || l == nil || alone || r.GPUs > 0 || r.Cores <= r.Nodes || l.Ranks.N >= r.Ranks() && s.isSlurm() || most*3 > r.Cores*2 ||
-		s.mayFillTheRest(widest) {
+	alone := l.Ranks.N < 1 || l.Ranks.N == 1 && (r.NodeCount() < 2 || !widest.Is(apps.MPI, apps.Unlisted))
+	usesAllTasks := l.Ranks.N >= r.Ranks() && s.isSlurm()
+	if alone || usesAllTasks || most*3 > r.Cores*2 || s.mayFillTheRest(widest) {
 		return nil
 	}
 	nodes, _ := script.Flag(l.Args, "-N", "--nodes")
 	leavesNodes := l.Name == "srun" && nodes.Known && nodes.N < r.Nodes
-	forMemory := l.Placed && !leavesNodes || tookCoresForMemory(r) || s.Options["mem"].Value == "0" || s.Has("exclusive") || widest.Is(apps.Opaque, apps.SelfLaunching)
+	wantsNodeMemory := tookCoresForMemory(r) || s.Options["mem"].Value == "0" || s.Has("exclusive")
+	forMemory := wantsNodeMemory || l.Placed && !leavesNodes || widest.Is(apps.Opaque, apps.SelfLaunching)
 	fix := fmt.Sprintf("drop %s so that the ranks follow the request, or ask for only %s", l.Ranks.By, text.Count(most, "core"))
 	if s.Has("mpiprocs") && l.Ranks.N == r.Ranks() {
 		forMemory = true

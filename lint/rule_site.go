@@ -52,11 +52,13 @@ func checkLimits(s *subject) []Finding {
 	}
 	for _, name := range chosen {
 		// A PBS reservation is a queue that comes and goes.
-		if _, known := limits.Queues[name]; !known && len(names) > 0 && !limits.RoutesJobs && (s.isSlurm() || strings.Trim(name[1:], "0123456789") != "") {
+		mayBeReservation := !s.isSlurm() && strings.Trim(name[min(1, len(name)):], "0123456789") == ""
+		if _, known := limits.Queues[name]; !known && len(names) > 0 && !limits.RoutesJobs && !mayBeReservation {
 			if near, ok := text.Nearest(name, names); ok {
 				fix = "did you mean " + near + "?"
 			}
-			return []Finding{found(Error, s.Options["partition"].Span, fmt.Sprintf("there is no queue %q", text.Clip(name, 40)), strings.TrimPrefix(fix, "ask for less, or "))}
+			return []Finding{found(Error, s.Options["partition"].Span, fmt.Sprintf("there is no queue %q", text.Clip(name, 40)),
+				strings.TrimPrefix(fix, "ask for less, or "))}
 		} else if !known || slices.Contains(fitting, name) {
 			return nil
 		}
@@ -146,6 +148,7 @@ func (s *subject) misfitOn(n site.Node) *misfit {
 	cores, gpus, memory := s.leastOnNode()
 	option := s.First(gpuOptions...)
 	parts := strings.Split(strings.TrimPrefix(strings.Split(option.Value, ",")[0], "gpu:"), ":")
+	namesType := len(parts) == 2 && (option.Name != "gres" || strings.HasPrefix(option.Value, "gpu:"))
 	switch kind := parts[0]; {
 	case n.Cores > 0 && cores > n.Cores && !s.Has("overcommit"):
 		return &misfit{s.First(directive.CoreOptions...), fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.Cores, "core"), cores)}
@@ -155,7 +158,7 @@ func (s *subject) misfitOn(n site.Node) *misfit {
 		return &misfit{option, "has no GPUs"}
 	case gpus > n.GPUs:
 		return &misfit{option, fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.GPUs, "GPU"), gpus)}
-	case gpus > 0 && len(parts) == 2 && len(n.GPUTypes) > 0 && !slices.Contains(n.GPUTypes, kind) && (option.Name != "gres" || strings.HasPrefix(option.Value, "gpu:")):
+	case gpus > 0 && namesType && len(n.GPUTypes) > 0 && !slices.Contains(n.GPUTypes, kind):
 		return &misfit{option, fmt.Sprintf("has no GPU of type %s, only %s", kind, strings.Join(n.GPUTypes, ", "))}
 	}
 	return nil

@@ -53,8 +53,8 @@ func (s *subject) slipInAssignment(_ int, call shell.Call) (Finding, bool) {
 			return found(Error, first.Span, fmt.Sprintf("with the $, this does not set %s: the shell takes it for a command", m[1]), "drop the $"), true
 		}
 	}
-	if second := firstWord(call.Args[1:]); strings.HasPrefix(second, "=") && variableName().MatchString(written) && s.isUnlisted(first) &&
-		(s.written(call.Args[1]) == "=" || s.isRead(written)) {
+	looksLikeAssignment := strings.HasPrefix(firstWord(call.Args[1:]), "=") && variableName().MatchString(written)
+	if looksLikeAssignment && s.isUnlisted(first) && (s.written(call.Args[1]) == "=" || s.isRead(written)) {
 		return found(Error, first.Span, fmt.Sprintf("with a space before the =, this does not set %s: the shell takes it for a command", written),
 			"remove the spaces around the ="), true
 	}
@@ -115,10 +115,11 @@ func (s *subject) slipInTest(_ int, call shell.Call) (Finding, bool) {
 	first := call.Args[0]
 	last := call.Args[len(call.Args)-1]
 	const fix = "put a space after [ and before ]"
+	isUnclosed := first.Text == "[" && last.Text != "]"
 	switch written := s.written(first); {
-	case first.Text == "[" && last.Text != "]" && joinedTests().MatchString(s.after(last.Span)):
+	case isUnclosed && joinedTests().MatchString(s.after(last.Span)):
 		return found(Error, last.Span, "this test fails whatever is true, since && and || end it before its ]", "give each test its own [ ], or use [[ ]]"), true
-	case first.Text == "[" && last.Text != "]" && len(call.Args) > 1 && (last.Known() || strings.HasSuffix(s.written(last), "]")):
+	case isUnclosed && len(call.Args) > 1 && (last.Known() || strings.HasSuffix(s.written(last), "]")):
 		return found(Error, last.Span, "this test fails whatever is true, since it has no ] of its own", fix), true
 	case strings.HasPrefix(written, "[") && written != "[" && strings.HasSuffix(s.written(last), "]"):
 		return found(Error, first.Span, fmt.Sprintf("this is no test: the shell looks for a command named %s", written), fix), true

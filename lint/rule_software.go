@@ -29,6 +29,7 @@ func checkConda(s *subject) []Finding {
 		s.env["BASH_FUNC_conda%%"] != ""
 	for _, call := range s.Trace.Calls {
 		name := command(call)
+		isConda := name == "conda" || name == "mamba" || name == "micromamba"
 		verb, _ := moduleVerb(call)
 		switch loaded := loadedModules(call); {
 		case name == "source" || name == "." || name == "eval":
@@ -49,7 +50,7 @@ func checkConda(s *subject) []Finding {
 			if slices.ContainsFunc(loaded, func(m shell.Word) bool { return !m.Known() || containsAny(m.Text, "conda", "mamba", "forge", "python") }) {
 				return nil
 			}
-		case (name == "conda" || name == "mamba" || name == "micromamba") && len(call.Args) > 1 && call.Args[1].Text == "activate":
+		case isConda && len(call.Args) > 1 && call.Args[1].Text == "activate":
 			hook := name + " shell hook -s bash"
 			if name == "conda" {
 				hook = "conda shell.bash hook"
@@ -102,21 +103,25 @@ func checkModulesLast(s *subject) (findings []Finding) {
 	works := map[int]bool{}
 	lastIn := map[int]int{}
 	for _, run := range s.Runs {
-		works[run.Call], lastIn[run.Subshell] = true, run.Call
+		works[run.Call] = true
+		lastIn[run.Subshell] = run.Call
 	}
 	unused := -1
 	for i, call := range s.Trace.Calls[:min(len(s.Trace.Calls), mostFollowed)] {
 		verb, operands := moduleVerb(call)
+		loads := verb == "load" && len(operands) > 0
+		inSubshell := call.Subshell != 0 && call.Job == 0
 		switch {
-		case verb == "load" && len(operands) > 0 && call.Subshell != 0 && call.Job == 0 && lastIn[call.Subshell] < i+1 && !s.subshellGoesOn(i):
+		case loads && inSubshell && lastIn[call.Subshell] < i+1 && !s.subshellGoesOn(i):
 			findings = append(findings, found(Error, call.Args[0].Span, "this loads the module in a subshell, so the rest of the script does not get it",
 				"take it out of the pipe or the brackets"))
-		case verb == "load" && len(operands) > 0 && !call.Conditional && call.Subshell == 0 && unused < 0:
+		case loads && !call.Conditional && call.Subshell == 0 && unused < 0:
 			unused = i
 		case verb == "purge" && unused >= 0 && !call.Conditional && call.Subshell == 0:
 			if !s.loadsAgain(i, loadedModules(s.Trace.Calls[unused])[0].Text) {
 				findings = append(findings, found(Warning, call.Args[0].Span,
-					fmt.Sprintf("this unloads the modules from line %d before anything has used them", s.Trace.Calls[unused].Args[0].Span.Line), "purge first, then load"))
+					fmt.Sprintf("this unloads the modules from line %d before anything has used them", s.Trace.Calls[unused].Args[0].Span.Line),
+					"purge first, then load"))
 			}
 			unused = -1
 		case works[i] || script.HasArg(call.Args, "activate"):
@@ -192,8 +197,9 @@ func (s *subject) findModule(folders []string, module string) (files []string, k
 		}
 		for _, name := range names {
 			bare := strings.TrimSuffix(name, ".lua")
+			matchesVersion := strings.HasPrefix(bare, leaf) || leaf == "default" || leaf == "latest"
 			switch {
-			case bare == leaf || parent != "" && (strings.HasPrefix(bare, leaf) || leaf == "default" || leaf == "latest"):
+			case bare == leaf || parent != "" && matchesVersion:
 				files = append(files, path.Join(folder, parent, name))
 			case bare == ".modulerc":
 				if aliases, _ := s.disk.Read(path.Join(folder, parent, name)); strings.Contains(aliases, leaf) {
@@ -207,7 +213,7 @@ func (s *subject) findModule(folders []string, module string) (files []string, k
 	return files, true, others
 }
 
-// opensMore reports whether a module may put more modules within reach.
+// opensMore reports whether loading a module may make more modules available.
 func (s *subject) opensMore(files []string) bool {
 	return slices.ContainsFunc(files, func(file string) bool {
 		if versions, _ := s.disk.List(file); len(versions) > 0 {
@@ -221,7 +227,7 @@ func (s *subject) opensMore(files []string) bool {
 	})
 }
 
-// changesPath reports whether a call may put more programs within reach.
+// changesPath reports whether a call may make more programs available.
 func changesPath(call shell.Call) bool {
 	verb, _ := moduleVerb(call)
 	return verb != "" || slices.Contains([]string{"source", ".", "eval", "alias", "spack", "use", "shopt"}, command(call)) || script.HasArg(call.Args, "activate")

@@ -26,7 +26,8 @@ func (s *subject) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
 	}
 	for _, read := range s.Trace.Reads {
 		shown := read.By == "<<" || showsText().MatchString(read.By)
-		if seen[read.Name] || guarded[read.Name] || shown || read.Conditional || !wanted(read) {
+		isHarmless := guarded[read.Name] || shown || read.Conditional
+		if isHarmless || seen[read.Name] || !wanted(read) {
 			continue
 		}
 		if tried == mostFindingsPerRule {
@@ -56,7 +57,7 @@ func (s *subject) isUsed(name string) bool {
 	return count > 1
 }
 
-// counterparts are one meaning under Slurm, PBS, Torque and other schedulers.
+// counterparts lists, in each row, the names of one variable under Slurm, PBS, Torque and other schedulers.
 var counterparts = [][]string{
 	{"SLURM_SUBMIT_DIR", "PBS_O_WORKDIR", "PBS_O_WORKDIR", "SGE_O_WORKDIR", "LS_SUBCWD"},
 	{"SLURM_JOB_ID", "PBS_JOBID", "PBS_JOBID", "SLURM_JOBID", "LSB_JOBID"},
@@ -114,7 +115,8 @@ func checkForeignVariables(s *subject) (findings []Finding) {
 		}
 		// Some PBS sites go on setting these for the sake of old scripts.
 		kept := s.Dialect == directive.PBS && strings.HasPrefix(read.Name, "PBS_NUM_")
-		findings = append(findings, found(unless(kept, Error), read.Span, fmt.Sprintf("%s does not set $%s, so it is empty here", s.Dialect.Title(), read.Name), fix))
+		findings = append(findings, found(unless(kept, Error), read.Span,
+			fmt.Sprintf("%s does not set $%s, so it is empty here", s.Dialect.Title(), read.Name), fix))
 	}
 	return findings
 }
@@ -124,7 +126,10 @@ func (s *subject) hasBothHeaders() bool {
 	has := func(marker string) bool {
 		return slices.ContainsFunc(header, func(line string) bool { return strings.HasPrefix(line, marker) })
 	}
-	return has(s.Dialect.Marker()) && (s.foreignLine() > 0 || s.isSlurm() && (has("#PBS") || has("#BSUB")))
+	if !has(s.Dialect.Marker()) {
+		return false
+	}
+	return s.foreignLine() > 0 || s.isSlurm() && (has("#PBS") || has("#BSUB"))
 }
 
 var unsetSchedulerVariable = rule{
@@ -140,8 +145,12 @@ func checkUnsetVariables(s *subject) (findings []Finding) {
 	index := script.IndexVariables[s.Dialect]
 	settled := s.isSettled(slices.Concat(coreOptions, gpuOptions)...)
 	for _, read := range s.reliedOn(func(read shell.Read) bool {
+		if read.Empty && settled {
+			return true
+		}
 		// An array is often asked for on the command line, which only the wrapper sees.
-		return read.Empty && settled || read.Name == index && s.opts.Submitting && !s.Has("array") && s.env[index] == "" && s.isSettled("array") && !s.Mentions(index+"=")
+		lacksIndex := read.Name == index && s.opts.Submitting && !s.Has("array") && s.env[index] == ""
+		return lacksIndex && s.isSettled("array") && !s.Mentions(index+"=")
 	}) {
 		f := found(Error, read.Span, fmt.Sprintf("$%s is empty, because the job is no array", read.Name), "ask for an array, or give the variable a default")
 		if options := script.SetBy[read.Name]; options != nil {

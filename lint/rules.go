@@ -51,7 +51,7 @@ type Rule struct {
 	Portable bool `json:"portable"`
 }
 
-// Rules returns every rule, with like ones together.
+// Rules returns every rule, with related ones together.
 func Rules() []Rule {
 	all := make([]Rule, len(rules))
 	for i, r := range rules {

@@ -37,7 +37,7 @@ func readSilencers(s *script.Script) (silencers []silencer) {
 }
 
 func (s *subject) silences(f Finding) bool {
-	// That the owner did not want to be told makes a restart no safer.
+	// A silenced finding still makes a restart unsafe.
 	return !s.opts.Restarting && slices.ContainsFunc(s.silenced, func(c silencer) bool {
 		return (c.wholeFile || c.span.Line == f.span.Line) && (slices.Contains(c.rules, f.Rule) || slices.Contains(c.rules, "all"))
 	})

@@ -11,7 +11,7 @@ import (
 	"jobcoach/lint/internal/disk"
 )
 
-// subject is a script under examination, with all that rules may know of it.
+// analysis is a script being checked, with all that rules may know of it.
 type subject struct {
 	*script.Script
 	*directive.Submission
@@ -23,7 +23,7 @@ type subject struct {
 	// limits are those that the rules have reached.
 	limits []string
 
-	// These are worked out once, by the methods of like names.
+	// These are worked out once, by the methods with similar names.
 	lateLines, misspeltLines cached[[]ignoredLine]
 	peakDemand               cached[*demand]
 	fileHistory              cached[*history]
@@ -49,7 +49,7 @@ func (c *cached[T]) get(work func() T) T {
 
 func (s *subject) isSlurm() bool { return s.Dialect == directive.Slurm }
 
-// wording picks the words for the script's scheduler.
+// byScheduler picks the text for the script's scheduler.
 func (s *subject) wording(slurm, pbs string) string {
 	if s.isSlurm() {
 		return slurm
@@ -117,7 +117,7 @@ func (s *subject) isSettled(names ...string) bool {
 	})
 }
 
-// bystanders are the options that have no bearing on a job's size.
+// nonSizeOptions are the options that do not affect a job's size.
 func (s *subject) bystanders() (options []directive.Option) {
 	for _, name := range []string{"time", "walltime", "job-name", "mail-type", "dependency", "array", "partition", "account"} {
 		options = append(options, s.Options[name])
@@ -138,8 +138,8 @@ func containsAny(s string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
 }
 
-// placement is all that names where a job runs, in which sites spell out GPUs,
-// large memory and debugging.
+// placement joins the values that say where a job runs. Sites' names for these
+// reveal GPUs, large memory and debugging queues.
 func (s *subject) placement() string {
 	words := []string{s.Request.Queue}
 	for name, o := range s.Options {

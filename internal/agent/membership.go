@@ -17,11 +17,11 @@ type claim struct {
 	uid      uint64
 }
 
-// identity is what a process shows of its place.
+// identity is what a process shows of the job that it belongs to.
 type identity struct {
 	looks int
 	claim claim
-	// keeper is a scheduler's own process. It reaps a job's tasks, and is no
+	// daemon marks a scheduler's own process. It reaps a job's tasks, and is no
 	// part of the job's work.
 	keeper, isMom bool
 	// named is the job in its environment, which anyone can write.

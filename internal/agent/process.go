@@ -17,7 +17,7 @@ import (
 // ticksPerSecond is USER_HZ, which is the same on every Linux that runs Go.
 const ticksPerSecond = 100
 
-// process is one look at a process. With its start, a pid is never ambiguous.
+// process is one sample of a process. With its start, a pid is never ambiguous.
 type process struct {
 	proc                 procfs.Proc
 	pid, parent, session int
@@ -27,7 +27,7 @@ type process struct {
 	// own and reaped are CPU seconds: its threads', and its ended children's.
 	own, reaped float64
 
-	// missed counts the looks in a row that could not read it.
+	// missed counts the samples in a row that could not read it.
 	missed int
 
 	// These are read once.
@@ -37,7 +37,7 @@ type process struct {
 	// owed is time of ended children that was counted, and is not yet in reaped.
 	owed    float64
 	threads map[int]thread
-	// ownShare is the part of its resident memory that it answers for, as of
+	// ownShare is the part of its resident memory that is charged to it, as of
 	// the sample sharedAt; 0 is not known.
 	ownShare float64
 	sharedAt int
@@ -80,7 +80,8 @@ func (s *Sampler) list() (map[int]*process, error) {
 		p.session = stat.Session
 		p.start = stat.Starttime
 		p.name = stat.Comm
-		p.threadCount, p.missed = stat.NumThreads, 0
+		p.threadCount = stat.NumThreads
+		p.missed = 0
 		p.own = float64(stat.UTime+stat.STime) / ticksPerSecond
 		p.reaped = float64(stat.CUTime+stat.CSTime) / ticksPerSecond
 		const kernelThread = 0x00200000

@@ -56,19 +56,33 @@ var (
 	jobID    = text.Pattern(`^\d{1,12}(\[\d{1,10}\])?$`)
 )
 
+func (u Use) isPlausible(reportedAt time.Time) bool {
+	const maxCores, maxNameLength = 1e6, 256
+	isBadProcess := func(p job.Process) bool {
+		return len(p.Program) > maxNameLength || p.Depth < 0 || p.Depth > len(u.Tree)
+	}
+	switch {
+	case !jobID().MatchString(u.ID) || len(u.Program)+len(u.User) > maxNameLength:
+		return false
+	case u.Span <= 0 || u.End.After(reportedAt):
+		return false
+	case min(u.Used, u.Wanted, u.GPUs.Value) < 0 || max(u.Used, u.Wanted, u.GPUs.Value) > maxCores || u.Mem < 0:
+		return false
+	}
+	return len(u.Levels) == 0 && !slices.ContainsFunc(u.Tree, isBadProcess)
+}
+
 // Check refuses a report that no agent would send.
 func (r Report) Check(now time.Time) error {
-	const mostSkew, mostCores, longestName = 5 * time.Minute, 1e6, 256
+	const maxSkew = 5 * time.Minute
 	if !nodeName().MatchString(r.Node) {
 		return fmt.Errorf("%q is no name for a node", text.Clip(r.Node, 40))
 	}
-	if r.At.IsZero() || r.At.Sub(now) > mostSkew {
+	if r.At.IsZero() || r.At.Sub(now) > maxSkew {
 		return errors.New("the node's clock is unset, or over 5 minutes ahead of the server's")
 	}
 	for _, u := range r.Jobs {
-		if !jobID().MatchString(u.ID) || u.Span <= 0 || u.End.After(r.At) || len(u.Program)+len(u.User) > longestName ||
-			min(u.Used, u.Wanted, u.GPUs.Value) < 0 || max(u.Used, u.Wanted, u.GPUs.Value) > mostCores || u.Mem < 0 || len(u.Levels) > 0 ||
-			slices.ContainsFunc(u.Tree, func(p job.Process) bool { return len(p.Program) > longestName || p.Depth < 0 || p.Depth > len(u.Tree) }) {
+		if !u.isPlausible(r.At) {
 			return fmt.Errorf("the figures of job %q are out of range", text.Clip(u.ID, 40))
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"jobcoach/internal/proc"
 )
 
-// Sampler measures a node by comparing each look with the one before.
+// Sampler measures a node by comparing each sample with the one before.
 type Sampler struct {
 	// Node is the name in its reports, and Disk a folder whose file system they describe.
 	Node, Disk string
@@ -30,7 +30,7 @@ type Sampler struct {
 	looks     int
 	at        time.Time
 	processes map[int]*process
-	// newest is the start of the youngest process at the last look.
+	// newest is the start of the youngest process at the last sample.
 	newest    uint64
 	busy      float64
 	userNames map[uint64]string
@@ -89,7 +89,7 @@ func (s *Sampler) Sample(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
-// earlier returns the last look at the same process, or nil.
+// earlier returns the last sample of the same process, or nil.
 func earlier(looks map[int]*process, p *process) *process {
 	if other := looks[p.pid]; other != nil && other.start == p.start {
 		return other
@@ -118,7 +118,7 @@ func (s *Sampler) chargeEnded(now map[int]*process) {
 }
 
 // cpuSince returns the CPU time of a process, and of its children that came and
-// went, since the last look.
+// went, since the last sample.
 func (s *Sampler) cpuSince(p *process) float64 {
 	before := earlier(s.processes, p)
 	if before == nil {
@@ -127,7 +127,7 @@ func (s *Sampler) cpuSince(p *process) float64 {
 		}
 		before = &process{}
 	}
-	// A child may be reaped just after its parent was read, so a debt stands for one more look.
+	// A child may be reaped just after its parent was read, so a debt stands for one more sample.
 	reaped := max(p.reaped-before.reaped-before.owed, 0)
 	reaped, p.owed = max(reaped-p.owed, 0), max(p.owed-reaped, 0)
 	own := max(p.own-before.own, 0)
@@ -174,7 +174,7 @@ func (s *Sampler) work(members []*process, window float64) job.Point {
 	return point
 }
 
-// followThreads returns what a process's threads ran and waited since the last look.
+// followThreads returns what a process's threads ran and waited since the last sample.
 func (s *Sampler) followThreads(p *process, window float64) (sum thread) {
 	const atWork = 0.25
 	before := p.threads

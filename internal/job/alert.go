@@ -32,7 +32,7 @@ type Advice struct {
 	// Lately is how long a job that began well has been idle, at RecentLoad.
 	Lately     Seconds `json:"lately_seconds,omitempty"`
 	RecentLoad float64 `json:"recent_load,omitempty"`
-	// PeakLoad is the most cores seen busy between two looks at the job.
+	// PeakLoad is the most cores seen busy between two samples of the job.
 	PeakLoad float64 `json:"peak_load,omitempty"`
 	Edits    []Edit  `json:"edits,omitempty"`
 	// Instead is a way to use the cores, rather than give them up.
@@ -71,7 +71,7 @@ type Alert struct {
 	Would Action `json:"would,omitempty"`
 	// Reason says why no more was done.
 	Reason string `json:"reason,omitempty"`
-	// Like counts the like jobs whose waste was added up to raise the alert.
+	// Like counts the similar jobs whose waste was added up to raise the alert.
 	Like int `json:"like,omitempty"`
 	// By names whoever asked for the action, if the monitor did not choose it.
 	By string `json:"by,omitempty"`

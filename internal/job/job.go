@@ -4,6 +4,7 @@ package job
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +28,7 @@ const (
 
 // Ended reports whether the job is over for good.
 func (s State) Ended() bool {
-	return s == Completed || s == Failed || s == Timeout || s == OutOfMemory || s == Cancelled
+	return slices.Contains([]State{Completed, Failed, Timeout, OutOfMemory, Cancelled}, s)
 }
 
 // Unlimited is the time limit of a job that has none.
@@ -76,7 +77,7 @@ type Job struct {
 	// FirstNodeOnly says that use was measured on the first of several nodes.
 	FirstNodeOnly bool `json:"first_node_only,omitempty"`
 
-	// Work is alike for jobs that run the same programs, and Script names the
+	// Work is the same for jobs that run the same programs, and Script names the
 	// stored copy of its script.
 	Work   string `json:"work,omitempty"`
 	Script string `json:"script_id,omitempty"`
@@ -96,7 +97,7 @@ type Job struct {
 	Hosts Hosts `json:"hosts,omitzero"`
 }
 
-// Answer is an owner's word on a restart.
+// Answer is an owner's consent to a restart, or refusal of one.
 type Answer string
 
 // The answers.
@@ -178,7 +179,7 @@ func (j Job) Load() (float64, bool) {
 	return float64(j.CPU.Value / j.Elapsed.Value), true
 }
 
-// CoresChosen returns the cores that the owner answers for. Schedulers round a
+// CoresChosen returns the cores that the owner is responsible for. Schedulers round a
 // request up to whole cores of two hardware threads, which is nobody's waste.
 func (j Job) CoresChosen() int {
 	if j.CoresAsked > 0 && j.Cores <= 2*j.CoresAsked {

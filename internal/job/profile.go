@@ -25,7 +25,7 @@ type Profile struct {
 }
 
 const (
-	// staleAfter is how long a silent agent's word holds for a running job.
+	// staleAfter is how long an agent's last report counts for a running job.
 	staleAfter = 10 * time.Minute
 	// enough is the share of a run that must have been seen.
 	enough = 0.8
@@ -103,7 +103,7 @@ func total(points []Point) (all Point) {
 	return all
 }
 
-// gpuIdle can cost a job its life, so it counts only unbroken time up to now.
+// gpuIdle can get a job cancelled, so it counts only unbroken time up to now.
 func (j Job) gpuIdle(points []Point, now time.Time) (idle Seconds) {
 	if last := points[len(points)-1]; j.State == Running && now.Sub(last.End) > (2*last.Span+30).Duration() {
 		return 0

@@ -34,7 +34,8 @@ func (j Job) RefusesConsent() error {
 	case j.GPUs > 0:
 		return fmt.Errorf("job %s uses a GPU, and such a job is never restarted: cancel it, and submit it with fewer cores", j.ID)
 	case j.NoRerun && j.Answer != Keep:
-		return fmt.Errorf("job %s is marked as not rerunnable (--no-requeue or -r n), and such a job is never restarted: cancel it, and submit it with fewer cores. "+
+		return fmt.Errorf("job %s is marked as not rerunnable (--no-requeue or -r n), and such a job is never restarted: "+
+			"cancel it, and submit it with fewer cores. "+
 			"Under PBS jobcoach keep sets that mark too, and qalter -r y takes it back", j.ID)
 	}
 	return nil

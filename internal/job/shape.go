@@ -9,7 +9,7 @@ type Shape struct {
 	// At most one of the two memory fields is set.
 	MemPerNode Bytes `json:"mem_per_node_bytes,omitempty"`
 	MemPerCore Bytes `json:"mem_per_core_bytes,omitempty"`
-	// Native is the scheduler's own wording of the shape that this one came from.
+	// Native is the scheduler's own syntax of the shape that this one came from.
 	Native string `json:"native,omitempty"`
 }
 

@@ -22,7 +22,7 @@ type Point struct {
 	BusyThreads int    `json:"busy_threads,omitempty"`
 	// GPUs is the number of GPUs that were kept busy.
 	GPUs Maybe[float64] `json:"gpus_used,omitzero"`
-	// Levels keep the peaks of a point that was joined from unlike ones.
+	// Levels keep the peaks of a point that was joined from different ones.
 	Levels []Level `json:"levels,omitempty"`
 }
 
@@ -57,11 +57,11 @@ type Timeline struct {
 // mostPoints bounds a timeline, however long the job runs.
 const mostPoints = 32
 
-// alike is the relative difference below which points are one phase.
+// samePhase is the relative difference below which points are one phase.
 const alike = 0.05
 
-// Add appends a point, unless it is a repeat. Like points are joined at once,
-// and the most alike when there are too many; the latest always stands alone.
+// Add appends a point, unless it is a repeat. Similar points are joined at once,
+// and the most similar when there are too many; the latest always stands alone.
 func (t *Timeline) Add(p Point) {
 	n := len(t.Points)
 	if n > 0 && !p.End.After(t.Points[n-1].End) {
@@ -86,7 +86,7 @@ func (t *Timeline) Add(p Point) {
 	t.join(best)
 }
 
-// difference is large across a gap, which may part two attempts, and between
+// difference is large across a gap, which may separate two attempts, and between
 // an idle GPU and any other.
 func difference(a, b Point) float64 {
 	const apart = 100
@@ -106,7 +106,10 @@ func (t *Timeline) join(i int) {
 	if a.Wanted*float64(a.Span) > b.Wanted*float64(b.Span) {
 		joined = a
 	}
-	joined.End, joined.Span, joined.Used, joined.Wanted = b.End, a.Span+b.Span, mean(a.Used, b.Used), mean(a.Wanted, b.Wanted)
+	joined.End = b.End
+	joined.Span = a.Span + b.Span
+	joined.Used = mean(a.Used, b.Used)
+	joined.Wanted = mean(a.Wanted, b.Wanted)
 	joined.Levels = fewLevels(slices.Concat(a.levels(), b.levels()))
 	joined.Mem = max(a.Mem, b.Mem)
 	joined.VMem = max(a.VMem, b.VMem)

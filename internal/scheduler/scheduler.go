@@ -57,7 +57,7 @@ type Node struct {
 	MemAllocated   job.Maybe[job.Bytes]
 	CoresUsed      job.Maybe[float64]
 	MemUsed        job.Bytes
-	// CoresDue is how many cores its load should by now show at work.
+	// CoresDue is how many busy cores its load should show by now.
 	CoresDue float64
 }
 
@@ -112,9 +112,9 @@ type Query struct {
 type History interface {
 	// Jobs returns every attempt that matches, with its use, oldest first.
 	Jobs(ctx context.Context, q Query) (Listing, error)
-	// LongestQuery is the period of everyone's jobs that is fit to ask for at once.
+	// LongestQuery is the longest period of everyone's jobs to ask for at once.
 	LongestQuery() time.Duration
-	// Answer leaves the owner's word on a running job, where the monitor will
+	// Answer records the owner's consent or refusal on a running job, where the monitor will
 	// find it. The scheduler lets only the owner and admins do so. The user who
 	// gives it comes back as the job's AnsweredBy.
 	Answer(ctx context.Context, j job.Job, answer job.Answer, by string) error

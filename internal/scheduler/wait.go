@@ -16,7 +16,7 @@ type Waiter interface {
 	Wait(ctx context.Context, id string) (Wait, error)
 }
 
-// Patience is how long Wait gives the job's own record, and again all the rest.
+// WaitTimeout bounds Wait's query for the job's own record, and again all its other queries.
 const Patience = 10 * time.Second
 
 // Wait is a pending job and its surroundings. A zero field is unknown.

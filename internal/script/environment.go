@@ -112,7 +112,9 @@ func (s *Script) slurmVariables(g given, r directive.Request) {
 	g.set(int(r.MemPerNode/job.MiB), "SLURM_MEM_PER_NODE")
 	g.set(int(r.MemPerCore/job.MiB), "SLURM_MEM_PER_CPU")
 	for name, options := range SetBy {
-		if !sub.Has(options...) && sub.Given > 0 && !sub.Heterogeneous && s.how.Env[name] == "" && (g[name] == "" || g[name] == shell.Unknown) {
+		lacksOption := !sub.Has(options...) && sub.Given > 0 && !sub.Heterogeneous
+		hasValue := s.how.Env[name] != "" || g[name] != "" && g[name] != shell.Unknown
+		if lacksOption && !hasValue {
 			g[name] = ""
 		}
 	}

@@ -28,7 +28,7 @@ type wrapper struct {
 	// operands counts the words between the options and the command.
 	operands int
 
-	// encloses runs the command among other files and programs than ours.
+	// encloses says that the command sees other files and programs than we do, as in a container.
 	encloses                     bool
 	launcher                     bool
 	rankFlags, coreFlags, placed string

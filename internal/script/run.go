@@ -93,7 +93,9 @@ var stillWork = apps.App{Kind: apps.Filter}
 
 // identify returns the work that a call does, if it does any.
 func identify(call shell.Call, catalog *apps.Catalog) (Run, bool) {
-	if first := call.Args[0].Text; call.Hook || (first == "source" || first == ".") && (shell.SetsUpEnvironment(call.Args) || isSettings(call.Args)) {
+	first := call.Args[0].Text
+	sourcesSetup := (first == "source" || first == ".") && (shell.SetsUpEnvironment(call.Args) || isSettings(call.Args))
+	if call.Hook || sourcesSetup {
 		return Run{}, false
 	}
 	c := unwrap(call)
@@ -196,7 +198,9 @@ func threadsOf(run Run, openMP *shell.Word) Count {
 	if openMP != nil && app.OpenMP {
 		return CountOf(OpenMPVariable, *openMP)
 	}
-	if run.Is(apps.Serial, apps.Filter) || run.Name == "tar" && !mayCompressInParallel(run.Args) || run.Is(apps.MPI) && !app.OpenMP && len(app.ThreadFlags) == 0 {
+	isSerialTar := run.Name == "tar" && !mayCompressInParallel(run.Args)
+	isPureMPI := run.Is(apps.MPI) && !app.OpenMP && len(app.ThreadFlags) == 0
+	if run.Is(apps.Serial, apps.Filter) || isSerialTar || isPureMPI {
 		return Count{N: 1, Known: true}
 	}
 	if app.DefaultThreads == 0 || mayHideFlag(run.Args) {
@@ -211,7 +215,9 @@ var threadsName = text.Pattern(`(?i)^(n|num|nb)?_?(threads?|cpus?|cores)$`)
 // where we do not know the program's flags.
 func namedCount(args []shell.Word) (Count, bool) {
 	for i := 1; i < len(args); i++ {
-		if flag := args[i-1].Text; args[i].Variable != "" && strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && threadsName().MatchString(args[i].Variable) {
+		flag := args[i-1].Text
+		followsFlag := strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=")
+		if followsFlag && args[i].Variable != "" && threadsName().MatchString(args[i].Variable) {
 			return CountOf(flag, args[i]), true
 		}
 	}
@@ -221,7 +227,8 @@ func namedCount(args []shell.Word) (Count, bool) {
 // mayCompressInParallel is false for a tar that starts no more than gzip or bzip2.
 func mayCompressInParallel(args []shell.Word) bool {
 	return len(args) == 0 || !args[0].Known() || strings.ContainsAny(args[0].Text, "IJa") || slices.ContainsFunc(args, func(w shell.Word) bool {
-		return w.Text == "-I" || w.Text == "-J" || strings.HasPrefix(w.Text, "--use") || strings.HasSuffix(w.Text, "xz") || strings.Contains(w.Text, "zst")
+		choosesCompressor := w.Text == "-I" || w.Text == "-J" || strings.HasPrefix(w.Text, "--use")
+		return choosesCompressor || strings.HasSuffix(w.Text, "xz") || strings.Contains(w.Text, "zst")
 	})
 }
 
@@ -234,7 +241,8 @@ var fileName = text.Pattern(`(?i)file|dir|path|read|sample|fast[aq]|f[aq]\d?$|[b
 func mayHideFlag(args []shell.Word) bool {
 	for i, arg := range args {
 		afterOption := i > 0 && strings.HasPrefix(args[i-1].Text, "-")
-		if arg.Text == shell.Unknown && !afterOption && !arg.Single && (!fileName().MatchString(arg.Variable) || optionsName().MatchString(arg.Variable)) {
+		mayBeWords := arg.Text == shell.Unknown && !afterOption && !arg.Single
+		if mayBeWords && (!fileName().MatchString(arg.Variable) || optionsName().MatchString(arg.Variable)) {
 			return true
 		}
 	}

@@ -24,7 +24,7 @@ var ErrTooLarge = fmt.Errorf("the script is larger than the limit of %s", job.By
 
 // Submitted is how a script was handed to the scheduler.
 type Submitted struct {
-	// Dialect, Hint, AnyPBS, Plugins and SlurmVersion are as in submit.Input.
+	// Dialect, Hint, AnyPBS, Plugins and SlurmVersion are as in directive.Input.
 	Dialect, Hint directive.Dialect
 	AnyPBS        bool
 	Plugins       []string
@@ -54,7 +54,7 @@ func Environment(entries []string) map[string]string {
 	return env
 }
 
-// Script is a job script, read.
+// Script is a parsed job script.
 type Script struct {
 	// Lines are without their endings, and without a byte-order mark.
 	Lines []string
@@ -83,7 +83,8 @@ func Parse(source []byte, how Submitted) (*Script, error) {
 	}
 	s.normalise()
 	s.Lines = strings.Split(strings.TrimSuffix(s.source, "\n"), "\n")
-	s.code, s.Interpreter = strings.ToLower(withoutComments(s.Lines)), interpreter(s.Lines[0])
+	s.code = strings.ToLower(withoutComments(s.Lines))
+	s.Interpreter = interpreter(s.Lines[0])
 	header := s.Lines
 	if how.Wrapped {
 		s.Interpreter, header = "sh", nil

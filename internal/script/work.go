@@ -25,14 +25,14 @@ func (s *Script) Work() string {
 			continue
 		case hasCode && code.Base() != "" && code.Text != run.Program.Text:
 			name += " " + withoutNumbers(code.Base())
-		case name == "" || run.Is(apps.Interpreter) && !hasCode || hasCode && code.Base() == "":
+		case name == "", run.Is(apps.Interpreter) && !hasCode, hasCode && code.Base() == "":
 			vague = true
 		}
 		programs = append(programs, name)
 	}
 	slices.Sort(programs)
 	work := strings.TrimLeft(strings.Join(slices.Compact(programs), ", "), ", ")
-	// Where the programs do not tell, the words of the code must.
+	// Where the programs' names are not enough, a hash of the code stands in.
 	const longest = 100
 	switch {
 	case vague || work == "" && len(s.Runs) > 0:

@@ -91,7 +91,7 @@ func (l Limits) QOSCap(qos, queue string) (Cap, bool) {
 
 // AccountCap returns the lowest cap on an account and those above it.
 func (l Limits) AccountCap(account string) (lowest Cap, found bool) {
-	// The count ends a circle of parents.
+	// The count stops a cycle of parents.
 	for range len(l.Accounts) {
 		a, known := l.Accounts[account]
 		if !known {

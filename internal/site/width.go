@@ -26,7 +26,8 @@ func (q Queue) Width(nodes int, length job.Seconds) (Width, bool) {
 	const fewestNodes, leastShare, month = 4, 0.1, 30 * 24 * 3600
 	n := float64(nodes)
 	m := float64(q.NodeCount)
-	if nodes < fewestNodes || n < leastShare*m || n > m || q.MaxTime <= 0 || length <= 0 {
+	isWide := nodes >= fewestNodes && n >= leastShare*m && n <= m
+	if !isWide || q.MaxTime <= 0 || length <= 0 {
 		return Width{}, false
 	}
 	collect := n * float64(q.MaxTime/time.Second) / m
@@ -38,7 +39,7 @@ func (q Queue) Width(nodes int, length job.Seconds) (Width, bool) {
 	}, true
 }
 
-// String words the cost as the rest of a sentence.
+// String describes the cost as the rest of a sentence.
 func (w Width) String() string {
 	collect := fmt.Sprintf("%.0f h", w.Collect/3600)
 	if w.Collect < 2*3600 {

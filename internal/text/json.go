@@ -6,8 +6,8 @@ import (
 	quickjson "github.com/segmentio/encoding/json"
 )
 
-// FromJSON is for records that are read by the ten thousand. The standard library
-// has the last word on one that fails, since its errors name the field.
+// FromJSON decodes quickly, for records that are read by the ten thousand. A record that
+// fails is decoded again by the standard library, whose errors name the field.
 func FromJSON[T any](data []byte) (T, error) {
 	var quick T
 	if quickjson.Unmarshal(data, &quick) == nil {

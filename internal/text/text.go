@@ -1,5 +1,5 @@
 // Package text handles words that users wrote: showing them safely, decoding
-// the files they come in, and guessing what a slip was meant to be.
+// the files they come in, and guessing what a typo was meant to be.
 package text
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Visible returns s as one line that cannot steer a terminal or a mail header.
+// Visible returns s as one line that cannot control a terminal or a mail header.
 // Control characters, invisible ones and invalid bytes become escapes.
 func Visible(s string) string {
 	var b strings.Builder
@@ -54,7 +54,7 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Nearest returns the candidate that word is most likely a slip for.
+// Nearest returns the candidate that word is most likely a typo for.
 func Nearest(word string, candidates []string) (string, bool) {
 	const longestWord = 64
 	if len(word) > longestWord {

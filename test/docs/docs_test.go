@@ -69,7 +69,10 @@ func calls(t *testing.T, example string) (all [][]string) {
 				require.NoError(t, syntax.NewPrinter().Print(&written, word))
 				words = append(words, strings.Trim(written.String(), `'"`))
 			}
-			if at := slices.IndexFunc(words, func(w string) bool { return w == "jobcoach" || w == "./cmd/jobcoach" }); at == 0 || at == 1 && words[0] == "sudo" || at == 2 && words[1] == "run" {
+			at := slices.IndexFunc(words, func(w string) bool { return w == "jobcoach" || w == "./cmd/jobcoach" })
+			afterSudo := at == 1 && words[0] == "sudo"
+			afterGoRun := at == 2 && words[1] == "run"
+			if at == 0 || afterSudo || afterGoRun {
 				all = append(all, words[at+1:])
 			}
 		}
@@ -100,7 +103,9 @@ func TestEveryCommandInAnExampleExistsWithItsFlags(t *testing.T) {
 			for _, args := range calls(t, example) {
 				if args[0] == "sbatch" || args[0] == "qsub" {
 					continue
-				} else if ran++; !slices.Contains(needsNoSite, args[0]) || len(args) > 2 || slices.Contains(args, "--serve") {
+				}
+				ran++
+				if !slices.Contains(needsNoSite, args[0]) || len(args) > 2 || slices.Contains(args, "--serve") {
 					args = slices.Insert(args, 1, "--help")
 				}
 				status, output := run(args...)

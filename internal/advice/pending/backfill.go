@@ -18,7 +18,7 @@ type Window struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
-// leeway is for the user to type a command, and the scheduler to come round.
+// leeway allows for the user to type a command, and for the scheduler's next cycle.
 const leeway = 5 * time.Minute
 
 // never stands for the end of a window that has none.
@@ -30,7 +30,9 @@ const (
 )
 
 func (a *adviser) explainBackfill() {
-	if !a.Backfills || len(a.Hosts) == 0 || a.Shape.Nodes == 0 || a.Job.Cores == 0 || a.Job.TimeLimit == 0 || a.Job.Reservation != "" && !a.Reservations.Known {
+	hasKnownSize := a.Shape.Nodes != 0 && a.Job.Cores != 0 && a.Job.TimeLimit != 0
+	hidesReservation := a.Job.Reservation != "" && !a.Reservations.Known
+	if !a.Backfills || len(a.Hosts) == 0 || !hasKnownSize || hidesReservation {
 		return
 	}
 	// With jobs ahead and no plan for any, the scheduler has yet to make its plans.
@@ -108,7 +110,9 @@ func (a *adviser) freeHosts() (free []scheduler.Host) {
 		if at, reserved := closes[h.Name]; reserved && at.Before(h.Due) {
 			h.Due = at
 		}
-		if h.FreeCores > 0 && h.Due.After(a.now) && (!a.WholeNodes || h.FreeCores == h.Cores) && (a.Job.Reservation == "" || own[h.Name]) {
+		hasRoom := h.FreeCores > 0 && (!a.WholeNodes || h.FreeCores == h.Cores)
+		isAllowed := a.Job.Reservation == "" || own[h.Name]
+		if hasRoom && isAllowed && h.Due.After(a.now) {
 			free = append(free, h)
 		}
 	}
@@ -135,7 +139,8 @@ func (a *adviser) describeWindows(free []scheduler.Host) {
 		w := Window{Cores: cores}
 		part := text.Count(cores, "core") + " that no waiting job is due to get"
 		if !h.Due.Equal(never) {
-			w.Until, part = h.Due, fmt.Sprintf("%s until %s", text.Count(cores, "core"), a.when(h.Due))
+			w.Until = h.Due
+			part = fmt.Sprintf("%s until %s", text.Count(cores, "core"), a.when(h.Due))
 		}
 		a.advice.Windows = append(a.advice.Windows, w)
 		if len(parts) < mostShown {
@@ -181,7 +186,8 @@ func (a *adviser) tasksOn(h scheduler.Host) int {
 
 // hasRest reports whether a node has its share of all but the job's cores.
 func (a *adviser) hasRest(h scheduler.Host) bool {
-	return h.FreeGPUs >= ceilDiv(a.Job.GPUs, a.Shape.Nodes) && (!h.FreeMem.Known || h.FreeMem.Value >= max(a.Shape.MemPerNode, a.Job.Mem/job.Bytes(a.Shape.Nodes)))
+	memory := max(a.Shape.MemPerNode, a.Job.Mem/job.Bytes(a.Shape.Nodes))
+	return h.FreeGPUs >= ceilDiv(a.Job.GPUs, a.Shape.Nodes) && (!h.FreeMem.Known || h.FreeMem.Value >= memory)
 }
 
 func (a *adviser) fits(hosts []scheduler.Host) bool { return a.mostCores(hosts) >= a.Job.Cores }
@@ -215,7 +221,11 @@ func (a *adviser) mostCores(hosts []scheduler.Host) (cores int) {
 func (a *adviser) explainMaintenance() {
 	var next *scheduler.Reservation
 	for _, r := range a.Reservations.Value {
-		if r.Maintenance && r.End.After(a.now) && (len(a.Hosts) == 0 || len(a.hostsIn(r)) > 0) && (next == nil || r.Start.Before(next.Start)) {
+		if !r.Maintenance || !r.End.After(a.now) {
+			continue
+		}
+		affectsJob := len(a.Hosts) == 0 || len(a.hostsIn(r)) > 0
+		if affectsJob && (next == nil || r.Start.Before(next.Start)) {
 			next = &r
 		}
 	}

@@ -81,7 +81,8 @@ func (a *adviser) smaller(cores int, limit job.Seconds, gain string) Remedy {
 	}
 	size := text.Count(cores, "core")
 	if a.WholeNodes {
-		r.Cores, size = 0, text.Count(max(cores/a.coresOnNode(), 1), "whole node")
+		r.Cores = 0
+		size = text.Count(max(cores/a.coresOnNode(), 1), "whole node")
 	} else if a.Shape.Nodes > 1 && gain == fitsNow && !a.spreads() {
 		size += " on " + text.Count(cores/a.coresOnNode(), "node")
 	}

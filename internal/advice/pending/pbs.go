@@ -3,7 +3,10 @@ package pending
 var (
 	pbsOwnHold       = reason{cause: held, stuck: true, meaning: "It is on hold, as after qsub -h or qhold.", remedy: "Release it.", command: "qrls {id}"}
 	pbsAdminHold     = reason{cause: held, stuck: true, meaning: "It is on a hold that only an admin can release.", remedy: askAdmins}
-	pbsExecutionTime = reason{cause: beginTime, meaning: "It may not start before a set time: one given with qsub -a, or a pause after its files could not be staged in."}
+	pbsExecutionTime = reason{
+		cause:   beginTime,
+		meaning: "It may not start before a set time: one given with qsub -a, or a pause after its files could not be staged in.",
+	}
 )
 
 // pbsComments are those of OpenPBS, and of Torque's own scheduler.
@@ -33,7 +36,10 @@ var pbsComments = []reason{
 		pattern: `Insufficient amount of (queue|server) resource:? (\w+)`, cause: sharedLimit,
 		meaning: "The $1 has only so much $2 for all its jobs, and running jobs hold too much of it. " + startsByItself,
 	},
-	{pattern: `Insufficient amount of resource:? (\w+)`, cause: resources, meaning: "The nodes that it may use have too little $1 free. It waits for running jobs to end."},
+	{
+		pattern: `Insufficient amount of resource:? (\w+)`, cause: resources,
+		meaning: "The nodes that it may use have too little $1 free. It waits for running jobs to end.",
+	},
 	{
 		pattern: `Not enough (free nodes|of the right type of nodes)|No available resources on nodes|too few free resources|nodes are too loaded`, cause: resources,
 		meaning: "Too few of the nodes that it may use are free. It waits for running jobs to end.",
@@ -50,7 +56,8 @@ var pbsComments = []reason{
 	{pattern: `[Ss]trict (sorted|fifo) order`, cause: priority, barsBackfill: true, meaning: "Jobs start strictly in turn here, and one ahead of it is still waiting."},
 	{
 		pattern: `[Dd]edicated time`, cause: maintenance, barsBackfill: true,
-		meaning: "The cluster is set aside for dedicated time, usually maintenance, now or before this job would end. It waits until that is over, unless a shorter walltime ends first.",
+		meaning: "The cluster is set aside for dedicated time, usually maintenance, now or before this job would end. " +
+			"It waits until that is over, unless a shorter walltime ends first.",
 	},
 	{pattern: `(run in|cross into) (non-?)?prime ?time`, cause: queueClosed, meaning: "Its queue runs jobs only in certain hours, and it must fit within them."},
 	{
@@ -64,7 +71,8 @@ var pbsComments = []reason{
 	},
 	{
 		pattern: `(?i)(user|group|project)\b.* limit (?:reached )?on resource (\w+)`, cause: sharedLimit,
-		meaning: "There is a limit on $2 for each $1, which this job would pass together with those that run. It starts when enough of them end, unless it passes the limit alone.",
+		meaning: "There is a limit on $2 for each $1, which this job would exceed together with those that run. " +
+			"It starts when enough of them end, unless it exceeds the limit alone.",
 	},
 	{
 		pattern: `overall limit on resource (\w+)`, cause: sharedLimit,

@@ -72,8 +72,9 @@ func (a *adviser) offerDevelopment() {
 		}
 		name := text.ShellWord(d.Reservation)
 		a.offer(Remedy{
-			Kind:    "development",
-			Text:    fmt.Sprintf("If this is a test, it fits the development reservation %s (up to %s), where waits are usually short.", d.Reservation, strings.Join(limits, ", ")),
+			Kind: "development",
+			Text: fmt.Sprintf("If this is a test, it fits the development reservation %s (up to %s), where waits are usually short.",
+				d.Reservation, strings.Join(limits, ", ")),
 			Command: a.command("scontrol update JobId={id} ReservationName="+name, "qmove "+name+" {id}"),
 		})
 		return
@@ -85,7 +86,10 @@ func (a *adviser) suits(d site.Development) bool {
 	j := a.Job
 	nodes := a.Shape.Nodes
 	cores := a.coresGiven()
-	if j.Reservation != "" || j.Queue == d.Reservation || j.TimeLimit <= 0 || j.TimeLimit > seconds(d.MaxTime) || nodes == 0 || cores == 0 || a.Tasks > 1 {
+	isShort := j.TimeLimit > 0 && j.TimeLimit <= seconds(d.MaxTime)
+	isReserved := j.Reservation != "" || j.Queue == d.Reservation
+	hasKnownSize := nodes != 0 && cores != 0
+	if !isShort || isReserved || !hasKnownSize || a.Tasks > 1 {
 		return false
 	}
 	if a.Reservations.Known {
@@ -123,5 +127,8 @@ func (a *adviser) explainWidth() {
 	a.advice.Width = &width
 	a.say("It is a wide job: %s, or %.2f%% of the queue's month. Counting that, a run of %s is %.0f%% efficient.",
 		width, 100*width.MonthShare, a.Job.TimeLimit, 100*width.Efficiency)
-	a.offer(Remedy{Kind: "narrower", Text: "Half the nodes are collected in half the time, and idle a quarter as much. If the program allows, run it narrower and longer."})
+	a.offer(Remedy{
+		Kind: "narrower",
+		Text: "Half the nodes are collected in half the time, and idle a quarter as much. If the program allows, run it narrower and longer.",
+	})
 }

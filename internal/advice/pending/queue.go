@@ -47,7 +47,7 @@ type adviser struct {
 	advice Advice
 }
 
-// Advise words its times in the zone of now.
+// Advise writes its times in the zone of now.
 func Advise(w scheduler.Wait, policy site.Policy, now time.Time) Advice {
 	a := &adviser{Wait: w, policy: policy, now: now}
 	a.advice = Advice{Stuck: w.Job.Stuck, Tasks: w.Tasks, Submit: w.Job.Submit}
@@ -72,7 +72,8 @@ func Advise(w scheduler.Wait, policy site.Policy, now time.Time) Advice {
 	}
 	if w.Estimate.After(now) && !a.advice.Stuck && a.advice.Cause != beginTime {
 		a.advice.Estimate = w.Estimate
-		a.say("The scheduler estimates a start at %s. That is no promise: jobs that end early bring it forward, and new jobs of higher priority push it back.", a.when(w.Estimate))
+		a.say("The scheduler estimates a start at %s. That is no promise: "+
+			"jobs that end early bring it forward, and new jobs of higher priority push it back.", a.when(w.Estimate))
 	}
 	return a.advice
 }

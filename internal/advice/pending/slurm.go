@@ -23,7 +23,8 @@ var slurmReasons = []reason{
 	{
 		pattern: `^DependencyNeverSatisfied$`, cause: dependency, stuck: true,
 		meaning: "A job that it depends on did not end in the way that it waits for, so it never starts.",
-		remedy:  "Cancel it, mend the earlier job and submit both again. Or, if it can do without that job's results, drop all its dependencies.", command: "scontrol update JobId={id} Dependency=",
+		remedy:  "Cancel it, mend the earlier job and submit both again. Or, if it can do without that job's results, drop all its dependencies.",
+		command: "scontrol update JobId={id} Dependency=",
 	},
 	{pattern: `^BeginTime$`, cause: beginTime, meaning: "It may not start before a set time: one given with --begin, or the short pause after a requeue."},
 	{
@@ -60,7 +61,8 @@ var slurmReasons = []reason{
 	{
 		pattern: `^(ReqNodeNotAvail|NodeDown$|Nodes.required.for.job.are.DOWN)`, cause: nodesUnavailable,
 		meaning: "Nodes that it needs are down, drained, reserved, or promised to a queue that ranks higher.",
-		remedy:  "If it names nodes or features that it can do without, submit it again without them. This lists the nodes that are out, and why.", command: "sinfo -R",
+		remedy:  "If it names nodes or features that it can do without, submit it again without them. This lists the nodes that are out, and why.",
+		command: "sinfo -R",
 	},
 	{
 		pattern: `^Reservation$`, cause: reservation,
@@ -116,7 +118,8 @@ var slurmReasons = []reason{
 	{pattern: `^QOSUsageThreshold$`, cause: usageThreshold, meaning: "Its project has used more than its share of the cluster, or its allocation has ended."},
 	{
 		pattern: `^(Assoc|QOS)GrpCPURunMinutesLimit$`, cause: runningTimeCap,
-		meaning: "A running-time cap holds it back. Each running job holds its cores times the time left to its limit, and the jobs that share a cap may hold only so much together.",
+		meaning: "A running-time cap holds it back. Each running job holds its cores times the time left to its limit, " +
+			"and the jobs that share a cap may hold only so much together.",
 	},
 	{
 		pattern: `^(Association|QOS)(Job|Resource|Time)Limit$|^AccountingPolicy$`, cause: sharedLimit,
@@ -134,7 +137,7 @@ var limitedResources = map[string]string{
 	"billing": "billing units", "license": "licences", "energy": "energy", "bb": "burst buffer space", "unknown": "a resource of the site's own",
 }
 
-// slurmLimit words the some 150 limits of accounts and QOSs, or returns the zero reason.
+// slurmLimit explains the 150 or so limits of accounts and QOSs, or returns the zero reason.
 func slurmLimit(name string) reason {
 	m := limitName().FindStringSubmatch(name)
 	if m == nil || limitedResources[strings.ToLower(m[3])] == "" {
@@ -162,7 +165,7 @@ func slurmLimit(name string) reason {
 		r.cause = jobLimit
 		r.stuck = true
 		r.remedy = "See the limits, and submit it again within them, or with another " + owner + "."
-		r.meaning = fmt.Sprintf("It passes its %s's limit on %s for one %s, so it never starts as it is.", owner, what, strings.ToLower(scope))
+		r.meaning = fmt.Sprintf("It exceeds its %s's limit on %s for one %s, so it never starts as it is.", owner, what, strings.ToLower(scope))
 	case kind == "Grp" && (timed == "Minutes" || m[3] == "Wall"):
 		r.cause = allocationSpent
 		r.remedy = "Ask the project's leader or the admins for more. A smaller or shorter job may still fit."
@@ -171,7 +174,8 @@ func slurmLimit(name string) reason {
 	default:
 		whose := cmp.Or(map[string]string{"User": "your running jobs", "Account": "your account's running jobs"}[scope], "the jobs that run under it")
 		r.cause = sharedLimit
-		r.meaning = fmt.Sprintf("Its %s has a limit on %s, which this job would pass together with %s. It starts when enough of those end, unless it passes the limit alone.", owner, what, whose)
+		r.meaning = fmt.Sprintf("Its %s has a limit on %s, which this job would exceed together with %s. "+
+			"It starts when enough of those end, unless it exceeds the limit alone.", owner, what, whose)
 	}
 	return r
 }

@@ -41,7 +41,8 @@ func Inspect(ctx context.Context, j job.Job, d job.Detail, to job.Shape) (rerun.
 	if err != nil {
 		return rerun.Verdict{}, err
 	}
-	question.OnDisk, question.Login = true, []string{"HOME=" + home, "USER=" + j.User}
+	question.OnDisk = true
+	question.Login = []string{"HOME=" + home, "USER=" + j.User}
 	input, err := json.Marshal(question)
 	if err != nil {
 		return rerun.Verdict{}, err

@@ -16,8 +16,8 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		jobs, skipped, err := read(content)
 		for _, j := range jobs {
-			require.True(t, j.ID != "" && j.State != "" && j.Cores >= 0 && j.GPUs >= 0 && j.Mem >= 0 && j.MemPeak >= 0 &&
-				j.CPU.Value >= 0 && j.Elapsed.Value >= 0, "%+v", j)
+			require.True(t, j.ID != "" && j.State != "", "%+v", j)
+			require.True(t, min(j.Cores, j.GPUs) >= 0 && min(j.Mem, j.MemPeak) >= 0 && min(j.CPU.Value, j.Elapsed.Value) >= 0, "%+v", j)
 			_, err := json.Marshal(j)
 			require.NoError(t, err)
 		}

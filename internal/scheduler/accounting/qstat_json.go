@@ -12,7 +12,7 @@ import (
 
 var jobKey = text.Pattern(`"(\d+(?:\[\d*\])?(?:\.[\w.@:-]+)?)"\s*:\s*\{`)
 
-// readQstatJSON parts the jobs by their ids, not by brackets: qstat does not
+// readQstatJSON splits the jobs by their ids, not by brackets: qstat does not
 // escape all that a user's variables hold, and one job would spoil the rest.
 func readQstatJSON(s *source) {
 	var record gathered

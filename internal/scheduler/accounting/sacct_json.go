@@ -8,7 +8,7 @@ import (
 )
 
 // readSacctJSON finds the objects in "jobs" by their brackets, where a
-// json.Decoder would give up at the first slip, and would take any size.
+// json.Decoder would give up at the first syntax error, and would take any size.
 func readSacctJSON(s *source) {
 	ledger := slurm.NewLedger(jsonColumns(), s.deliver)
 	scanner := jobScanner{line: s.line + 1}

@@ -132,7 +132,7 @@ type jsonResources []struct {
 	Count      jsonNumber
 }
 
-// list words the resources as the table does. In a step's usage, CPU time is
+// list formats the resources as the table does. In a step's usage, CPU time is
 // in milliseconds.
 func (r jsonResources) list(isUsage bool) string {
 	var entries []string
@@ -204,7 +204,9 @@ func addJSONJob(ledger *slurm.Ledger, content []byte) error {
 }
 
 func (t jsonTimes) row(fields map[string]string) []string {
-	fields["Submit"], fields["Start"], fields["End"] = t.Submission.moment(), t.Start.moment(), t.End.moment()
+	fields["Submit"] = t.Submission.moment()
+	fields["Start"] = t.Start.moment()
+	fields["End"] = t.End.moment()
 	fields["ElapsedRaw"], fields["TimelimitRaw"] = string(t.Elapsed), string(t.Limit)
 	fields["State"] = cmp.Or(fields["State"], "unknown")
 	if t.Total != nil {

@@ -15,7 +15,7 @@ import (
 // mostSurplus bounds the search for the fields that hold delimiters.
 const mostSurplus = 500
 
-// layout is how the rows under one header part into values.
+// layout is how the rows under one header split into values.
 type layout struct {
 	columns   []slurm.Column
 	delimiter string
@@ -57,7 +57,7 @@ func headerIn(line string) (layout, bool) {
 		for _, title := range titles {
 			l.columns = append(l.columns, slurm.ColumnTitled(strings.TrimSpace(title), false))
 		}
-		// Of "|" and "||", both part the titles, but the first leaves gaps between them.
+		// Of "|" and "||", both separate the titles, but the first leaves gaps between them.
 		if l.idColumn() >= 0 && (best.columns == nil || len(titles) < len(best.columns)) {
 			best = l
 		}
@@ -192,6 +192,8 @@ var endsInResource = text.Pattern(`(^|,)(billing|cpu|energy|mem|node|pages|vmem|
 // and a piece of a list of resources as any text.
 func (l *layout) isLikely(c slurm.Column, value string) bool {
 	word, _, _ := strings.Cut(value, " ")
-	return c.Fits(value) && (c.Name != "State" || word == strings.ToUpper(word)) &&
-		(l.delimiter != "," || holdsResources(c) || !strings.Contains(value, "=") || !endsInResource().MatchString(value))
+	if !c.Fits(value) || c.Name == "State" && word != strings.ToUpper(word) {
+		return false
+	}
+	return l.delimiter != "," || holdsResources(c) || !strings.Contains(value, "=") || !endsInResource().MatchString(value)
 }

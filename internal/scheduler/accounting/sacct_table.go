@@ -56,7 +56,8 @@ func (t *table) close() {
 
 func (t *table) use(l layout) {
 	t.close()
-	t.layout, t.rows = l, newAssembler(t.source, l)
+	t.layout = l
+	t.rows = newAssembler(t.source, l)
 }
 
 func (t *table) take(line string) {
@@ -130,7 +131,8 @@ func (t *table) isFullWidth(line string) bool {
 
 func (t *table) accept(values []string, raw string, line int) {
 	t.settle(values)
-	t.scratch, t.header = t.last.values, ""
+	t.scratch = t.last.values
+	t.header = ""
 	t.last = row{line: line, raw: raw, values: values, isUnterminated: t.isUnterminated}
 }
 
@@ -179,10 +181,11 @@ func (t *table) joinToName(next []string) {
 	rest := strings.Join(lines, "\n")
 	end := len(t.columns) - 1
 	sure := len(next) > 0 && t.isStep(next)
+	lastEndsInText := t.columns[end].Text && len(t.last.values) > 0 && !t.isStep(t.last.values)
 	switch {
 	case t.isBlank(strings.ReplaceAll(rest, "\n", "")):
 		return
-	case t.columns[end].Text && len(t.last.values) > 0 && !t.isStep(t.last.values) && (sure || !strings.Contains(rest, t.delimiter)):
+	case lastEndsInText && (sure || !strings.Contains(rest, t.delimiter)):
 		t.last.values[end] += "\n" + strings.TrimRight(rest, "\n ")
 		t.last.raw += "\n" + rest
 	case t.columns[0].Text && len(next) > 0 && !sure && !strings.Contains(rest, t.delimiter):
@@ -207,7 +210,7 @@ func (t *table) isDamagedRow(line string) bool {
 // isBlank takes a spreadsheet's empty row too.
 func (t *table) isBlank(line string) bool { return strings.Trim(line, " \t\"\x1a"+t.delimiter) == "" }
 
-// isChatter tells a shell's prompt, or a message of sacct's own.
+// isPromptOrMessage recognizes a shell's prompt, or a message from sacct.
 func isChatter(line string) bool {
 	line = strings.TrimSpace(line)
 	return strings.Contains(line, "sacct ") || strings.HasPrefix(line, "sacct:") || strings.HasSuffix(line, "$") || strings.HasSuffix(line, "#")

@@ -104,7 +104,7 @@ func (g *gathered) add(part string) {
 	}
 }
 
-// finish has the gathered record read, if there is one.
+// finish passes the collected record to read, if there is one.
 func (s *source) finish(g *gathered, read func(content []byte) error) {
 	if g.line == 0 {
 		return

@@ -35,7 +35,7 @@ func markedName(j job.Job, answer job.Answer, by string) string {
 	})
 }
 
-// readAnswer takes the mark out of a job's name. One from another run counts for nothing.
+// readAnswer takes the mark out of a job's name. One from another run is ignored.
 func readAnswer(j *job.Job) {
 	m := answerMark().FindStringSubmatch(j.Name)
 	if m == nil {
@@ -48,7 +48,7 @@ func readAnswer(j *job.Job) {
 		return
 	}
 	j.Answer = answer
-	j.AnsweredBy, _ = url.PathUnescape(strings.ReplaceAll(m[3], "+", "%")) // A damaged name is nobody's.
+	j.AnsweredBy, _ = url.PathUnescape(strings.ReplaceAll(m[3], "+", "%")) // A damaged name is left empty.
 }
 
 // Answer keeps a job by making it not rerunnable, which the server then enforces. It never

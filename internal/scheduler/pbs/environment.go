@@ -7,7 +7,7 @@ import (
 	"jobcoach/internal/script/directive"
 )
 
-// parseVariables reads a Variable_List. Commas part the variables, and a backslash escapes
+// parseVariables reads a Variable_List. Commas separate the variables, and a backslash escapes
 // a comma, a quote, a newline or itself.
 func parseVariables(list string) map[string]string {
 	variables := map[string]string{}

@@ -30,7 +30,8 @@ func (c *Cluster) Examine(ctx context.Context, needs check.Needs) []check.Findin
 	}
 	found[1] = check.Rights.Passes("root may restart jobs, if this is the server's host")
 	if _, err := exec.LookPath("printjob"); err != nil && c.dialect == directive.PBS {
-		return append(found, check.Scripts.Warns("printjob is not on PATH, so no script can be read, and no job is restarted", "run the monitor on the server's host, with PBS's bin folder on PATH"))
+		return append(found, check.Scripts.Warns("printjob is not on PATH, so no script can be read, and no job is restarted",
+			"run the monitor on the server's host, with PBS's bin folder on PATH"))
 	}
 	return found
 }

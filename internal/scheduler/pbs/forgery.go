@@ -181,7 +181,7 @@ func (c *Cluster) unconfirmedRecord(ctx context.Context, id string) (block, erro
 	return b, nil
 }
 
-// confirm has the server vouch for the owner and queue in a doubtful record.
+// confirm asks the server to verify the owner and queue in a doubtful record.
 func (v *verifier) confirm(ctx context.Context, b block) error {
 	if !b.imitated() {
 		return nil

@@ -90,7 +90,7 @@ func (c *Cluster) Nodes(ctx context.Context) (map[string]scheduler.Node, error) 
 	return nodes, err
 }
 
-// NoSuchJob goes by the server's own word. One that has finished is known.
+// NoSuchJob is true only if the server says so. A job that has finished is known.
 func (c *Cluster) NoSuchJob(ctx context.Context, id string) bool {
 	if checkIDs(id) != nil {
 		return false

@@ -71,7 +71,7 @@ func (c *Cluster) checkCluster(ctx context.Context, j job.Job, b block, d *job.D
 	if queue == nil {
 		d.Unchecked = "its queue's settings could not be read"
 	}
-	// An operator's qalter is not held to the queue's minimums, so we must be.
+	// The server does not check an operator's qalter against the queue's minimums, so we must.
 	d.MinCores = number(cmp.Or(queue["resources_min.ncpus"], queue["resources_min.procct"]))
 	d.MinNodes = number(cmp.Or(queue["resources_min.nodect"], queue["resources_min.nodes"]))
 	if c.dialect == directive.PBS && hasAmountPerChunk(d.Shape) {

@@ -275,7 +275,7 @@ func FuzzQstat(f *testing.F) {
 				require.NoError(t, checkIDs(j.ID))
 				require.False(t, listed[j.ID], "listed twice")
 				listed[j.ID] = true
-				require.True(t, j.Cores >= 0 && j.GPUs >= 0 && j.Mem >= 0 && j.MemPeak >= 0 && j.CPU.Value >= 0 && j.Elapsed.Value >= 0, "%+v", j)
+				require.True(t, min(j.Cores, j.GPUs) >= 0 && min(j.Mem, j.MemPeak) >= 0 && min(j.CPU.Value, j.Elapsed.Value) >= 0, "%+v", j)
 			}
 			for _, b := range all {
 				if shape, err := c.shape(b.attributes); err == nil {

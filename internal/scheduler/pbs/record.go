@@ -13,7 +13,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// moment reads a time as qstat prints it, which we have it do in UTC.
+// parseTime reads a time as qstat prints it, which is in UTC since we set TZ.
 func moment(s string) time.Time {
 	if seconds, err := strconv.ParseUint(s, 10, 36); err == nil && seconds > 0 {
 		return time.Unix(int64(seconds), 0).UTC()
@@ -63,7 +63,8 @@ func (c *Cluster) job(b block) job.Job {
 		}
 	}
 	if j.State == job.Pending {
-		j.Nodes, j.Waiting = nil, text.Clip(waiting(a), 200)
+		j.Nodes = nil
+		j.Waiting = text.Clip(waiting(a), 200)
 		// A dependency is a system hold that lifts by itself.
 		j.Stuck = a["job_state"] == "H" && (strings.ContainsAny(a["Hold_Types"], "uop") || a["depend"] == "")
 		return j
@@ -74,7 +75,9 @@ func (c *Cluster) job(b block) job.Job {
 	if j.State.Ended() {
 		j.End = moment(cmp.Or(a["obittime"], a["comp_time"], a["mtime"]))
 	}
-	j.Elapsed, j.MemPeak, j.VMemPeak = duration(a["resources_used.walltime"]), size(a["resources_used.mem"]), size(a["resources_used.vmem"])
+	j.Elapsed = duration(a["resources_used.walltime"])
+	j.MemPeak = size(a["resources_used.mem"])
+	j.VMemPeak = size(a["resources_used.vmem"])
 	// Older servers, and Moab, end a job at its limit with a plain signal.
 	if j.State == job.Cancelled && j.TimeLimit > 0 && j.Elapsed.Value > j.TimeLimit {
 		j.State = job.Timeout
@@ -136,7 +139,8 @@ func (c *Cluster) state(a map[string]string) job.State {
 		return job.Pending
 	case "F", "X", "C":
 	default:
-		return job.State(cmp.Or(map[string]string{"E": "completing", "S": "suspended", "U": "suspended", "B": "begun", "M": "moved"}[letter], strings.ToLower(letter)))
+		names := map[string]string{"E": "completing", "S": "suspended", "U": "suspended", "B": "begun", "M": "moved"}
+		return job.State(cmp.Or(names[letter], strings.ToLower(letter)))
 	}
 	endings := map[directive.Dialect]map[string]job.State{directive.PBS: pbsEndings, directive.Torque: torqueEndings}[c.dialect]
 	switch status := cmp.Or(a["Exit_status"], a["exit_status"]); {

@@ -358,8 +358,9 @@ func (s *server) qselect(args []string) (string, *refusal) {
 	var out strings.Builder
 	for _, each := range s.jobs {
 		j := each.shown()
-		if j.tasks == nil && (j.state != "F" || set["x"] != "") && strings.Contains(cmp.Or(set["s"], j.state), j.state) &&
-			cmp.Or(set["u"], j.owner) == j.owner && cmp.Or(set["q"], j.queue) == j.queue {
+		isListed := j.tasks == nil && (j.state != "F" || set["x"] != "")
+		matches := strings.Contains(cmp.Or(set["s"], j.state), j.state) && cmp.Or(set["u"], j.owner) == j.owner && cmp.Or(set["q"], j.queue) == j.queue
+		if isListed && matches {
 			fmt.Fprintln(&out, j.id)
 		}
 	}

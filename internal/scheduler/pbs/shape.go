@@ -82,7 +82,7 @@ func torqueShape(a map[string]string) (job.Shape, error) {
 	}, nil
 }
 
-// resources words a shape as the old request with its counts changed. A select
+// resources formats a shape as the old request with its counts changed. A select
 // is replaced whole, so whatever were left out would be lost; and qalter -l
 // ncpus corrupts a job that was submitted with nodes.
 func (c *Cluster) resources(to job.Shape) string {

@@ -115,7 +115,8 @@ func addTorque(n *scheduler.Node, a map[string]string) {
 		}
 	}
 	status := namedValues(a["status"], ",", "=")
-	n.CoresAllocated, n.Mem = job.Some(slots), size(status["physmem"])
+	n.CoresAllocated = job.Some(slots)
+	n.Mem = size(status["physmem"])
 	// Both of these count swap.
 	if status["availmem"] != "" {
 		n.MemUsed = max(size(status["totmem"])-size(status["availmem"]), 0)

@@ -25,7 +25,8 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	w := c.waitOf(b)
 	w.Tasks = tasks
 	// Torque's own scheduler publishes no plans.
-	if c.dialect == directive.PBS && b.attributes["job_state"] == "Q" && w.Hold == "" && isPlain(w.Shape) && !b.imitated() {
+	waitsForNodes := b.attributes["job_state"] == "Q" && w.Hold == ""
+	if c.dialect == directive.PBS && waitsForNodes && isPlain(w.Shape) && !b.imitated() {
 		ctx, cancel := context.WithTimeout(ctx, scheduler.Patience)
 		defer cancel()
 		c.addHosts(ctx, &w)

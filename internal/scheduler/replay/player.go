@@ -63,7 +63,9 @@ func (p *Player) add(e entry) {
 		}
 	}
 	if e.State == "held" {
-		e.State, e.Stuck, e.Waiting = job.Pending, true, cmp.Or(e.Waiting, "held")
+		e.State = job.Pending
+		e.Stuck = true
+		e.Waiting = cmp.Or(e.Waiting, "held")
 	}
 	// Use that just fills one of several nodes may be all that was measured.
 	if load, measured := e.Load(); measured && len(e.Nodes) > 1 && math.Abs(load*float64(len(e.Nodes))/float64(e.Cores)-1) < 0.1 {

@@ -125,7 +125,8 @@ func (a attempt) job() job.Job {
 	j.FirstNodeOnly = nodes > 1 && !slices.ContainsFunc(a.steps, isLaunched)
 	j.Interactive = len(a.steps) > 0 && !slices.ContainsFunc(a.steps, func(s record) bool { return stepName(s) == "batch" })
 	if p.over {
-		j.CPU, j.GPUsUsed = a.cpu(j.MemPeak > 0), a.gpusUsed(j)
+		j.CPU = a.cpu(j.MemPeak > 0)
+		j.GPUsUsed = a.gpusUsed(j)
 	}
 	if a.hidesTasks(j.Cores) {
 		j.MemPeak, j.VMemPeak = 0, 0
@@ -142,8 +143,10 @@ func (a attempt) ran(j job.Job, p period) bool {
 	if a.row["NodeList"] != "" {
 		return len(j.Nodes) > 0
 	}
-	return p.elapsed.Value > 0 || len(a.steps) > 0 ||
-		j.State != job.Pending && j.State != job.Cancelled && (a.row["Start"] == "" || !p.start.IsZero())
+	if p.elapsed.Value > 0 || len(a.steps) > 0 {
+		return true
+	}
+	return j.State != job.Pending && j.State != job.Cancelled && (a.row["Start"] == "" || !p.start.IsZero())
 }
 
 func timeLimit(row record) job.Seconds {
@@ -182,7 +185,7 @@ func stepName(step record) string {
 	return name
 }
 
-// isLaunched tells a step that srun or an MPI launcher started.
+// isLaunched recognizes a step that srun or an MPI launcher started.
 func isLaunched(step record) bool {
 	name := stepName(step)
 	return name != "batch" && name != "extern" && name != "interactive"
@@ -230,13 +233,16 @@ func (a attempt) cpu(sampled bool) job.Maybe[job.Seconds] {
 	return total
 }
 
-// hidesTasks tells a dump that gives the memory of one task, and no way to
+// hidesTasks recognizes a dump that gives the memory of one task, and no way to
 // know how many there were.
 func (a attempt) hidesTasks(cores int) bool {
 	return slices.ContainsFunc(a.steps, func(step record) bool {
 		_, counted := step["NTasks"]
-		return !counted && isLaunched(step) && size(step["MaxRSS"], 1) > 0 &&
-			tres(step["TRESUsageInTot"]).get("mem") == "" && cmp.Or(amount(step["AllocCPUS"]), cores) != 1
+		if counted || !isLaunched(step) {
+			return false
+		}
+		hasOnlyMaxRSS := size(step["MaxRSS"], 1) > 0 && tres(step["TRESUsageInTot"]).get("mem") == ""
+		return hasOnlyMaxRSS && cmp.Or(amount(step["AllocCPUS"]), cores) != 1
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// An answer names the attempt's start, so one given at submission counts for nothing. Then
+// An answer names the attempt's start, so one given at submission is ignored. Then
 // comes the user who gave it, if that was not the owner.
 var answerMark = text.Pattern(` ?jobcoach:(keep|resize):(\d+)(?::([\w.~%+-]{1,128}))?`)
 

@@ -12,8 +12,8 @@ import (
 
 var _ scheduler.Timekeeper = (*Cluster)(nil)
 
-// reading is the controller's time, and the moment at which it was told. The zero value
-// stands for a controller that answers, but will not tell.
+// reading pairs the controller's time with our own when it was read. The zero value
+// stands for a controller that is up, but does not give its time.
 type reading struct{ told, moment time.Time }
 
 // ReadClock keeps the last reading while the controller is down.
@@ -43,7 +43,7 @@ func (c *Cluster) askTime(ctx context.Context) (_ reading, answered bool) {
 	if match == nil {
 		return reading{}, false
 	}
-	// It tells whole seconds, so our own clock is the finer one where they agree.
+	// sdiag gives whole seconds, so our own clock is the finer one where they agree.
 	told := moment(match[1]).Add(time.Second / 2)
 	if told.Sub(now).Abs() < 3*time.Second/2 {
 		told = now.Round(0)

@@ -107,8 +107,8 @@ func (c Column) Fits(value string) bool {
 		return isListedID(value)
 	case aState:
 		word, by, _ := strings.Cut(value, " ")
-		return word != "" && (by == "" || strings.HasPrefix(by, "by ") && !strings.Contains(by, "\n")) &&
-			!strings.ContainsFunc(word, func(r rune) bool { return (r < 'A' || r > 'Z') && (r < 'a' || r > 'z') && r != '_' && r != '+' })
+		hasValidSuffix := by == "" || strings.HasPrefix(by, "by ") && !strings.Contains(by, "\n")
+		return word != "" && hasValidSuffix && !strings.ContainsFunc(word, isNotInState)
 	case aTime:
 		ok = value == "0" || !moment(value).IsZero()
 	case aDuration:
@@ -125,6 +125,11 @@ func (c Column) Fits(value string) bool {
 		ok = value == "None assigned" || !strings.ContainsAny(value, " \n=|:;") && strings.Count(value, "[") == strings.Count(value, "]")
 	}
 	return ok || slices.Contains(placeholders, value)
+}
+
+func isNotInState(r rune) bool {
+	isLetter := r >= 'A' && r <= 'Z' || r >= 'a' && r <= 'z'
+	return !isLetter && r != '_' && r != '+'
 }
 
 // MayBeCut reports whether a value that fits could be only the start of one that matters.
@@ -157,7 +162,7 @@ var commonStates = strings.Fields("CANCELLED COMPLETED FAILED OUT_OF_MEMORY TIME
 // ParseTime reads a value of a time column. It is zero for one that is no time.
 func ParseTime(value string) time.Time { return moment(value) }
 
-// Misfit words why a value does not fit.
+// Misfit explains why a value does not fit.
 func (c Column) Misfit(value string) error {
 	return fmt.Errorf("%s is %q, which is not %s", c.Name, text.Clip(value, 40), kindNames[c.kind])
 }

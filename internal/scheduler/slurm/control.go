@@ -14,7 +14,8 @@ import (
 // These are the reasons for which a job waits.
 var (
 	refusesSize  = text.Pattern(`^(badconstraints|partitionconfig|partitionnodelimit|qosmin\w+|maxmemperlimit|(qos|assoc)maxmem(ory)?pernode)$`)
-	waitsForDays = text.Pattern(`reserved for maintenance|unavailablenodes|^partition(down|inactive|timelimit)$|walldurationperjoblimit$|^reservation|grp(cpu|billing)minutes`)
+	waitsForDays = text.Pattern(`reserved for maintenance|unavailablenodes` +
+		`|^partition(down|inactive|timelimit)$|walldurationperjoblimit$|^reservation|grp(cpu|billing)minutes`)
 )
 
 // Status reads the job afresh from the controller.

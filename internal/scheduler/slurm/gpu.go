@@ -57,7 +57,7 @@ func (a attempt) sampledGPUs(j job.Job) job.Maybe[float64] {
 	return job.Some(min(busy/elapsed, float64(j.GPUs)))
 }
 
-// mayHideGPUs tells a figure that could be that of each task's last GPU alone.
+// mayHideGPUs recognizes a figure that could be that of each task's last GPU alone.
 func mayHideGPUs(step record, gpus int) bool {
 	util := gpuUtil(step).Value
 	tasks := max(number(step["NTasks"]), 1)

@@ -93,15 +93,17 @@ func suitability(own record) (suits func(host record) bool, ok bool) {
 			gpuType = cmp.Or(m[1], gpuType)
 		}
 	}
-	if name(own["Licenses"]) != "" || name(own["cpus-per-tres"]) != "" || number(own["HetJobID"]) > 0 || own["Contiguous"] == "1" ||
-		!plainFeatures().MatchString(feature) || len(required) > 0 && len(required) != shape(own).Nodes {
+	needsUncounted := name(own["Licenses"]) != "" || name(own["cpus-per-tres"]) != ""
+	hasSpecialLayout := number(own["HetJobID"]) > 0 || own["Contiguous"] == "1"
+	namesSomeNodes := len(required) > 0 && len(required) != shape(own).Nodes
+	if needsUncounted || hasSpecialLayout || namesSomeNodes || !plainFeatures().MatchString(feature) {
 		return nil, false
 	}
 	return func(host record) bool {
 		n := node(record{"Gres": host["Gres"]})
-		return host["PartitionName"] == firstQueue(j) && hasFeatures(host["features_act"], feature) &&
-			(len(required) == 0 || slices.Contains(required, host["NodeList"])) &&
-			(j.GPUs == 0 || n.GPUs > 0) && (gpuType == "" || slices.Equal(n.GPUTypes, []string{gpuType}))
+		isAllowed := host["PartitionName"] == firstQueue(j) && (len(required) == 0 || slices.Contains(required, host["NodeList"]))
+		hasGPUs := (j.GPUs == 0 || n.GPUs > 0) && (gpuType == "" || slices.Equal(n.GPUTypes, []string{gpuType}))
+		return isAllowed && hasGPUs && hasFeatures(host["features_act"], feature)
 	}, true
 }
 

@@ -98,7 +98,9 @@ func logPath(row record, pattern string) string {
 		array, task = row["JobID"], noTask
 	}
 	host, _, _ := strings.Cut(row["BatchHost"], ".")
-	numbers := map[string]string{"A": array, "a": task, "b": task[len(task)-1:], "J": row["JobID"], "j": row["JobID"], "n": "0", "r": row["RestartCnt"], "t": "0"}
+	numbers := map[string]string{
+		"A": array, "a": task, "b": task[len(task)-1:], "J": row["JobID"], "j": row["JobID"], "n": "0", "r": row["RestartCnt"], "t": "0",
+	}
 	words := map[string]string{"%": "%", "N": host, "s": "batch", "u": row["UserName"], "x": row["Name"]}
 
 	file := strings.ReplaceAll(pattern, `\`, "")

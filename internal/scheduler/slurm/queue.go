@@ -123,7 +123,8 @@ func queuedJob(row record) job.Job {
 	}
 	// A waiting job's start time is only a forecast.
 	if j.State != job.Pending {
-		j.Start, j.Elapsed = moment(row["StartTime"]), duration(row["TimeUsed"])
+		j.Start = moment(row["StartTime"])
+		j.Elapsed = duration(row["TimeUsed"])
 		j.Answer, j.AnsweredBy = answerIn(row["Comment"], j)
 	} else {
 		j.Waiting = row["Reason"]

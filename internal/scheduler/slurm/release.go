@@ -43,7 +43,7 @@ func (c *Cluster) exclusivityOf(ctx context.Context, row record) exclusivity {
 	return "NODE"
 }
 
-// isExclusive tells a partition that gives each job, or each user, nodes of their own.
+// isExclusive recognizes a partition that gives each job, or each user, nodes of their own.
 func isExclusive(partition record) bool {
 	return partition["OverSubscribe"] == "EXCLUSIVE" || partition["ExclusiveUser"] == "YES" || partition["ExclusiveTopo"] == "YES" ||
 		exclusivity(partition["Exclusive"]).needsOwnNodes()

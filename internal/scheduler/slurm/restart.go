@@ -12,7 +12,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// surroundings are what decides whether a stopped job starts again, and at which size.
+// restartFacts decide whether a stopped job starts again, and at which size.
 type surroundings struct {
 	config, partition   record
 	nodes, reservations []record
@@ -53,7 +53,7 @@ func (c *Cluster) addRestartFacts(ctx context.Context, j job.Job, row record, s 
 		d.MinCores = max(d.MinCores, number(tres(qos["MinTRES"]).get("cpu")))
 		d.MinNodes = max(d.MinNodes, number(tres(qos["MinTRES"]).get("node")))
 		if tres(qos["MinTRES"]).get("billing") != "" {
-			d.Unchecked = "its QOS has a least billing, which a smaller job may not reach"
+			d.Unchecked = "its QOS has a minimum billing, which a smaller job may not reach"
 		}
 	}
 	if len(s.qos) == 0 && j.QOS != "" && d.Unchecked == "" {

@@ -70,13 +70,22 @@ func moment(s string) time.Time {
 	var t time.Time
 	if whole, _, _ := strings.Cut(s, "."); isLocalTime(s) && len(whole) == length {
 		t = localMoment(whole)
-	} else if t, _ = time.Parse(time.RFC3339, s[:10]+"T"+s[11:]); t.IsZero() {
-		t, _ = time.Parse("2006-01-02T15:04:05-0700", s[:10]+"T"+s[11:])
+	} else {
+		t = parseZonedTime(s[:10] + "T" + s[11:])
 	}
 	if t.Unix() <= 0 || t.Unix() >= 1<<36 {
 		return time.Time{}
 	}
 	return t.UTC()
+}
+
+// parseZonedTime reads an ISO time whose offset may lack its colon.
+func parseZonedTime(s string) time.Time {
+	t, _ := time.Parse(time.RFC3339, s)
+	if t.IsZero() {
+		t, _ = time.Parse("2006-01-02T15:04:05-0700", s)
+	}
+	return t
 }
 
 // withSeconds fills out "2026-03-04 9:00", as a spreadsheet or SLURM_TIME_FORMAT shortens a time.
@@ -128,7 +137,8 @@ func duration(s string) (unknown job.Maybe[job.Seconds]) {
 		hours, minutes, seconds = "0", hours, minutes
 	}
 	total, ok := decimal(seconds)
-	if !ok || total >= 100 || len(seconds) < 2 || hasDays && !hasHours {
+	hasSeconds := ok && total < 100 && len(seconds) >= 2
+	if !hasSeconds || hasDays && !hasHours {
 		return unknown
 	}
 	units := [...]int64{86400, 3600, 60}

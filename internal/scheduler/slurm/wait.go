@@ -66,7 +66,9 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 		c.addQOS(ctx, limits.QOS, true)
 	}
 	qos, known := limits.QOS[w.Job.QOS]
-	w.Queue, w.QOS, w.Factor = limits.Queues[firstQueue(w.Job)], qos, job.Maybe[float64]{Value: qos.WaitingFactor(), Known: known}
+	w.Queue = limits.Queues[firstQueue(w.Job)]
+	w.QOS = qos
+	w.Factor = job.Maybe[float64]{Value: qos.WaitingFactor(), Known: known}
 	if strings.HasSuffix(w.Job.Waiting, "GrpCPURunMinutesLimit") {
 		counts, _ := c.show(ctx, "assoc_mgr", "flags=assoc,qos")
 		// The basic priority plug-in does not count a running job's time down.
@@ -200,7 +202,8 @@ func reservations(shown []record, j job.Job, running []record) (all []scheduler.
 		}
 		for _, other := range running {
 			if other["Reservation"] == r.Name && other["UserName"] == j.User {
-				r.OwnNodes, r.OwnCores = r.OwnNodes+number(other["NumNodes"]), r.OwnCores+number(other["NumCPUs"])
+				r.OwnNodes += number(other["NumNodes"])
+				r.OwnCores += number(other["NumCPUs"])
 			}
 		}
 		if r.Name != "" {

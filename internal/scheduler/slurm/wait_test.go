@@ -155,10 +155,12 @@ func TestWhatCannotBeReadIsLeftOut(t *testing.T) {
 
 	w = waitIn(t, map[string]string{"--states=PENDING": outputs["--states=PENDING"]})
 	assert.Equal(t, "AssocGrpCPURunMinutesLimit", w.Job.Waiting)
-	assert.False(t, w.Backfills || w.Ahead.Known || w.Factor.Known || w.Reservations.Known || len(w.Caps)+len(w.Hosts) > 0)
+	assert.False(t, w.Backfills || w.Ahead.Known || w.Factor.Known || w.Reservations.Known)
+	assert.Empty(t, w.Caps)
+	assert.Empty(t, w.Hosts)
 }
 
-func TestAnArraysTargetIsItsLikeWaitingTasks(t *testing.T) {
+func TestAnArraysTargetIsItsSimilarWaitingTasks(t *testing.T) {
 	w := waitIn(t, busyCluster(record{"JobArrayID": "9_10"}, record{"JobArrayID": "9_9"}, record{"JobArrayID": "9_3"},
 		record{"JobArrayID": "9_4", "TimeLimit": "5:00"}, record{"JobArrayID": "9_5", "PriorityLong": "0"}))
 	assert.Equal(t, "9_3: 3 in 9_[3,9-10]", fmt.Sprintf("%s: %d in %s", w.Job.ID, w.Tasks, w.Target))

@@ -11,7 +11,7 @@ import (
 	"jobcoach/internal/job"
 )
 
-// App describes how one program, or a family of like ones, uses a job.
+// App describes how one program, or a family of similar ones, uses a job.
 type App struct {
 	// Names are commands, each with its subcommand where that matters, as in
 	// "bwa mem". A name may end in *. One that ends in .jar matches any jar
@@ -88,7 +88,7 @@ const (
 	Interpreter Kind = "interpreter"
 	// Filter runs on one core, and barely loads it within a pipeline.
 	Filter Kind = "filter"
-	// Chore takes no time to speak of, as cd and mkdir do.
+	// Chore takes next to no time, as cd and mkdir do.
 	Chore Kind = "chore"
 	// Opaque may start anything, anywhere.
 	Opaque Kind = "opaque"

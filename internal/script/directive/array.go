@@ -27,10 +27,14 @@ func parseArray(spec string) (Array, bool) {
 		if !ranged {
 			last = first
 		}
-		if !isNumber(first) || !isNumber(last) || count(first) > count(last) || stepped && (!ranged || count(step) == 0) {
+		isRange := isNumber(first) && isNumber(last) && count(first) <= count(last)
+		hasBadStep := stepped && (!ranged || count(step) == 0)
+		if !isRange || hasBadStep {
 			return Array{}, false
 		}
-		a.Tasks, a.Lowest = min(a.Tasks+(count(last)-count(first))/max(count(step), 1)+1, largestCount), min(a.Lowest, count(first))
+		tasks := (count(last)-count(first))/max(count(step), 1) + 1
+		a.Tasks = min(a.Tasks+tasks, largestCount)
+		a.Lowest = min(a.Lowest, count(first))
 	}
 	return a, true
 }

@@ -91,7 +91,9 @@ func detect(in Input) (dialect Dialect, sure bool) {
 		part = 0
 	}
 	hintsPBS := in.Hint == PBS || in.Hint == Torque
-	forQsub := qsub[part] > 0 && (sbatch[part] == 0 || hintsPBS) || sbatch[part] == 0 && (hintsPBS || looksLikeQsub(in.Args))
+	byDirectives := qsub[part] > 0 && (sbatch[part] == 0 || hintsPBS)
+	byContext := sbatch[part] == 0 && (hintsPBS || looksLikeQsub(in.Args))
+	forQsub := byDirectives || byContext
 	if !forQsub && !in.AnyPBS {
 		return Slurm, true
 	}

@@ -29,5 +29,6 @@ func ParseArgs(dialect Dialect, args, plugins []string) Invocation {
 
 // ReadsStdin reports whether the command is sure to take its script from stdin.
 func (inv Invocation) ReadsStdin() bool {
-	return inv.Understood && !inv.Informational && !inv.HasWrap && !inv.Program && inv.Script == ""
+	hasOtherSource := inv.HasWrap || inv.Program || inv.Script != ""
+	return inv.Understood && !inv.Informational && !hasOtherSource
 }

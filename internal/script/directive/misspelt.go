@@ -17,7 +17,7 @@ var commonSlips = map[string]string{
 	"include": "nodelist", "time-max": "time", "pmem": "mem-per-cpu", "vmem": "mem",
 }
 
-// meantOption guesses the long option that was meant. Only a slip of the finger is
+// meantOption guesses the long option that was meant. Only a typo is
 // certain, not a word that has a meaning of its own.
 func meantOption(written string, names []string) (meant string, found, certain bool) {
 	written = strings.ToLower(strings.ReplaceAll(written, "_", "-"))

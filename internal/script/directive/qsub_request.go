@@ -3,6 +3,7 @@ package directive
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"jobcoach/internal/job"
@@ -42,7 +43,7 @@ func (s *Submission) knownResource(o Option) bool {
 	return false
 }
 
-// chunk is some number of like shares of a node.
+// chunk is some number of equal shares of a node.
 type chunk struct {
 	count, cores, ranks, threads, gpus int
 	mem                                job.Bytes
@@ -113,7 +114,7 @@ func misplacedInChunk(o Option, written string, repeated bool) string {
 		return "give " + text.Clip(o.Name, 20) + " once in each chunk"
 	case o.Name == "ppn":
 		return "write ncpus=" + text.Clip(o.Value, 10) + ", and mpiprocs for MPI ranks"
-	case o.Name == "walltime" || o.Name == "cput" || o.Name == "place" || o.Name == "pmem" || o.Name == "nodes":
+	case slices.Contains([]string{"walltime", "cput", "place", "pmem", "nodes"}, o.Name):
 		return "it is for the whole job: put a comma before it, or give it an -l of its own"
 	}
 	return ""
@@ -125,7 +126,9 @@ func (s *Submission) add(c *chunk, o Option) {
 		c.cores = count(o.Value)
 		c.sized = true
 	case "ppn":
-		c.cores, c.ranks, c.sized = count(o.Value), count(o.Value), true
+		c.cores = count(o.Value)
+		c.ranks = c.cores
+		c.sized = true
 	case "mpiprocs":
 		c.ranks = count(o.Value)
 	case "ompthreads":
@@ -208,8 +211,11 @@ func (s *Submission) qsubRequest() Request {
 	s.addJobWide(&r)
 	place := s.resource("place").Value
 	r.Packed = strings.Contains(place, "pack")
-	r.CoresOpen = r.CoresOpen || r.Cores == 0 && r.Queue != "" || strings.Contains(place, "excl") || s.Has("exclusive", "numa") ||
-		s.Has("-l mppwidth", "-l size") || s.resource("naccesspolicy").Value == "singlejob" || len(chunks) > 1 && r.CoresPerTask > 0
+	wholeNodes := strings.Contains(place, "excl") || s.Has("exclusive", "numa", "-l mppwidth", "-l size") ||
+		s.resource("naccesspolicy").Value == "singlejob"
+	queueDecides := r.Cores == 0 && r.Queue != ""
+	threadsMayDiffer := len(chunks) > 1 && r.CoresPerTask > 0
+	r.CoresOpen = r.CoresOpen || wholeNodes || queueDecides || threadsMayDiffer
 	return r
 }
 

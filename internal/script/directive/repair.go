@@ -73,7 +73,8 @@ var (
 func (s *Submission) meantValue(o Option) string {
 	if m := looseSize().FindStringSubmatch(o.Value); m != nil && strings.Contains(o.Name, "mem") {
 		n, _ := strconv.ParseFloat(m[1], 64)
-		return s.Dialect.Size(job.Bytes(math.Ceil(n*float64(int(1)<<(10*strings.Index("mgt", strings.ToLower(m[2])))))) * job.MiB)
+		mebibytes := n * float64(int(1)<<(10*strings.Index("mgt", strings.ToLower(m[2]))))
+		return s.Dialect.Size(job.Bytes(math.Ceil(mebibytes)) * job.MiB)
 	}
 	m := looseTime().FindStringSubmatch(o.Value)
 	if m == nil {
@@ -138,7 +139,8 @@ func (s *Submission) explainProblems(lines []string) {
 		if explained[number] {
 			continue
 		}
-		if number > 0 && len(lines) > 1 && p.Fault == BadOption && p.Repair == nil && len(kept) < mostExplained && len(lines[number-1]) < longestLine {
+		needsExplaining := number > 0 && p.Fault == BadOption && p.Repair == nil
+		if needsExplaining && len(lines) > 1 && len(kept) < mostExplained && len(lines[number-1]) < longestLine {
 			explained[number] = s.explain(&p, lines[number-1])
 		}
 		kept = append(kept, p)

@@ -149,7 +149,7 @@ func (r Request) MemOnNode() job.Bytes {
 // Submission is everything that the client reads before it contacts the
 // scheduler. Of a heterogeneous job it holds the first part.
 type Submission struct {
-	// Limits says, a phrase for each, which limits kept directives from being read.
+	// Limits describes each limit that kept directives from being read.
 	Limits  []string
 	Dialect Dialect
 	// Guessed says that the script could as well be for the other kind of PBS.
@@ -190,7 +190,7 @@ func (s *Submission) conflict(o Option, message, fix string) {
 	s.Problems = append(s.Problems, Problem{Fault: Conflict, Origin: o.Origin, Span: o.Span, Message: message, Fix: fix})
 }
 
-// CoreOptions are the options that set a job's cores, the most telling first.
+// CoreOptions are the options that set a job's cores, the most specific first.
 var CoreOptions = []string{
 	"cpus-per-task", "ncpus", "ppn", "procs", "ntasks-per-node", "ntasks", "nodes", "select", "mincpus",
 }

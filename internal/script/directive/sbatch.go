@@ -169,8 +169,9 @@ var singleValued = strings.Fields("time partition nodes ntasks ntasks-per-node c
 func (s *Submission) applySbatch(options []Option) {
 	s.checkSbatch(options)
 	for _, o := range options {
-		if earlier := s.Options[o.Name]; o.Origin == Directive && earlier.Origin == Directive && earlier.Name != "" && earlier.Value != o.Value &&
-			slices.Contains(singleValued, o.Name) && len(s.Overridden) < mostProblems {
+		earlier := s.Options[o.Name]
+		overrides := o.Origin == Directive && earlier.Origin == Directive && earlier.Name != "" && earlier.Value != o.Value
+		if overrides && slices.Contains(singleValued, o.Name) && len(s.Overridden) < mostProblems {
 			s.Overridden = append(s.Overridden, earlier)
 		}
 		s.Options[o.Name] = o

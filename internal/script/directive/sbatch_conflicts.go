@@ -25,7 +25,8 @@ func (s *Submission) checkSbatchConflicts(release string) {
 	for _, pair := range pairs {
 		a, b := s.Options[pair[0]], s.Options[pair[1]]
 		overridden := pair[1] == "cpus-per-gpu" && a.Origin != b.Origin
-		if a.Name != "" && b.Name != "" && a.Origin != Environment && b.Origin != Environment && !overridden {
+		bothGiven := a.Name != "" && b.Name != "" && a.Origin != Environment && b.Origin != Environment
+		if bothGiven && !overridden {
 			s.conflict(later(a, b), fmt.Sprintf("sbatch refuses %s together with %s", a, b), "keep one of them")
 		}
 	}
@@ -51,7 +52,8 @@ func (s *Submission) checkSbatchConflicts(release string) {
 func (s *Submission) checkMemoryAcrossParts(part []Option) {
 	a := s.First("mem", "mem-per-cpu", "mem-per-gpu")
 	for _, b := range part {
-		if a.Name != "" && a.Name != b.Name && (b.Name == "mem" || b.Name == "mem-per-cpu" || b.Name == "mem-per-gpu") {
+		isMemory := b.Name == "mem" || b.Name == "mem-per-cpu" || b.Name == "mem-per-gpu"
+		if isMemory && a.Name != "" && a.Name != b.Name {
 			s.conflict(b, fmt.Sprintf("sbatch refuses %s together with %s, even in separate parts of a job", a, b),
 				"use the same kind of memory option in every part")
 			return

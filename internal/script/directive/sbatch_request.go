@@ -43,8 +43,9 @@ func (s *Submission) sbatchRequest() Request {
 	r.Cores = max(r.Cores, count(s.value("cpus-per-gpu"))*r.GPUs, count(s.value("mincpus"))*max(r.Nodes, 1))
 	r.Cores = min(r.Cores, largestCores)
 	onlyNodes := r.Nodes > 0 && r.Tasks+r.TasksPerNode+r.CoresPerTask == 0
-	r.CoresOpen = onlyNodes || least != most || s.Heterogeneous || s.wholeNodes() ||
-		r.GPUs > 0 && r.CoresPerTask == 0 && !s.Has("cpus-per-gpu") ||
+	nodesOpen := onlyNodes || least != most || s.Heterogeneous || s.wholeNodes()
+	coresFollowGPUs := r.GPUs > 0 && r.CoresPerTask == 0 && !s.Has("cpus-per-gpu")
+	r.CoresOpen = nodesOpen || coresFollowGPUs ||
 		s.Has("extra-node-info", "sockets-per-node", "cores-per-socket", "ntasks-per-socket", "overcommit")
 
 	s.sbatchMemory(&r, nodes)

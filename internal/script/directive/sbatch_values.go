@@ -45,7 +45,10 @@ func SlurmTime(s string) (job.Seconds, bool) {
 		return job.Unlimited, true
 	}
 	m := slurmTime().FindStringSubmatch(s)
-	if m == nil || m[2] == "" && (m[1] == "" || m[3] != "") || strings.HasPrefix(s, "-") {
+	if m == nil || strings.HasPrefix(s, "-") {
+		return 0, false
+	}
+	if m[2] == "" && (m[1] == "" || m[3] != "") {
 		return 0, false
 	}
 	var n [5]int64

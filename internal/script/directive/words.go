@@ -72,7 +72,11 @@ func sbatchWord(line string, number, start int, escapesSpace bool) (word, *Probl
 	escaped := false
 	i := start
 scan:
-	for ; i < len(line) && (quote != 0 || !isBlank(line[i]) || escapesSpace && escaped && line[i] == ' '); i++ {
+	for ; i < len(line); i++ {
+		isEscapedSpace := escapesSpace && escaped && line[i] == ' '
+		if quote == 0 && isBlank(line[i]) && !isEscapedSpace {
+			break
+		}
 		switch c := line[i]; {
 		case escaped:
 			escaped = false

@@ -12,7 +12,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// Limits on the code that is searched. What lies beyond them is unknown, as all of it is to a proof.
+// Limits on the code that is searched for dangers. Such code is never proven safe, searched or not.
 const (
 	maxCodeDepth = 4
 	maxCodeFiles = 40
@@ -81,7 +81,8 @@ func inlineCode(cmd command) (pieces []string) {
 
 // followFile reads a script that the job calls. A compiled program is refused as no script.
 func (c *checker) followFile(cmd command, f file, args []shell.Word) {
-	if !c.OnDisk || !f.isKnown() || f.path == "" || c.read[f.path] || len(c.read) == maxCodeFiles {
+	canRead := c.OnDisk && f.isKnown() && f.path != ""
+	if !canRead || c.read[f.path] || len(c.read) == maxCodeFiles {
 		return
 	}
 	source, err := script.ReadRegularFile(f.path)
@@ -127,7 +128,7 @@ func (c *checker) followShell(cmd command, source, file string, args []shell.Wor
 	}
 }
 
-// codeHazards are telling words in Python, R, Julia, Perl and MATLAB, and in the shells that are not followed.
+// codeHazards are risky calls in Python, R, Julia, Perl and MATLAB, and in the shells that are not followed.
 var codeHazards = []struct {
 	words func() *regexp.Regexp
 	does  string

@@ -11,7 +11,7 @@ import (
 	"jobcoach/internal/script/shell"
 )
 
-// checkDisk holds the script against the files as they are now.
+// checkDisk compares the script with the files as they are now.
 func (c *checker) checkDisk() {
 	if !c.OnDisk {
 		return

@@ -53,7 +53,7 @@ func (e effect) isRead() bool { return e.action == reads || e.action == mayRead 
 
 func (e effect) isChange() bool { return e.action >= writes && e.action <= makesNew }
 
-// maxEffects bounds the work, since each effect is held against all the others.
+// maxEffects bounds the work, since each effect is compared with all the others.
 const maxEffects = 2000
 
 func (c *checker) add(cmd command, does action, f file) {
@@ -138,7 +138,8 @@ func (c *checker) onlyTidies(removal effect, before []effect) bool {
 		return e.action == makes && isNamedForJob && (removal.is(e.file) || removal.isUnder(e.file))
 	}
 	mayHaveUsedFiles := func(e effect) bool {
-		return e.action == reads || e.action == runsUnknown || e.Rounds != 0 && removal.Rounds != 0 && e.isRead()
+		readsInLoop := e.Rounds != 0 && removal.Rounds != 0 && e.isRead()
+		return e.action == reads || e.action == runsUnknown || readsInLoop
 	}
 	if slices.ContainsFunc(before, isOwnDirectory) {
 		return true

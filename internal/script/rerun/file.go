@@ -123,7 +123,7 @@ func (f file) mayBe(other file) bool {
 	return startsAgree && endsAgree
 }
 
-// matches holds a known name against a path with unknown parts.
+// matches compares a known name with a path with unknown parts.
 func matches(pattern, name string) bool {
 	start, rest, hasUnknown := strings.Cut(pattern, shell.Unknown)
 	if !hasUnknown {

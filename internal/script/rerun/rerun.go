@@ -36,7 +36,7 @@ func Of(j job.Job, d job.Detail, to job.Shape) Job {
 	return Job{ID: j.ID, Number: j.NodeID(), Start: j.Start, Detail: d, To: to}
 }
 
-// Verdict holds the first finding of each weight, worded for the job's owner. With none, the
+// Verdict holds the first finding of each severity, worded for the job's owner. With none, the
 // script is shown to be repeatable.
 type Verdict struct {
 	// Obstacle is sure to break a new run, so not even consent allows one.
@@ -49,7 +49,7 @@ type Verdict struct {
 	Doubt string
 	// Outputs names some of the files that the script writes.
 	Outputs []string
-	// Consent is the owner's word in the script, and Refusal their word against.
+	// Consent and Refusal say that a comment in the script allows or forbids a restart.
 	Consent, Refusal bool
 }
 
@@ -74,7 +74,7 @@ func Check(j Job) Verdict {
 	return c.Verdict
 }
 
-// checker gathers what a script does to files, and what speaks against a second run.
+// checker gathers what a script does to files, and the reasons not to run it again.
 type checker struct {
 	Job
 	Verdict
@@ -162,7 +162,7 @@ func (c *checker) isPBS() bool {
 
 var consentComment = text.Pattern(`(?i)^\s*#\s*jobcoach:?\s+restart\s*[=:]\s*["']?(\w*)`)
 
-// readConsent takes any word but yes for a no. One in a here-document is about another script.
+// readConsent treats any value but yes as a refusal. A comment in a here-document belongs to another script.
 func (c *checker) readConsent(s *script.Script) {
 	for i, line := range s.Lines {
 		m := consentComment().FindStringSubmatch(line)

@@ -296,7 +296,7 @@ var compressors = map[string]compressor{
 	"xz": {".xz", false, "-T -S"}, "unxz": {".xz", true, "-T -S"},
 }
 
-// compress follows gzip and its kin, which replace their input, and keep an output that is there already.
+// compress follows gzip and similar tools, which replace their input, and keep an output that is there already.
 func (c *checker) compress(cmd command, tool compressor) {
 	parsed := cmd.plain(tool.values)
 	if parsed.has("-r --recursive") {

@@ -60,7 +60,8 @@ func (w *walker) resolveOperands(expr syntax.ArithmExpr, resolve func(*syntax.Wo
 	case *syntax.BinaryArithm:
 		left := w.resolveOperands(x.X, resolve)
 		right := w.resolveOperands(x.Y, resolve)
-		if left != nil && right != nil && x.Op != syntax.Pow && x.Op != syntax.Shl && x.Op != syntax.Shr {
+		mayBeHuge := x.Op == syntax.Pow || x.Op == syntax.Shl || x.Op == syntax.Shr
+		if left != nil && right != nil && !mayBeHuge {
 			return &syntax.BinaryArithm{Op: x.Op, X: left, Y: right}
 		}
 	}
@@ -76,7 +77,9 @@ func assignedBy(node syntax.Node) string {
 			target = x.X
 		}
 	case *syntax.BinaryArithm:
-		if op := x.Op.String(); strings.HasSuffix(op, "=") && op != "==" && op != "!=" && op != "<=" && op != ">=" {
+		op := x.Op.String()
+		isComparison := op == "==" || op == "!=" || op == "<=" || op == ">="
+		if strings.HasSuffix(op, "=") && !isComparison {
 			target = x.X
 		}
 	}

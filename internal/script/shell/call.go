@@ -153,7 +153,7 @@ func SetsUpEnvironment(args []Word) bool {
 	return len(args) > 1 && args[0].Text != "eval" && environmentSetup().MatchString(args[1].Text)
 }
 
-// evalsHook is true of eval "$(conda shell.bash hook)" and its like, which set none of
+// evalsHook is true of eval "$(conda shell.bash hook)" and similar commands, which set none of
 // the script's variables. The substitution is the call before the last.
 func (w *walker) evalsHook(args []Word) bool {
 	if args[0].Text != "eval" || len(args) != 2 || args[1].Variable != "" || len(w.trace.Calls) < 2 {

@@ -77,7 +77,10 @@ func isAllArguments(word *syntax.Word) bool {
 		return false
 	}
 	p, ok := parts[0].(*syntax.ParamExp)
-	return ok && isPlain(p) && p.Exp == nil && (p.Param.Value == "@" || p.Param.Value == "*")
+	if !ok || !isPlain(p) || p.Exp != nil {
+		return false
+	}
+	return p.Param.Value == "@" || p.Param.Value == "*"
 }
 
 func (e *expansion) word(node *syntax.Word) Word {
@@ -158,7 +161,7 @@ func literal(s string, quoted, first bool) string {
 			b.WriteByte(s[i])
 		case quoted || s == "[" || s == "{}":
 			b.WriteByte(c)
-		case c == '*' || c == '?' || c == '{' || c == '[' || c == '~' && i == 0 && first:
+		case strings.IndexByte("*?{[", c) >= 0, c == '~' && i == 0 && first:
 			b.WriteString(Unknown)
 		default:
 			b.WriteByte(c)
@@ -173,11 +176,23 @@ func listsAll(index syntax.ArithmExpr) bool {
 }
 
 func isPlain(p *syntax.ParamExp) bool {
-	return p.Param != nil && !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil
+	isTransformed := p.Excl || p.Length || p.Slice != nil || p.Repl != nil
+	return p.Param != nil && p.Index == nil && !isTransformed
+}
+
+// mayBeManyWords reports whether an expansion can give any number of arguments.
+func (w *walker) mayBeManyWords(p *syntax.ParamExp, quoted bool) bool {
+	if p.Param == nil || p.Param.Value == "@" {
+		return true
+	}
+	if p.Index != nil {
+		return listsAll(p.Index)
+	}
+	return !quoted && !w.loopVariables[p.Param.Value]
 }
 
 func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
-	if p.Param == nil || p.Param.Value == "@" || p.Index != nil && listsAll(p.Index) || !quoted && p.Index == nil && !w.loopVariables[p.Param.Value] {
+	if w.mayBeManyWords(p, quoted) {
 		e.open = true
 	}
 	if !isPlain(p) {
@@ -212,7 +227,7 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 	e.text.WriteString(v.text)
 }
 
-// withOperator applies the operator of ${name:-default} and its kin.
+// withOperator applies the operator of ${name:-default} and similar forms.
 func (w *walker) withOperator(p *syntax.ParamExp, v variable) variable {
 	firstRead := len(w.trace.Reads)
 	operand := w.value(p.Exp.Word)

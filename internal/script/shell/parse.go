@@ -144,7 +144,8 @@ func endComments(source string) string {
 	ended.Grow(len(source))
 	for line := range strings.Lines(source) {
 		code, comment, _ := strings.Cut(line, "#")
-		isComment := (code == "" || strings.HasSuffix(code, " ") || strings.HasSuffix(code, "\t")) && !strings.ContainsAny(code, "'\"`\\{") &&
+		startsWord := code == "" || strings.HasSuffix(code, " ") || strings.HasSuffix(code, "\t")
+		isComment := startsWord && !strings.ContainsAny(code, "'\"`\\{") &&
 			strings.Count(comment, `"`)%2 == 0 && strings.Count(comment, "'")%2 == 0
 		if isComment && strings.HasSuffix(comment, "\\\n") {
 			line = line[:len(line)-2] + " \n"

@@ -30,7 +30,7 @@ func (w *walker) noteName(name string, span text.Span, defaulted bool) bool {
 	return true
 }
 
-// creditReads names the reader of the reads from first on that have none yet.
+// creditReads sets By and Into on the reads from first on that have none yet.
 func (w *walker) creditReads(first int, by, into string) {
 	for i := first; i < len(w.trace.Reads); i++ {
 		if read := &w.trace.Reads[i]; read.By == "" {

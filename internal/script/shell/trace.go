@@ -139,13 +139,13 @@ type SyntaxError struct {
 type Trace struct {
 	Calls []Call
 	Reads []Read
-	// Declared holds the arguments of export and its kin that are not spelled as a name or an assignment.
+	// Declared holds the arguments of export and similar builtins that are not spelled as a name or an assignment.
 	Declared []Word
 	// Bashism is the first one, if there is any.
 	Bashism Bashism
 	// Complete is false if part of the script could not be followed.
 	Complete bool
-	// Limits says, a phrase for each, which limits kept something from being followed.
+	// Limits describes each limit that kept something from being followed.
 	Limits []string
 	Error  *SyntaxError
 	// Exits says that the last call is an exit that is always reached.

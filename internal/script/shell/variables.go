@@ -41,7 +41,8 @@ func (v *variables) set(name string, value variable) {
 	value.text = v.symbols.name(value.text)
 	old, existed := v.current[name]
 	v.log = append(v.log, change{name, old, existed})
-	v.current[name], v.assigned[name] = value, true
+	v.current[name] = value
+	v.assigned[name] = true
 }
 
 // forget makes a variable's value unknown.

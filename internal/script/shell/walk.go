@@ -235,7 +235,7 @@ func (w *walker) binary(c *syntax.BinaryCmd) {
 	})
 }
 
-// markTried marks the last few calls before end, unless those that answer their failure give up.
+// markTried marks the last few calls before end as allowed to fail, unless the script then exits.
 func (w *walker) markTried(start, end int) {
 	const reach = 20
 	calls := w.trace.Calls
@@ -302,7 +302,8 @@ func (w *walker) forgetAssigned(node syntax.Node) {
 				name = x.Name.Value
 			}
 		case *syntax.WordIter:
-			name, w.loopVariables[x.Name.Value] = x.Name.Value, true
+			name = x.Name.Value
+			w.loopVariables[name] = true
 		}
 		if name != "" {
 			w.vars.forget(name)

@@ -33,7 +33,7 @@ type Disk struct {
 	timedOut, tooLarge bool
 }
 
-// Limits says, a phrase for each, which parts of the budget ran out.
+// Limits describes each part of the budget that ran out.
 func (d *Disk) Limits() (limits []string) {
 	if d.looks > mostLooks {
 		limits = append(limits, fmt.Sprintf("only the first %d files were looked at", mostLooks))
@@ -76,14 +76,14 @@ const (
 	// Special is a device, a pipe or a socket.
 	Special
 	Missing
-	// Closed is a path behind a folder that the user may not enter.
+	// Forbidden is a path behind a folder that the user may not enter.
 	Closed
 )
 
 // Entry describes a path.
 type Entry struct {
 	State State
-	// At is the first part of the path that is missing, or the folder that is closed.
+	// At is the first part of the path that is missing, or the folder that is forbidden.
 	At                               string
 	Unreadable, Unwritable, Unusable bool
 }
@@ -151,7 +151,7 @@ func (d *Disk) Read(name string) (content string, ok bool) {
 	return read.content, read.ok
 }
 
-// isText tells a file that only its size keeps unread from a compiled program.
+// isText distinguishes a large text file from a compiled program.
 func isText(file io.Reader) bool {
 	const head = 1024
 	_, err := text.ReadAll(io.LimitReader(file, head), head)

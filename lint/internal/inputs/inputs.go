@@ -80,7 +80,9 @@ func gaussian(part string) (s Settings) {
 		case strings.HasPrefix(key, "%nprocl") || strings.HasPrefix(key, "%linda"):
 			s.ManyNodes = true
 		case strings.HasPrefix(key, "%nproc"):
-			s.Cores, s.CoresBy, s.Unsure = number(value), line, number(value) == 0
+			s.Cores = number(value)
+			s.CoresBy = line
+			s.Unsure = s.Cores == 0
 		case key == "%cpu":
 			s.Unsure = true
 		case key == "%mem":
@@ -116,7 +118,9 @@ var (
 
 func orca(content string) (s Settings) {
 	if m := orcaProcs().FindStringSubmatch(content); m != nil {
-		s.Cores, s.CoresBy, s.Unsure = number(m[1]), "%pal nprocs "+m[1], number(m[1]) == 0
+		s.Cores = number(m[1])
+		s.CoresBy = "%pal nprocs " + m[1]
+		s.Unsure = s.Cores == 0
 	} else if m := orcaKeyword().FindStringSubmatch(content); m != nil {
 		s.Cores = number(m[2])
 		s.CoresBy = "!" + m[1]

@@ -1,5 +1,5 @@
-// Package serial tells whether Python or R code keeps to one core. It says so only of
-// code whose every library is known to, and in which no word hints at more.
+// Package serial reports whether Python or R code uses only one core. That needs every
+// library it loads to be known as serial, and no word in it to suggest parallel work.
 package serial
 
 import (
@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// LongestCode keeps the reading within the wrapper's time.
+// LongestCode bounds the code that is read, to keep the submit wrapper fast.
 const LongestCode = 128 << 10
 
 const (
@@ -77,7 +77,9 @@ func R(code string) bool {
 		words := wordsOf(strings.ReplaceAll(line, "::", " _of_ "))
 		for i, word := range words {
 			isLoaded := word == "library" || word == "require" || word == "requireNamespace"
-			if isLoaded && (i+1 == len(words) || !slices.Contains(packages, words[i+1])) || word == "_of_" && (i == 0 || !slices.Contains(packages, words[i-1])) {
+			loadsUnknown := isLoaded && (i+1 == len(words) || !slices.Contains(packages, words[i+1]))
+			callsUnknown := word == "_of_" && (i == 0 || !slices.Contains(packages, words[i-1]))
+			if loadsUnknown || callsUnknown {
 				return false
 			}
 		}
@@ -85,7 +87,7 @@ func R(code string) bool {
 	})
 }
 
-// isPlain reports whether there is code, and each line of it has no telling word and passes a check.
+// isPlain reports whether there is code, and each line of it passes a check and has none of the given words.
 func isPlain(code, tellingWords string, check func(line string) bool) bool {
 	// A NUL is a sign of UTF-16 or of compiled code, in which no word would be seen.
 	if len(code) > LongestCode || strings.Contains(code, "\x00") {
