@@ -29,7 +29,7 @@ func ranksOf(run script.Run, r directive.Request) (int, bool) {
 // coresFor returns the most cores that one process of a run can have.
 func coresFor(run script.Run, r directive.Request) (int, bool) {
 	cores := max(r.Cores, 1)
-	perNode := r.MostCoresOnNode()
+	perNode := r.MaxCoresOnNode()
 	switch l := run.Launch; {
 	case l == nil:
 		return perNode, true
@@ -57,11 +57,11 @@ type demand struct {
 }
 
 // demand is nil unless every program's use of cores is known.
-func (s *subject) demand() *demand { return s.peakDemand.get(s.findDemand) }
+func (s *analysis) demand() *demand { return s.peakDemand.get(s.findDemand) }
 
-func (s *subject) findDemand() *demand {
+func (s *analysis) findDemand() *demand {
 	r := s.Request
-	if !s.Trace.Complete || r.Cores <= max(r.Nodes, 1) || r.GPUs > 0 || !s.isSettled(coreOptions...) {
+	if !s.Trace.Complete || r.Cores <= max(r.Nodes, 1) || r.GPUs > 0 || !s.isAsIntended(coreOptions...) {
 		return nil
 	}
 	d := demand{doubtful: true}
@@ -73,7 +73,7 @@ func (s *subject) findDemand() *demand {
 			continue
 		}
 		// Perl beside a program with a thread count only connects the steps.
-		if isPlainPerl(run) && !isToldOfCores(run, r) {
+		if isPlainPerl(run) && !mayGetWorkerCount(run, r) {
 			glue = true
 			continue
 		}
@@ -101,24 +101,24 @@ func (s *subject) findDemand() *demand {
 	if d.cores == 0 || glue && d.cores == 1 {
 		return nil
 	}
-	d.doubtful = d.doubtful || hidesWorkers || tookCoresForMemory(r)
+	d.doubtful = d.doubtful || hidesWorkers || mayNeedCoresForMemory(r)
 	return &d
 }
 
 const (
 	// maxCodeReads bounds the runs of a script whose code is read.
-	mostRead = 50
+	maxCodeReads = 50
 	// minCoresToReadCode keeps a note about one spare core from showing at each submission.
-	fewestWorthReading = 4
+	minCoresToReadCode = 4
 )
 
 // runsSerialCode reports whether a run is of Python or R code that we can see keeps to one core.
-func (s *subject) runsSerialCode(run script.Run) bool {
-	if !run.Is(apps.Interpreter) || s.Request.Cores < fewestWorthReading {
+func (s *analysis) runsSerialCode(run script.Run) bool {
+	if !run.Is(apps.Interpreter) || s.Request.Cores < minCoresToReadCode {
 		return false
 	}
-	if len(s.Runs) > mostRead {
-		s.reachLimit("Python and R code is not read in a script that starts over %d programs", mostRead)
+	if len(s.Runs) > maxCodeReads {
+		s.reachLimit("Python and R code is not read in a script that starts over %d programs", maxCodeReads)
 		return false
 	}
 	// In a container the same path may be another file.
@@ -126,8 +126,8 @@ func (s *subject) runsSerialCode(run script.Run) bool {
 		return false
 	}
 	code, _ := s.codeOf(s.firstRunOf(run))
-	if len(code) > serial.LongestCode {
-		s.reachLimit("Python or R code of over %d KiB was not read", serial.LongestCode>>10)
+	if len(code) > serial.MaxCodeSize {
+		s.reachLimit("Python or R code of over %d KiB was not read", serial.MaxCodeSize>>10)
 	}
 	return isSerialCode(run, code)
 }
@@ -142,7 +142,7 @@ func isSerialCode(run script.Run, code string) bool {
 
 // firstRunOf returns the first run of the same file of code. Later ones cannot read
 // it, since any command that has named a file may have changed it.
-func (s *subject) firstRunOf(run script.Run) script.Run {
+func (s *analysis) firstRunOf(run script.Run) script.Run {
 	file, ok := run.Code()
 	for _, earlier := range s.Runs {
 		if same, _ := earlier.Code(); ok && same.Text == file.Text && s.pathOf(same.Text, earlier.Call) == s.pathOf(file.Text, run.Call) {
@@ -168,9 +168,9 @@ func isPlainPerl(run script.Run) bool {
 
 func isTextTool(run script.Run) bool { return strings.HasSuffix(run.Name, "awk") || run.Name == "sed" }
 
-func (s *subject) isMeasurable(run script.Run) bool {
+func (s *analysis) isMeasurable(run script.Run) bool {
 	t := run.Threads
-	if t.By == script.OpenMPVariable && (isToldOfCores(run, s.Request) || s.setsOtherThreads() || s.mayStartWorkers(run)) {
+	if t.By == script.OpenMPVariable && (mayGetWorkerCount(run, s.Request) || s.setsOtherThreads() || s.mayStartWorkers(run)) {
 		return false
 	}
 	if !t.Known || t.N < 1 || run.Job != 0 || run.Is(apps.Opaque) {
@@ -180,18 +180,18 @@ func (s *subject) isMeasurable(run script.Run) bool {
 }
 
 // mayStartWorkers is true of code that is held to few OpenMP threads for the sake of its own workers.
-func (s *subject) mayStartWorkers(run script.Run) bool {
+func (s *analysis) mayStartWorkers(run script.Run) bool {
 	if !run.Is(apps.Interpreter) || run.Threads.N == 1 {
 		return run.Is(apps.Interpreter)
 	}
 	code, _ := s.codeOf(run)
-	return len(s.Runs) > mostRead || containsAny(code, "multiprocessing", "concurrent", "joblib", "dask", "parallel", "parpool", "future", "workers")
+	return len(s.Runs) > maxCodeReads || containsAny(code, "multiprocessing", "concurrent", "joblib", "dask", "parallel", "parpool", "future", "workers")
 }
 
 var threadsSetting = text.Pattern(`\b(\w+)_NUM_THREADS=(\S+)`)
 
 // setsOtherThreads reports whether a library such as MKL or Rayon is given a count of its own.
-func (s *subject) setsOtherThreads() bool {
+func (s *analysis) setsOtherThreads() bool {
 	return s.otherThreads.get(func() bool {
 		same := map[string]bool{"1": true, script.OpenMPVariable: true}
 		others := []string(nil)
@@ -209,8 +209,8 @@ func (s *subject) setsOtherThreads() bool {
 	})
 }
 
-// tookCoresForMemory allows for sites that give memory only with cores.
-func tookCoresForMemory(r directive.Request) bool {
+// mayNeedCoresForMemory allows for sites that give memory only with cores.
+func mayNeedCoresForMemory(r directive.Request) bool {
 	return r.MemPerCore >= 4*job.GiB && r.Mem >= 32*job.GiB || r.Mem >= 64*job.GiB && r.Mem/job.Bytes(r.Cores) >= 10*job.GiB
 }
 
@@ -236,9 +236,9 @@ func mayHoldCount(arg shell.Word) bool {
 	return arg.Given && !strings.Contains(arg.Text, script.ArrayIndex) || arg.Text == shell.Unknown
 }
 
-// isToldOfCores reports whether a program gets an argument that may be a
+// mayGetWorkerCount reports whether a program gets an argument that may be a
 // number of workers, for which one thread each is just right.
-func isToldOfCores(run script.Run, r directive.Request) bool {
+func mayGetWorkerCount(run script.Run, r directive.Request) bool {
 	return slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
 		n, _ := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int()
 		fillsCores := n > 1 && n <= r.Cores && n*max(run.Threads.N, 1)*2 > r.Cores
@@ -248,7 +248,7 @@ func isToldOfCores(run script.Run, r directive.Request) bool {
 
 // busiestBackground returns the most threads that background jobs surely start
 // together, and the run that takes the count there.
-func (s *subject) busiestBackground() (most int, at script.Run) {
+func (s *analysis) busiestBackground() (peak int, at script.Run) {
 	live := map[int]int{}
 	next := 0
 	total := 0
@@ -280,9 +280,9 @@ func (s *subject) busiestBackground() (most int, at script.Run) {
 		threads := min(max(run.Threads.N, 1), 1<<20) * max(run.Rounds, 1)
 		total += max(threads-live[run.Job], 0)
 		live[run.Job] = max(live[run.Job], threads)
-		if total > most {
-			most, at = total, run
+		if total > peak {
+			peak, at = total, run
 		}
 	}
-	return most, at
+	return peak, at
 }

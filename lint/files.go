@@ -12,8 +12,8 @@ import (
 	"jobcoach/lint/internal/disk"
 )
 
-// mostFollowed bounds the calls whose files are looked into.
-const mostFollowed = 2000
+// maxCallsChecked bounds the calls whose files are looked into.
+const maxCallsChecked = 2000
 
 // history is what the script has done to the file system before each call.
 type history struct {
@@ -23,21 +23,21 @@ type history struct {
 	named map[string]int
 	// These are the first calls that do any work, that may create files of any
 	// name, and that may change PATH.
-	firstWork, firstBringer, firstPathChange int
+	firstWork, firstCreator, firstPathChange int
 	// assumeCdWorks treats a cd that may fail as successful, as it was in the run before a restart.
-	trustsTries bool
+	assumeCdWorks bool
 }
 
-var bringers = strings.Fields(`cp mv ln rsync scp tar unzip git wget curl make cmake sbcast pip install
+var fileCreators = strings.Fields(`cp mv ln rsync scp tar unzip git wget curl make cmake sbcast pip install
 	CC bazel c++ cargo clang clang++ flang ftn go gradle hipcc javac jupyter meson mpiCC mpic++ mpifort mvn ninja nvc nvc++ nvfortran
 	pdm pixi poetry rustc scons uv virtualenv`)
 
-func (s *subject) history() *history {
+func (s *analysis) history() *history {
 	return s.fileHistory.get(func() *history {
-		h := &history{named: map[string]int{}, firstWork: mostFollowed, firstBringer: mostFollowed, firstPathChange: mostFollowed}
+		h := &history{named: map[string]int{}, firstWork: maxCallsChecked, firstCreator: maxCallsChecked, firstPathChange: maxCallsChecked}
 		dir := s.StartDir()
-		h.trustsTries = s.opts.Restarting
-		for i, call := range s.Trace.Calls[:min(len(s.Trace.Calls), mostFollowed)] {
+		h.assumeCdWorks = s.opts.Restarting
+		for i, call := range s.Trace.Calls[:min(len(s.Trace.Calls), maxCallsChecked)] {
 			h.dirs = append(h.dirs, dir)
 			if changesPath(call) {
 				h.firstPathChange = min(h.firstPathChange, i)
@@ -49,7 +49,7 @@ func (s *subject) history() *history {
 				h.firstWork = min(h.firstWork, run.Call)
 			}
 			if run.Is(apps.Opaque) || run.App.Quick && run.Is(apps.Serial) {
-				h.firstBringer = min(h.firstBringer, run.Call)
+				h.firstCreator = min(h.firstCreator, run.Call)
 			}
 		}
 		return h
@@ -61,7 +61,7 @@ func (h *history) follow(i int, call shell.Call, dir string) string {
 	name := command(call)
 	touch := func(w shell.Word, writes bool) {
 		if writes && !w.Known() {
-			h.firstBringer = min(h.firstBringer, i)
+			h.firstCreator = min(h.firstCreator, i)
 		}
 		for part := range strings.FieldsFuncSeq(w.Text, func(r rune) bool { return r == '/' || r == '=' }) {
 			if _, seen := h.named[part]; !seen {
@@ -76,15 +76,15 @@ func (h *history) follow(i int, call shell.Call, dir string) string {
 	}
 	switch {
 	case name == "cd" || name == "pushd":
-		mayFail := call.Tried && !h.trustsTries
+		mayFail := call.Tried && !h.assumeCdWorks
 		if mayFail || len(call.Args) != 2 || call.Context != (shell.Context{}) || call.Args[1].Text == "-" {
 			return ""
 		}
 		return resolve(dir, call.Args[1].Text)
 	case name == "popd" || sourcesUnknownFile(call):
 		return ""
-	case slices.Contains(bringers, name):
-		h.firstBringer = min(h.firstBringer, i)
+	case slices.Contains(fileCreators, name):
+		h.firstCreator = min(h.firstCreator, i)
 	}
 	if name != "echo" && name != "cat" && name != "module" {
 		for _, arg := range call.Args[1:] {
@@ -123,39 +123,39 @@ func resolve(dir, name string) string {
 	return path.Join(dir, name)
 }
 
-func (s *subject) pathOf(name string, call int) string {
+func (s *analysis) pathOf(name string, call int) string {
 	if h := s.history(); s.opts.Dir != "" && call < len(h.dirs) {
 		return resolve(h.dirs[call], name)
 	}
 	return ""
 }
 
-func (s *subject) exists(name string, run script.Run) bool {
+func (s *analysis) exists(name string, run script.Run) bool {
 	file := s.pathOf(name, run.Call)
-	return file != "" && s.disk.Look(file).State == disk.File
+	return file != "" && s.disk.Stat(file).State == disk.File
 }
 
 // isTouched reports whether the script, or a job before it, may have made or
 // changed a file by the time of a call.
-func (s *subject) isTouched(file string, call int) bool {
+func (s *analysis) isTouched(file string, call int) bool {
 	return s.Has("dependency") && !s.opts.Restarting || s.Has("-W stagein") || s.touches(file, call)
 }
 
-func (s *subject) touches(file string, call int) bool {
+func (s *analysis) touches(file string, call int) bool {
 	h := s.history()
 	if h.wasNamed(file, call) {
 		return true
 	}
-	return h.firstBringer < call && (h.wasNamed(path.Dir(file), call) || h.dirs[call] == "" || strings.HasPrefix(file, h.dirs[call]))
+	return h.firstCreator < call && (h.wasNamed(path.Dir(file), call) || h.dirs[call] == "" || strings.HasPrefix(file, h.dirs[call]))
 }
 
 // textOf returns a file as a run will find it: from a here-document that wrote
 // it, or from the disk if nothing changes it first.
-func (s *subject) textOf(file shell.Word, run script.Run) (string, bool) {
+func (s *analysis) textOf(file shell.Word, run script.Run) (string, bool) {
 	if !file.Known() {
 		return "", false
 	}
-	for _, call := range slices.Backward(s.Trace.Calls[:min(run.Call, mostFollowed)]) {
+	for _, call := range slices.Backward(s.Trace.Calls[:min(run.Call, maxCallsChecked)]) {
 		writes := slices.ContainsFunc(call.Redirects, func(r shell.Redirect) bool { return r.Write && r.Word.Text == file.Text })
 		here := slices.IndexFunc(call.Redirects, func(r shell.Redirect) bool { return r.Here })
 		catsDocument := writes && here >= 0 && command(call) == "cat"
@@ -174,7 +174,7 @@ func (s *subject) textOf(file shell.Word, run script.Run) (string, bool) {
 }
 
 // codeOf returns the code that an interpreter runs, if we can see it.
-func (s *subject) codeOf(run script.Run) (string, bool) {
+func (s *analysis) codeOf(run script.Run) (string, bool) {
 	if !run.Is(apps.Interpreter) {
 		return "", false
 	}
@@ -195,7 +195,7 @@ func (s *subject) codeOf(run script.Run) (string, bool) {
 var nodeFolders = strings.Fields("scratch local lscratch tmp ssd nvme mnt state gpfs lustre cvmfs ramdisk jobfs dev proc sys run")
 
 // isNodeOnly reports whether a missing path may well exist on compute nodes.
-func (s *subject) isNodeOnly(missing string) bool {
+func (s *analysis) isNodeOnly(missing string) bool {
 	for _, folder := range s.site.Additions.NodePaths {
 		folder = path.Clean(folder) + "/"
 		if strings.HasPrefix(missing+"/", folder) || strings.HasPrefix(folder, missing+"/") {
@@ -255,7 +255,7 @@ func readsOperand(run script.Run, i int) bool {
 	return readsAll || isCopySource || isInputFile || isFastq
 }
 
-func (s *subject) usesOf(run script.Run) (uses []use) {
+func (s *analysis) usesOf(run script.Run) (uses []use) {
 	if strings.Contains(run.Program.Text, "/") && !run.Enclosed {
 		uses = append(uses, use{run.Program, running})
 	}

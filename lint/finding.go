@@ -38,11 +38,11 @@ type Finding struct {
 
 	span   text.Span
 	source string
-	// repairs mend the mistake, where the remedy is certain.
+	// repairs fix the mistake, where the remedy is certain.
 	repairs []directive.Repair
 }
 
-func found(severity Severity, span text.Span, message, fix string) Finding {
+func newFinding(severity Severity, span text.Span, message, fix string) Finding {
 	return Finding{Severity: severity, span: span, Message: message, Fix: fix}
 }
 
@@ -59,7 +59,7 @@ func (f Finding) repeats(earlier Finding) bool {
 }
 
 // noteIf lowers a severity to Note where there is room for doubt.
-func unless(doubt bool, severity Severity) Severity {
+func noteIf(doubt bool, severity Severity) Severity {
 	if doubt {
 		return Note
 	}
@@ -74,10 +74,10 @@ func errorIf(sure bool) Severity {
 	return Warning
 }
 
-func (f Finding) placedIn(s *script.Script) Finding {
-	const longest = 400
-	f.Message = text.Visible(text.Clip(f.Message, longest))
-	f.Fix = text.Visible(text.Clip(f.Fix, longest))
+func (f Finding) withPosition(s *script.Script) Finding {
+	const maxLength = 400
+	f.Message = text.Visible(text.Clip(f.Message, maxLength))
+	f.Fix = text.Visible(text.Clip(f.Fix, maxLength))
 	if f.span.Line > 0 {
 		f.source = s.Line(f.span.Line)
 		start, _ := f.span.In(f.source)

@@ -17,17 +17,17 @@ func Fix(source []byte, opts Options) ([]byte, error) {
 	opts.Dir = ""
 	opts.NoSuchJob = nil
 	// One repair can uncover another, and a report holds only so many.
-	const mostRounds = 50
-	for range mostRounds {
+	const maxRounds = 50
+	for range maxRounds {
 		report, err := Check("script", source, opts)
 		if err != nil {
 			return nil, err
 		}
-		mended := repairWithoutConflict(source, report.Findings, opts)
-		if bytes.Equal(mended, source) {
+		fixed := repairWithoutConflict(source, report.Findings, opts)
+		if bytes.Equal(fixed, source) {
 			break
 		}
-		source = mended
+		source = fixed
 	}
 	return source, nil
 }
@@ -35,31 +35,31 @@ func Fix(source []byte, opts Options) ([]byte, error) {
 // repairWithoutConflict leaves out a repair that would set one option against another,
 // since only the author knows which was meant.
 func repairWithoutConflict(source []byte, findings []Finding, opts Options) []byte {
-	const mostTries = 10
+	const maxTries = 10
 	all := repair(source, findings)
 	// Until a byte-order mark or carriage returns are gone, not every conflict shows.
 	if bytes.Equal(all, source) || bytes.HasPrefix(source, byteOrderMark) || countOf(crlf.id, findings) > 0 {
 		return all
 	}
-	isSafe := func(mended []byte) bool {
-		report, _ := Check("script", mended, opts)
+	isSafe := func(fixed []byte) bool {
+		report, _ := Check("script", fixed, opts)
 		return countOf(conflictingOptions.id, report.Findings) <= countOf(conflictingOptions.id, findings)
 	}
 	if isSafe(all) {
 		return all
 	}
 	// Only directives can conflict, so the other repairs are made together.
-	var ofDirectives, others []Finding
+	var inDirectives, others []Finding
 	for _, f := range findings {
 		switch {
 		case f.repairs == nil:
 		case f.Rule == brokenContinuation.id:
 			others = append(others, f)
 		default:
-			ofDirectives = append(ofDirectives, f)
+			inDirectives = append(inDirectives, f)
 		}
 	}
-	for _, f := range ofDirectives[:min(len(ofDirectives), mostTries)] {
+	for _, f := range inDirectives[:min(len(inDirectives), maxTries)] {
 		if more := append(slices.Clip(others), f); isSafe(repair(source, more)) {
 			others = more
 		}
@@ -109,13 +109,13 @@ func repair(source []byte, findings []Finding) []byte {
 	slices.SortStableFunc(chosen, func(a, b directive.Repair) int {
 		return cmp.Or(cmp.Compare(a.Span.Line, b.Span.Line), cmp.Compare(a.Span.Start, b.Span.Start))
 	})
-	mended := slices.Clone(source[:len(source)-len(body)])
+	fixed := slices.Clone(source[:len(source)-len(body)])
 	done := 0
 	for _, r := range chosen {
 		start := max(done, offset(r.Span.Line, r.Span.Start))
-		mended = append(mended, body[done:start]...)
-		mended = append(mended, r.With...)
+		fixed = append(fixed, body[done:start]...)
+		fixed = append(fixed, r.With...)
 		done = max(done, offset(r.Span.Line, r.Span.End))
 	}
-	return append(mended, body[done:]...)
+	return append(fixed, body[done:]...)
 }

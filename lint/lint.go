@@ -81,13 +81,13 @@ type Request struct {
 	Name        string `json:"name,omitempty"`
 }
 
-// mostFindingsPerRule keeps a generated script from flooding the terminal.
-const mostFindingsPerRule = 20
+// maxFindingsPerRule keeps a generated script from flooding the terminal.
+const maxFindingsPerRule = 20
 
 // Check lints one script; path only labels the report. An error means that
 // source is no script: it is empty, binary, UTF-16, or larger than 4 MiB.
 func Check(path string, source []byte, opts Options) (Report, error) {
-	s, err := newSubject(source, opts)
+	s, err := newAnalysis(source, opts)
 	if err != nil {
 		return Report{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -100,10 +100,10 @@ func Check(path string, source []byte, opts Options) (Report, error) {
 		for _, f := range r.check(s) {
 			f.Rule = r.id
 			if !s.silences(f) && !slices.ContainsFunc(kept, f.repeats) {
-				kept = append(kept, f.placedIn(s.Script))
+				kept = append(kept, f.withPosition(s.Script))
 			}
-			if len(kept) == mostFindingsPerRule {
-				s.reachLimit("%s stopped at %d findings", r.id, mostFindingsPerRule)
+			if len(kept) == maxFindingsPerRule {
+				s.reachLimit("%s stopped at %d findings", r.id, maxFindingsPerRule)
 				break
 			}
 		}
@@ -116,8 +116,8 @@ func Check(path string, source []byte, opts Options) (Report, error) {
 	return report, nil
 }
 
-func newSubject(source []byte, opts Options) (*subject, error) {
-	s := &subject{opts: opts, env: script.Environment(opts.Env), site: cmp.Or(opts.Site, &Site{})}
+func newAnalysis(source []byte, opts Options) (*analysis, error) {
+	s := &analysis{opts: opts, env: script.Environment(opts.Env), site: cmp.Or(opts.Site, &Site{})}
 	how := script.Submitted{
 		Hint: directive.Dialect(opts.Installed), AnyPBS: opts.Scheduler == "qsub", Args: opts.Args, Env: s.env,
 		Wrapped: opts.Wrapped, Dir: opts.Dir, Plugins: s.site.Additions.Options, Apps: s.site.Additions.Applications,

@@ -12,10 +12,10 @@ import (
 // placeholder is how the examples in a cluster's manual mark what to fill in.
 var placeholder = text.Pattern(`<[A-Za-z][\w:/.-]*(?: [\w:/.-]+)*>|\[(?i:your)[\w -]*\]`)
 
-const fillItIn = "put your own value in its place, without the brackets"
+const placeholderFix = "put your own value in its place, without the brackets"
 
 // placeholderAt returns the placeholder that overlaps a span, if there is one.
-func (s *subject) placeholderAt(at text.Span) (string, text.Span) {
+func (s *analysis) placeholderAt(at text.Span) (string, text.Span) {
 	line := s.lineStart(at.Line)
 	for _, m := range placeholder().FindAllStringIndex(line, -1) {
 		if m[0] < at.End && at.Start < m[1] {
@@ -25,12 +25,12 @@ func (s *subject) placeholderAt(at text.Span) (string, text.Span) {
 	return "", at
 }
 
-// namingPlaceholders gives the true cause where the scheduler refuses part of a placeholder,
+// explainPlaceholders gives the true cause where the scheduler refuses part of a placeholder,
 // and adds those that it takes for names.
-func (s *subject) namingPlaceholders(refused []Finding) []Finding {
+func (s *analysis) explainPlaceholders(refused []Finding) []Finding {
 	for i, f := range refused {
 		if written, span := s.placeholderAt(f.span); written != "" {
-			refused[i] = found(f.Severity, span, s.Dialect.Command()+" refuses this: "+written+" is a placeholder", fillItIn+", or remove the line")
+			refused[i] = newFinding(f.Severity, span, s.Dialect.Command()+" refuses this: "+written+" is a placeholder", placeholderFix+", or remove the line")
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Options)) {
@@ -39,7 +39,7 @@ func (s *subject) namingPlaceholders(refused []Finding) []Finding {
 			continue
 		}
 		if written, span := s.placeholderAt(o.ValueSpan); written != "" {
-			refused = append(refused, found(Warning, span, written+" is a placeholder, and is taken just as it is written", fillItIn+", or remove the line"))
+			refused = append(refused, newFinding(Warning, span, written+" is a placeholder, and is taken just as it is written", placeholderFix+", or remove the line"))
 		}
 	}
 	return refused

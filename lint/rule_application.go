@@ -25,15 +25,15 @@ type inputRun struct {
 	settings []inputs.Settings
 }
 
-func (s *subject) inputs() []inputRun {
+func (s *analysis) inputs() []inputRun {
 	return s.inputRuns.get(func() (all []inputRun) {
-		const most = 50
+		const maxInputs = 50
 		for _, run := range s.Runs {
 			if run.App.Input == "" {
 				continue
 			}
-			if len(all) == most {
-				s.reachLimit("only the first %d input files were read", most)
+			if len(all) == maxInputs {
+				s.reachLimit("only the first %d input files were read", maxInputs)
 				break
 			}
 			all = append(all, s.readInput(run))
@@ -42,7 +42,7 @@ func (s *subject) inputs() []inputRun {
 	})
 }
 
-func (s *subject) inputOf(run script.Run) inputRun {
+func (s *analysis) inputOf(run script.Run) inputRun {
 	for _, input := range s.inputs() {
 		if input.Call == run.Call {
 			return input
@@ -51,7 +51,7 @@ func (s *subject) inputOf(run script.Run) inputRun {
 	return inputRun{}
 }
 
-func (s *subject) readInput(run script.Run) inputRun {
+func (s *analysis) readInput(run script.Run) inputRun {
 	input := inputRun{Run: run, at: run.Program}
 	content := ""
 	file := shell.Word{}
@@ -83,7 +83,7 @@ func (s *subject) readInput(run script.Run) inputRun {
 }
 
 // addGaussianDefaults fills in what the input leaves out, from flags and then variables.
-func (s *subject) addGaussianDefaults(input *inputRun) {
+func (s *analysis) addGaussianDefaults(input *inputRun) {
 	outside := func(flag, variable string) (value, by string) {
 		if given, ok := script.Flag(input.Args, flag+"="); ok {
 			return given.Word.Text, flag + "=" + given.Word.Text
@@ -109,7 +109,7 @@ func (s *subject) addGaussianDefaults(input *inputRun) {
 }
 
 // threadsWithInput returns a run's threads, counting those that its input file sets.
-func (s *subject) threadsWithInput(run script.Run) script.Count {
+func (s *analysis) threadsWithInput(run script.Run) script.Count {
 	if run.App.Input != apps.Gaussian && run.App.Input != apps.Vina {
 		return run.Threads
 	}
@@ -135,7 +135,7 @@ func (s *subject) threadsWithInput(run script.Run) script.Count {
 	}
 	const defaultExhaustiveness = 8
 	flag, given := script.Flag(run.Args, "--exhaustiveness")
-	useful := cmp.Or(flag.N, widest.MostThreads, defaultExhaustiveness)
+	useful := cmp.Or(flag.N, widest.MaxThreads, defaultExhaustiveness)
 	bothKnown := (!given || flag.Known) && t.Known
 	if bothKnown && t.N > useful && t.N <= s.Request.Cores {
 		t.N = useful
@@ -144,17 +144,17 @@ func (s *subject) threadsWithInput(run script.Run) script.Count {
 	return t
 }
 
-func (s *subject) inputMemory(have job.Bytes) (findings []Finding) {
+func (s *analysis) inputMemory(have job.Bytes) (findings []Finding) {
 	for _, input := range s.inputs() {
 		for _, part := range input.settings {
 			need := part.Mem
 			spare := min(2*job.GiB, have/8)
 			if part.MemPerCore {
-				need = part.Mem * job.Bytes(min(max(part.Cores, 1), s.Request.MostCoresOnNode()))
+				need = part.Mem * job.Bytes(min(max(part.Cores, 1), s.Request.MaxCoresOnNode()))
 				spare = 1
 			}
 			if input.read && need > have-spare {
-				findings = append(findings, found(Warning, input.at.Span,
+				findings = append(findings, newFinding(Warning, input.at.Span,
 					fmt.Sprintf("%s lets %s fill %s, and it needs more on top, but the job has %s", part.MemBy, input.Name, need, have),
 					fmt.Sprintf("lower it so that it comes to about %s, or ask for more memory", have*3/4)))
 			}
@@ -164,7 +164,7 @@ func (s *subject) inputMemory(have job.Bytes) (findings []Finding) {
 }
 
 // inputRanks compares the ranks in ORCA and Abinit inputs with the job's.
-func (s *subject) inputRanks() (findings []Finding) {
+func (s *analysis) inputRanks() (findings []Finding) {
 	for _, input := range s.inputs() {
 		part := input.settings[0]
 		ranks, known := ranksOf(input.Run, s.Request)
@@ -178,7 +178,7 @@ func (s *subject) inputRanks() (findings []Finding) {
 		}
 		bothKnown := input.read && known && !part.Unsure && !s.Request.CoresOpen
 		if bothKnown && part.Cores > 0 && part.Cores != ranks {
-			findings = append(findings, found(Warning, input.at.Span,
+			findings = append(findings, newFinding(Warning, input.at.Span,
 				fmt.Sprintf("%s in %s makes %s, but the job has %d", part.CoresBy, input.name, text.Count(part.Cores, "rank"), ranks),
 				"make the two numbers the same"))
 		}
@@ -195,10 +195,10 @@ var applicationMisuse = rule{
 	check: checkApplications,
 }
 
-func checkApplications(s *subject) (findings []Finding) {
+func checkApplications(s *analysis) (findings []Finding) {
 	for _, run := range s.Runs {
 		if fatal, _ := script.Flag(run.Args, run.App.FatalFlags...); fatal.N > 0 {
-			findings = append(findings, found(Error, fatal.Word.Span,
+			findings = append(findings, newFinding(Error, fatal.Word.Span,
 				fmt.Sprintf("%s stops at once if it is given %s", run.Name, fatal.By), "drop "+fatal.By+"; the launcher sets the ranks"))
 		}
 		openMP := script.CountOf("", s.Trace.Calls[run.Call].Env[script.OpenMPVariable])
@@ -206,18 +206,18 @@ func checkApplications(s *subject) (findings []Finding) {
 		disagree := threads.N > 0 && openMP.N > 0 && threads.N != openMP.N
 		setInScript := openMP.Word.Span.Line > 0
 		if disagree && setInScript && strings.Contains(run.Name, "mdrun") && !containsAny(s.lineStart(run.Program.Span.Line), "omp_num_threads") {
-			findings = append(findings, found(Error, threads.Word.Span,
+			findings = append(findings, newFinding(Error, threads.Word.Span,
 				fmt.Sprintf("mdrun stops at once: -ntomp is %d, and OMP_NUM_THREADS is %d", threads.N, openMP.N), "drop -ntomp, or make the two the same"))
 		}
 		if code, ok := script.Flag(run.Args, "-r"); ok && run.Name == "matlab" && code.Word.Known() && !containsAny(code.Word.Text, "exit", "quit") {
-			findings = append(findings, found(Note, code.Word.Span,
+			findings = append(findings, newFinding(Note, code.Word.Span,
 				"after -r, MATLAB can wait at its prompt until the time limit, unless the code ends in exit", "write -batch in place of -r"))
 		}
 	}
 	for _, input := range s.inputs() {
 		for _, part := range input.settings {
 			if input.read && part.MemInWords && part.Mem < 8*job.MiB {
-				findings = append(findings, found(Error, input.at.Span,
+				findings = append(findings, newFinding(Error, input.at.Span,
 					fmt.Sprintf("%s is only %s, since a bare number counts 8-byte words", part.MemBy, part.Mem), "add MB or GB"))
 			}
 		}

@@ -25,7 +25,7 @@ var arrayIndexUnused = rule{
 	check: checkIndexUsed,
 }
 
-func checkIndexUsed(s *subject) []Finding {
+func checkIndexUsed(s *analysis) []Finding {
 	a := s.Array()
 	// One task at a time is a chain of restarts. Tasks can also tell themselves
 	// apart by job id, by chance or by taking work from a queue.
@@ -35,7 +35,7 @@ func checkIndexUsed(s *subject) []Finding {
 		return nil
 	}
 	doubt := slices.ContainsFunc(s.Trace.Calls, sourcesUnknownFile)
-	for _, run := range s.Runs[:min(len(s.Runs), mostFollowed)] {
+	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
 		code, _ := s.codeOf(run)
 		if containsAny(code, indexNames...) || run.Is(apps.Opaque) {
 			return nil
@@ -45,7 +45,7 @@ func checkIndexUsed(s *subject) []Finding {
 			doubt = !isSerialCode(run, code) || containsAny(code, "environ", "getenv", "rand", "rnorm", "runif", "rbinom", "sample(")
 		}
 	}
-	return []Finding{found(unless(doubt, Warning), s.Options["array"].Span,
+	return []Finding{newFinding(noteIf(doubt, Warning), s.Options["array"].Span,
 		fmt.Sprintf("the script never reads the array's index, so its %d tasks may all do the same work", a.Tasks),
 		"pick each task's input with $"+script.IndexVariables[s.Dialect])}
 }
@@ -55,7 +55,7 @@ var arrayIndexOffByOne = rule{
 	why:  `sed, head and awk count lines from 1, so task 0 of an array gets no line, and the last line is often left out.`,
 	bad:  "#SBATCH --array=0-9\n./run \"$(sed -n \"${SLURM_ARRAY_TASK_ID}p\" list.txt)\"",
 	good: "#SBATCH --array=1-10\n./run \"$(sed -n \"${SLURM_ARRAY_TASK_ID}p\" list.txt)\"",
-	check: func(s *subject) (findings []Finding) {
+	check: func(s *analysis) (findings []Finding) {
 		if a := s.Array(); a.Tasks == 0 || a.Lowest != 0 {
 			return nil
 		}
@@ -68,7 +68,7 @@ var arrayIndexOffByOne = rule{
 		for _, call := range s.Trace.Calls {
 			at := slices.IndexFunc(call.Args, func(w shell.Word) bool { return slices.Contains(picks[command(call)], w.Text) })
 			if at > 0 && !call.Conditional {
-				findings = append(findings, found(Error, call.Args[at].Span,
+				findings = append(findings, newFinding(Error, call.Args[at].Span,
 					"the array starts at 0, but "+command(call)+" counts lines from 1, so the first task gets nothing",
 					"number the tasks from 1 to the number of lines"))
 			}
@@ -85,7 +85,7 @@ var arraySharedLog = rule{
 	check: checkArrayLogs,
 }
 
-func checkArrayLogs(s *subject) []Finding {
+func checkArrayLogs(s *analysis) []Finding {
 	a := s.Array()
 	// Torque adds the index by itself.
 	if a.Tasks < 2 || a.AtOnce == 1 || s.Dialect == directive.Torque || strings.HasPrefix(s.Options["open-mode"].Value, "a") {
@@ -97,13 +97,13 @@ func checkArrayLogs(s *subject) []Finding {
 		fix := "put %A_%a in the name"
 		if !s.isSlurm() {
 			// A name without an extension may be a folder.
-			isFolder := len(path.Ext(o.Value)) < 2 || s.opts.Dir != "" && s.disk.Look(resolve(s.opts.Dir, o.Value)).State == disk.Folder
+			isFolder := len(path.Ext(o.Value)) < 2 || s.opts.Dir != "" && s.disk.Stat(resolve(s.opts.Dir, o.Value)).State == disk.Folder
 			apart = isFolder || strings.Contains(o.Value, "^array_index^")
 			fix = "put ^array_index^ in the name"
 		}
 		isFile := o.Value != "" && o.Value != "none" && !strings.HasPrefix(o.Value, "/dev/")
 		if isFile && !apart && !directive.HoldsShellSyntax(o.Value) {
-			return []Finding{found(Warning, o.Span, fmt.Sprintf("all %d tasks write to this one file, and overwrite each other", a.Tasks), fix)}
+			return []Finding{newFinding(Warning, o.Span, fmt.Sprintf("all %d tasks write to this one file, and overwrite each other", a.Tasks), fix)}
 		}
 	}
 	return nil
@@ -114,7 +114,7 @@ var arrayMailFlood = rule{
 	why:  "A mail for every task of a large array floods your inbox, and can get the cluster's mail server blocked.",
 	bad:  "#SBATCH --array=1-500\n#SBATCH --mail-type=END,ARRAY_TASKS\n./run \"$SLURM_ARRAY_TASK_ID\"",
 	good: "#SBATCH --array=1-500\n#SBATCH --mail-type=END\n./run \"$SLURM_ARRAY_TASK_ID\"",
-	check: func(s *subject) []Finding {
+	check: func(s *analysis) []Finding {
 		o := s.Options["mail-type"]
 		tasks := s.Array().Tasks
 		slurmPerTask := s.isSlurm() && containsAny(o.Value, "array_tasks") && containsAny(o.Value, "all", "begin", "end")
@@ -122,7 +122,7 @@ var arrayMailFlood = rule{
 		if !slurmPerTask && !pbsPerTask || tasks < 50 {
 			return nil
 		}
-		return []Finding{found(Warning, o.Span, fmt.Sprintf("this sends mail for each of %d tasks", tasks),
-			"drop "+s.wording("ARRAY_TASKS", "the j")+", and get one mail for the whole array")}
+		return []Finding{newFinding(Warning, o.Span, fmt.Sprintf("this sends mail for each of %d tasks", tasks),
+			"drop "+s.byScheduler("ARRAY_TASKS", "the j")+", and get one mail for the whole array")}
 	},
 }

@@ -11,15 +11,15 @@ import (
 
 var brokenContinuation = rule{
 	id: "broken-continuation",
-	why: `A backslash joins two lines only as the very last character. Without one, with a space or a remark after it, or
+	why: `A backslash joins two lines only as the very last character. Without one, with a space or a comment after it, or
 		with a comment or a blank line next, the command ends without the rest of its options, which are run as a command.`,
 	bad:   "./run --in a.dat \\ # the input\n  --out b.dat",
 	good:  "./run --in a.dat \\\n  --out b.dat",
 	check: checkContinuations,
 }
 
-func checkContinuations(s *subject) (findings []Finding) {
-	for i := 1; i < len(s.Trace.Calls) && len(findings) < mostFindingsPerRule; i++ {
+func checkContinuations(s *analysis) (findings []Finding) {
+	for i := 1; i < len(s.Trace.Calls) && len(findings) < maxFindingsPerRule; i++ {
 		before := s.Trace.Calls[i-1]
 		next := s.Trace.Calls[i].Args[0]
 		if f, ok := s.textAfterBackslash(before, next); ok {
@@ -33,7 +33,7 @@ func checkContinuations(s *subject) (findings []Finding) {
 
 var afterBackslash = text.Pattern(`\s\\(\s+(#.*)?)$`)
 
-func (s *subject) textAfterBackslash(call shell.Call, next shell.Word) (Finding, bool) {
+func (s *analysis) textAfterBackslash(call shell.Call, next shell.Word) (Finding, bool) {
 	// The shell takes the escaped space for the start of one more argument.
 	at := slices.IndexFunc(call.Args, func(w shell.Word) bool { return w.Text == " " || strings.HasPrefix(w.Text, " #") })
 	if at < 1 {
@@ -45,12 +45,12 @@ func (s *subject) textAfterBackslash(call shell.Call, next shell.Word) (Finding,
 		return Finding{}, false
 	}
 	span := text.Span{Line: number, Start: m[2] - 1, End: m[3]}
-	f := found(Error, span, "something follows this backslash, so the command ends here and the next line is not part of it",
+	f := newFinding(Error, span, "something follows this backslash, so the command ends here and the next line is not part of it",
 		"make the backslash the last character of the line")
-	switch goesOn := strings.HasPrefix(next.Text, "-") || s.wholeLine(number+1).Start > s.wholeLine(call.Args[0].Span.Line).Start; {
+	switch continues := strings.HasPrefix(next.Text, "-") || s.wholeLine(number+1).Start > s.wholeLine(call.Args[0].Span.Line).Start; {
 	case m[4] >= 0:
-		f.Fix = "move the remark above the command, so that the backslash ends the line"
-	case goesOn:
+		f.Fix = "move the comment above the command, so that the backslash ends the line"
+	case continues:
 		f = f.repairedBy(text.Span{Line: number, Start: m[2], End: m[3]}, "")
 	default:
 		// Joining the lines would swallow what may be a command of its own.
@@ -62,14 +62,14 @@ func (s *subject) textAfterBackslash(call shell.Call, next shell.Word) (Finding,
 var optionName = text.Pattern(`^--?[A-Za-z0-9]`)
 
 // isStrayOption is true of a command that is spelled as an option, first on its line.
-func (s *subject) isStrayOption(program shell.Word) bool {
+func (s *analysis) isStrayOption(program shell.Word) bool {
 	if !strings.HasPrefix(program.Text, "-") || !s.IsBash() || s.Trace.Error != nil {
 		return false
 	}
 	return optionName().MatchString(s.written(program)) && strings.TrimSpace(s.before(program)) == ""
 }
 
-func (s *subject) strayOption(option shell.Word) Finding {
+func (s *analysis) strayOption(option shell.Word) Finding {
 	above := option.Span.Line - 1
 	cause := fmt.Sprintf("line %d does not end in a backslash", above)
 	fix := fmt.Sprintf("end line %d with one", above)
@@ -79,7 +79,7 @@ func (s *subject) strayOption(option shell.Word) Finding {
 	case line[0] == '#':
 		cause, fix = "a comment ends the command above, backslash or not", "move the comment out of the command"
 	case strings.Contains(line, " #"):
-		fix = fmt.Sprintf("move the remark off line %d, and end that line with a backslash", above)
+		fix = fmt.Sprintf("move the comment off line %d, and end that line with a backslash", above)
 	}
-	return found(Error, option.Span, fmt.Sprintf("%s is run as a command: %s", s.written(option), cause), fix)
+	return newFinding(Error, option.Span, fmt.Sprintf("%s is run as a command: %s", s.written(option), cause), fix)
 }

@@ -11,8 +11,8 @@ import (
 	"jobcoach/internal/text"
 )
 
-// setting writes a count as its flag, variable or line of input.
-func setting(t script.Count, value any) string {
+// formatCount writes a count as its flag, variable or line of input.
+func formatCount(t script.Count, value any) string {
 	switch {
 	case strings.HasSuffix(t.By, "="):
 		return fmt.Sprint(t.By, value)
@@ -25,7 +25,7 @@ func setting(t script.Count, value any) string {
 }
 
 // coresVariable holds the cores that one process has.
-func (s *subject) coresVariable(by string) string {
+func (s *analysis) coresVariable(by string) string {
 	switch {
 	case s.Dialect == directive.PBS:
 		return "$NCPUS"
@@ -39,11 +39,11 @@ func (s *subject) coresVariable(by string) string {
 	return "$SLURM_CPUS_ON_NODE"
 }
 
-func (s *subject) followTheRequest(t script.Count, cores int) string {
+func (s *analysis) useRequestFix(t script.Count, cores int) string {
 	if strings.Contains(t.By, " ") {
 		return fmt.Sprintf("make that come to %d", cores)
 	}
-	return "write " + setting(t, s.coresVariable(t.By))
+	return "write " + formatCount(t, s.coresVariable(t.By))
 }
 
 var threadsExceedCores = rule{
@@ -55,10 +55,10 @@ var threadsExceedCores = rule{
 	check: checkThreadsAbove,
 }
 
-func checkThreadsAbove(s *subject) (findings []Finding) {
+func checkThreadsAbove(s *analysis) (findings []Finding) {
 	r := s.Request
 	// The sites that have ibrun give out whole nodes.
-	if r.CoresOpen || !s.isSettled(coreOptions...) || s.Mentions("ibrun ") {
+	if r.CoresOpen || !s.isAsIntended(coreOptions...) || s.Mentions("ibrun ") {
 		return nil
 	}
 	findings = s.tooManyOMPThreads()
@@ -88,31 +88,31 @@ func checkThreadsAbove(s *subject) (findings []Finding) {
 		if t.By == "" {
 			// A default that is only a few threads too high is not the author's mistake.
 			if t.N >= 2*cores && t.N-cores > 4 {
-				findings = append(findings, found(Warning, run.Program.Span,
+				findings = append(findings, newFinding(Warning, run.Program.Span,
 					fmt.Sprintf("%s starts %d threads unless told otherwise, but the job has %s", run.Name, t.N, text.Count(cores, "core")),
 					"add "+run.ThreadFlag()+" "+s.coresVariable("")))
 			}
 			continue
 		}
 		holder := "the job has"
-		fix := s.followTheRequest(t, cores)
+		fix := s.useRequestFix(t, cores)
 		if cores < r.Cores {
 			holder = "that process has"
 		} else if run.Launch == nil {
 			fix += ", or ask for " + text.Count(t.N, "core")
 		}
-		findings = append(findings, found(Warning, t.Word.Span,
-			fmt.Sprintf("%s starts %d threads, but %s %s, so they will wait on each other", setting(t, t.Word.Text), t.N, holder, text.Count(cores, "core")), fix))
+		findings = append(findings, newFinding(Warning, t.Word.Span,
+			fmt.Sprintf("%s starts %d threads, but %s %s, so they will wait on each other", formatCount(t, t.Word.Text), t.N, holder, text.Count(cores, "core")), fix))
 	}
-	if most, at := s.busiestBackground(); len(findings) == 0 && most >= 2*perCore*r.MostCoresOnNode() && most >= 4 {
-		findings = append(findings, found(Warning, at.Program.Span,
-			fmt.Sprintf("the programs in the background start %d threads together, but the job has %s", most, text.Count(r.MostCoresOnNode(), "core")),
+	if peak, at := s.busiestBackground(); len(findings) == 0 && peak >= 2*perCore*r.MaxCoresOnNode() && peak >= 4 {
+		findings = append(findings, newFinding(Warning, at.Program.Span,
+			fmt.Sprintf("the programs in the background start %d threads together, but the job has %s", peak, text.Count(r.MaxCoresOnNode(), "core")),
 			"start fewer at once, as xargs -P does, or ask for more cores"))
 	}
 	return findings
 }
 
-func (s *subject) tooManyOMPThreads() []Finding {
+func (s *analysis) tooManyOMPThreads() []Finding {
 	r := s.Request
 	threads := r.CoresPerTask * max(r.TasksPerNode, 1)
 	overloads := r.CoresPerTask > 1 && r.FirstNodeCores > 0 && threads > r.FirstNodeCores
@@ -120,7 +120,7 @@ func (s *subject) tooManyOMPThreads() []Finding {
 		!slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.App.OpenMP || run.Name == "" }) {
 		return nil
 	}
-	return []Finding{found(Warning, s.Options["select"].Span,
+	return []Finding{newFinding(Warning, s.Options["select"].Span,
 		fmt.Sprintf("ompthreads starts %d threads in each chunk, which has %s", threads, text.Count(r.FirstNodeCores, "core")),
 		"make mpiprocs times ompthreads come to ncpus")}
 }
@@ -134,7 +134,7 @@ var threadsBelowCores = rule{
 	check: checkThreadsBelow,
 }
 
-func checkThreadsBelow(s *subject) []Finding {
+func checkThreadsBelow(s *analysis) []Finding {
 	d := s.demand()
 	r := s.Request
 	if d == nil {
@@ -142,7 +142,7 @@ func checkThreadsBelow(s *subject) []Finding {
 	}
 	t, cores := d.widest.Threads, r.Cores
 	if !d.launches && !d.widest.Is(apps.SelfLaunching) {
-		cores = r.MostCoresOnNode()
+		cores = r.MaxCoresOnNode()
 	}
 	// Several tasks and no launcher may be a program that launches itself.
 	mayLaunch := r.Tasks > 1 && s.isSlurm() && !d.launches && t.By == script.OpenMPVariable
@@ -150,31 +150,31 @@ func checkThreadsBelow(s *subject) []Finding {
 	if isSerial || mayLaunch || d.cores*3 > cores*2 {
 		return nil
 	}
-	severity := unless(d.doubtful || cores-d.cores < 2, Warning)
+	severity := noteIf(d.doubtful || cores-d.cores < 2, Warning)
 	if t.By == "" {
 		fix := "ask for only " + text.Count(d.cores, "core")
 		if flag := d.widest.ThreadFlag(); flag != "" {
 			fix = fmt.Sprintf("give %s its threads with %s %s, or %s", d.widest.Name, flag, s.coresVariable(""), fix)
 		}
-		return []Finding{found(unless(cores < 2*d.cores+2, severity), d.widest.Program.Span,
+		return []Finding{newFinding(noteIf(cores < 2*d.cores+2, severity), d.widest.Program.Span,
 			fmt.Sprintf("nothing here keeps more than %d of the job's %d cores busy", d.cores, cores), fix)}
 	}
-	return []Finding{found(severity, t.Word.Span,
-		fmt.Sprintf("%s keeps only %d of the job's %d cores busy", setting(t, t.Word.Text), d.cores, cores),
-		fmt.Sprintf("%s, or ask for only %s", s.followTheRequest(t, cores), text.Count(d.cores, "core")))}
+	return []Finding{newFinding(severity, t.Word.Span,
+		fmt.Sprintf("%s keeps only %d of the job's %d cores busy", formatCount(t, t.Word.Text), d.cores, cores),
+		fmt.Sprintf("%s, or ask for only %s", s.useRequestFix(t, cores), text.Count(d.cores, "core")))}
 }
 
 var serialOnManyCores = rule{
 	id: "serial-on-many-cores",
 	why: `Reserving cores does not make a program use them. One that is serial, or is left at its default of one
-		thread, runs just as fast on one core, and the job starts sooner. The rule speaks only if it knows every program.
+		thread, runs just as fast on one core, and the job starts sooner. The rule reports only if it knows every program.
 		From four cores up, Python or R code gets a note if it can be read and loads only libraries that keep to one.`,
 	bad:   "#SBATCH --cpus-per-task=16\nbwa mem ref.fa reads.fq",
 	good:  "#SBATCH --cpus-per-task=16\nbwa mem -t \"$SLURM_CPUS_PER_TASK\" ref.fa reads.fq",
 	check: checkSerial,
 }
 
-func checkSerial(s *subject) []Finding {
+func checkSerial(s *analysis) []Finding {
 	d := s.demand()
 	if d == nil || d.cores > 1 || d.widest.Threads.By != "" || d.widest.Is(apps.MPI) {
 		return nil
@@ -200,9 +200,9 @@ func checkSerial(s *subject) []Finding {
 		fix += fmt.Sprintf(" (and %s to keep the memory)", o.With(s.Dialect.Size(s.Request.Mem)))
 	}
 	if flag := d.widest.ThreadFlag(); flag != "" {
-		fix += fmt.Sprintf(", or give %s its threads: %s", d.widest.Name, setting(script.Count{By: flag}, s.coresVariable("")))
+		fix += fmt.Sprintf(", or give %s its threads: %s", d.widest.Name, formatCount(script.Count{By: flag}, s.coresVariable("")))
 	} else if d.widest.App.Input == apps.Gaussian {
-		fix += fmt.Sprintf(", or put %%NProcShared=%d in its input", s.Request.MostCoresOnNode())
+		fix += fmt.Sprintf(", or put %%NProcShared=%d in its input", s.Request.MaxCoresOnNode())
 	}
 	work := fmt.Sprintf("%s on line %d", d.widest.Name, d.widest.Program.Span.Line)
 	if code, ok := d.widest.Code(); ok {
@@ -210,7 +210,7 @@ func checkSerial(s *subject) []Finding {
 	} else if d.widest.Is(apps.Filter) && d.widest.Endless {
 		work = fmt.Sprintf("the loop at line %d", d.widest.Program.Span.Line)
 	}
-	return []Finding{found(unless(d.doubtful || s.Request.Cores == 2, Warning), first.Span,
+	return []Finding{newFinding(noteIf(d.doubtful || s.Request.Cores == 2, Warning), first.Span,
 		fmt.Sprintf("the job asks for %d cores, but %s uses one, and nothing else here uses more", s.Request.Cores, work), fix)}
 }
 
@@ -225,28 +225,28 @@ var countsWholeNode = rule{
 
 var nodeCount = text.Pattern(`(?m)^[^#\n]*?(\bcpu_count\(\)|\bdetectCores\(|\bPool\(\))`)
 
-func checkWholeNodeCounts(s *subject) (findings []Finding) {
+func checkWholeNodeCounts(s *analysis) (findings []Finding) {
 	const wholeNode = 32
-	if r := s.Request; r.CoresOpen || r.MostCoresOnNode() >= wholeNode || !s.isSettled(coreOptions...) {
+	if r := s.Request; r.CoresOpen || r.MaxCoresOnNode() >= wholeNode || !s.isAsIntended(coreOptions...) {
 		return nil
 	}
-	for _, run := range s.Runs[:min(len(s.Runs), mostFollowed)] {
+	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
 		if run.App.Input == apps.Vina && run.Threads.By == "" && s.inputOf(run).read && s.inputOf(run).settings[0].Cores == 0 {
-			findings = append(findings, found(Warning, run.Program.Span, "vina sizes itself by the whole node, not by the job", "add --cpu "+s.coresVariable("")))
+			findings = append(findings, newFinding(Warning, run.Program.Span, "vina sizes itself by the whole node, not by the job", "add --cpu "+s.coresVariable("")))
 		}
 		code, _ := s.codeOf(run)
 		if !containsAny(code, "cpu_count", "detectcores", "pool()") ||
 			containsAny(code, "slurm_", "ncpus", "pbs_", "sched_getaffinity", "availablecores", "joblib") ||
-			isToldOfCores(run, s.Request) {
+			mayGetWorkerCount(run, s.Request) {
 			continue
 		}
-		uses := nodeCount().FindAllStringSubmatch(code, mostFindingsPerRule)
+		uses := nodeCount().FindAllStringSubmatch(code, maxFindingsPerRule)
 		// A count that is only shown, or is capped, starts no workers.
 		if at := slices.IndexFunc(uses, func(m []string) bool { return !containsAny(m[0], "print", "cat(", "message(", "log", "min(", `"""`) }); at >= 0 {
 			m := uses[at]
-			findings = append(findings, found(Warning, run.Program.Span,
+			findings = append(findings, newFinding(Warning, run.Program.Span,
 				fmt.Sprintf("its code calls %s, which counts the whole node's cores, not the job's %d",
-					strings.TrimRight(m[1], "()")+"()", s.Request.MostCoresOnNode()),
+					strings.TrimRight(m[1], "()")+"()", s.Request.MaxCoresOnNode()),
 				"use len(os.sched_getaffinity(0)) or parallelly::availableCores(), or pass in "+s.coresVariable("")))
 		}
 	}

@@ -20,7 +20,7 @@ var missingWorkdir = rule{
 	check: checkWorkdir,
 }
 
-func checkWorkdir(s *subject) []Finding {
+func checkWorkdir(s *analysis) []Finding {
 	fromHome := s.opts.Dir != "" && s.opts.Dir == s.env["HOME"]
 	if s.isSlurm() || s.Given == 0 {
 		return nil
@@ -29,19 +29,19 @@ func checkWorkdir(s *subject) []Finding {
 		return nil
 	}
 	for _, run := range s.Runs {
-		for _, call := range s.Trace.Calls[:min(run.Call+1, mostFollowed)] {
+		for _, call := range s.Trace.Calls[:min(run.Call+1, maxCallsChecked)] {
 			if name := command(call); name == "cd" || name == "pushd" || name == "" || sourcesUnknownFile(call) {
 				return nil
 			}
 		}
-		if run.Call >= mostFollowed {
+		if run.Call >= maxCallsChecked {
 			break
 		}
 		for _, use := range s.usesOf(run) {
 			name := use.word.Text
 			isRelative := name != "" && !strings.ContainsAny(name[:1], "/"+shell.Unknown)
 			if isRelative && use.need != writing && !s.exists(name, run) && !s.history().wasNamed(name, run.Call) {
-				return []Finding{found(Warning, use.word.Span,
+				return []Finding{newFinding(Warning, use.word.Span,
 					fmt.Sprintf("the job starts in your home folder, so %s is looked for there", s.written(use.word)), `put cd "$PBS_O_WORKDIR" before it`)}
 			}
 		}
@@ -58,16 +58,16 @@ var unsafeRemove = rule{
 	check: checkRemove,
 }
 
-var setByTheSite = text.Pattern(`^(HOME|PWD|USER|TMP|TEMP|SLURM_|PBS_)|TMPDIR|SCRATCH|^WORK$`)
+var siteVariable = text.Pattern(`^(HOME|PWD|USER|TMP|TEMP|SLURM_|PBS_)|TMPDIR|SCRATCH|^WORK$`)
 
 var stopsIfUnset = text.Pattern(`^#!.*\s-[a-z]*u`)
 
 // isExported reports whether the request hands a variable to the job by name.
-func (s *subject) isExported(name string) bool {
+func (s *analysis) isExported(name string) bool {
 	return strings.Contains(s.First("export", "variables").Value, name)
 }
 
-func checkRemove(s *subject) (findings []Finding) {
+func checkRemove(s *analysis) (findings []Finding) {
 	guarded := map[string]bool{}
 	for _, read := range s.Trace.Reads {
 		guarded[read.Name] = guarded[read.Name] || read.By == "test" || read.By == "["
@@ -91,9 +91,9 @@ func checkRemove(s *subject) (findings []Finding) {
 			if !arg.Outside || !everything || guarded[name] {
 				continue
 			}
-			mayBeSet := s.isExported(name) || setByTheSite().MatchString(name)
-			if !mayBeSet && len(findings) < mostFindingsPerRule && !s.Mentions(name+":?") {
-				findings = append(findings, found(Warning, arg.Span,
+			mayBeSet := s.isExported(name) || siteVariable().MatchString(name)
+			if !mayBeSet && len(findings) < maxFindingsPerRule && !s.Mentions(name+":?") {
+				findings = append(findings, newFinding(Warning, arg.Span,
 					fmt.Sprintf("the script never sets $%s; if the job lacks it, this deletes from / down", name), fmt.Sprintf("write ${%s:?}", name)))
 			}
 		}
@@ -111,8 +111,8 @@ var resultsLeftOnNode = rule{
 
 var nodeScratch = text.Pattern(`^"?(\$\{?(TMPDIR|SLURM_TMPDIR|LOCAL_SCRATCH|LSCRATCH|PBS_JOBFS)\b|/tmp\b|/dev/shm\b|/lscratch\b)`)
 
-// stayInScratch returns the calls that last enter and then leave the node's scratch space. The first is -1 if none does.
-func (s *subject) stayInScratch() (entered, left int) {
+// scratchRange returns the calls that last enter and then leave the node's scratch space. The first is -1 if none does.
+func (s *analysis) scratchRange() (entered, left int) {
 	entered = -1
 	for i, call := range s.Trace.Calls {
 		if command(call) != "cd" || call.Subshell != 0 {
@@ -129,11 +129,11 @@ func (s *subject) stayInScratch() (entered, left int) {
 	return entered, left
 }
 
-func checkResultsKept(s *subject) []Finding {
+func checkResultsKept(s *analysis) []Finding {
 	if !s.Trace.Complete || s.Given == 0 || s.Mentions("trap ", "TMPDIR=") || s.Has("-W stageout") {
 		return nil
 	}
-	entered, left := s.stayInScratch()
+	entered, left := s.scratchRange()
 	var last *script.Run
 	for i, run := range s.Runs {
 		inScratch := entered >= 0 && run.Call > entered && run.Call < left
@@ -160,6 +160,6 @@ func checkResultsKept(s *subject) []Finding {
 	if saved || leaves(result) || result.Text == "" && slices.ContainsFunc(last.Args, leaves) {
 		return nil
 	}
-	return []Finding{found(unless(result.Text == "", Warning), s.Trace.Calls[entered].Args[1].Span,
+	return []Finding{newFinding(noteIf(result.Text == "", Warning), s.Trace.Calls[entered].Args[1].Span,
 		"the job works in the node's own scratch space, and copies nothing back before that is wiped", "copy the results to a shared folder at the end")}
 }

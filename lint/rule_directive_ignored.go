@@ -17,23 +17,23 @@ type ignoredLine struct {
 	options []directive.Option
 }
 
-// mostIgnored bounds the lines that are read as directives a second time.
-const mostIgnored = 200
+// maxIgnored bounds the lines that are read as directives a second time.
+const maxIgnored = 200
 
-func (s *subject) countIgnored(read *int) {
+func (s *analysis) countIgnored(read *int) {
 	*read++
-	if *read == mostIgnored {
-		s.reachLimit("only the first %d misplaced or misspelt directives were read", mostIgnored)
+	if *read == maxIgnored {
+		s.reachLimit("only the first %d misplaced or misspelt directives were read", maxIgnored)
 	}
 }
 
 // late returns the directives after the first command, except those that only
 // repeat what is in force or are text for another script.
-func (s *subject) late() []ignoredLine {
+func (s *analysis) late() []ignoredLine {
 	return s.lateLines.get(func() (late []ignoredLine) {
 		read := 0
 		last := s.lastLineRun()
-		for number := s.FirstCommand + 1; s.FirstCommand > 0 && number <= last && read < mostIgnored; number++ {
+		for number := s.FirstCommand + 1; s.FirstCommand > 0 && number <= last && read < maxIgnored; number++ {
 			if number > s.Trace.ReadTo && mayOpenString(s.Line(number-1)) {
 				break
 			}
@@ -51,7 +51,7 @@ func (s *subject) late() []ignoredLine {
 }
 
 // lastLineRun returns the line of a final exit, below which people keep old headers, or else the last line.
-func (s *subject) lastLineRun() int {
+func (s *analysis) lastLineRun() int {
 	if calls := s.Trace.Calls; len(calls) > 0 && s.Trace.Exits {
 		return calls[len(calls)-1].Args[0].Span.Line
 	}
@@ -61,7 +61,7 @@ func (s *subject) lastLineRun() int {
 var opensBlock = text.Pattern(`^\s*(if|for|while|until|case)\s|\{\s*$`)
 
 // isOnlySetUpBefore reports whether no work and no block come before a line.
-func (s *subject) isOnlySetUpBefore(line int) bool {
+func (s *analysis) isOnlySetUpBefore(line int) bool {
 	for number := s.FirstCommand; number < line; number++ {
 		if directive.IsCommand(s.Line(number)) && opensBlock().MatchString(s.lineStart(number)) {
 			return false
@@ -70,7 +70,7 @@ func (s *subject) isOnlySetUpBefore(line int) bool {
 	return !slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Program.Span.Line < line })
 }
 
-func (s *subject) wouldChange(o directive.Option) bool {
+func (s *analysis) wouldChange(o directive.Option) bool {
 	inForce, ok := s.Options[o.Name]
 	return !ok || inForce.Value != o.Value && inForce.Origin == directive.Directive
 }
@@ -90,7 +90,7 @@ var directiveAfterCommand = rule{
 	check: checkLateDirectives,
 }
 
-func checkLateDirectives(s *subject) []Finding {
+func checkLateDirectives(s *analysis) []Finding {
 	late := s.late()
 	first := s.FirstCommand
 	if len(late) == 0 {
@@ -101,7 +101,7 @@ func checkLateDirectives(s *subject) []Finding {
 		what = fmt.Sprintf("this directive and %d more", len(late)-1)
 		them = "them"
 	}
-	f := found(Error, s.wholeLine(late[0].number),
+	f := newFinding(Error, s.wholeLine(late[0].number),
 		fmt.Sprintf("%s ignores %s: it stops reading at the first command, on line %d", s.Dialect.Command(), what, first),
 		fmt.Sprintf("move %s above line %d", them, first))
 	if line := s.Line(first); strings.HasPrefix(strings.TrimLeft(line, " \t"), "\u00a0") {
@@ -137,19 +137,19 @@ func checkLateDirectives(s *subject) []Finding {
 var directiveLike = text.Pattern(`^([ \t]*(?:#!|[#$]|)([A-Za-z]{3,8}))([ \t]+-.*)$`)
 
 // misspelt returns the header lines whose marker is nearly the right one.
-func (s *subject) misspelt() []ignoredLine {
+func (s *analysis) misspelt() []ignoredLine {
 	return s.misspeltLines.get(func() (misspelt []ignoredLine) {
 		last, read := s.FirstCommand, 0
 		if last == 0 {
 			last = len(s.Lines)
 		}
-		for number := 1; number <= last && !s.Wrapped && s.Marker == s.Dialect.Marker() && read < mostIgnored; number++ {
+		for number := 1; number <= last && !s.Wrapped && s.Marker == s.Dialect.Marker() && read < maxIgnored; number++ {
 			line := s.Line(number)
 			if directive.SbatchPrefix(line) != "" || strings.HasPrefix(strings.TrimSpace(line), "#PBS") || strings.HasPrefix(line, "# ") {
 				continue
 			}
 			m := directiveLike().FindStringSubmatch(line)
-			if m == nil || !isSlipFor(s.Marker[1:], strings.TrimSpace(m[1]), m[2]) {
+			if m == nil || !isTypoOf(s.Marker[1:], strings.TrimSpace(m[1]), m[2]) {
 				continue
 			}
 			s.countIgnored(&read)
@@ -162,7 +162,7 @@ func (s *subject) misspelt() []ignoredLine {
 	})
 }
 
-func isSlipFor(word, marker, letters string) bool {
+func isTypoOf(word, marker, letters string) bool {
 	upper := strings.ToUpper(letters)
 	switch {
 	case marker == "sbatch":
@@ -185,19 +185,19 @@ var directiveMisspelt = rule{
 		is a comment, so the job silently gets the default. ##SBATCH and # SBATCH switch a line off on purpose.`,
 	bad:  "#SBTACH --mem=16G\n./run",
 	good: "#SBATCH --mem=16G\n./run",
-	check: func(s *subject) (findings []Finding) {
-		remarksWithBang := slices.ContainsFunc(s.Lines[1:], func(line string) bool { return strings.HasPrefix(line, "#! ") })
+	check: func(s *analysis) (findings []Finding) {
+		commentsWithBang := slices.ContainsFunc(s.Lines[1:], func(line string) bool { return strings.HasPrefix(line, "#! ") })
 		for _, line := range s.misspelt() {
 			span := text.Span{Line: line.number, End: len(line.marker)}
 			written := strings.TrimSpace(line.marker)
-			f := found(Error, span, fmt.Sprintf("%s ignores this line: it starts with %s, not %s", s.Dialect.Command(), written, s.Marker),
+			f := newFinding(Error, span, fmt.Sprintf("%s ignores this line: it starts with %s, not %s", s.Dialect.Command(), written, s.Marker),
 				fmt.Sprintf("write %s, or #%[1]s to switch the line off", s.Marker))
 			if written == s.Marker {
 				f.Message, f.Fix = "sbatch ignores this line: it is indented", "remove the blanks before #SBATCH"
 			}
 			// Some people do switch a line off with an exclamation mark.
 			if strings.HasPrefix(written, "#!") {
-				f.Severity = unless(remarksWithBang, Error)
+				f.Severity = noteIf(commentsWithBang, Error)
 			} else {
 				f = f.repairedBy(span, s.Marker)
 			}
@@ -209,7 +209,7 @@ var directiveMisspelt = rule{
 
 // foreignLine returns the first directive in the header that is for a scheduler
 // whose directives the client does not read, or 0.
-func (s *subject) foreignLine() int {
+func (s *analysis) foreignLine() int {
 	for i, line := range s.Lines {
 		if i+1 == s.FirstCommand || s.Wrapped {
 			break
@@ -222,7 +222,7 @@ func (s *subject) foreignLine() int {
 }
 
 // isForeign reports whether the script was written for another scheduler alone.
-func (s *subject) isForeign() bool {
+func (s *analysis) isForeign() bool {
 	for _, o := range s.Options {
 		if o.Span.Line > 0 {
 			return false
@@ -237,11 +237,11 @@ var wrongSchedulerDirective = rule{
 		time, cores and memory. A script may carry both headers, and sbatch does translate #PBS lines.`,
 	bad:  "#$ -l h_rt=1:00:00\n./run",
 	good: "#SBATCH --time=1:00:00\n./run",
-	check: func(s *subject) []Finding {
+	check: func(s *analysis) []Finding {
 		if !s.isForeign() {
 			return nil
 		}
-		return []Finding{found(Error, s.wholeLine(s.foreignLine()),
+		return []Finding{newFinding(Error, s.wholeLine(s.foreignLine()),
 			fmt.Sprintf("%s ignores this header, which is for another scheduler", s.Dialect.Command()),
 			"write the request as "+s.Dialect.Marker()+" lines")}
 	},

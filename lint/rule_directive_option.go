@@ -10,13 +10,13 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (s *subject) problems(faults ...directive.Fault) (findings []Finding) {
+func (s *analysis) problems(faults ...directive.Fault) (findings []Finding) {
 	for _, p := range s.Problems {
 		// On the command line, sbatch is about to say whether the site has the option.
 		if !slices.Contains(faults, p.Fault) || p.Fault == directive.UnknownOption && p.Origin != directive.Directive && s.opts.Submitting {
 			continue
 		}
-		f := found(Error, p.Span, p.Message, p.Fix)
+		f := newFinding(Error, p.Span, p.Message, p.Fix)
 		if p.Fault == directive.UnknownOption {
 			f.Severity = Warning
 		}
@@ -35,15 +35,15 @@ var directiveBadOption = rule{
 		name. An unknown sbatch option that is near no known one is only a warning, since a plug-in may add it; sites declare theirs under lint.options.`,
 	bad:  "#SBATCH --mem = 4G\n./run",
 	good: "#SBATCH --mem=4G\n./run",
-	check: func(s *subject) []Finding {
-		return append(s.namingPlaceholders(s.problems(directive.BadOption, directive.UnknownOption)), s.misreadOptions()...)
+	check: func(s *analysis) []Finding {
+		return append(s.explainPlaceholders(s.problems(directive.BadOption, directive.UnknownOption)), s.misreadOptions()...)
 	},
 }
 
 var mailTypes = strings.Fields("NONE BEGIN END FAIL REQUEUE ALL INVALID_DEPEND STAGE_OUT TIME_LIMIT TIME_LIMIT_90 TIME_LIMIT_80 TIME_LIMIT_50 ARRAY_TASKS")
 
 // misreadOptions are those that sbatch accepts, but not as they were meant.
-func (s *subject) misreadOptions() (findings []Finding) {
+func (s *analysis) misreadOptions() (findings []Finding) {
 	if !s.isSlurm() {
 		return nil
 	}
@@ -52,7 +52,7 @@ func (s *subject) misreadOptions() (findings []Finding) {
 		long, _, hasValue := strings.Cut(strings.TrimPrefix(o.Written, "-")+o.Value, "=")
 		isAttached := len(o.Written) == 2 && o.ValueSpan.Start == o.Span.Start+2
 		if isAttached && (long == "exclusive" || hasValue && slices.Contains([]string{name, "export", "exclude"}, long)) {
-			findings = append(findings, found(Warning, o.Span, fmt.Sprintf("with one dash, sbatch reads this as --%s=%s", name, o.Value), "write --"+long).
+			findings = append(findings, newFinding(Warning, o.Span, fmt.Sprintf("with one dash, sbatch reads this as --%s=%s", name, o.Value), "write --"+long).
 				repairedBy(text.Span{Line: o.Span.Line, Start: o.Span.Start, End: o.Span.Start}, "-"))
 		}
 	}
@@ -60,7 +60,7 @@ func (s *subject) misreadOptions() (findings []Finding) {
 	types := strings.Split(strings.ToUpper(o.Value), ",")
 	isKnown := func(name string) bool { return slices.Contains(mailTypes, name) }
 	if at := slices.IndexFunc(types, func(name string) bool { return name != "" && !isKnown(name) }); at >= 0 && slices.ContainsFunc(types, isKnown) {
-		findings = append(findings, found(Warning, o.Span, fmt.Sprintf("sbatch passes over %s, which is no kind of mail", text.Clip(types[at], 40)),
+		findings = append(findings, newFinding(Warning, o.Span, fmt.Sprintf("sbatch ignores %s, which is not a mail type", text.Clip(types[at], 40)),
 			"choose from BEGIN, END, FAIL, REQUEUE, TIME_LIMIT and ALL"))
 	}
 	return findings
@@ -75,7 +75,7 @@ var directiveVariable = rule{
 	check: checkDirectiveVariables,
 }
 
-func checkDirectiveVariables(s *subject) []Finding {
+func checkDirectiveVariables(s *analysis) []Finding {
 	findings := s.problems(directive.Variable)
 	for _, name := range slices.Sorted(maps.Keys(s.Options)) {
 		o := s.Options[name]
@@ -89,7 +89,7 @@ func checkDirectiveVariables(s *subject) []Finding {
 		if o.Origin != directive.Directive || !staysUnexpanded || s.hasProblemOn(o.Span.Line) {
 			continue
 		}
-		f := found(Error, o.Span, fmt.Sprintf("%s is taken just as it is written: no shell reads a directive", o), directive.VariableFix(s.Dialect))
+		f := newFinding(Error, o.Span, fmt.Sprintf("%s is taken just as it is written: no shell reads a directive", o), directive.VariableFix(s.Dialect))
 		if s.isSlurm() && isPath && name != "chdir" {
 			f.Fix = "write the path out; Slurm fills in %j (job id), %x (name), %u (user) and %a (array index)"
 		}
@@ -104,7 +104,7 @@ var conflictingOptions = rule{
 		with a job-wide ncpus or mem. Of two values for one option, Slurm takes the last and PBS the first.`,
 	bad:  "#SBATCH --mem=8G\n#SBATCH --mem-per-cpu=2G\n./run",
 	good: "#SBATCH --mem=8G\n./run",
-	check: func(s *subject) []Finding {
+	check: func(s *analysis) []Finding {
 		findings := s.problems(directive.Conflict)
 		for _, o := range s.Overridden {
 			// -nodes=1 and -ntasks=4 are both a misread -n.
@@ -112,10 +112,10 @@ var conflictingOptions = rule{
 				continue
 			}
 			if last := s.Options[o.Name]; s.isSlurm() && last.Origin == directive.Directive && last.Value != o.Value {
-				findings = append(findings, found(Warning, o.Span,
+				findings = append(findings, newFinding(Warning, o.Span,
 					fmt.Sprintf("sbatch ignores this: %s on line %d comes last, and wins", last, last.Span.Line), "keep one of them"))
 			} else if first := s.Options["-l "+o.Name]; !s.isSlurm() && first.Origin == directive.Directive {
-				findings = append(findings, found(unless(s.Guessed, Warning), o.Span,
+				findings = append(findings, newFinding(noteIf(s.Guessed, Warning), o.Span,
 					fmt.Sprintf("qsub ignores this: %s on line %d comes first, and wins", first, first.Span.Line), "keep one of them"))
 			}
 		}

@@ -20,7 +20,7 @@ var backgroundWithoutWait = rule{
 	check: checkWait,
 }
 
-func checkWait(s *subject) []Finding {
+func checkWait(s *analysis) []Finding {
 	if !s.Trace.Complete || s.Given == 0 && !s.Wrapped && !s.opts.Submitting {
 		return nil
 	}
@@ -45,7 +45,7 @@ func checkWait(s *subject) []Finding {
 			return nil
 		}
 	}
-	return []Finding{found(Error, last.Program.Span,
+	return []Finding{newFinding(Error, last.Program.Span,
 		fmt.Sprintf("the script ends while %s still runs in the background, and the job's end kills it", s.written(last.Program)),
 		"add wait at the end, or drop the &")}
 }
@@ -56,7 +56,7 @@ var idleForever = rule{
 		frees them when you leave. Keeping a notebook or another server alive is not reported.`,
 	bad:  "#SBATCH --time=12:00:00\nsleep infinity",
 	good: "#SBATCH --time=12:00:00\n./run",
-	check: func(s *subject) []Finding {
+	check: func(s *analysis) []Finding {
 		if slices.ContainsFunc(s.Runs, func(run script.Run) bool { return !run.Is(apps.Filter) }) {
 			return nil
 		}
@@ -64,8 +64,8 @@ var idleForever = rule{
 			sleepsForever := run.Name == "sleep" && script.HasArg(run.Args, "infinity", "inf")
 			followsNothing := run.Name == "tail" && script.HasArg(run.Args, "-f") && script.HasArg(run.Args, "/dev/null")
 			if sleepsForever || followsNothing {
-				return []Finding{found(Warning, run.Program.Span, "this holds the job's cores until its time limit, and does no work",
-					"use "+s.wording("salloc", "qsub -I")+" for work by hand")}
+				return []Finding{newFinding(Warning, run.Program.Span, "this holds the job's cores until its time limit, and does no work",
+					"use "+s.byScheduler("salloc", "qsub -I")+" for work by hand")}
 			}
 		}
 		return nil
@@ -81,27 +81,27 @@ var schedulerFlood = rule{
 	check: checkFlood,
 }
 
-func checkFlood(s *subject) (findings []Finding) {
-	const patientSeconds, manyJobs = 10, 1000
-	patient := slices.ContainsFunc(s.Trace.Calls, func(call shell.Call) bool {
+func checkFlood(s *analysis) (findings []Finding) {
+	const minPollSeconds, manyJobs = 10, 1000
+	sleepsEnough := slices.ContainsFunc(s.Trace.Calls, func(call shell.Call) bool {
 		if command(call) != "sleep" || !call.Endless || len(call.Args) < 2 {
 			return false
 		}
 		seconds, err := strconv.ParseFloat(strings.TrimSuffix(call.Args[1].Text, "s"), 64)
-		return err != nil || seconds >= patientSeconds
+		return err != nil || seconds >= minPollSeconds
 	})
 	// A loop that reads a list, or does real work in each round, is not polling.
-	paced := patient || slices.ContainsFunc(s.Trace.Calls, func(call shell.Call) bool { return call.Endless && command(call) == "read" }) ||
+	paced := sleepsEnough || slices.ContainsFunc(s.Trace.Calls, func(call shell.Call) bool { return call.Endless && command(call) == "read" }) ||
 		slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Endless && !run.Is(apps.Filter, apps.Serial) })
 	for _, call := range s.Trace.Calls {
 		name := command(call)
 		isQuery := name == "squeue" || name == "qstat" || name == "sacct"
 		switch {
 		case call.Endless && !paced && isQuery:
-			findings = append(findings, found(Warning, call.Args[0].Span, "this loop asks the scheduler again and again, with hardly a pause",
+			findings = append(findings, newFinding(Warning, call.Args[0].Span, "this loop asks the scheduler again and again, with hardly a pause",
 				"sleep 60 in each round, or let a dependency do the waiting"))
 		case call.Rounds >= manyJobs && !call.Conditional && (name == "sbatch" || name == "qsub"):
-			findings = append(findings, found(Warning, call.Args[0].Span, fmt.Sprintf("this submits %d jobs one by one", call.Rounds), "submit one job array"))
+			findings = append(findings, newFinding(Warning, call.Args[0].Span, fmt.Sprintf("this submits %d jobs one by one", call.Rounds), "submit one job array"))
 		}
 	}
 	return findings

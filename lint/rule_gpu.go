@@ -15,13 +15,13 @@ import (
 var gpuUnused = rule{
 	id: "gpu-unused",
 	why: `GPUs are the scarcest part of most clusters. A program without GPU code leaves them idle, and one that can use
-		only one leaves the rest idle. The rule speaks only if it knows every program.`,
+		only one leaves the rest idle. The rule reports only if it knows every program.`,
 	bad:   "#SBATCH --partition=gpu --gpus=1\nbwa mem ref.fa reads.fq",
 	good:  "bwa mem ref.fa reads.fq",
 	check: checkGPUsUsed,
 }
 
-func checkGPUsUsed(s *subject) []Finding {
+func checkGPUsUsed(s *analysis) []Finding {
 	r := s.Request
 	option := s.First(gpuOptions...)
 	if r.GPUs == 0 || !s.Trace.Complete || s.Heterogeneous {
@@ -44,9 +44,9 @@ func checkGPUsUsed(s *subject) []Finding {
 	case work.App == nil || usable == r.GPUs:
 		return nil
 	case usable == 1:
-		return []Finding{found(Warning, option.Span, fmt.Sprintf("the job asks for %d GPUs, but %s uses only one", r.GPUs, work.Name), "ask for one GPU")}
+		return []Finding{newFinding(Warning, option.Span, fmt.Sprintf("the job asks for %d GPUs, but %s uses only one", r.GPUs, work.Name), "ask for one GPU")}
 	}
-	return []Finding{found(unless(s.Mentions("nvidia-smi") && work.Is(apps.Filter), Warning), option.Span,
+	return []Finding{newFinding(noteIf(s.Mentions("nvidia-smi") && work.Is(apps.Filter), Warning), option.Span,
 		fmt.Sprintf("the job asks for %s, but %s has no GPU code, nor has anything else here", text.Count(r.GPUs, "GPU"), work.Name),
 		"drop "+option.Written+", and use a queue without GPUs")}
 }
@@ -80,17 +80,17 @@ func needsGPU(run script.Run) (by shell.Word, what string) {
 	return shell.Word{}, ""
 }
 
-func checkGPUsRequested(s *subject) []Finding {
+func checkGPUsRequested(s *analysis) []Finding {
 	hinted := containsAny(s.placement(),
 		"gpu", "cuda", "a100", "v100", "h100", "h200", "p100", "a40", "l40", "k80", "rtx", "gtx", "dgx", "tesla", "accel", "system=")
-	if s.Request.GPUs > 0 || hinted || containsAny(s.Options["gres"].Value, "shard", "mps") || !s.isSettled(gpuOptions...) {
+	if s.Request.GPUs > 0 || hinted || containsAny(s.Options["gres"].Value, "shard", "mps") || !s.isAsIntended(gpuOptions...) {
 		return nil
 	}
 	for _, run := range s.Runs {
 		if at, what := needsGPU(run); what != "" && !run.Conditional {
 			severity := errorIf(s.Request.Queue == "")
 			fix := map[string]string{"slurm": "--gpus=1", "pbs": "ngpus=1 in select", "torque": ":gpus=1 after ppn"}[string(s.Dialect)]
-			return []Finding{found(unless(s.Request.CoresOpen && s.Request.Nodes > 0, severity), at.Span,
+			return []Finding{newFinding(noteIf(s.Request.CoresOpen && s.Request.Nodes > 0, severity), at.Span,
 				what+" needs a GPU, but the job asks for none", "add "+fix+", in a queue that has GPUs")}
 		}
 	}
@@ -106,7 +106,7 @@ var gpuIDsFixed = rule{
 	check: checkGPUIDs,
 }
 
-func checkGPUIDs(s *subject) []Finding {
+func checkGPUIDs(s *analysis) []Finding {
 	perNode := s.Request.GPUs / max(s.Request.NodeCount(), 1)
 	if perNode == 0 || slices.ContainsFunc(s.Runs, func(run script.Run) bool {
 		return run.Job != 0 && s.Trace.Calls[run.Call].Env[script.GPUsVariable].Text != ""
@@ -140,6 +140,6 @@ func checkGPUIDs(s *subject) []Finding {
 	}
 	// Where devices are confined, a job's GPUs do count from 0. A later step may need fewer.
 	harmless := highest < perNode && (len(seen) == perNode || hadAll)
-	return []Finding{found(unless(harmless, Warning), first.Span,
+	return []Finding{newFinding(noteIf(harmless, Warning), first.Span,
 		fmt.Sprintf("this replaces the scheduler's list of the job's %s with fixed numbers", text.Count(perNode, "GPU")), "leave CUDA_VISIBLE_DEVICES as it is")}
 }

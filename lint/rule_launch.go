@@ -14,13 +14,13 @@ import (
 	"jobcoach/lint/internal/serial"
 )
 
-var spreadsWork = strings.Fields(`srun mpirun mpiexec aprun ibrun nodefile nodelist hostfile machinefile dask ray.init rmpi spark linda
+var launcherWords = strings.Fields(`srun mpirun mpiexec aprun ibrun nodefile nodelist hostfile machinefile dask ray.init rmpi spark linda
 	launcher dplace scoop vasp_command ase.calculators plan(cluster`)
 
 // mayReachOtherNodes looks for a launcher that the trace did not show as one: in
 // a string, a variable or a file of settings. Probes and messages do not count.
-func (s *subject) mayReachOtherNodes() bool {
-	if !s.Mentions(spreadsWork...) {
+func (s *analysis) mayReachOtherNodes() bool {
+	if !s.Mentions(launcherWords...) {
 		return false
 	}
 	harmless := map[int]bool{}
@@ -34,7 +34,7 @@ func (s *subject) mayReachOtherNodes() bool {
 		}
 	}
 	for i, line := range s.Lines {
-		if !harmless[i+1] && directive.IsCommand(line) && containsAny(line, spreadsWork...) {
+		if !harmless[i+1] && directive.IsCommand(line) && containsAny(line, launcherWords...) {
 			return true
 		}
 	}
@@ -50,16 +50,16 @@ var multiNodeWithoutLauncher = rule{
 	check: checkLauncher,
 }
 
-func checkLauncher(s *subject) []Finding {
+func checkLauncher(s *analysis) []Finding {
 	r := s.Request
-	if !s.Trace.Complete || r.Ranks() < 2 || !s.isSettled(coreOptions...) || s.Has("-l mppwidth", "-l size") {
+	if !s.Trace.Complete || r.Ranks() < 2 || !s.isAsIntended(coreOptions...) || s.Has("-l mppwidth", "-l size") {
 		return nil
 	}
 	work, doubt, ok := s.workOnFirstNode()
 	if !ok || s.mayReachOtherNodes() {
 		return nil
 	}
-	launcher := s.wording("srun", "mpirun")
+	launcher := s.byScheduler("srun", "mpirun")
 	nodes := s.First("nodes", "select", "ntasks")
 	tasks := s.First("ntasks", "ntasks-per-node", "procs", "mpiprocs", "ppn")
 	where := fmt.Sprintf("%s on line %d", work.Name, work.Program.Span.Line)
@@ -72,21 +72,21 @@ func checkLauncher(s *subject) []Finding {
 		} else if work.Is(apps.Unlisted, apps.Interpreter) {
 			fix = "start it with " + launcher + " if it uses MPI; otherwise ask for one node"
 		}
-		return []Finding{found(unless(doubt, Warning), nodes.Span,
+		return []Finding{newFinding(noteIf(doubt, Warning), nodes.Span,
 			fmt.Sprintf("the job asks for %d nodes, but %s runs on the first, and nothing starts work on the others", r.NodeCount(), where), fix)}
 	case work.Is(apps.MPI) && r.Tasks > 1 && work.Threads.N < 2:
-		return []Finding{found(Warning, work.Program.Span,
+		return []Finding{newFinding(Warning, work.Program.Span,
 			fmt.Sprintf("the job asks for %d tasks, but without a launcher %s starts only one", r.Tasks, work.Name), "start it with "+launcher)}
 	case r.NodeCount() == 0 && r.Tasks > 2 && !r.CoresOpen && mayUseThreads:
-		return []Finding{found(unless(work.Threads.N < 2 || doubt, Warning), tasks.Span,
+		return []Finding{newFinding(noteIf(work.Threads.N < 2 || doubt, Warning), tasks.Span,
 			fmt.Sprintf("%d tasks may be spread over several nodes, but %s can use only those on the first", r.Tasks, where),
-			s.wording(fmt.Sprintf("write --cpus-per-task=%d in its place, or add --nodes=1", r.Cores), fmt.Sprintf("write nodes=1:ppn=%d", r.Cores)))}
+			s.byScheduler(fmt.Sprintf("write --cpus-per-task=%d in its place, or add --nodes=1", r.Cores), fmt.Sprintf("write nodes=1:ppn=%d", r.Cores)))}
 	}
 	return nil
 }
 
 // workOnFirstNode returns the script's main run, if none can leave its node.
-func (s *subject) workOnFirstNode() (work script.Run, doubt, ok bool) {
+func (s *analysis) workOnFirstNode() (work script.Run, doubt, ok bool) {
 	weight := func(run script.Run) int {
 		return slices.Index([]bool{run.Is(apps.MPI) && !run.App.Quick, run.Threads.N > 1, !run.Is(apps.Filter) && !run.App.Quick, true}, true)
 	}
@@ -95,10 +95,10 @@ func (s *subject) workOnFirstNode() (work script.Run, doubt, ok bool) {
 		if run.Launch != nil || run.Is(apps.Opaque, apps.SelfLaunching) && !local {
 			return work, false, false
 		}
-		if i < mostFollowed && (run.App.Input == apps.Gaussian || run.Is(apps.Interpreter)) {
+		if i < maxCallsChecked && (run.App.Input == apps.Gaussian || run.Is(apps.Interpreter)) {
 			input := s.inputOf(run)
 			code, _ := s.codeOf(run)
-			if input.read && input.settings[0].ManyNodes || containsAny(code, spreadsWork...) {
+			if input.read && input.settings[0].ManyNodes || containsAny(code, launcherWords...) {
 				return work, false, false
 			}
 			doubt = doubt || run.App.Input == apps.Gaussian && !input.read || run.Name == "julia"
@@ -118,10 +118,10 @@ func mayLaunchItself(run script.Run, r directive.Request) bool {
 		return run.Name == "make" && !run.Threads.Known
 	}
 	_, told := script.Flag(run.Args, "-np", "--np", "-n", "-nodes", "--nodes")
-	return told || run.Threads.By == "" && (!strings.Contains(run.Program.Text, "/") || isToldOfSize(run, r))
+	return told || run.Threads.By == "" && (!strings.Contains(run.Program.Text, "/") || mayGetJobSize(run, r))
 }
 
-func isToldOfSize(run script.Run, r directive.Request) bool {
+func mayGetJobSize(run script.Run, r directive.Request) bool {
 	return slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
 		n, _ := arg.From(strings.LastIndexByte(arg.Text, '=') + 1).Int()
 		return mayHoldCount(arg) || n > 1 && (n == r.Cores || n == r.Ranks())
@@ -137,7 +137,7 @@ var duplicateTasks = rule{
 	check: checkDuplicates,
 }
 
-var knowsRank = append(strings.Fields(`mpi procid localid rank distrib parallel lightning horovod deepspeed ddp petsc jax gpaw fenics dask
+var rankWords = append(strings.Fields(`mpi procid localid rank distrib parallel lightning horovod deepspeed ddp petsc jax gpaw fenics dask
 	firedrake dolfin dedalus lammps meep`), "import nest")
 
 // isThinWrapper is true of code that only calls on a module, which we do not read.
@@ -146,14 +146,14 @@ func isThinWrapper(code string) bool {
 	return strings.Count(code, "\n") < fewLines && strings.Contains(code, "import ") && !serial.Python(code)
 }
 
-func checkDuplicates(s *subject) (findings []Finding) {
+func checkDuplicates(s *analysis) (findings []Finding) {
 	r := s.Request
-	if !s.isSettled(coreOptions...) || s.Mentions("PROCID", "LOCALID") {
+	if !s.isAsIntended(coreOptions...) || s.Mentions("PROCID", "LOCALID") {
 		return nil
 	}
 	for i, run := range s.Runs {
 		ranks, known := ranksOf(run, r)
-		if run.Launch == nil || !known || ranks < 2 || i >= mostFollowed {
+		if run.Launch == nil || !known || ranks < 2 || i >= maxCallsChecked {
 			continue
 		}
 		oneTaskPerNode := run.Launch.Ranks.By == "" && r.Tasks < 2
@@ -167,12 +167,12 @@ func checkDuplicates(s *subject) (findings []Finding) {
 		doubt := false
 		if run.Is(apps.Interpreter) && run.Launch.Name == "srun" && r.GPUs == 0 {
 			code, read := s.codeOf(run)
-			sure = !containsAny(code, knowsRank...) && !s.Mentions(knowsRank...)
+			sure = !containsAny(code, rankWords...) && !s.Mentions(rankWords...)
 			doubt = !read && run.Launch.Ranks.By != "" || isThinWrapper(code)
 		}
 		unpacksOnEachNode := (run.Name == "tar" || run.Name == "unzip") && ranks <= r.NodeCount()
 		if sure && !unpacksOnEachNode {
-			findings = append(findings, found(unless(doubt, Warning), run.Program.Span,
+			findings = append(findings, newFinding(noteIf(doubt, Warning), run.Program.Span,
 				fmt.Sprintf("%s starts %d copies of %s, and nothing shows that they share out the work", run.Launch.Name, ranks, run.Name),
 				"unless it uses MPI, ask for one task and give it its cores as threads; for many inputs, use a job array"))
 		}
@@ -189,25 +189,25 @@ var launcherMisuse = rule{
 	check: checkSelfLaunchers,
 }
 
-func checkSelfLaunchers(s *subject) (findings []Finding) {
+func checkSelfLaunchers(s *analysis) (findings []Finding) {
 	for _, run := range s.Runs {
 		ranks, known := ranksOf(run, s.Request)
 		switch {
 		case run.Launch != nil && run.Launch.Name == "srun" && script.HasArg(run.Launch.Args, "-np"):
-			findings = append(findings, found(Error, run.Launch.Args[0].Span, "srun has no -np, which is mpirun's", "write -n"))
+			findings = append(findings, newFinding(Error, run.Launch.Args[0].Span, "srun has no -np, which is mpirun's", "write -n"))
 		case run.App.Input == apps.ORCA && run.Launch != nil && (ranks > 1 || !known):
-			findings = append(findings, found(Error, run.Program.Span,
+			findings = append(findings, newFinding(Error, run.Program.Span,
 				"ORCA starts its own ranks, so under "+run.Launch.Name+" each task runs the whole calculation", "call $(which orca) without "+run.Launch.Name))
 		case run.App.Input == apps.ORCA && run.Program.Text == "orca" && s.inputOf(run).read && s.inputOf(run).settings[0].Cores > 1:
-			findings = append(findings, found(Error, run.Program.Span, "a parallel run of ORCA stops unless it is called by its full path", "write $(which orca)"))
-		case run.Name == "torchrun" && s.isSettled(slices.Concat(coreOptions, gpuOptions)...):
+			findings = append(findings, newFinding(Error, run.Program.Span, "a parallel run of ORCA stops unless it is called by its full path", "write $(which orca)"))
+		case run.Name == "torchrun" && s.isAsIntended(slices.Concat(coreOptions, gpuOptions)...):
 			findings = append(findings, s.checkTorchrun(run, ranks, known)...)
 		}
 	}
 	return findings
 }
 
-func (s *subject) checkTorchrun(run script.Run, ranks int, known bool) []Finding {
+func (s *analysis) checkTorchrun(run script.Run, ranks int, known bool) []Finding {
 	r := s.Request
 	nodes := r.NodeCount()
 	perNode, _ := script.Flag(run.Args, "--nproc_per_node", "--nproc-per-node")
@@ -215,22 +215,22 @@ func (s *subject) checkTorchrun(run script.Run, ranks int, known bool) []Finding
 	switch {
 	case nodes == 0:
 	case run.Launch != nil && known && ranks > nodes:
-		return []Finding{found(Warning, run.Program.Span,
+		return []Finding{newFinding(Warning, run.Program.Span,
 			fmt.Sprintf("%s starts torchrun %d times on %s, and each starts its own workers", run.Launch.Name, ranks, text.Count(nodes, "node")),
 			"ask for --ntasks-per-node=1")}
 	case run.Launch != nil && nodes > 1 && at >= 0 && run.Job == 0:
-		return []Finding{found(Warning, run.Args[at].Span, "with --standalone, each node trains by itself",
+		return []Finding{newFinding(Warning, run.Args[at].Span, "with --standalone, each node trains by itself",
 			"give --nnodes and a shared --rdzv_endpoint in its place")}
 	case !perNode.Known || r.GPUs <= 0 || run.Job != 0:
 	case perNode.N != r.GPUs/nodes && !s.Mentions(script.GPUsVariable) && !s.usesAllGPUsElsewhere(run):
-		return []Finding{found(Warning, perNode.Word.Span,
+		return []Finding{newFinding(Warning, perNode.Word.Span,
 			fmt.Sprintf("torchrun starts %d workers on each node, which has %s", perNode.N, text.Count(r.GPUs/nodes, "GPU")), "write "+perNode.By+"=gpu")}
 	}
 	return nil
 }
 
-func (s *subject) usesAllGPUsElsewhere(this script.Run) bool {
-	return slices.ContainsFunc(s.Runs[:min(len(s.Runs), mostFollowed)], func(run script.Run) bool {
+func (s *analysis) usesAllGPUsElsewhere(this script.Run) bool {
+	return slices.ContainsFunc(s.Runs[:min(len(s.Runs), maxCallsChecked)], func(run script.Run) bool {
 		n, _ := script.Flag(run.Args, "--nproc_per_node", "--nproc-per-node")
 		return run.Call != this.Call && n.By != "" && cmp.Or(n.N*s.Request.NodeCount(), s.Request.GPUs) == s.Request.GPUs
 	})
@@ -239,10 +239,10 @@ func (s *subject) usesAllGPUsElsewhere(this script.Run) bool {
 var srunCoresNotInherited = rule{
 	id: "srun-cores-not-inherited",
 	why: `In Slurm 22.05 and 23.02, srun does not take over the job's --cpus-per-task, so each task may be bound to a
-		single core. The rule speaks only where the site's version is known to be one of those.`,
+		single core. The rule reports only where the site's version is known to be one of those.`,
 	bad:  "#SBATCH --ntasks=2 --cpus-per-task=8\nsrun ./solver",
 	good: "#SBATCH --ntasks=2 --cpus-per-task=8\nsrun --cpus-per-task=\"$SLURM_CPUS_PER_TASK\" ./solver",
-	check: func(s *subject) []Finding {
+	check: func(s *analysis) []Finding {
 		version := s.site.Limits.SlurmVersion
 		affected := strings.HasPrefix(version, "22.05") || strings.HasPrefix(version, "23.02")
 		if !affected || !s.isSlurm() || s.Request.CoresPerTask < 2 {
@@ -254,7 +254,7 @@ var srunCoresNotInherited = rule{
 		for _, run := range s.Runs {
 			isBareSrun := run.Launch != nil && run.Launch.Name == "srun" && run.Launch.CoresPerRank.By == ""
 			if isBareSrun && run.Name != "" && !run.Is(apps.Serial, apps.Filter) {
-				return []Finding{found(Warning, s.Trace.Calls[run.Call].Args[0].Span,
+				return []Finding{newFinding(Warning, s.Trace.Calls[run.Call].Args[0].Span,
 					fmt.Sprintf("in Slurm %s, srun does not take over the job's %d cores per task", version, s.Request.CoresPerTask),
 					"write srun --cpus-per-task=$SLURM_CPUS_PER_TASK")}
 			}

@@ -22,7 +22,7 @@ var memoryWithoutUnit = rule{
 	check: checkMemoryUnits,
 }
 
-func checkMemoryUnits(s *subject) (findings []Finding) {
+func checkMemoryUnits(s *analysis) (findings []Finding) {
 	for _, name := range []string{"mem", "mem-per-cpu", "mem-per-gpu", "pmem", "-l vmem"} {
 		o := s.Options[name]
 		n, err := strconv.Atoi(o.Value)
@@ -38,8 +38,8 @@ func checkMemoryUnits(s *subject) (findings []Finding) {
 			} else if n >= 1000 {
 				meant = job.Bytes(n) * job.MiB
 			}
-			f := found(Error, o.Span, fmt.Sprintf("%s asks for only %d %s, since it has no unit", o, n, unit), "write "+o.With(s.Dialect.Size(meant)))
-			// So many GiB for each core would be a guess, and so would GiB beside a remark on MB.
+			f := newFinding(Error, o.Span, fmt.Sprintf("%s asks for only %d %s, since it has no unit", o, n, unit), "write "+o.With(s.Dialect.Size(meant)))
+			// So many GiB for each core would be a guess, and so would GiB beside a comment on MB.
 			if isTotal := name != "mem-per-cpu" && name != "pmem"; n < 100 && (isTotal || n <= 16) && !megabytes().MatchString(s.after(o.ValueSpan)) {
 				f = f.repairedBy(o.ValueSpan, s.Dialect.Size(meant))
 			}
@@ -54,13 +54,13 @@ var megabytes = text.Pattern(`(?i)(\b|\d)(mi?b\b|megabyte)`)
 var detachedUnit = text.Pattern(`(?i)^\s+([kmgt]i?b?)(\s|$)`)
 
 // unitAfterSpace is for a client that takes the unit for a stray word without refusing it.
-func (s *subject) unitAfterSpace(o directive.Option) []Finding {
+func (s *analysis) unitAfterSpace(o directive.Option) []Finding {
 	if s.hasProblemOn(o.Span.Line) {
 		return nil
 	}
 	m := detachedUnit().FindStringSubmatchIndex(s.after(o.ValueSpan))
 	gap := text.Span{Line: o.Span.Line, Start: o.ValueSpan.End, End: o.ValueSpan.End + m[2]}
-	return []Finding{found(Error, o.Span, fmt.Sprintf("%s has no unit, since a space comes before it", o), "remove the space").repairedBy(gap, "")}
+	return []Finding{newFinding(Error, o.Span, fmt.Sprintf("%s has no unit, since a space comes before it", o), "remove the space").repairedBy(gap, "")}
 }
 
 var memoryScope = rule{
@@ -72,17 +72,17 @@ var memoryScope = rule{
 	check: checkMemoryScope,
 }
 
-func checkMemoryScope(s *subject) []Finding {
+func checkMemoryScope(s *analysis) []Finding {
 	const largeShare, largeNode = 16 * job.GiB, 512 * job.GiB
 	r := s.Request
 	usesPartOfNode := !r.CoresOpen && r.OneNode() && r.Cores < 16
 	if o := s.Options["mem"]; s.isSlurm() && o.Value == "0" && usesPartOfNode {
-		return []Finding{found(Note, o.Span, "--mem=0 takes all of a node's memory, so no other job can use its idle cores",
+		return []Finding{newFinding(Note, o.Span, "--mem=0 takes all of a node's memory, so no other job can use its idle cores",
 			"ask for the memory that the job needs")}
 	}
 	o := s.First("mem-per-cpu", "pmem")
 	each := r.MemPerCore
-	count := r.MostCoresOnNode()
+	count := r.MaxCoresOnNode()
 	unit := "core"
 	if s.Dialect == directive.PBS && r.FirstNodeCores == 1 {
 		o = s.Options["mem"]
@@ -106,7 +106,7 @@ func checkMemoryScope(s *subject) []Finding {
 	if !s.isSlurm() || !r.OneNode() {
 		fix = o.With(s.Dialect.Size(each / job.Bytes(count)))
 	}
-	return []Finding{found(Warning, o.Span, fmt.Sprintf("%s is for each %s, so %s get %s", o, unit, text.Count(count, unit), total),
+	return []Finding{newFinding(Warning, o.Span, fmt.Sprintf("%s is for each %s, so %s get %s", o, unit, text.Count(count, unit), total),
 		fmt.Sprintf("for %s in all, write %s", each, fix))}
 }
 
@@ -137,7 +137,7 @@ func sizeOf(value string, bare job.Bytes) job.Bytes {
 }
 
 // heapOf finds -Xmx among a run's arguments, else in Java's variables.
-func (s *subject) heapOf(run script.Run) (heap job.Bytes, at shell.Word, written string) {
+func (s *analysis) heapOf(run script.Run) (heap job.Bytes, at shell.Word, written string) {
 	words := run.Args
 	if run.Program.Base() == "java" || slices.Contains([]string{"gatk", "picard", "trimmomatic"}, run.Name) {
 		env := s.Trace.Calls[run.Call].Env
@@ -166,14 +166,14 @@ func heapFor(memory job.Bytes) string {
 	return fmt.Sprintf("%dm", heap/job.MiB)
 }
 
-func checkMemoryFlags(s *subject) (findings []Finding) {
+func checkMemoryFlags(s *analysis) (findings []Finding) {
 	have := s.Request.MemOnNode()
-	if have < 100*job.MiB || !s.isSettled("mem", "mem-per-cpu", "pmem", "select") {
+	if have < 100*job.MiB || !s.isAsIntended("mem", "mem-per-cpu", "pmem", "select") {
 		return nil
 	}
 	for _, run := range s.Runs {
 		if heap, at, written := s.heapOf(run); heap >= have {
-			findings = append(findings, found(Warning, at.Span,
+			findings = append(findings, newFinding(Warning, at.Span,
 				fmt.Sprintf("%s lets Java's heap alone grow to %s, and the job has %s", written, heap, have),
 				fmt.Sprintf("write -Xmx%s, or ask for %s", heapFor(have), (heap*4/3).RoundUp(job.GiB))))
 		}
@@ -188,7 +188,7 @@ func checkMemoryFlags(s *subject) (findings []Finding) {
 			if threads > 1 {
 				message += fmt.Sprintf(" (%d threads of %s each)", threads, each)
 			}
-			findings = append(findings, found(Warning, flag.Word.Span, fmt.Sprintf("%s, and the job has %s", message, have),
+			findings = append(findings, newFinding(Warning, flag.Word.Span, fmt.Sprintf("%s, and the job has %s", message, have),
 				fmt.Sprintf("lower it to about %s, or ask for more memory", have*3/4/job.Bytes(threads))))
 		}
 	}
@@ -198,13 +198,13 @@ func checkMemoryFlags(s *subject) (findings []Finding) {
 var timeTooShort = rule{
 	id: "time-too-short",
 	why: `Two fields are minutes and seconds, not hours and minutes. One number is minutes to Slurm and seconds to PBS.
-		The rule speaks of the numbers that people mean as hours, such as 4, 12 and 24, and not in debugging queues.`,
+		The rule reports the numbers that people mean as hours, such as 4, 12 and 24, and not in debugging queues.`,
 	bad:   "#SBATCH --time=24:00\n./run",
 	good:  "#SBATCH --time=24:00:00\n./run",
 	check: checkTime,
 }
 
-func checkTime(s *subject) []Finding {
+func checkTime(s *analysis) []Finding {
 	o := s.First("time", "walltime")
 	lead, twoFields := strings.CutSuffix(o.Value, ":00")
 	n, err := strconv.Atoi(lead)
@@ -214,7 +214,7 @@ func checkTime(s *subject) []Finding {
 	likeHours := slices.Contains([]int{12, 24, 36, 48, 72, 96, 168}, n)
 	switch {
 	case likeHours, twoFields && (n == 4 || n == 6 || n == 8), !twoFields && !s.isSlurm() && n < 200:
-		return []Finding{found(Warning, o.Span, fmt.Sprintf("%s means %s", o, s.Request.Time),
+		return []Finding{newFinding(Warning, o.Span, fmt.Sprintf("%s means %s", o, s.Request.Time),
 			fmt.Sprintf("for %s, write %s", text.Count(n, "hour"), o.With(fmt.Sprintf("%d:00:00", n))))}
 	}
 	return nil

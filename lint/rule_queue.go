@@ -33,13 +33,13 @@ var wideAndShort = rule{
 }
 
 // hasKnownSize reports whether the job's size and time are as written, and for this cluster.
-func (s *subject) hasKnownSize() bool {
+func (s *analysis) hasKnownSize() bool {
 	return s.Request.Time > 0 && !s.Has("clusters", "time-min") &&
-		s.isSettled(slices.Concat(coreOptions, []string{"time", "walltime", "partition", "account", "qos"})...)
+		s.isAsIntended(slices.Concat(coreOptions, []string{"time", "walltime", "partition", "account", "qos"})...)
 }
 
 // possibleQueues returns those that the job may land in, or none if one is unknown.
-func (s *subject) possibleQueues() []string {
+func (s *analysis) possibleQueues() []string {
 	queues := s.site.Limits.Queues
 	if s.Request.Queue != "" {
 		named := strings.Split(s.Request.Queue, ",")
@@ -56,7 +56,7 @@ func (s *subject) possibleQueues() []string {
 }
 
 // possibleQOS returns those that the job may run under. "" is one without limits.
-func (s *subject) possibleQOS(account string) []string {
+func (s *analysis) possibleQOS(account string) []string {
 	limits := s.site.Limits
 	if named := strings.ToLower(s.Options["qos"].Value); named != "" {
 		if _, known := limits.QOS[named]; !known {
@@ -71,7 +71,7 @@ func (s *subject) possibleQOS(account string) []string {
 }
 
 // checkCap reports a job that exceeds a cap whichever queue and QOS it gets.
-func checkCap(s *subject) []Finding {
+func checkCap(s *analysis) []Finding {
 	limits, r := s.site.Limits, s.Request
 	hasCaps := s.isSlurm() && len(limits.Accounts)+len(limits.QOS) > 0
 	if !hasCaps || r.Cores == 0 || s.Has("overcommit") || !s.hasKnownSize() {
@@ -82,8 +82,8 @@ func checkCap(s *subject) []Finding {
 	if len(limits.Queues) == 0 {
 		queues = []string{""}
 	}
-	var roomiest site.Cap
-	var most, factor site.CoreTime
+	var largestCap site.Cap
+	var budget, factor site.CoreTime
 	for _, qos := range s.possibleQOS(account) {
 		for _, queue := range queues {
 			c, capped := limits.QOSCap(qos, queue)
@@ -94,21 +94,21 @@ func checkCap(s *subject) []Finding {
 			if !capped || site.CoreTimeOf(r.Cores, r.Time)*f <= c.Limit {
 				return nil
 			}
-			if c.Limit/f > most {
-				roomiest = c
-				most = c.Limit / f
+			if c.Limit/f > budget {
+				largestCap = c
+				budget = c.Limit / f
 				factor = f
 			}
 		}
 	}
-	if most == 0 {
+	if budget == 0 {
 		return nil
 	}
 	var fits []string
-	if longest := job.Seconds(math.Floor(float64(most)/float64(r.Cores)/60) * 60); longest > 0 {
-		fits = append(fits, longest.String())
+	if maxTime := job.Seconds(math.Floor(float64(budget)/float64(r.Cores)/60) * 60); maxTime > 0 {
+		fits = append(fits, maxTime.String())
 	}
-	if cores := int(float64(most) / float64(r.Time)); cores > 0 {
+	if cores := int(float64(budget) / float64(r.Time)); cores > 0 {
 		fits = append(fits, text.Count(cores, "core"))
 	}
 	fix := "ask for fewer cores and less time"
@@ -116,12 +116,12 @@ func checkCap(s *subject) []Finding {
 		fix = "ask for at most " + strings.Join(fits, ", or at most ") + "; less starts sooner, since other jobs share the cap"
 	}
 	// A plug-in may give the job another account or QOS.
-	return []Finding{found(unless(limits.RoutesJobs, Warning), s.First("time").Span,
+	return []Finding{newFinding(noteIf(limits.RoutesJobs, Warning), s.First("time").Span,
 		fmt.Sprintf("%s for %s count as %s, and the running jobs of %s may hold only %s, so the job never starts",
-			text.Count(r.Cores, "core"), r.Time, site.CoreTimeOf(r.Cores, r.Time)*factor, roomiest.Holder(), roomiest.Limit), fix)}
+			text.Count(r.Cores, "core"), r.Time, site.CoreTimeOf(r.Cores, r.Time)*factor, largestCap.Holder(), largestCap.Limit), fix)}
 }
 
-func checkWidth(s *subject) []Finding {
+func checkWidth(s *analysis) []Finding {
 	r := s.Request
 	if r.NodeCount() <= 1 || s.Has("reservation") || !s.hasKnownSize() {
 		return nil
@@ -134,16 +134,16 @@ func checkWidth(s *subject) []Finding {
 	width, wide := queue.Width(r.NodeCount(), r.Time)
 	const shortWait = 2 * 3600
 	isWasteful := wide && width.Efficiency < 0.5 && width.Collect >= shortWait
-	if !isWasteful || !s.fillsNodes(queue) || s.misfitIn(queue) != nil {
+	if !isWasteful || !s.fillsNodes(queue) || s.exceedsQueue(queue) != nil {
 		return nil
 	}
-	return []Finding{found(Note, s.First(append([]string{"nodes", "select"}, directive.CoreOptions...)...).Span,
+	return []Finding{newFinding(Note, s.First(append([]string{"nodes", "select"}, directive.CoreOptions...)...).Span,
 		fmt.Sprintf("%s, so a job of %s is only %.0f%% efficient", width, r.Time, 100*width.Efficiency),
 		"if the program allows, use fewer nodes for longer, or do several such runs in one job")}
 }
 
 // fillsNodes reports whether other jobs must leave a node for this one to have it.
-func (s *subject) fillsNodes(queue site.Queue) bool {
+func (s *analysis) fillsNodes(queue site.Queue) bool {
 	// A request with only a count of nodes means whole ones.
 	if s.isSlurm() && (s.Has("exclusive") || !s.Has("ntasks", "ntasks-per-node", "cpus-per-task")) {
 		return true

@@ -20,9 +20,9 @@ var ranksMismatch = rule{
 	check: checkRanks,
 }
 
-func checkRanks(s *subject) (findings []Finding) {
+func checkRanks(s *analysis) (findings []Finding) {
 	r := s.Request
-	if !s.isSettled(coreOptions...) {
+	if !s.isAsIntended(coreOptions...) {
 		return nil
 	}
 	for _, run := range s.Runs {
@@ -33,7 +33,7 @@ func checkRanks(s *subject) (findings []Finding) {
 		l := run.Launch
 		counted := l.Ranks.By != "" || !r.CoresOpen
 		if groups, _ := script.Flag(run.Args, run.App.GroupFlags...); counted && groups.Known && groups.N > 0 && ranks%groups.N != 0 {
-			findings = append(findings, found(Error, groups.Word.Span,
+			findings = append(findings, newFinding(Error, groups.Word.Span,
 				fmt.Sprintf("%s stops at once: %s cannot be split into %d equal groups", run.Name, text.Count(ranks, "rank"), groups.N),
 				fmt.Sprintf("give %s a number that divides %d", groups.By, ranks)))
 		}
@@ -47,7 +47,7 @@ func checkRanks(s *subject) (findings []Finding) {
 	return slices.Concat(findings, s.tooFewRanks(), s.inputRanks())
 }
 
-func (s *subject) tooManyRanks(l *script.Launch, need int) []Finding {
+func (s *analysis) tooManyRanks(l *script.Launch, need int) []Finding {
 	fix := fmt.Sprintf("drop %s so that the ranks follow the request, or ask for %d tasks", l.Ranks.By, l.Ranks.N)
 	if l.CoresPerRank.N > 1 {
 		if l.Ranks.N <= s.Request.Ranks() && s.expectsWholeNodes(l) {
@@ -55,13 +55,13 @@ func (s *subject) tooManyRanks(l *script.Launch, need int) []Finding {
 		}
 		fix = fmt.Sprintf("ask for --ntasks=%d and --cpus-per-task=%d", l.Ranks.N, l.CoresPerRank.N)
 	}
-	return []Finding{found(errorIf(l.Name == "srun"), l.Ranks.Word.Span,
+	return []Finding{newFinding(errorIf(l.Name == "srun"), l.Ranks.Word.Span,
 		fmt.Sprintf("%s %s %d needs %s, but the job has %d", l.Name, l.Ranks.By, l.Ranks.N, text.Count(need, "core"), max(s.Request.Cores, 1)), fix)}
 }
 
 // expectsWholeNodes is true of the style of sites that give out whole nodes: the
 // job asks for nodes of a kind, and only srun divides their cores.
-func (s *subject) expectsWholeNodes(l *script.Launch) bool {
+func (s *analysis) expectsWholeNodes(l *script.Launch) bool {
 	srunSetsCores := l != nil && l.Name == "srun" && l.CoresPerRank.By != ""
 	if !srunSetsCores || !s.Has("nodes") || s.Has("cpus-per-task") {
 		return false
@@ -70,9 +70,9 @@ func (s *subject) expectsWholeNodes(l *script.Launch) bool {
 	return binds || s.Has("constraint")
 }
 
-// mayFillTheRest reports whether the ranks are told a number that takes up the other
+// mayUseOtherCores reports whether the ranks are told a number that takes up the other
 // cores: as threads of each, in an option that we do not know, or as ranks to spawn.
-func (s *subject) mayFillTheRest(run script.Run) bool {
+func (s *analysis) mayUseOtherCores(run script.Run) bool {
 	l, cores := run.Launch, s.Request.Cores
 	if script.HasArg(run.Args, ":") || s.setsOtherThreads() || slices.ContainsFunc(l.Args, func(arg shell.Word) bool { return containsAny(arg.Text, "pe=") }) {
 		return true
@@ -85,7 +85,7 @@ func (s *subject) mayFillTheRest(run script.Run) bool {
 }
 
 // widestRun returns the run that keeps the most cores busy, or none if any run's size is unknown.
-func (s *subject) widestRun() (widest script.Run, most int) {
+func (s *analysis) widestRun() (widest script.Run, busyCores int) {
 	for _, run := range s.Runs {
 		ranks, known := ranksOf(run, s.Request)
 		threads := run.Threads.N
@@ -103,19 +103,19 @@ func (s *subject) widestRun() (widest script.Run, most int) {
 		if run.Launch != nil {
 			threads = max(threads, run.Launch.CoresPerRank.N)
 		}
-		if ranks*threads > most {
-			most = ranks * threads
+		if ranks*threads > busyCores {
+			busyCores = ranks * threads
 			widest = run
 		}
 	}
-	return widest, most
+	return widest, busyCores
 }
 
 // tooFewRanks needs the widest run of all to be narrow, since a small step in a
 // big job is normal.
-func (s *subject) tooFewRanks() []Finding {
+func (s *analysis) tooFewRanks() []Finding {
 	r := s.Request
-	widest, most := s.widestRun()
+	widest, busyCores := s.widestRun()
 	l := widest.Launch
 	if !s.Trace.Complete || l == nil || r.GPUs > 0 || r.Cores <= r.Nodes {
 		return nil
@@ -123,18 +123,18 @@ func (s *subject) tooFewRanks() []Finding {
 	// One rank may start threads, and one of an interpreter the other ranks.
 	alone := l.Ranks.N < 1 || l.Ranks.N == 1 && (r.NodeCount() < 2 || !widest.Is(apps.MPI, apps.Unlisted))
 	usesAllTasks := l.Ranks.N >= r.Ranks() && s.isSlurm()
-	if alone || usesAllTasks || most*3 > r.Cores*2 || s.mayFillTheRest(widest) {
+	if alone || usesAllTasks || busyCores*3 > r.Cores*2 || s.mayUseOtherCores(widest) {
 		return nil
 	}
 	nodes, _ := script.Flag(l.Args, "-N", "--nodes")
 	leavesNodes := l.Name == "srun" && nodes.Known && nodes.N < r.Nodes
-	wantsNodeMemory := tookCoresForMemory(r) || s.Options["mem"].Value == "0" || s.Has("exclusive")
+	wantsNodeMemory := mayNeedCoresForMemory(r) || s.Options["mem"].Value == "0" || s.Has("exclusive")
 	forMemory := wantsNodeMemory || l.Placed && !leavesNodes || widest.Is(apps.Opaque, apps.SelfLaunching)
-	fix := fmt.Sprintf("drop %s so that the ranks follow the request, or ask for only %s", l.Ranks.By, text.Count(most, "core"))
+	fix := fmt.Sprintf("drop %s so that the ranks follow the request, or ask for only %s", l.Ranks.By, text.Count(busyCores, "core"))
 	if s.Has("mpiprocs") && l.Ranks.N == r.Ranks() {
 		forMemory = true
 		fix = fmt.Sprintf("raise mpiprocs and %s, or lower ncpus, unless the ranks need the whole node's memory", l.Ranks.By)
 	}
-	return []Finding{found(unless(forMemory, Warning), l.Ranks.Word.Span,
-		fmt.Sprintf("%s %s %d keeps only %d of the job's %d cores busy", l.Name, l.Ranks.By, l.Ranks.N, most, r.Cores), fix)}
+	return []Finding{newFinding(noteIf(forMemory, Warning), l.Ranks.Word.Span,
+		fmt.Sprintf("%s %s %d keeps only %d of the job's %d cores busy", l.Name, l.Ranks.By, l.Ranks.N, busyCores, r.Cores), fix)}
 }

@@ -22,13 +22,13 @@ var siteLimit = rule{
 	check: checkLimits,
 }
 
-// misfit is one way in which a request is too large.
-type misfit struct {
+// excess is one way in which a request is too large.
+type excess struct {
 	option directive.Option
 	reason string
 }
 
-func checkLimits(s *subject) []Finding {
+func checkLimits(s *analysis) []Finding {
 	limits := s.site.Limits
 	// Another cluster, or another server, has limits of its own.
 	if s.Has("clusters") || strings.Contains(s.Request.Queue, "@") || directive.HoldsShellSyntax(s.Request.Queue) {
@@ -38,7 +38,7 @@ func checkLimits(s *subject) []Finding {
 		return []Finding{f}
 	}
 	names := slices.Sorted(maps.Keys(limits.Queues))
-	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.misfitIn(limits.Queues[name]) != nil })
+	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.exceedsQueue(limits.Queues[name]) != nil })
 	fix := "no queue fits; ask for less"
 	if len(fitting) > 0 {
 		fix = "ask for less, or use a queue that fits: " + text.Clip(strings.Join(fitting, ", "), 100)
@@ -57,7 +57,7 @@ func checkLimits(s *subject) []Finding {
 			if near, ok := text.Nearest(name, names); ok {
 				fix = "did you mean " + near + "?"
 			}
-			return []Finding{found(Error, s.Options["partition"].Span, fmt.Sprintf("there is no queue %q", text.Clip(name, 40)),
+			return []Finding{newFinding(Error, s.Options["partition"].Span, fmt.Sprintf("there is no queue %q", text.Clip(name, 40)),
 				strings.TrimPrefix(fix, "ask for less, or "))}
 		} else if !known || slices.Contains(fitting, name) {
 			return nil
@@ -66,44 +66,44 @@ func checkLimits(s *subject) []Finding {
 	if len(chosen) == 0 {
 		return nil
 	}
-	m := s.misfitIn(limits.Queues[chosen[0]])
-	return []Finding{found(Error, m.option.Span, fmt.Sprintf("queue %s %s", chosen[0], m.reason), fix)}
+	m := s.exceedsQueue(limits.Queues[chosen[0]])
+	return []Finding{newFinding(Error, m.option.Span, fmt.Sprintf("queue %s %s", chosen[0], m.reason), fix)}
 }
 
-func (s *subject) checkQOS() (Finding, bool) {
+func (s *analysis) checkQOS() (Finding, bool) {
 	o, all := s.Options["qos"], s.site.Limits.QOS
 	qos, known := all[strings.ToLower(o.Value)]
 	switch {
 	case o.Name == "" || len(all) == 0 || directive.HoldsShellSyntax(o.Value) || strings.Contains(o.Value, ","):
 		return Finding{}, false
 	case !known:
-		return found(Error, o.Span, fmt.Sprintf("there is no QOS %q", text.Clip(o.Value, 40)),
+		return newFinding(Error, o.Span, fmt.Sprintf("there is no QOS %q", text.Clip(o.Value, 40)),
 			"choose from "+text.Clip(strings.Join(slices.Sorted(maps.Keys(all)), ", "), 100)), true
 	}
 	m := s.overTotals(site.Queue{MaxTime: qos.MaxTime, MaxCores: qos.MaxCores})
 	if m == nil {
 		return Finding{}, false
 	}
-	return found(Error, m.option.Span, fmt.Sprintf("QOS %s %s", o.Value, m.reason), "ask for less, or use another QOS"), true
+	return newFinding(Error, m.option.Span, fmt.Sprintf("QOS %s %s", o.Value, m.reason), "ask for less, or use another QOS"), true
 }
 
-func (s *subject) overTotals(q site.Queue) *misfit {
+func (s *analysis) overTotals(q site.Queue) *excess {
 	r := s.Request
 	switch {
 	case q.MaxTime > 0 && (r.Time == job.Unlimited || r.Time.Duration() > q.MaxTime) && !s.Has("time-min"):
-		return &misfit{s.First("time", "walltime"), fmt.Sprintf("allows at most %s, and the job asks for %s", job.Seconds(q.MaxTime/time.Second), r.Time)}
+		return &excess{s.First("time", "walltime"), fmt.Sprintf("allows at most %s, and the job asks for %s", job.Seconds(q.MaxTime/time.Second), r.Time)}
 	case q.MaxNodes > 0 && r.Nodes > q.MaxNodes:
-		return &misfit{s.First("nodes", "select"), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxNodes, "node"), r.Nodes)}
+		return &excess{s.First("nodes", "select"), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxNodes, "node"), r.Nodes)}
 	case q.MaxCores > 0 && r.Cores > q.MaxCores:
-		return &misfit{s.First(directive.CoreOptions...), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxCores, "core"), r.Cores)}
+		return &excess{s.First(directive.CoreOptions...), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxCores, "core"), r.Cores)}
 	case q.MaxMem > 0 && r.Mem > q.MaxMem:
-		return &misfit{s.First("mem", "mem-per-cpu", "pmem"), fmt.Sprintf("allows at most %s, and the job asks for %s", q.MaxMem, r.Mem)}
+		return &excess{s.First("mem", "mem-per-cpu", "pmem"), fmt.Sprintf("allows at most %s, and the job asks for %s", q.MaxMem, r.Mem)}
 	}
 	return nil
 }
 
-// misfitIn returns nil if the job can run in a queue.
-func (s *subject) misfitIn(q site.Queue) *misfit {
+// exceedsQueue returns nil if the job can run in a queue.
+func (s *analysis) exceedsQueue(q site.Queue) *excess {
 	if s.site.Limits.QOS[s.Options["qos"].Value].LiftsLimits || s.Has("reservation") {
 		q.MaxTime, q.MaxNodes = 0, 0
 	}
@@ -112,7 +112,7 @@ func (s *subject) misfitIn(q site.Queue) *misfit {
 		return m
 	}
 	for _, node := range q.Nodes {
-		m = s.misfitOn(node)
+		m = s.exceedsNode(node)
 		if m == nil {
 			break
 		}
@@ -120,8 +120,8 @@ func (s *subject) misfitIn(q site.Queue) *misfit {
 	return m
 }
 
-// leastOnNode returns what must fit on a single node, however the job is spread.
-func (s *subject) leastOnNode() (cores, gpus int, memory job.Bytes) {
+// minOnNode returns what must fit on a single node, however the job is spread.
+func (s *analysis) minOnNode() (cores, gpus int, memory job.Bytes) {
 	r := s.Request
 	cores = max(r.CoresPerTask, 1)
 	nodes := r.NodeCount()
@@ -144,22 +144,22 @@ func (s *subject) leastOnNode() (cores, gpus int, memory job.Bytes) {
 	return cores, max(gpus, min(r.GPUs, 1)), memory
 }
 
-func (s *subject) misfitOn(n site.Node) *misfit {
-	cores, gpus, memory := s.leastOnNode()
+func (s *analysis) exceedsNode(n site.Node) *excess {
+	cores, gpus, memory := s.minOnNode()
 	option := s.First(gpuOptions...)
 	parts := strings.Split(strings.TrimPrefix(strings.Split(option.Value, ",")[0], "gpu:"), ":")
 	namesType := len(parts) == 2 && (option.Name != "gres" || strings.HasPrefix(option.Value, "gpu:"))
 	switch kind := parts[0]; {
 	case n.Cores > 0 && cores > n.Cores && !s.Has("overcommit"):
-		return &misfit{s.First(directive.CoreOptions...), fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.Cores, "core"), cores)}
+		return &excess{s.First(directive.CoreOptions...), fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.Cores, "core"), cores)}
 	case n.Mem > 0 && memory > n.Mem:
-		return &misfit{s.First("mem", "mem-per-cpu", "mem-per-gpu", "pmem"), fmt.Sprintf("has nodes of %s, and the job needs %s on one", n.Mem, memory)}
+		return &excess{s.First("mem", "mem-per-cpu", "mem-per-gpu", "pmem"), fmt.Sprintf("has nodes of %s, and the job needs %s on one", n.Mem, memory)}
 	case gpus > n.GPUs && n.GPUs == 0:
-		return &misfit{option, "has no GPUs"}
+		return &excess{option, "has no GPUs"}
 	case gpus > n.GPUs:
-		return &misfit{option, fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.GPUs, "GPU"), gpus)}
+		return &excess{option, fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.GPUs, "GPU"), gpus)}
 	case gpus > 0 && namesType && len(n.GPUTypes) > 0 && !slices.Contains(n.GPUTypes, kind):
-		return &misfit{option, fmt.Sprintf("has no GPU of type %s, only %s", kind, strings.Join(n.GPUTypes, ", "))}
+		return &excess{option, fmt.Sprintf("has no GPU of type %s, only %s", kind, strings.Join(n.GPUTypes, ", "))}
 	}
 	return nil
 }

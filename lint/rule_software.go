@@ -20,10 +20,10 @@ var condaWithoutHook = rule{
 	check: checkConda,
 }
 
-// leavesEarly finds the test by which a .bashrc stops in a shell without a terminal.
-var leavesEarly = text.Pattern(`(?s)(case \$- in|-z "\$PS1").{0,60}return.*conda`)
+// returnsEarly finds the test by which a .bashrc stops in a shell without a terminal.
+var returnsEarly = text.Pattern(`(?s)(case \$- in|-z "\$PS1").{0,60}return.*conda`)
 
-func checkConda(s *subject) []Finding {
+func checkConda(s *analysis) []Finding {
 	// A login shell, which PBS always starts, may set conda up; so may any module.
 	doubt := !s.isSlurm() || containsAny(s.Lines[0], " -l", " --login", " -i", " -el", " -xl") || s.Has("get-user-env") ||
 		s.env["BASH_FUNC_conda%%"] != ""
@@ -40,7 +40,7 @@ func checkConda(s *subject) []Finding {
 			if file := s.pathOf(call.Args[1].Text, 0); file != "" {
 				profile, read = s.disk.Read(file)
 			}
-			if read && !leavesEarly().MatchString(profile) {
+			if read && !returnsEarly().MatchString(profile) {
 				return nil
 			}
 			doubt = doubt || !read
@@ -55,7 +55,7 @@ func checkConda(s *subject) []Finding {
 			if name == "conda" {
 				hook = "conda shell.bash hook"
 			}
-			return []Finding{found(unless(doubt || call.Conditional, Error), call.Args[0].Span,
+			return []Finding{newFinding(noteIf(doubt || call.Conditional, Error), call.Args[0].Span,
 				name+" activate needs a set-up that a batch script does not inherit", `put eval "$(`+hook+`)" before it`)}
 		}
 	}
@@ -99,7 +99,7 @@ var moduleLost = rule{
 	check: checkModulesLast,
 }
 
-func checkModulesLast(s *subject) (findings []Finding) {
+func checkModulesLast(s *analysis) (findings []Finding) {
 	works := map[int]bool{}
 	lastIn := map[int]int{}
 	for _, run := range s.Runs {
@@ -107,19 +107,19 @@ func checkModulesLast(s *subject) (findings []Finding) {
 		lastIn[run.Subshell] = run.Call
 	}
 	unused := -1
-	for i, call := range s.Trace.Calls[:min(len(s.Trace.Calls), mostFollowed)] {
+	for i, call := range s.Trace.Calls[:min(len(s.Trace.Calls), maxCallsChecked)] {
 		verb, operands := moduleVerb(call)
 		loads := verb == "load" && len(operands) > 0
 		inSubshell := call.Subshell != 0 && call.Job == 0
 		switch {
-		case loads && inSubshell && lastIn[call.Subshell] < i+1 && !s.subshellGoesOn(i):
-			findings = append(findings, found(Error, call.Args[0].Span, "this loads the module in a subshell, so the rest of the script does not get it",
+		case loads && inSubshell && lastIn[call.Subshell] < i+1 && !s.subshellContinues(i):
+			findings = append(findings, newFinding(Error, call.Args[0].Span, "this loads the module in a subshell, so the rest of the script does not get it",
 				"take it out of the pipe or the brackets"))
 		case loads && !call.Conditional && call.Subshell == 0 && unused < 0:
 			unused = i
 		case verb == "purge" && unused >= 0 && !call.Conditional && call.Subshell == 0:
 			if !s.loadsAgain(i, loadedModules(s.Trace.Calls[unused])[0].Text) {
-				findings = append(findings, found(Warning, call.Args[0].Span,
+				findings = append(findings, newFinding(Warning, call.Args[0].Span,
 					fmt.Sprintf("this unloads the modules from line %d before anything has used them", s.Trace.Calls[unused].Args[0].Span.Line),
 					"purge first, then load"))
 			}
@@ -131,8 +131,8 @@ func checkModulesLast(s *subject) (findings []Finding) {
 	return findings
 }
 
-// subshellGoesOn reports whether a subshell has more commands after a call.
-func (s *subject) subshellGoesOn(i int) bool {
+// subshellContinues reports whether a subshell has more commands after a call.
+func (s *analysis) subshellContinues(i int) bool {
 	calls := s.Trace.Calls
 	if i+1 == len(calls) || calls[i+1].Subshell < calls[i].Subshell {
 		return false
@@ -141,7 +141,7 @@ func (s *subject) subshellGoesOn(i int) bool {
 	return next == "" && (calls[i+1].Subshell == calls[i].Subshell || calls[i+1].Pipeline != calls[i].Pipeline && calls[i].Pipeline == 0)
 }
 
-func (s *subject) loadsAgain(after int, module string) bool {
+func (s *analysis) loadsAgain(after int, module string) bool {
 	name, _, _ := strings.Cut(module, "/")
 	return slices.ContainsFunc(s.Trace.Calls[after:min(after+100, len(s.Trace.Calls))], func(call shell.Call) bool {
 		return slices.ContainsFunc(loadedModules(call), func(w shell.Word) bool { return strings.HasPrefix(w.Text, name) })
@@ -157,12 +157,12 @@ var moduleUnknown = rule{
 	check: checkModulesExist,
 }
 
-func checkModulesExist(s *subject) (findings []Finding) {
+func checkModulesExist(s *analysis) (findings []Finding) {
 	folders := strings.FieldsFunc(s.env["MODULEPATH"], func(r rune) bool { return r == ':' })
 	if len(folders) == 0 || s.Mentions("MODULEPATH") || s.Has("clusters") {
 		return nil
 	}
-	for _, call := range s.Trace.Calls[:min(len(s.Trace.Calls), mostFollowed)] {
+	for _, call := range s.Trace.Calls[:min(len(s.Trace.Calls), maxCallsChecked)] {
 		verb, operands := moduleVerb(call)
 		if name := command(call); (name == "source" || name == ".") || slices.Contains([]string{"use", "restore", "reset", "swap", "switch"}, verb) {
 			break
@@ -172,7 +172,7 @@ func checkModulesExist(s *subject) (findings []Finding) {
 				continue
 			}
 			files, known, others := s.findModule(folders, module.Text)
-			if isFile := strings.IndexAny(module.Text, "./") == 0; isFile || !module.Known() || !known || s.opensMore(files) {
+			if isFile := strings.IndexAny(module.Text, "./") == 0; isFile || !module.Known() || !known || s.extendsModulePath(files) {
 				return findings
 			}
 			if len(files) == 0 {
@@ -180,7 +180,7 @@ func checkModulesExist(s *subject) (findings []Finding) {
 				if len(others) > 0 {
 					fix = "there is " + text.Clip(strings.Join(others, ", "), 100)
 				}
-				findings = append(findings, found(Error, module.Span, "there is no module "+text.Clip(module.Text, 60), fix))
+				findings = append(findings, newFinding(Error, module.Span, "there is no module "+text.Clip(module.Text, 60), fix))
 			}
 		}
 	}
@@ -188,7 +188,7 @@ func checkModulesExist(s *subject) (findings []Finding) {
 }
 
 // findModule returns the files that a name may mean, and else its other versions.
-func (s *subject) findModule(folders []string, module string) (files []string, known bool, others []string) {
+func (s *analysis) findModule(folders []string, module string) (files []string, known bool, others []string) {
 	parent, leaf := path.Split(path.Clean(module))
 	for _, folder := range folders {
 		names, ok := s.disk.List(path.Join(folder, parent))
@@ -213,14 +213,14 @@ func (s *subject) findModule(folders []string, module string) (files []string, k
 	return files, true, others
 }
 
-// opensMore reports whether loading a module may make more modules available.
-func (s *subject) opensMore(files []string) bool {
+// extendsModulePath reports whether loading a module may make more modules available.
+func (s *analysis) extendsModulePath(files []string) bool {
 	return slices.ContainsFunc(files, func(file string) bool {
 		if versions, _ := s.disk.List(file); len(versions) > 0 {
 			for i, version := range versions {
 				versions[i] = path.Join(file, version)
 			}
-			return s.opensMore(versions)
+			return s.extendsModulePath(versions)
 		}
 		content, read := s.disk.Read(file)
 		return !read || containsAny(content, "modulepath", "module use", "load(", "module load", "depends_on", "depends-on", "inherit", "source")

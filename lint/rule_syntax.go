@@ -22,7 +22,7 @@ const (
 	commandFails = "this command will fail: "
 )
 
-func checkSyntax(s *subject) []Finding {
+func checkSyntax(s *analysis) []Finding {
 	// With neither a #! line nor a directive, the file may be in any language.
 	if !s.IsBash() || s.Interpreter == "" && s.Given == 0 {
 		return nil
@@ -33,7 +33,7 @@ func checkSyntax(s *subject) []Finding {
 	// The parser takes a stray else for the name of a program.
 	for _, call := range s.Trace.Calls {
 		if first := call.Args[0]; first.Text == "else" && s.written(first) == "else" {
-			return []Finding{found(Error, first.Span, jobStops+"this else belongs to no if", "look above for a fi that comes too early")}
+			return []Finding{newFinding(Error, first.Span, jobStops+"this else belongs to no if", "look above for a fi that comes too early")}
 		}
 	}
 	return nil
@@ -66,9 +66,9 @@ var plainSyntax = []struct{ parser, message, fix string }{
 
 var unendedDocument = text.Pattern("^unclosed here-document [`\"](.*)[`\"]$")
 
-func (s *subject) explainSyntax(e shell.SyntaxError) Finding {
+func (s *analysis) explainSyntax(e shell.SyntaxError) Finding {
 	if written, span := s.placeholderAt(e.Span); written != "" {
-		return found(Error, span, jobStops+written+" is a placeholder, which the shell takes for a redirection", fillItIn)
+		return newFinding(Error, span, jobStops+written+" is a placeholder, which the shell takes for a redirection", placeholderFix)
 	}
 	if m := unendedDocument().FindStringSubmatch(e.Message); m != nil {
 		return s.unendedHereDocument(e.Span, m[1])
@@ -77,21 +77,21 @@ func (s *subject) explainSyntax(e shell.SyntaxError) Finding {
 		pattern := text.Pattern(plain.parser)()
 		if m := pattern.FindStringSubmatchIndex(e.Message); m != nil {
 			filled := func(words string) string { return string(pattern.ExpandString(nil, words, e.Message, m)) }
-			return found(Error, e.Span, filled(plain.message), filled(plain.fix))
+			return newFinding(Error, e.Span, filled(plain.message), filled(plain.fix))
 		}
 	}
-	return found(Error, e.Span, jobStops+e.Message, "look for an unclosed quote, bracket, if or loop; bash -n checks a script without running it")
+	return newFinding(Error, e.Span, jobStops+e.Message, "look for an unclosed quote, bracket, if or loop; bash -n checks a script without running it")
 }
 
 // unendedHereDocument is no error to bash, which feeds it the rest of the script.
-func (s *subject) unendedHereDocument(start text.Span, end string) Finding {
+func (s *analysis) unendedHereDocument(start text.Span, end string) Finding {
 	for number := start.Line + 1; number <= len(s.Lines); number++ {
 		if strings.Trim(s.Line(number), " \t'\";") == end {
-			return found(Error, s.wholeLine(number),
+			return newFinding(Error, s.wholeLine(number),
 				fmt.Sprintf("this does not end the here-document of line %d, so the rest of the script is taken for its text", start.Line),
 				fmt.Sprintf("write %s alone on the line, with no space or quote before or after it", end))
 		}
 	}
-	return found(Warning, start, "this here-document never ends, so the rest of the script is taken for its text",
+	return newFinding(Warning, start, "this here-document never ends, so the rest of the script is taken for its text",
 		fmt.Sprintf("end it with a line that holds only %s", end))
 }

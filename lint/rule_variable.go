@@ -17,7 +17,7 @@ var showsText = text.Pattern(`(?i)(^|_)(echo|printf?|log|info|warn|debug|msg|mes
 
 // reliedOn returns the first read of each variable that the script counts on:
 // it is never tested or given a default, and is more than printed.
-func (s *subject) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
+func (s *analysis) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
 	tried := 0
 	guarded := map[string]bool{}
 	seen := map[string]bool{}
@@ -30,8 +30,8 @@ func (s *subject) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
 		if isHarmless || seen[read.Name] || !wanted(read) {
 			continue
 		}
-		if tried == mostFindingsPerRule {
-			s.reachLimit("only the first %d uses of variables that may be unset were checked", mostFindingsPerRule)
+		if tried == maxFindingsPerRule {
+			s.reachLimit("only the first %d uses of variables that may be unset were checked", maxFindingsPerRule)
 			break
 		}
 		tried++
@@ -44,7 +44,7 @@ func (s *subject) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
 }
 
 // isUsed reports whether anything but a message can depend on a variable.
-func (s *subject) isUsed(name string) bool {
+func (s *analysis) isUsed(name string) bool {
 	if strings.HasSuffix(name, "_THREADS") || strings.HasPrefix(name, "SRUN_") {
 		return true
 	}
@@ -69,8 +69,8 @@ var counterparts = [][]string{
 	{"SLURM_JOB_NODELIST", "PBS_NODEFILE", "PBS_NODEFILE", "SLURM_NODELIST"},
 }
 
-// meaning returns a variable's counterparts, which are "" where it has none.
-func meaning(name string) []string {
+// counterpartsOf returns a variable's counterparts, which are "" where it has none.
+func counterpartsOf(name string) []string {
 	for _, names := range counterparts {
 		if slices.Contains(names, name) {
 			return names
@@ -79,7 +79,7 @@ func meaning(name string) []string {
 	return make([]string, 3)
 }
 
-func (s *subject) ownColumn() int {
+func (s *analysis) counterpartIndex() int {
 	return slices.Index([]directive.Dialect{directive.Slurm, directive.PBS, directive.Torque}, s.Dialect)
 }
 
@@ -92,36 +92,36 @@ var wrongSchedulerVariable = rule{
 	check: checkForeignVariables,
 }
 
-func checkForeignVariables(s *subject) (findings []Finding) {
+func checkForeignVariables(s *analysis) (findings []Finding) {
 	if s.Given == 0 && s.opts.Scheduler == "" || s.isForeign() || s.hasBothHeaders() {
 		return nil
 	}
-	own := s.ownColumn()
+	own := s.counterpartIndex()
 	isForeign := func(read shell.Read) bool {
-		names := meaning(read.Name)
-		isSlurms := strings.HasPrefix(read.Name, "SLURM_")
+		names := counterpartsOf(read.Name)
+		isSlurmName := strings.HasPrefix(read.Name, "SLURM_")
 		switch {
 		case s.env[read.Name] != "" || read.Name == names[own] || read.Name == "NCPUS" && read.AfterSource:
 			return false
 		case s.isSlurm():
-			return !isSlurms && read.Name != "NCPUS" && (names[0] != "" || strings.HasPrefix(read.Name, "PBS_"))
+			return !isSlurmName && read.Name != "NCPUS" && (names[0] != "" || strings.HasPrefix(read.Name, "PBS_"))
 		}
-		return isSlurms || names[0] != "" && !s.Guessed && read.Name != "NCPUS"
+		return isSlurmName || names[0] != "" && !s.Guessed && read.Name != "NCPUS"
 	}
 	for _, read := range s.reliedOn(isForeign) {
 		fix := "use the variable that " + s.Dialect.Title() + " has for it"
-		if name := meaning(read.Name)[own]; name != "" {
+		if name := counterpartsOf(read.Name)[own]; name != "" {
 			fix = "write $" + name
 		}
 		// Some PBS sites go on setting these for the sake of old scripts.
 		kept := s.Dialect == directive.PBS && strings.HasPrefix(read.Name, "PBS_NUM_")
-		findings = append(findings, found(unless(kept, Error), read.Span,
+		findings = append(findings, newFinding(noteIf(kept, Error), read.Span,
 			fmt.Sprintf("%s does not set $%s, so it is empty here", s.Dialect.Title(), read.Name), fix))
 	}
 	return findings
 }
 
-func (s *subject) hasBothHeaders() bool {
+func (s *analysis) hasBothHeaders() bool {
 	header := s.Lines[:cmp.Or(s.FirstCommand, len(s.Lines))]
 	has := func(marker string) bool {
 		return slices.ContainsFunc(header, func(line string) bool { return strings.HasPrefix(line, marker) })
@@ -141,18 +141,18 @@ var unsetSchedulerVariable = rule{
 	check: checkUnsetVariables,
 }
 
-func checkUnsetVariables(s *subject) (findings []Finding) {
+func checkUnsetVariables(s *analysis) (findings []Finding) {
 	index := script.IndexVariables[s.Dialect]
-	settled := s.isSettled(slices.Concat(coreOptions, gpuOptions)...)
+	settled := s.isAsIntended(slices.Concat(coreOptions, gpuOptions)...)
 	for _, read := range s.reliedOn(func(read shell.Read) bool {
 		if read.Empty && settled {
 			return true
 		}
 		// An array is often asked for on the command line, which only the wrapper sees.
 		lacksIndex := read.Name == index && s.opts.Submitting && !s.Has("array") && s.env[index] == ""
-		return lacksIndex && s.isSettled("array") && !s.Mentions(index+"=")
+		return lacksIndex && s.isAsIntended("array") && !s.Mentions(index+"=")
 	}) {
-		f := found(Error, read.Span, fmt.Sprintf("$%s is empty, because the job is no array", read.Name), "ask for an array, or give the variable a default")
+		f := newFinding(Error, read.Span, fmt.Sprintf("$%s is empty, because the job is no array", read.Name), "ask for an array, or give the variable a default")
 		if options := script.SetBy[read.Name]; options != nil {
 			f.Message = fmt.Sprintf("$%s is empty, because the job has no --%s", read.Name, options[0])
 			// In a larger job, a default of 1 would leave the rest idle.
@@ -161,9 +161,9 @@ func checkUnsetVariables(s *subject) (findings []Finding) {
 				f.Fix += fmt.Sprintf(", or write ${%s:-1}", read.Name)
 			}
 		}
-		// Libraries pass over an empty count of threads, which on one core does no harm.
+		// Libraries ignore an empty count of threads, which on one core does no harm.
 		oneCoreEach := s.Request.Cores < 2 || slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Launch != nil })
-		f.Severity = unless(strings.HasSuffix(read.Into, "_THREADS") && oneCoreEach || read.By == ">", Error)
+		f.Severity = noteIf(strings.HasSuffix(read.Into, "_THREADS") && oneCoreEach || read.By == ">", Error)
 		findings = append(findings, f)
 	}
 	return append(findings, s.mistypedVariables()...)
@@ -174,7 +174,7 @@ var cpusPerNodeNotNumber = rule{
 	why:  "On several nodes, $SLURM_JOB_CPUS_PER_NODE and $SLURM_TASKS_PER_NODE are lists such as 32(x2), not numbers.",
 	bad:  "#SBATCH --nodes=2 --ntasks-per-node=1 --cpus-per-task=32\nexport OMP_NUM_THREADS=$SLURM_JOB_CPUS_PER_NODE\nsrun -c 32 ./solver",
 	good: "#SBATCH --nodes=2 --ntasks-per-node=1 --cpus-per-task=32\nexport OMP_NUM_THREADS=$SLURM_CPUS_ON_NODE\nsrun -c 32 ./solver",
-	check: func(s *subject) (findings []Finding) {
+	check: func(s *analysis) (findings []Finding) {
 		if !s.isSlurm() || s.Request.NodeCount() < 2 {
 			return nil
 		}
@@ -188,7 +188,7 @@ var cpusPerNodeNotNumber = rule{
 		for _, read := range s.Trace.Reads {
 			isList := read.Name == "SLURM_JOB_CPUS_PER_NODE" || read.Name == "SLURM_TASKS_PER_NODE"
 			if isList && (read.Arithmetic || counts[read.Span.Line]) && !containsAny(s.lineStart(read.Span.Line), "per_node%", "per_node/", "cut ", "sed ", "awk ") {
-				findings = append(findings, found(Error, read.Span,
+				findings = append(findings, newFinding(Error, read.Span,
 					fmt.Sprintf("on several nodes, $%s is a list such as 32(x2), not a number", read.Name), "write $SLURM_CPUS_ON_NODE or $SLURM_NTASKS_PER_NODE"))
 			}
 		}

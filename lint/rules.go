@@ -15,7 +15,7 @@ type rule struct {
 	why, bad, good string
 	// onMachine marks a rule that looks at files, and so is not portable.
 	onMachine bool
-	check     func(*subject) []Finding
+	check     func(*analysis) []Finding
 }
 
 var rules []*rule
@@ -23,7 +23,7 @@ var rules []*rule
 // The list is set here because one rule refers to it.
 func init() {
 	rules = []*rule{
-		&missingShebang, &badInterpreter, &crlf, &nulByte, &shellSyntaxError, &shellSlip, &brokenContinuation, &bashSyntaxInSh,
+		&missingShebang, &badInterpreter, &crlf, &nulByte, &shellSyntaxError, &shellTypo, &brokenContinuation, &bashSyntaxInSh,
 		&directiveAfterCommand, &directiveMisspelt, &wrongSchedulerDirective,
 		&directiveBadOption, &directiveVariable, &conflictingOptions,
 		&memoryWithoutUnit, &memoryScope, &memoryFlagExceedsRequest, &timeTooShort,
@@ -44,7 +44,7 @@ func init() {
 type Rule struct {
 	ID  string `json:"id"`
 	Why string `json:"why"`
-	// Bad is a script that the rule reports, and Good the same one mended.
+	// Bad is a script that the rule reports, and Good the same one fixed.
 	Bad  string `json:"bad"`
 	Good string `json:"good"`
 	// Portable is false for a rule that looks at this machine's files.

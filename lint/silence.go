@@ -20,9 +20,9 @@ type silencer struct {
 var silencing = text.Pattern(`#\s*jobcoach:?\s+(?:disable|ignore)[=:\s]\s*([\w-]+(?:\s*,\s*[\w-]+)*)`)
 
 func readSilencers(s *script.Script) (silencers []silencer) {
-	const most = 1000
+	const maxSilencers = 1000
 	for i, line := range s.Lines {
-		if !strings.Contains(line, "jobcoach") || s.Trace.Quoted[i+1] || len(silencers) == most {
+		if !strings.Contains(line, "jobcoach") || s.Trace.Quoted[i+1] || len(silencers) == maxSilencers {
 			continue
 		}
 		if at := silencing().FindStringSubmatchIndex(line); at != nil {
@@ -36,7 +36,7 @@ func readSilencers(s *script.Script) (silencers []silencer) {
 	return silencers
 }
 
-func (s *subject) silences(f Finding) bool {
+func (s *analysis) silences(f Finding) bool {
 	// A silenced finding still makes a restart unsafe.
 	return !s.opts.Restarting && slices.ContainsFunc(s.silenced, func(c silencer) bool {
 		return (c.wholeFile || c.span.Line == f.span.Line) && (slices.Contains(c.rules, f.Rule) || slices.Contains(c.rules, "all"))
@@ -48,11 +48,11 @@ var unknownRule = rule{
 	why:  "A comment that silences a rule must give its id, which is in brackets at the end of each finding.",
 	bad:  "# jobcoach disable=serial-on-many-core\n./run",
 	good: "# jobcoach disable=serial-on-many-cores\n./run",
-	check: func(s *subject) (findings []Finding) {
+	check: func(s *analysis) (findings []Finding) {
 		for _, c := range s.silenced {
 			for _, id := range c.rules {
 				if _, err := Explain(id); err != nil && id != "all" {
-					findings = append(findings, found(Note, c.span, fmt.Sprint(err), "jobcoach explain lists the rules"))
+					findings = append(findings, newFinding(Note, c.span, fmt.Sprint(err), "jobcoach explain lists the rules"))
 					break
 				}
 			}

@@ -11,7 +11,7 @@ import (
 	"jobcoach/internal/proc"
 )
 
-const gpuPatience = 5 * time.Second
+const gpuTimeout = 5 * time.Second
 
 // gpu is one device, with the memory of each process on it.
 type gpu struct {
@@ -25,9 +25,9 @@ type gpus []gpu
 
 func (s *Sampler) queryGPUs(ctx context.Context) gpus {
 	ask := func(query string) (proc.Output, error) {
-		return s.run(ctx, proc.Command{Name: "nvidia-smi", Args: []string{query, "--format=csv,noheader,nounits"}, Timeout: gpuPatience})
+		return s.run(ctx, proc.Command{Name: "nvidia-smi", Args: []string{query, "--format=csv,noheader,nounits"}, Timeout: gpuTimeout})
 	}
-	return within(s, "gpus", gpuPatience, func() gpus {
+	return withTimeout(s, "gpus", gpuTimeout, func() gpus {
 		devices, err := ask("--query-gpu=index,uuid,utilization.gpu,mig.mode.current")
 		if err != nil {
 			return nil

@@ -29,7 +29,7 @@ func (s *Sampler) health(now time.Time, window float64) Health {
 	if mem, err := s.proc.Meminfo(); err == nil && mem.MemTotalBytes != nil && mem.MemAvailableBytes != nil {
 		h.MemUsed = job.Bytes(*mem.MemTotalBytes - *mem.MemAvailableBytes)
 	}
-	disk := within(s, "disk", readPatience, func() (disk syscall.Statfs_t) {
+	disk := withTimeout(s, "disk", readTimeout, func() (disk syscall.Statfs_t) {
 		_ = syscall.Statfs(s.Disk, &disk)
 		return disk
 	})

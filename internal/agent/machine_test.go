@@ -26,7 +26,7 @@ type fake struct {
 	rssKB, pssKB              int
 }
 
-// machine is a node whose looks are ten seconds apart.
+// machine is a node whose samples are ten seconds apart.
 type machine struct {
 	*Sampler
 	t     *testing.T

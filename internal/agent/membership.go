@@ -19,11 +19,11 @@ type claim struct {
 
 // identity is what a process shows of the job that it belongs to.
 type identity struct {
-	looks int
-	claim claim
+	samples int
+	claim   claim
 	// daemon marks a scheduler's own process. It reaps a job's tasks, and is no
 	// part of the job's work.
-	keeper, isMom bool
+	daemon, isMom bool
 	// named is the job in its environment, which anyone can write.
 	named string
 }
@@ -42,18 +42,18 @@ func (s *Sampler) identify(p *process) {
 	}
 	p.uid = status.UIDs[0]
 	id := &p.identity
-	id.looks++
+	id.samples++
 	// Anyone can take a daemon's name, but not together with root's real uid.
 	if isDaemon := p.uid == 0 && (p.name == "slurmstepd" || p.name == "pbs_mom") && p.runs(p.name); isDaemon {
 		title, _ := p.proc.CmdLine()
 		if m := stepTitle().FindStringSubmatch(strings.Join(title, " ")); m != nil {
 			id.claim = claim{id: m[1]}
 		}
-		id.keeper = true
+		id.daemon = true
 		id.isMom = p.name == "pbs_mom"
 		return
 	}
-	id.keeper, id.isMom = false, false
+	id.daemon, id.isMom = false, false
 	cgroups, _ := p.proc.Cgroups()
 	for _, cgroup := range cgroups {
 		if m := jobCgroup().FindStringSubmatch(cgroup.Path); m != nil {
@@ -65,7 +65,7 @@ func (s *Sampler) identify(p *process) {
 		return
 	}
 	procFS := p.proc
-	environment := within(s, p.pid, readPatience, func() []string {
+	environment := withTimeout(s, p.pid, readTimeout, func() []string {
 		entries, _ := procFS.Environ()
 		return entries
 	})
@@ -92,7 +92,7 @@ func assign(processes map[int]*process) map[claim][]*process {
 	}
 	jobOf := map[owned]claim{}
 	for _, p := range processes {
-		if c := p.identity.claim; c.id != "" && !p.identity.keeper {
+		if c := p.identity.claim; c.id != "" && !p.identity.daemon {
 			jobOf[owned{p.uid, c.id}] = c
 			// A session that began outside the job, with a daemon, says nothing.
 			if leader := processes[p.session]; p.session > 0 && (leader == nil || leader.identity.claim == c) {
@@ -101,7 +101,7 @@ func assign(processes map[int]*process) map[claim][]*process {
 		}
 	}
 	for _, p := range processes {
-		if p.identity.claim.id != "" || p.identity.keeper || p.identity.looks == 0 {
+		if p.identity.claim.id != "" || p.identity.daemon || p.identity.samples == 0 {
 			continue
 		}
 		if c, ok := jobOf[owned{p.uid, p.session}]; ok {
@@ -131,7 +131,7 @@ func inherit(processes map[int]*process) {
 		visited[p.pid] = true
 		visit(parent)
 		p.identity.claim = parent.identity.claim
-		if parent.identity.isMom && !p.identity.keeper && p.identity.named != "" {
+		if parent.identity.isMom && !p.identity.daemon && p.identity.named != "" {
 			p.identity.claim = claim{id: p.identity.named, unproven: true, uid: p.uid}
 		}
 	}

@@ -86,7 +86,7 @@ func (s *Sampler) list() (map[int]*process, error) {
 		p.reaped = float64(stat.CUTime+stat.CSTime) / ticksPerSecond
 		const kernelThread = 0x00200000
 		// A young process may still change its owner, title or cgroup.
-		if stat.Flags&kernelThread == 0 && (renamed || p.identity.looks < 2) {
+		if stat.Flags&kernelThread == 0 && (renamed || p.identity.samples < 2) {
 			s.identify(p)
 		}
 		found[p.pid] = p
@@ -128,21 +128,21 @@ func (s *Sampler) readThreads(pid int) map[int]thread {
 // known. A shared page is split between those who map it, and shared address
 // space counts once.
 func memory(members []*process) (physical, virtual job.Bytes) {
-	var mostShared uint64
+	var maxShared uint64
 	known := true
 	for _, p := range members {
 		status, err := p.proc.NewStatus()
-		if err != nil || p.identity.keeper {
+		if err != nil || p.identity.daemon {
 			continue
 		}
 		known = known && (p.ownShare > 0 || status.VmRSS == 0)
 		private := min(status.VmData+status.VmStk, status.VmSize)
 		physical += job.Bytes(p.ownShare * float64(status.VmRSS))
 		virtual += job.Bytes(private)
-		mostShared = max(mostShared, status.VmSize-private)
+		maxShared = max(maxShared, status.VmSize-private)
 	}
 	if !known {
 		physical = 0
 	}
-	return physical, virtual + job.Bytes(mostShared)
+	return physical, virtual + job.Bytes(maxShared)
 }

@@ -27,7 +27,7 @@ type Sampler struct {
 	proc      procfs.FS
 	run       proc.Runner
 	now       func() time.Time
-	looks     int
+	samples   int
 	at        time.Time
 	processes map[int]*process
 	// newest is the start of the youngest process at the last sample.
@@ -75,14 +75,14 @@ func (s *Sampler) Sample(ctx context.Context) (Report, error) {
 		if c.unproven {
 			use.User = s.userName(ctx, c.uid)
 		}
-		if s.looks > 0 && use.Threads > 0 && window > 0 {
+		if s.samples > 0 && use.Threads > 0 && window > 0 {
 			report.Jobs = append(report.Jobs, use)
 		}
 	}
 	slices.SortFunc(report.Jobs, func(a, b Use) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.User, b.User)) })
 	s.processes = processes
 	s.at = now
-	s.looks++
+	s.samples++
 	for _, p := range processes {
 		s.newest = max(s.newest, p.start)
 	}
@@ -90,8 +90,8 @@ func (s *Sampler) Sample(ctx context.Context) (Report, error) {
 }
 
 // earlier returns the last sample of the same process, or nil.
-func earlier(looks map[int]*process, p *process) *process {
-	if other := looks[p.pid]; other != nil && other.start == p.start {
+func earlier(samples map[int]*process, p *process) *process {
+	if other := samples[p.pid]; other != nil && other.start == p.start {
 		return other
 	}
 	return nil
@@ -122,7 +122,7 @@ func (s *Sampler) chargeEnded(now map[int]*process) {
 func (s *Sampler) cpuSince(p *process) float64 {
 	before := earlier(s.processes, p)
 	if before == nil {
-		if s.looks == 0 || p.start < s.newest {
+		if s.samples == 0 || p.start < s.newest {
 			return 0 // its time so far belongs to earlier windows
 		}
 		before = &process{}
@@ -131,7 +131,7 @@ func (s *Sampler) cpuSince(p *process) float64 {
 	reaped := max(p.reaped-before.reaped-before.owed, 0)
 	reaped, p.owed = max(reaped-p.owed, 0), max(p.owed-reaped, 0)
 	own := max(p.own-before.own, 0)
-	if p.identity.keeper {
+	if p.identity.daemon {
 		own = 0
 	}
 	return (own + reaped) / float64(before.missed+1)
@@ -146,7 +146,7 @@ func (s *Sampler) work(members []*process, window float64) job.Point {
 	busy := map[string]int{}
 	for _, p := range members {
 		cpu += s.cpuSince(p)
-		if p.identity.keeper {
+		if p.identity.daemon {
 			continue
 		}
 		own := s.followThreads(p, window)
@@ -163,10 +163,10 @@ func (s *Sampler) work(members []*process, window float64) job.Point {
 	}
 	// Threads that ended unseen are taken to have waited like the others, but they
 	// are not taken to outnumber them.
-	const least = 0.05
+	const minSeconds = 0.05
 	unseen := max(cpu-seen.ran, 0)
 	total := seen.ran + seen.waited
-	if seen.ran > least {
+	if seen.ran > minSeconds {
 		unseen = max(unseen, min(unseen*total/seen.ran, float64(point.Threads)*window-total))
 	}
 	point.Used = hundredths(cpu / window)
@@ -178,7 +178,7 @@ func (s *Sampler) work(members []*process, window float64) job.Point {
 func (s *Sampler) followThreads(p *process, window float64) (sum thread) {
 	const atWork = 0.25
 	before := p.threads
-	isNew := earlier(s.processes, p) == nil && s.looks > 0 && p.start >= s.newest
+	isNew := earlier(s.processes, p) == nil && s.samples > 0 && p.start >= s.newest
 	p.threads = s.readThreads(p.pid)
 	p.wanted = 0
 	p.busyThreads = 0
@@ -219,15 +219,15 @@ func hundredths(x float64) float64 { return math.Round(100*x) / 100 }
 func (s *Sampler) refreshShares(jobs map[claim][]*process, window float64) {
 	all := slices.Concat(slices.Collect(maps.Values(jobs))...)
 	slices.SortFunc(all, func(a, b *process) int { return cmp.Compare(a.sharedAt, b.sharedAt) })
-	const share, least, most = 0.002, 0.02, 0.2
-	until := time.Now().Add(job.Seconds(min(max(share*window, least), most)).Duration())
+	const share, minBudget, maxBudget = 0.002, 0.02, 0.2
+	until := time.Now().Add(job.Seconds(min(max(share*window, minBudget), maxBudget)).Duration())
 	for _, p := range all {
 		if time.Now().After(until) {
 			return
 		}
-		p.sharedAt = s.looks + 1
+		p.sharedAt = s.samples + 1
 		procFS := p.proc
-		rollup := within(s, p.pid, readPatience, func() procfs.ProcSMapsRollup {
+		rollup := withTimeout(s, p.pid, readTimeout, func() procfs.ProcSMapsRollup {
 			rollup, _ := procFS.ProcSMapsRollup()
 			return rollup
 		})
@@ -247,11 +247,11 @@ func (s *Sampler) userName(ctx context.Context, uid uint64) string {
 
 // tree lists processes under their parents.
 func tree(members []*process) []job.Process {
-	const longest = 512
+	const maxLines = 512
 	inJob := map[int]bool{}
 	children := map[int][]*process{}
 	for _, p := range members {
-		inJob[p.pid] = !p.identity.keeper
+		inJob[p.pid] = !p.identity.daemon
 	}
 	for _, p := range members {
 		if inJob[p.pid] && inJob[p.parent] {
@@ -264,7 +264,7 @@ func tree(members []*process) []job.Process {
 	var add func(parent, depth int)
 	add = func(parent, depth int) {
 		for _, p := range children[parent] {
-			if len(lines) < longest {
+			if len(lines) < maxLines {
 				lines = append(lines, job.Process{PID: p.pid, Depth: depth, Program: p.name, Threads: p.threadCount, BusyThreads: p.busyThreads, Wanted: p.wanted})
 				add(p.pid, depth+1)
 			}

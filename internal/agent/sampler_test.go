@@ -79,8 +79,8 @@ func TestThreadsThatSleepForStarvedSiblingsWantACore(t *testing.T) {
 func TestChildrenThatComeAndGoNeitherVanishNorSpike(t *testing.T) {
 	busy := func(start int, seconds float64) fake { return child(120, start, thread{ran: seconds}) }
 	for name, c := range map[string]struct {
-		looks [][]fake
-		want  []float64
+		samples [][]fake
+		want    []float64
 	}{
 		"never seen":              {[][]fake{{shell}, {reaping(10)}, {reaping(20)}}, []float64{1, 1}},
 		"ends after a long run":   {[][]fake{{shell, busy(2, 500)}, {reaping(505)}, {reaping(505)}}, []float64{0.5, 0}},
@@ -93,7 +93,7 @@ func TestChildrenThatComeAndGoNeitherVanishNorSpike(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)
 			var used []float64
-			for _, processes := range c.looks {
+			for _, processes := range c.samples {
 				for _, use := range m.look(append(processes, stepd)...).Jobs {
 					used = append(used, use.Used)
 					assert.Equal(t, fmt.Sprint(use.Used), fmt.Sprint(use.Wanted))
@@ -146,8 +146,8 @@ func TestSharedPagesCountOnce(t *testing.T) {
 	m, a, b := newMachine(t), child(120, 2), child(130, 3)
 	a.rssKB, a.pssKB, b.rssKB, b.pssKB = 1000, 500, 1000, 500
 	var use Use
-	// Shares are read within a time budget, so a slow machine needs more looks.
-	for m.look(stepd, shell, a, b); use.Mem == 0 && m.looks < 10; {
+	// Shares are read within a time budget, so a slow machine needs more samples.
+	for m.look(stepd, shell, a, b); use.Mem == 0 && m.samples < 10; {
 		use = m.look().Jobs[0]
 	}
 	assert.Equal(t, []job.Bytes{1000 * job.KiB, (3*1000 + 4000) * job.KiB}, []job.Bytes{use.Mem, use.VMem})

@@ -17,8 +17,8 @@ type Edit struct {
 
 // Visible returns the edit as it can safely be shown.
 func (e Edit) Visible() Edit {
-	const longest = 200
-	return Edit{e.Line, text.Clip(text.Visible(e.Before), longest), text.Clip(text.Visible(e.After), longest)}
+	const maxLength = 200
+	return Edit{e.Line, text.Clip(text.Visible(e.Before), maxLength), text.Clip(text.Visible(e.After), maxLength)}
 }
 
 // EditsText lays edits out for a terminal.

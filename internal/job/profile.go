@@ -27,8 +27,8 @@ type Profile struct {
 const (
 	// staleAfter is how long an agent's last report counts for a running job.
 	staleAfter = 10 * time.Minute
-	// enough is the share of a run that must have been seen.
-	enough = 0.8
+	// minCoverage is the share of a run that must have been seen.
+	minCoverage = 0.8
 )
 
 // WithTimelines adds the agents' evidence to a job, if they saw nearly all of it
@@ -80,7 +80,7 @@ func (j Job) pointsIn(t Timeline, now time.Time) []Point {
 	}
 	last := points[len(points)-1]
 	span := total(points).Span
-	if j.State == Running && now.Sub(last.End) > staleAfter || span < enough*j.Elapsed.Value || span > 1.1*j.Elapsed.Value+2*last.Span+60 {
+	if j.State == Running && now.Sub(last.End) > staleAfter || span < minCoverage*j.Elapsed.Value || span > 1.1*j.Elapsed.Value+2*last.Span+60 {
 		return nil
 	}
 	return points
@@ -99,7 +99,7 @@ func total(points []Point) (all Point) {
 		}
 	}
 	all.Used /= float64(all.Span)
-	all.GPUs = Maybe[float64]{Value: all.GPUs.Value / float64(max(gpuSpan, 1)), Known: gpuSpan >= enough*all.Span}
+	all.GPUs = Maybe[float64]{Value: all.GPUs.Value / float64(max(gpuSpan, 1)), Known: gpuSpan >= minCoverage*all.Span}
 	return all
 }
 

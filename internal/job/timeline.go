@@ -54,11 +54,11 @@ type Timeline struct {
 	Tree []Process `json:"tree,omitempty"`
 }
 
-// mostPoints bounds a timeline, however long the job runs.
-const mostPoints = 32
+// maxPoints bounds a timeline, however long the job runs.
+const maxPoints = 32
 
 // samePhase is the relative difference below which points are one phase.
-const alike = 0.05
+const samePhase = 0.05
 
 // Add appends a point, unless it is a repeat. Similar points are joined at once,
 // and the most similar when there are too many; the latest always stands alone.
@@ -67,11 +67,11 @@ func (t *Timeline) Add(p Point) {
 	if n > 0 && !p.End.After(t.Points[n-1].End) {
 		return
 	}
-	if n > 1 && difference(t.Points[n-2], t.Points[n-1]) < alike {
+	if n > 1 && difference(t.Points[n-2], t.Points[n-1]) < samePhase {
 		t.join(n - 2)
 	}
 	t.Points = append(t.Points, p)
-	if len(t.Points) <= mostPoints {
+	if len(t.Points) <= maxPoints {
 		return
 	}
 	loss := func(i int) float64 {
@@ -129,7 +129,7 @@ func (p Point) levels() []Level {
 
 // fewLevels joins the closest levels, and returns none where the mean says it all.
 func fewLevels(levels []Level) []Level {
-	const most = 4
+	const maxLevels = 4
 	slices.SortFunc(levels, func(a, b Level) int { return cmp.Compare(a.Wanted, b.Wanted) })
 	step := func(i int) float64 { return (levels[i+1].Wanted - levels[i].Wanted) / max(levels[i+1].Wanted, 1) }
 	for len(levels) > 1 {
@@ -139,7 +139,7 @@ func fewLevels(levels []Level) []Level {
 				closest = i
 			}
 		}
-		if len(levels) <= most && step(closest) >= 2*alike {
+		if len(levels) <= maxLevels && step(closest) >= 2*samePhase {
 			return levels
 		}
 		a := levels[closest]

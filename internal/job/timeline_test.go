@@ -37,7 +37,7 @@ func TestATimelineIsBoundedAndKeepsItsTotals(t *testing.T) {
 		for _, p := range line.Points {
 			got += p.Used * float64(p.Span)
 		}
-		assert.LessOrEqual(t, len(line.Points), mostPoints)
+		assert.LessOrEqual(t, len(line.Points), maxPoints)
 		assert.InDelta(t, want, got, 0.001)
 	})
 }

@@ -45,8 +45,8 @@ type Seconds float64
 
 // Duration converts s, saturating where a Duration would overflow.
 func (s Seconds) Duration() time.Duration {
-	const longest = 200 * 365 * 24 * 3600
-	return time.Duration(float64(min(s, longest)) * float64(time.Second))
+	const maxSeconds = 200 * 365 * 24 * 3600
+	return time.Duration(float64(min(s, maxSeconds)) * float64(time.Second))
 }
 
 // String writes the time for people, as in "2 h 5 min".

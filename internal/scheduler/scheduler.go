@@ -102,7 +102,7 @@ type Query struct {
 	// User is "" for everyone.
 	User  string
 	Since time.Time
-	// Ended spares the controller, where only finished jobs are wanted; others may still
+	// Ended skips the query to the controller, where only finished jobs are wanted; others may still
 	// be listed. Only then does Until count, and a zero one is now.
 	Ended bool
 	Until time.Time

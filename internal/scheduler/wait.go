@@ -17,7 +17,7 @@ type Waiter interface {
 }
 
 // WaitTimeout bounds Wait's query for the job's own record, and again all its other queries.
-const Patience = 10 * time.Second
+const WaitTimeout = 10 * time.Second
 
 // Wait is a pending job and its surroundings. A zero field is unknown.
 type Wait struct {

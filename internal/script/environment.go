@@ -33,10 +33,10 @@ var IndexVariables = map[directive.Dialect]string{
 	directive.Slurm: "SLURM_ARRAY_TASK_ID", directive.PBS: "PBS_ARRAY_INDEX", directive.Torque: "PBS_ARRAYID",
 }
 
-// given collects variables, of which a count of 0 is unknown.
-type given map[string]string
+// givenVariables collects variables, of which a count of 0 is unknown.
+type givenVariables map[string]string
 
-func (g given) set(n int, names ...string) {
+func (g givenVariables) set(n int, names ...string) {
 	for _, name := range names {
 		g[name] = shell.Unknown
 		if n > 0 {
@@ -48,7 +48,7 @@ func (g given) set(n int, names ...string) {
 // startOf returns what the script finds when it starts under a request.
 func (s *Script) startOf(r directive.Request) shell.Options {
 	sub := s.Submission
-	g := given{IndexVariables[sub.Dialect]: ArrayIndex}
+	g := givenVariables{IndexVariables[sub.Dialect]: ArrayIndex}
 	opts := shell.Options{Given: g, Known: map[string]string{}, Watched: watched}
 	switch sub.Dialect {
 	case directive.Slurm:
@@ -63,7 +63,7 @@ func (s *Script) startOf(r directive.Request) shell.Options {
 		case r.CoresPerTask > 0:
 			g.set(r.CoresPerTask, "NCPUS", OpenMPVariable)
 		case r.Tasks == 0:
-			g.set(r.MostCoresOnNode(), "NCPUS", OpenMPVariable)
+			g.set(r.MaxCoresOnNode(), "NCPUS", OpenMPVariable)
 		}
 	case directive.Torque:
 		if !r.CoresOpen {
@@ -98,7 +98,7 @@ func (s *Script) startOf(r directive.Request) shell.Options {
 }
 
 // slurmVariables gives a count as empty where nothing in the request sets it.
-func (s *Script) slurmVariables(g given, r directive.Request) {
+func (s *Script) slurmVariables(g givenVariables, r directive.Request) {
 	sub := s.Submission
 	onNode := 0
 	if r.OneNode() && !r.CoresOpen {

@@ -89,7 +89,7 @@ func isPlainSwitch(arg shell.Word) bool {
 	return slices.Contains([]string{"-u", "-O", "-B", "-x", "--vanilla", "--no-save", "--no-restore", "--slave", "--quiet", "--verbose"}, arg.Text)
 }
 
-var stillWork = apps.App{Kind: apps.Filter}
+var longChore = apps.App{Kind: apps.Filter}
 
 // identify returns the work that a call does, if it does any.
 func identify(call shell.Call, catalog *apps.Catalog) (Run, bool) {
@@ -120,7 +120,7 @@ func identify(call shell.Call, catalog *apps.Catalog) (Run, bool) {
 		if !call.Endless && !sleepsLong(c.args) || call.Captured {
 			return run, false
 		}
-		run.App = &stillWork
+		run.App = &longChore
 	}
 	run.Threads = threadsOf(run, c.openMP)
 	return run, true

@@ -78,7 +78,7 @@ type Script struct {
 // Parse reads a script. It fails only if the bytes are not a script at all.
 func Parse(source []byte, how Submitted) (*Script, error) {
 	s := &Script{source: string(source), Wrapped: how.Wrapped, how: how, mentioned: map[string]bool{}}
-	if err := refuse(s.source); err != nil {
+	if err := validate(s.source); err != nil {
 		return nil, err
 	}
 	s.normalise()
@@ -100,7 +100,7 @@ func Parse(source []byte, how Submitted) (*Script, error) {
 	return s, nil
 }
 
-func refuse(source string) error {
+func validate(source string) error {
 	switch {
 	case len(source) > MaxSize:
 		return ErrTooLarge

@@ -33,12 +33,12 @@ func (s *Script) Work() string {
 	slices.Sort(programs)
 	work := strings.TrimLeft(strings.Join(slices.Compact(programs), ", "), ", ")
 	// Where the programs' names are not enough, a hash of the code stands in.
-	const longest = 100
+	const maxLength = 100
 	switch {
 	case vague || work == "" && len(s.Runs) > 0:
-		return strings.TrimSpace(fmt.Sprintf("%s #%.4x", text.Clip(work, longest), sha256.Sum256([]byte(withoutNumbers(s.code)))))
-	case len(work) > longest:
-		return fmt.Sprintf("%s #%.4x", text.Clip(work, longest), sha256.Sum256([]byte(work)))
+		return strings.TrimSpace(fmt.Sprintf("%s #%.4x", text.Clip(work, maxLength), sha256.Sum256([]byte(withoutNumbers(s.code)))))
+	case len(work) > maxLength:
+		return fmt.Sprintf("%s #%.4x", text.Clip(work, maxLength), sha256.Sum256([]byte(work)))
 	}
 	return work
 }

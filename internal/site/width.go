@@ -23,10 +23,10 @@ type Width struct {
 
 // Width returns false for a job that is not wide, or if a figure is unknown.
 func (q Queue) Width(nodes int, length job.Seconds) (Width, bool) {
-	const fewestNodes, leastShare, month = 4, 0.1, 30 * 24 * 3600
+	const minNodes, minShare, month = 4, 0.1, 30 * 24 * 3600
 	n := float64(nodes)
 	m := float64(q.NodeCount)
-	isWide := nodes >= fewestNodes && n >= leastShare*m && n <= m
+	isWide := nodes >= minNodes && n >= minShare*m && n <= m
 	if !isWide || q.MaxTime <= 0 || length <= 0 {
 		return Width{}, false
 	}

@@ -38,11 +38,11 @@ func ReadAll(r io.Reader, limit int) (string, error) {
 
 // ReadToken reads a secret that goes into a header, and so is one word.
 func ReadToken(path string) (string, error) {
-	const shortest, longest = 16, 4096
-	content, err := ReadFile(path, longest)
+	const minLength, maxLength = 16, 4096
+	content, err := ReadFile(path, maxLength)
 	token := strings.TrimSpace(content)
-	if err == nil && (len(token) < shortest || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
-		return "", fmt.Errorf("%s must hold one word of %d or more ASCII characters; openssl rand -hex 32 makes one", path, shortest)
+	if err == nil && (len(token) < minLength || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
+		return "", fmt.Errorf("%s must hold one word of %d or more ASCII characters; openssl rand -hex 32 makes one", path, minLength)
 	}
 	return token, err
 }

@@ -41,7 +41,7 @@ func (a *adviser) explainBackfill() {
 	}
 	free := a.freeHosts()
 	if len(free) == 0 {
-		a.say("Nothing that it could use is free now.")
+		a.explain("Nothing that it could use is free now.")
 		return
 	}
 	a.describeWindows(free)
@@ -50,7 +50,7 @@ func (a *adviser) explainBackfill() {
 		end = a.now.Add(a.Job.TimeLimit.Duration())
 	}
 	if a.fits(freeUntil(free, end)) {
-		a.say("That looks enough for it. It may start at the scheduler's next pass, unless a rule that cannot be seen from here holds it back.")
+		a.explain("That looks enough for it. It may start at the scheduler's next pass, unless a rule that cannot be seen from here holds it back.")
 		return
 	}
 	for i, h := range free {
@@ -64,7 +64,7 @@ func (a *adviser) explainBackfill() {
 
 // offerFewerCores cuts the time as well only if nothing else would do.
 func (a *adviser) offerFewerCores(free []scheduler.Host, end time.Time) {
-	if cores := a.mostCores(freeUntil(free, end.Add(leeway))); cores > 0 && cores < a.Job.Cores && a.Job.TimeLimit > 0 {
+	if cores := a.coresThatFit(freeUntil(free, end.Add(leeway))); cores > 0 && cores < a.Job.Cores && a.Job.TimeLimit > 0 {
 		a.offer(a.smaller(cores, 0, startsAtOnce))
 	}
 	for _, h := range free {
@@ -72,7 +72,7 @@ func (a *adviser) offerFewerCores(free []scheduler.Host, end time.Time) {
 		if len(a.advice.Remedies) > 0 || !a.isWorthOffering(limit) {
 			continue
 		}
-		if cores := a.mostCores(freeUntil(free, h.Due)); cores > 0 && cores < a.Job.Cores {
+		if cores := a.coresThatFit(freeUntil(free, h.Due)); cores > 0 && cores < a.Job.Cores {
 			a.offer(a.smaller(cores, limit, startsAtOnce))
 		}
 	}
@@ -128,7 +128,7 @@ func freeUntil(free []scheduler.Host, end time.Time) []scheduler.Host {
 }
 
 func (a *adviser) describeWindows(free []scheduler.Host) {
-	const mostShown = 3
+	const maxShown = 3
 	var parts []string
 	cores := 0
 	for i, h := range free {
@@ -143,11 +143,11 @@ func (a *adviser) describeWindows(free []scheduler.Host) {
 			part = fmt.Sprintf("%s until %s", text.Count(cores, "core"), a.when(h.Due))
 		}
 		a.advice.Windows = append(a.advice.Windows, w)
-		if len(parts) < mostShown {
+		if len(parts) < maxShown {
 			parts = append(parts, part)
 		}
 	}
-	a.say("It asks for %s, and its time limit is %s. A job may start out of turn if it ends before its cores are due to another (backfill). Free now: %s.",
+	a.explain("It asks for %s, and its time limit is %s. A job may start out of turn if it ends before its cores are due to another (backfill). Free now: %s.",
 		a.request(), a.Job.TimeLimit, strings.Join(parts, "; in all "))
 }
 
@@ -190,7 +190,7 @@ func (a *adviser) hasRest(h scheduler.Host) bool {
 	return h.FreeGPUs >= ceilDiv(a.Job.GPUs, a.Shape.Nodes) && (!h.FreeMem.Known || h.FreeMem.Value >= memory)
 }
 
-func (a *adviser) fits(hosts []scheduler.Host) bool { return a.mostCores(hosts) >= a.Job.Cores }
+func (a *adviser) fits(hosts []scheduler.Host) bool { return a.coresThatFit(hosts) >= a.Job.Cores }
 
 // coresOnNode returns what the fullest node gets of a job that is spread evenly.
 func (a *adviser) coresOnNode() int {
@@ -198,9 +198,9 @@ func (a *adviser) coresOnNode() int {
 	return max(ceilDiv(a.Shape.Tasks, nodes)*a.Shape.CoresPerTask, ceilDiv(a.Job.Cores, nodes), 1)
 }
 
-// mostCores returns how much of the job the nodes have room for. A job of one
+// coresThatFit returns how much of the job the nodes have room for. A job of one
 // task can lose cores, one that spreads can lose tasks, and any other nodes.
-func (a *adviser) mostCores(hosts []scheduler.Host) (cores int) {
+func (a *adviser) coresThatFit(hosts []scheduler.Host) (cores int) {
 	share := a.coresOnNode()
 	for i, h := range hosts {
 		switch {
@@ -232,7 +232,7 @@ func (a *adviser) explainMaintenance() {
 	if next == nil {
 		return
 	}
-	a.say("The maintenance lasts from %s to %s.", a.when(next.Start), a.when(next.End))
+	a.explain("The maintenance lasts from %s to %s.", a.when(next.Start), a.when(next.End))
 	if limit := a.limitBefore(next.Start); len(a.advice.Remedies) == 0 && a.isWorthOffering(limit) {
 		a.offer(a.shorter(limit, "ends before the maintenance, if the job starts within minutes"))
 	}

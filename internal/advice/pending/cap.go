@@ -28,16 +28,16 @@ func room(c scheduler.Cap) site.CoreTime { return max(c.Limit-c.Held, 0) }
 
 func (a *adviser) explainCap() {
 	if len(a.Caps) == 0 {
-		a.say("The cap's figures could not be read. The job fits sooner with fewer cores or a shorter time limit, and never if it is larger than the whole cap.")
+		a.explain("The cap's figures could not be read. The job fits sooner with fewer cores or a shorter time limit, and never if it is larger than the whole cap.")
 		return
 	}
 	tightest := slices.MinFunc(a.Caps, func(x, y scheduler.Cap) int { return cmp.Compare(room(x), room(y)) })
 	lowest := slices.MinFunc(a.Caps, func(x, y scheduler.Cap) int { return cmp.Compare(x.Limit, y.Limit) })
 	figures := &Cap{Holder: tightest.Holder(), Limit: tightest.Limit, Held: tightest.Held, Remaining: room(tightest)}
 	a.advice.Cap = figures
-	a.say("The cap of %s is %s. Running jobs hold %s, which leaves %s.", figures.Holder, figures.Limit, figures.Held, figures.Remaining)
+	a.explain("The cap of %s is %s. Running jobs hold %s, which leaves %s.", figures.Holder, figures.Limit, figures.Held, figures.Remaining)
 	if !tightest.Drains {
-		a.say("On this cluster a running job holds its whole time limit until it ends.")
+		a.explain("On this cluster a running job holds its whole time limit until it ends.")
 	}
 	cores := a.coresGiven()
 	factor := site.CoreTime(a.Factor.Value)
@@ -46,21 +46,21 @@ func (a *adviser) explainCap() {
 	}
 	figures.Needed = site.CoreTimeOf(cores, a.Job.TimeLimit) * factor
 	if factor == 1 {
-		a.say("This job needs %s: %s for %s.", figures.Needed, text.Count(cores, "core"), a.Job.TimeLimit)
+		a.explain("This job needs %s: %s for %s.", figures.Needed, text.Count(cores, "core"), a.Job.TimeLimit)
 	} else {
-		a.say("This job needs %s: %s for %s, which its QOS counts %g times.", figures.Needed, text.Count(cores, "core"), a.Job.TimeLimit, factor)
+		a.explain("This job needs %s: %s for %s, which its QOS counts %g times.", figures.Needed, text.Count(cores, "core"), a.Job.TimeLimit, factor)
 	}
 	switch {
 	case figures.Needed > lowest.Limit:
 		a.advice.Stuck = true
-		a.say("That is more than the whole cap of %s, %s, so it never starts as it is.", lowest.Holder(), lowest.Limit)
+		a.explain("That is more than the whole cap of %s, %s, so it never starts as it is.", lowest.Holder(), lowest.Limit)
 	case figures.Needed <= figures.Remaining:
-		a.say("That fits by now, so the scheduler should take it up again shortly.")
+		a.explain("That fits by now, so the scheduler should take it up again shortly.")
 		return
 	default:
 		figures.FitsAt = a.fitsAt(figures.Needed)
 		if !figures.FitsAt.IsZero() {
-			a.say("There is room by about %s, or sooner if jobs end early, unless other waiting jobs take it first.", a.when(figures.FitsAt))
+			a.explain("There is room by about %s, or sooner if jobs end early, unless other waiting jobs take it first.", a.when(figures.FitsAt))
 		}
 	}
 	a.offerWithin(figures.Remaining/factor, "fits under the cap now")

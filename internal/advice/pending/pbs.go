@@ -53,9 +53,9 @@ var pbsComments = []reason{
 		pattern: `(conflict|interfere) with .*(top job|reservation)|Draining system to allow`, cause: priority,
 		meaning: "Cores are free, but it would not end before they are due to a reservation or to a job of higher priority. A shorter walltime may fit in.",
 	},
-	{pattern: `[Ss]trict (sorted|fifo) order`, cause: priority, barsBackfill: true, meaning: "Jobs start strictly in turn here, and one ahead of it is still waiting."},
+	{pattern: `[Ss]trict (sorted|fifo) order`, cause: priority, noBackfill: true, meaning: "Jobs start strictly in turn here, and one ahead of it is still waiting."},
 	{
-		pattern: `[Dd]edicated time`, cause: maintenance, barsBackfill: true,
+		pattern: `[Dd]edicated time`, cause: maintenance, noBackfill: true,
 		meaning: "The cluster is set aside for dedicated time, usually maintenance, now or before this job would end. " +
 			"It waits until that is over, unless a shorter walltime ends first.",
 	},

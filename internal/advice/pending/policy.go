@@ -12,7 +12,7 @@ import (
 
 func (a *adviser) explainThreshold() {
 	if multiple := a.policy.UsageThreshold; multiple > 0 {
-		a.say("Here that happens once a project has used %g times its allocation, or the allocation has ended.", multiple)
+		a.explain("Here that happens once a project has used %g times its allocation, or the allocation has ended.", multiple)
 	}
 	bonus := a.policy.Bonus
 	limit := seconds(bonus.MaxTime)
@@ -33,26 +33,26 @@ func (a *adviser) explainThreshold() {
 			Text: fmt.Sprintf("This site still runs jobs of up to %s as bonus jobs when there is room, and this one is short enough.", limit),
 		})
 	default:
-		a.say("This site still runs jobs of up to %s as bonus jobs when there is room. This one is short enough, so it needs no change.", limit)
+		a.explain("This site still runs jobs of up to %s as bonus jobs when there is room. This one is short enough, so it needs no change.", limit)
 	}
 	a.offer(Remedy{Kind: "other", Text: "Ask the project's leader about more allocation, or use another project that you belong to."})
 }
 
 // explainJobLimit gives the figure, where the queue or the QOS is known to be the one that sets it.
 func (a *adviser) explainJobLimit() {
-	longest, cores := a.QOS.MaxTime, a.QOS.MaxCores
+	maxTime, cores := a.QOS.MaxTime, a.QOS.MaxCores
 	switch a.Job.Waiting {
 	case "PartitionTimeLimit":
-		longest = a.Queue.MaxTime
+		maxTime = a.Queue.MaxTime
 		fallthrough
 	case "QOSMaxWallDurationPerJobLimit":
-		if limit := seconds(longest); a.isShorter(limit) {
-			a.say("The limit is %s, and it asks for %s.", limit, a.Job.TimeLimit)
+		if limit := seconds(maxTime); a.isShorter(limit) {
+			a.explain("The limit is %s, and it asks for %s.", limit, a.Job.TimeLimit)
 			a.advice.Remedies = slices.Insert(a.advice.Remedies, 0, a.shorter(limit, "is allowed"))
 		}
 	case "QOSMaxCpuPerJobLimit":
 		if fewer := a.wholeTasks(cores); fewer > 0 && cores < a.Job.Cores {
-			a.say("The limit is %s, and it asks for %d.", text.Count(cores, "core"), a.Job.Cores)
+			a.explain("The limit is %s, and it asks for %d.", text.Count(cores, "core"), a.Job.Cores)
 			a.advice.Remedies = slices.Insert(a.advice.Remedies, 0, a.smaller(fewer, 0, "is allowed"))
 		}
 	}
@@ -125,7 +125,7 @@ func (a *adviser) explainWidth() {
 		return
 	}
 	a.advice.Width = &width
-	a.say("It is a wide job: %s, or %.2f%% of the queue's month. Counting that, a run of %s is %.0f%% efficient.",
+	a.explain("It is a wide job: %s, or %.2f%% of the queue's month. Counting that, a run of %s is %.0f%% efficient.",
 		width, 100*width.MonthShare, a.Job.TimeLimit, 100*width.Efficiency)
 	a.offer(Remedy{
 		Kind: "narrower",

@@ -61,18 +61,18 @@ func Advise(w scheduler.Wait, policy site.Policy, now time.Time) Advice {
 		a.explainJobLimit()
 	case beginTime:
 		if !w.NotBefore.IsZero() {
-			a.say("That time is %s.", a.when(w.NotBefore))
+			a.explain("That time is %s.", a.when(w.NotBefore))
 		}
 	case dependency:
 		if w.Dependency != "" {
-			a.say("Its dependency is %s.", text.Clip(w.Dependency, 200))
+			a.explain("Its dependency is %s.", text.Clip(w.Dependency, 200))
 		}
 	case priority, resources, maintenance, nodesUnavailable:
 		a.explainTurn()
 	}
 	if w.Estimate.After(now) && !a.advice.Stuck && a.advice.Cause != beginTime {
 		a.advice.Estimate = w.Estimate
-		a.say("The scheduler estimates a start at %s. That is no promise: "+
+		a.explain("The scheduler estimates a start at %s. That is no promise: "+
 			"jobs that end early bring it forward, and new jobs of higher priority push it back.", a.when(w.Estimate))
 	}
 	return a.advice
@@ -82,7 +82,7 @@ func Advise(w scheduler.Wait, policy site.Policy, now time.Time) Advice {
 func (a *adviser) explainTurn() {
 	if a.advice.Cause == priority && a.Ahead.Value > 0 {
 		a.advice.Ahead = a.Ahead
-		a.say("Ahead of it in its queue: %s.", text.Count(a.Ahead.Value, "job"))
+		a.explain("Ahead of it in its queue: %s.", text.Count(a.Ahead.Value, "job"))
 	}
 	a.explainBackfill()
 	if a.advice.Cause == maintenance {
@@ -93,7 +93,7 @@ func (a *adviser) explainTurn() {
 	a.explainWidth()
 }
 
-func (a *adviser) say(format string, args ...any) {
+func (a *adviser) explain(format string, args ...any) {
 	a.advice.Explanation = append(a.advice.Explanation, fmt.Sprintf(format, args...))
 }
 

@@ -40,8 +40,8 @@ type reason struct {
 	cause   Cause
 	meaning string
 	stuck   bool
-	// barsBackfill says that free cores and others' plans do not tell what would start.
-	barsBackfill bool
+	// noBackfill says that free cores and others' plans do not tell what would start.
+	noBackfill bool
 	// remedy and its command are optional. The command has {id} for the job.
 	remedy, command string
 }
@@ -56,11 +56,11 @@ func (a *adviser) explainReason() {
 	r := a.lookUp()
 	a.advice.Cause = r.cause
 	a.advice.Stuck = a.advice.Stuck || r.stuck
-	a.Backfills = a.Backfills && !r.barsBackfill
+	a.Backfills = a.Backfills && !r.noBackfill
 	if r.meaning != "" {
-		a.say("%s", r.meaning)
+		a.explain("%s", r.meaning)
 	} else if a.advice.Stuck {
-		a.say("It does not start unless someone acts.")
+		a.explain("It does not start unless someone acts.")
 	}
 	if r.remedy != "" {
 		kind := "other"

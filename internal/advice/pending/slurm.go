@@ -23,7 +23,7 @@ var slurmReasons = []reason{
 	{
 		pattern: `^DependencyNeverSatisfied$`, cause: dependency, stuck: true,
 		meaning: "A job that it depends on did not end in the way that it waits for, so it never starts.",
-		remedy:  "Cancel it, mend the earlier job and submit both again. Or, if it can do without that job's results, drop all its dependencies.",
+		remedy:  "Cancel it, fix the earlier job and submit both again. Or, if it can do without that job's results, drop all its dependencies.",
 		command: "scontrol update JobId={id} Dependency=",
 	},
 	{pattern: `^BeginTime$`, cause: beginTime, meaning: "It may not start before a set time: one given with --begin, or the short pause after a requeue."},

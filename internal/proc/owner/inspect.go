@@ -49,7 +49,7 @@ func Inspect(ctx context.Context, j job.Job, d job.Detail, to job.Shape) (rerun.
 	}
 	// This name works even where the owner cannot reach our folder.
 	self := "/proc/self/exe"
-	out, err := proc.Run(ctx, proc.Command{Name: self, Args: []string{InspectCommand}, As: rights, Stdin: string(input), Timeout: patience})
+	out, err := proc.Run(ctx, proc.Command{Name: self, Args: []string{InspectCommand}, As: rights, Stdin: string(input), Timeout: timeout})
 	if err != nil {
 		return rerun.Verdict{}, fmt.Errorf("checking its files as %s: %w", j.User, err)
 	}

@@ -12,10 +12,10 @@ import (
 	"jobcoach/internal/proc"
 )
 
-const patience = 15 * time.Second
+const timeout = 15 * time.Second
 
 func homeOf(ctx context.Context, user string) (string, error) {
-	out, err := proc.Run(ctx, proc.Command{Name: "getent", Args: []string{"passwd", "--", user}, Timeout: patience})
+	out, err := proc.Run(ctx, proc.Command{Name: "getent", Args: []string{"passwd", "--", user}, Timeout: timeout})
 	const homeField = 5
 	if fields := strings.Split(out.Stdout, ":"); err == nil && len(fields) > homeField {
 		return fields[homeField], nil

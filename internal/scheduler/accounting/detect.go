@@ -9,7 +9,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// detect goes by the first line that only one format could hold. It returns
+// detect relies on the first line that only one format could hold. It returns
 // where to start, which is past any prompt or title, but before any line that
 // may be a damaged record.
 func detect(head string, newline byte) (format func(*source), start int, err error) {
@@ -66,15 +66,15 @@ func hasSacctTitles(head string) bool {
 	isSeparator := func(r rune) bool { return strings.ContainsRune("|,;\"\t \r\n", r) }
 	for line := range strings.Lines(head) {
 		titles := strings.FieldsFunc(line, isSeparator)
-		known, isOnlySaccts := 0, false
+		known, hasSacctOnlyTitle := 0, false
 		for _, title := range titles {
 			name := slurm.ColumnTitled(title, false).Name
 			if name != "" {
 				known++
 			}
-			isOnlySaccts = isOnlySaccts || !slices.Contains(sharedTitles, name)
+			hasSacctOnlyTitle = hasSacctOnlyTitle || !slices.Contains(sharedTitles, name)
 		}
-		if isOnlySaccts && 2*known >= len(titles) && !slices.ContainsFunc(titles, isNoTitle) {
+		if hasSacctOnlyTitle && 2*known >= len(titles) && !slices.ContainsFunc(titles, isNoTitle) {
 			return true
 		}
 	}

@@ -20,11 +20,11 @@ import (
 const (
 	// headSize is how much of a file is searched for a sign of its format.
 	headSize = 256 << 10
-	// mostRecord is room for the node list of a job on the largest machines.
-	mostRecord = 16 << 20
+	// maxRecordSize is room for the node list of a job on the largest machines.
+	maxRecordSize = 16 << 20
 )
 
-var errTooLong = fmt.Errorf("the record is longer than the limit of %d MiB", mostRecord>>20)
+var errTooLong = fmt.Errorf("the record is longer than the limit of %d MiB", maxRecordSize>>20)
 
 // Read streams a history, gzipped or not, and calls visit for each attempt in
 // the file's order. An error from visit stops it, and is returned as it is. A
@@ -36,7 +36,7 @@ func Read(r io.Reader, name string, visit func(job.Job) error, skipped func(erro
 	case s.stopped != nil:
 		return s.stopped
 	case err != nil:
-		return fmt.Errorf("%s: %w", name, plainly(err))
+		return fmt.Errorf("%s: %w", name, describeError(err))
 	case s.delivered == 0 && s.refused > 0:
 		return fmt.Errorf("%s: none of its records could be read", name)
 	}
@@ -44,7 +44,7 @@ func Read(r io.Reader, name string, visit func(job.Job) error, skipped func(erro
 }
 
 func (s *source) read(r io.Reader) error {
-	raw := bufio.NewReader(&sticky{r: r})
+	raw := bufio.NewReader(&stickyReader{r: r})
 	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
 		unzipped, err := gzip.NewReader(raw)
 		if err != nil {
@@ -55,7 +55,7 @@ func (s *source) read(r io.Reader) error {
 		r = raw
 	}
 	// Bytes that are no UTF-8 stay for now: a table's columns are counted in bytes.
-	s.in = bufio.NewReaderSize(&sticky{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}, headSize)
+	s.in = bufio.NewReaderSize(&stickyReader{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}, headSize)
 	head, err := s.in.Peek(headSize)
 	s.newline = '\n'
 	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
@@ -75,7 +75,7 @@ func (s *source) read(r io.Reader) error {
 	return s.failure
 }
 
-func plainly(err error) error {
+func describeError(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
@@ -85,13 +85,13 @@ func plainly(err error) error {
 	return err
 }
 
-// sticky repeats its reader's first error, which a Peek would otherwise use up.
-type sticky struct {
+// stickyReader repeats its reader's first error, which a Peek would otherwise use up.
+type stickyReader struct {
 	r   io.Reader
 	err error
 }
 
-func (s *sticky) Read(p []byte) (n int, err error) {
+func (s *stickyReader) Read(p []byte) (n int, err error) {
 	if s.err == nil {
 		n, s.err = s.r.Read(p)
 	}

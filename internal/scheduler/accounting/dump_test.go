@@ -166,7 +166,7 @@ func (b endless) Read(p []byte) (int, error) {
 func TestLimits(t *testing.T) {
 	require.ErrorContains(t, Read(endless(0), "f", nil, nil), "binary")
 	require.ErrorContains(t, Read(endless('x'), "f", nil, nil), "format is unknown")
-	huge := strings.Repeat("x", mostRecord+1)
+	huge := strings.Repeat("x", maxRecordSize+1)
 	for content, line := range map[string]int{
 		"JobID|State\n" + huge + "\n2|FAILED\n":                           2,
 		`{"jobs": [{"name": "` + huge + `"}, {"job_id": 2, "time": {}}]}`: 1,

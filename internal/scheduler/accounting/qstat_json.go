@@ -15,7 +15,7 @@ var jobKey = text.Pattern(`"(\d+(?:\[\d*\])?(?:\.[\w.@:-]+)?)"\s*:\s*\{`)
 // readQstatJSON splits the jobs by their ids, not by brackets: qstat does not
 // escape all that a user's variables hold, and one job would spoil the rest.
 func readQstatJSON(s *source) {
-	var record gathered
+	var record pendingRecord
 	var id string
 	read := func(content []byte) error {
 		attributes, err := jsonAttributes(content)

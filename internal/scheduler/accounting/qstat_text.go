@@ -11,7 +11,7 @@ const qstatHeading = "Job Id:"
 
 // readQstatText reads what qstat -f prints.
 func readQstatText(s *source) {
-	var record gathered
+	var record pendingRecord
 	read := func(content []byte) error { return s.deliverSaved(pbs.Attributes(string(content))) }
 	var lastLine string
 	for line := range s.lines() {

@@ -12,7 +12,7 @@ import (
 // readQstatXML reads Torque's qstat -x, which is all on one line. Each job is
 // parsed by itself, so that a bad one spoils no other.
 func readQstatXML(s *source) {
-	var record gathered
+	var record pendingRecord
 	read := func(content []byte) error {
 		attributes, err := xmlAttributes(content)
 		if err != nil {

@@ -53,14 +53,14 @@ func (l *layout) splitFixed(values []string, row string) ([]string, error) {
 	return values, nil
 }
 
-// cutIDs mends the ids that a fixed-width table has cut short. The default
+// cutIDs fixes the ids that a fixed-width table has cut short. The default
 // width is too small for the steps of most jobs, and for some array tasks.
 type cutIDs struct {
 	// ofJob has the ids of the last job's row, by column.
 	ofJob map[int]string
 }
 
-func (c *cutIDs) mend(l *layout, values []string) error {
+func (c *cutIDs) fix(l *layout, values []string) error {
 	ids := slices.DeleteFunc([]int{l.index("JobID"), l.index("JobIDRaw")}, func(i int) bool { return i < 0 })
 	step, isStep := stepIn(l, values, ids)
 	whole := slices.IndexFunc(ids, func(i int) bool { return !strings.HasSuffix(values[i], "+") })
@@ -110,12 +110,12 @@ func stepIn(l *layout, values []string, ids []int) (name string, isStep bool) {
 			return full, true
 		}
 	}
-	for _, ofJobsAlone := range jobColumns {
-		v, present := value(ofJobsAlone)
+	for _, jobColumn := range jobColumns {
+		v, present := value(jobColumn)
 		isStep = isStep || present && v == ""
 	}
-	for _, ofStepsAlone := range stepColumns {
-		v, present := value(ofStepsAlone)
+	for _, stepColumn := range stepColumns {
+		v, present := value(stepColumn)
 		isStep = isStep || present && v != ""
 	}
 	return "0", isStep

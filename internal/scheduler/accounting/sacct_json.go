@@ -10,10 +10,10 @@ import (
 // readSacctJSON finds the objects in "jobs" by their brackets, where a
 // json.Decoder would give up at the first syntax error, and would take any size.
 func readSacctJSON(s *source) {
-	ledger := slurm.NewLedger(jsonColumns(), s.deliver)
+	builder := slurm.NewJobBuilder(jsonColumns(), s.deliver)
 	scanner := jobScanner{line: s.line + 1}
 	scanner.found = func() {
-		s.finish(&scanner.job, func(content []byte) error { return addJSONJob(ledger, content) })
+		s.finish(&scanner.job, func(content []byte) error { return addJSONJob(builder, content) })
 	}
 	buffer := make([]byte, 64<<10)
 	for s.stopped == nil {
@@ -38,7 +38,7 @@ type jobScanner struct {
 	inString, escaped bool
 	// key is the start of the last string at the document's top level.
 	key   []byte
-	job   gathered
+	job   pendingRecord
 	found func()
 }
 
@@ -52,7 +52,7 @@ func (j *jobScanner) take(b, newline byte) {
 	if b == '{' && !j.inString && j.depth == jobDepth && string(j.key) == "jobs" {
 		j.job.begin(j.line)
 	}
-	if j.job.line > 0 && len(j.job.content) <= mostRecord {
+	if j.job.line > 0 && len(j.job.content) <= maxRecordSize {
 		j.job.content = append(j.job.content, b)
 	}
 	switch {

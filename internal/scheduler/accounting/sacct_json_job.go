@@ -92,7 +92,7 @@ func (n *jsonNumber) UnmarshalJSON(data []byte) error {
 
 func (n jsonNumber) isPositive() bool { return n != "" && n != "0" && n != "UNLIMITED" }
 
-func (n jsonNumber) moment() string {
+func (n jsonNumber) timestamp() string {
 	if !n.isPositive() {
 		return "None"
 	}
@@ -170,7 +170,7 @@ var jsonColumns = sync.OnceValue(func() (columns []slurm.Column) {
 	return columns
 })
 
-func addJSONJob(ledger *slurm.Ledger, content []byte) error {
+func addJSONJob(builder *slurm.JobBuilder, content []byte) error {
 	j, err := text.FromJSON[jsonJob](content)
 	if (err != nil || j.Time == nil) && bytes.Contains(content, []byte(`"job_state":`)) {
 		return errors.New("this is from squeue --json or scontrol --json, which show no use; give the output of sacct --json")
@@ -194,9 +194,9 @@ func addJSONJob(ledger *slurm.Ledger, content []byte) error {
 			return err
 		}
 	}
-	defer ledger.Flush()
+	defer builder.Flush()
 	for _, row := range rows {
-		if err := ledger.Add(row); err != nil {
+		if err := builder.Add(row); err != nil {
 			return err
 		}
 	}
@@ -204,9 +204,9 @@ func addJSONJob(ledger *slurm.Ledger, content []byte) error {
 }
 
 func (t jsonTimes) row(fields map[string]string) []string {
-	fields["Submit"] = t.Submission.moment()
-	fields["Start"] = t.Start.moment()
-	fields["End"] = t.End.moment()
+	fields["Submit"] = t.Submission.timestamp()
+	fields["Start"] = t.Start.timestamp()
+	fields["End"] = t.End.timestamp()
 	fields["ElapsedRaw"], fields["TimelimitRaw"] = string(t.Elapsed), string(t.Limit)
 	fields["State"] = cmp.Or(fields["State"], "unknown")
 	if t.Total != nil {

@@ -12,8 +12,8 @@ import (
 	"jobcoach/internal/text"
 )
 
-// mostSurplus bounds the search for the fields that hold delimiters.
-const mostSurplus = 500
+// maxSurplus bounds the search for the fields that hold delimiters.
+const maxSurplus = 500
 
 // layout is how the rows under one header split into values.
 type layout struct {
@@ -35,8 +35,8 @@ var firstDelimiter = text.Pattern(`^[A-Za-z]+([^A-Za-z]+)`)
 
 // headerIn takes a line of nothing but titles, among which is the job's id.
 func headerIn(line string) (layout, bool) {
-	const longest = 8 << 10
-	if len(line) > longest || !strings.Contains(strings.ToLower(line), "job") {
+	const maxHeaderLength = 8 << 10
+	if len(line) > maxHeaderLength || !strings.Contains(strings.ToLower(line), "job") {
 		return layout{}, false
 	}
 	bare := strings.TrimSpace(strings.ReplaceAll(line, `"`, ""))
@@ -104,7 +104,7 @@ func (l *layout) split(values []string, row string) ([]string, error) {
 	}
 	for field := range strings.SplitSeq(row, l.delimiter) {
 		values = append(values, field)
-		if len(values) > len(l.columns)+mostSurplus {
+		if len(values) > len(l.columns)+maxSurplus {
 			return nil, fmt.Errorf("over %d fields, where the header has %d", len(values)-1, len(l.columns))
 		}
 	}
@@ -134,7 +134,7 @@ func (l *layout) check(values []string) error {
 	for i := range values {
 		values[i] = trim(values[i])
 		if !l.columns[i].Fits(values[i]) {
-			return l.columns[i].Misfit(values[i])
+			return l.columns[i].InvalidValueError(values[i])
 		}
 	}
 	return nil
@@ -162,13 +162,13 @@ func (l *layout) regroup(row string, fields []string) []string {
 		if column == len(values) || failed[[2]int{column, field}] {
 			return column == len(values) && field == len(fields)
 		}
-		c, most := l.columns[column], 1
+		c, maxFields := l.columns[column], 1
 		if c.Text || c.List && l.delimiter == "," {
-			most += len(fields) - field - (len(values) - column)
+			maxFields += len(fields) - field - (len(values) - column)
 		}
-		for n := range most {
+		for n := range maxFields {
 			if c.Name == "JobName" || holdsResources(c) {
-				n = most - 1 - n
+				n = maxFields - 1 - n
 			}
 			values[column] = trim(row[starts[field] : starts[field+n+1]-len(l.delimiter)])
 			if l.isLikely(c, values[column]) && fill(column+1, field+n+1) {

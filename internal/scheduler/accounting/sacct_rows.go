@@ -10,8 +10,8 @@ import (
 
 // Rows wait to become jobs, since a later one can show that they are only part of a name.
 const (
-	maxImitatedRows = 32
-	lookahead       = maxImitatedRows + 16
+	maxFakeRows = 32
+	lookahead   = maxFakeRows + 16
 )
 
 // row is a record of a table, or a line that failed to be one.
@@ -36,7 +36,7 @@ type row struct {
 type assembler struct {
 	*source
 	layout
-	ledger *slurm.Ledger
+	builder *slurm.JobBuilder
 	// idAt are the columns that hold ids, the main one first.
 	idAt   []int
 	queue  []row
@@ -46,7 +46,7 @@ type assembler struct {
 	// lastJob has the values of the latest job's row that was queued.
 	lastJob []string
 	endings lastValues
-	// openID and openLine are of the job that the ledger is adding steps to.
+	// openID and openLine are of the job that the builder is adding steps to.
 	openID   string
 	openLine int
 	// isNamed says that the open job's use was reported as unknown.
@@ -56,7 +56,7 @@ type assembler struct {
 }
 
 func newAssembler(s *source, l layout) *assembler {
-	a := &assembler{source: s, layout: l, ledger: slurm.NewLedger(l.columns, s.deliver)}
+	a := &assembler{source: s, layout: l, builder: slurm.NewJobBuilder(l.columns, s.deliver)}
 	for _, name := range []string{"JobID", "JobIDRaw"} {
 		if i := l.index(name); i >= 0 {
 			a.idAt = append(a.idAt, i)
@@ -109,12 +109,12 @@ func (a *assembler) drain() {
 func (a *assembler) finishTable() {
 	a.drain()
 	a.checkSteps()
-	a.ledger.Flush()
+	a.builder.Flush()
 }
 
 func (a *assembler) takeFirst() {
 	if a.strays > 0 {
-		a.absorbImitations()
+		a.mergeFakeRecords()
 	}
 	r := a.queue[0]
 	a.queue = a.queue[1:]
@@ -140,7 +140,7 @@ func (a *assembler) addRow(r row) {
 		a.isNamed = false
 		a.lostJob = false
 	}
-	err := a.ledger.Add(r.values)
+	err := a.builder.Add(r.values)
 	isStray := errors.Is(err, slurm.ErrStrayStep)
 	switch {
 	case isStray && a.lostJob:
@@ -169,14 +169,14 @@ func (a *assembler) skipRow(r row) {
 // skipWithUse is for a fault that leaves the open job with only some of its steps.
 func (a *assembler) skipWithUse(line int, cause error) {
 	a.skip(line, fmt.Errorf("%w; the use of job %s is unknown", cause, a.openID))
-	a.ledger.ForgetUse()
+	a.builder.ForgetUse()
 	a.isNamed = true
 }
 
 var errMissingSteps = errors.New("the job's CPU time is more than that of its steps, so the file is cut short or rows were removed")
 
 func (a *assembler) checkSteps() {
-	if !a.isNamed && a.ledger.LacksSteps() {
+	if !a.isNamed && a.builder.LacksSteps() {
 		a.skipWithUse(a.openLine, errMissingSteps)
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 // A job's name may spread its row over several lines, within these bounds.
 const (
-	mostRowLines = 16
-	longestPiece = 64 << 10
+	maxRowLines  = 16
+	maxPieceSize = 64 << 10
 )
 
 var (
@@ -67,7 +67,7 @@ func (t *table) take(line string) {
 		return
 	}
 	if l, isHeader := headerIn(line); isHeader {
-		t.held = slices.DeleteFunc(t.held, func(p row) bool { return isChatter(p.raw) })
+		t.held = slices.DeleteFunc(t.held, func(p row) bool { return isPromptOrMessage(p.raw) })
 		t.use(l)
 		t.header = line
 		return
@@ -82,11 +82,11 @@ func (t *table) take(line string) {
 	if t.completesHeld(line) {
 		return
 	}
-	if len(t.held) == mostRowLines || len(line) > longestPiece {
+	if len(t.held) == maxRowLines || len(line) > maxPieceSize {
 		t.dropHeld()
 	}
 	t.held = append(t.held, row{raw: line, line: t.line, cause: cause, isUnterminated: t.isUnterminated})
-	if len(line) > longestPiece {
+	if len(line) > maxPieceSize {
 		t.dropHeld()
 	}
 }
@@ -100,9 +100,9 @@ func (t *table) row(line string) ([]string, error) {
 		return values, err
 	}
 	if id := values[t.idColumn()]; id == "" || id[0] < '0' || id[0] > '9' {
-		return nil, t.columns[t.idColumn()].Misfit(id)
+		return nil, t.columns[t.idColumn()].InvalidValueError(id)
 	}
-	if err := t.ids.mend(&t.layout, values); err != nil {
+	if err := t.ids.fix(&t.layout, values); err != nil {
 		return nil, err
 	}
 	return values, t.check(values)
@@ -112,7 +112,7 @@ func (t *table) row(line string) ([]string, error) {
 func (t *table) completesHeld(line string) bool {
 	joined := line
 	for i, p := range slices.Backward(t.held) {
-		if len(line) > longestPiece || t.isFullWidth(p.raw) && t.isFullWidth(line) {
+		if len(line) > maxPieceSize || t.isFullWidth(p.raw) && t.isFullWidth(line) {
 			return false
 		}
 		joined = p.raw + "\n" + joined
@@ -173,7 +173,7 @@ func (t *table) dropHeld() {
 func (t *table) joinToName(next []string) {
 	var lines []string
 	for _, p := range t.held {
-		if isChatter(p.raw) || !t.isBlank(p.raw) && t.isDamagedRow(p.raw) {
+		if isPromptOrMessage(p.raw) || !t.isBlank(p.raw) && t.isDamagedRow(p.raw) {
 			return
 		}
 		lines = append(lines, p.raw)
@@ -211,7 +211,7 @@ func (t *table) isDamagedRow(line string) bool {
 func (t *table) isBlank(line string) bool { return strings.Trim(line, " \t\"\x1a"+t.delimiter) == "" }
 
 // isPromptOrMessage recognizes a shell's prompt, or a message from sacct.
-func isChatter(line string) bool {
+func isPromptOrMessage(line string) bool {
 	line = strings.TrimSpace(line)
 	return strings.Contains(line, "sacct ") || strings.HasPrefix(line, "sacct:") || strings.HasSuffix(line, "$") || strings.HasSuffix(line, "#")
 }

@@ -68,48 +68,48 @@ func (s *source) lines() iter.Seq[string] {
 	}
 }
 
-// readThrough passes over what is too long, without keeping it.
+// readThrough skips what is too long, without keeping it.
 func (s *source) readThrough(end byte) (string, error) {
 	var start []byte
 	for {
 		part, err := s.in.ReadSlice(end)
 		switch {
-		case !errors.Is(err, bufio.ErrBufferFull) && len(start)+len(part) > mostRecord:
+		case !errors.Is(err, bufio.ErrBufferFull) && len(start)+len(part) > maxRecordSize:
 			return "", errTooLong
 		case !errors.Is(err, bufio.ErrBufferFull) && start == nil:
 			return string(part), err
 		case !errors.Is(err, bufio.ErrBufferFull):
 			return string(start) + string(part), err
-		case len(start) <= mostRecord:
+		case len(start) <= maxRecordSize:
 			start = append(start, part...)
 		}
 	}
 }
 
-// gathered is a record of several lines, of which no more than the limit is kept.
-type gathered struct {
+// pendingRecord is a record of several lines, of which no more than the limit is kept.
+type pendingRecord struct {
 	// line is where it began, and 0 while none has.
 	line    int
 	content []byte
 }
 
-func (g *gathered) begin(line int) {
+func (g *pendingRecord) begin(line int) {
 	g.line = line
 	g.content = g.content[:0]
 }
 
-func (g *gathered) add(part string) {
-	if g.line > 0 && len(g.content) <= mostRecord {
+func (g *pendingRecord) add(part string) {
+	if g.line > 0 && len(g.content) <= maxRecordSize {
 		g.content = append(g.content, part...)
 	}
 }
 
 // finish passes the collected record to read, if there is one.
-func (s *source) finish(g *gathered, read func(content []byte) error) {
+func (s *source) finish(g *pendingRecord, read func(content []byte) error) {
 	if g.line == 0 {
 		return
 	}
-	if len(g.content) > mostRecord {
+	if len(g.content) > maxRecordSize {
 		s.skip(g.line, errTooLong)
 	} else if err := read(g.content); err != nil {
 		s.skip(g.line, err)

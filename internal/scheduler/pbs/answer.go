@@ -44,7 +44,7 @@ func readAnswer(j *job.Job) {
 	j.Name = strings.TrimSuffix(j.Name, m[0])
 	answer := job.Answer(m[1])
 	wasTakenBack := (answer == job.Keep) != j.NoRerun
-	if !moment(m[2]).Equal(j.Start) || wasTakenBack {
+	if !parseTime(m[2]).Equal(j.Start) || wasTakenBack {
 		return
 	}
 	j.Answer = answer

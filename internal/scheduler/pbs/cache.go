@@ -13,7 +13,7 @@ import (
 // cacheFor outlasts the part of a pass that looks at jobs one by one.
 const cacheFor = 2 * time.Minute
 
-// cache spares the server a connection for each job that a pass looks at closely.
+// cache saves the server a connection for each job that a pass looks at closely.
 // Every listing of the running jobs starts it afresh.
 type cache struct {
 	mu      sync.Mutex

@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	// restartTakes allows for the stop, and for the scheduler's next cycle.
-	restartTakes = 10 * time.Minute
+	// restartDelay allows for the stop, and for the scheduler's next cycle.
+	restartDelay = 10 * time.Minute
 	// noTimeLimit is what the scheduler plans for a job without one.
 	noTimeLimit = 5 * 365 * 24 * time.Hour
-	largestFile = 1 << 20
+	maxFileSize = 1 << 20
 )
 
 // timedQueue has the scheduler's default prefixes for prime, non-prime and dedicated time.
@@ -30,12 +30,12 @@ var timedQueue = text.Pattern(`^(p_|np_|ded)`)
 // checkCalendar looks for what a new run would meet before its time limit is up.
 func (c *Cluster) checkCalendar(ctx context.Context, j job.Job, queues []block, d *job.Detail) {
 	now := c.now()
-	end := now.Add(restartTakes + cmp.Or(j.TimeLimit.Duration(), noTimeLimit))
+	end := now.Add(restartDelay + cmp.Or(j.TimeLimit.Duration(), noTimeLimit))
 	if timedQueue().MatchString(j.Queue) {
 		d.Obstacle = cmp.Or(d.Obstacle, "its queue starts jobs only at certain times")
 	}
 
-	dedicated, err := text.ReadFile(filepath.Join(c.home(), "sched_priv", "dedicated_time"), largestFile)
+	dedicated, err := text.ReadFile(filepath.Join(c.home(), "sched_priv", "dedicated_time"), maxFileSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		d.Unchecked = "the scheduler's dedicated times could not be read"
 	}
@@ -89,10 +89,10 @@ func parseReservations(output string) []block {
 func obstacleInReservations(j job.Job, reservations []block, now, end time.Time) string {
 	fitsOwn := j.Reservation == ""
 	for _, r := range reservations {
-		from := moment(r.attributes["reserve_start"])
-		to := moment(r.attributes["reserve_end"])
+		from := parseTime(r.attributes["reserve_start"])
+		to := parseTime(r.attributes["reserve_end"])
 		if r.attributes["queue"] == j.Queue {
-			fitsOwn = !r.imitated() && to.After(end)
+			fitsOwn = !r.isForged() && to.After(end)
 			continue
 		}
 		// Only one for maintenance takes nodes from under a running job.
@@ -122,7 +122,7 @@ func (c *Cluster) home() string {
 	if c.dialect == directive.Torque {
 		return "/var/spool/torque"
 	}
-	settings, _ := text.ReadFile(cmp.Or(os.Getenv("PBS_CONF_FILE"), "/etc/pbs.conf"), largestFile)
+	settings, _ := text.ReadFile(cmp.Or(os.Getenv("PBS_CONF_FILE"), "/etc/pbs.conf"), maxFileSize)
 	if m := homeSetting().FindStringSubmatch(settings); m != nil {
 		return m[1]
 	}

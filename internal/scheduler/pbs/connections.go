@@ -19,8 +19,8 @@ const (
 // commandLimit is shared by all of a process's clusters, as the ports are.
 var commandLimit = rate.NewLimiter(commandsPerSecond, commandsAtOnce)
 
-// paced makes commands that connect to the server wait for their turn.
-func paced(limit *rate.Limiter, run proc.Runner) proc.Runner {
+// rateLimited makes commands that connect to the server wait for their turn.
+func rateLimited(limit *rate.Limiter, run proc.Runner) proc.Runner {
 	return func(ctx context.Context, c proc.Command) (proc.Output, error) {
 		if c.Name == "printjob" || c.Name == "id" {
 			return run(ctx, c)

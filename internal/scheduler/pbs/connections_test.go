@@ -84,7 +84,7 @@ func TestTorqueListsManyJobsWithoutNamingThem(t *testing.T) {
 func TestCommandsLeaveMostPortsFree(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ran := 0
-		run := paced(rate.NewLimiter(commandsPerSecond, commandsAtOnce), func(context.Context, proc.Command) (proc.Output, error) {
+		run := rateLimited(rate.NewLimiter(commandsPerSecond, commandsAtOnce), func(context.Context, proc.Command) (proc.Output, error) {
 			ran++
 			return proc.Output{}, nil
 		})

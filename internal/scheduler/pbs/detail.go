@@ -34,8 +34,8 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 	switch {
 	case j.Array() != "":
 		d.Obstacle = "one task of an array cannot be resized"
-	case b.imitated():
-		d.Obstacle = errImitated.Error()
+	case b.isForged():
+		d.Obstacle = errForged.Error()
 	case uneven != nil:
 		d.Obstacle = uneven.Error()
 	default:

@@ -38,8 +38,8 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 			MaxNodes: number(b.attributes["resources_max.nodect"]), MaxCores: number(b.attributes["resources_max.ncpus"]),
 			Default: slices.ContainsFunc(blocks(server.Stdout, "Server:"), func(s block) bool { return s.attributes["default_queue"] == name }),
 		}
-		longest, _ := directive.PBSTime(c.dialect, b.attributes["resources_max.walltime"])
-		q.MaxTime = longest.Duration()
+		maxTime, _ := directive.PBSTime(c.dialect, b.attributes["resources_max.walltime"])
+		q.MaxTime = maxTime.Duration()
 		q.MaxMem, _ = directive.PBSSize(b.attributes["resources_max.mem"])
 		limits.Queues[name] = q
 	}

@@ -176,7 +176,7 @@ func (c *Cluster) list(ctx context.Context, ids []string, isWanted func(shortID 
 	return c.listing(ctx, all, isWanted), nil
 }
 
-// byIDs lists the jobs that qselect picked, which spares the server its whole history.
+// byIDs lists the jobs that qselect picked, so that the server need not list its whole history.
 func (c *Cluster) byIDs(ctx context.Context, ids []string) (scheduler.Listing, error) {
 	picked := map[string]bool{}
 	for _, id := range ids {

@@ -13,8 +13,8 @@ import (
 	"jobcoach/internal/text"
 )
 
-// mostRuns is the run count past which PBS holds a job for an admin to release.
-const mostRuns = 20
+// maxRunCount is the run count past which PBS holds a job for an admin to release.
+const maxRunCount = 20
 
 var (
 	// PBS checkpoints at intervals with c or w. Torque's qhold checkpoints with any of its words.
@@ -46,9 +46,9 @@ func (c *Cluster) obstacleInRecord(b block) string {
 		return "it works in a private folder, which a restart would discard"
 	case a["Resource_List.min_walltime"] != "":
 		return "a new run might get a shorter time limit"
-	case moment(a["Execution_Time"]).After(c.now()):
+	case parseTime(a["Execution_Time"]).After(c.now()):
 		return "it is set not to start again until later"
-	case c.dialect == directive.PBS && number(a["run_count"]) >= mostRuns:
+	case c.dialect == directive.PBS && number(a["run_count"]) >= maxRunCount:
 		return "it has been started so often that PBS would hold it"
 	case moabTimes().MatchString(a["x"]+a["Resource_List.flags"]) || hasAttribute(b, moabTimes().MatchString):
 		return "it has a reservation or a deadline that a new run might miss"
@@ -135,8 +135,8 @@ func exceeds(asked, limit string) bool {
 	if strings.Contains(limit, ":") {
 		return duration(limit).Known && duration(asked).Value > duration(limit).Value
 	}
-	most, isAmount := directive.PBSSize(limit)
-	return isAmount && size(asked) > most
+	allowed, isAmount := directive.PBSSize(limit)
+	return isAmount && size(asked) > allowed
 }
 
 func obstacleInNodes(j job.Job, nodes map[string]host) string {

@@ -62,7 +62,7 @@ func TestAJobThatWouldNotStartAgainAsPromisedIsNotStopped(t *testing.T) {
 		"it works in a private folder":       with("sandbox", "PRIVATE"),
 		"a shorter time limit":               with("Resource_List.min_walltime", "00:30:00"),
 		"not to start again until later":     with("Execution_Time", "Thu Mar  5 09:00:00 2026"),
-		"started so often":                   func(_ *watched, j *fakeJob) { j.starts = make([]string, mostRuns) },
+		"started so often":                   func(_ *watched, j *fakeJob) { j.starts = make([]string, maxRunCount) },
 		"its queue is not starting jobs":     printing("qstat -Q", "started = False"),
 		"a minimum of MPI processes":         printing("qstat -Q", "resources_min.mpiprocs = 4"),
 		"more walltime than its queue":       printing("qstat -Q", "resources_max.walltime = 01:00:00"),

@@ -33,7 +33,7 @@ var _ scheduler.Cluster = (*Cluster)(nil)
 
 // New returns the cluster without contacting it.
 func New(dialect directive.Dialect) *Cluster {
-	return &Cluster{dialect: dialect, runner: paced(commandLimit, proc.Run), seesGroups: os.Geteuid() == 0, now: time.Now}
+	return &Cluster{dialect: dialect, runner: rateLimited(commandLimit, proc.Run), seesGroups: os.Geteuid() == 0, now: time.Now}
 }
 
 func (c *Cluster) run(ctx context.Context, name string, args ...string) (proc.Output, error) {
@@ -64,8 +64,8 @@ type block struct {
 
 type attribute struct{ name, value string }
 
-// imitated reports whether a user's text poses as part of a job's record.
-func (b block) imitated() bool { return b.split || len(b.repeated) > 0 }
+// isForged reports whether a user's text poses as part of a job's record.
+func (b block) isForged() bool { return b.split || len(b.repeated) > 0 }
 
 func (b *block) add(name, value string) {
 	if _, seen := b.attributes[name]; seen {

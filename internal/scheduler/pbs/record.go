@@ -14,7 +14,7 @@ import (
 )
 
 // parseTime reads a time as qstat prints it, which is in UTC since we set TZ.
-func moment(s string) time.Time {
+func parseTime(s string) time.Time {
 	if seconds, err := strconv.ParseUint(s, 10, 36); err == nil && seconds > 0 {
 		return time.Unix(int64(seconds), 0).UTC()
 	}
@@ -38,18 +38,18 @@ func (c *Cluster) job(b block) job.Job {
 	owner, _, _ := strings.Cut(a["Job_Owner"], "@")
 	j := job.Job{
 		ID: b.heading, Serial: serial(b.heading), User: owner, Name: a["Job_Name"], State: c.state(a), Queue: a["queue"],
-		Cluster: serverOf(b.heading), Submit: moment(cmp.Or(a["ctime"], a["qtime"])),
+		Cluster: serverOf(b.heading), Submit: parseTime(cmp.Or(a["ctime"], a["qtime"])),
 		Mem: size(a["Resource_List.mem"]), TimeLimit: duration(a["Resource_List.walltime"]).Value,
 		GPUs:     number(cmp.Or(a["Resource_List.ngpus"], a["Resource_List.gpus"])),
 		NoRerun:  !strings.EqualFold(a["Rerunable"], "true"),
 		Restarts: number(cmp.Or(a["run_count"], a["start_count"])),
 	}
 	// Account_Name is any text that the user likes, so the group stands in for it.
-	if c.seesGroups && !b.imitated() {
+	if c.seesGroups && !b.isForged() {
 		j.Account = a["egroup"]
 	}
 	// A real interactive job is never rerunnable.
-	j.Interactive = j.NoRerun && !b.imitated() && strings.EqualFold(a["interactive"], "true")
+	j.Interactive = j.NoRerun && !b.isForged() && strings.EqualFold(a["interactive"], "true")
 	if reservation().MatchString(j.Queue) {
 		j.Reservation = j.Queue
 	}
@@ -69,11 +69,11 @@ func (c *Cluster) job(b block) job.Job {
 		j.Stuck = a["job_state"] == "H" && (strings.ContainsAny(a["Hold_Types"], "uop") || a["depend"] == "")
 		return j
 	}
-	j.Start = moment(cmp.Or(a["stime"], a["start_time"]))
+	j.Start = parseTime(cmp.Or(a["stime"], a["start_time"]))
 	j.Restarts = max(j.Restarts-1, 0)
 	readAnswer(&j)
 	if j.State.Ended() {
-		j.End = moment(cmp.Or(a["obittime"], a["comp_time"], a["mtime"]))
+		j.End = parseTime(cmp.Or(a["obittime"], a["comp_time"], a["mtime"]))
 	}
 	j.Elapsed = duration(a["resources_used.walltime"])
 	j.MemPeak = size(a["resources_used.mem"])

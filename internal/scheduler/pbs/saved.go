@@ -56,7 +56,7 @@ func Saved(id string, attributes map[string]string) (job.Job, error) {
 
 // normalise turns local times into epoch seconds, and refuses damaged figures.
 func normalise(a map[string]string) error {
-	var misfit error
+	var invalid error
 	check := func(what string, read func(string) (string, bool), names ...string) {
 		for _, name := range names {
 			// Whatever followed a listing, such as a prompt, is stuck to its last value.
@@ -65,8 +65,8 @@ func normalise(a map[string]string) error {
 				continue
 			}
 			var ok bool
-			if a[name], ok = read(value); !ok && misfit == nil {
-				misfit = fmt.Errorf("%s is %q, which is not %s", name, text.Clip(value, 40), what)
+			if a[name], ok = read(value); !ok && invalid == nil {
+				invalid = fmt.Errorf("%s is %q, which is not %s", name, text.Clip(value, 40), what)
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func normalise(a map[string]string) error {
 		_, ok := directive.PBSSize(s)
 		return s, ok
 	}, "Resource_List.mem", "resources_used.mem")
-	return misfit
+	return invalid
 }
 
 func epoch(s string) (string, bool) {
@@ -92,7 +92,7 @@ func epoch(s string) (string, bool) {
 	return strconv.FormatInt(max(t.Unix(), 0), 10), err == nil
 }
 
-// dialectOf goes by attributes that only one of the two has.
+// dialectOf relies on attributes that only one of the two has.
 func dialectOf(a map[string]string) directive.Dialect {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return a[name] != "" })

@@ -26,8 +26,8 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	w.Tasks = tasks
 	// Torque's own scheduler publishes no plans.
 	waitsForNodes := b.attributes["job_state"] == "Q" && w.Hold == ""
-	if c.dialect == directive.PBS && waitsForNodes && isPlain(w.Shape) && !b.imitated() {
-		ctx, cancel := context.WithTimeout(ctx, scheduler.Patience)
+	if c.dialect == directive.PBS && waitsForNodes && isPlain(w.Shape) && !b.isForged() {
+		ctx, cancel := context.WithTimeout(ctx, scheduler.WaitTimeout)
 		defer cancel()
 		c.addHosts(ctx, &w)
 	}
@@ -37,7 +37,7 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 // waitingRecord returns an array's record for any of its tasks: the scheduler
 // comments on the array, and only that can be altered.
 func (c *Cluster) waitingRecord(ctx context.Context, id string) (b block, tasks int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, scheduler.Patience)
+	ctx, cancel := context.WithTimeout(ctx, scheduler.WaitTimeout)
 	defer cancel()
 	b, err = c.record(ctx, id)
 	if errors.Is(err, scheduler.ErrUnknownJob) && number(id) > 0 {
@@ -65,13 +65,13 @@ func (c *Cluster) waitOf(b block) scheduler.Wait {
 	a := b.attributes
 	w := scheduler.Wait{
 		Dialect: c.dialect, Job: c.job(b), Target: b.heading,
-		Estimate: moment(a["estimated.start_time"]), WholeNodes: strings.Contains(a["Resource_List.place"], "excl"),
+		Estimate: parseTime(a["estimated.start_time"]), WholeNodes: strings.Contains(a["Resource_List.place"], "excl"),
 	}
 	if shape, err := c.shape(a); err == nil {
 		w.Shape = shape
 	}
 	if w.Job.Submit.IsZero() {
-		w.Job.Submit = moment(a["ctime"])
+		w.Job.Submit = parseTime(a["ctime"])
 	}
 	_, awaited, depends := strings.Cut(w.Job.Waiting, "held for its dependency ")
 	switch holds := strings.Trim(a["Hold_Types"], "n"); {
@@ -82,7 +82,7 @@ func (c *Cluster) waitOf(b block) scheduler.Wait {
 	case holds != "":
 		w.Hold = scheduler.HeldByAdmin
 	case a["job_state"] == "W":
-		w.NotBefore = moment(a["Execution_Time"])
+		w.NotBefore = parseTime(a["Execution_Time"])
 	}
 	return w
 }
@@ -106,8 +106,8 @@ func (c *Cluster) addHosts(ctx context.Context, w *scheduler.Wait) {
 	}
 	due := map[string]time.Time{}
 	for _, b := range others {
-		start := moment(b.attributes["estimated.start_time"])
-		if b.heading == w.Target || b.imitated() || start.IsZero() || !slices.Contains([]string{"Q", "B"}, b.attributes["job_state"]) {
+		start := parseTime(b.attributes["estimated.start_time"])
+		if b.heading == w.Target || b.isForged() || start.IsZero() || !slices.Contains([]string{"Q", "B"}, b.attributes["job_state"]) {
 			continue
 		}
 		for _, m := range plannedVnode().FindAllStringSubmatch(b.attributes["estimated.exec_vnode"], -1) {

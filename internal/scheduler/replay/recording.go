@@ -73,7 +73,7 @@ func parse(line []byte, latest time.Time) (entry, error) {
 		return e, describe(err)
 	}
 	e.State = job.State(strings.ToLower(string(e.State)))
-	const mostCores = 1 << 24
+	const maxCores = 1 << 24
 	switch {
 	case e.At.IsZero():
 		return e, errors.New(`"at" is missing; give the time of the pass, as in 2026-03-04T09:00:00Z`)
@@ -83,7 +83,7 @@ func parse(line []byte, latest time.Time) (entry, error) {
 		return e, errors.New(`"id", "user" and "state" are all needed`)
 	case min(e.Cores, e.GPUs) < 0 || min(e.CPU.Value, e.Elapsed.Value) < 0 || min(e.Mem, e.MemPeak, e.VMemPeak) < 0:
 		return e, errors.New("a count, time or size is negative; leave out what is unknown")
-	case e.Cores > mostCores || len(e.Nodes) > mostCores || max(e.Mem, e.MemPeak) > 1<<56:
+	case e.Cores > maxCores || len(e.Nodes) > maxCores || max(e.Mem, e.MemPeak) > 1<<56:
 		return e, errors.New("the cores or the memory are beyond any cluster's")
 	}
 	return e, nil

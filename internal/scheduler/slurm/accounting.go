@@ -102,7 +102,7 @@ func (a attempt) job() job.Job {
 	j := job.Job{
 		ID: cmp.Or(row["JobID"], row["JobIDRaw"]), Serial: serial, Cluster: row["Cluster"], User: cmp.Or(row["User"], row["UID"]),
 		Name: row["JobName"], State: cmp.Or(state(row["State"]), "unknown"), Account: row["Account"], Queue: row["Partition"],
-		QOS: row["QOS"], Reservation: row["Reservation"], Nodes: nodeNames(row["NodeList"]), Submit: moment(row["Submit"]),
+		QOS: row["QOS"], Reservation: row["Reservation"], Nodes: nodeNames(row["NodeList"]), Submit: parseTime(row["Submit"]),
 		GPUs: cmp.Or(resources.gpus(), gresGPUs(row["AllocGRES"])), TimeLimit: timeLimit(row),
 	}
 	asked := amount(row["ReqCPUS"])

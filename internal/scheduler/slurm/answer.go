@@ -19,7 +19,7 @@ func answerIn(comment string, j job.Job) (answer job.Answer, by string) {
 		return "", ""
 	}
 	m := answerMark().FindStringSubmatch(comment)
-	if m == nil || !moment(m[2]).Equal(j.Start) {
+	if m == nil || !parseTime(m[2]).Equal(j.Start) {
 		return "", ""
 	}
 	by, _ = url.QueryUnescape(m[3]) // A damaged name is no name.

@@ -69,8 +69,8 @@ func withoutID(s string) string {
 	return name
 }
 
-// ledger is the controller's own count of what is held against each cap.
-type ledger struct {
+// capUsage is the controller's own count of what is held against each cap.
+type capUsage struct {
 	rows    []record
 	limits  site.Limits
 	running []record
@@ -78,7 +78,7 @@ type ledger struct {
 }
 
 // capsOn returns the caps that hold for a job, as far as they are shown.
-func (l ledger) capsOn(j job.Job) (caps []scheduler.Cap) {
+func (l capUsage) capsOn(j job.Job) (caps []scheduler.Cap) {
 	parents := map[string]string{}
 	for _, row := range l.rows {
 		if row["Account"] != "" && row["UserName"] == "" {
@@ -123,7 +123,7 @@ func (l ledger) capsOn(j job.Job) (caps []scheduler.Cap) {
 }
 
 // add appends a row's cap, if it has one.
-func (l ledger) add(caps []scheduler.Cap, row record, of site.Cap, shares func(running record) bool) []scheduler.Cap {
+func (l capUsage) add(caps []scheduler.Cap, row record, of site.Cap, shares func(running record) bool) []scheduler.Cap {
 	minutes, held := coreLimit(row["GrpTRESRunMins"])
 	if !minutes.Known {
 		return caps
@@ -133,10 +133,10 @@ func (l ledger) add(caps []scheduler.Cap, row record, of site.Cap, shares func(r
 	_, unexplained := coreLimit(row["GrpTRES"])
 	for _, other := range l.running {
 		qos, known := l.limits.QOS[other["QOS"]]
-		if end := moment(other["EndTime"]); shares(other) && known && !end.IsZero() {
+		if end := parseTime(other["EndTime"]); shares(other) && known && !end.IsZero() {
 			cores := float64(number(other["NumCPUs"]))
 			unexplained -= cores
-			found.Jobs = append(found.Jobs, scheduler.Holding{Cores: cores * qos.Factor(), Start: moment(other["StartTime"]), End: end})
+			found.Jobs = append(found.Jobs, scheduler.Holding{Cores: cores * qos.Factor(), Start: parseTime(other["StartTime"]), End: end})
 		}
 	}
 	if unexplained != 0 {

@@ -36,9 +36,9 @@ func TestTheControllersTimeOutlastsAnOutage(t *testing.T) {
 func TestOurClockServesWhereSdiagIsMissing(t *testing.T) {
 	c, now := recorded(map[string]proc.Output{"sinfo": {}}), time.Now()
 	require.NoError(t, c.ReadClock(t.Context()))
-	told, known := c.TimeAt(now)
+	remote, known := c.TimeAt(now)
 	assert.True(t, known)
-	assert.Equal(t, now, told)
+	assert.Equal(t, now, remote)
 }
 
 func TestAClockThatIsAheadDoesNotMakeAJobLookIdle(t *testing.T) {

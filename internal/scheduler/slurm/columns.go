@@ -110,7 +110,7 @@ func (c Column) Fits(value string) bool {
 		hasValidSuffix := by == "" || strings.HasPrefix(by, "by ") && !strings.Contains(by, "\n")
 		return word != "" && hasValidSuffix && !strings.ContainsFunc(word, isNotInState)
 	case aTime:
-		ok = value == "0" || !moment(value).IsZero()
+		ok = value == "0" || !parseTime(value).IsZero()
 	case aDuration:
 		ok = duration(value).Known
 	case aCount:
@@ -160,10 +160,10 @@ func (c Column) MayBeCut(value string) bool {
 var commonStates = strings.Fields("CANCELLED COMPLETED FAILED OUT_OF_MEMORY TIMEOUT RUNNING PENDING NODE_FAIL PREEMPTED REQUEUED SUSPENDED")
 
 // ParseTime reads a value of a time column. It is zero for one that is no time.
-func ParseTime(value string) time.Time { return moment(value) }
+func ParseTime(value string) time.Time { return parseTime(value) }
 
-// Misfit explains why a value does not fit.
-func (c Column) Misfit(value string) error {
+// InvalidValueError explains why a value does not fit.
+func (c Column) InvalidValueError(value string) error {
 	return fmt.Errorf("%s is %q, which is not %s", c.Name, text.Clip(value, 40), kindNames[c.kind])
 }
 

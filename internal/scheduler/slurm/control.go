@@ -13,8 +13,8 @@ import (
 
 // These are the reasons for which a job waits.
 var (
-	refusesSize  = text.Pattern(`^(badconstraints|partitionconfig|partitionnodelimit|qosmin\w+|maxmemperlimit|(qos|assoc)maxmem(ory)?pernode)$`)
-	waitsForDays = text.Pattern(`reserved for maintenance|unavailablenodes` +
+	badSizeReason  = text.Pattern(`^(badconstraints|partitionconfig|partitionnodelimit|qosmin\w+|maxmemperlimit|(qos|assoc)maxmem(ory)?pernode)$`)
+	longWaitReason = text.Pattern(`reserved for maintenance|unavailablenodes` +
 		`|^partition(down|inactive|timelimit)$|walldurationperjoblimit$|^reservation|grp(cpu|billing)minutes`)
 )
 
@@ -27,8 +27,8 @@ func (c *Cluster) Status(ctx context.Context, j job.Job) (scheduler.Status, erro
 	s := scheduler.Status{Job: queuedJob(row), Shape: shape(row)}
 	reason := strings.ToLower(strings.ReplaceAll(row["Reason"], "_", " "))
 	s.Settling = s.State == "completing"
-	s.Impossible = s.State == job.Pending && refusesSize().MatchString(reason)
-	s.Delayed = s.State == job.Pending && waitsForDays().MatchString(reason)
+	s.Impossible = s.State == job.Pending && badSizeReason().MatchString(reason)
+	s.Delayed = s.State == job.Pending && longWaitReason().MatchString(reason)
 	if s.State == "requeue_hold" {
 		s.State = job.Pending
 	}

@@ -25,7 +25,7 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 	}
 	d.Shape = shape(row)
 	d.Dir = row["WorkDir"]
-	s, err := c.surroundingsOf(ctx, j)
+	s, err := c.restartFactsOf(ctx, j)
 	if err != nil {
 		return d, fmt.Errorf("reading the limits for job %s: %w", j.ID, err)
 	}

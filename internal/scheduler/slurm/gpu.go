@@ -72,8 +72,8 @@ func (a attempt) needsVersion() bool {
 	return slices.ContainsFunc(a.steps, func(step record) bool { return mayHideGPUs(step, gpus) })
 }
 
-// mostJobstats is room for some thousands of nodes.
-const mostJobstats = 4 << 20
+// maxJobstatsSize is room for some thousands of nodes.
+const maxJobstatsSize = 4 << 20
 
 // jobstatsGPUs reads the summary that Princeton's Jobstats leaves in
 // AdminComment. It counts only if it covers this attempt, and every GPU.
@@ -86,14 +86,14 @@ func jobstatsGPUs(comment string, j job.Job) (unknown job.Maybe[float64]) {
 	if err != nil {
 		return unknown
 	}
-	content, err := io.ReadAll(io.LimitReader(unzipped, mostJobstats+1))
+	content, err := io.ReadAll(io.LimitReader(unzipped, maxJobstatsSize+1))
 	var summary struct {
 		Seconds float64 `json:"total_time"`
 		Nodes   map[string]struct {
 			Percent map[string]*float64 `json:"gpu_utilization"`
 		} `json:"nodes"`
 	}
-	if err != nil || len(content) > mostJobstats || json.Unmarshal(content, &summary) != nil {
+	if err != nil || len(content) > maxJobstatsSize || json.Unmarshal(content, &summary) != nil {
 		return unknown
 	}
 	// A requeued job may carry the summary of another attempt.

@@ -93,7 +93,7 @@ func TestJobstatsThatProvesNothing(t *testing.T) {
 		jobstats(summaryOf(`"a":{"gpu_used_memory":{"0":1,"1":1}}`)),
 		jobstats(summaryOf(`"a":{"gpu_utilization":{"0":0}},"b":{}`)),
 		jobstats(strings.Replace(goodSummary, "1000", "5000", 1)),
-		jobstats(goodSummary + strings.Repeat(" ", mostJobstats)),
+		jobstats(goodSummary + strings.Repeat(" ", maxJobstatsSize)),
 	} {
 		assert.Equal(t, noFigure, jobstatsGPUs(comment, twoGPUs), i)
 	}

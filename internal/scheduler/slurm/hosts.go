@@ -16,7 +16,7 @@ var hostFields = slices.Concat(surveyNodeFields, strings.Fields("Threads feature
 
 // hostsFor returns the nodes that suit a job, or none if it asks for something
 // whose supply we cannot count.
-func (c *Cluster) hostsFor(ctx context.Context, own record, rivals []record) []scheduler.Host {
+func (c *Cluster) hostsFor(ctx context.Context, own record, ahead []record) []scheduler.Host {
 	suits, ok := suitability(own)
 	if !ok {
 		return nil
@@ -29,7 +29,7 @@ func (c *Cluster) hostsFor(ctx context.Context, own record, rivals []record) []s
 	}
 	list, _, _ := strings.Cut(excluded.Stdout, "\n")
 	unwanted := nodeNames(strings.TrimSpace(list))
-	due := dueTimes(rivals)
+	due := dueTimes(ahead)
 	rows, _ := records("sinfo", out.Stdout, "|", hostFields)
 	var hosts []scheduler.Host
 	for _, row := range rows {
@@ -40,11 +40,11 @@ func (c *Cluster) hostsFor(ctx context.Context, own record, rivals []record) []s
 	return hosts
 }
 
-// dueTimes goes by whole nodes, as the backfill scheduler does.
-func dueTimes(rivals []record) map[string]time.Time {
+// dueTimes counts whole nodes, as the backfill scheduler does.
+func dueTimes(ahead []record) map[string]time.Time {
 	due := map[string]time.Time{}
-	for _, row := range rivals {
-		start := moment(row["StartTime"])
+	for _, row := range ahead {
+		start := parseTime(row["StartTime"])
 		for _, node := range nodeNames(row["SchedNodes"]) {
 			if earlier, seen := due[node]; !start.IsZero() && (!seen || start.Before(earlier)) {
 				due[node] = start

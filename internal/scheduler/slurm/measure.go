@@ -88,9 +88,9 @@ func (c *Cluster) measure(ctx context.Context, jobs []job.Job) ([]job.Job, []err
 // pass is well after the job was listed. The controller's time can also lower it,
 // since squeue counts it by this machine's clock.
 func asOf(j job.Job, now time.Time, trusted bool) job.Job {
-	const longestPass = 10 * 60
+	const maxPassSeconds = 10 * 60
 	since := job.Seconds(now.Unix() - j.Start.Unix())
-	if (since > j.Elapsed.Value || trusted && since > 0) && since < j.Elapsed.Value+longestPass {
+	if (since > j.Elapsed.Value || trusted && since > 0) && since < j.Elapsed.Value+maxPassSeconds {
 		j.Elapsed = job.Some(since)
 	}
 	return j

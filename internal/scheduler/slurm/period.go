@@ -24,7 +24,7 @@ func elapsedIn(row record) job.Maybe[job.Seconds] {
 // periodOf works out any one of start, end and elapsed time from the other two.
 func periodOf(row record) period {
 	start, end := row["Start"], row["End"]
-	p := period{start: moment(start), end: moment(end), elapsed: elapsedIn(row)}
+	p := period{start: parseTime(start), end: parseTime(end), elapsed: elapsedIn(row)}
 	p.over = !p.end.IsZero()
 	if end == "" {
 		s := state(row["State"])

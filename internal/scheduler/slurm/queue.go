@@ -112,7 +112,7 @@ func queuedJob(row record) job.Job {
 		State: state(row["State"]), Account: name(row["Account"]), Queue: row["Partition"], QOS: name(row["QOS"]),
 		Reservation: name(row["Reservation"]), Nodes: nodeNames(row["NodeList"]),
 		Cores: number(row["NumCPUs"]), GPUs: allocated.gpus(), Mem: size(allocated.get("mem"), job.MiB),
-		Submit: moment(row["SubmitTime"]), TimeLimit: duration(row["TimeLimit"]).Value,
+		Submit: parseTime(row["SubmitTime"]), TimeLimit: duration(row["TimeLimit"]).Value,
 		Interactive: row["BatchFlag"] == "0", NoRerun: row["Requeue"] == "0", Restarts: number(row["RestartCnt"]),
 	}
 	if row["TimeLimit"] == "UNLIMITED" {
@@ -123,7 +123,7 @@ func queuedJob(row record) job.Job {
 	}
 	// A waiting job's start time is only a forecast.
 	if j.State != job.Pending {
-		j.Start = moment(row["StartTime"])
+		j.Start = parseTime(row["StartTime"])
 		j.Elapsed = duration(row["TimeUsed"])
 		j.Answer, j.AnsweredBy = answerIn(row["Comment"], j)
 	} else {

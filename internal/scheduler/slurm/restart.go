@@ -13,14 +13,14 @@ import (
 )
 
 // restartFacts decide whether a stopped job starts again, and at which size.
-type surroundings struct {
+type restartFacts struct {
 	config, partition   record
 	nodes, reservations []record
 	// qos has the job's own, and its partition's.
 	qos []record
 }
 
-func (c *Cluster) surroundingsOf(ctx context.Context, j job.Job) (s surroundings, _ error) {
+func (c *Cluster) restartFactsOf(ctx context.Context, j job.Job) (s restartFacts, _ error) {
 	var errs [4]error
 	var partitions []record
 	s.config, errs[0] = c.config(ctx)
@@ -42,7 +42,7 @@ func (c *Cluster) surroundingsOf(ctx context.Context, j job.Job) (s surroundings
 const maxNodesShown = 1000
 
 // addRestartFacts finds what would keep a running job from starting again as its owner is promised.
-func (c *Cluster) addRestartFacts(ctx context.Context, j job.Job, row record, s surroundings, d *job.Detail) {
+func (c *Cluster) addRestartFacts(ctx context.Context, j job.Job, row record, s restartFacts, d *job.Detail) {
 	d.Obstacle = cmp.Or(c.obstacleInRequest(ctx, row, d.Script), s.obstacleInQueue(j), s.obstacleOnNodes(j))
 	d.MaxMemPerCore = size(cmp.Or(s.partition["MaxMemPerCPU"], s.config["MaxMemPerCPU"]), job.MiB)
 	if len(s.nodes) > 0 {
@@ -96,10 +96,10 @@ func (c *Cluster) obstacleInRequest(ctx context.Context, row record, script stri
 	return ""
 }
 
-func (s surroundings) obstacleInQueue(j job.Job) string {
+func (s restartFacts) obstacleInQueue(j job.Job) string {
 	exceeds := func(limit string) bool {
-		most := duration(limit)
-		return most.Known && (j.TimeLimit > most.Value || j.TimeLimit == job.Unlimited)
+		allowed := duration(limit)
+		return allowed.Known && (j.TimeLimit > allowed.Value || j.TimeLimit == job.Unlimited)
 	}
 	liftsPartitionTime := slices.ContainsFunc(s.qos, func(qos record) bool { return strings.Contains(qos["Flags"], "PartitionTimeLimit") })
 	allocation := strings.ToUpper(s.config["SelectTypeParameters"] + s.partition["SelectTypeParameters"])
@@ -121,8 +121,8 @@ func (s surroundings) obstacleInQueue(j job.Job) string {
 // restartMargin allows for Slurm's requeue delay, and for a short wait in the queue.
 const restartMargin = 30 * time.Minute
 
-// obstacleOnNodes goes by the job's own nodes, the only ones that are sure to have room for it.
-func (s surroundings) obstacleOnNodes(j job.Job) string {
+// obstacleOnNodes checks the job's own nodes, the only ones that are sure to have room for it.
+func (s restartFacts) obstacleOnNodes(j job.Job) string {
 	for _, node := range s.nodes {
 		if closedNode().MatchString(node["State"]) {
 			return "its node takes no new jobs"

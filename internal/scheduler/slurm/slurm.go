@@ -20,7 +20,7 @@ type Cluster struct {
 	// delimiter known in advance would let a name imitate a record.
 	delimiter func() string
 	// clock is nil until the monitor has read it.
-	clock atomic.Pointer[reading]
+	clock atomic.Pointer[clockReading]
 }
 
 var _ scheduler.Cluster = (*Cluster)(nil)

@@ -120,7 +120,7 @@ func TestAccountingTraps(t *testing.T) {
 func TestLiveUseAddsFinishedSteps(t *testing.T) {
 	past := capture(t, "sacct-running.txt")
 	past[0]["NodeList"] = "n[2-3]"
-	running := job.Job{ID: "228", Serial: 228, State: job.Running, Start: moment("1798172661"), Elapsed: job.Some[job.Seconds](3000)}
+	running := job.Job{ID: "228", Serial: 228, State: job.Running, Start: parseTime("1798172661"), Elapsed: job.Some[job.Seconds](3000)}
 	steps := capture(t, "sstat.txt")
 	measure := func(live []record, sacct bool) scheduler.Listing {
 		outputs := map[string]proc.Output{"sstat": printed(live, sstatFields, "|")}
@@ -160,7 +160,7 @@ func TestABadRecordHidesNoOther(t *testing.T) {
 
 func TestNodeNames(t *testing.T) {
 	assert.Equal(t, []string{"a08", "a09", "a10", "a12", "b", "r1n3", "r2n3"}, nodeNames("a[08-10,12],b,r[1-2]n[3]"))
-	assert.Len(t, nodeNames("n[1-2000000000]"), mostNodes)
+	assert.Len(t, nodeNames("n[1-2000000000]"), maxNodes)
 }
 
 func TestLogPath(t *testing.T) {

@@ -54,9 +54,9 @@ func name(s string) string {
 	return s
 }
 
-// moment reads epoch seconds, as SLURM_TIME_FORMAT=%s prints them, or an ISO
+// parseTime reads epoch seconds, as SLURM_TIME_FORMAT=%s prints them, or an ISO
 // time, which is local unless it names its zone.
-func moment(s string) time.Time {
+func parseTime(s string) time.Time {
 	if n, ok := digits(s); ok && n > 0 && n < 1<<36 {
 		return time.Unix(n, 0).UTC()
 	}
@@ -69,7 +69,7 @@ func moment(s string) time.Time {
 	}
 	var t time.Time
 	if whole, _, _ := strings.Cut(s, "."); isLocalTime(s) && len(whole) == length {
-		t = localMoment(whole)
+		t = parseLocalTime(whole)
 	} else {
 		t = parseZonedTime(s[:10] + "T" + s[11:])
 	}
@@ -111,13 +111,13 @@ func isLocalTime(s string) bool {
 	return hasClock && strings.Trim(clock, "0123456789:.") == ""
 }
 
-// localMoment is several times as fast as time.Parse, and a dump's row has three.
-func localMoment(s string) time.Time {
-	most := [...]int64{9999, 12, 31, 23, 59, 60}
-	var n [len(most)]int
+// parseLocalTime is several times as fast as time.Parse, and a dump's row has three.
+func parseLocalTime(s string) time.Time {
+	maxima := [...]int64{9999, 12, 31, 23, 59, 60}
+	var n [len(maxima)]int
 	for i, part := range [...]string{s[:4], s[5:7], s[8:10], s[11:13], s[14:16], s[17:]} {
 		value, ok := digits(part)
-		if !ok || value > most[i] || value == 0 && i < 3 {
+		if !ok || value > maxima[i] || value == 0 && i < 3 {
 			return time.Time{}
 		}
 		n[i] = int(value)
@@ -196,14 +196,14 @@ func (t tres) gpus() int {
 	return max(number(t.get("gres/gpu")), typed)
 }
 
-// state drops the remark from "CANCELLED by 4021".
+// state drops the comment from "CANCELLED by 4021".
 func state(s string) job.State {
 	word, _, _ := strings.Cut(s, " ")
 	return job.State(strings.ToLower(strings.TrimSuffix(word, "+")))
 }
 
-// mostNodes bounds the expansion of a node list.
-const mostNodes = 100_000
+// maxNodes bounds the expansion of a node list.
+const maxNodes = 100_000
 
 var nodeGroup = text.Pattern(`(?:[^,\[]|\[[^\]]*\])+`)
 
@@ -224,7 +224,7 @@ func nodeNames(list string) []string {
 
 func expandNodes(names []string, done, rest string) []string {
 	prefix, rest, bracket := strings.Cut(rest, "[")
-	if len(names) >= mostNodes {
+	if len(names) >= maxNodes {
 		return names
 	}
 	if !bracket {
@@ -233,7 +233,7 @@ func expandNodes(names []string, done, rest string) []string {
 	ranges, rest, _ := strings.Cut(rest, "]")
 	for span := range strings.SplitSeq(ranges, ",") {
 		first, last, _ := strings.Cut(span, "-")
-		for n := number(first); n <= max(number(first), number(last)) && len(names) < mostNodes; n++ {
+		for n := number(first); n <= max(number(first), number(last)) && len(names) < maxNodes; n++ {
 			names = expandNodes(names, fmt.Sprintf("%s%s%0*d", done, prefix, min(len(first), 16), n), rest)
 		}
 	}

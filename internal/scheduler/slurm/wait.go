@@ -33,7 +33,7 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	if w.Job.Stuck || w.Job.Waiting == "Dependency" || w.Job.Waiting == "BeginTime" {
 		return w, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, scheduler.Patience)
+	ctx, cancel := context.WithTimeout(ctx, scheduler.WaitTimeout)
 	defer cancel()
 	w.WholeNodes = c.exclusivityOf(ctx, row).needsOwnNodes()
 	config, _ := c.config(ctx)
@@ -50,11 +50,11 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	all, problems, err := c.queue(ctx, neighbourFields, "--states=RUNNING,PENDING")
 	seesAll := err == nil && len(problems) == 0 && isShown(config, "jobs")
 	running := slices.DeleteFunc(slices.Clone(all), func(other record) bool { return other["State"] != "RUNNING" })
-	rivals := slices.DeleteFunc(all, func(other record) bool { return !isRival(other, row) })
+	ahead := slices.DeleteFunc(all, func(other record) bool { return !mayStartFirst(other, row) })
 	if seesAll {
-		w.Ahead = job.Some(countReady(rivals, firstQueue(w.Job)))
+		w.Ahead = job.Some(countReady(ahead, firstQueue(w.Job)))
 	}
-	w.Hosts = c.hostsFor(ctx, row, rivals)
+	w.Hosts = c.hostsFor(ctx, row, ahead)
 	w.Spreads = w.Shape.Tasks > 1 && w.Shape.TasksPerNode == 0 && c.leavesNodesOpen(ctx, w.Job.ID)
 	if shown, err := c.show(ctx, "reservation"); err == nil && isShown(config, "reservations") {
 		w.Reservations = job.Some(reservations(shown, w.Job, running))
@@ -72,7 +72,7 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	if strings.HasSuffix(w.Job.Waiting, "GrpCPURunMinutesLimit") {
 		counts, _ := c.show(ctx, "assoc_mgr", "flags=assoc,qos")
 		// The basic priority plug-in does not count a running job's time down.
-		l := ledger{rows: counts, limits: limits, drains: config["PriorityType"] != "priority/basic"}
+		l := capUsage{rows: counts, limits: limits, drains: config["PriorityType"] != "priority/basic"}
 		if config["PriorityType"] != "" {
 			l.running = running
 		}
@@ -107,7 +107,7 @@ func (c *Cluster) waitingRows(ctx context.Context, id string) ([]record, error) 
 	if err := checkIDs(id); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, scheduler.Patience)
+	ctx, cancel := context.WithTimeout(ctx, scheduler.WaitTimeout)
 	defer cancel()
 	rows, _, err := c.queue(ctx, waitFields, "--states=PENDING", "--array", "--jobs="+id)
 	if err != nil {
@@ -125,14 +125,14 @@ func waitOf(rows []record) scheduler.Wait {
 	row := rows[0]
 	w := scheduler.Wait{
 		Dialect: directive.Slurm, Job: queuedJob(row), Target: row["JobArrayID"], Shape: shape(row),
-		Estimate: moment(row["StartTime"]), Dependency: name(row["Dependency"]),
+		Estimate: parseTime(row["StartTime"]), Dependency: name(row["Dependency"]),
 	}
 	// Only NumNodes tells how many nodes a count of tasks needs, but a restart leaves it stale.
 	if w.Job.Restarts == 0 {
 		w.Shape.Nodes = max(w.Shape.Nodes, number(row["NumNodes"]))
 	}
 	if w.Job.Waiting == "BeginTime" {
-		w.NotBefore = cmp.Or(moment(row["EligibleTime"]), w.Estimate)
+		w.NotBefore = cmp.Or(parseTime(row["EligibleTime"]), w.Estimate)
 	}
 	// The parts of a heterogeneous job are released together, and have no one shape.
 	if whole, _, isPart := strings.Cut(w.Target, "+"); isPart {
@@ -173,9 +173,9 @@ func ranges(numbers []int) string {
 	return strings.Join(spans, ",")
 }
 
-// isRival reports whether another waiting job may be served first. Priorities
+// mayStartFirst reports whether another waiting job may be served first. Priorities
 // decide only within a partition.
-func isRival(other, own record) bool {
+func mayStartFirst(other, own record) bool {
 	array := func(row record) string { id, _, _ := strings.Cut(row["JobArrayID"], "_"); return id }
 	if other["State"] != "PENDING" || array(other) == array(own) {
 		return false
@@ -184,8 +184,8 @@ func isRival(other, own record) bool {
 		cmp.Or(compareNumerals(other["PriorityLong"], own["PriorityLong"]), compareNumerals(array(own), array(other))) > 0
 }
 
-func countReady(rivals []record, partition string) (count int) {
-	for _, row := range rivals {
+func countReady(ahead []record, partition string) (count int) {
+	for _, row := range ahead {
 		if slices.Contains(strings.Split(row["Partition"], ","), partition) && (row["Reason"] == "Priority" || row["Reason"] == "Resources") {
 			count++
 		}
@@ -196,7 +196,7 @@ func countReady(rivals []record, partition string) (count int) {
 func reservations(shown []record, j job.Job, running []record) (all []scheduler.Reservation) {
 	for _, row := range shown {
 		r := scheduler.Reservation{
-			Name: row["ReservationName"], Nodes: nodeNames(row["Nodes"]), Start: moment(row["StartTime"]), End: moment(row["EndTime"]),
+			Name: row["ReservationName"], Nodes: nodeNames(row["Nodes"]), Start: parseTime(row["StartTime"]), End: parseTime(row["EndTime"]),
 			Maintenance: slices.Contains(strings.Split(row["Flags"], ","), "MAINT"),
 			Closed:      isClosed(row, j),
 		}

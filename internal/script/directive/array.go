@@ -19,7 +19,7 @@ func (s *Submission) Array() Array {
 
 func parseArray(spec string) (Array, bool) {
 	ranges, limit, _ := strings.Cut(spec, "%")
-	a := Array{AtOnce: count(limit), Lowest: largestCount}
+	a := Array{AtOnce: count(limit), Lowest: maxCount}
 	isNumber := func(s string) bool { return s != "" && strings.Trim(s, "0123456789 ") == "" }
 	for span := range strings.FieldsFuncSeq(ranges, func(r rune) bool { return strings.ContainsRune(",[]", r) }) {
 		span, step, stepped := strings.Cut(span, ":")
@@ -33,7 +33,7 @@ func parseArray(spec string) (Array, bool) {
 			return Array{}, false
 		}
 		tasks := (count(last)-count(first))/max(count(step), 1) + 1
-		a.Tasks = min(a.Tasks+tasks, largestCount)
+		a.Tasks = min(a.Tasks+tasks, maxCount)
 		a.Lowest = min(a.Lowest, count(first))
 	}
 	return a, true

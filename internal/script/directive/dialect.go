@@ -67,7 +67,7 @@ var pbsSigns = []struct {
 	{regexp.MustCompile(`\bncpus=`), PBS, true},
 }
 
-// detect goes by the script's own header, and else by any directive in it.
+// detect uses the script's own header, or else any directive in it.
 func detect(in Input) (dialect Dialect, sure bool) {
 	var sbatch, qsub [2]int // in the header, and after it
 	var directives strings.Builder
@@ -110,7 +110,7 @@ func detect(in Input) (dialect Dialect, sure bool) {
 	return cmp.Or(dialect, PBS), sure
 }
 
-// looksLikeQsub goes by -l, which sbatch does not have.
+// looksLikeQsub relies on -l, which sbatch does not have.
 func looksLikeQsub(args []string) bool {
 	for _, arg := range args {
 		if strings.HasPrefix(arg, "-l") {

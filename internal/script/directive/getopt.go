@@ -21,7 +21,7 @@ type getopt struct {
 
 // run reads options up to the first operand, which it leaves in rest.
 func (g *getopt) run() {
-	for len(g.rest) > 0 && len(g.problems) < mostProblems {
+	for len(g.rest) > 0 && len(g.problems) < maxProblems {
 		w := g.rest[0]
 		if len(w.text) < 2 || w.text[0] != '-' {
 			return

@@ -7,8 +7,8 @@ import (
 	"jobcoach/internal/text"
 )
 
-// commonSlips are wrong names that are far from the right ones, or nearer to others.
-var commonSlips = map[string]string{
+// commonWrongNames are wrong names that are far from the right ones, or nearer to others.
+var commonWrongNames = map[string]string{
 	"memory": "mem", "walltime": "time", "queue": "partition", "name": "job-name", "tasks": "ntasks",
 	"email": "mail-user", "workdir": "chdir", "ncpus": "cpus-per-task", "cpus": "cpus-per-task",
 	"cpu": "cpus-per-task", "cores": "cpus-per-task", "gpu": "gpus", "node": "nodes",
@@ -21,7 +21,7 @@ var commonSlips = map[string]string{
 // certain, not a word that has a meaning of its own.
 func meantOption(written string, names []string) (meant string, found, certain bool) {
 	written = strings.ToLower(strings.ReplaceAll(written, "_", "-"))
-	if meant, ok := commonSlips[written]; ok {
+	if meant, ok := commonWrongNames[written]; ok {
 		return meant, true, written == "memory"
 	}
 	if meant, found = text.Nearest(written, names); !found {

@@ -74,7 +74,7 @@ func readQsub(dialect Dialect, in Input) *Submission {
 			s.Marker = o.Value
 		}
 	}
-	for i := 0; i < len(in.Lines) && len(s.Problems) < mostProblems; i++ {
+	for i := 0; i < len(in.Lines) && len(s.Problems) < maxProblems; i++ {
 		line := in.Lines[i]
 		indent := len(line) - len(strings.TrimLeft(line, blanks))
 		if s.Marker != "" && strings.HasPrefix(line[indent:], s.Marker) {
@@ -143,7 +143,7 @@ func qsubWords(lines []string, index, from int) (words []word, last int, problem
 	if quote != 0 {
 		return nil, index, &Problem{
 			Span: span, Message: fmt.Sprintf("qsub refuses this line: the quote %c is never closed", quote),
-			Fix: "close the quote; qsub also reads quotes in a remark, so give that a line of its own",
+			Fix: "close the quote; qsub also reads quotes in a comment, so give that a line of its own",
 		}
 	}
 	end()
@@ -154,9 +154,9 @@ func qsubWords(lines []string, index, from int) (words []word, last int, problem
 // over it, which is a mistake only if it was meant to ask for something.
 func (s *Submission) qsubDirective(words []word, line string) []Option {
 	if at := slices.IndexFunc(words, func(w word) bool { return strings.HasPrefix(w.text, "#") }); at >= 0 {
-		remark := words[at].span
+		comment := words[at].span
 		if s.Dialect == PBS {
-			s.Problems = append(s.Problems, trailingRemark(remark, words[0].span, line))
+			s.Problems = append(s.Problems, trailingComment(comment, words[0].span, line))
 		}
 		words = words[:at]
 	}
@@ -185,16 +185,16 @@ func (s *Submission) qsubDirective(words []word, line string) []Option {
 	return g.options
 }
 
-func trailingRemark(remark, first text.Span, line string) Problem {
+func trailingComment(comment, first text.Span, line string) Problem {
 	p := Problem{
-		Span:    text.Span{Line: remark.Line, Start: remark.Start, End: len(line)},
-		Message: "qsub refuses this: it takes a remark after a directive for more options",
-		Fix:     "put the remark on a line of its own",
+		Span:    text.Span{Line: comment.Line, Start: comment.Start, End: len(line)},
+		Message: "qsub refuses this: it takes a comment after a directive for more options",
+		Fix:     "put the comment on a line of its own",
 	}
-	if remark.Line == first.Line && remark.Start < len(line) && !strings.HasSuffix(line, `\`) {
+	if comment.Line == first.Line && comment.Start < len(line) && !strings.HasSuffix(line, `\`) {
 		p.Repair = &Repair{
-			text.Span{Line: remark.Line, End: len(line)},
-			"# " + strings.TrimLeft(line[remark.Start:], "# ") + "\n" + strings.TrimRight(line[:remark.Start], blanks),
+			text.Span{Line: comment.Line, End: len(line)},
+			"# " + strings.TrimLeft(line[comment.Start:], "# ") + "\n" + strings.TrimRight(line[:comment.Start], blanks),
 		}
 	}
 	return p
@@ -236,7 +236,7 @@ func (s *Submission) applyAttributes(list Option) {
 			name = cmp.Or(map[string]string{"depend": "dependency"}[key], "-W "+key)
 			s.Options[name] = named(part, name)
 			s.checkValue(s.Options[name], qsubValues[name].check(s.Options[name].Value))
-		} else if o, ok := s.Options[name]; ok && len(o.Value) < longestValue {
+		} else if o, ok := s.Options[name]; ok && len(o.Value) < maxValueLength {
 			o.Value += "," + part.Value
 			s.Options[name] = o
 		}

@@ -195,10 +195,10 @@ func (s *Submission) qsubRequest() Request {
 	s.show(s.resource("walltime"))
 	chunks := s.chunks()
 	for _, c := range chunks {
-		r.Nodes = min(r.Nodes+c.count, largestCount)
-		r.Cores = min(r.Cores+c.count*c.cores, largestCores)
-		r.Tasks = min(r.Tasks+c.count*c.ranks, largestCount)
-		r.GPUs = min(r.GPUs+c.count*c.gpus, largestCount)
+		r.Nodes = min(r.Nodes+c.count, maxCount)
+		r.Cores = min(r.Cores+c.count*c.cores, maxCores)
+		r.Tasks = min(r.Tasks+c.count*c.ranks, maxCount)
+		r.GPUs = min(r.GPUs+c.count*c.gpus, maxCount)
 		r.Mem = min(r.Mem+times(c.mem, c.count), 1<<62)
 		r.CoresOpen = r.CoresOpen || !c.sized
 	}

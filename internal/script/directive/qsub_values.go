@@ -88,18 +88,18 @@ var torqueValues = map[string]valueRule{
 
 var pbsArray = text.Pattern(`^(\d+)-(\d+)(?::0*[1-9]\d*)?(?:%\d+)?$`)
 
-// qsubCheck returns how to mend a value that qsub refuses, or "".
+// qsubCheck returns how to fix a value that qsub refuses, or "".
 func qsubCheck(dialect Dialect, o Option) string {
 	if dialect == Torque {
 		return qsubValues[o.Name].check(o.Value) + torqueValues[o.Name].check(o.Value)
 	}
-	if m := pbsArray().FindStringSubmatch(o.Value); o.Name == "array" && (m == nil || count(m[1]) >= count(m[2]) && count(m[2]) < largestCount) {
+	if m := pbsArray().FindStringSubmatch(o.Value); o.Name == "array" && (m == nil || count(m[1]) >= count(m[2]) && count(m[2]) < maxCount) {
 		return "write one range of two or more, such as 1-10, 1-10:2 or 1-10%3"
 	}
 	return qsubValues[o.Name].check(o.Value) + pbsValues[o.Name].check(o.Value)
 }
 
-// resourceCheck returns how to mend a resource's value, or "".
+// resourceCheck returns how to fix a resource's value, or "".
 func resourceCheck(dialect Dialect, o Option) string {
 	switch o.Name {
 	case "mem", "vmem", "pmem", "pvmem", "file":
@@ -127,7 +127,7 @@ var pbsPlace = takes(`(?i)^((free|pack|scatter|vscatter|excl|exclhost|shared|gro
 // unknown name is a mistake only if it is nearly one of these.
 var knownResources = strings.Fields("walltime select nodes ncpus mpiprocs ompthreads place mem ppn")
 
-var resourceSlips = map[string]string{
+var wrongResourceNames = map[string]string{
 	"time": "walltime", "wall": "walltime", "memory": "mem", "cpus": "ncpus", "cpu": "ncpus", "ncpu": "ncpus", "node": "nodes",
 	"pnn": "ppn", "ngpu": "ngpus",
 }
@@ -144,7 +144,7 @@ func meantResource(name string) string {
 			}
 		}
 	}
-	if meant, ok := resourceSlips[name]; ok || len(name) < len("select") {
+	if meant, ok := wrongResourceNames[name]; ok || len(name) < len("select") {
 		return meant
 	}
 	meant, _ := text.Nearest(name, knownResources)

@@ -15,8 +15,8 @@ import (
 
 // Limits on what one header can make us hold.
 const (
-	mostProblems = 200
-	longestValue = 1 << 16
+	maxProblems    = 200
+	maxValueLength = 1 << 16
 )
 
 const typographicDashes = "–—−‐‑"
@@ -24,7 +24,7 @@ const typographicDashes = "–—−‐‑"
 // checkValue records a refused value, if there is a fix for one. The client
 // refuses it even if it is overridden later.
 func (s *Submission) checkValue(o Option, fix string) {
-	if fix == "" || len(s.Problems) >= mostProblems {
+	if fix == "" || len(s.Problems) >= maxProblems {
 		return
 	}
 	p := Problem{
@@ -114,8 +114,8 @@ func hiddenCharacterFix(word string) string {
 	return ""
 }
 
-// retypings mend a whole directive. One counts only if the client then accepts the line.
-var retypings = []struct{ pattern, with, cause string }{
+// lineFixes fix a whole directive. One counts only if the client then accepts the line.
+var lineFixes = []struct{ pattern, with, cause string }{
 	{"\u00a0", " ", "it holds a no-break space, as web pages do"},
 	{`[“”]`, `"`, "it holds typographic quotes, as word processors make"},
 	{`[‘’]`, `'`, "it holds typographic quotes, as word processors make"},
@@ -131,7 +131,7 @@ var retypings = []struct{ pattern, with, cause string }{
 // explainProblems gives a line that is only mistyped one problem, with its real
 // cause and its repair.
 func (s *Submission) explainProblems(lines []string) {
-	const mostExplained, longestLine = 20, 1000
+	const maxExplained, maxLineLength = 20, 1000
 	var kept []Problem
 	explained := map[int]bool{}
 	for _, p := range s.Problems {
@@ -140,7 +140,7 @@ func (s *Submission) explainProblems(lines []string) {
 			continue
 		}
 		needsExplaining := number > 0 && p.Fault == BadOption && p.Repair == nil
-		if needsExplaining && len(lines) > 1 && len(kept) < mostExplained && len(lines[number-1]) < longestLine {
+		if needsExplaining && len(lines) > 1 && len(kept) < maxExplained && len(lines[number-1]) < maxLineLength {
 			explained[number] = s.explain(&p, lines[number-1])
 		}
 		kept = append(kept, p)
@@ -150,36 +150,36 @@ func (s *Submission) explainProblems(lines []string) {
 
 func (s *Submission) explain(p *Problem, line string) bool {
 	options := line
-	remark := ""
+	comment := ""
 	cause := ""
 	if at := strings.Index(line[min(len(line), len("#PBS")):], " #"); at >= 0 {
 		options = line[:at+len("#PBS")]
-		remark = line[at+len("#PBS"):]
+		comment = line[at+len("#PBS"):]
 	}
 	if strings.Contains(options, "$(") || strings.Contains(options, "`") {
 		p.Fault, p.Fix = Variable, VariableFix(s.Dialect)
 		p.Message = s.Dialect.Command() + " refuses this: no shell reads a directive, so its command is never run"
 		return true
 	}
-	for i, r := range retypings {
-		if mended := retypingPatterns()[i].ReplaceAllString(options, r.with); mended != options {
-			options = mended
+	for i, r := range lineFixes {
+		if fixed := lineFixPatterns()[i].ReplaceAllString(options, r.with); fixed != options {
+			options = fixed
 			cause = cmp.Or(cause, r.cause)
 		}
 	}
-	if cause == "" || len(Read(Input{Dialect: s.Dialect, Lines: []string{options + remark}}).Problems) > 0 {
+	if cause == "" || len(Read(Input{Dialect: s.Dialect, Lines: []string{options + comment}}).Problems) > 0 {
 		return false
 	}
 	if strings.Contains(p.Message, " refuses ") {
 		p.Message = s.Dialect.Command() + " refuses this line: " + cause
 	}
 	p.Fix = "write " + strings.TrimSpace(options)
-	p.Repair = &Repair{text.Span{Line: p.Span.Line, End: len(line)}, options + remark}
+	p.Repair = &Repair{text.Span{Line: p.Span.Line, End: len(line)}, options + comment}
 	return true
 }
 
-var retypingPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
-	for _, r := range retypings {
+var lineFixPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+	for _, r := range lineFixes {
 		patterns = append(patterns, regexp.MustCompile(r.pattern))
 	}
 	return patterns

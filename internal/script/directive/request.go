@@ -116,8 +116,8 @@ func (r Request) OneNode() bool { return r.NodeCount() == 1 }
 // Ranks returns how many copies a launcher starts if it is given no number.
 func (r Request) Ranks() int { return max(r.Tasks, r.Nodes, 1) }
 
-// MostCoresOnNode returns the most cores that the script's own node can have.
-func (r Request) MostCoresOnNode() int {
+// MaxCoresOnNode returns the most cores that the script's own node can have.
+func (r Request) MaxCoresOnNode() int {
 	cores := max(r.Cores, 1)
 	perTask := max(r.CoresPerTask, 1)
 	switch {
@@ -143,7 +143,7 @@ func (r Request) MemOnNode() job.Bytes {
 	case r.CoresOpen:
 		return 0
 	}
-	return times(r.MemPerCore, r.MostCoresOnNode())
+	return times(r.MemPerCore, r.MaxCoresOnNode())
 }
 
 // Submission is everything that the client reads before it contacts the
@@ -220,16 +220,16 @@ func Read(in Input) *Submission {
 	in.Lines = in.Lines[:cut-1]
 	s := read(in)
 	if s.FirstCommand == 0 {
-		s.Limits = append(s.Limits, fmt.Sprintf("directives beyond the first %s were not read", job.Bytes(mostDirectiveBytes)))
+		s.Limits = append(s.Limits, fmt.Sprintf("directives beyond the first %s were not read", job.Bytes(maxDirectiveBytes)))
 		s.Problems = append(s.Problems, Problem{
 			Fault: UnknownOption, Span: text.Span{Line: cut, End: 1}, Fix: "shorten the directives",
-			Message: fmt.Sprintf("from here on the directives pass the limit of %s, and are not checked", job.Bytes(mostDirectiveBytes)),
+			Message: fmt.Sprintf("from here on the directives pass the limit of %s, and are not checked", job.Bytes(maxDirectiveBytes)),
 		})
 	}
 	return s
 }
 
-const mostDirectiveBytes = 256 << 10
+const maxDirectiveBytes = 256 << 10
 
 func firstLineBeyondLimit(lines []string) int {
 	total, continued := 0, false
@@ -239,7 +239,7 @@ func firstLineBeyondLimit(lines []string) int {
 			total += len(line)
 			continued = strings.HasSuffix(line, `\`)
 		}
-		if total > mostDirectiveBytes {
+		if total > maxDirectiveBytes {
 			return i + 1
 		}
 	}

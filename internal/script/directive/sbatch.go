@@ -45,7 +45,7 @@ func readSbatch(in Input) *Submission {
 		s.Problems = append(s.Problems, problems...)
 		if i == 0 {
 			s.applySbatch(options)
-		} else if len(s.Problems) < mostProblems {
+		} else if len(s.Problems) < maxProblems {
 			s.Heterogeneous = true
 			s.checkSbatch(options)
 			s.checkMemoryAcrossParts(options)
@@ -116,7 +116,7 @@ func isSeparator(s string) bool {
 // directiveOptions reads options from directives, where any operand is fatal.
 func directiveOptions(table *optionTable, words []word) ([]Option, []Problem) {
 	g := getopt{table: table, rest: words}
-	for g.run(); len(g.rest) > 0 && len(g.problems) < mostProblems; g.run() {
+	for g.run(); len(g.rest) > 0 && len(g.problems) < maxProblems; g.run() {
 		stray := g.rest[0]
 		if n := len(g.problems); n == 0 || g.problems[n-1].Span.Line != stray.span.Line {
 			g.refuse(stray, fmt.Sprintf("%q is not an option", text.Clip(stray.text, 40)), strayFix(stray.text))
@@ -137,7 +137,7 @@ func strayFix(stray string) string {
 	case isOption:
 		return "put two dashes before it: --" + name
 	default:
-		return "quote a value that holds spaces, leave none around =, and start a remark with #"
+		return "quote a value that holds spaces, leave none around =, and start a comment with #"
 	}
 }
 
@@ -147,7 +147,7 @@ func (s *Submission) checkSbatch(options []Option) {
 		if _, optional := sbatchValues[o.Name]; o.Origin != Translated || !optional && o.Name != "array" {
 			s.checkValue(o, sbatchCheck(o))
 		}
-		if o.Origin != Directive || len(s.Problems) >= mostProblems {
+		if o.Origin != Directive || len(s.Problems) >= maxProblems {
 			continue
 		}
 		if o.ValueSpan.Line > o.Span.Line && strings.HasPrefix(o.Value, "-") && sbatchCheck(o) == "" {
@@ -171,7 +171,7 @@ func (s *Submission) applySbatch(options []Option) {
 	for _, o := range options {
 		earlier := s.Options[o.Name]
 		overrides := o.Origin == Directive && earlier.Origin == Directive && earlier.Name != "" && earlier.Value != o.Value
-		if overrides && slices.Contains(singleValued, o.Name) && len(s.Overridden) < mostProblems {
+		if overrides && slices.Contains(singleValued, o.Name) && len(s.Overridden) < maxProblems {
 			s.Overridden = append(s.Overridden, earlier)
 		}
 		s.Options[o.Name] = o

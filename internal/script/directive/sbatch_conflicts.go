@@ -31,8 +31,8 @@ func (s *Submission) checkSbatchConflicts(release string) {
 		}
 	}
 	r := s.Request
-	_, most, _ := nodeRange(s.value("nodes"))
-	if tasks := s.Options["ntasks"]; most > 0 && r.TasksPerNode > 0 && count(tasks.Value) > most*r.TasksPerNode {
+	_, maxNodes, _ := nodeRange(s.value("nodes"))
+	if tasks := s.Options["ntasks"]; maxNodes > 0 && r.TasksPerNode > 0 && count(tasks.Value) > maxNodes*r.TasksPerNode {
 		s.conflict(tasks, fmt.Sprintf("%s does not fit on %s with %s", tasks, s.Options["nodes"], s.Options["ntasks-per-node"]),
 			"drop "+tasks.Written+", which follows from the other two")
 	}

@@ -17,7 +17,7 @@ func translateForeign(lines []string) []Option {
 
 // foreignWords reads on past commands, as sbatch does for these prefixes.
 func foreignWords(lines []string, prefix string) (words []word, found bool) {
-	const mostOtherLines = 100
+	const maxOtherLines = 100
 	others := 0
 	for i, line := range lines {
 		if strings.HasPrefix(line, prefix) {
@@ -26,7 +26,7 @@ func foreignWords(lines []string, prefix string) (words []word, found bool) {
 			found = true
 		} else if !strings.HasPrefix(line, "#") {
 			others++
-			if others > mostOtherLines {
+			if others > maxOtherLines {
 				break
 			}
 		}

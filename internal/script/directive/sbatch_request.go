@@ -16,10 +16,10 @@ func (s *Submission) sbatchRequest() Request {
 		Name:         s.value("job-name"),
 	}
 	r.Time, _ = SlurmTime(s.value("time"))
-	least, most, _ := nodeRange(s.value("nodes"))
-	r.Nodes = least
-	if r.Tasks == 0 && least == most {
-		r.Tasks = min(max(least, 1)*r.TasksPerNode, largestCount)
+	minNodes, maxNodes, _ := nodeRange(s.value("nodes"))
+	r.Nodes = minNodes
+	if r.Tasks == 0 && minNodes == maxNodes {
+		r.Tasks = min(max(minNodes, 1)*r.TasksPerNode, maxCount)
 	}
 	if r.Tasks > 0 {
 		r.Nodes = min(r.Nodes, r.Tasks)
@@ -32,7 +32,7 @@ func (s *Submission) sbatchRequest() Request {
 	}
 	r.GPUs = s.sbatchGPUs(max(nodes, 1), tasks)
 	if perGPU := count(s.value("ntasks-per-gpu")); r.Tasks == 0 && perGPU*r.GPUs > 0 {
-		r.Tasks = min(perGPU*r.GPUs, largestCount)
+		r.Tasks = min(perGPU*r.GPUs, maxCount)
 		tasks = r.Tasks
 	}
 
@@ -41,9 +41,9 @@ func (s *Submission) sbatchRequest() Request {
 		r.Cores = tasks * max(r.CoresPerTask, 1)
 	}
 	r.Cores = max(r.Cores, count(s.value("cpus-per-gpu"))*r.GPUs, count(s.value("mincpus"))*max(r.Nodes, 1))
-	r.Cores = min(r.Cores, largestCores)
+	r.Cores = min(r.Cores, maxCores)
 	onlyNodes := r.Nodes > 0 && r.Tasks+r.TasksPerNode+r.CoresPerTask == 0
-	nodesOpen := onlyNodes || least != most || s.Heterogeneous || s.wholeNodes()
+	nodesOpen := onlyNodes || minNodes != maxNodes || s.Heterogeneous || s.wholeNodes()
 	coresFollowGPUs := r.GPUs > 0 && r.CoresPerTask == 0 && !s.Has("cpus-per-gpu")
 	r.CoresOpen = nodesOpen || coresFollowGPUs ||
 		s.Has("extra-node-info", "sockets-per-node", "cores-per-socket", "ntasks-per-socket", "overcommit")
@@ -60,7 +60,7 @@ func (s *Submission) sbatchGPUs(nodes, tasks int) int {
 	perNode := max(gpuCount(s.value("gpus-per-node")), resourceCount(s.value("gres"), "gpu"))
 	perTask := max(gpuCount(s.value("gpus-per-task")), resourceCount(s.value("tres-per-task"), "gpu"))
 	perSocket := gpuCount(s.value("gpus-per-socket")) * max(count(s.value("sockets-per-node")), 1)
-	return min(max(gpuCount(s.value("gpus")), perNode*nodes, perTask*tasks, perSocket*nodes), largestCount)
+	return min(max(gpuCount(s.value("gpus")), perNode*nodes, perTask*tasks, perSocket*nodes), maxCount)
 }
 
 func (s *Submission) sbatchMemory(r *Request, nodes int) {

@@ -10,8 +10,8 @@ import (
 
 // These keep products of counts and sizes far from overflow.
 const (
-	largestCount = 1 << 20
-	largestCores = 1 << 24
+	maxCount = 1 << 20
+	maxCores = 1 << 24
 )
 
 // count reads a positive whole number as C's strtol does, or returns 0.
@@ -20,7 +20,7 @@ func count(s string) int {
 	if err != nil || n < 0 {
 		return 0
 	}
-	return min(n, largestCount)
+	return min(n, maxCount)
 }
 
 var slurmSize = text.Pattern(`(?i)^\s*\+?(\d{1,18})(?:([kmgt])b?)?$`)
@@ -33,8 +33,8 @@ func SlurmSize(s string) (job.Bytes, bool) {
 	}
 	n, _ := strconv.ParseInt(m[1], 10, 64)
 	unit := map[string]job.Bytes{"k": job.KiB, "": job.MiB, "m": job.MiB, "g": job.GiB, "t": job.TiB}[strings.ToLower(m[2])]
-	const largest = 1024 * job.TiB
-	return (min(job.Bytes(n), largest/unit) * unit).RoundUp(job.MiB), true
+	const maxSize = 1024 * job.TiB
+	return (min(job.Bytes(n), maxSize/unit) * unit).RoundUp(job.MiB), true
 }
 
 var slurmTime = text.Pattern(`^(?:(\d*)-)?(\d*)(?::(\d+))?(?::(\d+))?$`)
@@ -68,18 +68,18 @@ func SlurmTime(s string) (job.Seconds, bool) {
 var slurmNodes = text.Pattern(`^\s*(\d*)([kKmM]?)(?:-(\d*)([kKmM]?)(?::\d+)?|(?:,\d+)*,(\d+))?\s*$`)
 
 // nodeRange reads a node count, a range of counts or a list of them.
-func nodeRange(s string) (least, most int, ok bool) {
+func nodeRange(s string) (minNodes, maxNodes int, ok bool) {
 	m := slurmNodes().FindStringSubmatch(s)
 	if m == nil {
 		return 0, 0, false
 	}
 	scale := map[string]int{"": 1, "k": 1 << 10, "m": 1 << 20}
-	least = min(count(m[1])*scale[strings.ToLower(m[2])], largestCount)
-	most = min(count(m[3]+m[5])*scale[strings.ToLower(m[4])], largestCount)
-	if most == 0 {
-		most = least
+	minNodes = min(count(m[1])*scale[strings.ToLower(m[2])], maxCount)
+	maxNodes = min(count(m[3]+m[5])*scale[strings.ToLower(m[4])], maxCount)
+	if maxNodes == 0 {
+		maxNodes = minNodes
 	}
-	return least, most, least <= most
+	return minNodes, maxNodes, minNodes <= maxNodes
 }
 
 // gpuCount reads "2" or "a100:2", or several of those with commas between.
@@ -92,7 +92,7 @@ func gpuCount(s string) int {
 			total++ // a type alone
 		}
 	}
-	return min(total, largestCount)
+	return min(total, maxCount)
 }
 
 // resourceCount reads one resource's total from a --gres or --tres-per-task
@@ -113,7 +113,7 @@ func resourceCount(list, resource string) int {
 			total++
 		}
 	}
-	return min(total, largestCount)
+	return min(total, maxCount)
 }
 
 const dependencyClause = `(singleton|\d+(_(\d+|\*))?|(after(any|ok|notok|corr|burstbuffer)?|expand)(:\d+(_(\d+|\*))?(\+\d+)?)+)`
@@ -153,7 +153,7 @@ var sbatchValues = map[string]valueRule{
 	"propagate":  takes(`(?i)^(((RLIMIT_)?(ALL|NONE|AS|CORE|CPU|DATA|FSIZE|MEMLOCK|NOFILE|NPROC|RSS|STACK))(,|$))*$`, "name a limit such as STACK, or ALL"),
 }
 
-// sbatchCheck returns how to mend a value that Slurm refuses, or "".
+// sbatchCheck returns how to fix a value that Slurm refuses, or "".
 func sbatchCheck(o Option) string {
 	var ok bool
 	var fix string

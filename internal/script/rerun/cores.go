@@ -27,7 +27,7 @@ func (c *checker) checkCores(s *script.Script, file string) {
 			background++
 		}
 		isSideBySide := run.Job != 0 && (background > c.To.Cores() || run.Rounds != 0)
-		isWide := isSideBySide || c.isToldToUseMore(run)
+		isWide := isSideBySide || c.asksForMoreCores(run)
 		switch {
 		case isBrief(run) || hasOneStep && isInFirstStep(run):
 		case isWide && !isInFirstStep(run) && losesMostCores:
@@ -40,8 +40,8 @@ func (c *checker) checkCores(s *script.Script, file string) {
 
 func isBrief(run script.Run) bool { return run.App.Quick }
 
-// isToldToUseMore reports whether the script gives a program more threads than the job would keep.
-func (c *checker) isToldToUseMore(run script.Run) bool {
+// asksForMoreCores reports whether the script gives a program more threads than the job would keep.
+func (c *checker) asksForMoreCores(run script.Run) bool {
 	kept := c.To.Cores()
 	if run.Launch != nil {
 		kept = c.To.CoresPerTask

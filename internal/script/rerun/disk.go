@@ -51,7 +51,7 @@ func (c *checker) checkInput(input effect, names []string, before, after []effec
 		return
 	}
 	if len(names) == 0 && slices.ContainsFunc(after, takesIt) && c.Obstacle == "" {
-		c.Obstacle = input.say("needs %s, which the job has already moved or removed", input.file)
+		c.Obstacle = input.describe("needs %s, which the job has already moved or removed", input.file)
 	}
 	// As on a node's own disk, which a new run may not get. An index is named by its files' prefix.
 	withAnyEnding, _ := input.with(shell.Glob).existing()

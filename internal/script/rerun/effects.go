@@ -69,12 +69,12 @@ func (c *checker) add(cmd command, does action, f file) {
 	}
 	e := effect{action: does, file: f, place: cmd.place, Context: cmd.Context, keepsContents: cmd.keepsContents}
 	e.needsNoDirectory = does == makesNew && isOneOf(cmd.name(), "mkdir cp mv")
-	e.fresh = slices.ContainsFunc(c.effects, e.isRenewedBy)
+	e.fresh = slices.ContainsFunc(c.effects, e.isResetBy)
 	c.effects = append(c.effects, e)
 }
 
-// isRenewedBy reports whether an earlier effect wipes out what a stopped run left in the file.
-func (e effect) isRenewedBy(earlier effect) bool {
+// isResetBy reports whether an earlier effect wipes out what a stopped run left in the file.
+func (e effect) isResetBy(earlier effect) bool {
 	if !strings.HasPrefix(e.Branch, earlier.Branch) {
 		return false
 	}
@@ -110,7 +110,7 @@ func (c *checker) checkFiles() {
 			c.danger(e.place, "changes %s in place, which a second run would do again", e.file)
 		case e.action == moves:
 			c.danger(e.place, "moves %s, which a second run would not find", e.file)
-		case e.action == removes && !c.onlyTidies(e, before):
+		case e.action == removes && !c.onlyCleansUp(e, before):
 			c.danger(e.place, "removes %s, which a second run may need", e.file)
 		case e.action == makesNew:
 			c.danger(e.place, "would fail in a second run, since %s is there already", e.file)
@@ -131,8 +131,8 @@ func (c *checker) checkEntry(entry effect, before, after []effect) {
 	}
 }
 
-// onlyTidies is true of a removal before anything was read, and of the job's own directory.
-func (c *checker) onlyTidies(removal effect, before []effect) bool {
+// onlyCleansUp is true of a removal before anything was read, and of the job's own directory.
+func (c *checker) onlyCleansUp(removal effect, before []effect) bool {
 	isOwnDirectory := func(e effect) bool {
 		isNamedForJob := strings.Contains(e.written, c.Number) || strings.Contains(e.path, shell.Varying)
 		return e.action == makes && isNamedForJob && (removal.is(e.file) || removal.isUnder(e.file))
@@ -191,7 +191,7 @@ func (c *checker) checkOverlap(read, change effect) {
 
 // outputs names the first few files that the script writes and keeps.
 func (c *checker) outputs() (names []string) {
-	const most = 5
+	const maxOutputs = 5
 	for i, e := range c.effects {
 		takesIt := func(later effect) bool {
 			return (later.action == removes || later.action == moves) && later.is(e.file)
@@ -202,5 +202,5 @@ func (c *checker) outputs() (names []string) {
 		}
 		names = append(names, e.file.String())
 	}
-	return names[:min(len(names), most)]
+	return names[:min(len(names), maxOutputs)]
 }

@@ -90,19 +90,19 @@ type place struct {
 	line int
 }
 
-func (p place) say(format string, args ...any) string {
+func (p place) describe(format string, args ...any) string {
 	return fmt.Sprintf("line %d of %s ", p.line, p.file) + fmt.Sprintf(format, args...)
 }
 
 func (c *checker) danger(at place, format string, args ...any) {
 	if c.Danger == "" {
-		c.Danger = at.say(format, args...)
+		c.Danger = at.describe(format, args...)
 	}
 }
 
 func (c *checker) doubt(at place, format string, args ...any) {
 	if c.Doubt == "" {
-		c.Doubt = at.say(format, args...)
+		c.Doubt = at.describe(format, args...)
 	}
 }
 
@@ -196,7 +196,7 @@ func (c *checker) follow(s *script.Script, file string) {
 	}
 	stopsAtErrors := errexitShebang().MatchString(s.Line(1)) || s.Mentions("$?")
 	for i, call := range s.Trace.Calls {
-		stopsAtErrors = stopsAtErrors || heedsErrors(call)
+		stopsAtErrors = stopsAtErrors || enablesExitOnError(call)
 		c.command(command{
 			Call: call, place: place{file, call.Args[0].Span.Line}, script: s, index: i, stopsAtErrors: stopsAtErrors,
 		})
@@ -206,8 +206,8 @@ func (c *checker) follow(s *script.Script, file string) {
 
 var errexitShebang = text.Pattern(`^#!.* -[a-z]*e`)
 
-// heedsErrors reports whether a command that fails after this call may end the script.
-func heedsErrors(call shell.Call) bool {
+// enablesExitOnError reports whether a command that fails after this call may end the script.
+func enablesExitOnError(call shell.Call) bool {
 	has := func(word string) bool {
 		return slices.ContainsFunc(call.Args[1:], func(arg shell.Word) bool { return strings.EqualFold(arg.Text, word) })
 	}

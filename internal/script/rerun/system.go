@@ -122,7 +122,7 @@ func (c *checker) addTest(cmd command, f file) {
 	}
 }
 
-// areAll passes over the commands that only print or test.
+// areAll skips the commands that only print or test.
 func areAll(calls []shell.Call, holds func(shell.Call) bool) bool {
 	return !slices.ContainsFunc(calls, func(call shell.Call) bool {
 		isSilent := isOneOf(call.Args[0].Text, ": true echo printf date [ test") && len(call.Redirects) == 0
@@ -182,13 +182,13 @@ func (c *checker) remove(cmd command) {
 		}
 		c.add(cmd, removes, f)
 		if cmd.isAfterTestOf(f) {
-			c.isGoneAfterBranch()
+			c.markGoneAfterBranch()
 		}
 	}
 }
 
-// isGoneAfterBranch is for the rm in "[ -e x ] && rm x", after which x is gone either way.
-func (c *checker) isGoneAfterBranch() {
+// markGoneAfterBranch is for the rm in "[ -e x ] && rm x", after which x is gone either way.
+func (c *checker) markGoneAfterBranch() {
 	if len(c.effects) > 0 {
 		last := &c.effects[len(c.effects)-1]
 		outer, _ := path.Split(strings.TrimSuffix(last.Branch, "/"))

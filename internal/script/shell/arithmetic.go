@@ -89,7 +89,7 @@ func assignedBy(node syntax.Node) string {
 	return ""
 }
 
-const mostRounds = 1 << 30
+const maxRounds = 1 << 30
 
 var braceRange = text.Pattern(`^\{(\d{1,9})\.\.(\d{1,9})\}$`)
 
@@ -100,7 +100,7 @@ func (w *walker) rounds(loop syntax.Loop) int {
 		w.readBy("test", func() { w.substitutions(loop) })
 		return manyRounds
 	}
-	defer w.creditReads(len(w.trace.Reads), "for", "")
+	defer w.attributeReads(len(w.trace.Reads), "for", "")
 	total, known := 0, true
 	for _, item := range list.Items {
 		before := len(w.trace.Calls)
@@ -118,7 +118,7 @@ func (w *walker) rounds(loop syntax.Loop) int {
 	if !known || total < 1 {
 		return manyRounds
 	}
-	return min(total, mostRounds)
+	return min(total, maxRounds)
 }
 
 func between(first, last Word, known *bool) int {

@@ -24,7 +24,7 @@ func (w *walker) call(c *syntax.CallExpr) {
 		}
 	}
 	if len(args) > 0 {
-		w.creditReads(firstRead, cmp.Or(args[0].Base(), "?"), "")
+		w.attributeReads(firstRead, cmp.Or(args[0].Base(), "?"), "")
 	}
 	w.steps += len(args)
 	switch {
@@ -196,7 +196,7 @@ func (w *walker) declare(c *syntax.DeclClause) {
 }
 
 func (w *walker) assignment(a *syntax.Assign, export bool) {
-	defer w.creditReads(len(w.trace.Reads), "=", a.Name.Value)
+	defer w.attributeReads(len(w.trace.Reads), "=", a.Name.Value)
 	if a.Array != nil && w.isSymbolic() {
 		w.addArray(a.Name.Value, a.Array)
 		return

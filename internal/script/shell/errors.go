@@ -64,10 +64,10 @@ func closingBracket(source string, start int) int {
 	return -1
 }
 
-// unclosedQuote finds the one line whose quote, once closed, mends the script. Such a
+// unclosedQuote finds the one line whose quote, once closed, fixes the script. Such a
 // quote pairs with the next one, so the parser fails only some lines further on.
 func unclosedQuote(source string, failedLine int) (span text.Span, mark string) {
-	const mostTries = 8
+	const maxTries = 8
 	if len(source) >= smallScript {
 		return span, ""
 	}
@@ -79,7 +79,7 @@ func unclosedQuote(source string, failedLine int) (span text.Span, mark string) 
 			continue
 		}
 		tries++
-		if tries > mostTries {
+		if tries > maxTries {
 			return span, ""
 		}
 		lines[i] += line[at : at+1]

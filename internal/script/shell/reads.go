@@ -30,8 +30,8 @@ func (w *walker) noteName(name string, span text.Span, defaulted bool) bool {
 	return true
 }
 
-// creditReads sets By and Into on the reads from first on that have none yet.
-func (w *walker) creditReads(first int, by, into string) {
+// attributeReads sets By and Into on the reads from first on that have none yet.
+func (w *walker) attributeReads(first int, by, into string) {
 	for i := first; i < len(w.trace.Reads); i++ {
 		if read := &w.trace.Reads[i]; read.By == "" {
 			read.By, read.Into = by, into
@@ -40,7 +40,7 @@ func (w *walker) creditReads(first int, by, into string) {
 }
 
 func (w *walker) readBy(by string, f func()) {
-	defer w.creditReads(len(w.trace.Reads), by, "")
+	defer w.attributeReads(len(w.trace.Reads), by, "")
 	f()
 }
 

@@ -64,7 +64,7 @@ func newWalker(opts Options) *walker {
 
 func (w *walker) topLevel(stmts []*syntax.Stmt) {
 	for _, stmt := range stmts {
-		w.survey(stmt)
+		w.scan(stmt)
 		if w.tooDeep {
 			w.trace.Complete = false
 			return
@@ -75,8 +75,8 @@ func (w *walker) topLevel(stmts []*syntax.Stmt) {
 	}
 }
 
-// survey notes quoted lines, and measures depth before anything recurses freely.
-func (w *walker) survey(stmt *syntax.Stmt) {
+// scan notes quoted lines, and measures depth before anything recurses freely.
+func (w *walker) scan(stmt *syntax.Stmt) {
 	depth := 0
 	markLines := func(first, last uint) {
 		for line := first; line <= last; line++ {
@@ -285,7 +285,7 @@ func (w *walker) loop(whole syntax.Node, rounds int, endless bool, body func()) 
 		if rounds == manyRounds || c.Rounds == manyRounds {
 			c.Rounds = manyRounds
 		} else {
-			c.Rounds = min(max(c.Rounds, 1)*rounds, mostRounds)
+			c.Rounds = min(max(c.Rounds, 1)*rounds, maxRounds)
 		}
 	}, func() {
 		w.vars.eitherOf(func() { w.inBranch(body) })

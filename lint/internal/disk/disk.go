@@ -20,37 +20,37 @@ import (
 
 // The budget of one script.
 const (
-	patience    = 300 * time.Millisecond
-	mostLooks   = 2000
-	largestRead = 1 << 20
+	timeout     = 300 * time.Millisecond
+	maxLookups  = 2000
+	maxReadSize = 1 << 20
 )
 
 // Disk is the file system as one check of one script sees it.
 type Disk struct {
-	spent time.Duration
-	looks int
+	spent   time.Duration
+	lookups int
 	// timedOut and tooLarge say that an answer was "unknown" because of a limit.
 	timedOut, tooLarge bool
 }
 
 // Limits describes each part of the budget that ran out.
 func (d *Disk) Limits() (limits []string) {
-	if d.looks > mostLooks {
-		limits = append(limits, fmt.Sprintf("only the first %d files were looked at", mostLooks))
+	if d.lookups > maxLookups {
+		limits = append(limits, fmt.Sprintf("only the first %d files were looked at", maxLookups))
 	}
 	if d.timedOut {
-		limits = append(limits, fmt.Sprintf("the disk took over %s, so some files were not looked at", patience))
+		limits = append(limits, fmt.Sprintf("the disk took over %s, so some files were not looked at", timeout))
 	}
 	if d.tooLarge {
-		limits = append(limits, fmt.Sprintf("a file of over %d MiB was not read", largestRead>>20))
+		limits = append(limits, fmt.Sprintf("a file of over %d MiB was not read", maxReadSize>>20))
 	}
 	return limits
 }
 
-func within[T any](d *Disk, look func() T) (result T) {
-	d.looks++
-	d.timedOut = d.timedOut || d.spent >= patience
-	if d.looks > mostLooks || d.timedOut {
+func withTimeout[T any](d *Disk, look func() T) (result T) {
+	d.lookups++
+	d.timedOut = d.timedOut || d.spent >= timeout
+	if d.lookups > maxLookups || d.timedOut {
 		return result
 	}
 	done := make(chan T, 1)
@@ -58,7 +58,7 @@ func within[T any](d *Disk, look func() T) (result T) {
 	go func() { done <- look() }()
 	select {
 	case result = <-done:
-	case <-time.After(patience - d.spent):
+	case <-time.After(timeout - d.spent):
 		d.timedOut = true
 	}
 	d.spent += time.Since(begun)
@@ -77,7 +77,7 @@ const (
 	Special
 	Missing
 	// Forbidden is a path behind a folder that the user may not enter.
-	Closed
+	Forbidden
 )
 
 // Entry describes a path.
@@ -88,11 +88,11 @@ type Entry struct {
 	Unreadable, Unwritable, Unusable bool
 }
 
-// Look examines an absolute path. Unusable is a file that may not be run, or a
+// Stat examines an absolute path. Unusable is a file that may not be run, or a
 // folder that may not be entered.
-func (d *Disk) Look(name string) Entry { return within(d, func() Entry { return look(name) }) }
+func (d *Disk) Stat(name string) Entry { return withTimeout(d, func() Entry { return stat(name) }) }
 
-func look(name string) Entry {
+func stat(name string) Entry {
 	info, err := os.Stat(name)
 	switch {
 	case err == nil:
@@ -108,11 +108,11 @@ func look(name string) Entry {
 	case name == "/" || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EACCES) && !errors.Is(err, syscall.ENOTDIR):
 		return Entry{}
 	}
-	parent := look(path.Dir(name))
+	parent := stat(path.Dir(name))
 	switch {
 	case parent.State == Folder && parent.Unusable:
-		return Entry{State: Closed, At: parent.At}
-	case parent.State == Unknown || parent.State == Missing || parent.State == Closed:
+		return Entry{State: Forbidden, At: parent.At}
+	case parent.State == Unknown || parent.State == Missing || parent.State == Forbidden:
 		return parent
 	}
 	// A link that leads nowhere here may lead somewhere on a compute node.
@@ -128,7 +128,7 @@ func (d *Disk) Read(name string) (content string, ok bool) {
 		content      string
 		ok, tooLarge bool
 	}
-	read := within(d, func() result {
+	read := withTimeout(d, func() result {
 		info, err := os.Stat(name)
 		if err != nil || !info.Mode().IsRegular() {
 			return result{}
@@ -138,10 +138,10 @@ func (d *Disk) Read(name string) (content string, ok bool) {
 			return result{}
 		}
 		defer file.Close()
-		if info.Size() > largestRead {
+		if info.Size() > maxReadSize {
 			return result{tooLarge: isText(file)}
 		}
-		content, err := text.ReadAll(file, largestRead)
+		content, err := text.ReadAll(file, maxReadSize)
 		if err != nil {
 			return result{}
 		}
@@ -160,7 +160,7 @@ func isText(file io.Reader) bool {
 
 // List returns the names in a folder. It is not ok only if the answer is unknown.
 func (d *Disk) List(folder string) (names []string, ok bool) {
-	names = within(d, func() []string {
+	names = withTimeout(d, func() []string {
 		entries, err := os.ReadDir(folder)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return nil
@@ -176,7 +176,7 @@ func (d *Disk) List(folder string) (names []string, ok bool) {
 
 // NotOnPath reports whether a command is surely in no folder of a PATH.
 func (d *Disk) NotOnPath(command, folders string) bool {
-	return folders != "" && within(d, func() bool {
+	return folders != "" && withTimeout(d, func() bool {
 		for folder := range strings.SplitSeq(folders, ":") {
 			if _, err := os.Stat(path.Join(folder, command)); err == nil {
 				return false

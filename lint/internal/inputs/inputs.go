@@ -23,8 +23,8 @@ type Settings struct {
 	MemInWords bool
 	// ManyNodes says that the program starts workers on other nodes.
 	ManyNodes bool
-	// MostThreads is the most that the program can keep busy.
-	MostThreads int
+	// MaxThreads is the most that the program can keep busy.
+	MaxThreads int
 	// Unsure says that a count is given in a way that we cannot read.
 	Unsure bool
 }
@@ -165,7 +165,7 @@ func vina(content string) (s Settings) {
 			s.Cores = number(value)
 			s.CoresBy = "cpu = " + value
 		case "exhaustiveness":
-			s.MostThreads = number(value)
+			s.MaxThreads = number(value)
 		}
 	}
 	return s

@@ -8,8 +8,8 @@ import (
 	"unicode"
 )
 
-// LongestCode bounds the code that is read, to keep the submit wrapper fast.
-const LongestCode = 128 << 10
+// MaxCodeSize bounds the code that is read, to keep the submit wrapper fast.
+const MaxCodeSize = 128 << 10
 
 const (
 	// hints are parts of words, as in use_threads and read_parquet.
@@ -88,14 +88,14 @@ func R(code string) bool {
 }
 
 // isPlain reports whether there is code, and each line of it passes a check and has none of the given words.
-func isPlain(code, tellingWords string, check func(line string) bool) bool {
+func isPlain(code, parallelWords string, check func(line string) bool) bool {
 	// A NUL is a sign of UTF-16 or of compiled code, in which no word would be seen.
-	if len(code) > LongestCode || strings.Contains(code, "\x00") {
+	if len(code) > MaxCodeSize || strings.Contains(code, "\x00") {
 		return false
 	}
-	telling := map[string]bool{}
-	for word := range strings.FieldsSeq(tellingWords) {
-		telling[word] = true
+	isParallelWord := map[string]bool{}
+	for word := range strings.FieldsSeq(parallelWords) {
+		isParallelWord[word] = true
 	}
 	parts := strings.Fields(hints)
 	hasCode := false
@@ -106,7 +106,7 @@ func isPlain(code, tellingWords string, check func(line string) bool) bool {
 		}
 		lower := strings.ToLower(line)
 		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) }) ||
-			slices.ContainsFunc(wordsOf(line), func(word string) bool { return telling[word] }) || !check(line) {
+			slices.ContainsFunc(wordsOf(line), func(word string) bool { return isParallelWord[word] }) || !check(line) {
 			return false
 		}
 		hasCode = true

@@ -47,7 +47,7 @@ func TestOneUnsureLineAnywhereIsEnough(t *testing.T) {
 }
 
 func TestWhatIsNotReadIsUnsure(t *testing.T) {
-	for _, code := range []string{"", "# only a remark\n", "p\x00r\x00i\x00n\x00t\x00", strings.Repeat("print(1)\n", LongestCode)} {
+	for _, code := range []string{"", "# only a remark\n", "p\x00r\x00i\x00n\x00t\x00", strings.Repeat("print(1)\n", MaxCodeSize)} {
 		assert.False(t, Python(code) || R(code), "%.20q", code)
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// absorbImitations looks for records that are only lines of the first queued job's name.
+// mergeFakeRecords looks for records that are only lines of the first queued job's name.
 // sacct prints a job's steps right after it, so what stands between the two is its name.
-func (a *assembler) absorbImitations() {
+func (a *assembler) mergeFakeRecords() {
 	first := a.queue[0]
 	if first.isStep || a.cells != nil {
 		return
@@ -54,7 +54,7 @@ func (a *assembler) idOfBrokenRow(first row) string {
 // and nothing else explains that. Otherwise it returns 0.
 func (a *assembler) endOfName(id string) int {
 	var others []string
-	for i := 1; i < min(len(a.queue), maxImitatedRows); i++ {
+	for i := 1; i < min(len(a.queue), maxFakeRows); i++ {
 		r := a.queue[i]
 		switch {
 		case r.cause != nil && a.queue[0].cause == nil && a.isDamagedRowOf(id, r):

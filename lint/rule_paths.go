@@ -23,11 +23,11 @@ type neededFile struct {
 }
 
 // neededFiles leaves out whatever the script only tries, or may make first.
-func (s *subject) neededFiles() []neededFile {
+func (s *analysis) neededFiles() []neededFile {
 	return s.fileNeeds.get(func() (needed []neededFile) {
 		runs := map[int]script.Run{}
 		otherFiles := s.Has("clusters") || s.runsInContainer()
-		for _, run := range s.Runs[:min(len(s.Runs), mostFollowed)] {
+		for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
 			runs[run.Call] = run
 		}
 		for i, call := range s.Trace.Calls[:len(s.history().dirs)] {
@@ -53,14 +53,14 @@ func (s *subject) neededFiles() []neededFile {
 }
 
 // runsInContainer knows the options of plug-ins too, which are not among s.Options.
-func (s *subject) runsInContainer() bool {
+func (s *analysis) runsInContainer() bool {
 	return slices.ContainsFunc(s.Lines[:cmp.Or(s.FirstCommand, len(s.Lines))], func(line string) bool {
 		return strings.HasPrefix(line, "#SBATCH") && containsAny(line, "--container", "--environment", "--uenv")
 	})
 }
 
 // isSourcedFromFolder is false for a bare name that bash may find on PATH, where it looks first.
-func (s *subject) isSourcedFromFolder(name string, call int) bool {
+func (s *analysis) isSourcedFromFolder(name string, call int) bool {
 	if strings.Contains(name, "/") || !strings.Contains(name, ".") {
 		return strings.Contains(name, "/")
 	}
@@ -69,19 +69,19 @@ func (s *subject) isSourcedFromFolder(name string, call int) bool {
 		return false
 	}
 	return !slices.ContainsFunc(filepath.SplitList(s.env["PATH"]), func(folder string) bool {
-		return path.IsAbs(folder) && s.disk.Look(path.Join(folder, name)).State == disk.File
+		return path.IsAbs(folder) && s.disk.Stat(path.Join(folder, name)).State == disk.File
 	})
 }
 
-func (s *subject) lookFor(u use, call int) (neededFile, bool) {
+func (s *analysis) lookFor(u use, call int) (neededFile, bool) {
 	file := neededFile{use: u, path: s.pathOf(u.word.Text, call)}
 	if file.path == "" || strings.HasPrefix(file.path, "/dev/") {
 		return file, false
 	}
-	file.entry = s.disk.Look(file.path)
+	file.entry = s.disk.Stat(file.path)
 	if u.need == writing && file.entry.State == disk.Missing {
 		file.path = path.Dir(file.path)
-		file.entry = s.disk.Look(file.path)
+		file.entry = s.disk.Stat(file.path)
 	}
 	if file.entry.State == disk.Missing {
 		// Programs do write lists of commands, but rarely other code.
@@ -89,7 +89,7 @@ func (s *subject) lookFor(u use, call int) (neededFile, bool) {
 		madeByWork := mayBeMade && s.history().firstWork < call
 		return file, !madeByWork && !s.isTouched(file.entry.At, call) && !s.isNodeOnly(file.entry.At)
 	}
-	return file, !s.Mentions("chmod") && !s.touches(file.path, call) || file.entry.State == disk.Closed
+	return file, !s.Mentions("chmod") && !s.touches(file.path, call) || file.entry.State == disk.Forbidden
 }
 
 func (f neededFile) missing(what string) Finding {
@@ -99,7 +99,7 @@ func (f neededFile) missing(what string) Finding {
 	}
 	// A whole file system that is not here may be mounted on compute nodes.
 	severity := errorIf(path.Dir(f.entry.At) != "/")
-	return found(severity, f.word.Span, message, "check the path, and the folder that you submit from")
+	return newFinding(severity, f.word.Span, message, "check the path, and the folder that you submit from")
 }
 
 var missingProgram = rule{
@@ -111,11 +111,11 @@ var missingProgram = rule{
 	check: checkPrograms,
 }
 
-// elsewhere lists commands that are built into shells, or that only compute nodes may have.
-var elsewhere = strings.Fields(`source . eval exec command builtin local declare typeset export time caller enable help history
+// notOnLoginPath lists commands that are built into shells, or that only compute nodes may have.
+var notOnLoginPath = strings.Fields(`source . eval exec command builtin local declare typeset export time caller enable help history
 	fg bg times suspend compgen complete dirs bind fc unalias print setopt spack srun aprun sbcast nvidia-smi apptainer singularity`)
 
-func checkPrograms(s *subject) (findings []Finding) {
+func checkPrograms(s *analysis) (findings []Finding) {
 	for _, file := range s.neededFiles() {
 		if file.need == running && file.entry.State == disk.Missing {
 			findings = append(findings, file.missing("the program"))
@@ -138,17 +138,17 @@ func checkPrograms(s *subject) (findings []Finding) {
 			fix = "write ./" + name
 		}
 		message := fmt.Sprintf("%s is not on your PATH, and nothing before it loads it", text.Clip(name, 60))
-		findings = append(findings, found(Warning, run.Program.Span, message, fix))
+		findings = append(findings, newFinding(Warning, run.Program.Span, message, fix))
 	}
 	return findings
 }
 
 // needsPathLookup reports whether a run is sure to need a program from the submitter's PATH,
 // and no other rule explains the command.
-func (s *subject) needsPathLookup(run script.Run) bool {
+func (s *analysis) needsPathLookup(run script.Run) bool {
 	name := run.Program.Text
 	isBareName := run.Program.Known() && run.Name != "" && !strings.Contains(name, "/")
-	if !isBareName || run.Conditional || run.Enclosed || slices.Contains(elsewhere, name) {
+	if !isBareName || run.Conditional || run.Enclosed || slices.Contains(notOnLoginPath, name) {
 		return false
 	}
 	isLoopChore := run.Endless && run.App.Names == nil && run.Threads.N == 1
@@ -156,7 +156,7 @@ func (s *subject) needsPathLookup(run script.Run) bool {
 	if isLoopChore || isFunction || s.isStrayOption(run.Program) {
 		return false
 	}
-	return !slices.ContainsFunc(s.slips(), func(f Finding) bool { return f.span == run.Program.Span })
+	return !slices.ContainsFunc(s.shellTypos(), func(f Finding) bool { return f.span == run.Program.Span })
 }
 
 var missingFile = rule{
@@ -165,7 +165,7 @@ var missingFile = rule{
 		earlier job may create, and paths that may exist only on compute nodes, are not reported.`,
 	bad:  "./run < inptu.txt",
 	good: "./run < input.txt",
-	check: func(s *subject) (findings []Finding) {
+	check: func(s *analysis) (findings []Finding) {
 		for _, file := range s.neededFiles() {
 			if file.need != running && file.entry.State == disk.Missing {
 				what := map[need]string{code: "the file", reading: "the input", entering: "the folder", writing: "the output folder"}[file.need]
@@ -182,19 +182,19 @@ var permissionDenied = rule{
 		folder on the way that you may not enter, and an output that you may not write.`,
 	bad:  "./notes.sh",
 	good: "bash notes.sh",
-	check: func(s *subject) (findings []Finding) {
+	check: func(s *analysis) (findings []Finding) {
 		for _, file := range s.neededFiles() {
-			if message, fix := denial(file); message != "" {
-				findings = append(findings, found(Error, file.word.Span, message, fix))
+			if message, fix := permissionProblem(file); message != "" {
+				findings = append(findings, newFinding(Error, file.word.Span, message, fix))
 			}
 		}
 		return findings
 	},
 }
 
-func denial(f neededFile) (message, fix string) {
+func permissionProblem(f neededFile) (message, fix string) {
 	switch e := f.entry; {
-	case e.State == disk.Closed || f.need == entering && e.State == disk.Folder && e.Unusable:
+	case e.State == disk.Forbidden || f.need == entering && e.State == disk.Folder && e.Unusable:
 		return "you may not enter the folder " + e.At, "ask its owner for access, or use another path"
 	case f.need == running && e.State == disk.File && e.Unusable:
 		return f.path + " may not be run: it has no execute bit for you", "chmod +x " + text.ShellWord(f.path)
@@ -217,15 +217,15 @@ var logFolder = rule{
 	check: checkLogFolders,
 }
 
-func checkLogFolders(s *subject) (findings []Finding) {
+func checkLogFolders(s *analysis) (findings []Finding) {
 	base := s.opts.Dir
 	if s.Has("clusters") {
 		return nil
 	}
 	if chdir := s.Options["chdir"]; chdir.Name != "" {
 		base = s.StartDir()
-		if base != "" && s.disk.Look(base).State == disk.Missing && !s.Has("dependency") && !s.isNodeOnly(s.disk.Look(base).At) {
-			return []Finding{found(Error, chdir.Span, "the job cannot start in "+base+", which does not exist", "make the folder before you submit")}
+		if base != "" && s.disk.Stat(base).State == disk.Missing && !s.Has("dependency") && !s.isNodeOnly(s.disk.Stat(base).At) {
+			return []Finding{newFinding(Error, chdir.Span, "the job cannot start in "+base+", which does not exist", "make the folder before you submit")}
 		}
 	}
 	logs := []directive.Option{s.Options["output"], s.Options["error"]}
@@ -244,20 +244,20 @@ func checkLogFolders(s *subject) (findings []Finding) {
 	return findings
 }
 
-func (s *subject) checkLogFolder(folder string, o directive.Option) (Finding, bool) {
+func (s *analysis) checkLogFolder(folder string, o directive.Option) (Finding, bool) {
 	if folder == "" {
 		return Finding{}, false
 	}
-	entry := s.disk.Look(folder)
+	entry := s.disk.Stat(folder)
 	version := s.site.Limits.SlurmVersion
 	if entry.State != disk.Missing {
-		message, fix := denial(neededFile{use{shell.Word{}, writing}, folder, entry})
-		return found(Error, o.Span, "the job's log cannot be written: "+message, fix), message != ""
+		message, fix := permissionProblem(neededFile{use{shell.Word{}, writing}, folder, entry})
+		return newFinding(Error, o.Span, "the job's log cannot be written: "+message, fix), message != ""
 	}
 	if s.isSlurm() && version >= "23.02" || s.Has("dependency") || s.isNodeOnly(entry.At) {
 		return Finding{}, false
 	}
-	f := found(Error, o.Span, "the folder for the log, "+folder+", does not exist", "run mkdir -p "+text.ShellWord(folder)+" before you submit")
+	f := newFinding(Error, o.Span, "the folder for the log, "+folder+", does not exist", "run mkdir -p "+text.ShellWord(folder)+" before you submit")
 	if s.isSlurm() && version == "" {
 		f.Severity = Warning
 		f.Message += ", and Slurm before 23.02 does not make it"
@@ -272,21 +272,21 @@ var dependencyUnknown = rule{
 		deletes it.`,
 	bad:  "#SBATCH --dependency=afterok:999999\n./run",
 	good: "#SBATCH --dependency=afterok:1234\n./run",
-	check: func(s *subject) []Finding {
-		const mostAsked = 3
+	check: func(s *analysis) []Finding {
+		const maxLookups = 3
 		ids := s.Dependencies()
 		o := s.Options["dependency"]
 		if s.opts.NoSuchJob == nil || s.Has("clusters") || len(s.Problems) > 0 {
 			return nil
 		}
-		for _, id := range ids[:min(len(ids), mostAsked)] {
+		for _, id := range ids[:min(len(ids), maxLookups)] {
 			if s.opts.NoSuchJob(id) {
-				outcome := s.wording("this one will not wait for it", "this one will be deleted")
-				return []Finding{found(Error, o.Span, fmt.Sprintf("there is no job %s, so %s", text.Clip(id, 40), outcome), "check the id")}
+				outcome := s.byScheduler("this one will not wait for it", "this one will be deleted")
+				return []Finding{newFinding(Error, o.Span, fmt.Sprintf("there is no job %s, so %s", text.Clip(id, 40), outcome), "check the id")}
 			}
 		}
-		if len(ids) > mostAsked {
-			s.reachLimit("only the first %d dependencies were looked up", mostAsked)
+		if len(ids) > maxLookups {
+			s.reachLimit("only the first %d dependencies were looked up", maxLookups)
 		}
 		return nil
 	},

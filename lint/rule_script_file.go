@@ -20,14 +20,14 @@ var missingShebang = rule{
 	check: checkShebang,
 }
 
-func checkShebang(s *subject) []Finding {
+func checkShebang(s *analysis) []Finding {
 	refuses := func(cause, fix string) Finding {
-		return found(Error, s.wholeLine(1), "sbatch refuses this script: "+cause, fix)
+		return newFinding(Error, s.wholeLine(1), "sbatch refuses this script: "+cause, fix)
 	}
 	shebang := slices.IndexFunc(s.Lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#!/") })
 	switch {
 	case s.HasBOM:
-		return []Finding{found(Error, s.wholeLine(1),
+		return []Finding{newFinding(Error, s.wholeLine(1),
 			"the script starts with an invisible byte-order mark (BOM), which hides its first line from "+s.Dialect.Command(),
 			`save it as "UTF-8 without BOM", or run jobcoach lint --fix`)}
 	case s.Wrapped || !s.isSlurm() || strings.HasPrefix(s.Lines[0], "#!"):
@@ -58,7 +58,7 @@ var badInterpreter = rule{
 
 var shellPaths = []string{"/bin/bash", "/usr/bin/bash", "/usr/bin/env"}
 
-func checkInterpreter(s *subject) []Finding {
+func checkInterpreter(s *analysis) []Finding {
 	rest, ok := strings.CutPrefix(s.Lines[0], "#!")
 	words := strings.Fields(rest)
 	if !ok || s.Wrapped || len(words) == 0 {
@@ -71,7 +71,7 @@ func checkInterpreter(s *subject) []Finding {
 	at := strings.Index(s.Lines[0], program)
 	span := text.Span{Line: 1, Start: at, End: at + len(program)}
 	// Some PBS sites feed the script to a shell, which takes the line for a comment.
-	f := found(unless(!s.isSlurm(), Error), span, "the job cannot start: there is no interpreter "+text.Clip(program, 60), "write #!/bin/bash")
+	f := newFinding(noteIf(!s.isSlurm(), Error), span, "the job cannot start: there is no interpreter "+text.Clip(program, 60), "write #!/bin/bash")
 	isShell := slices.Contains([]string{"bash", "sh", "csh", "tcsh", "ksh", "zsh", "dash", "ash", "rbash", "fish", "env"}, path.Base(program))
 	standard := slices.Contains([]string{"/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin"}, path.Dir(program))
 	meant, near := text.Nearest(program, shellPaths)
@@ -83,7 +83,7 @@ func checkInterpreter(s *subject) []Finding {
 		return []Finding{f.repairedBy(span, meant)}
 	case !path.IsAbs(program) || isShell && path.Dir(program) == "/":
 		return []Finding{f}
-	case s.opts.Dir != "" && !standard && s.disk.Look(program).State == disk.Missing && !s.isNodeOnly(program):
+	case s.opts.Dir != "" && !standard && s.disk.Stat(program).State == disk.Missing && !s.isNodeOnly(program):
 		return []Finding{f}
 	}
 	return nil
@@ -95,11 +95,11 @@ var crlf = rule{
 		or else the shell takes the invisible character for part of each command. Below it is shown as ␍.`,
 	bad:  "#!/bin/bash\r\n./run\r",
 	good: "./run",
-	check: func(s *subject) []Finding {
+	check: func(s *analysis) []Finding {
 		if s.CarriageReturn.Line == 0 {
 			return nil
 		}
-		return []Finding{found(Error, s.CarriageReturn,
+		return []Finding{newFinding(Error, s.CarriageReturn,
 			"lines end in a carriage return (CRLF, as Windows saves them), so the script cannot run",
 			"run jobcoach lint --fix or dos2unix on it, and set your editor to Unix (LF) line endings")}
 	},
@@ -110,11 +110,11 @@ var nulByte = rule{
 	why:  "A NUL byte, shown below as ␀, comes from a damaged file or pasted binary data. Slurm refuses it, and shells drop it.",
 	bad:  "./run\x00",
 	good: "./run",
-	check: func(s *subject) []Finding {
+	check: func(s *analysis) []Finding {
 		if s.NUL.Line == 0 {
 			return nil
 		}
-		return []Finding{found(Error, s.NUL, "the script holds a NUL byte, which belongs in binary files",
+		return []Finding{newFinding(Error, s.NUL, "the script holds a NUL byte, which belongs in binary files",
 			"delete the byte, and keep binary data in a file of its own")}
 	},
 }
@@ -125,7 +125,7 @@ var bashSyntaxInSh = rule{
 		the text of --wrap. Where /bin/sh is bash, or is not known, this is only a note.`,
 	bad:  "#!/bin/sh\nfiles=(*.dat)\n./run \"${files[0]}\"",
 	good: "#!/bin/bash\nfiles=(*.dat)\n./run \"${files[0]}\"",
-	check: func(s *subject) []Finding {
+	check: func(s *analysis) []Finding {
 		b := s.Trace.Bashism
 		if b.What == "" || s.Interpreter != "sh" && s.Interpreter != "dash" {
 			return nil
@@ -138,7 +138,7 @@ var bashSyntaxInSh = rule{
 				return nil
 			}
 		}
-		return []Finding{found(unless(!fails, Warning), b.Span, fmt.Sprintf("%s needs bash, but %s runs this script", b.What, s.Interpreter),
+		return []Finding{newFinding(noteIf(!fails, Warning), b.Span, fmt.Sprintf("%s needs bash, but %s runs this script", b.What, s.Interpreter),
 			"put the code in a script that starts with #!/bin/bash")}
 	},
 }

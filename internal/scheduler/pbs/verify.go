@@ -17,12 +17,12 @@ import (
 // its job, or as the records of other jobs.
 
 var (
-	errImitated = errors.New("its record holds text that imitates the scheduler's own")
-	errTooMany  = errors.New("too many records are in doubt")
+	errForged  = errors.New("its record holds text that imitates the scheduler's own")
+	errTooMany = errors.New("too many records are in doubt")
 )
 
-// mostChecks is how many commands one listing may spend on records that are in doubt.
-const mostChecks = 50
+// maxChecks is how many commands one listing may spend on records that are in doubt.
+const maxChecks = 50
 
 // verifier checks the records of one listing.
 type verifier struct {
@@ -94,7 +94,7 @@ func (v *verifier) note(err error, jobs int) bool {
 }
 
 func (v *verifier) spendCheck() error {
-	if v.checks == mostChecks {
+	if v.checks == maxChecks {
 		return errTooMany
 	}
 	v.checks++
@@ -183,13 +183,13 @@ func (c *Cluster) unconfirmedRecord(ctx context.Context, id string) (block, erro
 
 // confirm asks the server to verify the owner and queue in a doubtful record.
 func (v *verifier) confirm(ctx context.Context, b block) error {
-	if !b.imitated() {
+	if !b.isForged() {
 		return nil
 	}
 	owner, _, _ := strings.Cut(b.attributes["Job_Owner"], "@")
 	queue := b.attributes["queue"]
 	if !isName(owner) || !isName(queue) {
-		return fmt.Errorf("job %s: %w", b.heading, errImitated)
+		return fmt.Errorf("job %s: %w", b.heading, errForged)
 	}
 	key := [2]string{owner, queue}
 	if v.owned[key] == nil {
@@ -203,7 +203,7 @@ func (v *verifier) confirm(ctx context.Context, b block) error {
 		v.owned[key] = among(ids)
 	}
 	if !v.owned[key](job.ShortID(b.heading)) {
-		return fmt.Errorf("job %s: %w", b.heading, errImitated)
+		return fmt.Errorf("job %s: %w", b.heading, errForged)
 	}
 	return nil
 }

@@ -2,12 +2,12 @@ package agent
 
 import "time"
 
-// readPatience bounds a read that a process or disk stuck on a dead file system can block.
-const readPatience = time.Second
+// readTimeout bounds a read that a process or disk stuck on a dead file system can block.
+const readTimeout = time.Second
 
-// within gives up on a call that takes too long. Such a call often cannot be
+// withTimeout gives up on a call that takes too long. Such a call often cannot be
 // ended at all, so no other is made under the same key until it has come back.
-func within[T any](s *Sampler, key any, patience time.Duration, call func() T) (result T) {
+func withTimeout[T any](s *Sampler, key any, timeout time.Duration, call func() T) (result T) {
 	if _, stuck := s.outstanding.LoadOrStore(key, true); stuck {
 		return result
 	}
@@ -19,7 +19,7 @@ func within[T any](s *Sampler, key any, patience time.Duration, call func() T) (
 	}()
 	select {
 	case result = <-answer:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	return result
 }

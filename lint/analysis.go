@@ -12,7 +12,7 @@ import (
 )
 
 // analysis is a script being checked, with all that rules may know of it.
-type subject struct {
+type analysis struct {
 	*script.Script
 	*directive.Submission
 	opts     Options
@@ -29,7 +29,7 @@ type subject struct {
 	fileHistory              cached[*history]
 	fileNeeds                cached[[]neededFile]
 	readNames                cached[map[string]bool]
-	shellSlips               cached[[]Finding]
+	typoFindings             cached[[]Finding]
 	otherThreads             cached[bool]
 	inputRuns                cached[[]inputRun]
 }
@@ -47,10 +47,10 @@ func (c *cached[T]) get(work func() T) T {
 	return c.value
 }
 
-func (s *subject) isSlurm() bool { return s.Dialect == directive.Slurm }
+func (s *analysis) isSlurm() bool { return s.Dialect == directive.Slurm }
 
 // byScheduler picks the text for the script's scheduler.
-func (s *subject) wording(slurm, pbs string) string {
+func (s *analysis) byScheduler(slurm, pbs string) string {
 	if s.isSlurm() {
 		return slurm
 	}
@@ -58,48 +58,48 @@ func (s *subject) wording(slurm, pbs string) string {
 }
 
 // wholeLine spans a line without its indentation.
-func (s *subject) wholeLine(number int) text.Span {
+func (s *analysis) wholeLine(number int) text.Span {
 	line := s.Line(number)
 	return text.Span{Line: number, Start: len(line) - len(strings.TrimLeft(line, " \t")), End: len(strings.TrimRight(line, " \t"))}
 }
 
 // lineStart is enough of a line to search, at a cost that does not grow with it.
-func (s *subject) lineStart(number int) string { return text.Clip(s.Line(number), 1000) }
+func (s *analysis) lineStart(number int) string { return text.Clip(s.Line(number), 1000) }
 
 // written returns a word as the script has it.
-func (s *subject) written(w shell.Word) string {
+func (s *analysis) written(w shell.Word) string {
 	line := s.Line(w.Span.Line)
 	start, end := w.Span.In(line)
 	return text.Clip(line[start:end], 60)
 }
 
 // before returns the start of a word's line, up to the word or a bound.
-func (s *subject) before(w shell.Word) string {
+func (s *analysis) before(w shell.Word) string {
 	line := s.Line(w.Span.Line)
 	start, _ := w.Span.In(line)
 	return line[:min(start, 1000)]
 }
 
 // after returns the rest of a span's line, up to a bound.
-func (s *subject) after(span text.Span) string {
+func (s *analysis) after(span text.Span) string {
 	line := s.Line(span.Line)
 	_, end := span.In(line)
 	return text.Clip(line[end:], 1000)
 }
 
-func (s *subject) isRefused(o directive.Option) bool {
+func (s *analysis) isRefused(o directive.Option) bool {
 	return slices.ContainsFunc(s.Problems, func(p directive.Problem) bool {
 		return p.Span.Line == o.Span.Line && p.Span.Start < o.Span.End && o.Span.Start < p.Span.End
 	})
 }
 
-func (s *subject) hasProblemOn(line int) bool {
+func (s *analysis) hasProblemOn(line int) bool {
 	return slices.ContainsFunc(s.Problems, func(p directive.Problem) bool { return p.Span.Line == line })
 }
 
-// isSettled reports whether the options in force are what the author meant. If
+// isAsIntended reports whether the options in force are what the author meant. If
 // a directive about the named ones went wrong, that is the one finding.
-func (s *subject) isSettled(names ...string) bool {
+func (s *analysis) isAsIntended(names ...string) bool {
 	if s.Given == 0 || s.Heterogeneous || s.Request.Cores == 0 && s.isForeign() {
 		return false
 	}
@@ -108,7 +108,7 @@ func (s *subject) isSettled(names ...string) bool {
 			continue
 		}
 		// A bad value of some other option leaves these as they are.
-		if !slices.ContainsFunc(s.bystanders(), func(o directive.Option) bool { return o.Span == p.Span }) {
+		if !slices.ContainsFunc(s.nonSizeOptions(), func(o directive.Option) bool { return o.Span == p.Span }) {
 			return false
 		}
 	}
@@ -118,7 +118,7 @@ func (s *subject) isSettled(names ...string) bool {
 }
 
 // nonSizeOptions are the options that do not affect a job's size.
-func (s *subject) bystanders() (options []directive.Option) {
+func (s *analysis) nonSizeOptions() (options []directive.Option) {
 	for _, name := range []string{"time", "walltime", "job-name", "mail-type", "dependency", "array", "partition", "account"} {
 		options = append(options, s.Options[name])
 	}
@@ -140,7 +140,7 @@ func containsAny(s string, words ...string) bool {
 
 // placement joins the values that say where a job runs. Sites' names for these
 // reveal GPUs, large memory and debugging queues.
-func (s *subject) placement() string {
+func (s *analysis) placement() string {
 	words := []string{s.Request.Queue}
 	for name, o := range s.Options {
 		if strings.HasPrefix(name, "-l ") || slices.Contains([]string{"qos", "constraint", "nodelist", "reservation", "clusters"}, name) {

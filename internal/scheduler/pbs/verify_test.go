@@ -88,7 +88,7 @@ func TestAForgerIsToldAndNobodyIsStopped(t *testing.T) {
 	w := watch(t)
 	amongOthers(w.server, "-v", forgeries["a later job"])
 	w.passes(4)
-	assert.Equal(t, []string{errImitated.Error()}, w.reasons)
+	assert.Equal(t, []string{errForged.Error()}, w.reasons)
 	assert.Empty(t, w.stops)
 }
 
@@ -104,7 +104,7 @@ func TestAForgedOwnerIsReported(t *testing.T) {
 		running, err := s.cluster("root").Running(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, []string{truth[0], truth[2]}, claims(running.Jobs), text)
-		assert.ErrorIs(t, errors.Join(running.Problems...), errImitated, text)
+		assert.ErrorIs(t, errors.Join(running.Problems...), errForged, text)
 	}
 }
 
@@ -152,7 +152,7 @@ func TestJobsLeftOutAreReported(t *testing.T) {
 	assert.ErrorContains(t, errors.Join(running.Problems...), "jobs left out")
 	require.NotEmpty(t, running.Jobs)
 	assert.Equal(t, "bob", running.Jobs[len(running.Jobs)-1].User)
-	assert.LessOrEqual(t, s.connections, mostChecks+2)
+	assert.LessOrEqual(t, s.connections, maxChecks+2)
 }
 
 func TestAForgerWhoNamesEveryJobHidesNone(t *testing.T) {

@@ -8,14 +8,14 @@ import (
 	"jobcoach/internal/job"
 )
 
-// mostSteps is above Slurm's default MaxStepCount, and bounds a Ledger's memory.
-const mostSteps = 50_000
+// maxSteps is above Slurm's default MaxStepCount, and bounds a JobBuilder's memory.
+const maxSteps = 50_000
 
 // ErrStrayStep is a step that does not follow its job.
 var ErrStrayStep = errors.New("this step does not follow its job; keep the rows in the order in which sacct prints them")
 
-// Ledger turns the rows of a saved listing into jobs, as the rows of a live one are.
-type Ledger struct {
+// JobBuilder turns the rows of a saved listing into jobs, as the rows of a live one are.
+type JobBuilder struct {
 	columns []Column
 	deliver func(job.Job)
 	open    attempt
@@ -25,13 +25,13 @@ type Ledger struct {
 	spare []record
 }
 
-// NewLedger delivers each job once its last step has been added.
-func NewLedger(columns []Column, deliver func(job.Job)) *Ledger {
-	return &Ledger{columns: columns, deliver: deliver}
+// NewJobBuilder delivers each job once its last step has been added.
+func NewJobBuilder(columns []Column, deliver func(job.Job)) *JobBuilder {
+	return &JobBuilder{columns: columns, deliver: deliver}
 }
 
 // Add takes a job's or a step's values, one for each column.
-func (l *Ledger) Add(values []string) error {
+func (l *JobBuilder) Add(values []string) error {
 	if len(l.spare) == 0 {
 		l.spare = append(l.spare, record{})
 	}
@@ -52,8 +52,8 @@ func (l *Ledger) Add(values []string) error {
 	if l.open.row == nil || !l.open.owns(row) || isBatch(row) && slices.ContainsFunc(l.open.steps, isBatch) {
 		return ErrStrayStep
 	}
-	if len(l.open.steps) == mostSteps {
-		return fmt.Errorf("the job has more steps than the limit of %d", mostSteps)
+	if len(l.open.steps) == maxSteps {
+		return fmt.Errorf("the job has more steps than the limit of %d", maxSteps)
 	}
 	l.spare = l.spare[:len(l.spare)-1]
 	l.open.steps = append(l.open.steps, row)
@@ -61,11 +61,11 @@ func (l *Ledger) Add(values []string) error {
 }
 
 // ForgetUse has the open job delivered without its use, since only some of its steps were read.
-func (l *Ledger) ForgetUse() { l.isUseUnknown = l.open.row != nil }
+func (l *JobBuilder) ForgetUse() { l.isUseUnknown = l.open.row != nil }
 
 // LacksSteps reports whether the open job has some steps, but not all. sacct gives a job
 // the sum of its steps' CPU time.
-func (l *Ledger) LacksSteps() bool {
+func (l *JobBuilder) LacksSteps() bool {
 	total := countedCPU(l.open.row)
 	missing := total.Value
 	for _, step := range l.open.steps {
@@ -100,7 +100,7 @@ func withoutUse(j job.Job) job.Job {
 }
 
 // Flush delivers the last job.
-func (l *Ledger) Flush() {
+func (l *JobBuilder) Flush() {
 	if l.open.row == nil {
 		return
 	}

@@ -11,30 +11,30 @@ import (
 	"jobcoach/internal/text"
 )
 
-var shellSlip = rule{
+var shellTypo = rule{
 	id: "shell-slip",
-	why: `Some slips pass bash -n and fail only when the line runs: spaces around the = of an assignment, a $ before the
-		name that is set, no space inside [ ], a dash or a quote from a word processor, and a remark in another language's style.`,
+	why: `Some typos pass bash -n and fail only when the line runs: spaces around the = of an assignment, a $ before the
+		name that is set, no space inside [ ], a dash or a quote from a word processor, and a comment in another language's style.`,
 	bad:   "THREADS = 8\n./run \"$THREADS\"",
 	good:  "THREADS=8\n./run \"$THREADS\"",
-	check: (*subject).slips,
+	check: (*analysis).shellTypos,
 }
 
-func (s *subject) slips() []Finding {
-	return s.shellSlips.get(func() (findings []Finding) {
+func (s *analysis) shellTypos() []Finding {
+	return s.typoFindings.get(func() (findings []Finding) {
 		// After a syntax error, or in prose, every other line would be one.
 		if !s.IsBash() || s.Trace.Error != nil || s.Interpreter == "" && s.Given == 0 {
 			return nil
 		}
 		for i, call := range s.Trace.Calls {
-			for _, find := range []func(int, shell.Call) (Finding, bool){s.slipInAssignment, s.slipInTest, s.slipInCommand, s.slipInTypography} {
-				if f, ok := find(i, call); ok && len(findings) < mostFindingsPerRule {
+			for _, find := range []func(int, shell.Call) (Finding, bool){s.typoInAssignment, s.typoInTest, s.typoInCommand, s.pastedTypography} {
+				if f, ok := find(i, call); ok && len(findings) < maxFindingsPerRule {
 					findings = append(findings, f)
 					break
 				}
 			}
 		}
-		return append(findings, s.slipsInExports()...)
+		return append(findings, s.typosInExports()...)
 	})
 }
 
@@ -45,36 +45,36 @@ var (
 	emptySetting = text.Pattern(`^\s*([A-Za-z_]\w*)=\s+$`)
 )
 
-func (s *subject) slipInAssignment(_ int, call shell.Call) (Finding, bool) {
+func (s *analysis) typoInAssignment(_ int, call shell.Call) (Finding, bool) {
 	first := call.Args[0]
 	written := s.written(first)
 	if strings.HasPrefix(written, "$") && first.Span.Line > 0 {
 		if m := setByValue().FindStringSubmatch(written); m != nil {
-			return found(Error, first.Span, fmt.Sprintf("with the $, this does not set %s: the shell takes it for a command", m[1]), "drop the $"), true
+			return newFinding(Error, first.Span, fmt.Sprintf("with the $, this does not set %s: the shell takes it for a command", m[1]), "drop the $"), true
 		}
 	}
 	looksLikeAssignment := strings.HasPrefix(firstWord(call.Args[1:]), "=") && variableName().MatchString(written)
 	if looksLikeAssignment && s.isUnlisted(first) && (s.written(call.Args[1]) == "=" || s.isRead(written)) {
-		return found(Error, first.Span, fmt.Sprintf("with a space before the =, this does not set %s: the shell takes it for a command", written),
+		return newFinding(Error, first.Span, fmt.Sprintf("with a space before the =, this does not set %s: the shell takes it for a command", written),
 			"remove the spaces around the ="), true
 	}
 	// "NAME= command" does run a command with the variable empty.
 	if before := s.before(first); len(call.Args) == 1 && strings.Contains(before, "= ") && s.isUnlisted(first) && !strings.HasPrefix(written, "./") {
 		if m := emptySetting().FindStringSubmatch(before); m != nil && s.isRead(m[1]) && !oftenEmptied().MatchString(m[1]) {
-			return found(Error, first.Span, fmt.Sprintf("with a space after the =, this does not set %s: the shell takes its value for a command", m[1]),
+			return newFinding(Error, first.Span, fmt.Sprintf("with a space after the =, this does not set %s: the shell takes its value for a command", m[1]),
 				"remove the space after the ="), true
 		}
 	}
 	return Finding{}, false
 }
 
-func (s *subject) isUnlisted(program shell.Word) bool {
+func (s *analysis) isUnlisted(program shell.Word) bool {
 	name, app := apps.With(s.site.Additions.Applications).Find(program.Base(), "")
 	return name == "" || app.Names == nil
 }
 
 // isRead reports whether the script is seen to read a variable.
-func (s *subject) isRead(variable string) bool {
+func (s *analysis) isRead(variable string) bool {
 	return s.readNames.get(func() map[string]bool {
 		names := map[string]bool{}
 		for _, read := range s.Trace.Reads {
@@ -89,20 +89,20 @@ func (s *subject) isRead(variable string) bool {
 	})[variable]
 }
 
-func (s *subject) slipsInExports() (findings []Finding) {
-	for _, word := range s.Trace.Declared[:min(len(s.Trace.Declared), mostFollowed)] {
+func (s *analysis) typosInExports() (findings []Finding) {
+	for _, word := range s.Trace.Declared[:min(len(s.Trace.Declared), maxCallsChecked)] {
 		written := s.written(word)
 		name, _, _ := strings.Cut(word.Text, "=")
 		m := setByValue().FindStringSubmatch(written)
 		switch {
 		case variableName().MatchString(strings.TrimSuffix(name, "+")), len(findings) > 0 && findings[len(findings)-1].span.Line == word.Span.Line:
 		case m != nil && (word.Outside && m[1] == strings.ToUpper(m[1]) || !strings.Contains(name, shell.Unknown)):
-			findings = append(findings, found(Error, word.Span, fmt.Sprintf("with the $, this does not set %s", m[1]), "drop the $"))
+			findings = append(findings, newFinding(Error, word.Span, fmt.Sprintf("with the $, this does not set %s", m[1]), "drop the $"))
 		case strings.HasSuffix(word.Variable, "PATH") && strings.Trim(written, `"${}`) == word.Variable:
 			// Such a variable is usually exported already.
-			findings = append(findings, found(Warning, word.Span, fmt.Sprintf("this fails, since it takes the value of %s for a name", word.Variable), "drop the $"))
+			findings = append(findings, newFinding(Warning, word.Span, fmt.Sprintf("this fails, since it takes the value of %s for a name", word.Variable), "drop the $"))
 		case strings.HasPrefix(written, "=") || word.Variable == "" && strings.IndexAny(name, "/0123456789") == 0:
-			findings = append(findings, found(Error, word.Span, fmt.Sprintf("this fails, since %s is no name of a variable", written),
+			findings = append(findings, newFinding(Error, word.Span, fmt.Sprintf("this fails, since %s is no name of a variable", written),
 				"write NAME=value without spaces, and quote a value that has some"))
 		}
 	}
@@ -111,35 +111,35 @@ func (s *subject) slipsInExports() (findings []Finding) {
 
 var joinedTests = text.Pattern(`^[^][]*\s(&&|\|\|)\s[^][]*\s\]`)
 
-func (s *subject) slipInTest(_ int, call shell.Call) (Finding, bool) {
+func (s *analysis) typoInTest(_ int, call shell.Call) (Finding, bool) {
 	first := call.Args[0]
 	last := call.Args[len(call.Args)-1]
 	const fix = "put a space after [ and before ]"
 	isUnclosed := first.Text == "[" && last.Text != "]"
 	switch written := s.written(first); {
 	case isUnclosed && joinedTests().MatchString(s.after(last.Span)):
-		return found(Error, last.Span, "this test fails whatever is true, since && and || end it before its ]", "give each test its own [ ], or use [[ ]]"), true
+		return newFinding(Error, last.Span, "this test fails whatever is true, since && and || end it before its ]", "give each test its own [ ], or use [[ ]]"), true
 	case isUnclosed && len(call.Args) > 1 && (last.Known() || strings.HasSuffix(s.written(last), "]")):
-		return found(Error, last.Span, "this test fails whatever is true, since it has no ] of its own", fix), true
+		return newFinding(Error, last.Span, "this test fails whatever is true, since it has no ] of its own", fix), true
 	case strings.HasPrefix(written, "[") && written != "[" && strings.HasSuffix(s.written(last), "]"):
-		return found(Error, first.Span, fmt.Sprintf("this is no test: the shell looks for a command named %s", written), fix), true
+		return newFinding(Error, first.Span, fmt.Sprintf("this is no test: the shell looks for a command named %s", written), fix), true
 	}
 	return Finding{}, false
 }
 
 var gluedCommand = text.Pattern(`^(echo|cd|mkdir)(?:["'$]|\.\.)`)
 
-func (s *subject) slipInCommand(i int, call shell.Call) (Finding, bool) {
+func (s *analysis) typoInCommand(i int, call shell.Call) (Finding, bool) {
 	first := call.Args[0]
 	written := s.written(first)
 	second := firstWord(call.Args[1:])
 	notFound := func(severity Severity, fix string) (Finding, bool) {
-		return found(severity, first.Span, fmt.Sprintf("the shell takes %s for a command, which fails", written), fix), true
+		return newFinding(severity, first.Span, fmt.Sprintf("the shell takes %s for a command, which fails", written), fix), true
 	}
 	switch {
 	case strings.HasPrefix(written, "'''") || strings.HasPrefix(written, `"""`):
 		// It does keep the lines from running, so it harms only the exit status.
-		return found(unless(i < len(s.Trace.Calls)-1 && !s.Mentions("set -e"), Warning), first.Span,
+		return newFinding(noteIf(i < len(s.Trace.Calls)-1 && !s.Mentions("set -e"), Warning), first.Span,
 			"three quotes start no comment: the shell fails to run this text as a command, and can end the job as failed", "start each line with #"), true
 	case slices.Contains([]string{"//", "///", "/*", "%", "%%"}, written):
 		return notFound(Warning, "start a comment with #")
@@ -170,7 +170,7 @@ func firstWord(args []shell.Word) string {
 
 var pastedOption = text.Pattern(`^-?[–—−]-?[A-Za-z]`)
 
-func (s *subject) slipInTypography(_ int, call shell.Call) (Finding, bool) {
+func (s *analysis) pastedTypography(_ int, call shell.Call) (Finding, bool) {
 	if slices.Contains([]string{"echo", "printf", ":"}, command(call)) {
 		return Finding{}, false
 	}
@@ -180,9 +180,9 @@ func (s *subject) slipInTypography(_ int, call shell.Call) (Finding, bool) {
 		}
 		switch written := s.written(arg); {
 		case pastedOption().MatchString(written):
-			return found(Error, arg.Span, "this starts with a typographic dash, so it is not read as an option", "type the dash again, as - or --"), true
+			return newFinding(Error, arg.Span, "this starts with a typographic dash, so it is not read as an option", "type the dash again, as - or --"), true
 		case strings.HasPrefix(written, "“") || strings.HasPrefix(written, "‘") || strings.HasPrefix(written, "”"):
-			return found(Warning, arg.Span, "a typographic quote does not quote, and becomes part of the argument", `type it again, as " or '`), true
+			return newFinding(Warning, arg.Span, "a typographic quote does not quote, and becomes part of the argument", `type it again, as " or '`), true
 		}
 	}
 	return Finding{}, false
