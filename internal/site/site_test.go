@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/config/yamlfile"
+	"jobcoach/internal/job"
 )
 
 func TestWidth(t *testing.T) {
@@ -51,5 +52,48 @@ func TestPolicyMistakesAreNamed(t *testing.T) {
 		"development: {max_time: 1h}": "give reservation", "bonus: {qos: bonus}": "give max_time", "bonus: {maxtime: 1h}": "did you mean max_time?",
 	} {
 		assert.ErrorContains(t, yamlfile.Parse("site.yaml", source, &Site{}), want)
+	}
+}
+
+func TestLimitsAreWrittenAsASiteFile(t *testing.T) {
+	limits := Limits{
+		Scheduler: "slurm", SlurmVersion: "23.10",
+		Queues: map[string]Queue{
+			"gpu":  {Default: true, MaxTime: 24 * time.Hour, MaxMem: job.GiB, Nodes: []Node{{Cores: 8}, {Cores: 32, Mem: job.GiB, GPUs: 2, GPUTypes: []string{"a100", "2080"}}}},
+			"open": {},
+		},
+		QOS: map[string]QOS{"free": {MaxTime: 90 * time.Minute, RunningCoreHours: 2e6, UsageFactor: new(0.0)}},
+	}
+	assert.Equal(t, `scheduler: slurm
+slurm_version: "23.10"
+queues:
+  gpu:
+    default: true
+    max_time: 24h
+    max_mem: 1024M
+    nodes:
+      - {cores: 8, mem: 0M}
+      - {cores: 32, mem: 1024M, gpus: 2, gpu_types: [a100, "2080"]}
+  open: {}
+qos:
+  free:
+    max_time: 1h30m
+    running_core_hours: 2000000
+    usage_factor: 0
+`, limits.YAML())
+	assert.Equal(t, "# The scheduler sets no limits.\n", Limits{Queues: map[string]Queue{}}.YAML())
+}
+
+func TestOddNamesSurviveASiteFile(t *testing.T) {
+	for _, name := range []string{"no", "null", "~", "007", "1e3", "12:30", "a:b", "a: b", "a #b", "-", "- x", "*x", "&x", "[x]", "{x}", "a,b", "it's", `"x"`, "é"} {
+		limits := Limits{
+			Queues:   map[string]Queue{name: {QOS: name, Nodes: []Node{{Cores: 1, GPUs: 1, GPUTypes: []string{name}}}}},
+			QOS:      map[string]QOS{name: {}},
+			Accounts: map[string]Account{name: {Parent: name}},
+		}
+		var read Site
+		if assert.NoError(t, yamlfile.Parse("site.yaml", limits.YAML(), &read), name) {
+			assert.Equal(t, limits, read.Limits, name)
+		}
 	}
 }

@@ -1,75 +1,45 @@
 package site
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/goccy/go-yaml"
 
 	"jobcoach/internal/job"
 )
 
 // YAML writes the limits as a site file.
 func (l Limits) YAML() string {
-	var b strings.Builder
-	line := func(indent, key string, value any, shown bool) {
-		if shown {
-			fmt.Fprintf(&b, "%s%s:%v\n", indent, key, value)
-		}
+	out, err := yaml.MarshalWithOptions(l, yaml.OmitEmpty(), yaml.IndentSequence(true),
+		yaml.CustomMarshaler(marshalDuration), yaml.CustomMarshaler(marshalBytes), yaml.CustomMarshaler(marshalFloat), yaml.CustomMarshaler(marshalNode))
+	if err != nil {
+		panic(err) // Limits holds only types that can be encoded.
 	}
-	number := func(indent, key string, n int) { line(indent, key, fmt.Sprint(" ", n), n > 0) }
-	word := func(key, value string) { line("    ", key, fmt.Sprintf(" %q", value), value != "") }
-	fraction := func(key string, n float64, shown bool) {
-		line("    ", key, " "+strconv.FormatFloat(n, 'f', -1, 64), shown)
+	if strings.TrimSpace(string(out)) == "{}" {
+		return "# The scheduler sets no limits.\n"
 	}
-	length := func(d time.Duration) string {
-		return " " + strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
+	return string(out)
+}
+
+// marshalDuration writes 4h, where String gives 4h0m0s.
+func marshalDuration(d time.Duration) ([]byte, error) {
+	short := strings.Replace(d.String(), "m0s", "m", 1)
+	return []byte(strings.Replace(short, "h0m", "h", 1)), nil
+}
+
+func marshalBytes(size job.Bytes) ([]byte, error) { return fmt.Appendf(nil, "%dM", size/job.MiB), nil }
+
+// marshalFloat avoids an exponent, with which not every YAML reader sees a number.
+func marshalFloat(n float64) ([]byte, error) { return strconv.AppendFloat(nil, n, 'f', -1, 64), nil }
+
+// marshalNode writes each kind of node on one line.
+func marshalNode(n Node) ([]byte, error) {
+	fields := yaml.MapSlice{{Key: "cores", Value: n.Cores}, {Key: "mem", Value: n.Mem}}
+	if n.GPUs > 0 {
+		fields = append(fields, yaml.MapItem{Key: "gpus", Value: n.GPUs}, yaml.MapItem{Key: "gpu_types", Value: n.GPUTypes})
 	}
-	line("", "scheduler", " "+l.Scheduler, l.Scheduler != "")
-	line("", "slurm_version", fmt.Sprintf(" %q", l.SlurmVersion), l.SlurmVersion != "")
-	line("", "routes_jobs", " true", l.RoutesJobs)
-	line("", "queues", "", len(l.Queues) > 0)
-	for _, name := range slices.Sorted(maps.Keys(l.Queues)) {
-		q := l.Queues[name]
-		line("  ", fmt.Sprintf("%q", name), "", true)
-		line("    ", "default", " true", q.Default)
-		line("    ", "max_time", length(q.MaxTime), q.MaxTime > 0)
-		number("    ", "max_nodes", q.MaxNodes)
-		number("    ", "max_cores", q.MaxCores)
-		line("    ", "max_mem", fmt.Sprintf(" %dM", q.MaxMem/job.MiB), q.MaxMem > 0)
-		number("    ", "node_count", q.NodeCount)
-		word("qos", q.QOS)
-		line("    ", "nodes", "", len(q.Nodes) > 0)
-		for _, n := range q.Nodes {
-			gpus := ""
-			if n.GPUs > 0 {
-				gpus = fmt.Sprintf(", gpus: %d, gpu_types: %s", n.GPUs, strings.ReplaceAll(fmt.Sprintf("%q", n.GPUTypes), `" "`, `", "`))
-			}
-			fmt.Fprintf(&b, "      - {cores: %d, mem: %dM%s}\n", n.Cores, n.Mem/job.MiB, gpus)
-		}
-	}
-	line("", "qos", "", len(l.QOS) > 0)
-	for _, name := range slices.Sorted(maps.Keys(l.QOS)) {
-		q := l.QOS[name]
-		line("  ", fmt.Sprintf("%q", name), "", true)
-		line("    ", "max_time", length(q.MaxTime), q.MaxTime > 0)
-		number("    ", "max_cores", q.MaxCores)
-		line("    ", "lifts_limits", " true", q.LiftsLimits)
-		fraction("running_core_hours", q.RunningCoreHours, q.RunningCoreHours > 0)
-		fraction("usage_factor", q.Factor(), q.UsageFactor != nil)
-		line("    ", "usage_factor_safe", " true", q.UsageFactorSafe)
-		line("    ", "overrides_queue", " true", q.OverridesQueue)
-	}
-	line("", "accounts", "", len(l.Accounts) > 0)
-	for _, name := range slices.Sorted(maps.Keys(l.Accounts)) {
-		a := l.Accounts[name]
-		line("  ", fmt.Sprintf("%q", name), "", true)
-		word("parent", a.Parent)
-		fraction("running_core_hours", a.RunningCoreHours, a.RunningCoreHours > 0)
-		word("default_qos", a.DefaultQOS)
-	}
-	return cmp.Or(b.String(), "# The scheduler sets no limits.\n")
+	return yaml.MarshalWithOptions(fields, yaml.Flow(true), yaml.CustomMarshaler(marshalBytes))
 }
