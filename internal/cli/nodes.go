@@ -46,7 +46,7 @@ func (a *app) nodesCommand() *cobra.Command {
 }
 
 func (a *app) surveyNodes(ctx context.Context, settings config.Config) (service.Nodes, error) {
-	survey, err := cluster(settings).Survey(ctx)
+	survey, err := cluster(settings).Snapshot(ctx)
 	if err != nil {
 		return service.Nodes{}, err
 	}

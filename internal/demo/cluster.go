@@ -93,29 +93,29 @@ func (c *Cluster) Detail(_ context.Context, j job.Job) (job.Detail, error) {
 	return job.Detail{Script: c.find(j.ID).script(), Scheduler: "slurm", Shape: job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: j.Cores, MemPerNode: j.Mem}}, nil
 }
 
-// Nodes returns those of Survey.
+// Nodes returns those of Snapshot.
 func (c *Cluster) Nodes(ctx context.Context) (map[string]scheduler.Node, error) {
-	survey, err := c.Survey(ctx)
-	return survey.Nodes, err
+	snapshot, err := c.Snapshot(ctx)
+	return snapshot.Nodes, err
 }
 
-// Survey adds up the running jobs.
-func (c *Cluster) Survey(ctx context.Context) (scheduler.Survey, error) {
-	survey := scheduler.Survey{Nodes: map[string]scheduler.Node{}, Queues: map[string]scheduler.Queue{}}
+// Snapshot adds up the running jobs.
+func (c *Cluster) Snapshot(ctx context.Context) (scheduler.Snapshot, error) {
+	snapshot := scheduler.Snapshot{Nodes: map[string]scheduler.Node{}, Queues: map[string]scheduler.Queue{}}
 	for i := range nodes {
-		survey.Nodes[fmt.Sprint("n", i+1)] = scheduler.Node{
+		snapshot.Nodes[fmt.Sprint("n", i+1)] = scheduler.Node{
 			Cores: 64, Mem: 256 * gib, State: "idle", Load: job.Some(0.0), CoresAllocated: job.Some(0), MemAllocated: job.Some[job.Bytes](0),
 		}
 	}
 	running, err := c.Running(ctx)
 	for _, j := range running.Jobs {
-		n := survey.Nodes[j.Node()]
+		n := snapshot.Nodes[j.Node()]
 		load, _ := j.Load()
 		n.State, n.Load.Value, n.CoresDue, n.MemUsed = "mixed", n.Load.Value+load, n.CoresDue+scheduler.CoresDue(j), n.MemUsed+j.MemPeak
 		n.CoresAllocated.Value += j.Cores
 		n.MemAllocated.Value += j.Mem
-		survey.Nodes[j.Node()] = n
-		survey.Queues[j.Queue] = scheduler.Queue{Running: survey.Queues[j.Queue].Running + 1}
+		snapshot.Nodes[j.Node()] = n
+		snapshot.Queues[j.Queue] = scheduler.Queue{Running: snapshot.Queues[j.Queue].Running + 1}
 	}
-	return survey, err
+	return snapshot, err
 }

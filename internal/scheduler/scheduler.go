@@ -51,7 +51,7 @@ type Node struct {
 	Mem   job.Bytes
 	Load  job.Maybe[float64]
 
-	// Only a Survey has the rest.
+	// Only a Snapshot has the rest.
 	State          string
 	CoresAllocated job.Maybe[int]
 	MemAllocated   job.Maybe[job.Bytes]
@@ -134,7 +134,7 @@ type Cluster interface {
 	Controller
 	History
 	Registry
-	Surveyor
+	Snapshotter
 	Waiter
 	// Examine says whether it is set up for what the settings ask.
 	Examine(ctx context.Context, needs check.Needs) []check.Finding

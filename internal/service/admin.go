@@ -64,7 +64,7 @@ func (a Admin) Nodes(ctx context.Context) (Nodes, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 3*patience)
 	defer cancel()
-	survey, err := a.Live.Survey(ctx)
+	survey, err := a.Live.Snapshot(ctx)
 	if err != nil {
 		return Nodes{}, fmt.Errorf("%w: %w", ErrScheduler, err)
 	}

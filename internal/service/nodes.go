@@ -51,7 +51,7 @@ type Nodes struct {
 }
 
 // NodesOf uses the agents' reports that are fresh.
-func NodesOf(survey scheduler.Survey, health map[string]agent.Health) Nodes {
+func NodesOf(survey scheduler.Snapshot, health map[string]agent.Health) Nodes {
 	maps.DeleteFunc(health, func(_ string, h agent.Health) bool { return time.Since(h.At) >= healthLasts })
 	all := Nodes{[]Node{}, []Queue{}}
 	for _, name := range slices.SortedFunc(maps.Keys(survey.Nodes), compareNumbered) {

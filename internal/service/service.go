@@ -36,7 +36,7 @@ func invalid(format string, args ...any) error {
 // Live is what is asked of the scheduler, with the server's rights.
 type Live interface {
 	scheduler.History
-	scheduler.Surveyor
+	scheduler.Snapshotter
 	scheduler.Waiter
 }
 

@@ -131,6 +131,6 @@ func (madeUp) Answer(context.Context, job.Job, job.Answer, string) error {
 	return errors.New("a made-up job cannot be changed")
 }
 
-func (madeUp) Survey(context.Context) (scheduler.Survey, error) {
-	return scheduler.Survey{}, errors.New("the made-up cluster has no live nodes")
+func (madeUp) Snapshot(context.Context) (scheduler.Snapshot, error) {
+	return scheduler.Snapshot{}, errors.New("the made-up cluster has no live nodes")
 }

@@ -131,7 +131,7 @@ func (c *Cluster) hostsOf(hosts map[string]host, queue string, due map[string]ti
 	byQueue := map[string][]scheduler.Host{}
 	for _, name := range slices.Sorted(maps.Keys(hosts)) {
 		h := hosts[name]
-		n := c.surveyed(hosts[name], nil)
+		n := c.nodeStatus(hosts[name], nil)
 		one := scheduler.Host{Name: name, Cores: h.Cores, Due: due[shortHost(name)]}
 		tied := ""
 		reserved := false

@@ -12,7 +12,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-var hostFields = slices.Concat(surveyNodeFields, strings.Fields("Threads features_act Gres GresUsed"))
+var hostFields = slices.Concat(snapshotNodeFields, strings.Fields("Threads features_act Gres GresUsed"))
 
 // hostsFor returns the nodes that suit a job, or none if it asks for something
 // whose supply we cannot count.
@@ -59,7 +59,7 @@ func dueTimes(ahead []record) map[string]time.Time {
 var takesJobs = text.Pattern(`^(idle|mixed|planned|reserved)-?$`)
 
 func hostOf(row record, due time.Time) scheduler.Host {
-	n := surveyedNode(row)
+	n := nodeStatus(row)
 	h := scheduler.Host{Name: row["NodeList"], Cores: n.Cores, Threads: number(row["Threads"]), Due: due}
 	if takesJobs().MatchString(row["StateLong"]) && n.CoresAllocated.Known {
 		h.FreeCores = max(n.Cores-n.CoresAllocated.Value, 0)

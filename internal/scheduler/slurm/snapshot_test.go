@@ -11,7 +11,7 @@ import (
 	"jobcoach/internal/scheduler"
 )
 
-func TestSurvey(t *testing.T) {
+func TestSnapshot(t *testing.T) {
 	outputs := map[string]proc.Output{
 		"sinfo": {Stdout: `n1|short|mixed|32|12/20/0/32|3.50|4096|1024|3072|
 n1|long|mixed|32|12/20/0/32|3.50|4096|1024|3072|
@@ -23,11 +23,11 @@ n3|long|allocated|8|8/0/0/8|N/A|4096|0|N/A|
 			RUNNING|long|10:00|16|cpu=16|n[1,3]
 			RUNNING|short|9:59|2|cpu=2|n1
 			RUNNING|short|1:00:00|2|gres/gpu=1|n1
-			PENDING|short,long|0:00|2|cpu=2|`), surveyJobFields, testDelimiter),
+			PENDING|short,long|0:00|2|cpu=2|`), snapshotJobFields, testDelimiter),
 	}
-	s, err := recorded(outputs).Survey(t.Context())
+	s, err := recorded(outputs).Snapshot(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, scheduler.Survey{
+	assert.Equal(t, scheduler.Snapshot{
 		Nodes: map[string]scheduler.Node{
 			"n1": {
 				State: "mixed", Cores: 32, CoresAllocated: job.Some(12), CoresDue: 8, Load: job.Some(3.5),
@@ -40,7 +40,7 @@ n3|long|allocated|8|8/0/0/8|N/A|4096|0|N/A|
 	}, s)
 
 	delete(outputs, "squeue")
-	s, err = recorded(outputs).Survey(t.Context())
+	s, err = recorded(outputs).Snapshot(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, s.Nodes, 3)
 	assert.Empty(t, s.Queues, "no count is not a count of 0")

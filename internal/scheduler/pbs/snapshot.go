@@ -10,11 +10,11 @@ import (
 	"jobcoach/internal/script/directive"
 )
 
-// Survey reads the nodes, the jobs and the queues, each in bulk.
-func (c *Cluster) Survey(ctx context.Context) (scheduler.Survey, error) {
+// Snapshot reads the nodes, the jobs and the queues, each in bulk.
+func (c *Cluster) Snapshot(ctx context.Context) (scheduler.Snapshot, error) {
 	hosts, err := c.hosts(ctx)
 	if err != nil {
-		return scheduler.Survey{}, err
+		return scheduler.Snapshot{}, err
 	}
 	listing, jobsErr := c.current(ctx, func(j job.Job) bool { return !isArray(j.ID) && (j.State == job.Running || j.State == job.Pending) })
 	onHost := map[string][]job.Job{}
@@ -23,9 +23,9 @@ func (c *Cluster) Survey(ctx context.Context) (scheduler.Survey, error) {
 			onHost[shortHost(name)] = append(onHost[shortHost(name)], j)
 		}
 	}
-	s := scheduler.Survey{Nodes: map[string]scheduler.Node{}, Problems: listing.Problems}
+	s := scheduler.Snapshot{Nodes: map[string]scheduler.Node{}, Problems: listing.Problems}
 	for name, h := range hosts {
-		s.Nodes[name] = c.surveyed(h, onHost[shortHost(name)])
+		s.Nodes[name] = c.nodeStatus(h, onHost[shortHost(name)])
 	}
 	var queuesErr error
 	s.Queues, queuesErr = c.queueCounts(ctx, listing.Jobs)
@@ -71,7 +71,7 @@ func namedValues(list, between, within string) map[string]string {
 	return all
 }
 
-func (c *Cluster) surveyed(h host, jobs []job.Job) scheduler.Node {
+func (c *Cluster) nodeStatus(h host, jobs []job.Job) scheduler.Node {
 	n := scheduler.Node{Cores: h.Cores, Mem: h.Mem, Load: h.load}
 	var states []string
 	for _, a := range h.vnodes {

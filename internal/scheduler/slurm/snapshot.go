@@ -10,26 +10,26 @@ import (
 )
 
 var (
-	surveyNodeFields = strings.Fields("NodeList PartitionName StateLong CPUs CPUsState CPUsLoad Memory AllocMem FreeMem")
-	surveyJobFields  = strings.Fields("State Partition TimeUsed NumCPUs tres-alloc NodeList")
+	snapshotNodeFields = strings.Fields("NodeList PartitionName StateLong CPUs CPUsState CPUsLoad Memory AllocMem FreeMem")
+	snapshotJobFields  = strings.Fields("State Partition TimeUsed NumCPUs tres-alloc NodeList")
 )
 
-// Survey makes one call for the nodes, and one for the jobs.
-func (c *Cluster) Survey(ctx context.Context) (scheduler.Survey, error) {
-	out, err := c.run(ctx, "sinfo", []string{"--all", "--Node", "--noheader", "--noconvert", "--Format=" + strings.Join(surveyNodeFields, ":|,") + ":|"})
+// Snapshot makes one call for the nodes, and one for the jobs.
+func (c *Cluster) Snapshot(ctx context.Context) (scheduler.Snapshot, error) {
+	out, err := c.run(ctx, "sinfo", []string{"--all", "--Node", "--noheader", "--noconvert", "--Format=" + strings.Join(snapshotNodeFields, ":|,") + ":|"})
 	if err != nil {
-		return scheduler.Survey{}, err
+		return scheduler.Snapshot{}, err
 	}
-	rows, problems := records("sinfo", out.Stdout, "|", surveyNodeFields)
-	s := scheduler.Survey{Nodes: map[string]scheduler.Node{}, Queues: map[string]scheduler.Queue{}, Problems: problems}
+	rows, problems := records("sinfo", out.Stdout, "|", snapshotNodeFields)
+	s := scheduler.Snapshot{Nodes: map[string]scheduler.Node{}, Queues: map[string]scheduler.Queue{}, Problems: problems}
 	for _, row := range rows {
 		// A partition without nodes has a row too.
 		s.Queues[row["PartitionName"]] = (scheduler.Queue{})
 		if number(row["CPUs"]) > 0 {
-			s.Nodes[row["NodeList"]] = surveyedNode(row)
+			s.Nodes[row["NodeList"]] = nodeStatus(row)
 		}
 	}
-	rows, problems, err = c.queue(ctx, surveyJobFields, "--array", "--states=RUNNING,PENDING")
+	rows, problems, err = c.queue(ctx, snapshotJobFields, "--array", "--states=RUNNING,PENDING")
 	s.Problems = append(s.Problems, problems...)
 	if err != nil {
 		s.Queues = nil
@@ -41,7 +41,7 @@ func (c *Cluster) Survey(ctx context.Context) (scheduler.Survey, error) {
 	return s, nil
 }
 
-func addJob(s scheduler.Survey, j job.Job) {
+func addJob(s scheduler.Snapshot, j job.Job) {
 	// A job may wait in several partitions.
 	for partition := range strings.SplitSeq(j.Queue, ",") {
 		q := s.Queues[partition]
@@ -64,7 +64,7 @@ func addJob(s scheduler.Survey, j job.Job) {
 var stateSigns = strings.NewReplacer("*", ",not_responding", "~", ",powered_off", "#", ",powering_up", "%", ",powering_down",
 	"!", ",power_down_pending", "$", ",maintenance", "@", ",reboot_pending", "^", ",rebooting", "-", ",planned", "+", ",completing")
 
-func surveyedNode(row record) scheduler.Node {
+func nodeStatus(row record) scheduler.Node {
 	n := scheduler.Node{Cores: number(row["CPUs"]), State: stateSigns.Replace(row["StateLong"])}
 	allocated, _, _ := strings.Cut(row["CPUsState"], "/")
 	n.CoresAllocated = count(allocated)

@@ -6,14 +6,14 @@ import (
 	"jobcoach/internal/job"
 )
 
-// Surveyor shows the whole cluster to an ordinary user, in a few bulk calls.
-type Surveyor interface {
-	// Survey fails only if the nodes cannot be read.
-	Survey(ctx context.Context) (Survey, error)
+// Snapshotter shows the whole cluster to an ordinary user, in a few bulk calls.
+type Snapshotter interface {
+	// Snapshot fails only if the nodes cannot be read.
+	Snapshot(ctx context.Context) (Snapshot, error)
 }
 
-// Survey is the cluster right now, and what went wrong with the rest of it.
-type Survey struct {
+// Snapshot is the cluster right now, and what went wrong with the rest of it.
+type Snapshot struct {
 	Nodes    map[string]Node
 	Queues   map[string]Queue
 	Problems []error
