@@ -38,11 +38,11 @@ type Finding struct {
 
 	span   text.Span
 	source string
-	// repairs mend the mistake, where the remedy is certain.
+	// repairs fix the mistake, where the remedy is certain.
 	repairs []directive.Repair
 }
 
-func found(severity Severity, span text.Span, message, fix string) Finding {
+func newFinding(severity Severity, span text.Span, message, fix string) Finding {
 	return Finding{Severity: severity, span: span, Message: message, Fix: fix}
 }
 
@@ -53,13 +53,13 @@ func (f Finding) repairedBy(span text.Span, with string) Finding {
 	return f
 }
 
-// repeats is true of a finding that a loop or a function gave again.
+// repeats reports whether a finding duplicates an earlier one, as in a loop or a function.
 func (f Finding) repeats(earlier Finding) bool {
 	return f.span == earlier.span && (f.span.Line > 0 || f.Message == earlier.Message)
 }
 
-// unless lowers a finding to a note where there is room for doubt.
-func unless(doubt bool, severity Severity) Severity {
+// noteIf lowers a severity to Note where there is room for doubt.
+func noteIf(doubt bool, severity Severity) Severity {
 	if doubt {
 		return Note
 	}
@@ -74,10 +74,10 @@ func errorIf(sure bool) Severity {
 	return Warning
 }
 
-func (f Finding) placedIn(s *script.Script) Finding {
-	const longest = 400
-	f.Message = text.Visible(text.Clip(f.Message, longest))
-	f.Fix = text.Visible(text.Clip(f.Fix, longest))
+func (f Finding) withPosition(s *script.Script) Finding {
+	const maxLength = 400
+	f.Message = text.Visible(text.Clip(f.Message, maxLength))
+	f.Fix = text.Visible(text.Clip(f.Fix, maxLength))
 	if f.span.Line > 0 {
 		f.source = s.Line(f.span.Line)
 		start, _ := f.span.In(f.source)
@@ -89,7 +89,7 @@ func (f Finding) placedIn(s *script.Script) Finding {
 
 // Text renders the findings for a terminal: for each its place, the source
 // line underlined, and the fix; then the limits that were reached.
-// Nothing in the script can steer the terminal.
+// Control characters in the script are escaped.
 func (r Report) Text() string {
 	var b strings.Builder
 	for _, f := range r.Findings {

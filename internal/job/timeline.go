@@ -22,7 +22,7 @@ type Point struct {
 	BusyThreads int    `json:"busy_threads,omitempty"`
 	// GPUs is the number of GPUs that were kept busy.
 	GPUs Maybe[float64] `json:"gpus_used,omitzero"`
-	// Levels keep the peaks of a point that was joined from unlike ones.
+	// Levels keep the peaks of a point that was joined from different ones.
 	Levels []Level `json:"levels,omitempty"`
 }
 
@@ -54,24 +54,24 @@ type Timeline struct {
 	Tree []Process `json:"tree,omitempty"`
 }
 
-// mostPoints bounds a timeline, however long the job runs.
-const mostPoints = 32
+// maxPoints bounds a timeline, however long the job runs.
+const maxPoints = 32
 
-// alike is the relative difference below which points are one phase.
-const alike = 0.05
+// samePhase is the relative difference below which points are one phase.
+const samePhase = 0.05
 
-// Add appends a point, unless it is a repeat. Like points are joined at once,
-// and the most alike when there are too many; the latest always stands alone.
+// Add appends a point, unless it is a repeat. Similar points are joined at once,
+// and the most similar when there are too many; the latest always stands alone.
 func (t *Timeline) Add(p Point) {
 	n := len(t.Points)
 	if n > 0 && !p.End.After(t.Points[n-1].End) {
 		return
 	}
-	if n > 1 && difference(t.Points[n-2], t.Points[n-1]) < alike {
+	if n > 1 && difference(t.Points[n-2], t.Points[n-1]) < samePhase {
 		t.join(n - 2)
 	}
 	t.Points = append(t.Points, p)
-	if len(t.Points) <= mostPoints {
+	if len(t.Points) <= maxPoints {
 		return
 	}
 	loss := func(i int) float64 {
@@ -86,7 +86,7 @@ func (t *Timeline) Add(p Point) {
 	t.join(best)
 }
 
-// difference is large across a gap, which may part two attempts, and between
+// difference is large across a gap, which may separate two attempts, and between
 // an idle GPU and any other.
 func difference(a, b Point) float64 {
 	const apart = 100
@@ -106,7 +106,10 @@ func (t *Timeline) join(i int) {
 	if a.Wanted*float64(a.Span) > b.Wanted*float64(b.Span) {
 		joined = a
 	}
-	joined.End, joined.Span, joined.Used, joined.Wanted = b.End, a.Span+b.Span, mean(a.Used, b.Used), mean(a.Wanted, b.Wanted)
+	joined.End = b.End
+	joined.Span = a.Span + b.Span
+	joined.Used = mean(a.Used, b.Used)
+	joined.Wanted = mean(a.Wanted, b.Wanted)
 	joined.Levels = fewLevels(slices.Concat(a.levels(), b.levels()))
 	joined.Mem = max(a.Mem, b.Mem)
 	joined.VMem = max(a.VMem, b.VMem)
@@ -126,7 +129,7 @@ func (p Point) levels() []Level {
 
 // fewLevels joins the closest levels, and returns none where the mean says it all.
 func fewLevels(levels []Level) []Level {
-	const most = 4
+	const maxLevels = 4
 	slices.SortFunc(levels, func(a, b Level) int { return cmp.Compare(a.Wanted, b.Wanted) })
 	step := func(i int) float64 { return (levels[i+1].Wanted - levels[i].Wanted) / max(levels[i+1].Wanted, 1) }
 	for len(levels) > 1 {
@@ -136,7 +139,7 @@ func fewLevels(levels []Level) []Level {
 				closest = i
 			}
 		}
-		if len(levels) <= most && step(closest) >= 2*alike {
+		if len(levels) <= maxLevels && step(closest) >= 2*samePhase {
 			return levels
 		}
 		a := levels[closest]

@@ -51,13 +51,13 @@ type Node struct {
 	Mem   job.Bytes
 	Load  job.Maybe[float64]
 
-	// Only a Survey has the rest.
+	// Only a Snapshot has the rest.
 	State          string
 	CoresAllocated job.Maybe[int]
 	MemAllocated   job.Maybe[job.Bytes]
 	CoresUsed      job.Maybe[float64]
 	MemUsed        job.Bytes
-	// CoresDue is how many cores its load should by now show at work.
+	// CoresDue is how many busy cores its load should show by now.
 	CoresDue float64
 }
 
@@ -102,7 +102,7 @@ type Query struct {
 	// User is "" for everyone.
 	User  string
 	Since time.Time
-	// Ended spares the controller, where only finished jobs are wanted; others may still
+	// Ended skips the query to the controller, where only finished jobs are wanted; others may still
 	// be listed. Only then does Until count, and a zero one is now.
 	Ended bool
 	Until time.Time
@@ -112,9 +112,9 @@ type Query struct {
 type History interface {
 	// Jobs returns every attempt that matches, with its use, oldest first.
 	Jobs(ctx context.Context, q Query) (Listing, error)
-	// LongestQuery is the period of everyone's jobs that is fit to ask for at once.
+	// LongestQuery is the longest period of everyone's jobs to ask for at once.
 	LongestQuery() time.Duration
-	// Answer leaves the owner's word on a running job, where the monitor will
+	// Answer records the owner's consent or refusal on a running job, where the monitor will
 	// find it. The scheduler lets only the owner and admins do so. The user who
 	// gives it comes back as the job's AnsweredBy.
 	Answer(ctx context.Context, j job.Job, answer job.Answer, by string) error
@@ -134,7 +134,7 @@ type Cluster interface {
 	Controller
 	History
 	Registry
-	Surveyor
+	Snapshotter
 	Waiter
 	// Examine says whether it is set up for what the settings ask.
 	Examine(ctx context.Context, needs check.Needs) []check.Finding

@@ -25,20 +25,20 @@ func (s *Script) Work() string {
 			continue
 		case hasCode && code.Base() != "" && code.Text != run.Program.Text:
 			name += " " + withoutNumbers(code.Base())
-		case name == "" || run.Is(apps.Interpreter) && !hasCode || hasCode && code.Base() == "":
+		case name == "", run.Is(apps.Interpreter) && !hasCode, hasCode && code.Base() == "":
 			vague = true
 		}
 		programs = append(programs, name)
 	}
 	slices.Sort(programs)
 	work := strings.TrimLeft(strings.Join(slices.Compact(programs), ", "), ", ")
-	// Where the programs do not tell, the words of the code must.
-	const longest = 100
+	// Where the programs' names are not enough, a hash of the code stands in.
+	const maxLength = 100
 	switch {
 	case vague || work == "" && len(s.Runs) > 0:
-		return strings.TrimSpace(fmt.Sprintf("%s #%.4x", text.Clip(work, longest), sha256.Sum256([]byte(withoutNumbers(s.code)))))
-	case len(work) > longest:
-		return fmt.Sprintf("%s #%.4x", text.Clip(work, longest), sha256.Sum256([]byte(work)))
+		return strings.TrimSpace(fmt.Sprintf("%s #%.4x", text.Clip(work, maxLength), sha256.Sum256([]byte(withoutNumbers(s.code)))))
+	case len(work) > maxLength:
+		return fmt.Sprintf("%s #%.4x", text.Clip(work, maxLength), sha256.Sum256([]byte(work)))
 	}
 	return work
 }

@@ -18,7 +18,7 @@ type Window struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
-// leeway is for the user to type a command, and the scheduler to come round.
+// leeway allows for the user to type a command, and for the scheduler's next cycle.
 const leeway = 5 * time.Minute
 
 // never stands for the end of a window that has none.
@@ -30,7 +30,9 @@ const (
 )
 
 func (a *adviser) explainBackfill() {
-	if !a.Backfills || len(a.Hosts) == 0 || a.Shape.Nodes == 0 || a.Job.Cores == 0 || a.Job.TimeLimit == 0 || a.Job.Reservation != "" && !a.Reservations.Known {
+	hasKnownSize := a.Shape.Nodes != 0 && a.Job.Cores != 0 && a.Job.TimeLimit != 0
+	hidesReservation := a.Job.Reservation != "" && !a.Reservations.Known
+	if !a.Backfills || len(a.Hosts) == 0 || !hasKnownSize || hidesReservation {
 		return
 	}
 	// With jobs ahead and no plan for any, the scheduler has yet to make its plans.
@@ -39,7 +41,7 @@ func (a *adviser) explainBackfill() {
 	}
 	free := a.freeHosts()
 	if len(free) == 0 {
-		a.say("Nothing that it could use is free now.")
+		a.explain("Nothing that it could use is free now.")
 		return
 	}
 	a.describeWindows(free)
@@ -48,7 +50,7 @@ func (a *adviser) explainBackfill() {
 		end = a.now.Add(a.Job.TimeLimit.Duration())
 	}
 	if a.fits(freeUntil(free, end)) {
-		a.say("That looks enough for it. It may start at the scheduler's next pass, unless a rule that cannot be seen from here holds it back.")
+		a.explain("That looks enough for it. It may start at the scheduler's next pass, unless a rule that cannot be seen from here holds it back.")
 		return
 	}
 	for i, h := range free {
@@ -62,7 +64,7 @@ func (a *adviser) explainBackfill() {
 
 // offerFewerCores cuts the time as well only if nothing else would do.
 func (a *adviser) offerFewerCores(free []scheduler.Host, end time.Time) {
-	if cores := a.mostCores(freeUntil(free, end.Add(leeway))); cores > 0 && cores < a.Job.Cores && a.Job.TimeLimit > 0 {
+	if cores := a.coresThatFit(freeUntil(free, end.Add(leeway))); cores > 0 && cores < a.Job.Cores && a.Job.TimeLimit > 0 {
 		a.offer(a.smaller(cores, 0, startsAtOnce))
 	}
 	for _, h := range free {
@@ -70,7 +72,7 @@ func (a *adviser) offerFewerCores(free []scheduler.Host, end time.Time) {
 		if len(a.advice.Remedies) > 0 || !a.isWorthOffering(limit) {
 			continue
 		}
-		if cores := a.mostCores(freeUntil(free, h.Due)); cores > 0 && cores < a.Job.Cores {
+		if cores := a.coresThatFit(freeUntil(free, h.Due)); cores > 0 && cores < a.Job.Cores {
 			a.offer(a.smaller(cores, limit, startsAtOnce))
 		}
 	}
@@ -108,7 +110,9 @@ func (a *adviser) freeHosts() (free []scheduler.Host) {
 		if at, reserved := closes[h.Name]; reserved && at.Before(h.Due) {
 			h.Due = at
 		}
-		if h.FreeCores > 0 && h.Due.After(a.now) && (!a.WholeNodes || h.FreeCores == h.Cores) && (a.Job.Reservation == "" || own[h.Name]) {
+		hasRoom := h.FreeCores > 0 && (!a.WholeNodes || h.FreeCores == h.Cores)
+		isAllowed := a.Job.Reservation == "" || own[h.Name]
+		if hasRoom && isAllowed && h.Due.After(a.now) {
 			free = append(free, h)
 		}
 	}
@@ -124,7 +128,7 @@ func freeUntil(free []scheduler.Host, end time.Time) []scheduler.Host {
 }
 
 func (a *adviser) describeWindows(free []scheduler.Host) {
-	const mostShown = 3
+	const maxShown = 3
 	var parts []string
 	cores := 0
 	for i, h := range free {
@@ -135,14 +139,15 @@ func (a *adviser) describeWindows(free []scheduler.Host) {
 		w := Window{Cores: cores}
 		part := text.Count(cores, "core") + " that no waiting job is due to get"
 		if !h.Due.Equal(never) {
-			w.Until, part = h.Due, fmt.Sprintf("%s until %s", text.Count(cores, "core"), a.when(h.Due))
+			w.Until = h.Due
+			part = fmt.Sprintf("%s until %s", text.Count(cores, "core"), a.when(h.Due))
 		}
 		a.advice.Windows = append(a.advice.Windows, w)
-		if len(parts) < mostShown {
+		if len(parts) < maxShown {
 			parts = append(parts, part)
 		}
 	}
-	a.say("It asks for %s, and its time limit is %s. A job may start out of turn if it ends before its cores are due to another (backfill). Free now: %s.",
+	a.explain("It asks for %s, and its time limit is %s. A job may start out of turn if it ends before its cores are due to another (backfill). Free now: %s.",
 		a.request(), a.Job.TimeLimit, strings.Join(parts, "; in all "))
 }
 
@@ -181,10 +186,11 @@ func (a *adviser) tasksOn(h scheduler.Host) int {
 
 // hasRest reports whether a node has its share of all but the job's cores.
 func (a *adviser) hasRest(h scheduler.Host) bool {
-	return h.FreeGPUs >= ceilDiv(a.Job.GPUs, a.Shape.Nodes) && (!h.FreeMem.Known || h.FreeMem.Value >= max(a.Shape.MemPerNode, a.Job.Mem/job.Bytes(a.Shape.Nodes)))
+	memory := max(a.Shape.MemPerNode, a.Job.Mem/job.Bytes(a.Shape.Nodes))
+	return h.FreeGPUs >= ceilDiv(a.Job.GPUs, a.Shape.Nodes) && (!h.FreeMem.Known || h.FreeMem.Value >= memory)
 }
 
-func (a *adviser) fits(hosts []scheduler.Host) bool { return a.mostCores(hosts) >= a.Job.Cores }
+func (a *adviser) fits(hosts []scheduler.Host) bool { return a.coresThatFit(hosts) >= a.Job.Cores }
 
 // coresOnNode returns what the fullest node gets of a job that is spread evenly.
 func (a *adviser) coresOnNode() int {
@@ -192,9 +198,9 @@ func (a *adviser) coresOnNode() int {
 	return max(ceilDiv(a.Shape.Tasks, nodes)*a.Shape.CoresPerTask, ceilDiv(a.Job.Cores, nodes), 1)
 }
 
-// mostCores returns how much of the job the nodes have room for. A job of one
+// coresThatFit returns how much of the job the nodes have room for. A job of one
 // task can lose cores, one that spreads can lose tasks, and any other nodes.
-func (a *adviser) mostCores(hosts []scheduler.Host) (cores int) {
+func (a *adviser) coresThatFit(hosts []scheduler.Host) (cores int) {
 	share := a.coresOnNode()
 	for i, h := range hosts {
 		switch {
@@ -215,14 +221,18 @@ func (a *adviser) mostCores(hosts []scheduler.Host) (cores int) {
 func (a *adviser) explainMaintenance() {
 	var next *scheduler.Reservation
 	for _, r := range a.Reservations.Value {
-		if r.Maintenance && r.End.After(a.now) && (len(a.Hosts) == 0 || len(a.hostsIn(r)) > 0) && (next == nil || r.Start.Before(next.Start)) {
+		if !r.Maintenance || !r.End.After(a.now) {
+			continue
+		}
+		affectsJob := len(a.Hosts) == 0 || len(a.hostsIn(r)) > 0
+		if affectsJob && (next == nil || r.Start.Before(next.Start)) {
 			next = &r
 		}
 	}
 	if next == nil {
 		return
 	}
-	a.say("The maintenance lasts from %s to %s.", a.when(next.Start), a.when(next.End))
+	a.explain("The maintenance lasts from %s to %s.", a.when(next.Start), a.when(next.End))
 	if limit := a.limitBefore(next.Start); len(a.advice.Remedies) == 0 && a.isWorthOffering(limit) {
 		a.offer(a.shorter(limit, "ends before the maintenance, if the job starts within minutes"))
 	}

@@ -38,8 +38,8 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 			MaxNodes: number(b.attributes["resources_max.nodect"]), MaxCores: number(b.attributes["resources_max.ncpus"]),
 			Default: slices.ContainsFunc(blocks(server.Stdout, "Server:"), func(s block) bool { return s.attributes["default_queue"] == name }),
 		}
-		longest, _ := directive.PBSTime(c.dialect, b.attributes["resources_max.walltime"])
-		q.MaxTime = longest.Duration()
+		maxTime, _ := directive.PBSTime(c.dialect, b.attributes["resources_max.walltime"])
+		q.MaxTime = maxTime.Duration()
 		q.MaxMem, _ = directive.PBSSize(b.attributes["resources_max.mem"])
 		limits.Queues[name] = q
 	}
@@ -90,7 +90,7 @@ func (c *Cluster) Nodes(ctx context.Context) (map[string]scheduler.Node, error) 
 	return nodes, err
 }
 
-// NoSuchJob goes by the server's own word. One that has finished is known.
+// NoSuchJob is true only if the server says so. A job that has finished is known.
 func (c *Cluster) NoSuchJob(ctx context.Context, id string) bool {
 	if checkIDs(id) != nil {
 		return false

@@ -10,7 +10,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// An answer names the attempt's start, so one given at submission counts for nothing. Then
+// An answer names the attempt's start, so one given at submission is ignored. Then
 // comes the user who gave it, if that was not the owner.
 var answerMark = text.Pattern(` ?jobcoach:(keep|resize):(\d+)(?::([\w.~%+-]{1,128}))?`)
 
@@ -19,7 +19,7 @@ func answerIn(comment string, j job.Job) (answer job.Answer, by string) {
 		return "", ""
 	}
 	m := answerMark().FindStringSubmatch(comment)
-	if m == nil || !moment(m[2]).Equal(j.Start) {
+	if m == nil || !parseTime(m[2]).Equal(j.Start) {
 		return "", ""
 	}
 	by, _ = url.QueryUnescape(m[3]) // A damaged name is no name.

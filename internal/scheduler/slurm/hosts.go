@@ -12,11 +12,11 @@ import (
 	"jobcoach/internal/text"
 )
 
-var hostFields = slices.Concat(surveyNodeFields, strings.Fields("Threads features_act Gres GresUsed"))
+var hostFields = slices.Concat(snapshotNodeFields, strings.Fields("Threads features_act Gres GresUsed"))
 
 // hostsFor returns the nodes that suit a job, or none if it asks for something
 // whose supply we cannot count.
-func (c *Cluster) hostsFor(ctx context.Context, own record, rivals []record) []scheduler.Host {
+func (c *Cluster) hostsFor(ctx context.Context, own record, ahead []record) []scheduler.Host {
 	suits, ok := suitability(own)
 	if !ok {
 		return nil
@@ -29,7 +29,7 @@ func (c *Cluster) hostsFor(ctx context.Context, own record, rivals []record) []s
 	}
 	list, _, _ := strings.Cut(excluded.Stdout, "\n")
 	unwanted := nodeNames(strings.TrimSpace(list))
-	due := dueTimes(rivals)
+	due := dueTimes(ahead)
 	rows, _ := records("sinfo", out.Stdout, "|", hostFields)
 	var hosts []scheduler.Host
 	for _, row := range rows {
@@ -40,11 +40,11 @@ func (c *Cluster) hostsFor(ctx context.Context, own record, rivals []record) []s
 	return hosts
 }
 
-// dueTimes goes by whole nodes, as the backfill scheduler does.
-func dueTimes(rivals []record) map[string]time.Time {
+// dueTimes counts whole nodes, as the backfill scheduler does.
+func dueTimes(ahead []record) map[string]time.Time {
 	due := map[string]time.Time{}
-	for _, row := range rivals {
-		start := moment(row["StartTime"])
+	for _, row := range ahead {
+		start := parseTime(row["StartTime"])
 		for _, node := range nodeNames(row["SchedNodes"]) {
 			if earlier, seen := due[node]; !start.IsZero() && (!seen || start.Before(earlier)) {
 				due[node] = start
@@ -59,7 +59,7 @@ func dueTimes(rivals []record) map[string]time.Time {
 var takesJobs = text.Pattern(`^(idle|mixed|planned|reserved)-?$`)
 
 func hostOf(row record, due time.Time) scheduler.Host {
-	n := surveyedNode(row)
+	n := nodeStatus(row)
 	h := scheduler.Host{Name: row["NodeList"], Cores: n.Cores, Threads: number(row["Threads"]), Due: due}
 	if takesJobs().MatchString(row["StateLong"]) && n.CoresAllocated.Known {
 		h.FreeCores = max(n.Cores-n.CoresAllocated.Value, 0)
@@ -93,15 +93,17 @@ func suitability(own record) (suits func(host record) bool, ok bool) {
 			gpuType = cmp.Or(m[1], gpuType)
 		}
 	}
-	if name(own["Licenses"]) != "" || name(own["cpus-per-tres"]) != "" || number(own["HetJobID"]) > 0 || own["Contiguous"] == "1" ||
-		!plainFeatures().MatchString(feature) || len(required) > 0 && len(required) != shape(own).Nodes {
+	needsUncounted := name(own["Licenses"]) != "" || name(own["cpus-per-tres"]) != ""
+	hasSpecialLayout := number(own["HetJobID"]) > 0 || own["Contiguous"] == "1"
+	namesSomeNodes := len(required) > 0 && len(required) != shape(own).Nodes
+	if needsUncounted || hasSpecialLayout || namesSomeNodes || !plainFeatures().MatchString(feature) {
 		return nil, false
 	}
 	return func(host record) bool {
 		n := node(record{"Gres": host["Gres"]})
-		return host["PartitionName"] == firstQueue(j) && hasFeatures(host["features_act"], feature) &&
-			(len(required) == 0 || slices.Contains(required, host["NodeList"])) &&
-			(j.GPUs == 0 || n.GPUs > 0) && (gpuType == "" || slices.Equal(n.GPUTypes, []string{gpuType}))
+		isAllowed := host["PartitionName"] == firstQueue(j) && (len(required) == 0 || slices.Contains(required, host["NodeList"]))
+		hasGPUs := (j.GPUs == 0 || n.GPUs > 0) && (gpuType == "" || slices.Equal(n.GPUTypes, []string{gpuType}))
+		return isAllowed && hasGPUs && hasFeatures(host["features_act"], feature)
 	}, true
 }
 

@@ -19,7 +19,7 @@ func (s *Submission) Array() Array {
 
 func parseArray(spec string) (Array, bool) {
 	ranges, limit, _ := strings.Cut(spec, "%")
-	a := Array{AtOnce: count(limit), Lowest: largestCount}
+	a := Array{AtOnce: count(limit), Lowest: maxCount}
 	isNumber := func(s string) bool { return s != "" && strings.Trim(s, "0123456789 ") == "" }
 	for span := range strings.FieldsFuncSeq(ranges, func(r rune) bool { return strings.ContainsRune(",[]", r) }) {
 		span, step, stepped := strings.Cut(span, ":")
@@ -27,10 +27,14 @@ func parseArray(spec string) (Array, bool) {
 		if !ranged {
 			last = first
 		}
-		if !isNumber(first) || !isNumber(last) || count(first) > count(last) || stepped && (!ranged || count(step) == 0) {
+		isRange := isNumber(first) && isNumber(last) && count(first) <= count(last)
+		hasBadStep := stepped && (!ranged || count(step) == 0)
+		if !isRange || hasBadStep {
 			return Array{}, false
 		}
-		a.Tasks, a.Lowest = min(a.Tasks+(count(last)-count(first))/max(count(step), 1)+1, largestCount), min(a.Lowest, count(first))
+		tasks := (count(last)-count(first))/max(count(step), 1) + 1
+		a.Tasks = min(a.Tasks+tasks, maxCount)
+		a.Lowest = min(a.Lowest, count(first))
 	}
 	return a, true
 }

@@ -116,8 +116,8 @@ func (r Request) OneNode() bool { return r.NodeCount() == 1 }
 // Ranks returns how many copies a launcher starts if it is given no number.
 func (r Request) Ranks() int { return max(r.Tasks, r.Nodes, 1) }
 
-// MostCoresOnNode returns the most cores that the script's own node can have.
-func (r Request) MostCoresOnNode() int {
+// MaxCoresOnNode returns the most cores that the script's own node can have.
+func (r Request) MaxCoresOnNode() int {
 	cores := max(r.Cores, 1)
 	perTask := max(r.CoresPerTask, 1)
 	switch {
@@ -143,13 +143,13 @@ func (r Request) MemOnNode() job.Bytes {
 	case r.CoresOpen:
 		return 0
 	}
-	return times(r.MemPerCore, r.MostCoresOnNode())
+	return times(r.MemPerCore, r.MaxCoresOnNode())
 }
 
 // Submission is everything that the client reads before it contacts the
 // scheduler. Of a heterogeneous job it holds the first part.
 type Submission struct {
-	// Limits says, a phrase for each, which limits kept directives from being read.
+	// Limits describes each limit that kept directives from being read.
 	Limits  []string
 	Dialect Dialect
 	// Guessed says that the script could as well be for the other kind of PBS.
@@ -190,7 +190,7 @@ func (s *Submission) conflict(o Option, message, fix string) {
 	s.Problems = append(s.Problems, Problem{Fault: Conflict, Origin: o.Origin, Span: o.Span, Message: message, Fix: fix})
 }
 
-// CoreOptions are the options that set a job's cores, the most telling first.
+// CoreOptions are the options that set a job's cores, the most specific first.
 var CoreOptions = []string{
 	"cpus-per-task", "ncpus", "ppn", "procs", "ntasks-per-node", "ntasks", "nodes", "select", "mincpus",
 }
@@ -220,16 +220,16 @@ func Read(in Input) *Submission {
 	in.Lines = in.Lines[:cut-1]
 	s := read(in)
 	if s.FirstCommand == 0 {
-		s.Limits = append(s.Limits, fmt.Sprintf("directives beyond the first %s were not read", job.Bytes(mostDirectiveBytes)))
+		s.Limits = append(s.Limits, fmt.Sprintf("directives beyond the first %s were not read", job.Bytes(maxDirectiveBytes)))
 		s.Problems = append(s.Problems, Problem{
 			Fault: UnknownOption, Span: text.Span{Line: cut, End: 1}, Fix: "shorten the directives",
-			Message: fmt.Sprintf("from here on the directives pass the limit of %s, and are not checked", job.Bytes(mostDirectiveBytes)),
+			Message: fmt.Sprintf("from here on the directives pass the limit of %s, and are not checked", job.Bytes(maxDirectiveBytes)),
 		})
 	}
 	return s
 }
 
-const mostDirectiveBytes = 256 << 10
+const maxDirectiveBytes = 256 << 10
 
 func firstLineBeyondLimit(lines []string) int {
 	total, continued := 0, false
@@ -239,7 +239,7 @@ func firstLineBeyondLimit(lines []string) int {
 			total += len(line)
 			continued = strings.HasSuffix(line, `\`)
 		}
-		if total > mostDirectiveBytes {
+		if total > maxDirectiveBytes {
 			return i + 1
 		}
 	}

@@ -36,7 +36,7 @@ func Of(j job.Job, d job.Detail, to job.Shape) Job {
 	return Job{ID: j.ID, Number: j.NodeID(), Start: j.Start, Detail: d, To: to}
 }
 
-// Verdict holds the first finding of each weight, worded for the job's owner. With none, the
+// Verdict holds the first finding of each severity, worded for the job's owner. With none, the
 // script is shown to be repeatable.
 type Verdict struct {
 	// Obstacle is sure to break a new run, so not even consent allows one.
@@ -49,7 +49,7 @@ type Verdict struct {
 	Doubt string
 	// Outputs names some of the files that the script writes.
 	Outputs []string
-	// Consent is the owner's word in the script, and Refusal their word against.
+	// Consent and Refusal say that a comment in the script allows or forbids a restart.
 	Consent, Refusal bool
 }
 
@@ -74,7 +74,7 @@ func Check(j Job) Verdict {
 	return c.Verdict
 }
 
-// checker gathers what a script does to files, and what speaks against a second run.
+// checker gathers what a script does to files, and the reasons not to run it again.
 type checker struct {
 	Job
 	Verdict
@@ -90,19 +90,19 @@ type place struct {
 	line int
 }
 
-func (p place) say(format string, args ...any) string {
+func (p place) describe(format string, args ...any) string {
 	return fmt.Sprintf("line %d of %s ", p.line, p.file) + fmt.Sprintf(format, args...)
 }
 
 func (c *checker) danger(at place, format string, args ...any) {
 	if c.Danger == "" {
-		c.Danger = at.say(format, args...)
+		c.Danger = at.describe(format, args...)
 	}
 }
 
 func (c *checker) doubt(at place, format string, args ...any) {
 	if c.Doubt == "" {
-		c.Doubt = at.say(format, args...)
+		c.Doubt = at.describe(format, args...)
 	}
 }
 
@@ -162,7 +162,7 @@ func (c *checker) isPBS() bool {
 
 var consentComment = text.Pattern(`(?i)^\s*#\s*jobcoach:?\s+restart\s*[=:]\s*["']?(\w*)`)
 
-// readConsent takes any word but yes for a no. One in a here-document is about another script.
+// readConsent treats any value but yes as a refusal. A comment in a here-document belongs to another script.
 func (c *checker) readConsent(s *script.Script) {
 	for i, line := range s.Lines {
 		m := consentComment().FindStringSubmatch(line)
@@ -196,7 +196,7 @@ func (c *checker) follow(s *script.Script, file string) {
 	}
 	stopsAtErrors := errexitShebang().MatchString(s.Line(1)) || s.Mentions("$?")
 	for i, call := range s.Trace.Calls {
-		stopsAtErrors = stopsAtErrors || heedsErrors(call)
+		stopsAtErrors = stopsAtErrors || enablesExitOnError(call)
 		c.command(command{
 			Call: call, place: place{file, call.Args[0].Span.Line}, script: s, index: i, stopsAtErrors: stopsAtErrors,
 		})
@@ -206,8 +206,8 @@ func (c *checker) follow(s *script.Script, file string) {
 
 var errexitShebang = text.Pattern(`^#!.* -[a-z]*e`)
 
-// heedsErrors reports whether a command that fails after this call may end the script.
-func heedsErrors(call shell.Call) bool {
+// enablesExitOnError reports whether a command that fails after this call may end the script.
+func enablesExitOnError(call shell.Call) bool {
 	has := func(word string) bool {
 		return slices.ContainsFunc(call.Args[1:], func(arg shell.Word) bool { return strings.EqualFold(arg.Text, word) })
 	}

@@ -60,7 +60,8 @@ func (w *walker) resolveOperands(expr syntax.ArithmExpr, resolve func(*syntax.Wo
 	case *syntax.BinaryArithm:
 		left := w.resolveOperands(x.X, resolve)
 		right := w.resolveOperands(x.Y, resolve)
-		if left != nil && right != nil && x.Op != syntax.Pow && x.Op != syntax.Shl && x.Op != syntax.Shr {
+		mayBeHuge := x.Op == syntax.Pow || x.Op == syntax.Shl || x.Op == syntax.Shr
+		if left != nil && right != nil && !mayBeHuge {
 			return &syntax.BinaryArithm{Op: x.Op, X: left, Y: right}
 		}
 	}
@@ -76,7 +77,9 @@ func assignedBy(node syntax.Node) string {
 			target = x.X
 		}
 	case *syntax.BinaryArithm:
-		if op := x.Op.String(); strings.HasSuffix(op, "=") && op != "==" && op != "!=" && op != "<=" && op != ">=" {
+		op := x.Op.String()
+		isComparison := op == "==" || op == "!=" || op == "<=" || op == ">="
+		if strings.HasSuffix(op, "=") && !isComparison {
 			target = x.X
 		}
 	}
@@ -86,7 +89,7 @@ func assignedBy(node syntax.Node) string {
 	return ""
 }
 
-const mostRounds = 1 << 30
+const maxRounds = 1 << 30
 
 var braceRange = text.Pattern(`^\{(\d{1,9})\.\.(\d{1,9})\}$`)
 
@@ -97,7 +100,7 @@ func (w *walker) rounds(loop syntax.Loop) int {
 		w.readBy("test", func() { w.substitutions(loop) })
 		return manyRounds
 	}
-	defer w.creditReads(len(w.trace.Reads), "for", "")
+	defer w.attributeReads(len(w.trace.Reads), "for", "")
 	total, known := 0, true
 	for _, item := range list.Items {
 		before := len(w.trace.Calls)
@@ -115,7 +118,7 @@ func (w *walker) rounds(loop syntax.Loop) int {
 	if !known || total < 1 {
 		return manyRounds
 	}
-	return min(total, mostRounds)
+	return min(total, maxRounds)
 }
 
 func between(first, last Word, known *bool) int {

@@ -24,7 +24,7 @@ func (w *walker) call(c *syntax.CallExpr) {
 		}
 	}
 	if len(args) > 0 {
-		w.creditReads(firstRead, cmp.Or(args[0].Base(), "?"), "")
+		w.attributeReads(firstRead, cmp.Or(args[0].Base(), "?"), "")
 	}
 	w.steps += len(args)
 	switch {
@@ -153,7 +153,7 @@ func SetsUpEnvironment(args []Word) bool {
 	return len(args) > 1 && args[0].Text != "eval" && environmentSetup().MatchString(args[1].Text)
 }
 
-// evalsHook is true of eval "$(conda shell.bash hook)" and its like, which set none of
+// evalsHook is true of eval "$(conda shell.bash hook)" and similar commands, which set none of
 // the script's variables. The substitution is the call before the last.
 func (w *walker) evalsHook(args []Word) bool {
 	if args[0].Text != "eval" || len(args) != 2 || args[1].Variable != "" || len(w.trace.Calls) < 2 {
@@ -196,7 +196,7 @@ func (w *walker) declare(c *syntax.DeclClause) {
 }
 
 func (w *walker) assignment(a *syntax.Assign, export bool) {
-	defer w.creditReads(len(w.trace.Reads), "=", a.Name.Value)
+	defer w.attributeReads(len(w.trace.Reads), "=", a.Name.Value)
 	if a.Array != nil && w.isSymbolic() {
 		w.addArray(a.Name.Value, a.Array)
 		return

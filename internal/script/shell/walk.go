@@ -64,7 +64,7 @@ func newWalker(opts Options) *walker {
 
 func (w *walker) topLevel(stmts []*syntax.Stmt) {
 	for _, stmt := range stmts {
-		w.survey(stmt)
+		w.scan(stmt)
 		if w.tooDeep {
 			w.trace.Complete = false
 			return
@@ -75,8 +75,8 @@ func (w *walker) topLevel(stmts []*syntax.Stmt) {
 	}
 }
 
-// survey notes quoted lines, and measures depth before anything recurses freely.
-func (w *walker) survey(stmt *syntax.Stmt) {
+// scan notes quoted lines, and measures depth before anything recurses freely.
+func (w *walker) scan(stmt *syntax.Stmt) {
 	depth := 0
 	markLines := func(first, last uint) {
 		for line := first; line <= last; line++ {
@@ -235,7 +235,7 @@ func (w *walker) binary(c *syntax.BinaryCmd) {
 	})
 }
 
-// markTried marks the last few calls before end, unless those that answer their failure give up.
+// markTried marks the last few calls before end as allowed to fail, unless the script then exits.
 func (w *walker) markTried(start, end int) {
 	const reach = 20
 	calls := w.trace.Calls
@@ -285,7 +285,7 @@ func (w *walker) loop(whole syntax.Node, rounds int, endless bool, body func()) 
 		if rounds == manyRounds || c.Rounds == manyRounds {
 			c.Rounds = manyRounds
 		} else {
-			c.Rounds = min(max(c.Rounds, 1)*rounds, mostRounds)
+			c.Rounds = min(max(c.Rounds, 1)*rounds, maxRounds)
 		}
 	}, func() {
 		w.vars.eitherOf(func() { w.inBranch(body) })
@@ -302,7 +302,8 @@ func (w *walker) forgetAssigned(node syntax.Node) {
 				name = x.Name.Value
 			}
 		case *syntax.WordIter:
-			name, w.loopVariables[x.Name.Value] = x.Name.Value, true
+			name = x.Name.Value
+			w.loopVariables[name] = true
 		}
 		if name != "" {
 			w.vars.forget(name)

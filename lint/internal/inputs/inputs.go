@@ -23,8 +23,8 @@ type Settings struct {
 	MemInWords bool
 	// ManyNodes says that the program starts workers on other nodes.
 	ManyNodes bool
-	// MostThreads is the most that the program can keep busy.
-	MostThreads int
+	// MaxThreads is the most that the program can keep busy.
+	MaxThreads int
 	// Unsure says that a count is given in a way that we cannot read.
 	Unsure bool
 }
@@ -80,7 +80,9 @@ func gaussian(part string) (s Settings) {
 		case strings.HasPrefix(key, "%nprocl") || strings.HasPrefix(key, "%linda"):
 			s.ManyNodes = true
 		case strings.HasPrefix(key, "%nproc"):
-			s.Cores, s.CoresBy, s.Unsure = number(value), line, number(value) == 0
+			s.Cores = number(value)
+			s.CoresBy = line
+			s.Unsure = s.Cores == 0
 		case key == "%cpu":
 			s.Unsure = true
 		case key == "%mem":
@@ -116,7 +118,9 @@ var (
 
 func orca(content string) (s Settings) {
 	if m := orcaProcs().FindStringSubmatch(content); m != nil {
-		s.Cores, s.CoresBy, s.Unsure = number(m[1]), "%pal nprocs "+m[1], number(m[1]) == 0
+		s.Cores = number(m[1])
+		s.CoresBy = "%pal nprocs " + m[1]
+		s.Unsure = s.Cores == 0
 	} else if m := orcaKeyword().FindStringSubmatch(content); m != nil {
 		s.Cores = number(m[2])
 		s.CoresBy = "!" + m[1]
@@ -161,7 +165,7 @@ func vina(content string) (s Settings) {
 			s.Cores = number(value)
 			s.CoresBy = "cpu = " + value
 		case "exhaustiveness":
-			s.MostThreads = number(value)
+			s.MaxThreads = number(value)
 		}
 	}
 	return s

@@ -1,5 +1,5 @@
-// Package serial tells whether Python or R code keeps to one core. It says so only of
-// code whose every library is known to, and in which no word hints at more.
+// Package serial reports whether Python or R code uses only one core. That needs every
+// library it loads to be known as serial, and no word in it to suggest parallel work.
 package serial
 
 import (
@@ -8,8 +8,8 @@ import (
 	"unicode"
 )
 
-// LongestCode keeps the reading within the wrapper's time.
-const LongestCode = 128 << 10
+// MaxCodeSize bounds the code that is read, to keep the submit wrapper fast.
+const MaxCodeSize = 128 << 10
 
 const (
 	// hints are parts of words, as in use_threads and read_parquet.
@@ -77,7 +77,9 @@ func R(code string) bool {
 		words := wordsOf(strings.ReplaceAll(line, "::", " _of_ "))
 		for i, word := range words {
 			isLoaded := word == "library" || word == "require" || word == "requireNamespace"
-			if isLoaded && (i+1 == len(words) || !slices.Contains(packages, words[i+1])) || word == "_of_" && (i == 0 || !slices.Contains(packages, words[i-1])) {
+			loadsUnknown := isLoaded && (i+1 == len(words) || !slices.Contains(packages, words[i+1]))
+			callsUnknown := word == "_of_" && (i == 0 || !slices.Contains(packages, words[i-1]))
+			if loadsUnknown || callsUnknown {
 				return false
 			}
 		}
@@ -85,15 +87,15 @@ func R(code string) bool {
 	})
 }
 
-// isPlain reports whether there is code, and each line of it has no telling word and passes a check.
-func isPlain(code, tellingWords string, check func(line string) bool) bool {
+// isPlain reports whether there is code, and each line of it passes a check and has none of the given words.
+func isPlain(code, parallelWords string, check func(line string) bool) bool {
 	// A NUL is a sign of UTF-16 or of compiled code, in which no word would be seen.
-	if len(code) > LongestCode || strings.Contains(code, "\x00") {
+	if len(code) > MaxCodeSize || strings.Contains(code, "\x00") {
 		return false
 	}
-	telling := map[string]bool{}
-	for word := range strings.FieldsSeq(tellingWords) {
-		telling[word] = true
+	isParallelWord := map[string]bool{}
+	for word := range strings.FieldsSeq(parallelWords) {
+		isParallelWord[word] = true
 	}
 	parts := strings.Fields(hints)
 	hasCode := false
@@ -104,7 +106,7 @@ func isPlain(code, tellingWords string, check func(line string) bool) bool {
 		}
 		lower := strings.ToLower(line)
 		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) }) ||
-			slices.ContainsFunc(wordsOf(line), func(word string) bool { return telling[word] }) || !check(line) {
+			slices.ContainsFunc(wordsOf(line), func(word string) bool { return isParallelWord[word] }) || !check(line) {
 			return false
 		}
 		hasCode = true
