@@ -55,7 +55,7 @@ func (o *office) deliverAll(t *testing.T) error {
 	return err
 }
 
-func advice(id string, kind job.Kind) store.Message {
+func adviceMail(id string, kind job.Kind) store.Message {
 	a := alertFor("alice", kind)
 	a.At, a.Edits = noon, []job.Edit{{Line: 2, Before: "#SBATCH -c 8", After: "#SBATCH -c 2"}}
 	return store.Message{ID: id, Queued: noon, User: "alice", Alerts: []job.Alert{a}}
@@ -91,8 +91,8 @@ func mailed(t *testing.T, c llm.Config, m store.Message) (sent, error) {
 }
 
 func TestAModelExplainsAndCodeGivesTheRest(t *testing.T) {
-	plain, _ := mailed(t, llm.Config{}, advice("1", job.CPUUnder))
-	got, err := mailed(t, patient(saying(t, llmtest.Reply{Text: truthful}).URL), advice("1", job.CPUUnder))
+	plain, _ := mailed(t, llm.Config{}, adviceMail("1", job.CPUUnder))
+	got, err := mailed(t, patient(saying(t, llmtest.Reply{Text: truthful}).URL), adviceMail("1", job.CPUUnder))
 	require.NoError(t, err)
 	assert.Equal(t, plain.subject, got.subject)
 	assert.Contains(t, got.text, "Hello alice, Your job 7 asked for 8 cores but used only 2.0 cores. Ask for 2 cores next time, and it will start sooner. ("+credit+") Your job 7 reserved")
@@ -113,7 +113,7 @@ func TestTheComputedWordsPassForEveryKind(t *testing.T) {
 	author := officeFor(t, Config{}).employ(t, patient(saying(t).URL), true)
 	messages := []store.Message{monthly("report")}
 	for _, kind := range job.Kinds {
-		m := advice(string(kind), kind)
+		m := adviceMail(string(kind), kind)
 		m.Alerts[0].Job.TimeLimit = 86400
 		if kind == job.TimeOut || kind == job.RepeatFailure {
 			m.Alerts[0].Job.TimeLimit = m.Alerts[0].Job.Elapsed.Value
@@ -128,7 +128,7 @@ func TestTheComputedWordsPassForEveryKind(t *testing.T) {
 }
 
 func TestABadReplyLeavesTheTemplate(t *testing.T) {
-	for _, m := range []store.Message{advice("1", job.CPUUnder), monthly("1")} {
+	for _, m := range []store.Message{adviceMail("1", job.CPUUnder), monthly("1")} {
 		want, _ := mailed(t, llm.Config{}, m)
 		for _, lie := range []string{
 			"Your job would do much better if you asked for 64 cores.", "You should really ask for {{cores_requested}} next time.",
@@ -153,12 +153,12 @@ func TestABadReplyLeavesTheTemplate(t *testing.T) {
 
 func TestASecondTry(t *testing.T) {
 	server := saying(t, llmtest.Reply{Text: "Your job would be happier with 64 cores."}, llmtest.Reply{Text: truthful})
-	got, _ := mailed(t, patient(server.URL), advice("1", job.CPUUnder))
+	got, _ := mailed(t, patient(server.URL), adviceMail("1", job.CPUUnder))
 	assert.Contains(t, got.text, credit)
 	assert.Contains(t, server.Bodies()[1], "That text cannot be sent")
 
 	server = saying(t, llmtest.Reply{Status: 413}, llmtest.Reply{Text: truthful})
-	got, _ = mailed(t, patient(server.URL), advice("1", job.CPUUnder))
+	got, _ = mailed(t, patient(server.URL), adviceMail("1", job.CPUUnder))
 	assert.Contains(t, got.text, credit)
 	assert.NotContains(t, server.Bodies()[1], "fit-model", "a prompt that is too long loses its script")
 }
@@ -166,7 +166,7 @@ func TestASecondTry(t *testing.T) {
 func TestBabbleNeverReachesAUser(t *testing.T) {
 	settings := patient(llmtest.Llama(t))
 	settings.Temperature = 1
-	for _, m := range []store.Message{advice("1", job.CPUUnder), advice("1", job.MemUnder), advice("1", job.TimeOut), monthly("1")} {
+	for _, m := range []store.Message{adviceMail("1", job.CPUUnder), adviceMail("1", job.MemUnder), adviceMail("1", job.TimeOut), monthly("1")} {
 		want, _ := mailed(t, llm.Config{}, m)
 		got, err := mailed(t, settings, m)
 		assert.Error(t, err)
@@ -192,7 +192,7 @@ func prompt(t *testing.T, o *office, c llm.Config, m store.Message) string {
 }
 
 func TestWhatTheModelIsSent(t *testing.T) {
-	o, m := officeFor(t, Config{}), advice("1", job.CPUUnder)
+	o, m := officeFor(t, Config{}), adviceMail("1", job.CPUUnder)
 	m.Alerts[0].Instead = "Or give fit-model more threads."
 	body := prompt(t, o, llm.Config{}, m)
 	for _, want := range []string{"Write in English", "new to the cluster", "{{cores_suggested}} = 2 cores", "is named fit", "./fit-model", "DB_PASSWORD=[removed]", "#SBATCH -c 2"} {
@@ -210,7 +210,7 @@ func TestWhatTheModelIsSent(t *testing.T) {
 }
 
 func TestTheModelKnowsItsReader(t *testing.T) {
-	o, m := officeFor(t, Config{}), advice("1", job.CPUUnder)
+	o, m := officeFor(t, Config{}), adviceMail("1", job.CPUUnder)
 	past := jobtest.Daily(expertDays+1, func(i int, j *job.Job) {
 		j.User, j.End = "alice", noon.AddDate(0, 0, -i-1)
 		j.Start = j.End.Add(-time.Hour)
@@ -233,11 +233,11 @@ func TestWarningsAndStopsNeverWait(t *testing.T) {
 	server := saying(t, llmtest.Reply{Stall: true})
 	o := officeFor(t, Config{Admins: admins})
 	o.employ(t, patient(server.URL), false)
-	o.queue(t, advice("advice", job.CPUUnder))
+	o.queue(t, adviceMail("advice", job.CPUUnder))
 	o.queue(t, store.Message{ID: "notice", Notice: "trouble"})
 	o.queue(t, store.Message{ID: "link", User: "bob", SignIn: true})
 	for _, action := range []job.Action{job.Warn, job.Resize, job.Cancel} {
-		m := advice(string(action), job.CPUStop)
+		m := adviceMail(string(action), job.CPUStop)
 		m.Alerts[0].Action = action
 		m.Checked = noon
 		o.queue(t, m)
@@ -261,7 +261,7 @@ func TestOnAScheduleMailGoesWhenWordedOrLate(t *testing.T) {
 			settings.MailWait = time.Millisecond
 		}
 		o.employ(t, settings, false)
-		o.queue(t, advice("1", job.CPUUnder))
+		o.queue(t, adviceMail("1", job.CPUUnder))
 		require.NoError(t, o.Deliver(t.Context()))
 		require.Empty(t, o.sent)
 		<-o.Due()
@@ -288,7 +288,7 @@ func TestAStalledModelCostsOneWait(t *testing.T) {
 	assert.Len(t, o.sent, reports)
 	assert.LessOrEqual(t, len(server.Bodies()), mostAtOnce)
 
-	o.queue(t, advice("later", job.CPUUnder))
+	o.queue(t, adviceMail("later", job.CPUUnder))
 	require.NoError(t, o.Deliver(t.Context()))
 	assert.Len(t, o.sent, reports+1)
 }
@@ -312,7 +312,7 @@ func TestAdvicePassesWaitingReports(t *testing.T) {
 	for range mostAtOnce {
 		require.Contains(t, <-arrived, "monthly report")
 	}
-	o.queue(t, advice("advice", job.CPUUnder))
+	o.queue(t, adviceMail("advice", job.CPUUnder))
 	require.NoError(t, o.Deliver(t.Context()))
 	release <- struct{}{}
 	assert.NotContains(t, <-arrived, "monthly report")
@@ -330,7 +330,7 @@ func TestASitesOwnTemplatesAndPrompts(t *testing.T) {
 		o.Writer, err = NewRenderer(Config{Templates: templates})
 		require.NoError(t, err)
 		require.NoError(t, o.employ(t, patient(saying(t, llmtest.Reply{Text: general}).URL), true).Check())
-		o.queue(t, advice("1", job.CPUUnder))
+		o.queue(t, adviceMail("1", job.CPUUnder))
 		require.NoError(t, o.deliverAll(t))
 		return o.sent[0].text
 	}
