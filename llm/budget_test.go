@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/store"
 )
@@ -36,7 +37,7 @@ func answersLeft(t *testing.T, client *Client, user string) int {
 }
 
 func TestBudgetIsPerUserAndOutlivesTheProcess(t *testing.T) {
-	kept, settings := emptyStore(t), Config{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: 100}).URL, DailyTokens: 300}
+	kept, settings := emptyStore(t), config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: 100}).URL, DailyTokens: 300}
 	for _, want := range []int{3, 0} {
 		client, err := New(settings, kept)
 		require.NoError(t, err)
@@ -49,7 +50,7 @@ func TestBudgetHoldsWithoutUsageOrAStore(t *testing.T) {
 	broken := emptyStore(t)
 	require.NoError(t, broken.Close())
 	for _, kept := range []store.Store{nil, broken} {
-		client, err := New(Config{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: -1}).URL, DailyTokens: 300}, kept)
+		client, err := New(config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: -1}).URL, DailyTokens: 300}, kept)
 		require.NoError(t, err)
 		assert.InDelta(t, 5, answersLeft(t, client, "alice"), 2)
 	}
@@ -67,7 +68,7 @@ func TestBudgetCountsRequestsInFlight(t *testing.T) {
 	})
 	kept := emptyStore(t)
 	for range askers {
-		client, err := New(Config{BaseURL: server.URL, DailyTokens: 3000}, kept)
+		client, err := New(config.LLM{BaseURL: server.URL, DailyTokens: 3000}, kept)
 		require.NoError(t, err)
 		all.Go(func() {
 			if _, err := client.Complete(t.Context(), question("Hello")); errors.Is(err, ErrBudget) {
@@ -81,7 +82,7 @@ func TestBudgetCountsRequestsInFlight(t *testing.T) {
 
 func TestANewDayStartsAfresh(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		client, _ := onClock(t, Config{DailyTokens: 200}, func(int) llmtest.Reply { return fine })
+		client, _ := onClock(t, config.LLM{DailyTokens: 200}, func(int) llmtest.Reply { return fine })
 		client.budget.kept = emptyStore(t)
 		assert.Equal(t, []int{2, 2}, []int{answersLeft(t, client, "alice"), answersLeft(t, client, "bob")})
 		time.Sleep(24 * time.Hour)

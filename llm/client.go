@@ -11,6 +11,7 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 
+	"jobcoach/internal/config"
 	"jobcoach/store"
 )
 
@@ -23,7 +24,7 @@ const (
 
 // Client is safe for concurrent use.
 type Client struct {
-	config    Config
+	config    config.LLM
 	key       string
 	transport http.RoundTripper
 	budget    budget
@@ -33,14 +34,14 @@ type Client struct {
 
 // New returns nil if no model is configured. The budget is counted in kept, or in
 // memory if that is nil. Nothing is sent.
-func New(c Config, kept store.Store) (*Client, error) {
+func New(c config.LLM, kept store.Store) (*Client, error) {
 	if c.BaseURL == "" {
 		return nil, nil
 	}
-	if err := c.Check(); err != nil {
+	if err := cmp.Or(CheckLanguage(&c), c.Check()); err != nil {
 		return nil, fmt.Errorf("llm: %w", err)
 	}
-	key, err := c.key()
+	key, err := apiKey(c)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (c *Client) Body(r Request) ([]byte, error) { return Preview(c.config, r) }
 
 // Complete returns a whole reply, or an error and the tokens spent.
 func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
-	request := c.config.wire(r)
+	request := wire(c.config, r)
 	body, err := encode(request)
 	if err != nil {
 		return Reply{}, err
@@ -70,9 +71,9 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 	if err := c.pause.admit(); err != nil {
 		return Reply{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.config.timeout())
+	ctx, cancel := context.WithTimeout(ctx, replyTimeout(c.config))
 	defer cancel()
-	settle, err := c.budget.reserve(ctx, r.User, len(body)/bytesPerToken+c.config.maxTokens())
+	settle, err := c.budget.reserve(ctx, r.User, len(body)/bytesPerToken+maxTokens(c.config))
 	if err != nil {
 		return Reply{}, err
 	}
@@ -86,7 +87,7 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 }
 
 // Forget drops a request's reply from the cache, so that the model is asked again.
-func (c *Client) Forget(r Request) { c.cache.drop(keyOf(r.User, c.config.wire(r))) }
+func (c *Client) Forget(r Request) { c.cache.drop(keyOf(r.User, wire(c.config, r))) }
 
 // persist makes attempts while they may help and the deadline allows.
 func (c *Client) persist(ctx context.Context, request openai.ChatCompletionRequest, body []byte, progress func()) (Reply, error) {
@@ -138,7 +139,7 @@ func (c *Client) attempt(ctx context.Context, request openai.ChatCompletionReque
 
 // Reach asks the server for its models, which costs no tokens and sends no user's data.
 func (c *Client) Reach(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, min(c.config.timeout(), 5*time.Second))
+	ctx, cancel := context.WithTimeout(ctx, min(replyTimeout(c.config), 5*time.Second))
 	defer cancel()
 	api, x := c.exchange()
 	if _, err := api.ListModels(ctx); err != nil {

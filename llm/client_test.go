@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/testutil/bench"
 	"jobcoach/internal/testutil/llmtest"
 )
@@ -27,14 +28,14 @@ func answering(t testing.TB, reply llmtest.Reply) *llmtest.Server {
 }
 
 func TestNoAddressMeansNoClient(t *testing.T) {
-	assert.Nil(t, connect(t, Config{Model: "m", APIKeyFile: "missing"}))
+	assert.Nil(t, connect(t, config.LLM{Model: "m", APIKeyFile: "missing"}))
 }
 
 func TestTextAndCalls(t *testing.T) {
 	bothWays(t, func(t *testing.T, ask func(*Client, Request) (Reply, error)) {
 		calls := []llmtest.Call{{ID: "a", Name: "job", Arguments: `{"id":"102"}`}, {ID: "a", Name: "limits"}}
 		server := answering(t, llmtest.Reply{Text: "<think>64 cores?</think>\nGrüße 世界", Calls: calls, Tokens: 42})
-		reply, err := ask(connect(t, Config{BaseURL: server.URL + "/"}), question("Hello"))
+		reply, err := ask(connect(t, config.LLM{BaseURL: server.URL + "/"}), question("Hello"))
 		require.NoError(t, err)
 		assert.Equal(t, Reply{Text: "Grüße 世界", Calls: []Call{{"a", "job", `{"id":"102"}`}, {"call00001", "limits", "{}"}}, Tokens: 42}, reply)
 	})
@@ -47,10 +48,10 @@ func TestThoughtsAreDropped(t *testing.T) {
 }
 
 func TestWhatIsSentIsWhatIsShownAndLogged(t *testing.T) {
-	t.Setenv(keyVariable, "k-"+password)
+	t.Setenv(config.LLMKeyVariable, "k-"+password)
 	var header http.Header
 	server := llmtest.Scripted(t, func(_ int, r llmtest.Request) llmtest.Reply { header = r.Header; return llmtest.Reply{Text: "ok"} })
-	settings := Config{BaseURL: server.URL, Model: "m", Log: filepath.Join(t.TempDir(), "sent.jsonl")}
+	settings := config.LLM{BaseURL: server.URL, Model: "m", Log: filepath.Join(t.TempDir(), "sent.jsonl")}
 	client, request := connect(t, settings), question("Check <this>:\nexport DB_PASSWORD="+password)
 	request.Tools, request.Progress = []Tool{jobTool, {Name: "limits"}}, func() {}
 	script := `{"script":"a\nTOKEN=\"` + password + `\"\nb"}`
@@ -79,7 +80,7 @@ func TestWhatIsSentIsWhatIsShownAndLogged(t *testing.T) {
 
 func TestModelsThatRefuseMaxTokens(t *testing.T) {
 	server := answering(t, llmtest.Reply{Text: "ok"})
-	_, err := connect(t, Config{BaseURL: server.URL, Model: "gpt-5"}).Complete(t.Context(), question("Hello"))
+	_, err := connect(t, config.LLM{BaseURL: server.URL, Model: "gpt-5"}).Complete(t.Context(), question("Hello"))
 	require.NoError(t, err)
 	assert.Contains(t, server.Bodies()[0], `"max_completion_tokens":1000`)
 }
@@ -113,7 +114,7 @@ func TestFailuresAreSorted(t *testing.T) {
 		for name, c := range cases {
 			server, request := answering(t, c.reply), question("Hello")
 			request.Tools = []Tool{jobTool}
-			reply, err := ask(connect(t, Config{BaseURL: server.URL}), request)
+			reply, err := ask(connect(t, config.LLM{BaseURL: server.URL}), request)
 			assert.ErrorIs(t, err, c.want, name)
 			assert.Empty(t, reply.Text, name)
 			assert.Len(t, server.Bodies(), 1, name)
@@ -125,7 +126,7 @@ func TestAnErrorWithinAStream(t *testing.T) {
 	request := question("Hello")
 	request.Tools, request.Progress = []Tool{jobTool}, func() {}
 	server := answering(t, llmtest.Reply{Raw: `data: {"error":{"code":500,"message":"Failed to parse input at pos 3"}}` + "\n\n"})
-	_, err := connect(t, Config{BaseURL: server.URL}).Complete(t.Context(), request)
+	_, err := connect(t, config.LLM{BaseURL: server.URL}).Complete(t.Context(), request)
 	assert.ErrorIs(t, err, ErrNoTools)
 }
 
@@ -135,13 +136,13 @@ func TestErrorsHideTheKey(t *testing.T) {
 	server := llmtest.Scripted(t, func(_ int, r llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Status: 401, Raw: "\x1b[2Jwho is " + r.Header.Get("Authorization")}
 	})
-	_, err := connect(t, Config{BaseURL: server.URL, APIKeyFile: file}).Complete(t.Context(), question("Hello"))
+	_, err := connect(t, config.LLM{BaseURL: server.URL, APIKeyFile: file}).Complete(t.Context(), question("Hello"))
 	assert.EqualError(t, err, `the model's server answered 401: \x1b[2Jwho is Bearer [removed]; check llm.api_key_file or JOBCOACH_LLM_KEY`)
 }
 
 func TestBadSettings(t *testing.T) {
 	const address = "http://127.0.0.1:18600/v1"
-	for want, c := range map[string]Config{
+	for want, c := range map[string]config.LLM{
 		"base_url must be a web address":  {BaseURL: "127.0.0.1:8000"},
 		"base_url cannot hold a password": {BaseURL: "http://al:" + password + "@127.0.0.1/v1"},
 		"docs_url must be":                {BaseURL: address, DocsURL: "javascript:x"},
@@ -168,7 +169,7 @@ func TestLanguages(t *testing.T) {
 
 func TestCache(t *testing.T) {
 	server := answering(t, llmtest.Reply{Text: "ok"})
-	client := connect(t, Config{BaseURL: server.URL})
+	client := connect(t, config.LLM{BaseURL: server.URL})
 	cached := func(r Request) bool {
 		reply, err := client.Complete(t.Context(), r)
 		require.NoError(t, err)
@@ -193,7 +194,7 @@ type clocked struct {
 	asked  []time.Duration
 }
 
-func onClock(t *testing.T, c Config, answer func(n int) llmtest.Reply) (*Client, *clocked) {
+func onClock(t *testing.T, c config.LLM, answer func(n int) llmtest.Reply) (*Client, *clocked) {
 	c.BaseURL = "http://model.invalid/v1"
 	client, server := connect(t, c), &clocked{answer: answer, began: time.Now()}
 	client.transport = server
@@ -221,7 +222,7 @@ func busy(retryAfter string) llmtest.Reply {
 func TestRetriesHonourRetryAfter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		replies := []llmtest.Reply{busy("7"), busy(time.Now().Add(20 * time.Second).UTC().Format(http.TimeFormat)), fine}
-		client, server := onClock(t, Config{}, func(n int) llmtest.Reply { return replies[n] })
+		client, server := onClock(t, config.LLM{}, func(n int) llmtest.Reply { return replies[n] })
 		reply, err := client.Complete(t.Context(), question("Hello"))
 		require.NoError(t, err)
 		assert.Equal(t, Reply{Text: "ok", Tokens: 100}, reply)
@@ -231,7 +232,7 @@ func TestRetriesHonourRetryAfter(t *testing.T) {
 
 func TestAWaitBeyondTheDeadlineIsNotBegun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		client, server := onClock(t, Config{}, func(n int) llmtest.Reply { return []llmtest.Reply{busy("300"), fine}[n] })
+		client, server := onClock(t, config.LLM{}, func(n int) llmtest.Reply { return []llmtest.Reply{busy("300"), fine}[n] })
 		_, err := client.Complete(t.Context(), question("Hello"))
 		assert.ErrorContains(t, err, "429")
 		assert.Zero(t, time.Since(server.began))
@@ -250,7 +251,7 @@ func TestAFailingServerIsLeftAlone(t *testing.T) {
 		attempts int
 	}{"stalled": {llmtest.Reply{Stall: true}, 1}, "503": {llmtest.Reply{Status: 503, Raw: "<html>"}, mostAttempts}, "hangs up": {llmtest.Reply{}, mostAttempts}} {
 		synctest.Test(t, func(t *testing.T) {
-			client, server := onClock(t, Config{Timeout: 5 * time.Second}, func(int) llmtest.Reply { return c.reply })
+			client, server := onClock(t, config.LLM{Timeout: 5 * time.Second}, func(int) llmtest.Reply { return c.reply })
 			ask := func() error { _, err := client.Complete(t.Context(), question(time.Now().String())); return err }
 			for range failuresBeforePause {
 				require.NotErrorIs(t, ask(), ErrPaused, name)
@@ -273,7 +274,7 @@ func TestAFailingServerIsLeftAlone(t *testing.T) {
 
 func TestUsersCannotPauseTheModel(t *testing.T) {
 	server := answering(t, llmtest.Reply{Status: 413})
-	client := connect(t, Config{BaseURL: server.URL})
+	client := connect(t, config.LLM{BaseURL: server.URL})
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
 	for range 2 * failuresBeforePause {
@@ -288,15 +289,15 @@ func TestUsersCannotPauseTheModel(t *testing.T) {
 
 func TestReach(t *testing.T) {
 	server := answering(t, llmtest.Reply{})
-	assert.NoError(t, connect(t, Config{BaseURL: server.URL}).Reach(t.Context()))
-	assert.ErrorContains(t, connect(t, Config{BaseURL: strings.TrimSuffix(server.URL, "/v1")}).Reach(t.Context()), "usually ends in /v1")
+	assert.NoError(t, connect(t, config.LLM{BaseURL: server.URL}).Reach(t.Context()))
+	assert.ErrorContains(t, connect(t, config.LLM{BaseURL: strings.TrimSuffix(server.URL, "/v1")}).Reach(t.Context()), "usually ends in /v1")
 	closed := httptest.NewServer(nil)
 	closed.Close()
-	assert.ErrorContains(t, connect(t, Config{BaseURL: closed.URL}).Reach(t.Context()), "connection refused")
+	assert.ErrorContains(t, connect(t, config.LLM{BaseURL: closed.URL}).Reach(t.Context()), "connection refused")
 }
 
 func BenchmarkComplete(b *testing.B) {
-	client := connect(b, Config{BaseURL: answering(b, llmtest.Reply{Text: "ok", Tokens: 1}).URL, DailyTokens: 1e9})
+	client := connect(b, config.LLM{BaseURL: answering(b, llmtest.Reply{Text: "ok", Tokens: 1}).URL, DailyTokens: 1e9})
 	bench.SizesWithPeak(b, 200, func(b *testing.B, lines int) {
 		request := question(strings.Repeat("Job 102 asked for 16 cores and used 1.0, so ask for 2 next time.\n", lines))
 		for b.Loop() {

@@ -14,6 +14,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"jobcoach/internal/assistant/redact"
+	"jobcoach/internal/config"
 	"jobcoach/internal/text"
 )
 
@@ -76,7 +77,7 @@ func (c *Client) explain(ctx context.Context, err error, status int, withTools b
 	words := fmt.Sprintf("the model's server answered %d: %s", status, cmp.Or(shown, http.StatusText(status)))
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		words += "; check llm.api_key_file or " + keyVariable
+		words += "; check llm.api_key_file or " + config.LLMKeyVariable
 	case http.StatusNotFound:
 		words += "; check llm.model, and llm.base_url, which usually ends in /v1"
 	}

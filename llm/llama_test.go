@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/testutil/llmtest"
 )
 
@@ -17,7 +18,7 @@ func question(words string) Request {
 	return Request{User: "alice", Messages: []Message{{Role: System, Text: "Be brief."}, {Role: User, Text: words}}}
 }
 
-func connect(t testing.TB, c Config) *Client {
+func connect(t testing.TB, c config.LLM) *Client {
 	t.Helper()
 	client, err := New(c, nil)
 	require.NoError(t, err)
@@ -42,7 +43,7 @@ func bothWays(t *testing.T, test func(t *testing.T, ask func(*Client, Request) (
 
 func TestLlamaServer(t *testing.T) {
 	// Without some heat the babble model repeats one token for ever.
-	settings := Config{BaseURL: llmtest.Llama(t, "-c", "4096"), Model: "any", Temperature: 1, MaxTokens: 2000}
+	settings := config.LLM{BaseURL: llmtest.Llama(t, "-c", "4096"), Model: "any", Temperature: 1, MaxTokens: 2000}
 	require.NoError(t, connect(t, settings).Reach(t.Context()))
 
 	bothWays(t, func(t *testing.T, ask func(*Client, Request) (Reply, error)) {
@@ -100,6 +101,6 @@ func firstCall(t *testing.T, client *Client, ask func(*Client, Request) (Reply, 
 func TestLlamaServerWithoutJinja(t *testing.T) {
 	request := question("Is job 102 running?")
 	request.Tools = []Tool{jobTool}
-	_, err := connect(t, Config{BaseURL: llmtest.Llama(t, "--no-jinja")}).Complete(t.Context(), request)
+	_, err := connect(t, config.LLM{BaseURL: llmtest.Llama(t, "--no-jinja")}).Complete(t.Context(), request)
 	require.ErrorIs(t, err, ErrNoTools)
 }

@@ -9,6 +9,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"jobcoach/internal/assistant/redact"
+	"jobcoach/internal/config"
 )
 
 // The roles of messages.
@@ -49,7 +50,7 @@ type Request struct {
 }
 
 // Preview returns the exact body that a client with these settings would send.
-func Preview(c Config, r Request) ([]byte, error) { return encode(c.wire(r)) }
+func Preview(c config.LLM, r Request) ([]byte, error) { return encode(wire(c, r)) }
 
 func encode(request openai.ChatCompletionRequest) ([]byte, error) {
 	body, err := json.Marshal(request)
@@ -63,13 +64,13 @@ func encode(request openai.ChatCompletionRequest) ([]byte, error) {
 }
 
 // wire is the one way to a request, so every message loses its secrets here.
-func (c Config) wire(r Request) openai.ChatCompletionRequest {
+func wire(c config.LLM, r Request) openai.ChatCompletionRequest {
 	// The library leaves out a temperature of 0, and the server would then use its own.
 	const nearlyZero = 1e-6
-	request := openai.ChatCompletionRequest{Model: c.Model, MaxTokens: c.maxTokens(), Temperature: float32(max(c.Temperature, nearlyZero))}
+	request := openai.ChatCompletionRequest{Model: c.Model, MaxTokens: maxTokens(c), Temperature: float32(max(c.Temperature, nearlyZero))}
 	if openai.NewReasoningValidator().Validate(request) != nil {
 		// Some hosted models take neither. Local servers do not all know the newer limit.
-		request = openai.ChatCompletionRequest{Model: c.Model, MaxCompletionTokens: c.maxTokens()}
+		request = openai.ChatCompletionRequest{Model: c.Model, MaxCompletionTokens: maxTokens(c)}
 	}
 	if r.Progress != nil {
 		request.Stream = true

@@ -86,10 +86,10 @@ func (p *pass) flagged(ctx context.Context, id string) (sighting, error) {
 	p.addProfiles(ctx, measured)
 	w := p.state.Watches[running.Jobs[i].Attempt()]
 	_, restarting := p.state.Restarts[running.Jobs[i].Attempt()]
-	if w.FirstStrike.IsZero() || restarting || len(measured) == 0 || p.Config.Exempt.cover(running.Jobs[i]) {
+	if w.FirstStrike.IsZero() || restarting || len(measured) == 0 || p.Config.Exempt.Cover(running.Jobs[i]) {
 		return sighting{}, fmt.Errorf("the monitor has not flagged job %s as idle; jobcoach why %[1]s says more", id)
 	}
-	s := p.Config.policyFor(measured[0]).look(measured[0], w, p.now)
+	s := policyFor(p.Config, measured[0]).look(measured[0], w, p.now)
 	if !s.job.CPU.Known || !s.policy.isIdle(s.job, s.load) {
 		return s, fmt.Errorf("job %s no longer looks idle", id)
 	}

@@ -53,7 +53,7 @@ func TestWithoutTheSchedulersTimeOnlyMailGoes(t *testing.T) {
 
 func TestPassesGoOnWhenTheClockIsSetBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		when, err := schedule("*/5 * * * *").parse()
+		when, err := parseSchedule("*/5 * * * *")
 		require.NoError(t, err)
 		ctx, cancel := context.WithTimeout(t.Context(), 22*time.Minute)
 		defer cancel()

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
@@ -73,13 +74,13 @@ func newMailSite(t *testing.T, yaml string, refusal *smtp.SMTPError) *mailSite {
 }
 
 func (s *mailSite) setMail(yaml string) {
-	var config mail.Config
-	require.NoError(s.t, yamlfile.Parse("test", "url: "+s.url+"\ndomain: old.example.edu\n"+yaml, &config))
-	writer, err := mail.NewRenderer(config)
+	var settings config.Mail
+	require.NoError(s.t, yamlfile.Parse("test", "url: "+s.url+"\ndomain: old.example.edu\n"+yaml, &settings))
+	writer, err := mail.NewRenderer(settings)
 	require.NoError(s.t, err)
-	transport, err := config.Transport()
+	transport, err := mail.Route{Mail: settings}.Transport()
 	require.NoError(s.t, err)
-	s.AdminsOnly = config.AdminsOnly
+	s.AdminsOnly = settings.AdminsOnly
 	s.Deliver = mail.Sender{Writer: writer, Store: s.Store, Transport: transport, Now: func() time.Time { return s.now }}.Deliver
 }
 
@@ -229,7 +230,7 @@ func TestAWarningThatIsNoLongerTrueIsWithdrawn(t *testing.T) {
 		"the job has become busy":       func(_ *mailSite, j *fakeJob) { j.load = 16 },
 		"more cores than the warning":   func(_ *mailSite, j *fakeJob) { j.load = 4 },
 		"someone has answered":          func(_ *mailSite, j *fakeJob) { j.Answer = job.Keep },
-		"the mode is no longer enforce": func(s *mailSite, _ *fakeJob) { s.Config.Mode = notify },
+		"the mode is no longer enforce": func(s *mailSite, _ *fakeJob) { s.Config.Mode = config.Notify },
 		"it will soon have run for":     func(s *mailSite, _ *fakeJob) { s.runFor(50) },
 	}
 	for reason, change := range changes {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/rerun"
 	"jobcoach/store"
@@ -70,7 +71,7 @@ func (p *pass) tryRestart(ctx context.Context, s sighting, warned warning, asked
 // planForPolicy adds the policy's limits to those of the job itself.
 func (p *pass) planForPolicy(ctx context.Context, r *store.Restart, s sighting, warned warning) (obstacle, err error) {
 	j := s.job
-	j.Interactive = p.Config.isInteractive(j)
+	j.Interactive = isInteractive(p.Config, j)
 	if obstacle := cannotRestart(j); obstacle != nil {
 		return obstacle, nil
 	}
@@ -123,7 +124,7 @@ func (p *pass) plan(ctx context.Context, r *store.Restart) (obstacle, err error)
 	a.SuggestedCores = r.To.Cores()
 	a.Rerun = job.Rerun{
 		Doubt: cmp.Or(verdict.Danger, verdict.Unchecked, verdict.Doubt), Unsafe: verdict.Danger != "", Outputs: verdict.Outputs,
-		Basis: p.Config.basisFor(a.Job, verdict),
+		Basis: basisFor(p.Config, a.Job, verdict),
 	}
 	return nil, nil
 }
@@ -136,7 +137,7 @@ func (m *Monitor) inspect(ctx context.Context, j job.Job, d job.Detail, to job.S
 }
 
 // basisFor returns what lets a job be restarted with no answer from its owner, or "".
-func (c Config) basisFor(j job.Job, verdict rerun.Verdict) job.Basis {
+func basisFor(c config.Monitor, j job.Job, verdict rerun.Verdict) job.Basis {
 	switch {
 	case verdict.Consent:
 		return job.ScriptConsent
@@ -144,7 +145,7 @@ func (c Config) basisFor(j job.Job, verdict rerun.Verdict) job.Basis {
 		return ""
 	case verdict.Doubt == "":
 		return job.Proof
-	case c.policyFor(j).needsProof:
+	case policyFor(c, j).needsProof:
 		return ""
 	}
 	return job.NoDangerSeen

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/rerun"
 )
@@ -93,7 +94,7 @@ func TestWhoeverWasAskedIsNotStoppedUnderANewPolicy(t *testing.T) {
 	j := s.start("1", 16, 2)
 	j.script = unknownScript
 	s.runFor(40)
-	s.Config.Policy = strict
+	s.Config.Policy = config.Strict
 	s.runFor(60)
 	assert.Zero(t, j.stops)
 }

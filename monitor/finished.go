@@ -36,11 +36,11 @@ func (p *pass) judgeFinished(ctx context.Context, seen observation) {
 
 // judgeOneFinished returns its reason, if it raises no alert.
 func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, arrayGoesOn bool) string {
-	by := p.Config.policyFor(j)
+	by := policyFor(p.Config, j)
 	switch {
 	case p.judgeRerun(j):
 		return ""
-	case p.Config.Exempt.cover(j):
+	case p.Config.Exempt.Cover(j):
 		return "it ended, and is exempt"
 	case j.Elapsed.Value < by.MinRuntime || !j.Elapsed.Known:
 		return "it ended too soon to be judged"
@@ -85,7 +85,7 @@ func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, ar
 // came nowhere near.
 func (p *pass) timeAdvice(ctx context.Context, j job.Job, by policy) []job.Advice {
 	const leastSpare = 4 * 3600
-	if j.TimeLimit <= 0 || p.Config.isInteractive(j) {
+	if j.TimeLimit <= 0 || isInteractive(p.Config, j) {
 		return nil
 	}
 	if j.State == job.Timeout {
@@ -188,7 +188,7 @@ func (p *pass) reachesFloor(a *job.Alert, by policy) bool {
 	expires := p.now.Add(remember)
 	if a.Job.Array() == "" {
 		key = p.key("lost", a.Job.User, "named", a.Job.Name)
-		expires = p.Config.nextDigest(p.now)
+		expires = nextDigest(p.Config, p.now)
 	}
 	sum, _ := p.mark(key)
 	sum = store.Mark{At: p.now, Expires: expires, Value: sum.Value + lost, Count: sum.Count + 1}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -35,12 +36,12 @@ func (p *pass) judgeGPUs(ctx context.Context, s sighting, halted bool) {
 		after = limits.idleLater
 	}
 	const shortSession = 8 * 3600
-	if idle == 0 || idle < after || p.Config.isInteractive(j) && j.GPUs == 1 && j.TimeLimit > 0 && j.TimeLimit <= shortSession {
+	if idle == 0 || idle < after || isInteractive(p.Config, j) && j.GPUs == 1 && j.TimeLimit > 0 && j.TimeLimit <= shortSession {
 		return
 	}
 	a := job.Alert{Advice: job.Advice{Kind: job.GPUIdle, Lately: j.Profile.GPUIdle}, At: p.now, Job: j}
 	keptKey, _ := p.subjectKey("kept", j)
-	if !limits.cancel || halted || p.Config.Mode == notify || p.Config.RequireConsent || p.has(keptKey) || mayBeKept(j) {
+	if !limits.cancel || halted || p.Config.Mode == config.Notify || p.Config.RequireConsent || p.has(keptKey) || mayBeKept(j) {
 		p.tell(ctx, a)
 		return
 	}
@@ -80,7 +81,7 @@ func (p *pass) escalateGPUs(a job.Alert, after, grace, idle time.Duration) {
 func (p *pass) gpusAreStillIdle(ctx context.Context, a job.Alert, now job.Job) bool {
 	fresh := []job.Job{now}
 	p.addProfiles(ctx, fresh)
-	return p.Config.Mode == enforce && now.Answer != job.Keep && !mayBeKept(now) && fresh[0].Profile != nil && fresh[0].Profile.GPUIdle >= a.Lately-1
+	return p.Config.Mode == config.Enforce && now.Answer != job.Keep && !mayBeKept(now) && fresh[0].Profile != nil && fresh[0].Profile.GPUIdle >= a.Lately-1
 }
 
 // timeLeft counts to the deadline in a warning, which only its delivery sets.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 )
@@ -69,7 +70,7 @@ func addHosts(jobs, running []job.Job, nodes map[string]scheduler.Node) {
 }
 
 // isContradicted reports whether the load on a job's nodes would make it busy.
-func (c Config) isContradicted(s sighting) bool {
+func isContradicted(c config.Monitor, s sighting) bool {
 	load := s.job.Hosts.Load
 	return !c.IgnoreNodeLoad && load.Known && load.Value-s.load >= float64(s.policy.idleCores) && !s.policy.isIdle(s.job, load.Value)
 }

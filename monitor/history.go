@@ -45,7 +45,7 @@ func (p *pass) remember(ctx context.Context, finished []job.Job) {
 func (p *pass) reportMonth(ctx context.Context) error {
 	const key, longestOutage = "next-report", 366 * day
 	thisMonth := report.MonthOf(p.now)
-	dueIn := func(month time.Time) time.Time { return p.Config.nextDigest(month.Add(-time.Second)) }
+	dueIn := func(month time.Time) time.Time { return nextDigest(p.Config, month.Add(-time.Second)) }
 	next := dueIn(thisMonth.AddDate(0, 1, 0))
 	due, scheduled := p.mark(key)
 	switch {
@@ -90,7 +90,7 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 		return history.ScriptOf(ctx, p.Store, p.Observer, j)
 	}}
 	return p.Store.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
-		m := report.ForUser(user, slices.DeleteFunc(jobs, p.Config.Exempt.cover), setting)
+		m := report.ForUser(user, slices.DeleteFunc(jobs, p.Config.Exempt.Cover), setting)
 		if user != "" && m.Usage.CoreHours >= leastReported && p.frequency(ctx, job.Job{User: user}) != never {
 			p.queue(store.Message{User: user, Month: &m})
 		}

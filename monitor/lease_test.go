@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
@@ -97,7 +98,7 @@ func TestAShortOutageOfRedisLeavesNoJobHeld(t *testing.T) {
 
 func TestReplicasMakeOnePassForEachTick(t *testing.T) {
 	type tick struct{ replica, second int }
-	for spec, c := range map[schedule]struct{ ticks, want []tick }{
+	for spec, c := range map[config.Schedule]struct{ ticks, want []tick }{
 		"* * * * *": {[]tick{{0, 0}, {1, 0}, {1, 60}, {0, 61}, {0, 120}, {1, 118}}, []tick{{0, 0}, {1, 60}, {0, 120}}},
 		// The first is late once, and then dies.
 		"@every 1m": {[]tick{{0, 1}, {1, 25}, {0, 60}, {1, 85}, {1, 145}, {1, 205}}, []tick{{0, 1}, {0, 60}, {1, 145}, {1, 205}}},
@@ -105,7 +106,7 @@ func TestReplicasMakeOnePassForEachTick(t *testing.T) {
 		"*/1 * * * *": {[]tick{{0, 86400}, {1, 60}}, []tick{{0, 86400}, {1, 60}}},
 	} {
 		s := newSite(t, "")
-		when, err := spec.parse()
+		when, err := parseSchedule(spec)
 		require.NoError(t, err)
 		replicas := []Monitor{*s.Monitor, *s.Monitor}
 		var passes []tick
@@ -123,7 +124,7 @@ func TestAReplicaWithoutTheLeaseIsQuiet(t *testing.T) {
 	lease, err := s.Store.Lock(t.Context())
 	require.NoError(t, err)
 	defer lease.Release()
-	when, err := s.Config.Schedule.parse()
+	when, err := parseSchedule(s.Config.Schedule)
 	require.NoError(t, err)
 	impatient, cancel := context.WithCancel(t.Context())
 	cancel()

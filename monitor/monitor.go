@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/scheduler"
@@ -24,7 +25,7 @@ import (
 // Monitor makes passes over a cluster. A dry run, a replay and the demo are the
 // same Monitor with other parts.
 type Monitor struct {
-	Config Config
+	Config config.Monitor
 	// Risk is that of the advice in monthly reports.
 	Risk       predict.Risk
 	Store      store.Store
@@ -66,7 +67,7 @@ const lockWait = 30 * time.Second
 
 // Run makes passes on the schedule until ctx ends, and finishes the last one.
 func (m *Monitor) Run(ctx context.Context) error {
-	when, err := m.Config.Schedule.parse()
+	when, err := parseSchedule(m.Config.Schedule)
 	if err != nil {
 		return err
 	}

@@ -47,9 +47,9 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	seen := observation{
 		measured: slices.DeleteFunc(measured, func(j job.Job) bool {
 			_, restarting := p.state.Restarts[j.Attempt()]
-			return restarting || p.Config.Exempt.cover(j)
+			return restarting || p.Config.Exempt.Cover(j)
 		}),
-		finished: finished, interrupted: interrupted, stuck: slices.DeleteFunc(stuck, p.Config.Exempt.cover),
+		finished: finished, interrupted: interrupted, stuck: slices.DeleteFunc(stuck, p.Config.Exempt.Cover),
 		listed: runningErr == nil, answered: runningErr == nil && finishedErr == nil,
 	}
 	looked := make(map[string]bool, len(seen.measured))
@@ -92,7 +92,7 @@ func (p *pass) measure(ctx context.Context, running []job.Job) []job.Job {
 	}
 	var turns []turn
 	for i, j := range running {
-		if w := p.state.Watches[j.Attempt()]; p.Config.policyFor(j).isDue(j, w, p.now) && !p.Config.Exempt.cover(j) {
+		if w := p.state.Watches[j.Attempt()]; policyFor(p.Config, j).isDue(j, w, p.now) && !p.Config.Exempt.Cover(j) {
 			turns = append(turns, turn{i, 0, w.Measured})
 		} else if p.Record != nil {
 			turns = append(turns, turn{index: i, spare: 1})

@@ -18,7 +18,7 @@ func (p *pass) judgePhases(ctx context.Context, s sighting) {
 	quiet := j.Elapsed.Value - w.QuietFrom
 	if w.QuietFrom > 0 && quiet > 0 && quiet.Duration() >= s.policy.quietFor && !s.policy.isIdle(j, float64(w.QuietCPU/w.QuietFrom)) {
 		s.load = float64((j.CPU.Value - w.QuietCPU) / quiet)
-		if !p.Config.isContradicted(s) {
+		if !isContradicted(p.Config, s) {
 			alert(job.Advice{Kind: job.CPUUnder, SuggestedCores: job.WholeCores(s.load), Lately: quiet, RecentLoad: s.load, PeakLoad: w.PeakLoad})
 		}
 	}
@@ -44,7 +44,7 @@ func (p *pass) judgeStuck(ctx context.Context, jobs []job.Job) {
 	for _, j := range jobs {
 		key := p.key("stuck", j.User, j.ID)
 		p.firstTime(key, 6*stuckEvery)
-		if since, _ := p.mark(key); p.now.Sub(since.At) >= p.Config.policyFor(j).heldFor {
+		if since, _ := p.mark(key); p.now.Sub(since.At) >= policyFor(p.Config, j).heldFor {
 			p.tell(ctx, job.Alert{Advice: job.Advice{Kind: job.Held, Lately: job.Seconds(p.now.Sub(since.At).Seconds())}, At: p.now, Job: j})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -42,12 +43,12 @@ type patterns struct {
 
 var usual = patterns{quietFor: 30 * time.Minute, nodeIdleAfter: time.Hour, timeBelow: 0.2, timeJobs: 3, heldFor: day, gpu: usualGPULimits}
 
-var policies = map[policyName]policy{
-	strict: {
+var policies = map[config.Policy]policy{
+	config.Strict: {
 		Thresholds: advice.Strict, idleCores: 3, idleBelow: 1,
 		strikeGap: 10 * time.Minute, restartUntil: 2 * time.Hour, patterns: usual,
 	},
-	standard: {
+	config.Standard: {
 		Thresholds: advice.Standard, idleCores: 3, idleBelow: 0.5, lately: true,
 		strikeGap: 30 * time.Minute, warnFirst: true, needsProof: true, restartUntil: 2 * time.Hour, patterns: usual,
 		digest: true, repeatAfter: 7 * day,
@@ -56,55 +57,24 @@ var policies = map[policyName]policy{
 
 const day = 24 * time.Hour
 
-// overrides replace a policy's own values where they are set.
-type overrides struct {
-	MinRuntime    *time.Duration `yaml:"min_runtime"`
-	IdleCores     *int           `yaml:"idle_cores" min:"1"`
-	IdleBelow     *float64       `yaml:"idle_below" max:"1"`
-	IdleLately    *bool          `yaml:"idle_lately"`
-	StrikeGap     *time.Duration `yaml:"strike_gap"`
-	WarnFirst     *bool          `yaml:"warn_first"`
-	RestartUntil  *time.Duration `yaml:"restart_until"`
-	UnusedCores   *int           `yaml:"unused_cores" min:"1"`
-	CoresBelow    *float64       `yaml:"cores_below" max:"1"`
-	LostCoreHours *float64       `yaml:"lost_core_hours"`
-	OverCores     *int           `yaml:"over_cores" min:"1"`
-	CoresAbove    *float64       `yaml:"cores_above" min:"1"`
-	UnusedMem     *job.Bytes     `yaml:"unused_mem"`
-	MemBelow      *float64       `yaml:"mem_below" max:"1"`
-	Digest        *bool          `yaml:"digest"`
-	RepeatAfter   *time.Duration `yaml:"repeat_after"`
-	QuietFor      *time.Duration `yaml:"quiet_for"`
-	NodeIdleAfter *time.Duration `yaml:"node_idle_after"`
-	TimeBelow     *float64       `yaml:"time_below" max:"1"`
-	TimeJobs      *int           `yaml:"time_jobs" min:"1"`
-	HeldFor       *time.Duration `yaml:"held_for"`
-	GPUIdleAfter  *time.Duration `yaml:"gpu_idle_after"`
-	GPUQuietFor   *time.Duration `yaml:"gpu_quiet_for"`
-	GPUCancel     *bool          `yaml:"gpu_cancel"`
-	GPUGrace      *time.Duration `yaml:"gpu_grace"`
-	GPUBelow      *float64       `yaml:"gpu_below" max:"1"`
-	GPUHours      *float64       `yaml:"gpu_hours"`
-}
-
-func (c Config) policyFor(j job.Job) policy {
+func policyFor(c config.Monitor, j job.Job) policy {
 	p, chosen := policies[c.Policy]
 	if !chosen {
-		p = policies[standard]
+		p = policies[config.Standard]
 	}
-	c.Overrides.applyTo(&p)
-	if c.isInteractive(j) {
-		c.Interactive.Overrides.applyTo(&p)
+	p.apply(c.Overrides)
+	if isInteractive(c, j) {
+		p.apply(c.Interactive.Overrides)
 	}
-	c.Queues[j.Queue].applyTo(&p)
+	p.apply(c.Queues[j.Queue])
 	return p
 }
 
-func (c Config) isInteractive(j job.Job) bool {
+func isInteractive(c config.Monitor, j job.Job) bool {
 	return j.Interactive || slices.Contains(c.Interactive.Queues, j.Queue)
 }
 
-func (o overrides) applyTo(p *policy) {
+func (p *policy) apply(o config.Overrides) {
 	if o.MinRuntime != nil {
 		p.MinRuntime = job.Seconds(o.MinRuntime.Seconds())
 	}

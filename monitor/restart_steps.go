@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/store"
@@ -23,7 +24,7 @@ func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Sta
 		return "it is no longer the run that was judged"
 	case r.Stopped:
 		return "" // its processes are gone, whatever the scheduler says
-	case p.Config.Mode != enforce && !isCommand(a):
+	case p.Config.Mode != config.Enforce && !isCommand(a):
 		return "the mode is no longer enforce"
 	case p.now.Sub(a.At) >= stopPatience:
 		return refusedStop
@@ -46,7 +47,7 @@ func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Sta
 		recent = float64((j.CPU.Value - a.Job.CPU.Value) / window)
 	}
 	outgrown := j.Profile != nil && job.WholeCores(j.Profile.Recent) > r.To.Cores()
-	if outgrown || a.By == "" && !p.Config.policyFor(j).isIdle(j, recent) {
+	if outgrown || a.By == "" && !policyFor(p.Config, j).isIdle(j, recent) {
 		return "it has just become busy"
 	}
 	return ""

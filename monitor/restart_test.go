@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -63,7 +64,7 @@ func TestAHeldJobIsReleasedInAnyMode(t *testing.T) {
 	s.fault = func(call string, _ bool) error { return map[string]error{"release": errInjected}[call] }
 	s.runFor(30)
 	require.True(t, j.Held)
-	s.fault, s.Config.Mode = nil, observe
+	s.fault, s.Config.Mode = nil, config.Observe
 	s.runFor(10)
 	assert.Equal(t, job.Running, j.State)
 	assert.Len(t, s.mails, 1)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -15,7 +16,7 @@ import (
 func (p *pass) judgeRunning(ctx context.Context, seen observation) {
 	sightings := make([]sighting, len(seen.measured))
 	for i, j := range seen.measured {
-		sightings[i] = p.Config.policyFor(j).look(j, p.state.Watches[j.Attempt()], p.now)
+		sightings[i] = policyFor(p.Config, j).look(j, p.state.Watches[j.Attempt()], p.now)
 	}
 	halt := brokenGauge(sightings)
 	if halt != nil {
@@ -33,7 +34,7 @@ func (p *pass) judgeRunning(ctx context.Context, seen observation) {
 	}
 	for _, j := range seen.unmeasured {
 		reason := "it is too young to be judged"
-		if p.Config.Exempt.cover(j) {
+		if p.Config.Exempt.Cover(j) {
 			reason = "it is exempt"
 		}
 		if w, known := p.state.Watches[j.Attempt()]; !known || p.now.Sub(w.Seen) > day/2 {
@@ -67,7 +68,7 @@ func (p *pass) judge(ctx context.Context, s sighting, halted bool) string {
 		return "its use could not be measured"
 	case j.Answer == job.Consent && j.Elapsed.Value < min(s.policy.MinRuntime, youngestResize):
 		return "it is too young to tell the right size"
-	case j.Answer == job.Consent && p.Config.Mode != notify && job.WholeCores(s.load) < j.CoresChosen():
+	case j.Answer == job.Consent && p.Config.Mode != config.Notify && job.WholeCores(s.load) < j.CoresChosen():
 		return p.tryRestart(ctx, s, overdue, cmp.Or(j.AnsweredBy, byOwner))
 	case s.verdict == unjudged && j.Elapsed.Value < s.policy.MinRuntime:
 		return "it is too young to be judged"
@@ -80,13 +81,13 @@ func (p *pass) judge(ctx context.Context, s sighting, halted bool) string {
 	switch {
 	case s.verdict == busy:
 		return "it uses enough of its cores"
-	case p.Config.isContradicted(s):
+	case isContradicted(p.Config, s):
 		p.tellAdmins("node-load", fmt.Errorf("job %s on %s looks idle to the scheduler, but its nodes carry a load of %.1f that other jobs do not explain; "+
 			"it is left alone", j.ID, j.Node(), j.Hosts.Load.Value))
 		return "the load on its nodes says that it is busy"
 	case !s.policy.warnFirst && !s.policy.hasLasted(s.watch.FirstStrike, p.now):
 		return "it has a first strike"
-	case p.Config.Mode == notify:
+	case p.Config.Mode == config.Notify:
 		p.tell(ctx, s.alert(p.now))
 		return ""
 	}
@@ -121,7 +122,7 @@ func (p *pass) startRestarts(ctx context.Context) error {
 		return nil
 	}
 	for _, r := range p.stops {
-		if p.Config.Mode == enforce || isCommand(r.Alert) {
+		if p.Config.Mode == config.Enforce || isCommand(r.Alert) {
 			p.journal(r)
 		} else {
 			p.announce(r)

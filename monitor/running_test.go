@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 )
 
@@ -156,7 +157,7 @@ func TestAPretendedWarningDoesNotCountOnceEnforcing(t *testing.T) {
 	s := newSite(t, "")
 	s.start("1", 16, 1)
 	s.runFor(55)
-	s.Config.Mode = enforce
+	s.Config.Mode = config.Enforce
 	s.runFor(40)
 	assert.Equal(t, []string{"09:30 1 cpu_serial would-warn 1", "10:00 1 cpu_serial warn 1", "10:30 1 cpu_stop resize 1"}, s.story())
 }

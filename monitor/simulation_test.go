@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	gomail "github.com/wneessen/go-mail"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/scheduler"
@@ -44,7 +45,7 @@ const (
 func simulate(t *testing.T, writer *mail.Renderer, seed uint64, forgetJournal bool) *simulation {
 	s := &simulation{site: newSiteWithoutStore(t), dice: rand.New(rand.NewPCG(seed, 0))}
 	s.warns, s.risk = s.dice.IntN(2) == 0, 0.3*s.dice.Float64()*s.dice.Float64()
-	s.Config = Config{Mode: enforce, Policy: map[bool]policyName{true: standard, false: strict}[s.warns]}
+	s.Config = config.Monitor{Mode: config.Enforce, Policy: map[bool]config.Policy{true: config.Standard, false: config.Strict}[s.warns]}
 	s.kept = newMemoryStore(s.call)
 	s.kept.forgetsJournal = forgetJournal
 	s.Store, s.Controller, s.fault = s.kept, checkedStops{&s.cluster, s}, s.strike
@@ -174,7 +175,7 @@ func (s *simulation) inspect() {
 }
 
 func letterWriter(t *testing.T) *mail.Renderer {
-	writer, err := mail.NewRenderer(mail.Config{})
+	writer, err := mail.NewRenderer(config.Mail{})
 	require.NoError(t, err)
 	return writer
 }

@@ -35,7 +35,7 @@ func (p *pass) frequency(ctx context.Context, j job.Job) string {
 	if slices.Contains(Frequencies, chosen) {
 		return chosen
 	}
-	if p.Config.policyFor(j).digest {
+	if policyFor(p.Config, j).digest {
 		return daily
 	}
 	return immediately
@@ -78,7 +78,7 @@ func (p *pass) tell(ctx context.Context, a job.Alert) bool {
 // whyRepeated says why it is too soon for the same advice, or returns "". Mail that was
 // refused holds nothing back.
 func (p *pass) whyRepeated(a job.Alert) string {
-	pause := p.Config.policyFor(a.Job).repeatAfter
+	pause := policyFor(p.Config, a.Job).repeatAfter
 	key := p.advisedKey(a)
 	reader := "the owner"
 	if pause > 0 && p.queuedAdvice[key] {
@@ -131,7 +131,7 @@ func (p *pass) queueAdvice(alerts []job.Alert) {
 	m := store.Message{Alerts: alerts, Pauses: map[string]job.Seconds{}}
 	for _, a := range alerts {
 		key := p.advisedKey(a)
-		pause := job.Seconds(p.Config.policyFor(a.Job).repeatAfter.Seconds())
+		pause := job.Seconds(policyFor(p.Config, a.Job).repeatAfter.Seconds())
 		if pause > m.Pauses[key] {
 			m.Pauses[key] = pause
 		}
@@ -183,7 +183,7 @@ func (p *pass) queueDigests(ctx context.Context, early bool) {
 	}
 	byUser := map[string][]job.Alert{}
 	for key, a := range p.state.Waiting {
-		due := p.Config.nextDigest(a.At.In(p.now.Location()))
+		due := nextDigest(p.Config, a.At.In(p.now.Location()))
 		if !due.After(p.now) && p.frequency(ctx, a.Job) == weekly {
 			due = due.AddDate(0, 0, int(time.Monday+7-due.Weekday())%7)
 		}

@@ -71,7 +71,7 @@ func (p *pass) whyOutdated(m store.Message, j job.Job) string {
 		return "that run has ended"
 	case !p.Config.Stops():
 		return "the mode is no longer enforce"
-	case p.Config.Exempt.cover(j):
+	case p.Config.Exempt.Cover(j):
 		return "the job is now exempt"
 	case j.Answer != "" || j.NoRerun != warning.Job.NoRerun || p.has(keptKey):
 		return "someone has answered for the job"
@@ -87,7 +87,7 @@ func (p *pass) whyOutdated(m store.Message, j job.Job) string {
 
 func (p *pass) whyGPUWarningOutdated(warning job.Alert, j job.Job) string {
 	switch {
-	case !p.Config.policyFor(j).gpu.cancel:
+	case !policyFor(p.Config, j).gpu.cancel:
 		return "such jobs are no longer cancelled"
 	case j.Profile == nil || j.Profile.GPUIdle < warning.Lately:
 		return "its GPUs are no longer known to be idle"
@@ -96,7 +96,7 @@ func (p *pass) whyGPUWarningOutdated(warning job.Alert, j job.Job) string {
 }
 
 func (p *pass) whyCPUWarningOutdated(warning job.Alert, j job.Job) string {
-	policy := p.Config.policyFor(j)
+	policy := policyFor(p.Config, j)
 	now := policy.look(j, p.state.Watches[j.Attempt()], p.now)
 	switch {
 	case now.verdict == busy || now.watch.Busy.After(warning.At):

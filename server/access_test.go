@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/service"
 )
@@ -167,7 +168,7 @@ func TestAProxyIsBelievedOnlyWhenConfiguredAndFromItsAddress(t *testing.T) {
 		assert.Equal(t, http.StatusUnauthorized, s.ask("GET /mail", "", "X-User: root", "X-User: bob").Code, yaml)
 	}
 	for _, yaml := range []string{"proxy_header: X-User", "{proxy_header: X-User, proxy_addresses: [0.0.0.0/0]}", "cert_file: a", "url: hpc.example.edu"} {
-		assert.Error(t, yamlfile.Parse("test", yaml, &Config{}), yaml)
+		assert.Error(t, yamlfile.Parse("test", yaml, &config.Server{}), yaml)
 	}
 }
 

@@ -186,7 +186,7 @@ func TestACallerCannotNameTheServerThatPBSCalls(t *testing.T) {
 func TestACredentialIsNotBlamedWhileMungeIsDown(t *testing.T) {
 	c := apiAs(t, apiAlice, nil)
 	var logged error
-	c.Config.MungeSocket, c.Troubled = auth.Munge(filepath.Join(t.TempDir(), "none")), func(err error) { logged = err }
+	c.Config.MungeSocket, c.Troubled = filepath.Join(t.TempDir(), "none"), func(err error) { logged = err }
 	c.header.Set("Authorization", "Munge MUNGE:AAAA:")
 	assert.Equal(t, http.StatusServiceUnavailable, c.call(http.MethodGet, "/api/v1/jobs", "").Code)
 	assert.ErrorContains(t, logged, "unmunge")

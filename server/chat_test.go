@@ -16,12 +16,13 @@ import (
 	"jobcoach/internal/api"
 	"jobcoach/internal/assistant"
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
 )
 
 func newAssistant(t testing.TB, modelURL string) *assistant.Assistant {
-	config := llm.Config{BaseURL: modelURL}
+	config := config.LLM{BaseURL: modelURL}
 	model, err := llm.New(config, nil)
 	require.NoError(t, err)
 	a, err := assistant.New(config, model, func(error) {})

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/agent"
+	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
@@ -99,7 +100,7 @@ func TestRepliesOnABusyClusterAreAsDescribed(t *testing.T) {
 	alice.Admin = true
 	c := apiAs(t, alice, cluster)
 	require.NoError(t, cluster.LiveThrough(t.Context(), &monitor.Monitor{
-		Config: monitor.Config{Mode: "enforce", RequireConsent: true}, Store: c.Store, Observer: cluster, Controller: &scheduler.DryRun{},
+		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: c.Store, Observer: cluster, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Troubled: func(err error) { t.Error(err) },
 	}))
 	var page service.JobsPage

@@ -55,7 +55,7 @@ func (s *Server) render(c echo.Context, status int, page, title string, data any
 
 func (s *Server) parts(c echo.Context, title string, data any, names ...string) []byte {
 	_, noSession := c.Cookie(sessionCookie)
-	v := view{s.Config.prefix(), c.Request().URL.Path, title, callerOf(c), noSession == nil, data}
+	v := view{s.Config.Prefix(), c.Request().URL.Path, title, callerOf(c), noSession == nil, data}
 	var out bytes.Buffer
 	for _, name := range names {
 		if err := pages().ExecuteTemplate(&out, name, v); err != nil {

@@ -96,7 +96,7 @@ func (s *Server) router() *echo.Echo {
 
 // frame does what every request needs. A proxy may or may not have cut the prefix off.
 func (s *Server) frame(next echo.HandlerFunc) echo.HandlerFunc {
-	prefix := s.Config.prefix()
+	prefix := s.Config.Prefix()
 	return func(c echo.Context) (err error) {
 		defer func() {
 			if fault := recover(); fault != nil {

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"jobcoach/internal/assistant"
+	"jobcoach/internal/config"
 	"jobcoach/internal/service"
 	"jobcoach/llm"
 )
@@ -25,7 +26,7 @@ import (
 // Server holds what the routes need.
 type Server struct {
 	*service.Service
-	Config    Config
+	Config    config.Server
 	Assistant *assistant.Assistant
 	// AgentToken and MetricsToken each open one route, and are "" where they are not used.
 	AgentToken, MetricsToken string
@@ -51,7 +52,7 @@ const (
 
 // Serve answers on the listener until ctx ends, and then lets requests finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	secure, err := s.Config.TLS()
+	secure, err := TLS(s.Config)
 	if err != nil {
 		return err
 	}

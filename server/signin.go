@@ -32,7 +32,7 @@ func pageOf(to string) string {
 }
 
 func (s *Server) goTo(c echo.Context, page string) error {
-	return c.Redirect(http.StatusSeeOther, s.Config.prefix()+page)
+	return c.Redirect(http.StatusSeeOther, s.Config.Prefix()+page)
 }
 
 // signInPage changes nothing, since mail scanners open every link.
@@ -77,7 +77,7 @@ func (s *Server) signIn(c echo.Context) error {
 
 func (s *Server) setCookie(c echo.Context, secret string, lasting time.Duration) {
 	c.SetCookie(&http.Cookie{
-		Name: sessionCookie, Value: secret, Path: cmp.Or(s.Config.prefix(), "/"), MaxAge: int(lasting.Seconds()),
+		Name: sessionCookie, Value: secret, Path: cmp.Or(s.Config.Prefix(), "/"), MaxAge: int(lasting.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: c.IsTLS() || strings.HasPrefix(s.Config.URL, "https:"),
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
@@ -45,7 +46,7 @@ func demoSite(t testing.TB) *testSite {
 	s := emptySite(t)
 	made := s.Live.(*demo.Cluster)
 	require.NoError(t, made.LiveThrough(t.Context(), &monitor.Monitor{
-		Config: monitor.Config{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.DryRun{},
+		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Troubled: s.Troubled,
 	}))
 	recent, err := s.For(alice).Recent(t.Context(), service.Self)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,40 +11,10 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/text"
 )
-
-// Config is the agent section of the settings.
-type Config struct {
-	Interval time.Duration `yaml:"interval"`
-	// TokenFile holds the secret that agents and server share.
-	TokenFile string `yaml:"token_file" path:"true"`
-	Disk      string `yaml:"disk" path:"true"`
-}
 
 // DefaultInterval keeps the agent's cost well under 1% of a core.
 const DefaultInterval = 30 * time.Second
-
-// Check refuses an interval that is too short to measure, or so long that the
-// agent would count as silent.
-func (c *Config) Check() error {
-	if c.Interval != 0 && (c.Interval < 500*time.Millisecond || c.Interval > 5*time.Minute) {
-		return errors.New("interval must be between 500ms and 5m")
-	}
-	return nil
-}
-
-// Token reads the shared secret.
-func (c *Config) Token() (string, error) {
-	if c.TokenFile == "" {
-		return "", errors.New("set agent.token_file to a file that holds a secret, the same for agents and server")
-	}
-	token, err := text.ReadToken(c.TokenFile)
-	if err != nil {
-		return "", fmt.Errorf("agent.token_file: %w", err)
-	}
-	return token, nil
-}
 
 // ReportPath is the one route that the agents' token opens.
 const ReportPath = "/api/v1/agent/reports"

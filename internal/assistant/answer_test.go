@@ -12,15 +12,15 @@ import (
 	"pgregory.net/rapid"
 
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/internal/testutil/property"
-	"jobcoach/llm"
 )
 
 func TestQuestionsAreAnsweredWithoutAModel(t *testing.T) {
-	a, v := newAssistant(t, llm.Config{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
 	for question, want := range map[string]string{
 		"how efficient was job 102?":                             "It kept 2.0 of its 16 cores busy on average, a CPU efficiency of 12%.",
 		"how efficient was my restarted job":                     "Job 103 (restarted)",
@@ -45,7 +45,7 @@ func TestQuestionsAreAnsweredWithoutAModel(t *testing.T) {
 }
 
 func TestAFollowUpKeepsItsSubject(t *testing.T) {
-	a, v, q := newAssistant(t, llm.Config{}), newDesk(t).For(alice), Question{}
+	a, v, q := newAssistant(t, config.LLM{}), newDesk(t).For(alice), Question{}
 	for _, turn := range [][2]string{
 		{"how efficient was job 101?", "Job 101"}, {"and its memory?", "Job 101"}, {"what should I request next time?", "the next run of job 101"},
 		{"and for 102?", "the next run of job 102"}, {"write me a LAMMPS script for 90 minutes", "--time=01:30:00"},
@@ -62,7 +62,7 @@ func TestAFollowUpKeepsItsSubject(t *testing.T) {
 }
 
 func TestWhatIsBeyondTheLimitsIsRefused(t *testing.T) {
-	a, v := newAssistant(t, llm.Config{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
 	for want, q := range map[string]Question{
 		"4000 characters": {Message: strings.Repeat("é", LongestQuestion+1)},
 		"256 KiB":         {Message: "check\n#!/bin/sh\n" + strings.Repeat("true\n", service.LargestScript)},
@@ -75,7 +75,7 @@ func TestWhatIsBeyondTheLimitsIsRefused(t *testing.T) {
 }
 
 func TestEveryDraftPassesTheLinterOnEveryScheduler(t *testing.T) {
-	a, d := newAssistant(t, llm.Config{}), newDesk(t)
+	a, d := newAssistant(t, config.LLM{}), newDesk(t)
 	d.Site = func() *site.Site { return &site.Site{} }
 	for _, d.Scheduler = range []directive.Dialect{directive.Slurm, directive.PBS, directive.Torque} {
 		for _, r := range append(recipes, recipe{names: "bowtie2"}, recipe{names: "unheard"}) {
@@ -93,7 +93,7 @@ func TestEveryDraftPassesTheLinterOnEveryScheduler(t *testing.T) {
 }
 
 func TestAnotherChatbotGetsOnlyTheCallersOwnJobs(t *testing.T) {
-	a, admin := newAssistant(t, llm.Config{WithholdScripts: true}), newDesk(t).For(auth.Caller{User: "alice", Admin: true})
+	a, admin := newAssistant(t, config.LLM{WithholdScripts: true}), newDesk(t).For(auth.Caller{User: "alice", Admin: true})
 	_, err := a.Call(t.Context(), admin, jobTool, json.RawMessage(`{"job":200}`))
 	require.ErrorIs(t, err, service.ErrNotFound)
 	_, err = a.Call(t.Context(), admin, jobsTool, json.RawMessage(`{"user":"bob"}`))
@@ -132,7 +132,7 @@ func TestAnyAmountOfTimeReachesTheDraft(t *testing.T) {
 }
 
 func TestNoAmountOverflowsADraft(t *testing.T) {
-	a, v := newAssistant(t, llm.Config{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
 	amount := rapid.SampledFrom([]int{0, 1, 7, 1000, 999_999, 1_000_000})
 	property.Check(t, func(t *rapid.T) {
 		question := fmt.Sprintf("write a lammps script for %d nodes, %d cores and %d GB%s", amount.Draw(t, "nodes"), amount.Draw(t, "cores"),
@@ -148,7 +148,7 @@ func FuzzQuestion(f *testing.F) {
 	for _, seed := range []string{"how efficient was job 102?", "write a gromacs script, 2 days, 4 gpus, 1.5g", "check\n```\n#!/bin/sh\n", "report for may 2026", "my jobs in the last 3 days", "an array of 9 tasks"} {
 		f.Add(seed, "and 101?")
 	}
-	a, v := newAssistant(f, llm.Config{}), newDesk(f).For(alice)
+	a, v := newAssistant(f, config.LLM{}), newDesk(f).For(alice)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		answer, err := a.Answer(t.Context(), v, Question{Message: second, History: []Turn{{first, second}}}, nil)
 		if err != nil {
@@ -161,7 +161,7 @@ func FuzzQuestion(f *testing.F) {
 }
 
 func TestADraftHasTheAmountsThatWereAskedFor(t *testing.T) {
-	a, v := newAssistant(t, llm.Config{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
 	for asked, want := range map[string]string{
 		"for twenty four hours":                  "--time=24:00:00",
 		"for forty-five minutes":                 "--time=00:45:00",
@@ -187,7 +187,7 @@ func TestADraftHasTheAmountsThatWereAskedFor(t *testing.T) {
 }
 
 func TestAnAnswerIsAboutWhatWasNamed(t *testing.T) {
-	a, v := newAssistant(t, llm.Config{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
 	const guessed = "I could not tell which job you mean"
 	for question, want := range map[string]string{
 		"why was my align job stopped?":                     `^Job 102 \(align\) completed. I have no record`,
@@ -214,7 +214,7 @@ func TestAnAnswerIsAboutWhatWasNamed(t *testing.T) {
 }
 
 func TestAConversationTellsItsScriptFromItsJob(t *testing.T) {
-	a, v := newAssistant(t, llm.Config{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
 	for question, want := range map[string]string{
 		"what should I request for align.sh?": "^For this script", "is this job efficient?": "^Job 101", "is this job script ok?": "^I found",
 	} {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"jobcoach/internal/assistant/docsearch"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/llm"
@@ -21,7 +22,7 @@ import (
 
 // Assistant is safe for concurrent use.
 type Assistant struct {
-	Config llm.Config
+	Config config.LLM
 	// Model is nil where there is none.
 	Model   *llm.Client
 	Prompts *prompts.Set
@@ -32,7 +33,7 @@ type Assistant struct {
 }
 
 // New reads the prompts, and sends nothing.
-func New(c llm.Config, model *llm.Client, troubled func(error)) (*Assistant, error) {
+func New(c config.LLM, model *llm.Client, troubled func(error)) (*Assistant, error) {
 	set, err := prompts.Load(c.Prompts)
 	if err != nil {
 		return nil, err

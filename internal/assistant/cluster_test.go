@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/service"
@@ -77,13 +78,13 @@ func newDesk(t testing.TB) *service.Service {
 
 var alice = auth.Caller{User: "alice"}
 
-func newAssistant(t testing.TB, config llm.Config) *Assistant {
-	config.Docs, config.DocsURL = t.TempDir(), "https://docs.example.edu"
+func newAssistant(t testing.TB, settings config.LLM) *Assistant {
+	settings.Docs, settings.DocsURL = t.TempDir(), "https://docs.example.edu"
 	page := "# Scratch storage\n\nFiles on scratch are purged after 30 days. Each user has a scratch quota of 20 TB.\n"
-	require.NoError(t, os.WriteFile(filepath.Join(config.Docs, "scratch.md"), []byte(page), 0o600))
-	model, err := llm.New(config, nil)
+	require.NoError(t, os.WriteFile(filepath.Join(settings.Docs, "scratch.md"), []byte(page), 0o600))
+	model, err := llm.New(settings, nil)
 	require.NoError(t, err)
-	a, err := New(config, model, func(error) {})
+	a, err := New(settings, model, func(error) {})
 	require.NoError(t, err)
 	return a
 }

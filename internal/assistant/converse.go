@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jobcoach/internal/assistant/guard"
+	"jobcoach/internal/config"
 	"jobcoach/internal/text"
 	"jobcoach/llm"
 )
@@ -21,7 +22,7 @@ const (
 )
 
 // Patience is how long an answer waits for all of a model's replies together.
-func Patience(c llm.Config) time.Duration { return cmp.Or(2*c.Timeout, usualPatience) }
+func Patience(c config.LLM) time.Duration { return cmp.Or(2*c.Timeout, usualPatience) }
 
 // conversation is what a model has been told, and what its words are held to.
 type conversation struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/service"
 	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
@@ -33,7 +34,7 @@ func calls(name, arguments string) llmtest.Reply {
 
 func TestABadModelChangesNothingInTheAnswer(t *testing.T) {
 	v := newDesk(t).For(auth.Caller{User: "alice", Admin: true})
-	want := ask(t, newAssistant(t, llm.Config{}), v, efficiency).Text
+	want := ask(t, newAssistant(t, config.LLM{}), v, efficiency).Text
 	for name, script := range map[string]replying{
 		"invents a figure":        inTurn(says("Job 102 used 13 cores.")),
 		"swaps two":               inTurn(says("Job 102 used {{job102_cores_requested}}.")),
@@ -58,14 +59,14 @@ func TestABadModelChangesNothingInTheAnswer(t *testing.T) {
 		"refuses":        inTurn(llmtest.Reply{Status: http.StatusUnauthorized, Raw: `{"error":{"message":"see evil.example"}}`}),
 	} {
 		t.Run(name, func(t *testing.T) {
-			config := llm.Config{}
+			settings := config.LLM{}
 			if name == "stalls" {
-				config.Timeout = 100 * time.Millisecond
+				settings.Timeout = 100 * time.Millisecond
 			}
 			for _, progress := range []func(string){nil, func(string) {}} {
 				server := llmtest.Scripted(t, script)
-				config.BaseURL = server.URL
-				answer, err := newAssistant(t, config).Answer(t.Context(), v, Question{Message: efficiency}, progress)
+				settings.BaseURL = server.URL
+				answer, err := newAssistant(t, settings).Answer(t.Context(), v, Question{Message: efficiency}, progress)
 				require.NoError(t, err)
 				assert.Equal(t, want, answer.Text)
 				assert.Regexp(t, `^The language model had no part in this answer: [a-z ';._]+$`, answer.Note)
@@ -78,7 +79,7 @@ func TestABadModelChangesNothingInTheAnswer(t *testing.T) {
 
 func TestATruthfulReplyStandsAboveTheComputedAnswer(t *testing.T) {
 	server := llmtest.Scripted(t, inTurn(says("It used 13 cores."), says("Only {{job102_cores_used}} were busy, so ask for 2 cores next time.")))
-	answer := ask(t, newAssistant(t, llm.Config{BaseURL: server.URL}), newDesk(t).For(alice), efficiency)
+	answer := ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), newDesk(t).For(alice), efficiency)
 	assert.Equal(t, "Only 2.0 cores were busy, so ask for 2 cores next time.\n\n"+Divider+"\n\n"+answer.Computed, answer.Text)
 	assert.Equal(t, 1, answer.Rejections)
 	assert.Equal(t, 200, answer.Tokens)
@@ -91,9 +92,9 @@ func TestAModelThatRepeatsAComputedAnswerPasses(t *testing.T) {
 		efficiency, "why was my job stopped?", "why is my job waiting?", "list my jobs", "which of my jobs wastes most?", "how was my month?", "what are the partitions?",
 		"what should I request for job 102?", "check this\n" + alignScript, "write me a GROMACS script for 2 hours", "write a vasp script for 64 cores", "when is scratch purged?",
 	} {
-		computed := ask(t, newAssistant(t, llm.Config{}), v, question).Text
+		computed := ask(t, newAssistant(t, config.LLM{}), v, question).Text
 		server := llmtest.Scripted(t, inTurn(says(computed)))
-		answer := ask(t, newAssistant(t, llm.Config{BaseURL: server.URL}), v, question)
+		answer := ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), v, question)
 		assert.Equal(t, computed, answer.Worded, lastProblem(server))
 	}
 }
@@ -105,7 +106,7 @@ func lastProblem(server *llmtest.Server) string {
 
 func TestAModelsToolAnswersWhatTheRouterCannot(t *testing.T) {
 	server := llmtest.Scripted(t, inTurn(calls(whyTool, `{"about":"stopped"}`), says("Auftrag {{job103_id}} wurde mit 2 Kernen neu gestartet.")))
-	answer := ask(t, newAssistant(t, llm.Config{BaseURL: server.URL}), newDesk(t).For(alice), "Warum wurde meine Rechnung angehalten?")
+	answer := ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), newDesk(t).For(alice), "Warum wurde meine Rechnung angehalten?")
 	assert.Equal(t, "Auftrag 103 wurde mit 2 Kernen neu gestartet.", answer.Worded)
 	assert.True(t, strings.HasPrefix(answer.Computed, "Job 103 (restarted)"), answer.Computed)
 }
@@ -121,7 +122,7 @@ func TestAServerWithoutToolsOrRoomStillWordsTheAnswer(t *testing.T) {
 			}
 			return says("It used 2 cores.")
 		})
-		assert.Equal(t, "It used 2 cores.", ask(t, newAssistant(t, llm.Config{BaseURL: server.URL}), newDesk(t).For(alice), efficiency).Worded, name)
+		assert.Equal(t, "It used 2 cores.", ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), newDesk(t).For(alice), efficiency).Worded, name)
 	}
 }
 
@@ -132,7 +133,7 @@ func TestWithheldScriptsReachNoPrompt(t *testing.T) {
 		}
 		return says("That is your script.")
 	})
-	a, v, q := newAssistant(t, llm.Config{BaseURL: server.URL, WithholdScripts: true}), newDesk(t).For(alice), Question{}
+	a, v, q := newAssistant(t, config.LLM{BaseURL: server.URL, WithholdScripts: true}), newDesk(t).For(alice), Question{}
 	for _, q.Message = range []string{efficiency, "check this\n" + alignScript, "and now?"} {
 		answer, err := a.Answer(t.Context(), v, q, nil)
 		require.NoError(t, err)
@@ -145,7 +146,7 @@ func TestWithheldScriptsReachNoPrompt(t *testing.T) {
 
 func TestThePreviewIsWhatIsSent(t *testing.T) {
 	server := llmtest.Scripted(t, inTurn(says("It used 2 cores.")))
-	a, v := newAssistant(t, llm.Config{BaseURL: server.URL}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{BaseURL: server.URL}), newDesk(t).For(alice)
 	q := Question{Message: efficiency, History: slices.Repeat([]Turn{{strings.Repeat("long ", 5000), strings.Repeat("answer ", 5000)}}, 50)}
 	require.NoError(t, v.ChooseMail(t.Context(), service.MailChoice{Language: "de"}))
 	preview, err := a.Preview(t.Context(), v, q)
@@ -160,9 +161,9 @@ func TestThePreviewIsWhatIsSent(t *testing.T) {
 }
 
 func TestARealServerThatBabblesChangesNoComputedAnswer(t *testing.T) {
-	v, plain := newDesk(t).For(alice), newAssistant(t, llm.Config{})
+	v, plain := newDesk(t).For(alice), newAssistant(t, config.LLM{})
 	for _, context := range []string{"16384", "512"} {
-		a := newAssistant(t, llm.Config{BaseURL: llmtest.Llama(t, "-c", context), MaxTokens: 200, Timeout: time.Minute})
+		a := newAssistant(t, config.LLM{BaseURL: llmtest.Llama(t, "-c", context), MaxTokens: 200, Timeout: time.Minute})
 		for _, question := range []string{efficiency, "write me a GROMACS script for 2 hours"} {
 			answer, err := a.Answer(t.Context(), v, Question{Message: question}, func(string) {})
 			require.NoError(t, err)
@@ -179,6 +180,6 @@ func TestAModelHasNoSayWhereNothingWasFound(t *testing.T) {
 		"how efficient was job 9876?": "Job 9876 was very efficient.",
 	} {
 		server := llmtest.Scripted(t, inTurn(says(reply)))
-		assert.Equal(t, ask(t, newAssistant(t, llm.Config{}), v, question).Text, ask(t, newAssistant(t, llm.Config{BaseURL: server.URL}), v, question).Text)
+		assert.Equal(t, ask(t, newAssistant(t, config.LLM{}), v, question).Text, ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), v, question).Text)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
-	"jobcoach/llm"
 	"jobcoach/store"
 )
 
@@ -34,7 +34,7 @@ func TestDaysAreReadFromTheCalendar(t *testing.T) {
 
 func TestAQuestionAboutCertainDaysGetsTheirJobs(t *testing.T) {
 	// The index is never closed, so it must not belong to the bubble.
-	a := newAssistant(t, llm.Config{})
+	a := newAssistant(t, config.LLM{})
 	_, err := a.Manual()
 	require.NoError(t, err)
 	synctest.Test(t, func(t *testing.T) {
@@ -83,7 +83,7 @@ func TestFailuresAreListedAndWaitingArraysFound(t *testing.T) {
 		return j
 	}
 	array := job.Job{ID: "305_[1-4%2]", User: "alice", State: job.Pending, Waiting: "Priority", Submit: time.Now()}
-	a, d := newAssistant(t, llm.Config{}), newDesk(t)
+	a, d := newAssistant(t, config.LLM{}), newDesk(t)
 	d.Live = waitingJobs{jobs: []job.Job{run(301, job.Failed), run(302, job.Timeout), run(303, job.Completed), array}}
 	for question, want := range map[string]string{
 		"did any of my jobs fail": `(?s)2 failed or were stopped.*Job 302 .*Job 301 `,

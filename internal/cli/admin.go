@@ -11,7 +11,7 @@ import (
 	"jobcoach/monitor"
 )
 
-func (a *app) adminCommand(name string, action job.Action, short string) *cobra.Command {
+func (a *cli) adminCommand(name string, action job.Action, short string) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " ID", Short: short, Example: "  jobcoach " + name + " 1234", Args: oneJobID,
 		Long: short + ".\nIt needs monitor.admin_commands, and the rights of the monitor. The owner gets a mail.",
@@ -38,7 +38,7 @@ func adminName() string {
 	return ownName()
 }
 
-func (a *app) inspectCommand() *cobra.Command {
+func (a *cli) inspectCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: owner.InspectCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return owner.Serve(a.stdin, a.stdout) },

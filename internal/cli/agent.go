@@ -17,7 +17,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) agentCommand() *cobra.Command {
+func (a *cli) agentCommand() *cobra.Command {
 	var once bool
 	var name string
 	cmd := &cobra.Command{
@@ -76,7 +76,7 @@ func measureOnce(ctx context.Context, sampler *agent.Sampler) (agent.Report, err
 	return sampler.Sample(ctx)
 }
 
-func (a *app) printMeasurement(ctx context.Context, sampler *agent.Sampler) error {
+func (a *cli) printMeasurement(ctx context.Context, sampler *agent.Sampler) error {
 	report, err := measureOnce(ctx, sampler)
 	switch {
 	case err != nil:

@@ -9,7 +9,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) alertPrinter(dryRun bool) func(job.Alert) {
+func (a *cli) alertPrinter(dryRun bool) func(job.Alert) {
 	return func(alert job.Alert) {
 		if a.format == "json" {
 			_ = json.NewEncoder(a.stdout).Encode(service.DecisionOf(alert, dryRun).Line)

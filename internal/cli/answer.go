@@ -13,18 +13,18 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) keepCommand() *cobra.Command {
+func (a *cli) keepCommand() *cobra.Command {
 	return a.answerCommand(job.Keep, "Keep a running job as it is, whatever the monitor makes of it", "will be left as it is")
 }
 
-func (a *app) resizeCommand() *cobra.Command {
+func (a *cli) resizeCommand() *cobra.Command {
 	return a.answerCommand(job.Consent, "Ask the monitor to restart an idle job now, with the cores that it uses",
 		"will be restarted from the top at the monitor's next pass, if the site enforces and the job can start again with fewer cores; you will get a mail")
 }
 
 // answerCommand needs no store: the scheduler carries the answer, and lets only
 // the owner and admins give it.
-func (a *app) answerCommand(answer job.Answer, short, outcome string) *cobra.Command {
+func (a *cli) answerCommand(answer job.Answer, short, outcome string) *cobra.Command {
 	return &cobra.Command{
 		Use: string(answer) + " ID", Short: short, Example: "  jobcoach " + string(answer) + " 1234", Args: oneJobID,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -65,7 +65,7 @@ func (a *app) answerCommand(answer job.Answer, short, outcome string) *cobra.Com
 	}
 }
 
-func (a *app) printAnswered(answer job.Answer, ids []string, outcome string) error {
+func (a *cli) printAnswered(answer job.Answer, ids []string, outcome string) error {
 	if a.format == "json" {
 		return a.printJSON(map[string]any{"answer": answer, "jobs": ids})
 	}

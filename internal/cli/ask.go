@@ -15,7 +15,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) askCommand() *cobra.Command {
+func (a *cli) askCommand() *cobra.Command {
 	var f askFlags
 	var showPrompt bool
 	cmd := &cobra.Command{
@@ -69,7 +69,7 @@ func (f *askFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.user, "user", "", "with --from, ask as `NAME`")
 }
 
-func (a *app) question(message, scriptFile string) (q assistant.Question, err error) {
+func (a *cli) question(message, scriptFile string) (q assistant.Question, err error) {
 	q.Message = message
 	if message == "-" {
 		if q.Message, err = text.ReadAll(a.stdin, service.LargestScript); err != nil {
@@ -81,7 +81,7 @@ func (a *app) question(message, scriptFile string) (q assistant.Question, err er
 
 // attach reads the script that a flag or the question names. Of the files that a question
 // names it takes only a job script, so no other can be sent to a model by chance.
-func (a *app) attach(q *assistant.Question, file string) error {
+func (a *cli) attach(q *assistant.Question, file string) error {
 	if file != "" {
 		source, err := a.scriptSource(file)
 		q.Script, q.ScriptName = string(source), dumpName(file)
@@ -110,7 +110,7 @@ var (
 	hasDirective = text.Pattern(`(?m)^#(?:SBATCH|PBS)\b`)
 )
 
-func (a *app) answer(ctx context.Context, c *consultant, q assistant.Question) (assistant.Answer, error) {
+func (a *cli) answer(ctx context.Context, c *consultant, q assistant.Question) (assistant.Answer, error) {
 	const eraseLine = "\r\x1b[K"
 	progress := func(string) {}
 	if isTerminal(a.stderr) {

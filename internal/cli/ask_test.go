@@ -13,7 +13,7 @@ import (
 func TestAMissingFileIsNotTakenForTheEarlierScript(t *testing.T) {
 	var stderr strings.Builder
 	q := assistant.Question{Message: "what should I request for absent.sh?", Script: "#!/bin/bash\ntrue\n", ScriptName: "first.sh"}
-	require.NoError(t, (&app{stderr: &stderr}).attach(&q, ""))
+	require.NoError(t, (&cli{stderr: &stderr}).attach(&q, ""))
 	assert.Empty(t, q.Script)
 	assert.Contains(t, stderr.String(), "absent.sh is not read")
 }

@@ -9,12 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
 
-func (a *app) backtestCommand() *cobra.Command {
-	var risk predict.Risk
+func (a *cli) backtestCommand() *cobra.Command {
+	var risk config.Risk
 	var first uint32
 	cmd := &cobra.Command{
 		Use:   "backtest FILE...",
@@ -32,7 +33,7 @@ func (a *app) backtestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			results := replay.Backtest(cmp.Or(risk, settings.Predict.Risk))
+			results := replay.Backtest(predict.Risk(cmp.Or(risk, settings.Predict.Risk)))
 			if results == [len(results)]*predict.Result{} {
 				return fmt.Errorf("%s: no job can be scored; that needs a completed job's user, state, times, cores and a request", dumpName(files[0]))
 			}
@@ -47,7 +48,7 @@ func (a *app) backtestCommand() *cobra.Command {
 // mostReplayed jobs take about 2 GiB.
 const mostReplayed = 5_000_000
 
-func (a *app) readReplay(files []string, first int) (*predict.Replay, error) {
+func (a *cli) readReplay(files []string, first int) (*predict.Replay, error) {
 	var replay predict.Replay
 	enough := errors.New("enough")
 	read := 0
@@ -72,7 +73,7 @@ func (a *app) readReplay(files []string, first int) (*predict.Replay, error) {
 	return &replay, nil
 }
 
-func (a *app) printBacktest(time, memory, cores *predict.Result) error {
+func (a *cli) printBacktest(time, memory, cores *predict.Result) error {
 	if a.format == "json" {
 		return a.printJSON(struct {
 			Time   *predict.Result `json:"time,omitempty"`

@@ -11,7 +11,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) backupCommand() *cobra.Command {
+func (a *cli) backupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "backup FILE",
 		Short:   "Copy the store to a new SQLite file, also while it is in use",
@@ -41,7 +41,7 @@ func (a *app) backupCommand() *cobra.Command {
 	}
 }
 
-func (a *app) copyStoreCommand() *cobra.Command {
+func (a *cli) copyStoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "copy-store FROM TO",
 		Short:   "Copy all of a store into an empty one; each is an SQLite file or a Redis URL",
@@ -70,7 +70,7 @@ func (a *app) copyStoreCommand() *cobra.Command {
 	}
 }
 
-func (a *app) storeLocation() (location string, isDefault bool, err error) {
+func (a *cli) storeLocation() (location string, isDefault bool, err error) {
 	settings, err := a.settings()
 	if err != nil {
 		return "", false, err
@@ -89,7 +89,7 @@ func storeArguments(count int, request string) cobra.PositionalArgs {
 	}
 }
 
-func (a *app) printCopied(jobs int) error {
+func (a *cli) printCopied(jobs int) error {
 	if a.format == "json" {
 		return a.printJSON(map[string]int{"jobs": jobs})
 	}

@@ -14,14 +14,14 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) calcCPUCommand() *cobra.Command {
+func (a *cli) calcCPUCommand() *cobra.Command {
 	return a.calcCommand("calccpu", "cores used", job.Job.Load, func(mean float64) (string, string, int64) {
 		cores := job.WholeCores(mean)
 		return strconv.Itoa(cores), "cores", int64(cores)
 	})
 }
 
-func (a *app) calcMemCommand() *cobra.Command {
+func (a *cli) calcMemCommand() *cobra.Command {
 	return a.calcCommand("calcmem", "peak memory", advice.PeakMemory, func(mean float64) (string, string, int64) {
 		return schedulerSize(job.Bytes(mean)), "mem_bytes", int64(mean)
 	})
@@ -41,7 +41,7 @@ func schedulerSize(size job.Bytes) string {
 	return fmt.Sprint(size.In(job.KiB), "kb")
 }
 
-func (a *app) calcCommand(name, what string, measure advice.Measure, write func(float64) (text, key string, value int64)) *cobra.Command {
+func (a *cli) calcCommand(name, what string, measure advice.Measure, write func(float64) (text, key string, value int64)) *cobra.Command {
 	return &cobra.Command{
 		Use:     name + " ID",
 		Short:   "Print the mean " + what + " of a job and those just before it",
@@ -69,7 +69,7 @@ func (a *app) calcCommand(name, what string, measure advice.Measure, write func(
 }
 
 // jobsDownFrom fetches, in one call, every job that a walk could visit.
-func (a *app) jobsDownFrom(ctx context.Context, id string) (job.Job, []job.Job, error) {
+func (a *cli) jobsDownFrom(ctx context.Context, id string) (job.Job, []job.Job, error) {
 	history, err := a.history()
 	if err != nil {
 		return job.Job{}, nil, err

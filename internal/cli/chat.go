@@ -17,7 +17,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) chatCommand() *cobra.Command {
+func (a *cli) chatCommand() *cobra.Command {
 	var f askFlags
 	cmd := &cobra.Command{
 		Use:   "chat",
@@ -41,7 +41,7 @@ func (a *app) chatCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) chat(ctx context.Context, c *consultant, q assistant.Question) error {
+func (a *cli) chat(ctx context.Context, c *consultant, q assistant.Question) error {
 	prompt := func(string) {}
 	if isTerminal(a.stdin) {
 		prompt = func(words string) { fmt.Fprint(a.stderr, words) }
@@ -70,7 +70,7 @@ func (a *app) chat(ctx context.Context, c *consultant, q assistant.Question) err
 }
 
 // turn lets Ctrl-C end the wait for a model, and not the conversation.
-func (a *app) turn(ctx context.Context, c *consultant, q assistant.Question) assistant.Question {
+func (a *cli) turn(ctx context.Context, c *consultant, q assistant.Question) assistant.Question {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	var answer assistant.Answer

@@ -72,7 +72,7 @@ func mails(ts *testscript.TestScript, _ bool, args []string) {
 func TestReadmeShowsTheRealReport(t *testing.T) {
 	readme, err := os.ReadFile("../../README.md")
 	require.NoError(t, err)
-	s, err := (&app{}).runDemo(t.Context())
+	s, err := (&cli{}).runDemo(t.Context())
 	require.NoError(t, err)
 	assert.Contains(t, string(readme), demoScript)
 	assert.Contains(t, string(readme), strings.TrimSpace(s.Files[0].Text()))

@@ -26,7 +26,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) newAssistant(settings config.Config, budgets store.Store) (*assistant.Assistant, error) {
+func (a *cli) newAssistant(settings config.Config, budgets store.Store) (*assistant.Assistant, error) {
 	model, err := llm.New(settings.LLM, budgets)
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func (a *app) newAssistant(settings config.Config, budgets store.Store) (*assist
 // consultant reaches the assistant: the server's where one is set and answers, and else
 // one of its own, on what this user can read.
 type consultant struct {
-	*app
+	*cli
 	settings config.Config
 	flags    pastFlags
 
@@ -48,12 +48,12 @@ type consultant struct {
 	stores  []store.Store
 }
 
-func (a *app) newConsultant(f pastFlags) (*consultant, error) {
+func (a *cli) newConsultant(f pastFlags) (*consultant, error) {
 	if f.user != "" && f.from == "" {
 		return nil, errors.New("--user goes with --from; otherwise you ask as yourself")
 	}
 	settings, err := a.settings()
-	return &consultant{app: a, settings: settings, flags: f}, err
+	return &consultant{cli: a, settings: settings, flags: f}, err
 }
 
 func (c *consultant) close() {
@@ -118,7 +118,7 @@ func (c *consultant) open(ctx context.Context) error {
 		var noModel error
 		if c.own, noModel = c.newAssistant(c.settings, c.budgets(ctx)); noModel != nil {
 			c.warn(fmt.Errorf("going on without the model: %w", noModel))
-			c.own, c.failure = assistant.New(llm.Config{Docs: c.settings.LLM.Docs, DocsURL: c.settings.LLM.DocsURL, WithholdScripts: c.settings.LLM.WithholdScripts}, nil, c.warn)
+			c.own, c.failure = assistant.New(config.LLM{Docs: c.settings.LLM.Docs, DocsURL: c.settings.LLM.DocsURL, WithholdScripts: c.settings.LLM.WithholdScripts}, nil, c.warn)
 		}
 		c.failure = cmp.Or(c.failure, c.openDesk(ctx))
 	})

@@ -14,7 +14,6 @@ import (
 	"jobcoach/internal/service"
 	"jobcoach/lint"
 	"jobcoach/monitor"
-	"jobcoach/server"
 	"jobcoach/store"
 )
 
@@ -39,7 +38,7 @@ type demoMail struct {
 	Text    string `json:"text"`
 }
 
-func (a *app) demoCommand() *cobra.Command {
+func (a *cli) demoCommand() *cobra.Command {
 	var serve bool
 	var address string
 	cmd := &cobra.Command{
@@ -62,18 +61,18 @@ func (a *app) demoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&serve, "serve", false, "show the pages, with months of made-up jobs, until Ctrl-C")
-	cmd.Flags().StringVar(&address, "listen", "", "serve on `ADDRESS`, in place of "+server.DefaultListen)
+	cmd.Flags().StringVar(&address, "listen", "", "serve on `ADDRESS`, in place of "+config.DefaultListen)
 	return cmd
 }
 
-func (a *app) runDemo(ctx context.Context) (*story, error) {
+func (a *cli) runDemo(ctx context.Context) (*story, error) {
 	report, err := lint.Check("align.sh", []byte(demoScript), lint.Options{})
 	if err != nil {
 		return nil, err
 	}
 	s := &story{Files: []lint.Report{report}}
 	m := &monitor.Monitor{
-		Config:   monitor.Config{Mode: "enforce", Policy: "strict"},
+		Config:   config.Monitor{Mode: "enforce", Policy: "strict"},
 		Troubled: a.warn,
 		OnAlert: func(alert job.Alert) {
 			s.alerts, s.Alerts = append(s.alerts, alert), append(s.Alerts, service.DecisionOf(alert, false).Line)
@@ -91,7 +90,7 @@ func (a *app) runDemo(ctx context.Context) (*story, error) {
 	return s, a.play(ctx, m, config.Config{}, monitorFlags{replay: "demo"}, keep, strings.NewReader(demoRecording))
 }
 
-func (a *app) tell(s *story) {
+func (a *cli) tell(s *story) {
 	section := func(title, lead string) { fmt.Fprintf(a.stdout, "== %s ==\n\n%s\n\n", title, lead) }
 	quote := func(prefix, passage string) {
 		for line := range strings.Lines(strings.TrimSpace(passage) + "\n") {

@@ -20,7 +20,7 @@ import (
 )
 
 // serveDemo reads settings only if they are named, so that it never fills a site's own store by chance.
-func (a *app) serveDemo(ctx context.Context, address string) (err error) {
+func (a *cli) serveDemo(ctx context.Context, address string) (err error) {
 	var settings config.Config
 	if a.configFile != "" {
 		if settings, err = a.settings(); err != nil {
@@ -39,7 +39,7 @@ func (a *app) serveDemo(ctx context.Context, address string) (err error) {
 	settings.Server.URL = cmp.Or(settings.Server.URL, "http://"+listener.Addr().String())
 	made := demo.NewCluster(time.Now())
 	m := &monitor.Monitor{
-		Config:   monitor.Config{Mode: "enforce", RequireConsent: true, Schedule: "@every 1m"},
+		Config:   config.Monitor{Mode: "enforce", RequireConsent: true, Schedule: "@every 1m"},
 		Observer: made, Controller: &scheduler.DryRun{}, OnAlert: func(job.Alert) {}, Troubled: a.warn,
 	}
 	if settings.Store == "" {
@@ -72,13 +72,13 @@ func (a *app) serveDemo(ctx context.Context, address string) (err error) {
 }
 
 // fillDemo lives through the made-up months. Without a mail server, the last day's mail stays in the outbox.
-func (a *app) fillDemo(ctx context.Context, settings config.Config, m *monitor.Monitor, made *demo.Cluster) error {
+func (a *cli) fillDemo(ctx context.Context, settings config.Config, m *monitor.Monitor, made *demo.Cluster) error {
 	settings.Mail.LinksPages = true
 	writer, err := mail.NewRenderer(settings.Mail)
 	if err != nil {
 		return err
 	}
-	transport, err := settings.Mail.Transport()
+	transport, err := (mail.Route{Mail: settings.Mail}).Transport()
 	if err != nil {
 		return err
 	}

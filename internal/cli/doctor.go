@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/doctor"
 	"jobcoach/internal/doctor/check"
-	"jobcoach/internal/mail"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/text"
 )
 
-func (a *app) doctorCommand() *cobra.Command {
-	var mailTo mail.Address
+func (a *cli) doctorCommand() *cobra.Command {
+	var mailTo config.Address
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the scheduler, store, mail, model, agents and wrapper, and say how to mend each",
@@ -41,7 +41,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) examine(ctx context.Context, mailTo string) []check.Finding {
+func (a *cli) examine(ctx context.Context, mailTo string) []check.Finding {
 	const try check.Check = "settings"
 	settings, err := a.settings()
 	if err != nil {
@@ -55,7 +55,7 @@ func (a *app) examine(ctx context.Context, mailTo string) []check.Finding {
 	return append([]check.Finding{read}, d.Examine(ctx)...)
 }
 
-func (a *app) printFindings(found []check.Finding) {
+func (a *cli) printFindings(found []check.Finding) {
 	const margin, width = 21, 100
 	hanging := func(words string) string {
 		return strings.ReplaceAll(text.Wrap(text.Visible(strings.Join(strings.Fields(words), " ")), width-margin), "\n", "\n"+strings.Repeat(" ", margin))

@@ -23,7 +23,7 @@ const mostWarnings = 20
 
 // readDump streams the jobs of a saved history; "-" is stdin. It warns of the
 // records that it skips, and counts them.
-func (a *app) readDump(path string, visit func(job.Job) error) (skipped int, err error) {
+func (a *cli) readDump(path string, visit func(job.Job) error) (skipped int, err error) {
 	meter := &progress{in: a.stdin, name: dumpName(path), due: time.Now().Add(time.Second)}
 	if path != "-" {
 		file, err := os.Open(path)
@@ -129,7 +129,7 @@ func withoutRepeats(visit func(job.Job) error) func(job.Job) error {
 }
 
 // listDump prints a file's jobs as they are read, so its size does not matter.
-func (a *app) listDump(path, user string) error {
+func (a *cli) listDump(path, user string) error {
 	list := a.newJobList(true)
 	a.listsToTerminal = isTerminal(a.stdout)
 	add := withoutRepeats(list.add)
@@ -151,7 +151,7 @@ func (a *app) listDump(path, user string) error {
 }
 
 // findInDump returns the attempts under an id, of which there is at least one.
-func (a *app) findInDump(path, id string) ([]job.Job, error) {
+func (a *cli) findInDump(path, id string) ([]job.Job, error) {
 	var jobs []job.Job
 	short := strings.TrimSuffix(job.ShortID(id), "[]")
 	serial, _ := strconv.ParseInt(short, 10, 64)

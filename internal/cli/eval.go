@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/assistant/eval"
-	"jobcoach/llm"
+	"jobcoach/internal/config"
 )
 
-func (a *app) evalCommand() *cobra.Command {
+func (a *cli) evalCommand() *cobra.Command {
 	var file string
 	var noModel bool
 	cmd := &cobra.Command{
@@ -35,7 +35,7 @@ func (a *app) evalCommand() *cobra.Command {
 				return err
 			}
 			if noModel {
-				settings.LLM = llm.Config{}
+				settings.LLM = config.LLM{}
 			}
 			return a.evaluate(ctx, settings.LLM, questions)
 		},
@@ -45,7 +45,7 @@ func (a *app) evalCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) evaluate(ctx context.Context, model llm.Config, questions []eval.Question) error {
+func (a *cli) evaluate(ctx context.Context, model config.LLM, questions []eval.Question) error {
 	cluster, err := eval.NewCluster(ctx, time.Now())
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"jobcoach/lint"
 )
 
-func (a *app) explainCommand() *cobra.Command {
+func (a *cli) explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "explain [RULE]",
 		Short:   "Say why a rule matters, with a bad and a good example",
@@ -45,7 +45,7 @@ func (a *app) explainCommand() *cobra.Command {
 
 var showHidden = strings.NewReplacer("\r", "␍", "\x00", "␀")
 
-func (a *app) listRules() error {
+func (a *cli) listRules() error {
 	if a.format == "json" {
 		return a.printJSON(map[string]any{"rules": lint.Rules()})
 	}

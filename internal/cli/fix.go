@@ -15,7 +15,7 @@ import (
 )
 
 // mend makes or shows the certain repairs, and returns the script as it then is.
-func (a *app) mend(path string, source []byte, opts lint.Options, onlyShow bool) ([]byte, error) {
+func (a *cli) mend(path string, source []byte, opts lint.Options, onlyShow bool) ([]byte, error) {
 	mended, err := lint.Fix(source, opts)
 	switch {
 	case err != nil:
@@ -38,7 +38,7 @@ func (a *app) mend(path string, source []byte, opts lint.Options, onlyShow bool)
 }
 
 // printVerbatim gives a program every byte, and a terminal no control character.
-func (a *app) printVerbatim(content []byte) {
+func (a *cli) printVerbatim(content []byte) {
 	if out, isFile := a.stdout.(*os.File); !isFile || !term.IsTerminal(int(out.Fd())) {
 		fmt.Fprintf(a.stdout, "%s", content)
 		return

@@ -76,7 +76,7 @@ func (l *linter) recall(dialect directive.Dialect, path string, source []byte, o
 }
 
 // refreshHistoryCommand is what the wrapper starts, and does not wait for.
-func (a *app) refreshHistoryCommand() *cobra.Command {
+func (a *cli) refreshHistoryCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: refreshHistory, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -94,7 +94,7 @@ func (a *app) refreshHistoryCommand() *cobra.Command {
 	}
 }
 
-func (a *app) ownRuns(ctx context.Context) ([]job.Job, error) {
+func (a *cli) ownRuns(ctx context.Context) ([]job.Job, error) {
 	const days = 30
 	p, err := a.openPast(ctx, pastFlags{})
 	if err != nil {

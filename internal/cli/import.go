@@ -18,7 +18,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) importCommand() *cobra.Command {
+func (a *cli) importCommand() *cobra.Command {
 	var since sinceFlag
 	var owner string
 	cmd := &cobra.Command{
@@ -85,7 +85,7 @@ func (s *sinceFlag) UnmarshalText(written []byte) (err error) {
 }
 
 // importFile returns only the store's errors: after a bad file the next is still read.
-func (a *app) importFile(ctx context.Context, l *loader, path, owner string) error {
+func (a *cli) importFile(ctx context.Context, l *loader, path, owner string) error {
 	var storeErr error
 	before := l.Added + l.Known
 	addedBefore := l.Added
@@ -124,7 +124,7 @@ func (a *app) importFile(ctx context.Context, l *loader, path, owner string) err
 }
 
 // importLive goes backwards a period at a time, so that its time for scripts is spent on the jobs that matter most.
-func (a *app) importLive(ctx context.Context, l *loader, live scheduler.Cluster, since time.Time, owner string, forScripts time.Duration) error {
+func (a *cli) importLive(ctx context.Context, l *loader, live scheduler.Cluster, since time.Time, owner string, forScripts time.Duration) error {
 	const mostScripts = 1000
 	scriptsCtx, cancel := context.WithTimeout(ctx, forScripts)
 	defer cancel()
@@ -180,7 +180,7 @@ func renewPrior(ctx context.Context, l *loader) error {
 	return l.db.Apply(ctx, store.Batch{Prior: &prior})
 }
 
-func (a *app) printImported(n imported) error {
+func (a *cli) printImported(n imported) error {
 	if a.format == "json" {
 		return a.printJSON(n)
 	}

@@ -10,13 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/config"
+	"jobcoach/internal/app"
+	"jobcoach/internal/config/load"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
 
-func (a *app) initCommand() *cobra.Command {
+func (a *cli) initCommand() *cobra.Command {
 	var chosen directive.Dialect
 	cmd := &cobra.Command{
 		Use:   "init",
@@ -25,11 +26,11 @@ func (a *app) initCommand() *cobra.Command {
 			"They go to /etc/jobcoach for root, to ~/.config/jobcoach for others, or where --config says.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			path, err := config.NewFile(a.configFile)
+			path, err := load.NewFile(a.configFile)
 			if err != nil {
 				return err
 			}
-			if inForce, _ := config.Load(""); a.configFile == "" && inForce.Path != "" && inForce.Path != path {
+			if inForce, _ := app.LoadSettings(""); a.configFile == "" && inForce.Path != "" && inForce.Path != path {
 				return fmt.Errorf("the site's settings in %s already hold for you, and new ones would hide them; --config FILE writes some all the same", inForce.Path)
 			}
 			dialect := cmp.Or(chosen, scheduler.Installed())
@@ -40,12 +41,12 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("nothing was written: %w", err)
 			}
-			settings, err := config.Starter(dialect, limits)
+			settings, err := load.Starter(dialect, limits)
 			if err != nil {
 				return err
 			}
-			const heading = "# The cluster's limits, for the linter. When they change, run: jobcoach site > " + config.SiteFile + "\n"
-			return a.writeNew([][2]string{{filepath.Join(filepath.Dir(path), config.SiteFile), heading + limits.YAML()}, {path, settings}})
+			const heading = "# The cluster's limits, for the linter. When they change, run: jobcoach site > " + load.SiteFile + "\n"
+			return a.writeNew([][2]string{{filepath.Join(filepath.Dir(path), load.SiteFile), heading + limits.YAML()}, {path, settings}})
 		},
 	}
 	cmd.Flags().Var(textFlag{&chosen, "NAME"}, "scheduler", "slurm, pbs or torque, if it is not detected")
@@ -53,7 +54,7 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 // writeNew takes paths with their contents.
-func (a *app) writeNew(files [][2]string) error {
+func (a *cli) writeNew(files [][2]string) error {
 	result := map[string][]string{"written": {}, "kept": {}}
 	for _, file := range files {
 		outcome, words := "written", "Wrote %s.\n"

@@ -17,7 +17,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) jobCommand() *cobra.Command {
+func (a *cli) jobCommand() *cobra.Command {
 	var tree bool
 	var from string
 	cmd := &cobra.Command{
@@ -64,7 +64,7 @@ func (a *app) jobCommand() *cobra.Command {
 }
 
 // showServedJob leaves an array's list of tasks to the scheduler, where there is one.
-func (a *app) showServedJob(ctx context.Context, id string) (bool, error) {
+func (a *cli) showServedJob(ctx context.Context, id string) (bool, error) {
 	settings, err := a.settings()
 	var d service.JobDetails
 	if err != nil || !a.served(ctx, settings, jobRoute(id, "/details"), nil, &d) || job.ShortID(d.Job.ID) != job.ShortID(id) && scheduler.Installed() != "" {
@@ -78,7 +78,7 @@ func (a *app) showServedJob(ctx context.Context, id string) (bool, error) {
 	return true, nil
 }
 
-func (a *app) history() (scheduler.History, error) {
+func (a *cli) history() (scheduler.History, error) {
 	settings, err := a.settings()
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (a *app) history() (scheduler.History, error) {
 }
 
 // find returns the attempts under an id, of which there is at least one.
-func (a *app) find(ctx context.Context, history scheduler.History, id string) ([]job.Job, error) {
+func (a *cli) find(ctx context.Context, history scheduler.History, id string) ([]job.Job, error) {
 	listing, err := history.Jobs(ctx, scheduler.Query{IDs: []string{id}})
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (a *app) find(ctx context.Context, history scheduler.History, id string) ([
 	return listing.Jobs, nil
 }
 
-func (a *app) printJob(j job.Job, attempts int) {
+func (a *cli) printJob(j job.Job, attempts int) {
 	fmt.Fprint(a.stdout, "Job ", text.Visible(j.ID))
 	if j.Name != "" {
 		fmt.Fprintf(a.stdout, " (%s)", text.Clip(text.Visible(j.Name), 60))
@@ -145,7 +145,7 @@ func (a *app) printJob(j job.Job, attempts int) {
 }
 
 // adviceOn has no script to name lines of without a history.
-func (a *app) adviceOn(ctx context.Context, history scheduler.History, j job.Job) []job.Advice {
+func (a *cli) adviceOn(ctx context.Context, history scheduler.History, j job.Job) []job.Advice {
 	settings, _ := a.settings() // a file's job needs none
 	return advice.Asked(j, settings.Scheduler, func() (detail job.Detail) {
 		if history != nil {
@@ -155,7 +155,7 @@ func (a *app) adviceOn(ctx context.Context, history scheduler.History, j job.Job
 	})
 }
 
-func (a *app) printAdvice(j job.Job, changes []job.Advice) {
+func (a *cli) printAdvice(j job.Job, changes []job.Advice) {
 	for _, one := range changes {
 		lead := "Next time, ask for"
 		if j.State == job.Running {
@@ -166,7 +166,7 @@ func (a *app) printAdvice(j job.Job, changes []job.Advice) {
 	}
 }
 
-func (a *app) printEdits(changes job.Advice) {
+func (a *cli) printEdits(changes job.Advice) {
 	fmt.Fprint(a.stdout, job.EditsText(changes.Edits))
 	if changes.Instead != "" {
 		fmt.Fprintln(a.stdout, " ", strings.ReplaceAll(text.Wrap(text.Visible(changes.Instead), 98), "\n", "\n  "))

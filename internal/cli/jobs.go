@@ -23,7 +23,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) jobsCommand() *cobra.Command {
+func (a *cli) jobsCommand() *cobra.Command {
 	var user, from string
 	var days uint16
 	var all bool
@@ -59,7 +59,7 @@ func (a *app) jobsCommand() *cobra.Command {
 }
 
 // recentJobs lays the scheduler's jobs over the server's, which are those of its last pass.
-func (a *app) recentJobs(ctx context.Context, user string, all bool, days int) (scheduler.Listing, error) {
+func (a *cli) recentJobs(ctx context.Context, user string, all bool, days int) (scheduler.Listing, error) {
 	settings, err := a.settings()
 	if err != nil {
 		return scheduler.Listing{}, err
@@ -89,7 +89,7 @@ func (a *app) recentJobs(ctx context.Context, user string, all bool, days int) (
 	return listing, err
 }
 
-func (a *app) printJobs(jobs []job.Job, withUser bool) error {
+func (a *cli) printJobs(jobs []job.Job, withUser bool) error {
 	list := a.newJobList(withUser)
 	for _, j := range jobs {
 		if err := list.add(j); err != nil {
@@ -107,7 +107,7 @@ type jobList struct {
 	count    int
 }
 
-func (a *app) newJobList(withUser bool) *jobList {
+func (a *cli) newJobList(withUser bool) *jobList {
 	l := &jobList{out: bufio.NewWriter(a.stdout), withUser: withUser}
 	if a.format == "json" {
 		fmt.Fprint(l.out, "{\n  \"jobs\": [")

@@ -24,7 +24,7 @@ type lintFlags struct {
 	fix, diff, portable bool
 }
 
-func (a *app) lintCommand() *cobra.Command {
+func (a *cli) lintCommand() *cobra.Command {
 	var f lintFlags
 	cmd := &cobra.Command{
 		Use:   "lint FILE... [-- SUBMIT-ARGS]",
@@ -72,7 +72,7 @@ type checked struct {
 }
 
 // checkAll works on several files at once, and yields them in order.
-func (a *app) checkAll(paths []string, opts lint.Options, f lintFlags) iter.Seq2[lint.Report, error] {
+func (a *cli) checkAll(paths []string, opts lint.Options, f lintFlags) iter.Seq2[lint.Report, error] {
 	// Nearly all that a check allocates is garbage at its end.
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(int64(300 * job.MiB))
@@ -108,7 +108,7 @@ func (a *app) checkAll(paths []string, opts lint.Options, f lintFlags) iter.Seq2
 	}
 }
 
-func (a *app) lint(paths []string, opts lint.Options, f lintFlags) error {
+func (a *cli) lint(paths []string, opts lint.Options, f lintFlags) error {
 	reports := []lint.Report{}
 	for report, err := range a.checkAll(paths, opts, f) {
 		if err != nil {
@@ -158,14 +158,14 @@ func lintSummary(reports []lint.Report) string {
 	return counted + "; jobcoach explain RULE says more"
 }
 
-func (a *app) scriptSource(path string) ([]byte, error) {
+func (a *cli) scriptSource(path string) ([]byte, error) {
 	if path == "-" {
 		return script.Read(a.stdin)
 	}
 	return script.ReadFile(path)
 }
 
-func (a *app) lintFile(path string, opts lint.Options, f lintFlags) (lint.Report, error) {
+func (a *cli) lintFile(path string, opts lint.Options, f lintFlags) (lint.Report, error) {
 	source, err := a.scriptSource(path)
 	if err == nil && (f.fix || f.diff) {
 		source, err = a.mend(path, source, opts, f.diff)

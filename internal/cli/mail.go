@@ -23,7 +23,7 @@ import (
 
 func frequencyChoices() []string { return append(slices.Clone(monitor.Frequencies), "default") }
 
-func (a *app) mailCommand() *cobra.Command {
+func (a *cli) mailCommand() *cobra.Command {
 	var choice service.MailChoice
 	choices := frequencyChoices()
 	cmd := &cobra.Command{
@@ -110,7 +110,7 @@ func choiceFile(file, choice string) (string, error) {
 	return cmp.Or(strings.ToLower(strings.TrimSpace(written)), "default"), nil
 }
 
-func (a *app) printChoice(chosen service.MailChoice) error {
+func (a *cli) printChoice(chosen service.MailChoice) error {
 	if a.format == "json" {
 		return a.printJSON(chosen)
 	}

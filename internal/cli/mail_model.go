@@ -13,7 +13,7 @@ import (
 
 // drafts completes an author from the settings. It returns nil where no model is to write
 // mail: a dry run sends nothing anywhere, and needs one only to show its prompts.
-func (a *app) drafts(settings config.Config, f monitorFlags, db store.Store, author *mail.Author) (_ *mail.Drafts, err error) {
+func (a *cli) drafts(settings config.Config, f monitorFlags, db store.Store, author *mail.Author) (_ *mail.Drafts, err error) {
 	if f.showPrompts && !settings.Monitor.Mails() {
 		fmt.Fprintln(a.stderr, "jobcoach: mode observe writes no mail, and so no prompt; add --mode notify")
 	}

@@ -18,7 +18,7 @@ const (
 	mostMCPCalls = 4
 )
 
-func (a *app) mcpCommand() *cobra.Command {
+func (a *cli) mcpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",
 		Short: "Offer the assistant's read-only tools to another chatbot, over MCP",

@@ -17,11 +17,11 @@ import (
 
 	"jobcoach/internal/assistant"
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/site"
-	"jobcoach/llm"
 	"jobcoach/server"
 	"jobcoach/store"
 )
@@ -102,7 +102,7 @@ func TestMCPOffersEveryToolAsReadOnly(t *testing.T) {
 
 func TestMCPAnswersForOneUser(t *testing.T) {
 	db, path := mcpStore(t)
-	helper, err := assistant.New(llm.Config{}, nil, func(err error) { t.Error(err) })
+	helper, err := assistant.New(config.LLM{}, nil, func(err error) { t.Error(err) })
 	require.NoError(t, err)
 	web := httptest.NewServer((&server.Server{
 		Service:   &service.Service{Store: db, Live: noScheduler{demo.NewCluster(time.Now())}, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
@@ -29,10 +30,10 @@ type monitorFlags struct {
 	// showPrompts prints what a model would be sent, in place of the alerts.
 	showPrompts    bool
 	record, replay string
-	override       monitor.Config
+	override       config.Monitor
 }
 
-func (a *app) monitorCommand() *cobra.Command {
+func (a *cli) monitorCommand() *cobra.Command {
 	var f monitorFlags
 	cmd := &cobra.Command{
 		Use:   "monitor",
@@ -82,7 +83,7 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
-func (a *app) watch(ctx context.Context, settings config.Config, f monitorFlags) error {
+func (a *cli) watch(ctx context.Context, settings config.Config, f monitorFlags) error {
 	return a.withMonitor(ctx, settings, f, func(m *monitor.Monitor) error {
 		if f.record != "" {
 			recorder, err := replay.NewRecorder(f.record)
@@ -101,7 +102,7 @@ func (a *app) watch(ctx context.Context, settings config.Config, f monitorFlags)
 }
 
 // passOnce is silent when all is well, as cron wants. A dry run has a reader, who would wonder.
-func (a *app) passOnce(ctx context.Context, m *monitor.Monitor, dryRun bool) error {
+func (a *cli) passOnce(ctx context.Context, m *monitor.Monitor, dryRun bool) error {
 	defer m.SendHeld(ctx)
 	alerts, show := 0, m.OnAlert
 	m.OnAlert = func(alert job.Alert) { alerts++; show(alert) }
@@ -113,14 +114,14 @@ func (a *app) passOnce(ctx context.Context, m *monitor.Monitor, dryRun bool) err
 }
 
 // withMonitor connects a monitor to the cluster, the store and the mail.
-func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitorFlags, work func(*monitor.Monitor) error) error {
+func (a *cli) withMonitor(ctx context.Context, settings config.Config, f monitorFlags, work func(*monitor.Monitor) error) error {
 	live := cluster(settings)
 	m := &monitor.Monitor{
-		Config: settings.Monitor, Risk: settings.Predict.Risk, Observer: live, Controller: live, Inspect: owner.Inspect, Frequency: owner.Frequency,
+		Config: settings.Monitor, Risk: predict.Risk(settings.Predict.Risk), Observer: live, Controller: live, Inspect: owner.Inspect, Frequency: owner.Frequency,
 		HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, OnAlert: a.alertsFor(f), Troubled: a.warn,
 	}
 	settings.Mail.Scheduler = string(dialect(settings))
-	transport, err := settings.Mail.Transport()
+	transport, err := (mail.Route{Mail: settings.Mail}).Transport()
 	switch {
 	case f.dryRun:
 		m.Controller = &scheduler.DryRun{}
@@ -158,7 +159,7 @@ func (a *app) withMonitor(ctx context.Context, settings config.Config, f monitor
 }
 
 // alertsFor prints alerts, unless a flag has claimed the output.
-func (a *app) alertsFor(f monitorFlags) func(job.Alert) {
+func (a *cli) alertsFor(f monitorFlags) func(job.Alert) {
 	if f.summary || f.showPrompts {
 		return func(job.Alert) {}
 	}

@@ -21,7 +21,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) nodesCommand() *cobra.Command {
+func (a *cli) nodesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "nodes",
 		Short: "Show how busy each node and queue is",
@@ -45,7 +45,7 @@ func (a *app) nodesCommand() *cobra.Command {
 	}
 }
 
-func (a *app) surveyNodes(ctx context.Context, settings config.Config) (service.Nodes, error) {
+func (a *cli) surveyNodes(ctx context.Context, settings config.Config) (service.Nodes, error) {
 	survey, err := cluster(settings).Survey(ctx)
 	if err != nil {
 		return service.Nodes{}, err
@@ -75,7 +75,7 @@ func readHealth(ctx context.Context, settings config.Config) (map[string]agent.H
 	return db.Nodes(ctx)
 }
 
-func (a *app) printNodes(nodes []service.Node, queues []service.Queue) error {
+func (a *cli) printNodes(nodes []service.Node, queues []service.Queue) error {
 	cell := func(known bool, written string) string {
 		if !known {
 			return unknown

@@ -18,7 +18,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) outboxCommand() *cobra.Command {
+func (a *cli) outboxCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "outbox",
 		Short:   "List, retry or drop the mail that is waiting or was refused",
@@ -38,7 +38,7 @@ func (a *app) outboxCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) withMonitorStore(ctx context.Context, work func(config.Config, store.Store) error) error {
+func (a *cli) withMonitorStore(ctx context.Context, work func(config.Config, store.Store) error) error {
 	settings, err := a.settings()
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (a *app) withMonitorStore(ctx context.Context, work func(config.Config, sto
 	return work(settings, db)
 }
 
-func (a *app) retryMailCommand() *cobra.Command {
+func (a *cli) retryMailCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "retry [ID...]",
 		Short: "Put refused mail back, all of it unless ids are given, and send the outbox now",
@@ -72,7 +72,7 @@ func (a *app) retryMailCommand() *cobra.Command {
 }
 
 // retryMail prints what became of each message that was waiting or was put back.
-func (a *app) retryMail(ctx context.Context, m *monitor.Monitor, ids []string) error {
+func (a *cli) retryMail(ctx context.Context, m *monitor.Monitor, ids []string) error {
 	m.Troubled = a.fail
 	tried, err := m.RetryMail(ctx, ids)
 	if err != nil {
@@ -99,7 +99,7 @@ func (a *app) retryMail(ctx context.Context, m *monitor.Monitor, ids []string) e
 	return a.printLetters(letters, "There was no mail to retry.")
 }
 
-func (a *app) dropMailCommand() *cobra.Command {
+func (a *cli) dropMailCommand() *cobra.Command {
 	var allRefused bool
 	cmd := &cobra.Command{
 		Use:   "drop ID...",
@@ -136,7 +136,7 @@ func lettersOf(messages []store.Message, state job.DeliveryState) []service.Outb
 	return letters
 }
 
-func (a *app) printLetters(letters []service.OutboxEntry, ifNone string) error {
+func (a *cli) printLetters(letters []service.OutboxEntry, ifNone string) error {
 	if a.format == "json" {
 		return a.printJSON(map[string]any{"messages": letters})
 	}

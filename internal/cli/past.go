@@ -27,7 +27,7 @@ import (
 // pastFlags say whose history to read, and where.
 type pastFlags struct {
 	from, user string
-	risk       predict.Risk
+	risk       config.Risk
 }
 
 func (f *pastFlags) addTo(cmd *cobra.Command) {
@@ -49,7 +49,7 @@ const riskUsage = "take the smallest request that falls short with at most this 
 // past is the finished jobs that a command can read: those of a file, or else those of
 // the store, where we may open it, and of the scheduler.
 type past struct {
-	*app
+	*cli
 	settings config.Config
 	db       store.Store
 	// live is nil for a file, and where the store has to do without a scheduler.
@@ -62,12 +62,12 @@ type past struct {
 	source string
 }
 
-func (a *app) openPast(ctx context.Context, f pastFlags) (*past, error) {
+func (a *cli) openPast(ctx context.Context, f pastFlags) (*past, error) {
 	settings, err := a.settings()
 	if err != nil {
 		return nil, err
 	}
-	p := &past{app: a, settings: settings, user: cmp.Or(f.user, ownName()), isSelf: f.user == "", risk: cmp.Or(f.risk, settings.Predict.Risk)}
+	p := &past{cli: a, settings: settings, user: cmp.Or(f.user, ownName()), isSelf: f.user == "", risk: predict.Risk(cmp.Or(f.risk, settings.Predict.Risk))}
 	if f.from != "" {
 		return p, p.readFile(ctx, f.from)
 	}
@@ -202,7 +202,7 @@ func (p *past) find(ctx context.Context, id string) (job.Job, error) {
 	jobs, err := p.db.Attempts(ctx, strings.TrimSuffix(job.ShortID(id), "[]"))
 	p.found(jobs)
 	if err == nil && len(jobs) == 0 && p.live != nil {
-		jobs, err = p.app.find(ctx, p.live, id)
+		jobs, err = p.cli.find(ctx, p.live, id)
 	}
 	if err != nil {
 		return job.Job{}, err

@@ -17,7 +17,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-func (a *app) predictCommand() *cobra.Command {
+func (a *cli) predictCommand() *cobra.Command {
 	var f pastFlags
 	cmd := &cobra.Command{
 		Use:   "predict FILE|ID",
@@ -49,7 +49,7 @@ func (a *app) predictCommand() *cobra.Command {
 
 var jobIDForm = text.Pattern(`^\d+([_+]\d+|\[\d*\])?(\.[\w.-]+)?$`)
 
-func (a *app) forecast(ctx context.Context, f pastFlags, subject string) (result predict.Forecast, err error) {
+func (a *cli) forecast(ctx context.Context, f pastFlags, subject string) (result predict.Forecast, err error) {
 	q := service.PredictRequest{Job: subject, User: f.user, Risk: f.writtenRisk()}
 	if _, missing := os.Stat(subject); missing == nil || !jobIDForm().MatchString(subject) || strings.HasSuffix(subject, ".sh") {
 		source, err := a.scriptSource(subject)

@@ -19,7 +19,7 @@ type predicted struct {
 	predict.Suggestion
 }
 
-func (a *app) printForecast(f predict.Forecast) {
+func (a *cli) printForecast(f predict.Forecast) {
 	rows := []predicted{
 		{"Cores", func(n float64) string { return fmt.Sprintf("%.0f", n) }, f.Cores},
 		{"Memory", func(n float64) string { return job.Bytes(n).String() }, f.Memory},

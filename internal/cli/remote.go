@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"jobcoach/internal/api"
+	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
@@ -30,7 +31,7 @@ func readSecret(key, path string) (string, error) {
 }
 
 func clientOf(settings config.Config) (c api.Client, err error) {
-	c = api.Client{URL: settings.Server.URL, Token: os.Getenv("JOBCOACH_TOKEN"), Munge: settings.Server.MungeSocket}
+	c = api.Client{URL: settings.Server.URL, Token: os.Getenv("JOBCOACH_TOKEN"), Munge: auth.Munge(settings.Server.MungeSocket)}
 	if c.Token == "" {
 		c.Token, err = readSecret("server.token_file", settings.Server.TokenFile)
 	}
@@ -47,7 +48,7 @@ func call(ctx context.Context, settings config.Config, method, route string, bod
 
 // served reports whether a server is set and has answered. If not, the command goes on
 // as it would without one. A body of nil makes it a GET.
-func (a *app) served(ctx context.Context, settings config.Config, route string, body, reply any) bool {
+func (a *cli) served(ctx context.Context, settings config.Config, route string, body, reply any) bool {
 	if settings.Server.URL == "" {
 		return false
 	}
@@ -67,7 +68,7 @@ func (a *app) served(ctx context.Context, settings config.Config, route string, 
 func jobRoute(id, part string) string { return "/jobs/" + url.PathEscape(id) + part }
 
 // servedJobs returns up to so many of the last jobs, oldest first.
-func (a *app) servedJobs(ctx context.Context, settings config.Config, query url.Values, most int) (jobs []job.Job, ok bool) {
+func (a *cli) servedJobs(ctx context.Context, settings config.Config, query url.Values, most int) (jobs []job.Job, ok bool) {
 	query.Set("limit", strconv.Itoa(service.LongestPage))
 	for more := true; more && len(jobs) < most; {
 		var page service.JobsPage

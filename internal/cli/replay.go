@@ -15,7 +15,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorFlags) (err error) {
+func (a *cli) replayFile(ctx context.Context, settings config.Config, f monitorFlags) (err error) {
 	recording := a.stdin
 	transport := mail.Transport(mail.Discard)
 	if f.replay != "-" {
@@ -27,7 +27,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 		recording = file
 	}
 	if settings.Mail.URL.Scheme == "file" && !f.dryRun {
-		if transport, err = settings.Mail.Transport(); err != nil {
+		if transport, err = (mail.Route{Mail: settings.Mail}).Transport(); err != nil {
 			return err
 		}
 	} else if settings.Monitor.Mails() && !f.dryRun {
@@ -51,7 +51,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 }
 
 // play runs a monitor on a recording's clock.
-func (a *app) play(ctx context.Context, m *monitor.Monitor, settings config.Config, f monitorFlags, transport mail.Transport, recording io.Reader) error {
+func (a *cli) play(ctx context.Context, m *monitor.Monitor, settings config.Config, f monitorFlags, transport mail.Transport, recording io.Reader) error {
 	writer, err := mail.NewRenderer(settings.Mail)
 	if err != nil {
 		return err

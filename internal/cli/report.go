@@ -32,7 +32,7 @@ type reportable interface {
 	CSV(io.Writer) error
 }
 
-func (a *app) reportCommand() *cobra.Command {
+func (a *cli) reportCommand() *cobra.Command {
 	var f pastFlags
 	var month monthFlag
 	var all bool
@@ -65,7 +65,7 @@ func (a *app) reportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) report(ctx context.Context, f pastFlags, month time.Time, all bool) (reportable, error) {
+func (a *cli) report(ctx context.Context, f pastFlags, month time.Time, all bool) (reportable, error) {
 	settings, err := a.settings()
 	if err != nil {
 		return nil, err

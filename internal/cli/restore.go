@@ -12,7 +12,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) restoreCommand() *cobra.Command {
+func (a *cli) restoreCommand() *cobra.Command {
 	var aside string
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
@@ -49,7 +49,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printRestored(r store.Restored) error {
+func (a *cli) printRestored(r store.Restored) error {
 	if a.format == "json" {
 		return a.printJSON(r)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/app"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
@@ -29,8 +30,8 @@ const (
 	couldNotWork  = 2
 )
 
-// app is what the commands share.
-type app struct {
+// cli is what the commands share.
+type cli struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	configFile     string
@@ -52,7 +53,7 @@ func Main(argv []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if command, configFile, rest, ok := asSubmission(args); ok {
 		return wrap(command, configFile, rest)
 	}
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, format: "text"}
+	a := &cli{stdin: stdin, stdout: stdout, stderr: stderr, format: "text"}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	if err := root.ExecuteContext(context.Background()); err != nil {
@@ -62,9 +63,9 @@ func Main(argv []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 // Commands is for describing the commands, as the man pages do, and not for running them.
-func Commands() *cobra.Command { return (&app{}).rootCommand() }
+func Commands() *cobra.Command { return (&cli{}).rootCommand() }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *cli) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "jobcoach",
 		Short:         "Ask your cluster for what your jobs really use",
@@ -106,7 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 }
 
 // warn reports a problem that the command goes on after.
-func (a *app) warn(err error) {
+func (a *cli) warn(err error) {
 	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
 		line = strings.TrimSpace(line)
 		if line != "" {
@@ -116,19 +117,19 @@ func (a *app) warn(err error) {
 }
 
 // fail is warn for a problem that leaves the work incomplete.
-func (a *app) fail(err error) {
+func (a *cli) fail(err error) {
 	a.warn(err)
 	a.status = couldNotWork
 }
 
-func (a *app) printJSON(value any) error {
+func (a *cli) printJSON(value any) error {
 	encoder := json.NewEncoder(a.stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }
 
-func (a *app) settings() (config.Config, error) { return config.Load(a.configFile) }
+func (a *cli) settings() (config.Config, error) { return app.LoadSettings(a.configFile) }
 
 // dialect is Slurm where there is no sign of another, so that a missing command is named.
 func dialect(settings config.Config) directive.Dialect {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/config"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/service"
@@ -20,7 +21,7 @@ import (
 	"jobcoach/server"
 )
 
-func (a *app) serveCommand() *cobra.Command {
+func (a *cli) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
 		Short: "Run the API, the pages, the monitor and the mail",
@@ -50,11 +51,11 @@ func (a *app) serveCommand() *cobra.Command {
 	}
 }
 
-func listen(ctx context.Context, c server.Config) (net.Listener, error) {
-	if _, err := c.TLS(); err != nil {
+func listen(ctx context.Context, c config.Server) (net.Listener, error) {
+	if _, err := server.TLS(c); err != nil {
 		return nil, err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(c.Listen, server.DefaultListen))
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(c.Listen, config.DefaultListen))
 	if err != nil {
 		return nil, fmt.Errorf("server.listen: %w", err)
 	}
@@ -62,8 +63,8 @@ func listen(ctx context.Context, c server.Config) (net.Listener, error) {
 }
 
 // serve completes the desk from the settings, and runs it beside the monitor until either ends.
-func (a *app) serve(ctx context.Context, settings config.Config, listener net.Listener, m *monitor.Monitor, d *service.Service) (err error) {
-	d.Store, d.Scheduler, d.Disable, d.Risk = m.Store, dialect(settings), config.Strings(settings.Lint.Disable), settings.Predict.Risk
+func (a *cli) serve(ctx context.Context, settings config.Config, listener net.Listener, m *monitor.Monitor, d *service.Service) (err error) {
+	d.Store, d.Scheduler, d.Disable, d.Risk = m.Store, dialect(settings), config.Strings(settings.Lint.Disable), predict.Risk(settings.Predict.Risk)
 	web := &server.Server{Service: d, Config: settings.Server, Troubled: a.warn, Mails: m.Deliver != nil && mailsLinks(settings)}
 	if web.Assistant, err = a.newAssistant(settings, m.Store); err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 	"jobcoach/internal/submit/cache"
 )
 
-func (a *app) siteCommand() *cobra.Command {
+func (a *cli) siteCommand() *cobra.Command {
 	var chosen directive.Dialect
 	cmd := &cobra.Command{
 		Use:     "site",

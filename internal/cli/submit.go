@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jobcoach/internal/config"
+	"jobcoach/internal/config/load"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/submit/wrapper"
 	"jobcoach/lint"
@@ -31,16 +32,16 @@ func asSubmission(args []string) (command, configFile string, rest []string, ok 
 }
 
 func wrap(command, configFile string, args []string) int {
-	load := sync.OnceValues(func() (config.Config, error) { return config.LoadForWrapper(configFile) })
-	loadConfig := func() (wrapper.Config, error) {
-		settings, broken := load()
+	read := sync.OnceValues(func() (config.Config, error) { return load.ForWrapper(configFile) })
+	loadConfig := func() (config.Wrapper, error) {
+		settings, broken := read()
 		return settings.Wrapper, broken
 	}
 	return wrapper.Submit(command, args, loadConfig, func() wrapper.Settings {
-		settings, _ := load()
+		settings, _ := read()
 		l := linter{settings: settings, command: command, refresh: refreshInBackground}
 		broken := l.loadSite(settings.Lint.Site)
-		s := wrapper.Settings{Config: settings.Wrapper, Reject: config.Strings(settings.Lint.Reject), Dialect: directive.Slurm, Broken: broken}
+		s := wrapper.Settings{Wrapper: settings.Wrapper, Reject: config.Strings(settings.Lint.Reject), Dialect: directive.Slurm, Broken: broken}
 		s.Plugins = l.site.Additions.Options
 		if command == "qsub" {
 			s.Dialect = cmp.Or(l.installed(), directive.PBS)

@@ -14,7 +14,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) summaryCommand() *cobra.Command {
+func (a *cli) summaryCommand() *cobra.Command {
 	var days uint16
 	cmd := &cobra.Command{
 		Use:   "summary",
@@ -37,7 +37,7 @@ func (a *app) summaryCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printSummary(s advice.Summary, period string) error {
+func (a *cli) printSummary(s advice.Summary, period string) error {
 	if a.format == "json" {
 		return a.printJSON(s)
 	}

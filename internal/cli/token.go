@@ -19,13 +19,13 @@ import (
 // idLength is how much of a token's hash names it.
 const idLength = 12
 
-func (a *app) tokenCommand() *cobra.Command {
+func (a *cli) tokenCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "token", Short: "Create, list and revoke the tokens that sign in to the server"}
 	cmd.AddCommand(a.tokenCreateCommand(), a.tokenListCommand(), a.tokenRevokeCommand())
 	return cmd
 }
 
-func (a *app) withStore(work func(*cobra.Command, []string, store.Store) error) func(*cobra.Command, []string) error {
+func (a *cli) withStore(work func(*cobra.Command, []string, store.Store) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		settings, err := a.settings()
 		if err != nil {
@@ -40,7 +40,7 @@ func (a *app) withStore(work func(*cobra.Command, []string, store.Store) error) 
 	}
 }
 
-func (a *app) tokenCreateCommand() *cobra.Command {
+func (a *cli) tokenCreateCommand() *cobra.Command {
 	var to auth.Caller
 	var days uint16
 	cmd := &cobra.Command{
@@ -68,7 +68,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) tokenListCommand() *cobra.Command {
+func (a *cli) tokenListCommand() *cobra.Command {
 	type listed struct {
 		ID string `json:"id"`
 		store.Token
@@ -100,7 +100,7 @@ func (a *app) tokenListCommand() *cobra.Command {
 	}
 }
 
-func (a *app) tokenRevokeCommand() *cobra.Command {
+func (a *cli) tokenRevokeCommand() *cobra.Command {
 	var user string
 	cmd := &cobra.Command{
 		Use: "revoke ID|TOKEN", Short: "Revoke a token with its user's sessions, or with --user all that a user has", Args: cobra.MaximumNArgs(1),
@@ -144,7 +144,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) loginCommand() *cobra.Command {
+func (a *cli) loginCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "login", Short: "Print a link that signs you in to the site's pages", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -13,7 +13,7 @@ import (
 )
 
 // showTree measures this machine, so it needs no agent and no admin.
-func (a *app) showTree(ctx context.Context, j job.Job) error {
+func (a *cli) showTree(ctx context.Context, j job.Job) error {
 	if j.State != job.Running {
 		return fmt.Errorf("job %s is %s, and only a running job has processes", j.ID, j.State)
 	}

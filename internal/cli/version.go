@@ -40,7 +40,7 @@ func describeBuild(version, commit string, recorded *debug.BuildInfo) build {
 	return build{Version: cmp.Or(version, "devel"), Commit: commit, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 }
 
-func (a *app) versionCommand() *cobra.Command {
+func (a *cli) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Name this build: its version, commit, Go version and platform",
@@ -50,7 +50,7 @@ func (a *app) versionCommand() *cobra.Command {
 }
 
 // offerVersionFlag stands in for cobra's own flag, which ignores --format.
-func (a *app) offerVersionFlag(root *cobra.Command) {
+func (a *cli) offerVersionFlag(root *cobra.Command) {
 	asked := root.Flags().Bool("version", false, "the same as jobcoach version")
 	root.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *asked {
@@ -60,7 +60,7 @@ func (a *app) offerVersionFlag(root *cobra.Command) {
 	}
 }
 
-func (a *app) printVersion() error {
+func (a *cli) printVersion() error {
 	b := thisBuild()
 	if a.format == "json" {
 		return a.printJSON(b)

@@ -14,7 +14,7 @@ import (
 )
 
 // standing returns a job as it is now, with advice if it waits.
-func (a *app) standing(ctx context.Context, settings config.Config, id string) (job.Job, *pending.Advice, error) {
+func (a *cli) standing(ctx context.Context, settings config.Config, id string) (job.Job, *pending.Advice, error) {
 	c := cluster(settings)
 	return service.Standing(ctx, c, dialect(settings), a.queuePolicy(settings), id, func() (job.Job, error) {
 		jobs, err := a.find(ctx, c, id)
@@ -26,7 +26,7 @@ func (a *app) standing(ctx context.Context, settings config.Config, id string) (
 }
 
 // queuePolicy does without a site file that cannot be read.
-func (a *app) queuePolicy(settings config.Config) site.Policy {
+func (a *cli) queuePolicy(settings config.Config) site.Policy {
 	here := &site.Site{}
 	if file := settings.Lint.Site; file != "" {
 		if loaded, err := site.Load(file); err != nil {
@@ -39,7 +39,7 @@ func (a *app) queuePolicy(settings config.Config) site.Policy {
 	return here.Additions.Policy
 }
 
-func (a *app) printWaiting(changes pending.Advice) {
+func (a *cli) printWaiting(changes pending.Advice) {
 	const width = 88
 	if changes.Tasks > 1 {
 		fmt.Fprintf(a.stdout, "%d tasks of its array wait alike. The advice is for one; a command changes them all.\n", changes.Tasks)

@@ -17,7 +17,7 @@ import (
 	"jobcoach/store"
 )
 
-func (a *app) whyCommand() *cobra.Command {
+func (a *cli) whyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "why ID",
 		Short:   "Say why a job waits and what would start it sooner, or what the monitor decided",
@@ -85,7 +85,7 @@ func openMonitorStore(ctx context.Context, settings config.Config) (store.Store,
 	return db, err
 }
 
-func (a *app) printDecisions(log []service.Decision, readable bool) {
+func (a *cli) printDecisions(log []service.Decision, readable bool) {
 	if len(log) == 0 {
 		if readable {
 			fmt.Fprintln(a.stdout, "The monitor has made no decision on it.")

@@ -15,6 +15,7 @@ import (
 	"jobcoach/internal/text"
 	"jobcoach/llm"
 	"jobcoach/prompts"
+	"jobcoach/server"
 	"jobcoach/store"
 )
 
@@ -45,7 +46,7 @@ func (d *Doctor) mail(ctx context.Context) []check.Finding {
 		found = append(found, mailCheck.Warns("users' mail goes to NAME@localhost", "set mail.domain, mail.ldap or mail.addresses"))
 	}
 	if c.LDAP != nil {
-		if err := c.LDAP.Try(d.User); err != nil {
+		if err := mail.TryDirectory(c.LDAP, d.User); err != nil {
 			found = append(found, mailCheck.Fails(err, "check url, base and the password under mail.ldap; no user's mail goes out meanwhile"))
 		}
 	}
@@ -54,7 +55,7 @@ func (d *Doctor) mail(ctx context.Context) []check.Finding {
 
 func (d *Doctor) mailRoute(ctx context.Context) check.Finding {
 	const remedy = "check mail.url and its password, and that the server relays for this machine"
-	if err := d.Settings.Mail.Try(ctx, d.MailTo); err != nil {
+	if err := (mail.Route{Mail: d.Settings.Mail}).Try(ctx, d.MailTo); err != nil {
 		return mailCheck.Fails(err, remedy)
 	} else if d.MailTo != "" {
 		return mailCheck.Passes("a trial mail to %s was handed over", d.MailTo)
@@ -99,7 +100,7 @@ func (d *Doctor) stuckMail(ctx context.Context, waiting []store.Message) []check
 
 func (d *Doctor) server(ctx context.Context) check.Finding {
 	c := d.Settings.Server
-	if _, err := c.TLS(); err != nil && d.runsMonitor() {
+	if _, err := server.TLS(c); err != nil && d.runsMonitor() {
 		return serverCheck.Fails(err, "name a certificate and its key, in PEM")
 	}
 	if c.URL == "" {

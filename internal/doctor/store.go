@@ -18,6 +18,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/text"
+	"jobcoach/monitor"
 	"jobcoach/store"
 )
 
@@ -118,7 +119,7 @@ func (d *Doctor) monitor(ctx context.Context) check.Finding {
 		return monitorCheck.Fails("the scheduler did not answer its last pass", "read its log: journalctl -u jobcoach; the service may lack your PATH or SLURM_CONF")
 	case status.LastPass.IsZero():
 		return monitorCheck.Warns(fmt.Sprintf("it has made no pass yet; its schedule is %q", schedule), "if it has just started, wait for that; if not, "+start)
-	case d.Settings.Monitor.HasMissedPasses(status.LastPass, time.Now()):
+	case monitor.HasMissedPasses(d.Settings.Monitor, status.LastPass, time.Now()):
 		return monitorCheck.Fails(fmt.Sprintf("its last pass was %s ago, and its schedule is %q", ago, schedule), start)
 	default:
 		return monitorCheck.Passes("its last pass was %s ago; its schedule is %q, with %s", ago, schedule, d.Settings.Monitor)

@@ -6,6 +6,7 @@ import (
 
 	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/site"
+	"jobcoach/internal/submit/wrapper"
 )
 
 const (
@@ -42,7 +43,7 @@ func (d *Doctor) wrapper(context.Context) check.Finding {
 		return wrapperCheck.Skips("there is no scheduler to stand in for")
 	}
 	command := d.Dialect.Command()
-	switch place, err := d.Settings.Wrapper.PlaceOf(command); {
+	switch place, err := wrapper.PlaceOf(d.Settings.Wrapper, command); {
 	case err != nil:
 		return wrapperCheck.Fails(err, "put the scheduler's commands on PATH, or set wrapper."+command)
 	case place.Ours == "":

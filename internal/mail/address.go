@@ -12,31 +12,20 @@ import (
 
 	"github.com/go-ldap/ldap/v3"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/text"
 )
 
-// Directory is an LDAP server that knows users' addresses.
-type Directory struct {
-	URL  string `yaml:"url"`
-	Base string `yaml:"base"`
-	// Filter finds a user, whose name stands for {user}.
-	Filter    string `yaml:"filter"`
-	Attribute string `yaml:"attribute"`
-	// BindDN is "" for an anonymous search.
-	BindDN       string `yaml:"bind_dn"`
-	PasswordFile string `yaml:"password_file" path:"true"`
-}
-
-func (d *Directory) filter(user string) string {
+func userFilter(d *config.Directory, user string) string {
 	return strings.ReplaceAll(cmp.Or(d.Filter, "(uid={user})"), "{user}", ldap.EscapeFilter(user))
 }
 
-// Check refuses settings under which no search could work.
-func (d *Directory) Check() error {
+// CheckDirectory refuses settings under which no search could work.
+func CheckDirectory(d *config.Directory) error {
 	if server, err := url.Parse(d.URL); err != nil || server.Scheme != "ldap" && server.Scheme != "ldaps" || d.Base == "" {
 		return errors.New("give url, as in ldaps://ldap.example.edu, and base")
 	}
-	if _, err := ldap.CompileFilter(d.filter("name")); err != nil || d.filter("a") == d.filter("b") {
+	if _, err := ldap.CompileFilter(userFilter(d, "name")); err != nil || userFilter(d, "a") == userFilter(d, "b") {
 		return errors.New("write the filter as in (uid={user})")
 	}
 	if (d.BindDN == "") != (d.PasswordFile == "") {
@@ -47,8 +36,8 @@ func (d *Directory) Check() error {
 
 const directoryTimeout = 30 * time.Second
 
-// lookUp returns "" for a user that the directory has no address for.
-func (d *Directory) lookUp(user string) (string, error) {
+// searchDirectory returns "" for a user that the directory has no address for.
+func searchDirectory(d *config.Directory, user string) (string, error) {
 	conn, err := ldap.DialURL(d.URL, ldap.DialWithDialer(&net.Dialer{Timeout: directoryTimeout}))
 	if err != nil {
 		return "", err
@@ -65,7 +54,7 @@ func (d *Directory) lookUp(user string) (string, error) {
 		}
 	}
 	attribute := cmp.Or(d.Attribute, "mail")
-	found, err := conn.Search(ldap.NewSearchRequest(d.Base, ldap.ScopeWholeSubtree, ldap.NeverDerefAliases, 0, 0, false, d.filter(user), []string{attribute}, nil))
+	found, err := conn.Search(ldap.NewSearchRequest(d.Base, ldap.ScopeWholeSubtree, ldap.NeverDerefAliases, 0, 0, false, userFilter(d, user), []string{attribute}, nil))
 	if err != nil || len(found.Entries) != 1 {
 		return "", err
 	}
@@ -76,7 +65,7 @@ var loginName = text.Pattern(`^\w[\w.+$-]*(@[\w.-]+)?$`)
 
 // addressBook finds addresses for one round of delivery.
 type addressBook struct {
-	Config
+	Route
 	// down is the directory's failure, after which it is not asked again.
 	down error
 	// found holds the directory's answers, by user.
@@ -90,7 +79,7 @@ func (c *addressBook) lookUp(user string) (string, error) {
 	if c.down != nil {
 		return "", c.down
 	}
-	address, err := c.LDAP.lookUp(user)
+	address, err := searchDirectory(c.LDAP, user)
 	if err != nil {
 		c.down = fmt.Errorf("asking %s for an address: %w", c.LDAP.URL, err)
 		return "", c.down

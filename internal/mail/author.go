@@ -11,6 +11,7 @@ import (
 
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/assistant/guard"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/history"
 	"jobcoach/internal/text"
@@ -36,7 +37,7 @@ type note struct {
 
 // Author has a model explain a message to its user.
 type Author struct {
-	Config  llm.Config
+	Config  config.LLM
 	Model   *llm.Client
 	Prompts *prompts.Set
 	Writer  *Renderer

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -43,8 +44,8 @@ func alertFor(user string, kind job.Kind) job.Alert {
 	}
 }
 
-func write(t *testing.T, config Config, alerts ...job.Alert) Email {
-	w, err := NewRenderer(config)
+func write(t *testing.T, settings config.Mail, alerts ...job.Alert) Email {
+	w, err := NewRenderer(settings)
 	require.NoError(t, err)
 	letter, err := w.Write(store.Message{User: "alice", Alerts: alerts}, noon)
 	require.NoError(t, err)
@@ -56,7 +57,7 @@ func TestEveryMailHasItsParts(t *testing.T) {
 	for _, kind := range job.Kinds[:slices.Index(job.Kinds, job.Held)] {
 		a := alertFor("alice", kind)
 		a.Edits = []job.Edit{{Line: 2, Before: "#SBATCH -c 8", After: "#SBATCH -c 2"}}
-		letter := write(t, Config{MonitorURL: "https://hpc.example.edu/{node}?job={id}"}, a)
+		letter := write(t, config.Mail{MonitorURL: "https://hpc.example.edu/{node}?job={id}"}, a)
 		calc := map[string]string{"cpu": "calccpu 7", "mem": "calcmem 7"}[string(kind[:3])]
 		for _, want := range []string{
 			"n1", "alice", "1 h", "Unused", "Suggested", "sacct -j 7", calc,
@@ -67,13 +68,13 @@ func TestEveryMailHasItsParts(t *testing.T) {
 		}
 		assert.NotContains(t, letter.Text, "tolerated")
 	}
-	assert.Contains(t, write(t, Config{OveruseTolerated: true}, alertFor("alice", job.CPUOver)).Text, "tolerated")
+	assert.Contains(t, write(t, config.Mail{OveruseTolerated: true}, alertFor("alice", job.CPUOver)).Text, "tolerated")
 }
 
 func TestAWarningStatesItsDeadlineAndHowToObject(t *testing.T) {
 	a := alertFor("alice", job.CPUUnder)
 	a.Action, a.Grace, a.Job.State = job.Warn, 1800, job.Running
-	letter := write(t, Config{}, a)
+	letter := write(t, config.Mail{}, a)
 	assert.Equal(t, "CPU under-utilization Alert: 7 on Node n1 will be restarted soon", letter.Subject)
 	assert.Contains(t, letter.Text, "at 12:30 UTC on Wednesday 4 March")
 	assert.Contains(t, letter.Text, "jobcoach keep 7")
@@ -84,7 +85,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	a := alertFor("alice", job.CPUUnder)
 	a.Job.Name, a.Job.ID = "<b>{{.User}}\x1b[2J", "7\r\nBcc: all@example.edu"
 	a.Edits = []job.Edit{{Line: 2, Before: "<script>alert(1)</script>", After: "x"}}
-	letter := write(t, Config{}, a)
+	letter := write(t, config.Mail{}, a)
 	assert.NotContains(t, letter.HTML, "<script>")
 	assert.NotContains(t, letter.HTML, "<b>")
 	assert.Contains(t, letter.Text, `<b>{{.User}}\x1b[2J`)
@@ -98,17 +99,17 @@ func TestADigestFoldsLikeJobsAndTeachesOnce(t *testing.T) {
 		alerts = append(alerts, alertFor("alice", job.MemUnder))
 		alerts[2+i].Job.Name = fmt.Sprint("run", i)
 	}
-	letter := write(t, Config{}, alerts...)
+	letter := write(t, config.Mail{}, alerts...)
 	assert.Equal(t, "Your cluster jobs: 15+ requests to adjust", letter.Subject)
 	assert.Contains(t, letter.Text, "would do with 3 cores. The same holds for 2 of your recent jobs")
 	assert.Equal(t, 1, strings.Count(letter.Text, "Physical memory is what to request"))
 	assert.Contains(t, letter.Text, "There are 6 more")
 }
 
-func folderWith(t *testing.T, name, content string) Config {
+func folderWith(t *testing.T, name, content string) config.Mail {
 	folder := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
-	return Config{Templates: folder}
+	return config.Mail{Templates: folder}
 }
 
 func TestSiteTemplates(t *testing.T) {
@@ -117,13 +118,13 @@ func TestSiteTemplates(t *testing.T) {
 	assert.Equal(t, "CPU under-utilization Alert: 7 on Node n1", letter.Subject)
 	assert.Equal(t, "Hi alice", write(t, folderWith(t, "mail.txt", "Hi {{.User}}"), alertFor("alice", job.CPUUnder)).Text)
 
-	for want, config := range map[string]Config{
+	for want, settings := range map[string]config.Mail{
 		"cpu_over.txt:1":            folderWith(t, "cpu_over.txt", `{{define "lesson"}}{{if}}`),
 		"can't evaluate field Nope": folderWith(t, "mail.html", `{{.Nope}}`),
 		"is not one of":             folderWith(t, "cpu-under.txt", "x"),
 		"defines no part":           folderWith(t, "cpu_over.txt", "x"),
 	} {
-		_, err := NewRenderer(config)
+		_, err := NewRenderer(settings)
 		assert.ErrorContains(t, err, want)
 	}
 
@@ -135,13 +136,13 @@ func TestSiteTemplates(t *testing.T) {
 }
 
 func postmanFor(t *testing.T, url string, users ...string) Sender {
-	config := Config{Domain: "example.edu"}
-	require.NoError(t, config.URL.UnmarshalText([]byte(url)))
+	settings := config.Mail{Domain: "example.edu"}
+	require.NoError(t, settings.URL.UnmarshalText([]byte(url)))
 	p := Sender{Now: func() time.Time { return noon }}
 	var err error
-	p.Writer, err = NewRenderer(config)
+	p.Writer, err = NewRenderer(settings)
 	require.NoError(t, err)
-	p.Transport, err = config.Transport()
+	p.Transport, err = Route{settings}.Transport()
 	require.NoError(t, err)
 	p.Store, err = store.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)

@@ -10,11 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 	gomail "github.com/wneessen/go-mail"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/metrics"
 )
 
 func TestMetricsFollowTheOutboxThroughAnOutage(t *testing.T) {
-	o := officeFor(t, Config{Admins: admins}, "alice", "full", "gone")
+	o := officeFor(t, config.Mail{Admins: admins}, "alice", "full", "gone")
 	o.refusals = map[string]rejected{"full@localhost": mailboxFull, "gone@localhost": noSuchUser}
 	deliver := func(wantDown bool, want ...string) {
 		t.Helper()

@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/wneessen/go-mail/smtp"
+
+	"jobcoach/internal/config"
 )
 
 // Readiness says whether mail can go, for a probe that cannot wait long.
 type Readiness struct {
-	config Config
+	config Route
 
 	mu sync.Mutex
 	// stalled is the last delivery's error, if the server hung in the middle of a message.
@@ -24,7 +26,7 @@ type Readiness struct {
 }
 
 // NewReadiness contacts no server yet.
-func NewReadiness(config Config) *Readiness { return &Readiness{config: config} }
+func NewReadiness(settings config.Mail) *Readiness { return &Readiness{config: Route{settings}} }
 
 // Check needs the server to greet us and answer a command. A check that outlasts ctx goes
 // on, so that a server which is slow to greet counts as ready once it has been seen to.
@@ -79,13 +81,13 @@ func (r *Readiness) noteRound(err error) {
 
 // greet leaves out the password, which anyone who can ask for a probe could otherwise have
 // locked. A folder or a program has no greeting.
-func (c Config) greet(ctx context.Context) error {
-	if c.URL.server == nil {
+func (c Route) greet(ctx context.Context) error {
+	if c.URL.Server == nil {
 		return nil
 	}
-	anonymous := *c.URL.server
+	anonymous := *c.URL.Server
 	anonymous.User = nil
-	c.URL.server = &anonymous
+	c.URL.Server = &anonymous
 	client, err := c.client()
 	if err != nil {
 		return err

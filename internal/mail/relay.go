@@ -15,6 +15,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 	"github.com/wneessen/go-mail/smtp"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/text"
 )
 
@@ -26,28 +27,15 @@ var (
 )
 
 // greetingTimeout covers connecting, the greeting, TLS and the password.
-func (c Config) greetingTimeout() time.Duration { return cmp.Or(c.Timeout, 10*time.Second) }
+func (c Route) greetingTimeout() time.Duration { return cmp.Or(c.Timeout, 10*time.Second) }
 
 // messageTimeout is longer, since a server may scan a message before it answers.
-func (c Config) messageTimeout() time.Duration { return 3 * c.greetingTimeout() }
+func (c Route) messageTimeout() time.Duration { return 3 * c.greetingTimeout() }
 
-var (
-	fullDomainName = text.Pattern(`^[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?(\.[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?)+$`)
-	notInHostName  = text.Pattern(`[^A-Za-z0-9.-]`)
-)
-
-type heloName string
-
-func (h *heloName) UnmarshalText(data []byte) error {
-	if !fullDomainName().Match(data) {
-		return errors.New("write this machine's full domain name, such as head.hpc.example.edu")
-	}
-	*h = heloName(data)
-	return nil
-}
+var notInHostName = text.Pattern(`[^A-Za-z0-9.-]`)
 
 // helo returns the name to greet a relay with. Many refuse one that has no domain.
-func (c Config) helo(hostname string) string {
+func (c Route) helo(hostname string) string {
 	host := strings.Trim(notInHostName().ReplaceAllString(hostname, "-"), ".-")
 	names := []string{string(c.Helo), host}
 	if c.Domain != "" {
@@ -57,15 +45,15 @@ func (c Config) helo(hostname string) string {
 		names = append(names, host+"."+from.Address[strings.LastIndex(from.Address, "@")+1:])
 	}
 	for _, name := range append(names, host+".localdomain") {
-		if fullDomainName().MatchString(name) {
+		if config.IsFullDomainName(name) {
 			return name
 		}
 	}
 	return "localhost.localdomain"
 }
 
-func (c Config) client() (*gomail.Client, error) {
-	server := c.URL.server
+func (c Route) client() (*gomail.Client, error) {
+	server := c.URL.Server
 	hostname, err := os.Hostname()
 	if err != nil {
 		return nil, err
@@ -101,7 +89,7 @@ func (c Config) client() (*gomail.Client, error) {
 
 // dial gives up when ctx ends. The library heeds a context only until it has connected,
 // so it is left to run into its own timeout.
-func (c Config) dial(ctx context.Context, client *gomail.Client) (*smtp.Client, error) {
+func (c Route) dial(ctx context.Context, client *gomail.Client) (*smtp.Client, error) {
 	timeout := c.greetingTimeout()
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w within %s (mail.timeout)", errNoGreeting, timeout))
 	defer cancel()
@@ -129,7 +117,7 @@ func (c Config) dial(ctx context.Context, client *gomail.Client) (*smtp.Client, 
 }
 
 // withSession hangs up when ctx ends or the work takes too long.
-func (c Config) withSession(ctx context.Context, client *gomail.Client, work func(*smtp.Client) error) error {
+func (c Route) withSession(ctx context.Context, client *gomail.Client, work func(*smtp.Client) error) error {
 	session, err := c.dial(ctx, client)
 	if err != nil {
 		return err
@@ -148,12 +136,12 @@ func (c Config) withSession(ctx context.Context, client *gomail.Client, work fun
 	return err
 }
 
-func (c Config) limitMessage(ctx context.Context) (context.Context, context.CancelFunc) {
+func (c Route) limitMessage(ctx context.Context) (context.Context, context.CancelFunc) {
 	timeout := c.messageTimeout()
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w for %s (three times mail.timeout)", errStalled, timeout))
 }
 
-func (c Config) toServer() (Transport, error) {
+func (c Route) toServer() (Transport, error) {
 	client, err := c.client()
 	if err != nil {
 		return nil, err
@@ -193,7 +181,7 @@ func isAboutRecipient(refusal *gomail.SendError) bool {
 }
 
 // tryServer goes through the greeting, TLS and the password, and names the sender.
-func (c Config) tryServer(ctx context.Context) error {
+func (c Route) tryServer(ctx context.Context) error {
 	client, err := c.client()
 	if err != nil {
 		return err

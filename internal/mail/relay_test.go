@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"jobcoach/internal/config"
 )
 
 // strictRelay wants a full domain name in the greeting, and says so only at the recipient,
@@ -100,21 +102,21 @@ func (r *strictRelay) answer(command, name string) (reply string, hangs bool) {
 	return "250 ok", false
 }
 
-func postmanWith(t *testing.T, r *strictRelay, change func(*Config)) Sender {
+func postmanWith(t *testing.T, r *strictRelay, change func(*config.Mail)) Sender {
 	p := postmanFor(t, r.url, "alice", "bob")
-	change(&p.Writer.config)
+	change(&p.Writer.config.Mail)
 	var err error
 	p.Transport, err = p.Writer.config.Transport()
 	require.NoError(t, err)
-	p.Readiness = NewReadiness(p.Writer.config)
+	p.Readiness = NewReadiness(p.Writer.config.Mail)
 	return p
 }
 
 func TestARelayThatWantsAFullDomainNameTakesOurMail(t *testing.T) {
-	for name, change := range map[string]func(*Config){
-		"with mail.domain": func(*Config) {},
-		"with no settings": func(c *Config) { c.Domain = "" },
-		"with mail.helo":   func(c *Config) { c.Helo = "head.example.org" },
+	for name, change := range map[string]func(*config.Mail){
+		"with mail.domain": func(*config.Mail) {},
+		"with no settings": func(c *config.Mail) { c.Domain = "" },
+		"with mail.helo":   func(c *config.Mail) { c.Helo = "head.example.org" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := startRelay(t, "")
@@ -131,21 +133,21 @@ func TestARelayThatWantsAFullDomainNameTakesOurMail(t *testing.T) {
 
 func TestTheNameInOurGreeting(t *testing.T) {
 	for _, c := range []struct {
-		config         Config
+		config         config.Mail
 		hostname, want string
 	}{
-		{Config{Domain: "example.edu"}, "head.hpc.example.org", "head.hpc.example.org"},
-		{Config{Domain: "example.edu"}, "head", "head.example.edu"},
-		{Config{Domain: "example.edu"}, "login_1.", "login-1.example.edu"},
-		{Config{From: "HPC <hpc@example.org>"}, "head", "head.example.org"},
-		{Config{Domain: "universität.de"}, "head", "head.localdomain"},
-		{Config{}, "head", "head.localdomain"},
-		{Config{}, "", "localhost.localdomain"},
-		{Config{Helo: "mx.example.org"}, "head.example.edu", "mx.example.org"},
+		{config.Mail{Domain: "example.edu"}, "head.hpc.example.org", "head.hpc.example.org"},
+		{config.Mail{Domain: "example.edu"}, "head", "head.example.edu"},
+		{config.Mail{Domain: "example.edu"}, "login_1.", "login-1.example.edu"},
+		{config.Mail{From: "HPC <hpc@example.org>"}, "head", "head.example.org"},
+		{config.Mail{Domain: "universität.de"}, "head", "head.localdomain"},
+		{config.Mail{}, "head", "head.localdomain"},
+		{config.Mail{}, "", "localhost.localdomain"},
+		{config.Mail{Helo: "mx.example.org"}, "head.example.edu", "mx.example.org"},
 	} {
-		assert.Equal(t, c.want, c.config.helo(c.hostname))
+		assert.Equal(t, c.want, Route{c.config}.helo(c.hostname))
 	}
-	var name heloName
+	var name config.HostName
 	for _, bad := range []string{"head", "a b.example.org", "a.example.org\r\nRCPT", "-a.example.org"} {
 		assert.ErrorContains(t, name.UnmarshalText([]byte(bad)), "full domain name", bad)
 	}
@@ -158,7 +160,7 @@ func TestAHungRelayIsGivenUpAndIsNotReady(t *testing.T) {
 		t.Run(hangAt, func(t *testing.T) {
 			t.Parallel()
 			r := startRelay(t, hangAt)
-			p := postmanWith(t, r, func(c *Config) { c.Timeout = time.Second })
+			p := postmanWith(t, r, func(c *config.Mail) { c.Timeout = time.Second })
 			require.ErrorIs(t, p.Deliver(t.Context()), want)
 			assert.Len(t, r.hung, 1, "one message is enough to find out")
 			outbox, err := p.Store.Outbox(t.Context())
@@ -186,7 +188,7 @@ func cancelWhenHung(t *testing.T, r *strictRelay) context.Context {
 }
 
 func TestAHungRelayDoesNotDelayAShutdownOrAProbe(t *testing.T) {
-	patient := func(c *Config) { c.Timeout = time.Hour }
+	patient := func(c *config.Mail) { c.Timeout = time.Hour }
 	for _, hangAt := range []string{"CONNECT", "RCPT"} {
 		r := startRelay(t, hangAt)
 		p := postmanWith(t, r, patient)
@@ -206,7 +208,7 @@ func TestAHungRelayDoesNotDelayAShutdownOrAProbe(t *testing.T) {
 
 func TestAMessageThatWasTakenIsNotRepeatedForAHungGoodbye(t *testing.T) {
 	r := startRelay(t, "QUIT")
-	p := postmanWith(t, r, func(c *Config) { c.Timeout = time.Hour })
+	p := postmanWith(t, r, func(c *config.Mail) { c.Timeout = time.Hour })
 	assert.NoError(t, p.post(cancelWhenHung(t, r), "id", Email{Subject: "s"}, "alice@example.edu"))
 }
 
@@ -214,7 +216,7 @@ func TestDoctorsTrialNeedsMoreThanAnOpenPort(t *testing.T) {
 	for hangAt, want := range map[string]error{"CONNECT": errNoGreeting, "MAIL": errStalled, "": nil} {
 		t.Run(hangAt, func(t *testing.T) {
 			t.Parallel()
-			p := postmanWith(t, startRelay(t, hangAt), func(c *Config) { c.Timeout = time.Second })
+			p := postmanWith(t, startRelay(t, hangAt), func(c *config.Mail) { c.Timeout = time.Second })
 			assert.ErrorIs(t, p.Writer.config.Try(t.Context(), ""), want)
 		})
 	}

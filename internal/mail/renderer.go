@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 	"jobcoach/store"
@@ -21,20 +22,20 @@ type Email struct {
 
 // Renderer words messages from templates.
 type Renderer struct {
-	config        Config
+	config        Route
 	builtIn, site *templates
 	// Links, if set, makes one sign-in for a user's message, and then its links to pages.
 	Links func(user string) func(page string) string
 }
 
 // NewRenderer reads the site's templates, and tries each of them.
-func NewRenderer(config Config) (*Renderer, error) {
-	w := &Renderer{config: config}
+func NewRenderer(settings config.Mail) (*Renderer, error) {
+	w := &Renderer{config: Route{settings}}
 	var err error
-	if w.builtIn, err = readTemplates(""); err != nil || config.Templates == "" {
+	if w.builtIn, err = readTemplates(""); err != nil || settings.Templates == "" {
 		return w, err
 	}
-	if w.site, err = readTemplates(config.Templates); err != nil {
+	if w.site, err = readTemplates(settings.Templates); err != nil {
 		return nil, fmt.Errorf("mail.templates: %w", err)
 	}
 	trials := []store.Message{{Month: &report.Month{}}}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
@@ -16,7 +17,7 @@ func TestReportsAreMailedAfterAllElse(t *testing.T) {
 	month := report.MonthOf(jobtest.March)
 	jobs := jobtest.Daily(6, func(_ int, j *job.Job) { j.Name = "<b>x\r\nBcc: y" })
 	m := report.ForUser("alice", jobs, report.Setting{Month: month, Now: month.AddDate(0, 1, 0), Detail: func(job.Job) job.Detail { return job.Detail{} }})
-	o := officeFor(t, Config{Domain: "example.edu", Admins: []Address{"hpc@example.edu"}})
+	o := officeFor(t, config.Mail{Domain: "example.edu", Admins: []config.Address{"hpc@example.edu"}})
 	o.queue(t, store.Message{ID: "1", User: "alice", Month: &m})
 	o.queue(t, store.Message{ID: "2", Cluster: new(report.NewSurvey(month, month, nil).Cluster())})
 	o.queue(t, store.Message{ID: "3", User: "bob", Alerts: []job.Alert{{Advice: job.Advice{Kind: job.CPUStop}}}})
@@ -32,7 +33,7 @@ func TestReportsAreMailedAfterAllElse(t *testing.T) {
 }
 
 func TestOnlyMailThatLeadsToOurPagesSignsIn(t *testing.T) {
-	o, issued := officeFor(t, Config{Domain: "example.edu", MonitorURL: "https://site.example.edu/{id}"}), 0
+	o, issued := officeFor(t, config.Mail{Domain: "example.edu", MonitorURL: "https://site.example.edu/{id}"}), 0
 	o.Writer.Links = func(user string) func(string) string {
 		issued++
 		return func(page string) string { return "https://coach.example.edu/" + user + page }

@@ -72,7 +72,7 @@ func (p Sender) DeliverDue(ctx context.Context) error { return p.newRound().deli
 func (p Sender) Finish(ctx context.Context) bool { return p.Drafts.finish(ctx) }
 
 func (p Sender) newRound() *round {
-	return &round{Sender: p, addresses: addressBook{Config: p.Writer.config, found: map[string]string{}}}
+	return &round{Sender: p, addresses: addressBook{Route: p.Writer.config, found: map[string]string{}}}
 }
 
 // requeueReaddressed puts a refused message back if it would now go somewhere else.
@@ -273,19 +273,19 @@ func (r *round) sendToAny(ctx context.Context, id string, letter Email, to []str
 }
 
 func (p Sender) post(ctx context.Context, id string, letter Email, to ...string) error {
-	config := p.Writer.config
+	settings := p.Writer.config
 	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
-	if err := errors.Join(m.From(config.from()), m.To(to...)); err != nil || len(to) == 0 {
+	if err := errors.Join(m.From(settings.from()), m.To(to...)); err != nil || len(to) == 0 {
 		return rejected{cmp.Or(err, errors.New("mail.admins is empty")), true}
 	}
-	if config.ReplyTo != "" {
-		if err := m.ReplyTo(string(config.ReplyTo)); err != nil {
+	if settings.ReplyTo != "" {
+		if err := m.ReplyTo(string(settings.ReplyTo)); err != nil {
 			return err
 		}
 	}
 	m.Subject(letter.Subject)
 	m.SetDateWithValue(p.Now())
-	m.SetMessageIDWithValue(id + "@" + config.domain())
+	m.SetMessageIDWithValue(id + "@" + settings.domain())
 	m.SetGenHeader("Auto-Submitted", "auto-generated")
 	m.SetBodyString(gomail.TypeTextPlain, letter.Text)
 	m.AddAlternativeString(gomail.TypeTextHTML, letter.HTML)

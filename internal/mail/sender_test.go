@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	gomail "github.com/wneessen/go-mail"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -32,9 +33,9 @@ var (
 	mailboxFull = rejected{errors.New("mailbox full"), false}
 )
 
-func officeFor(t *testing.T, config Config, users ...string) *office {
+func officeFor(t *testing.T, settings config.Mail, users ...string) *office {
 	o := &office{Sender: postmanFor(t, "file:unused", users...)}
-	o.Writer.config = config
+	o.Writer.config = Route{settings}
 	o.Transport = func(_ context.Context, id string, m *gomail.Msg) error {
 		one := sent{id: id, subject: m.GetGenHeader(gomail.HeaderSubject)[0], replyTo: m.GetAddrHeaderString(gomail.HeaderReplyTo)}
 		for _, to := range m.GetTo() {
@@ -71,36 +72,36 @@ func (o *office) receipts(t *testing.T) map[string]store.Mark {
 }
 
 func TestTheMapComesBeforeTheDomain(t *testing.T) {
-	config := Config{Domain: "example.edu", Addresses: map[string]Address{"alice": "A. Jones <aj@example.org>", "odd name": "odd@example.org"}}
-	o := officeFor(t, config, "alice", "bob", "carol@ad.example.edu", "odd name")
+	settings := config.Mail{Domain: "example.edu", Addresses: map[string]config.Address{"alice": "A. Jones <aj@example.org>", "odd name": "odd@example.org"}}
+	o := officeFor(t, settings, "alice", "bob", "carol@ad.example.edu", "odd name")
 	require.NoError(t, o.Deliver(t.Context()))
 	assert.Equal(t, []string{"aj@example.org", "bob@example.edu", "carol@ad.example.edu", "odd@example.org"}, o.recipients())
 	assert.Len(t, o.receipts(t), 4)
 }
 
 func TestReplyTo(t *testing.T) {
-	for address, want := range map[Address][]string{"": nil, "help@example.edu": {"<help@example.edu>"}} {
-		o := officeFor(t, Config{ReplyTo: address}, "alice")
+	for address, want := range map[config.Address][]string{"": nil, "help@example.edu": {"<help@example.edu>"}} {
+		o := officeFor(t, config.Mail{ReplyTo: address}, "alice")
 		require.NoError(t, o.Deliver(t.Context()))
 		require.Len(t, o.sent, 1)
 		assert.ElementsMatch(t, want, o.sent[0].replyTo)
 	}
 }
 
-var admins = []Address{"ann@example.edu", "ben@example.edu"}
+var admins = []config.Address{"ann@example.edu", "ben@example.edu"}
 
 func TestAdminsOnlyWarnsNobody(t *testing.T) {
-	o := officeFor(t, Config{Admins: admins, AdminsOnly: true}, "alice")
+	o := officeFor(t, config.Mail{Admins: admins, AdminsOnly: true}, "alice")
 	require.NoError(t, o.Deliver(t.Context()))
 	assert.Equal(t, []string{"ann@example.edu", "ben@example.edu"}, o.recipients())
 	assert.Equal(t, "[for alice] CPU under-utilization Alert: 7 on Node n1", o.sent[0].subject)
 	assert.Empty(t, o.waiting(t))
 	assert.Empty(t, o.receipts(t), "a receipt would let the job be stopped")
-	assert.ErrorContains(t, (&Config{AdminsOnly: true}).Check(), "needs admins")
+	assert.ErrorContains(t, (&config.Mail{AdminsOnly: true}).Check(), "needs admins")
 }
 
 func TestANoticeGoesToTheAdminsAlone(t *testing.T) {
-	o := officeFor(t, Config{Admins: admins}, "alice")
+	o := officeFor(t, config.Mail{Admins: admins}, "alice")
 	notice := store.Message{ID: "n", Notice: "job 7: <b>stopping</b> it failed"}
 	o.queue(t, notice)
 	require.NoError(t, o.Deliver(t.Context()))
@@ -114,7 +115,7 @@ func TestANoticeGoesToTheAdminsAlone(t *testing.T) {
 }
 
 func TestRefusalsMakeOneNoticeARound(t *testing.T) {
-	o := officeFor(t, Config{Admins: admins}, "full", "gone", "left")
+	o := officeFor(t, config.Mail{Admins: admins}, "full", "gone", "left")
 	o.refusals = map[string]rejected{"full@localhost": mailboxFull, "gone@localhost": noSuchUser, "left@localhost": noSuchUser}
 	require.ErrorContains(t, o.Deliver(t.Context()), "a mail to left was refused for good")
 	require.ErrorContains(t, o.Deliver(t.Context()), "a mail to full will be tried again")
@@ -149,7 +150,7 @@ func TestAdminsWhoAreRefused(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := officeFor(t, Config{Admins: admins})
+			o := officeFor(t, config.Mail{Admins: admins})
 			o.refusals = c.refusals
 			o.queue(t, store.Message{ID: "n", Notice: "trouble"})
 			require.ErrorContains(t, o.Deliver(t.Context()), c.problem)
@@ -170,9 +171,9 @@ func TestADirectoryThatIsDownHoldsOnlyTheMailThatNeedsIt(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
-	o := officeFor(t, Config{
-		Domain: "example.edu", Admins: admins[:1], Addresses: map[string]Address{"carol": "c@example.org"},
-		LDAP: &Directory{URL: "ldap://" + listener.Addr().String(), Base: "dc=example"},
+	o := officeFor(t, config.Mail{
+		Domain: "example.edu", Admins: admins[:1], Addresses: map[string]config.Address{"carol": "c@example.org"},
+		LDAP: &config.Directory{URL: "ldap://" + listener.Addr().String(), Base: "dc=example"},
 	}, "alice", "bob", "carol")
 	o.queue(t, store.Message{ID: "n", Notice: "trouble"})
 	require.ErrorContains(t, o.Deliver(t.Context()), "the outbox keeps 2 messages: asking ldap://")
@@ -183,20 +184,20 @@ func TestADirectoryThatIsDownHoldsOnlyTheMailThatNeedsIt(t *testing.T) {
 
 func TestDirectorySettings(t *testing.T) {
 	const server = "ldaps://ldap.example.edu"
-	require.NoError(t, (&Directory{URL: server, Base: "dc=example"}).Check())
-	for d, want := range map[Directory]string{
+	require.NoError(t, CheckDirectory(&config.Directory{URL: server, Base: "dc=example"}))
+	for d, want := range map[config.Directory]string{
 		{URL: "ldap.example.edu", Base: "dc=example"}: "give url",
 		{URL: server}: "and base",
 		{URL: server, Base: "dc=example", Filter: "(uid=alice)"}: "write the filter",
 		{URL: server, Base: "dc=example", Filter: "(uid={user}"}: "write the filter",
 		{URL: server, Base: "dc=example", BindDN: "cn=reader"}:   "go together",
 	} {
-		assert.ErrorContains(t, d.Check(), want)
+		assert.ErrorContains(t, CheckDirectory(&d), want)
 	}
 }
 
 func TestAWarningWaitsUntilTheTimeIsKnown(t *testing.T) {
-	o, known := officeFor(t, Config{Domain: "example.edu"}, "alice"), false
+	o, known := officeFor(t, config.Mail{Domain: "example.edu"}, "alice"), false
 	outbox, err := o.Store.Outbox(t.Context())
 	require.NoError(t, err)
 	o.queue(t, store.Message{ID: "warning", User: "bob", Alerts: outbox[0].Alerts, Receipt: "receipt"})
@@ -218,7 +219,7 @@ func TestALongDigestShowsEveryKindOfAdvice(t *testing.T) {
 		a.Job.Name = fmt.Sprint("run", i)
 		alerts = append(alerts, a)
 	}
-	letter := write(t, Config{}, append(alerts, alertFor("alice", job.CPUUnder))...)
+	letter := write(t, config.Mail{}, append(alerts, alertFor("alice", job.CPUUnder))...)
 	assert.Contains(t, letter.Text, "would do with 2 cores")
 	assert.Contains(t, letter.Text, "There are 6 more")
 }

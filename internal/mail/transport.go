@@ -29,7 +29,7 @@ type rejected struct {
 }
 
 // Transport returns the way to the configured destination, or nil if there is none.
-func (c Config) Transport() (Transport, error) {
+func (c Route) Transport() (Transport, error) {
 	switch c.URL.Scheme {
 	case "":
 		return nil, nil
@@ -66,7 +66,7 @@ func sendmailOr(named string) string {
 
 // toSendmail goes by the exit status, where the library's own call would take
 // a mere warning on stderr for a failure, and send the mail again.
-func (c Config) toSendmail() Transport {
+func (c Route) toSendmail() Transport {
 	return func(ctx context.Context, _ string, m *gomail.Msg) error {
 		var message bytes.Buffer
 		if _, err := m.WriteTo(&message); err != nil {

@@ -8,6 +8,8 @@ import (
 	"github.com/emersion/go-smtp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"jobcoach/internal/config"
 )
 
 func TestOnlyARefusedRecipientIsGivenUp(t *testing.T) {
@@ -32,10 +34,10 @@ func TestOnlyARefusedRecipientIsGivenUp(t *testing.T) {
 	go func() { _ = server.Serve(listener) }()
 	defer server.Close()
 
-	var config Config
-	require.NoError(t, config.URL.UnmarshalText([]byte("smtp://"+listener.Addr().String())))
+	var settings config.Mail
+	require.NoError(t, settings.URL.UnmarshalText([]byte("smtp://"+listener.Addr().String())))
 	for user, c := range cases {
-		refusal, isRefusal := errors.AsType[rejected](config.Try(t.Context(), user+"@example.edu"))
+		refusal, isRefusal := errors.AsType[rejected](Route{settings}.Try(t.Context(), user+"@example.edu"))
 		require.True(t, isRefusal, user)
 		assert.Equal(t, c.forGood, refusal.forGood, user)
 	}

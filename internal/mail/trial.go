@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"jobcoach/internal/config"
 )
 
 // Try goes as far as it can without sending, through TLS and the password. With an
 // address, it sends a mail there.
-func (c Config) Try(ctx context.Context, to string) error {
+func (c Route) Try(ctx context.Context, to string) error {
 	switch {
 	case to != "":
 		const words = "This is a trial from jobcoach doctor. Mail works."
@@ -44,8 +46,8 @@ func canMake(folder string) error {
 	return nil
 }
 
-// Try looks a user up, who need not be there.
-func (d *Directory) Try(user string) error {
-	_, err := d.lookUp(user)
+// TryDirectory looks a user up, who need not be there.
+func TryDirectory(d *config.Directory, user string) error {
+	_, err := searchDirectory(d, user)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 )
 
@@ -71,7 +72,7 @@ func TestEveryKindIsWorded(t *testing.T) {
 		job.Phases:         "for 30 min of its 1 h it wanted at most a quarter",
 	}
 	for _, a := range everyKind() {
-		letter, digest := write(t, Config{}, a), write(t, Config{}, typical(job.Held), a)
+		letter, digest := write(t, config.Mail{}, a), write(t, config.Mail{}, typical(job.Held), a)
 		assert.Contains(t, says, a.Kind)
 		assert.Regexp(t, `Alert: (Job )?7 `, letter.Subject)
 		assert.Contains(t, letter.HTML, "Why it matters", a.Kind)
@@ -79,7 +80,7 @@ func TestEveryKindIsWorded(t *testing.T) {
 			assert.Contains(t, body, says[a.Kind])
 			assert.NotRegexp(t, `no value|%!|NaN|\b0 s\b| \.`, body, a.Kind)
 		}
-		assert.NotRegexp(t, `sacct|scontrol|scancel|srun`, write(t, Config{Scheduler: "pbs"}, a).Text, a.Kind)
+		assert.NotRegexp(t, `sacct|scontrol|scancel|srun`, write(t, config.Mail{Scheduler: "pbs"}, a).Text, a.Kind)
 	}
 }
 
@@ -93,7 +94,7 @@ func TestAStopSaysWhoAskedAndWhatCameOfIt(t *testing.T) {
 	} {
 		a := typical(job.CPUStop)
 		change(&a)
-		assert.Contains(t, write(t, Config{}, a).Text, want)
+		assert.Contains(t, write(t, config.Mail{}, a).Text, want)
 	}
 }
 
@@ -112,18 +113,18 @@ func TestAWarningSaysWhichCaseAppliesAndAStopWhatToCheck(t *testing.T) {
 	} {
 		warning, stop := typical(job.CPUUnder), typical(job.CPUStop)
 		warning.Action, warning.AskConsent, warning.Rerun, stop.Rerun = job.Warn, c.rerun.Basis == "", c.rerun, c.rerun
-		letter := write(t, Config{}, warning)
+		letter := write(t, config.Mail{}, warning)
 		assert.Contains(t, letter.Text, c.warning)
 		assert.NotContains(t, letter.HTML, "runs <b>")
 		assert.Equal(t, warning.AskConsent, strings.Contains(letter.Text, "If you do nothing, it goes on as it is"))
-		assert.Contains(t, write(t, Config{}, stop).Text, c.stop)
+		assert.Contains(t, write(t, config.Mail{}, stop).Text, c.stop)
 	}
 }
 
 func TestAMailGivesTheAgentsEvidence(t *testing.T) {
 	a := typical(job.CPUUnder)
 	a.SuggestedCores, a.Job.Profile = 4, &job.Profile{Peak: 4, Program: "<b>gmx\n", BusyThreads: 4, Narrow: 2400}
-	letter := write(t, Config{}, a)
+	letter := write(t, config.Mail{}, a)
 	for _, want := range []string{"Average use: 2.0 cores", "Wanted at peak: 4.0 cores", "Unused: 4 cores", `<b>gmx\x0a had 4 threads at work`, "chain of jobs"} {
 		assert.Contains(t, letter.Text, want)
 	}
@@ -133,7 +134,7 @@ func TestAMailGivesTheAgentsEvidence(t *testing.T) {
 func TestAGPUWarningOffersOnlyToKeep(t *testing.T) {
 	a := typical(job.GPUIdle)
 	a.Action, a.Grace = job.Warn, 3600
-	letter := write(t, Config{}, a)
+	letter := write(t, config.Mail{}, a)
 	assert.Contains(t, letter.Text, "jobcoach keep 7")
 	assert.NotContains(t, letter.Text, "jobcoach resize")
 }
@@ -141,14 +142,14 @@ func TestAGPUWarningOffersOnlyToKeep(t *testing.T) {
 func TestARequestForConsentNamesNoDeadline(t *testing.T) {
 	a := typical(job.CPUUnder)
 	a.Action, a.AskConsent, a.Job.State = job.Warn, true, job.Running
-	letter := write(t, Config{}, a)
+	letter := write(t, config.Mail{}, a)
 	assert.Contains(t, letter.Text, "If you do nothing, it goes on as it is")
 	assert.NotContains(t, letter.Text, "March")
 }
 
 func TestADigestHidesNoJob(t *testing.T) {
 	for _, kind := range []job.Kind{job.NodeIdle, job.Fragmented, job.TimeOut, job.RepeatFailure, job.Held} {
-		assert.Contains(t, write(t, Config{}, typical(kind), typical(kind)).Text, "The same holds for 2 of your recent jobs", kind)
+		assert.Contains(t, write(t, config.Mail{}, typical(kind), typical(kind)).Text, "The same holds for 2 of your recent jobs", kind)
 	}
 
 	memory := typical(job.RepeatFailure)
@@ -157,7 +158,7 @@ func TestADigestHidesNoJob(t *testing.T) {
 	orphan.Job.Waiting = "DependencyNeverSatisfied"
 	stalled := typical(job.CPUUnder)
 	stalled.Lately = 1800
-	letter := write(t, Config{}, memory, typical(job.RepeatFailure), orphan, typical(job.Held), stalled, typical(job.CPUUnder))
+	letter := write(t, config.Mail{}, memory, typical(job.RepeatFailure), orphan, typical(job.Held), stalled, typical(job.CPUUnder))
 	assert.Equal(t, "Your cluster jobs: 6 requests to adjust", letter.Subject)
 	assert.Contains(t, letter.Text, "it has kept none of its 8 cores busy")
 }

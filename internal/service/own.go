@@ -9,6 +9,7 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/history"
 	"jobcoach/lint"
@@ -45,11 +46,12 @@ type PredictRequest struct {
 	Risk string `json:"risk,omitempty"`
 }
 
-func (v Session) riskOf(written string) (risk predict.Risk, err error) {
+func (v Session) riskOf(written string) (predict.Risk, error) {
+	var risk config.Risk
 	if err := risk.UnmarshalText([]byte(cmp.Or(written, "default"))); err != nil {
 		return 0, invalid("risk: %v", err)
 	}
-	return cmp.Or(risk, v.Risk), nil
+	return cmp.Or(predict.Risk(risk), v.Risk), nil
 }
 
 // Predict reads the history of the caller, or of the job's owner.

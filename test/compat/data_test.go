@@ -15,8 +15,8 @@ import (
 
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/agent"
+	"jobcoach/internal/app"
 	"jobcoach/internal/auth"
-	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/testutil/jobtest"
@@ -171,7 +171,7 @@ func TestEveryReleasesRedisDumpOpensWhole(t *testing.T) {
 
 func TestEveryReleasesSettingsLoadAndItsRecordingReplays(t *testing.T) {
 	for _, release := range releases(t) {
-		settings, err := config.Load(release + "/config.yaml")
+		settings, err := app.LoadSettings(release + "/config.yaml")
 		require.NoError(t, err)
 		assert.True(t, settings.Monitor.Stops())
 		assert.Contains(t, jobcoach(t, "--config", release+"/config.yaml", "lint", release+"/job.sh"), "[site-limit]")

@@ -3,6 +3,7 @@ package compat
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,5 +43,22 @@ func TestAPackageImportsNoneAboveItInTheDesignsTable(t *testing.T) {
 				t.Errorf("%s decides from values alone, and so cannot import %s", p.PkgPath, imported)
 			}
 		}
+	}
+}
+
+func TestLightPackagesStayLight(t *testing.T) {
+	basics := []string{"github.com/goccy/go-yaml", "github.com/segmentio/", "github.com/agnivade/levenshtein", "golang.org/x/"}
+	for name, allowed := range map[string][]string{
+		"jobcoach/internal/config": basics,
+	} {
+		loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule}, name)
+		require.NoError(t, err)
+		require.Zero(t, packages.PrintErrors(loaded))
+		packages.Visit(loaded, nil, func(p *packages.Package) {
+			if p.Module != nil && !p.Module.Main {
+				isAllowed := slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(p.PkgPath, prefix) })
+				assert.True(t, isAllowed, "%s needs %s", name, p.PkgPath)
+			}
+		})
 	}
 }

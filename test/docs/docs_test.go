@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"mvdan.cc/sh/v3/syntax"
 
+	"jobcoach/internal/app"
 	"jobcoach/internal/cli"
 	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
@@ -50,7 +51,7 @@ func TestEveryYAMLExampleLoads(t *testing.T) {
 			// Another program's file says whose it is in its first line.
 			count++
 			if yamlfile.Parse(path, example, &site.Site{}) != nil && !strings.HasPrefix(example, "# ") {
-				assert.NoError(t, yamlfile.Parse(path, example, &config.Config{}), example)
+				assert.NoError(t, yamlfile.Parse(path, example, &config.Config{}, app.SettingsChecks...), example)
 			}
 		}
 	}

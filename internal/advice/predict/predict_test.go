@@ -150,17 +150,6 @@ func TestRunsTooRecentToHaveBeenLongAreNoEvidence(t *testing.T) {
 	assert.Greater(t, riskOf(2*time.Minute), 2*riskOf(25*time.Hour))
 }
 
-func TestRiskIsRead(t *testing.T) {
-	for written, want := range map[string]Risk{"5%": 0.05, "0.1": 0.1, "2.5 %": 0.025, "default": 0} {
-		var r Risk
-		require.NoError(t, r.UnmarshalText([]byte(written)))
-		assert.Equal(t, want, r)
-	}
-	for _, written := range []string{"5", "0", "-1%", "NaN", "bold", ""} {
-		assert.Error(t, new(Risk).UnmarshalText([]byte(written)), written)
-	}
-}
-
 func anyJobs(t *rapid.T) []job.Job {
 	jobs := make([]job.Job, rapid.IntRange(4, 60).Draw(t, "jobs"))
 	at := jobtest.March

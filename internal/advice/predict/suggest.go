@@ -2,39 +2,16 @@ package predict
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/job"
 )
 
-// Config is the predict section of the settings.
-type Config struct {
-	Risk Risk `yaml:"risk"`
-}
-
 // Risk is the chance of falling short that someone will accept for each part of a
 // request. Zero is the default, which weighs each risk against its gain.
 type Risk float64
-
-// UnmarshalText reads "5%", "0.05" or "default".
-func (r *Risk) UnmarshalText(text []byte) error {
-	const boldest = 0.3
-	number, percent := strings.CutSuffix(string(text), "%")
-	n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if percent {
-		n /= 100
-	}
-	*r = Risk(n)
-	if string(text) != "default" && (err != nil || !(n > 0 && n <= boldest)) {
-		return errors.New("write a chance above 0 and up to 30%, such as 5%")
-	}
-	return nil
-}
 
 // Verdict says what to do about one part of a request.
 type Verdict string

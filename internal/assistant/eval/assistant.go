@@ -8,12 +8,13 @@ import (
 	"jobcoach/internal/assistant"
 	"jobcoach/internal/assistant/docsearch"
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/llm"
 )
 
 // Assistant returns how to begin a conversation with the real assistant, under a site's
 // settings for its model and prompts, but on the cluster's own jobs and pages.
-func (c *Cluster) Assistant(settings llm.Config) (begin func() Conversation, err error) {
+func (c *Cluster) Assistant(settings config.LLM) (begin func() Conversation, err error) {
 	settings.DailyTokens = math.MaxInt32
 	if _, err := llm.New(settings, nil); err != nil {
 		return nil, err

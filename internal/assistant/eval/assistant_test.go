@@ -11,14 +11,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/bench"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/testutil/llmtest"
-	"jobcoach/llm"
 )
 
-func assistantScore(t *testing.T, settings llm.Config, questions []Question) Report {
+func assistantScore(t *testing.T, settings config.LLM, questions []Question) Report {
 	c := clusterAt(t, time.Now())
 	begin, err := c.Assistant(settings)
 	require.NoError(t, err)
@@ -28,7 +28,7 @@ func assistantScore(t *testing.T, settings llm.Config, questions []Question) Rep
 func TestNineInTenAreRightWithNoModel(t *testing.T) {
 	questions, err := Questions("")
 	require.NoError(t, err)
-	report := assistantScore(t, llm.Config{}, questions)
+	report := assistantScore(t, config.LLM{}, questions)
 	assert.GreaterOrEqual(t, report.Correct*50, len(questions)*45, report.Text())
 	assert.Zero(t, report.Worded+report.FellBack+report.Tokens)
 }
@@ -47,7 +47,7 @@ func TestModelsAreToldApart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			model := llmtest.Scripted(t, func(int, llmtest.Request) llmtest.Reply { return c.reply })
-			report := assistantScore(t, llm.Config{BaseURL: model.URL, Model: "m", DailyTokens: 1}, []Question{question, question})
+			report := assistantScore(t, config.LLM{BaseURL: model.URL, Model: "m", DailyTokens: 1}, []Question{question, question})
 			c.want.Questions, c.want.Correct = 2, 2
 			assert.Equal(t, c.want, report.Score)
 		})
@@ -58,7 +58,7 @@ func TestAFollowUpCarriesItsConversation(t *testing.T) {
 	model := llmtest.Scripted(t, func(int, llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Text: "Here is what your records show, and what to do about it."}
 	})
-	report := assistantScore(t, llm.Config{BaseURL: model.URL, Model: "m"}, []Question{
+	report := assistantScore(t, config.LLM{BaseURL: model.URL, Model: "m"}, []Question{
 		{Kind: "memory", After: []string{"How long did job {job} take?"}, Text: "And its memory?"}, {Kind: "limits", Text: "Which queues are there?"},
 	})
 	assert.Equal(t, 2, report.Correct)
@@ -76,7 +76,7 @@ func BenchmarkAnswer(b *testing.B) {
 	model := llmtest.Scripted(b, func(int, llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Text: "Here is what your records show. A request that fits its use starts sooner."}
 	})
-	for name, settings := range map[string]llm.Config{"no model": {}, "instant model": {BaseURL: model.URL, Model: "m"}} {
+	for name, settings := range map[string]config.LLM{"no model": {}, "instant model": {BaseURL: model.URL, Model: "m"}} {
 		b.Run(name, func(b *testing.B) {
 			bench.SizesWithPeak(b, 200, func(b *testing.B, jobs int) {
 				c := clusterAt(b, time.Now())

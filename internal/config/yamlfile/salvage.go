@@ -21,12 +21,12 @@ var topLevelKey = text.Pattern(`^["']?(\w+)`)
 
 // Salvage reads what it can of some top-level keys from a file that Load refused,
 // whatever is wrong with the rest. It returns those of the keys that have a mistake.
-func Salvage(path string, into any, keys ...string) (damaged []string) {
+func Salvage(path string, into any, keys []string, checks ...Check) (damaged []string) {
 	source, err := text.ReadFile(path, maxSalvagedSize)
 	if err != nil {
 		return keys
 	}
-	d := newDecoder(path)
+	d := newDecoder(path, checks)
 	d.skipsMistakes = true
 	target := reflect.ValueOf(into).Elem()
 	fields := fieldsOf(target)

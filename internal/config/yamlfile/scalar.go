@@ -34,6 +34,9 @@ func (d *decoder) scalar(node ast.Node, into reflect.Value, key string, tag refl
 		written = Beside(d.path, written)
 	}
 	err := set(into, written, tag)
+	if err == nil {
+		err = d.check(into)
+	}
 	if kind := tag.Get("name"); kind != "" && err == nil {
 		err = d.checkNameAt(node, written, kind)
 	}

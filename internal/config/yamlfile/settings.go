@@ -31,22 +31,22 @@ const (
 )
 
 // Load reads a file into the struct that into points to.
-func Load(path string, into any) error {
+func Load(path string, into any, checks ...Check) error {
 	source, err := text.ReadFile(path, MaxSize)
 	if err != nil {
 		return err
 	}
-	return Parse(path, source, into)
+	return Parse(path, source, into, checks...)
 }
 
 // Parse is Load for text that has been read.
-func Parse(path, source string, into any) (err error) {
+func Parse(path, source string, into any, checks ...Check) (err error) {
 	defer recoverAs(&err, path)
 	documents, err := parseYAML(path, source)
 	if err != nil || len(documents) == 0 {
 		return err
 	}
-	d := newDecoder(path)
+	d := newDecoder(path, checks)
 	if err := d.value(documents[0], reflect.ValueOf(into).Elem(), "", ""); err != nil {
 		return err
 	}
@@ -124,6 +124,7 @@ type decoder struct {
 	path    string
 	anchors map[string]ast.Node
 	values  int
+	checks  []Check
 	// inSequence says that the value being read is an entry of a YAML list.
 	inSequence bool
 	// skipsMistakes has a bad key left out and counted in skipped.
@@ -131,8 +132,8 @@ type decoder struct {
 	skipped       int
 }
 
-func newDecoder(path string) *decoder {
-	return &decoder{path: path, anchors: map[string]ast.Node{}}
+func newDecoder(path string, checks []Check) *decoder {
+	return &decoder{path: path, checks: checks, anchors: map[string]ast.Node{}}
 }
 
 func (d *decoder) fail(at ast.Node, key, format string, args ...any) error {
@@ -199,9 +200,6 @@ func (d *decoder) list(node ast.Node, into reflect.Value, key string, tag reflec
 	return nil
 }
 
-// Checker is a struct with rules that span its fields.
-type Checker interface{ Check() error }
-
 func (d *decoder) mapping(node ast.Node, into reflect.Value, key string, tag reflect.StructTag) error {
 	pairs, ok := node.(ast.MapNode)
 	if !ok {
@@ -234,10 +232,8 @@ func (d *decoder) mapping(node ast.Node, into reflect.Value, key string, tag ref
 			d.skipped++
 		}
 	}
-	if checker, ok := into.Addr().Interface().(Checker); ok {
-		if err := checker.Check(); err != nil {
-			return d.fail(node, key, "%v", err)
-		}
+	if err := d.check(into); err != nil {
+		return d.fail(node, key, "%v", err)
 	}
 	return nil
 }

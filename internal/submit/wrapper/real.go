@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/text"
 )
 
@@ -40,7 +41,7 @@ func findReal(command, configured string) (string, error) {
 	return before[0], nil
 }
 
-func (c Config) realOf(command string) string {
+func realOf(c config.Wrapper, command string) string {
 	if command == "sbatch" {
 		return c.Sbatch
 	}
@@ -55,7 +56,7 @@ type Place struct {
 }
 
 // PlaceOf fails if the real command cannot be found.
-func (c Config) PlaceOf(command string) (p Place, err error) {
+func PlaceOf(c config.Wrapper, command string) (p Place, err error) {
 	passedOther := false
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 		if path := cmp.Or(folder, ".") + "/" + command; p.Ours == "" && isExecutable(path) && isJobcoach(path) {
@@ -64,7 +65,7 @@ func (c Config) PlaceOf(command string) (p Place, err error) {
 			passedOther = true
 		}
 	}
-	if p.Real, err = findReal(command, c.realOf(command)); err != nil {
+	if p.Real, err = findReal(command, realOf(c, command)); err != nil {
 		return p, fmt.Errorf("the real %s is not on PATH", command)
 	}
 	return p, nil

@@ -16,28 +16,18 @@ import (
 
 	"golang.org/x/term"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
 
-// Config is the wrapper section of the settings.
-type Config struct {
-	// Deadline bounds the time that a check may add to a submission.
-	Deadline time.Duration `yaml:"deadline"`
-	// Sbatch and Qsub are the real commands, where they are not on PATH.
-	Sbatch string `yaml:"sbatch" path:"true"`
-	Qsub   string `yaml:"qsub" path:"true"`
-	// History lets the wrapper keep a cache of the user's runs and speak of them, unless it is false.
-	History *bool `yaml:"history"`
-}
-
 const defaultDeadline = time.Second
 
 // Settings are all that a site has chosen for the wrapper.
 type Settings struct {
-	Config
+	config.Wrapper
 	// Reject lists the rules whose errors and warnings stop a submission.
 	Reject []string
 	// Dialect and Plugins say how to read the command line.
@@ -55,7 +45,7 @@ type Settings struct {
 //
 // loadConfig comes first and alone, so that nothing which load waits for can change
 // which command is run. Its result is used even if it also reports a mistake.
-func Submit(command string, args []string, loadConfig func() (Config, error), load func() Settings) int {
+func Submit(command string, args []string, loadConfig func() (config.Wrapper, error), load func() Settings) int {
 	program, warning, err := chooseReal(command, loadConfig)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%sjobcoach: %v\n", warning, err)
@@ -85,21 +75,21 @@ func Submit(command string, args []string, loadConfig func() (Config, error), lo
 }
 
 // chooseReal also words what the user should know about the settings.
-func chooseReal(command string, loadConfig func() (Config, error)) (program, warning string, err error) {
+func chooseReal(command string, loadConfig func() (config.Wrapper, error)) (program, warning string, err error) {
 	// On a slow disk, waiting is better than running another command than the site's.
 	const timeout = 5 * time.Second
 	type loaded struct {
-		Config
+		config.Wrapper
 		mistake error
 	}
 	settings := within(timeout, func() loaded {
-		config, mistake := loadConfig()
-		return loaded{config, mistake}
+		section, mistake := loadConfig()
+		return loaded{section, mistake}
 	})
 	if settings.mistake != nil {
 		warning = "jobcoach: ignoring a mistake in the settings: " + text.Visible(settings.mistake.Error()) + "\n"
 	}
-	configured := settings.realOf(command)
+	configured := realOf(settings.Wrapper, command)
 	if configured != "" && !isExecutable(configured) {
 		warning += fmt.Sprintf("jobcoach: wrapper.%s is %s, which cannot be run; trying PATH\n", command, text.Visible(configured))
 	}

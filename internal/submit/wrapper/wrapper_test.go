@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/lint"
@@ -43,7 +44,7 @@ func TestMain(m *testing.M) {
 	case "site rejects":
 		s.Reject = []string{"memory-without-unit"}
 	}
-	os.Exit(Submit(command, os.Args[1:], func() (Config, error) { return s.Config, mistake }, load))
+	os.Exit(Submit(command, os.Args[1:], func() (config.Wrapper, error) { return s.Wrapper, mistake }, load))
 }
 
 const (

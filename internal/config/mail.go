@@ -1,26 +1,22 @@
-// Package mail words alerts as mails, and delivers them from the outbox.
-package mail
+package config
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	netmail "net/mail"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
 	"jobcoach/internal/text"
 )
 
-// Config is the mail section of the settings.
-type Config struct {
+// Mail is the mail section of the settings.
+type Mail struct {
 	URL    Destination `yaml:"url"`
 	From   Address     `yaml:"from"`
-	Domain domain      `yaml:"domain"`
+	Domain Domain      `yaml:"domain"`
 	// Helo is the name that a relay is greeted with, and Timeout how long its own greeting may take.
-	Helo    heloName      `yaml:"helo"`
+	Helo    HostName      `yaml:"helo"`
 	Timeout time.Duration `yaml:"timeout"`
 	// Addresses and LDAP come before Domain.
 	Addresses map[string]Address `yaml:"addresses" name:"user"`
@@ -50,7 +46,7 @@ type Destination struct {
 	Scheme string
 	// Path is the folder of file:, or the program of sendmail:.
 	Path   string
-	server *url.URL
+	Server *url.URL
 }
 
 // UnmarshalText reads smtp://, smtps://, sendmail: and file: URLs.
@@ -72,7 +68,7 @@ func (d *Destination) UnmarshalText(data []byte) error {
 		if _, hasPassword := server.User.Password(); hasPassword {
 			return errors.New("keep the password out of the URL; use password_file or password_env")
 		}
-		d.server = server
+		d.Server = server
 		return nil
 	}
 	return errors.New("use smtp://HOST:PORT, smtps://HOST:PORT, sendmail: or file:FOLDER")
@@ -90,46 +86,53 @@ func (a *Address) UnmarshalText(data []byte) error {
 	return nil
 }
 
-type domain string
+// Domain is the part of an address after the @.
+type Domain string
 
 var domainName = text.Pattern(`^[\pL\pN]([\pL\pN.-]*[\pL\pN])?$`)
 
-func (d *domain) UnmarshalText(data []byte) error {
+// UnmarshalText refuses anything else.
+func (d *Domain) UnmarshalText(data []byte) error {
 	if !domainName().Match(data) {
 		return errors.New("write the part after the @, such as example.edu")
 	}
-	*d = domain(data)
+	*d = Domain(data)
 	return nil
 }
 
-func (c Config) domain() string { return cmp.Or(string(c.Domain), "localhost") }
-
-func (c Config) from() string { return cmp.Or(string(c.From), "jobcoach@"+c.domain()) }
-
 // Check refuses a trial that has nobody to send to.
-func (c *Config) Check() error {
+func (c *Mail) Check() error {
 	if c.AdminsOnly && len(c.Admins) == 0 {
 		return errors.New("admins_only needs admins")
 	}
 	return nil
 }
 
-func readSecret(path string) (string, error) {
-	const longest = 4096
-	secret, err := text.ReadFile(path, longest)
-	return strings.TrimRight(secret, "\n"), err
+// HostName is a fully qualified one.
+type HostName string
+
+// UnmarshalText refuses a short name.
+func (h *HostName) UnmarshalText(data []byte) error {
+	if !IsFullDomainName(string(data)) {
+		return errors.New("write this machine's full domain name, such as head.hpc.example.edu")
+	}
+	*h = HostName(data)
+	return nil
 }
 
-func (c Config) password() (string, error) {
-	if c.PasswordFile != "" {
-		secret, err := readSecret(c.PasswordFile)
-		if err != nil {
-			return "", fmt.Errorf("mail.password_file: %w", err)
-		}
-		return secret, nil
-	}
-	if secret := os.Getenv(c.PasswordEnv); secret != "" {
-		return secret, nil
-	}
-	return "", errors.New("mail.url names a user, so set mail.password_file, or mail.password_env to a variable that is not empty")
+// Directory is an LDAP server that knows users' addresses.
+type Directory struct {
+	URL  string `yaml:"url"`
+	Base string `yaml:"base"`
+	// Filter finds a user, whose name stands for {user}.
+	Filter    string `yaml:"filter"`
+	Attribute string `yaml:"attribute"`
+	// BindDN is "" for an anonymous search.
+	BindDN       string `yaml:"bind_dn"`
+	PasswordFile string `yaml:"password_file" path:"true"`
 }
+
+var fullDomainName = text.Pattern(`^[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?(\.[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?)+$`)
+
+// IsFullDomainName reports whether a relay would accept a name in a greeting.
+func IsFullDomainName(name string) bool { return fullDomainName().MatchString(name) }

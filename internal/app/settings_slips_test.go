@@ -1,4 +1,4 @@
-package config
+package app
 
 import (
 	"fmt"
@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"jobcoach/internal/config"
+	"jobcoach/internal/config/load"
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/testutil/property"
 )
@@ -29,7 +31,7 @@ func TestAListOfNamesThatCanMatchNobodyIsRefused(t *testing.T) {
 			`""`, `[""]`, `[" alice"]`, "[alice, ~]", "\n      - alice\n      -\n", "\n      -alice", `"*"`, "[svc_*]", `["user?"]`, `["^a.+"]`, "$USER",
 			`["@staff"]`, `["%staff"]`, `["!bob"]`, "[christop+]", "[“alice”]", "[ali\u200bce]", "alice:bob", "alice#note", `"[alice]"`,
 		} {
-			_, err := load(t, list+value+"\n")
+			_, err := loadText(t, list+value+"\n")
 			require.Error(t, err, list+value)
 			assert.Regexp(t, `^c\.yaml:\d: (server|monitor)\.`, err.Error())
 		}
@@ -42,14 +44,14 @@ func TestAListOfNamesThatCanMatchNobodyIsRefused(t *testing.T) {
 		"lint: {options: vnc project=}":                          "give each name its own entry",
 		"scheduler: pbs\nmonitor: {exempt: {qos: [urgent]}}":     "has no QOS",
 	} {
-		_, err := load(t, content)
+		_, err := loadText(t, content)
 		assert.ErrorContains(t, err, want)
 	}
 }
 
 func TestUnusualNamesAreAccepted(t *testing.T) {
 	t.Chdir(t.TempDir())
-	c, err := load(t, `monitor:
+	c, err := loadText(t, `monitor:
   exempt:
     users: [christopher.lee, "007", alice@ad.example.edu, 'AD\bob', host$, _svc-1, zoë, o'hara]
     accounts: ["domain users"]
@@ -65,22 +67,22 @@ func TestARetentionThatLooksLikeASlipIsRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, key := range []string{"keep_history", "keep_log"} {
 		for written, want := range map[string]string{"24m": "m means minutes", "9000m": "m means minutes", "730s": "would be deleted after", "2y": "in days", "730": "in days"} {
-			_, err := load(t, fmt.Sprintf("monitor: {%s: %s}", key, written))
+			_, err := loadText(t, fmt.Sprintf("monitor: {%s: %s}", key, written))
 			assert.ErrorContains(t, err, want)
 		}
 	}
-	_, err := load(t, "monitor: {keep_history: 12h}")
+	_, err := loadText(t, "monitor: {keep_history: 12h}")
 	require.ErrorContains(t, err, "would be deleted after 12 h")
 
-	c, err := load(t, "monitor: {keep_history: 8760h0m0s, keep_log: 12h}")
+	c, err := loadText(t, "monitor: {keep_history: 8760h0m0s, keep_log: 12h}")
 	require.NoError(t, err)
 	assert.Equal(t, 365*24*time.Hour, c.Monitor.KeepHistory)
 	assert.Equal(t, 12*time.Hour, c.Monitor.KeepLog)
 }
 
-func loadForWrapper(t require.TestingT, content string) (Config, error) {
+func loadForWrapper(t require.TestingT, content string) (config.Config, error) {
 	require.NoError(t, os.WriteFile("c.yaml", []byte(content), 0o600))
-	return LoadForWrapper("c.yaml")
+	return load.ForWrapper("c.yaml")
 }
 
 func TestTheWrappersSettingsSurviveMistakesElsewhere(t *testing.T) {
@@ -97,7 +99,7 @@ func TestTheWrappersSettingsSurviveMistakesElsewhere(t *testing.T) {
 		require.ErrorContains(t, err, "c.yaml:")
 		require.Equal(t, "/opt/sbatch", c.Wrapper.Sbatch)
 		require.False(t, *c.Wrapper.History)
-		require.Equal(t, []RuleID{"crlf"}, c.Lint.Reject)
+		require.Equal(t, []config.RuleID{"crlf"}, c.Lint.Reject)
 	})
 }
 
@@ -125,8 +127,8 @@ func FuzzSalvage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		path := filepath.Join(t.TempDir(), "c.yaml")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		var c Config
-		damaged := yamlfile.Salvage(path, &c, "wrapper")
+		var c config.Config
+		damaged := yamlfile.Salvage(path, &c, []string{"wrapper"})
 		require.Zero(t, c.Monitor)
 		require.False(t, slices.ContainsFunc(damaged, func(key string) bool { return key != "wrapper" }))
 	})

@@ -1,4 +1,4 @@
-package config
+package app
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/testutil/property"
 )
@@ -36,14 +37,14 @@ server:
 llm:
 `
 
-func load(t testing.TB, content string) (Config, error) {
+func loadText(t testing.TB, content string) (config.Config, error) {
 	require.NoError(t, os.WriteFile("c.yaml", []byte(content), 0o600))
-	return Load("c.yaml")
+	return LoadSettings("c.yaml")
 }
 
 func TestSettingsAsPeopleSaveThem(t *testing.T) {
 	t.Chdir(t.TempDir())
-	want, err := load(t, sample)
+	want, err := loadText(t, sample)
 	require.NoError(t, err)
 	assert.Equal(t, 36*time.Hour, *want.Monitor.Overrides.MinRuntime)
 	assert.InDelta(t, 0.25, *want.Monitor.Queues["long"].IdleBelow, 0)
@@ -51,12 +52,12 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 
 	utf16, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(sample)
 	for _, variant := range []string{"\ufeff" + sample, strings.ReplaceAll(sample, "\n", "\r\n"), utf16, "---\n# caf\xe9\n\n" + sample + "...\n"} {
-		got, err := load(t, variant)
+		got, err := loadText(t, variant)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
 	for _, empty := range []string{"", "# nothing\n", "---\n"} {
-		_, err = load(t, empty)
+		_, err = loadText(t, empty)
 		assert.NoError(t, err)
 	}
 }
@@ -86,10 +87,10 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		"\x7fELF\x00":                             "c.yaml: the file is binary",
 		strings.Repeat("#", yamlfile.MaxSize+100): "c.yaml: the file is larger than the limit of 256 KiB",
 	} {
-		_, err := load(t, content)
+		_, err := loadText(t, content)
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := Load("absent.yaml")
+	_, err := LoadSettings("absent.yaml")
 	assert.EqualError(t, err, "absent.yaml: no such file or directory")
 }
 
@@ -103,7 +104,7 @@ func TestWhereSettingsComeFrom(t *testing.T) {
 		require.NoError(t, os.WriteFile(path(name+".yaml"), []byte("store: "+name+".db"), 0o600))
 	}
 	storeWith := func(flag string) string {
-		c, err := Load(flag)
+		c, err := LoadSettings(flag)
 		require.NoError(t, err)
 		return c.Store
 	}
@@ -121,7 +122,7 @@ func TestAnUnknownKeyIsFoundOnAnyLine(t *testing.T) {
 			return // a queue may have any name
 		}
 		lines[at] = strings.Replace(lines[at], ":", rapid.StringMatching(`[xyz]{1,5}`).Draw(t, "slip")+":", 1)
-		err := yamlfile.Parse("c", strings.Join(lines, "\n"), &Config{})
+		err := yamlfile.Parse("c", strings.Join(lines, "\n"), &config.Config{}, SettingsChecks...)
 		assert.ErrorContains(t, err, fmt.Sprintf("c:%d: unknown setting", at+1))
 	})
 }
@@ -129,7 +130,7 @@ func TestAnUnknownKeyIsFoundOnAnyLine(t *testing.T) {
 func FuzzSettings(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, content string) {
-		if err := yamlfile.Parse("c.yaml", content, &Config{}); err != nil {
+		if err := yamlfile.Parse("c.yaml", content, &config.Config{}, SettingsChecks...); err != nil {
 			require.Regexp(t, `^c\.yaml:`, err.Error())
 		}
 	})

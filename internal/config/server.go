@@ -1,24 +1,20 @@
-package server
+package config
 
 import (
-	"crypto/tls"
 	"errors"
-	"fmt"
 	"net/netip"
 	"net/url"
 	"strings"
-
-	"jobcoach/internal/auth"
 )
 
-// Config is the server section of the settings.
-type Config struct {
+// Server is the server section of the settings.
+type Server struct {
 	Listen string `yaml:"listen"`
 	// URL is where agents and users reach the server. Its path is the prefix of all routes.
 	URL string `yaml:"url"`
 	// Admins are users who see everything once MUNGE or the proxy has proved them, as root does.
-	Admins      []string   `yaml:"admins" name:"user"`
-	MungeSocket auth.Munge `yaml:"munge_socket" path:"true"`
+	Admins      []string `yaml:"admins" name:"user"`
+	MungeSocket string   `yaml:"munge_socket" path:"true"`
 	// TokenFile holds the token that the commands sign in with, in place of MUNGE.
 	TokenFile        string `yaml:"token_file" path:"true"`
 	MetricsTokenFile string `yaml:"metrics_token_file" path:"true"`
@@ -26,15 +22,17 @@ type Config struct {
 	KeyFile          string `yaml:"key_file" path:"true"`
 	// ProxyHeader names the user, in requests from ProxyAddresses only.
 	ProxyHeader    string    `yaml:"proxy_header"`
-	ProxyAddresses []network `yaml:"proxy_addresses"`
+	ProxyAddresses []Network `yaml:"proxy_addresses"`
 }
 
 // DefaultListen is reachable only through a proxy on the same machine.
 const DefaultListen = "127.0.0.1:8080"
 
-type network struct{ netip.Prefix }
+// Network is a range of addresses.
+type Network struct{ netip.Prefix }
 
-func (n *network) UnmarshalText(text []byte) (err error) {
+// UnmarshalText also takes a single address.
+func (n *Network) UnmarshalText(text []byte) (err error) {
 	if address, notOne := netip.ParseAddr(string(text)); notOne == nil {
 		n.Prefix = netip.PrefixFrom(address, address.BitLen())
 	} else if n.Prefix, err = netip.ParsePrefix(string(text)); err != nil || n.Bits() == 0 {
@@ -44,10 +42,10 @@ func (n *network) UnmarshalText(text []byte) (err error) {
 }
 
 // Check refuses halves of a pair.
-func (c *Config) Check() error {
+func (c *Server) Check() error {
 	address, err := url.Parse(c.URL)
 	switch {
-	case c.URL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
+	case c.URL != "" && (err != nil || !isWebAddress(address)):
 		return errors.New("url must be an address such as https://hpc.example.edu/jobcoach")
 	case c.CertFile == "" != (c.KeyFile == ""):
 		return errors.New("cert_file and key_file go together")
@@ -57,26 +55,11 @@ func (c *Config) Check() error {
 	return nil
 }
 
-func (c Config) prefix() string {
+// Prefix is the path that all routes are under.
+func (c Server) Prefix() string {
 	address, err := url.Parse(c.URL)
 	if err != nil {
 		return ""
 	}
 	return strings.TrimRight(address.Path, "/")
-}
-
-// TLS returns nil where the server speaks plain HTTP. The files are read at each
-// handshake, so that a renewed certificate needs no restart.
-func (c Config) TLS() (*tls.Config, error) {
-	if c.CertFile == "" {
-		return nil, nil
-	}
-	load := func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-		pair, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
-		return &pair, err
-	}
-	if _, err := load(nil); err != nil {
-		return nil, fmt.Errorf("server.cert_file and key_file: %w", err)
-	}
-	return &tls.Config{GetCertificate: load}, nil
 }

@@ -1,4 +1,4 @@
-package config
+package load
 
 import (
 	_ "embed"
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
@@ -50,7 +51,7 @@ func Starter(dialect directive.Dialect, limits site.Limits) (string, error) {
 			interactive = append(interactive, strconv.Quote(name))
 		}
 	}
-	store, _ := Config{}.StorePath()
+	store, _ := config.Config{}.StorePath()
 	data := map[string]string{
 		"Scheduler": string(dialect), "Store": text.Visible(store), "Interactive": strings.Join(interactive, ", "), "SiteFile": SiteFile,
 		"MailURL": "smtp://127.0.0.1:25", "Domain": "example.edu",

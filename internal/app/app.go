@@ -1,0 +1,2 @@
+// Package app builds the scheduler, store, service, monitor, mailer, assistant and server from the settings.
+package app
