@@ -21,7 +21,7 @@ var counting sync.Mutex
 
 // budget counts each user's tokens by UTC day.
 type budget struct {
-	kept  store.Store
+	kept  BudgetStore
 	limit int
 
 	day string
@@ -95,4 +95,10 @@ func (b *budget) sweep(ctx context.Context) {
 	if batch.Buckets != nil {
 		_ = b.kept.Apply(ctx, batch)
 	}
+}
+
+// BudgetStore holds what each user has spent.
+type BudgetStore interface {
+	store.Buckets
+	store.Writer
 }

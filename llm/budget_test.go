@@ -14,10 +14,11 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func emptyStore(t *testing.T) store.Store {
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = kept.Close() })
 	return kept

@@ -12,7 +12,6 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"jobcoach/internal/config"
-	"jobcoach/store"
 )
 
 const (
@@ -34,7 +33,7 @@ type Client struct {
 
 // New returns nil if no model is configured. The budget is counted in kept, or in
 // memory if that is nil. Nothing is sent.
-func New(c config.LLM, kept store.Store) (*Client, error) {
+func New(c config.LLM, kept BudgetStore) (*Client, error) {
 	if c.BaseURL == "" {
 		return nil, nil
 	}

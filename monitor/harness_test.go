@@ -15,6 +15,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // fakeJob is a job on the fake cluster, which uses load cores while it runs.
@@ -144,7 +145,7 @@ var errInjected = errors.New("injected fault")
 
 func newSite(t testing.TB, yaml string) *site {
 	s := newSiteWithoutStore(t)
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	s.Store = kept

@@ -13,11 +13,12 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func siteOnRedis(t *testing.T, options ...string) (*site, *redistest.Server) {
 	s, server := newSite(t, strictEnforce), redistest.Start(t, options...)
-	kept, err := store.Open(t.Context(), server.URL)
+	kept, err := backend.Open(t.Context(), server.URL)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	s.Store = kept

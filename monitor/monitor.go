@@ -193,7 +193,7 @@ func (p *pass) commit(ctx context.Context) error {
 
 func (p *pass) decide(ctx context.Context, seen observation) {
 	p.forgetExpired()
-	p.batch.ForgetBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
+	p.batch.DeleteLogBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
 	p.detailsUntil = time.Now().Add(p.measureFor())
 	p.forgetDeliveries(ctx)
 	p.reviewUnsent(ctx, seen)

@@ -153,7 +153,7 @@ func (p *pass) forgetDeliveries(ctx context.Context) {
 	}
 	for key, d := range all {
 		isOpen := d.State == job.HeldForDigest || d.State == job.Queued || d.State == job.Refused
-		if !isOpen && d.At.Before(p.batch.ForgetBefore) {
+		if !isOpen && d.At.Before(p.batch.DeleteLogBefore) {
 			store.Deliveries.Delete(&p.batch, key)
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // apiCaller calls a server with an empty store.
@@ -34,7 +35,7 @@ type apiCaller struct {
 }
 
 func apiAs(t *testing.T, who auth.Caller, live service.Live) apiCaller {
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	secret, err := auth.Issue(t.Context(), kept, auth.Bearer, who, time.Hour)

@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/testutil/redistest"
-	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func TestAFullRedisIsNotReady(t *testing.T) {
 	s, redis := newServer(t), redistest.Start(t)
-	shared, err := store.Open(t.Context(), redis.URL)
+	shared, err := backend.Open(t.Context(), redis.URL)
 	require.NoError(t, err)
 	defer shared.Close()
 	s.Store = shared

@@ -15,12 +15,13 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 const token = "0123456789abcdef"
 
 func newServer(t testing.TB) *Server {
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	return &Server{Service: &service.Service{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}

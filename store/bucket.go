@@ -21,7 +21,7 @@ type Buckets interface {
 // Bucket names records of one type.
 type Bucket[T any] string
 
-// The shelves.
+// The buckets.
 const (
 	// Tokens are kept under the hash of their secret.
 	Tokens Bucket[Token] = "tokens"
@@ -60,7 +60,7 @@ func (s Bucket[T]) Take(ctx context.Context, from Buckets, key string) (T, error
 	return s.decode(key, data, err)
 }
 
-// All returns the shelf's records by key.
+// All returns the bucket's records by key.
 func (s Bucket[T]) All(ctx context.Context, from Buckets) (map[string]T, error) {
 	raw, err := from.Records(ctx, string(s))
 	all := make(map[string]T, len(raw))
@@ -88,10 +88,10 @@ func (s Bucket[T]) Put(b *Batch, key string, record T) { b.bucket(string(s)).Rec
 // Delete adds a removal to a batch.
 func (s Bucket[T]) Delete(b *Batch, key string) { b.bucket(string(s)).Records.Delete(key) }
 
-// Clear has a batch empty the shelf before it writes to it.
+// Clear has a batch empty the bucket before it writes to it.
 func (s Bucket[T]) Clear(b *Batch) { b.bucket(string(s)).Clear = true }
 
-// BucketChanges are a batch's changes to one shelf.
+// BucketChanges are a batch's changes to one bucket.
 type BucketChanges struct {
 	Clear   bool
 	Records Changes[any]

@@ -77,7 +77,7 @@ func (b *Batch) startPauses(m Message, prefix string, now time.Time) {
 }
 
 // ReadLog returns entries of the log, each with what became of its mail.
-func ReadLog(ctx context.Context, s Store, q LogQuery) ([]job.Alert, error) {
+func ReadLog(ctx context.Context, s LogReader, q LogQuery) ([]job.Alert, error) {
 	log, err := s.Log(ctx, q)
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func ReadLog(ctx context.Context, s Store, q LogQuery) ([]job.Alert, error) {
 			mailed = append(mailed, &log[i])
 		}
 	}
-	// Up to this many, a read for each costs less than reading the whole shelf.
+	// Up to this many, a read for each costs less than reading the whole bucket.
 	const few = 200
 	if len(mailed) <= few {
 		for _, a := range mailed {

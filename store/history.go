@@ -4,20 +4,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 )
 
-// History keeps the attempts that have ended.
+// History reads the attempts that have ended.
 type History interface {
-	// AddJobs stores jobs, and scripts by their ScriptID, all or none. A job that is
-	// there already is combined with its new record. It returns how many were new.
-	AddJobs(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error)
 	// VisitJobs visits each user's jobs, in the order in which they ended. It holds one
 	// user's at a time, and visit may use the store.
 	VisitJobs(ctx context.Context, q JobQuery, visit func(user string, jobs []job.Job) error) error
@@ -25,8 +20,15 @@ type History interface {
 	Attempts(ctx context.Context, id string) ([]job.Job, error)
 	// Script returns "" for a script that is not kept.
 	Script(ctx context.Context, id string) (string, error)
-	// Prior returns the cluster's habits as last written, or the zero value.
+	// Prior returns the cluster's prior as last written, or the zero value.
 	Prior(ctx context.Context) (profile.Prior, error)
+}
+
+// HistoryWriter changes them.
+type HistoryWriter interface {
+	// AddJobs stores jobs, and scripts by their ScriptID, all or none. A job that is
+	// there already is combined with its new record. It returns how many were new.
+	AddJobs(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error)
 	// DeleteJobsBefore drops the jobs that ended before a time, and the scripts that no job names.
 	DeleteJobsBefore(ctx context.Context, before time.Time) error
 }
@@ -43,8 +45,8 @@ type JobQuery struct {
 	Last int
 }
 
-// lastSecond is the latest end that the period takes.
-func (q JobQuery) lastSecond() int64 {
+// LastSecond is the latest end that the period takes.
+func (q JobQuery) LastSecond() int64 {
 	if q.Before.IsZero() {
 		return math.MaxInt64
 	}
@@ -62,20 +64,5 @@ func IsStorable(j job.Job) bool {
 	return !j.End.IsZero() && j.State != job.Running && j.State != job.Pending
 }
 
-// unusedScripts returns those of the ids that no job names.
-func unusedScripts(ctx context.Context, h History, ids []string) ([]string, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	unused := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		unused[id] = true
-	}
-	err := h.VisitJobs(ctx, JobQuery{}, func(_ string, jobs []job.Job) error {
-		for i := range jobs {
-			delete(unused, jobs[i].Script)
-		}
-		return nil
-	})
-	return slices.Collect(maps.Keys(unused)), err
-}
+// PriorKey is where both backends keep the prior.
+const PriorKey = "cluster"

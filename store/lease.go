@@ -15,18 +15,19 @@ var (
 
 // Lease is the right to make a pass. The zero value cannot be lost, and holds nothing.
 type Lease struct {
-	// token fences the holder's writes, and lost ends when it may act no more.
-	token   string
-	lost    context.Context
-	check   func(context.Context) error
-	release func()
-	// isCopy says that the holder fills the store, and makes no pass.
-	isCopy bool
+	// Token fences the holder's writes, and Lost ends when it may act no more.
+	Token string
+	Lost  context.Context
+	// Renew fails once the lease is lost.
+	Renew  func(context.Context) error
+	Unlock func()
+	// IsCopy says that the holder fills the store, and makes no pass.
+	IsCopy bool
 }
 
 type leaseKey struct{}
 
-// Bind returns a context in which writes and Guard need the lease. The process's
+// Bind returns a context in which writes and WithLease need the lease. The process's
 // other writes, such as those of its pages, do not.
 func (l Lease) Bind(ctx context.Context) context.Context {
 	return context.WithValue(ctx, leaseKey{}, l)
@@ -34,20 +35,21 @@ func (l Lease) Bind(ctx context.Context) context.Context {
 
 // Release lets the next pass in.
 func (l Lease) Release() {
-	if l.release != nil {
-		l.release()
+	if l.Unlock != nil {
+		l.Unlock()
 	}
 }
 
-func leaseOf(ctx context.Context) Lease {
+// LeaseOf returns the lease that ctx is bound to, or the zero value.
+func LeaseOf(ctx context.Context) Lease {
 	lease, _ := ctx.Value(leaseKey{}).(Lease)
 	return lease
 }
 
 // CheckLease returns ErrLeaseLost if ctx is bound to a lease that has run out.
 func CheckLease(ctx context.Context) error {
-	if lease := leaseOf(ctx); lease.check != nil {
-		return lease.check(ctx)
+	if lease := LeaseOf(ctx); lease.Renew != nil {
+		return lease.Renew(ctx)
 	}
 	return nil
 }
@@ -58,11 +60,11 @@ func WithLease(ctx context.Context, action func(context.Context) error) error {
 	if err := CheckLease(ctx); err != nil {
 		return err
 	}
-	if lease := leaseOf(ctx); lease.lost != nil {
+	if lease := LeaseOf(ctx); lease.Lost != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()
-		defer context.AfterFunc(lease.lost, cancel)()
+		defer context.AfterFunc(lease.Lost, cancel)()
 	}
 	return action(ctx)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -20,6 +21,7 @@ func FuzzRecords(f *testing.F) {
 		Timeline job.Timeline
 		Health   agent.Health
 	}
+	noon := time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
 	j := jobtest.Run(1, noon)
 	j.Name = "<a\u2028\"é😀\x00>"
 	seed, err := json.Marshal(records{

@@ -1,4 +1,5 @@
-// Package store keeps what the monitor must remember between passes, and past jobs.
+// Package store has the records of the monitor and of past jobs, and the interfaces that
+// read and write them. Package backend opens one.
 //
 // It is part of the jobcoach command, not a library: its types are internal.
 package store
@@ -6,6 +7,7 @@ package store
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"jobcoach/internal/advice/profile"
@@ -16,30 +18,52 @@ import (
 // ErrLocked says that another monitor is in the middle of a pass.
 var ErrLocked = errors.New("another monitor is making a pass on this store")
 
-// Store has reads and one atomic write, which any key-value store can offer.
+// Store has reads and one atomic write, which any key-value store can offer. Only the
+// monitor needs all of it; other users take the parts that they call.
 type Store interface {
 	// Lock admits one pass at a time, across processes. It waits until ctx ends,
 	// and then returns ErrLocked.
 	Lock(ctx context.Context) (Lease, error)
-	// Risks names the server's settings under which a write could be lost.
-	Risks(ctx context.Context) ([]error, error)
 	Load(ctx context.Context) (State, error)
+	Writer
+	Buckets
+	History
+	HistoryWriter
+	LogReader
+	OutboxReader
+	AgentReports
+	Health
+	Close() error
+}
+
+// Writer changes everything but the past jobs.
+type Writer interface {
+	// Apply makes all of a batch's changes durable, or none. It returns ErrLeaseLost
+	// if ctx is bound to a lease that has run out.
+	Apply(ctx context.Context, b Batch) error
+}
+
+// LogReader reads the monitor's log. What became of its mail is in a bucket.
+type LogReader interface {
+	// Log returns alerts and other decisions, oldest first.
+	Log(ctx context.Context, q LogQuery) ([]job.Alert, error)
+	Buckets
+}
+
+// OutboxReader reads the mail that was not sent.
+type OutboxReader interface {
 	// Outbox returns the messages still to be delivered, oldest first.
 	Outbox(ctx context.Context) ([]Message, error)
 	// Refused returns those that were set aside, oldest first.
 	Refused(ctx context.Context) ([]Message, error)
-	// Log returns alerts and other decisions, oldest first.
-	Log(ctx context.Context, q LogQuery) ([]job.Alert, error)
+}
+
+// AgentReports reads what the compute nodes have measured.
+type AgentReports interface {
 	// Timelines returns what agents have reported of jobs, by the ids that nodes use.
 	Timelines(ctx context.Context, jobs []string) (map[string][]job.Timeline, error)
-	// Nodes returns each agent's last word on its node.
+	// Nodes returns each agent's last report on its node.
 	Nodes(ctx context.Context) (map[string]agent.Health, error)
-	History
-	Buckets
-	// Apply makes all of a batch's changes durable, or none. It returns ErrLeaseLost
-	// if ctx is bound to a lease that has run out.
-	Apply(ctx context.Context, b Batch) error
-	Close() error
 }
 
 // LogQuery picks from the log.
@@ -68,13 +92,13 @@ type Batch struct {
 	Nodes    Changes[agent.Health]
 	// Timelines replace those of the same job, node and user. Each has a point.
 	Timelines []job.Timeline
-	// Buckets are written through a Shelf.
+	// Buckets are written through a bucket.
 	Buckets map[string]*BucketChanges
 	// Prior replaces the cluster's, if it is set.
 	Prior *profile.Prior
-	// Log is appended to the log, from which all before ForgetBefore is dropped.
-	Log          []job.Alert
-	ForgetBefore time.Time
+	// Log is appended to the log, from which all before DeleteLogBefore is dropped.
+	Log             []job.Alert
+	DeleteLogBefore time.Time
 }
 
 // Changes are records to write, by key. A nil record is deleted.
@@ -122,3 +146,32 @@ type Mark struct {
 	Value   float64   `json:"value,omitempty"`
 	Count   int       `json:"count,omitempty"`
 }
+
+// ErrIncomplete refuses a store that a copy or a restore has not finished filling.
+var ErrIncomplete = errors.New("a copy or restore into it is under way or was cut short; repeat that jobcoach copy-store or jobcoach restore")
+
+// ErrInUse refuses a restore while another process has the store open.
+var ErrInUse = errors.New("the store is in use; stop jobcoach serve and jobcoach monitor first, as with: systemctl stop jobcoach")
+
+// Restored is the outcome of a restore.
+type Restored struct {
+	Jobs int `json:"jobs"`
+	// Aside is the file that has the replaced store, or "" if there was none.
+	Aside string `json:"replaced_store,omitempty"`
+	// OpenRestarts were under way in the replaced store, and are in the new one too.
+	OpenRestarts int `json:"open_restarts,omitempty"`
+}
+
+// IsURL tells the location of a server from that of a file.
+func IsURL(location string) bool { return strings.Contains(location, "://") }
+
+// ChangesOf returns the changes that write records.
+func ChangesOf[T any](records map[string]T) (c Changes[T]) {
+	for key, record := range records {
+		c.Put(key, record)
+	}
+	return c
+}
+
+// TimelinesKept outlasts the longest outage that the monitor catches up on.
+const TimelinesKept = 8 * 24 * time.Hour

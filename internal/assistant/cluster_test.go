@@ -20,6 +20,7 @@ import (
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/llm"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 var password = "hunter" + strings.Repeat("2x", 6)
@@ -46,7 +47,7 @@ func (waitingJobs) Detail(context.Context, job.Job) (job.Detail, error) { return
 // newDesk has alice's jobs 95 to 102 of one script, 103 that was restarted, 104 with a
 // hostile name and 105 that waits. Job 200 is bob's.
 func newDesk(t testing.TB) *service.Service {
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	run := func(id int) job.Job {

@@ -12,6 +12,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func TestDaysAreReadFromTheCalendar(t *testing.T) {
@@ -45,7 +46,7 @@ func TestAQuestionAboutCertainDaysGetsTheirJobs(t *testing.T) {
 			j.State = state
 			return j
 		}
-		kept, err := store.NewMemory(t.Context(), store.State{})
+		kept, err := backend.NewMemory(t.Context(), store.State{})
 		require.NoError(t, err)
 		defer kept.Close()
 		_, err = kept.AddJobs(t.Context(), []job.Job{run(301, 7, job.Timeout), run(302, 6, job.Completed), run(303, 1, job.Completed), run(304, 0, job.Failed)}, nil)

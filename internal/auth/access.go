@@ -49,7 +49,7 @@ func IsUserName(name string) bool { return userName().MatchString(name) }
 func Key(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
 
 // Issue returns a new secret.
-func Issue(ctx context.Context, db store.Store, kind string, to Caller, lasting time.Duration) (string, error) {
+func Issue(ctx context.Context, db store.Writer, kind string, to Caller, lasting time.Duration) (string, error) {
 	if !IsUserName(to.User) {
 		return "", fmt.Errorf("%q is no user name", text.Clip(to.User, 40))
 	}
@@ -61,7 +61,7 @@ func Issue(ctx context.Context, db store.Store, kind string, to Caller, lasting 
 }
 
 // Check leaves the token as it is.
-func Check(ctx context.Context, db store.Store, kind, secret string) (Caller, error) {
+func Check(ctx context.Context, db store.Buckets, kind, secret string) (Caller, error) {
 	token, err := store.Tokens.Get(ctx, db, Key(secret))
 	if err != nil {
 		return Caller{}, err
@@ -73,7 +73,7 @@ func Check(ctx context.Context, db store.Store, kind, secret string) (Caller, er
 }
 
 // Spend is Check that succeeds once.
-func Spend(ctx context.Context, db store.Store, kind, secret string) (Caller, error) {
+func Spend(ctx context.Context, db store.Buckets, kind, secret string) (Caller, error) {
 	caller, err := Check(ctx, db, kind, secret)
 	if err != nil {
 		return caller, err

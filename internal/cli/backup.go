@@ -9,6 +9,7 @@ import (
 
 	"jobcoach/internal/text"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func (a *cli) backupCommand() *cobra.Command {
@@ -27,12 +28,12 @@ func (a *cli) backupCommand() *cobra.Command {
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			from, err := store.OpenSource(ctx, location)
+			from, err := backend.OpenSource(ctx, location)
 			if err != nil {
 				return err
 			}
 			defer from.Close()
-			jobs, err := store.Backup(ctx, from, args[0])
+			jobs, err := backend.Backup(ctx, from, args[0])
 			if err != nil {
 				return err
 			}
@@ -51,17 +52,17 @@ func (a *cli) copyStoreCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			from, err := store.OpenSource(ctx, args[0])
+			from, err := backend.OpenSource(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			defer from.Close()
-			to, err := store.OpenTarget(ctx, args[1])
+			to, err := backend.OpenTarget(ctx, args[1])
 			if err != nil {
 				return err
 			}
 			defer to.Close()
-			jobs, err := store.Copy(ctx, from, to)
+			jobs, err := backend.Copy(ctx, from, to)
 			if err != nil {
 				return err
 			}

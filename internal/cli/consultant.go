@@ -24,6 +24,7 @@ import (
 	"jobcoach/internal/site"
 	"jobcoach/llm"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func (a *cli) newAssistant(settings config.Config, budgets store.Store) (*assistant.Assistant, error) {
@@ -131,9 +132,9 @@ func (c *consultant) budgets(ctx context.Context) store.Store {
 		return nil
 	}
 	path, _ := c.settings.StorePath()
-	db, err := store.OpenExisting(ctx, path)
+	db, err := backend.OpenExisting(ctx, path)
 	if folder, noFolder := os.UserCacheDir(); err != nil && noFolder == nil && os.MkdirAll(filepath.Join(folder, "jobcoach"), 0o700) == nil {
-		db, err = store.Open(ctx, filepath.Join(folder, "jobcoach", "budget.db"))
+		db, err = backend.Open(ctx, filepath.Join(folder, "jobcoach", "budget.db"))
 	}
 	if err != nil {
 		return nil

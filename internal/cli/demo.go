@@ -15,6 +15,7 @@ import (
 	"jobcoach/lint"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 var (
@@ -78,7 +79,7 @@ func (a *cli) runDemo(ctx context.Context) (*story, error) {
 			s.alerts, s.Alerts = append(s.alerts, alert), append(s.Alerts, service.DecisionOf(alert, false).Line)
 		},
 	}
-	if m.Store, err = store.NewMemory(ctx, store.State{}); err != nil {
+	if m.Store, err = backend.NewMemory(ctx, store.State{}); err != nil {
 		return nil, err
 	}
 	defer m.Store.Close()

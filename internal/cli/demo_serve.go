@@ -17,6 +17,7 @@ import (
 	"jobcoach/internal/site"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // serveDemo reads settings only if they are named, so that it never fills a site's own store by chance.
@@ -43,9 +44,9 @@ func (a *cli) serveDemo(ctx context.Context, address string) (err error) {
 		Observer: made, Controller: &scheduler.DryRun{}, OnAlert: func(job.Alert) {}, Troubled: a.warn,
 	}
 	if settings.Store == "" {
-		m.Store, err = store.NewMemory(ctx, store.State{})
+		m.Store, err = backend.NewMemory(ctx, store.State{})
 	} else {
-		m.Store, err = store.Open(ctx, settings.Store)
+		m.Store, err = backend.Open(ctx, settings.Store)
 	}
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"jobcoach/monitor"
 	"jobcoach/prompts"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // drafts completes an author from the settings. It returns nil where no model is to write
@@ -20,7 +21,7 @@ func (a *cli) drafts(settings config.Config, f monitorFlags, db store.Store, aut
 	if !f.showPrompts && (f.dryRun || !settings.LLM.WritesMail()) {
 		return nil, nil
 	}
-	author.Config, author.Store = settings.LLM, store.Original(db)
+	author.Config, author.Store = settings.LLM, backend.Original(db)
 	if author.Prompts, err = prompts.Load(settings.LLM.Prompts); err != nil {
 		return nil, err
 	}

@@ -24,6 +24,7 @@ import (
 	"jobcoach/internal/site"
 	"jobcoach/server"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // The secret is on a line that advice and findings quote.
@@ -32,7 +33,7 @@ const mcpScript = "#!/bin/bash\n#SBATCH --cpus-per-task=16 --comment=marker --ex
 // mcpStore holds job 101 of the Unix user, and job 202 of another.
 func mcpStore(t *testing.T) (store.Store, string) {
 	path := filepath.Join(t.TempDir(), "jobs.db")
-	db, err := store.Open(t.Context(), path)
+	db, err := backend.Open(t.Context(), path)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	end := time.Now().Add(-time.Hour)

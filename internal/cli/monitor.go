@@ -23,6 +23,7 @@ import (
 	"jobcoach/internal/scheduler/replay"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 type monitorFlags struct {
@@ -173,14 +174,14 @@ func openStore(ctx context.Context, settings config.Config, dryRun bool) (store.
 		return nil, err
 	}
 	if _, err := os.Stat(path); dryRun && !store.IsURL(path) && errors.Is(err, fs.ErrNotExist) {
-		return store.NewMemory(ctx, store.State{})
+		return backend.NewMemory(ctx, store.State{})
 	}
 	if settings.Store == "" {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return nil, fmt.Errorf("making a folder for the store: %w", err)
 		}
 	}
-	db, err := store.Open(ctx, path)
+	db, err := backend.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -190,7 +191,7 @@ func openStore(ctx context.Context, settings config.Config, dryRun bool) (store.
 		}
 		return db, nil
 	}
-	copied, err := store.NewDryRun(ctx, db)
+	copied, err := backend.NewDryRun(ctx, db)
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -18,7 +18,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
-	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func (a *cli) nodesCommand() *cobra.Command {
@@ -64,7 +64,7 @@ func (a *cli) surveyNodes(ctx context.Context, settings config.Config) (service.
 // none within reach is usual for a user.
 func readHealth(ctx context.Context, settings config.Config) (map[string]agent.Health, error) {
 	path, _ := settings.StorePath()
-	db, err := store.OpenExisting(ctx, path)
+	db, err := backend.OpenExisting(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil, nil
 	}

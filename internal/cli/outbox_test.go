@@ -13,6 +13,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // withRefusedMail returns a way to run commands on a store in which advice on jobs 1 and 2,
@@ -35,7 +36,7 @@ func withRefusedMail(t *testing.T) (run func(wantStatus int, args ...string) str
 			ID: "m" + id, Queued: now, User: "alice", Alerts: []job.Alert{alert}, Refused: "550 no such user\x1b[2J", Address: "alice@localhost",
 		}, now)
 	}
-	db, err := store.Open(t.Context(), path)
+	db, err := backend.Open(t.Context(), path)
 	require.NoError(t, err)
 	require.NoError(t, db.Apply(t.Context(), b))
 	require.NoError(t, db.Close())

@@ -22,6 +22,7 @@ import (
 	"jobcoach/internal/service/history"
 	"jobcoach/internal/text"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // pastFlags say whose history to read, and where.
@@ -73,7 +74,7 @@ func (a *cli) openPast(ctx context.Context, f pastFlags) (*past, error) {
 	}
 	path, err := settings.StorePath()
 	if err == nil {
-		p.db, err = store.OpenExisting(ctx, path)
+		p.db, err = backend.OpenExisting(ctx, path)
 	}
 	if err == nil && scheduler.Installed() == "" {
 		p.source = path
@@ -88,7 +89,7 @@ func (a *cli) openPast(ctx context.Context, f pastFlags) (*past, error) {
 	if path != "" && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
-	p.db, err = store.NewMemory(ctx, store.State{})
+	p.db, err = backend.NewMemory(ctx, store.State{})
 	return p, err
 }
 
@@ -102,7 +103,7 @@ func ownName() string {
 
 // readFile takes a file of one user's jobs to be the caller's.
 func (p *past) readFile(ctx context.Context, path string) (err error) {
-	if p.db, err = store.NewMemory(ctx, store.State{}); err != nil {
+	if p.db, err = backend.NewMemory(ctx, store.State{}); err != nil {
 		return err
 	}
 	p.source = dumpName(path)

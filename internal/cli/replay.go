@@ -13,6 +13,7 @@ import (
 	"jobcoach/internal/scheduler/replay"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func (a *cli) replayFile(ctx context.Context, settings config.Config, f monitorFlags) (err error) {
@@ -35,7 +36,7 @@ func (a *cli) replayFile(ctx context.Context, settings config.Config, f monitorF
 		settings.LLM.Mails = new(false)
 	}
 	m := &monitor.Monitor{Config: settings.Monitor, HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, OnAlert: a.alertsFor(f), Troubled: a.warn}
-	if m.Store, err = store.NewMemory(ctx, store.State{}); err != nil {
+	if m.Store, err = backend.NewMemory(ctx, store.State{}); err != nil {
 		return err
 	}
 	defer m.Store.Close()

@@ -15,6 +15,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/history"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 type monthFlag struct{ time.Time }
@@ -139,7 +140,7 @@ func (p *past) clusterReport(ctx context.Context, month time.Time) (reportable, 
 }
 
 func (p *past) loadCluster(ctx context.Context, since time.Time) (lastMonth time.Time, err error) {
-	memory, err := store.NewMemory(ctx, store.State{})
+	memory, err := backend.NewMemory(ctx, store.State{})
 	if err != nil {
 		return lastMonth, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"jobcoach/internal/text"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func (a *cli) restoreCommand() *cobra.Command {
@@ -36,7 +37,7 @@ func (a *cli) restoreCommand() *cobra.Command {
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			restored, err := store.Restore(ctx, args[0], location, aside)
+			restored, err := backend.Restore(ctx, args[0], location, aside)
 			if err != nil && restored.Aside != "" {
 				return fmt.Errorf("%w; the replaced store is in %s", err, restored.Aside)
 			} else if err != nil {

@@ -15,6 +15,7 @@ import (
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func (a *cli) whyCommand() *cobra.Command {
@@ -75,7 +76,7 @@ func openMonitorStore(ctx context.Context, settings config.Config) (store.Store,
 	if err != nil {
 		return nil, err
 	}
-	db, err := store.OpenExisting(ctx, path)
+	db, err := backend.OpenExisting(ctx, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no log of the monitor's decisions at %s; it is kept where the monitor runs", path)

@@ -54,7 +54,7 @@ func markMailSent(ctx context.Context, db store.Store) error {
 }
 
 // Report stands in for the agents.
-func (c *Cluster) Report(ctx context.Context, db store.Store, now time.Time) error {
+func (c *Cluster) Report(ctx context.Context, db store.Writer, now time.Time) error {
 	var b store.Batch
 	c.mutex.Lock()
 	for _, p := range c.jobs {
@@ -73,7 +73,7 @@ func (c *Cluster) Report(ctx context.Context, db store.Store, now time.Time) err
 }
 
 // CheckOwn refuses a store that holds a real cluster's jobs.
-func (*Cluster) CheckOwn(ctx context.Context, db store.Store) error {
+func (*Cluster) CheckOwn(ctx context.Context, db store.History) error {
 	return db.VisitJobs(ctx, store.JobQuery{Last: 1}, func(_ string, jobs []job.Job) error {
 		if jobs[0].Cluster != clusterName {
 			return errors.New("the store holds real jobs, so the demo leaves it alone; name another in the settings")

@@ -20,6 +20,7 @@ import (
 	"jobcoach/internal/text"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 const (
@@ -31,7 +32,7 @@ const (
 func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	path, err := d.Settings.StorePath()
 	if err == nil {
-		d.kept, err = store.OpenExisting(ctx, path)
+		d.kept, err = backend.OpenExisting(ctx, path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrPermission) && !d.IsRoot:
@@ -54,7 +55,7 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	var write, undo store.Batch
 	trial.Put(&write, "trial", time.Now())
 	trial.Delete(&undo, "trial")
-	if err := errors.Join(store.CheckRoom(ctx, d.kept), d.kept.Apply(ctx, write), d.kept.Apply(ctx, undo)); err != nil {
+	if err := errors.Join(d.kept.CheckRoom(ctx), d.kept.Apply(ctx, write), d.kept.Apply(ctx, undo)); err != nil {
 		return []check.Finding{storeCheck.Fails(err, "make room for it, and let this user write to it")}
 	}
 	where := path

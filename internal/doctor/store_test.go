@@ -16,7 +16,7 @@ import (
 	"jobcoach/internal/site"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/testutil/redistest"
-	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func examineStore(t *testing.T, location string) check.Finding {
@@ -31,7 +31,7 @@ func examineStore(t *testing.T, location string) check.Finding {
 
 func TestDamageDeepInTheFileIsFound(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "store.db")
-	s, err := store.Open(t.Context(), path)
+	s, err := backend.Open(t.Context(), path)
 	require.NoError(t, err)
 	_, err = s.AddJobs(t.Context(), jobtest.Daily(500, nil), nil)
 	require.NoError(t, err)

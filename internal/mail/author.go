@@ -42,7 +42,7 @@ type Author struct {
 	Prompts *prompts.Set
 	Writer  *Renderer
 	// Store is only read. Scripts finds those that it lacks, and may be nil.
-	Store   store.Store
+	Store   history.Store
 	Scripts history.Details
 	// Language reads the choice of a user who has stored none, and may be nil.
 	Language func(ctx context.Context, user string) string

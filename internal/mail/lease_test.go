@@ -10,11 +10,12 @@ import (
 
 	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func TestNoMailIsSentOnceTheLeaseHasRunOut(t *testing.T) {
 	server, p := redistest.Start(t), postmanFor(t, "file:"+t.TempDir(), "alice", "bob")
-	shared, err := store.Open(t.Context(), server.URL)
+	shared, err := backend.Open(t.Context(), server.URL)
 	require.NoError(t, err)
 	defer shared.Close()
 	lease, err := shared.Lock(t.Context())

@@ -19,6 +19,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
@@ -144,9 +145,9 @@ func postmanFor(t *testing.T, url string, users ...string) Sender {
 	require.NoError(t, err)
 	p.Transport, err = Route{settings}.Transport()
 	require.NoError(t, err)
-	p.Store, err = store.NewMemory(t.Context(), store.State{})
+	p.Store, err = backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, p.Store.Close()) })
+	t.Cleanup(func() { require.NoError(t, p.Store.(store.Store).Close()) })
 	var batch store.Batch
 	for i, user := range users {
 		id := fmt.Sprint("m", i)
@@ -214,7 +215,7 @@ func TestAServerThatIsDownLosesNothing(t *testing.T) {
 	require.Len(t, r.received, 1)
 	assert.Equal(t, "<alice@example.edu>", <-r.received)
 	assert.Equal(t, []string{"full", "relayed"}, p.waiting(t))
-	state, err := p.Store.Load(t.Context())
+	state, err := p.Store.(store.Store).Load(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, state.Marks, 1)
 	assert.Equal(t, noon, state.Marks["got/alice"].At)

@@ -41,7 +41,7 @@ func (o *office) employ(t *testing.T, c config.LLM, once bool) *Author {
 	require.NoError(t, err)
 	set, err := prompts.Load(c.Prompts)
 	require.NoError(t, err)
-	author := &Author{Config: c, Model: model, Prompts: set, Writer: o.Writer, Store: o.Store, Scripts: oneScript(fitting)}
+	author := &Author{Config: c, Model: model, Prompts: set, Writer: o.Writer, Store: o.Store.(store.Store), Scripts: oneScript(fitting)}
 	o.Drafts = NewDrafts(author, once)
 	t.Cleanup(o.Drafts.Close)
 	return author
@@ -216,7 +216,7 @@ func TestTheModelKnowsItsReader(t *testing.T) {
 		j.User, j.End = "alice", noon.AddDate(0, 0, -i-1)
 		j.Start = j.End.Add(-time.Hour)
 	})
-	_, err := o.Store.AddJobs(t.Context(), past, nil)
+	_, err := o.Store.(store.Store).AddJobs(t.Context(), past, nil)
 	require.NoError(t, err)
 	earlier, unsent, foreign := alertFor("alice", job.CPUUnder), alertFor("alice", job.CPUUnder), alertFor("bob", job.CPUUnder)
 	earlier.At, unsent.At, foreign.At, unsent.Action = noon.Add(-time.Hour), noon.Add(-time.Hour), noon.Add(-time.Hour), job.NoAction

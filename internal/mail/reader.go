@@ -94,7 +94,7 @@ type telling struct {
 }
 
 // before counts the advice that was mailed earlier than any in a message.
-func (t *toldIndex) before(ctx context.Context, kept store.Store, m store.Message) map[job.Kind]int {
+func (t *toldIndex) before(ctx context.Context, kept store.LogReader, m store.Message) map[job.Kind]int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if m.Queued.After(t.upTo) {
@@ -117,7 +117,7 @@ func (t *toldIndex) before(ctx context.Context, kept store.Store, m store.Messag
 	return counts
 }
 
-func (t *toldIndex) readOn(ctx context.Context, kept store.Store, now time.Time) {
+func (t *toldIndex) readOn(ctx context.Context, kept store.LogReader, now time.Time) {
 	oldest := now.AddDate(0, 0, -toldDays)
 	log, err := kept.Log(ctx, store.LogQuery{Since: slices.MaxFunc([]time.Time{oldest, t.upTo}, time.Time.Compare)})
 	if err != nil {

@@ -20,7 +20,7 @@ import (
 // over, so a crash can repeat a mail but never lose one.
 type Sender struct {
 	Writer    *Renderer
-	Store     store.Store
+	Store     Outbox
 	Transport Transport
 	Now       func() time.Time
 	// KnowsTime, if set, keeps warnings in the outbox while it is false: they name a deadline.
@@ -290,4 +290,11 @@ func (p Sender) post(ctx context.Context, id string, letter Email, to ...string)
 	m.SetBodyString(gomail.TypeTextPlain, letter.Text)
 	m.AddAlternativeString(gomail.TypeTextHTML, letter.HTML)
 	return store.WithLease(ctx, func(ctx context.Context) error { return p.Transport(ctx, id, m) })
+}
+
+// Outbox is what a Sender needs of the store.
+type Outbox interface {
+	store.OutboxReader
+	store.Buckets
+	store.Writer
 }

@@ -66,7 +66,7 @@ func (o *office) queue(t *testing.T, m store.Message) {
 }
 
 func (o *office) receipts(t *testing.T) map[string]store.Mark {
-	state, err := o.Store.Load(t.Context())
+	state, err := o.Store.(store.Store).Load(t.Context())
 	require.NoError(t, err)
 	return state.Marks
 }

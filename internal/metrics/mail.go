@@ -17,13 +17,13 @@ type mailRecord struct {
 
 // Round counts one attempt at the outbox.
 type Round struct {
-	kept    store.Store
+	kept    Store
 	record  mailRecord
 	waiting map[string]bool
 }
 
 // StartRound stores the size of the outbox, if that has changed.
-func StartRound(ctx context.Context, db store.Store, outbox []store.Message) (*Round, error) {
+func StartRound(ctx context.Context, db Store, outbox []store.Message) (*Round, error) {
 	record, err := read[mailRecord](ctx, db, mailKey)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (r *Round) Answered(b *store.Batch) {
 	}
 	r.record.Server = up
 	r.record.Outbox = len(r.waiting)
-	shelf.Put(b, mailKey, r.record)
+	bucket.Put(b, mailKey, r.record)
 }
 
 // Unanswered stores that the mail server is down, unless it was we who hung up.
@@ -71,6 +71,12 @@ func (r *Round) save(ctx context.Context, record mailRecord) error {
 	}
 	var b store.Batch
 	r.record = record
-	shelf.Put(&b, mailKey, record)
+	bucket.Put(&b, mailKey, record)
 	return r.kept.Apply(ctx, b)
+}
+
+// Store holds the counters.
+type Store interface {
+	store.Buckets
+	store.Writer
 }

@@ -13,7 +13,7 @@ import (
 
 // Each record has one writer at a time, who holds the store's lock.
 const (
-	shelf      = store.Bucket[any]("metrics")
+	bucket     = store.Bucket[any]("metrics")
 	monitorKey = "monitor"
 	mailKey    = "mail"
 )
@@ -22,7 +22,7 @@ const (
 // again, and the next write mends it.
 func read[T any](ctx context.Context, db store.Buckets, key string) (T, error) {
 	var record, none T
-	data, err := db.Record(ctx, string(shelf), key)
+	data, err := db.Record(ctx, string(bucket), key)
 	if isWhole := json.Unmarshal(data, &record) == nil; !isWhole {
 		record = none
 	}
@@ -46,7 +46,7 @@ type Status struct {
 }
 
 // Health fails only if the store cannot be read.
-func Health(ctx context.Context, db store.Store) (Status, error) {
+func Health(ctx context.Context, db store.Buckets) (Status, error) {
 	passes, mail, err := readBoth(ctx, db)
 	return Status{LastPass: passes.LastPass, SchedulerDown: passes.Scheduler == down, MailDown: mail.Server == down}, err
 }

@@ -13,10 +13,11 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func newStore(t *testing.T) store.Store {
-	db, err := store.NewMemory(t.Context(), store.State{})
+	db, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	return db
@@ -106,7 +107,7 @@ func TestABatchThatIsTriedAgainCountsOnce(t *testing.T) {
 func TestADamagedRecordStartsAgain(t *testing.T) {
 	db := newStore(t)
 	var b store.Batch
-	shelf.Put(&b, monitorKey, map[string]any{"finished": map[string]int{"completed": 5}, "queues": 7})
+	bucket.Put(&b, monitorKey, map[string]any{"finished": map[string]int{"completed": 5}, "queues": 7})
 	require.NoError(t, db.Apply(t.Context(), b))
 	see(t, db, Sighting{Finished: jobtest.Daily(1, nil)})
 	assert.Contains(t, scrape(t, db), `finished_jobs_total{state="completed"} 1`)

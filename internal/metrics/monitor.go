@@ -67,7 +67,7 @@ func Count(ctx context.Context, db store.Buckets, b *store.Batch, seen *Sighting
 		r.addSighting(*seen)
 	}
 	r.Underway = underway
-	shelf.Put(b, monitorKey, r)
+	bucket.Put(b, monitorKey, r)
 	return nil
 }
 

@@ -15,7 +15,7 @@ import (
 const ContentType = "text/plain; version=0.0.4; charset=utf-8"
 
 // Write writes nothing if the store cannot be read. It leaves out what is not known.
-func Write(ctx context.Context, w io.Writer, db store.Store, now time.Time) error {
+func Write(ctx context.Context, w io.Writer, db store.Buckets, now time.Time) error {
 	passes, mail, err := readBoth(ctx, db)
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ func OutboxEntryOf(m store.Message) OutboxEntry {
 }
 
 // Unsent returns the mail that waits, and then what was refused for good.
-func Unsent(ctx context.Context, kept store.Store) ([]OutboxEntry, error) {
+func Unsent(ctx context.Context, kept store.OutboxReader) ([]OutboxEntry, error) {
 	waiting, waitingErr := kept.Outbox(ctx)
 	refused, refusedErr := kept.Refused(ctx)
 	letters := []OutboxEntry{}

@@ -22,6 +22,7 @@ import (
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
@@ -106,7 +107,7 @@ func fill(t *testing.T, s store.Store) {
 // contents is all that the program reads from a store.
 func contents(t *testing.T, location string) string {
 	ctx := t.Context()
-	s, err := store.Open(ctx, location)
+	s, err := backend.Open(ctx, location)
 	require.NoError(t, err)
 	defer s.Close()
 	all := map[string]any{}
@@ -189,7 +190,7 @@ func recordRelease(t *testing.T, release string) {
 	folder := t.TempDir()
 	redis := redisOn(t, folder)
 	for _, location := range []string{folder + "/sqlite.db", redis.URL} {
-		s, err := store.Open(t.Context(), location)
+		s, err := backend.Open(t.Context(), location)
 		require.NoError(t, err)
 		fill(t, s)
 		require.NoError(t, s.Close())

@@ -50,6 +50,7 @@ func TestLightPackagesStayLight(t *testing.T) {
 	basics := []string{"github.com/goccy/go-yaml", "github.com/segmentio/", "github.com/agnivade/levenshtein", "golang.org/x/"}
 	for name, allowed := range map[string][]string{
 		"jobcoach/internal/config": basics,
+		"jobcoach/store":           append([]string{"mvdan.cc/sh/", "github.com/prometheus/procfs"}, basics...),
 	} {
 		loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule}, name)
 		require.NoError(t, err)

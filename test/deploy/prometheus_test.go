@@ -22,13 +22,14 @@ import (
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 const oddQueue = "a\"b\\c\n{é}\xff"
 
 // busyStore has every metric. Its running jobs use an eighth of their cores.
 func busyStore(t *testing.T) store.Store {
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	jobs := jobtest.Daily(3, nil)
@@ -50,7 +51,7 @@ func page(t *testing.T, kept store.Store) *bytes.Buffer {
 }
 
 func TestPromtoolAcceptsTheMetrics(t *testing.T) {
-	empty, err := store.NewMemory(t.Context(), store.State{})
+	empty, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	defer empty.Close()
 	for _, kept := range []store.Store{empty, busyStore(t)} {

@@ -17,6 +17,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 const slapdSettings = `include /etc/ldap/schema/core.schema
@@ -85,7 +86,7 @@ func (d directory) start() (stop func()) {
 
 // queue puts a mail for each user in the outbox.
 func (d directory) queue(users ...string) {
-	kept, err := store.Open(d.t.Context(), filepath.Join(d.home, "jobcoach.db"))
+	kept, err := backend.Open(d.t.Context(), filepath.Join(d.home, "jobcoach.db"))
 	require.NoError(d.t, err)
 	defer kept.Close()
 	var batch store.Batch

@@ -13,6 +13,7 @@ import (
 	"jobcoach/internal/agent"
 	"jobcoach/internal/job"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func TestNodesForAUserAndWithAgents(t *testing.T) {
@@ -45,7 +46,7 @@ func TestNodesForAUserAndWithAgents(t *testing.T) {
 
 	bob.write("config.yaml", "store: jobcoach.db\n")
 	path := filepath.Join(bob.home, "jobcoach.db")
-	kept, err := store.Open(t.Context(), path)
+	kept, err := backend.Open(t.Context(), path)
 	require.NoError(t, err)
 	var batch store.Batch
 	for name, age := range map[string]time.Duration{"n1": 9 * time.Minute, "n3": 11 * time.Minute} {

@@ -20,7 +20,7 @@ import (
 	"jobcoach/internal/testutil/bench"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/testutil/redistest"
-	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // BenchmarkServer loads a real server that has so many jobs, from eight clients on the same machine.
@@ -60,7 +60,7 @@ func benchmarkServer(b *testing.B, backend string, jobs int) {
 
 func fill(b *testing.B, location string, jobs int) (tokens []string) {
 	const users = 1000
-	kept, err := store.Open(b.Context(), location)
+	kept, err := backend.Open(b.Context(), location)
 	require.NoError(b, err)
 	defer kept.Close()
 	for batch := range jobtest.Batches(jobs, users) {

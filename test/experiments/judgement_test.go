@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
-	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // outcome is what was measured of a trial.
@@ -69,7 +69,7 @@ func BenchmarkJudgement(b *testing.B) {
 		outcomes[i] = outcome{trial: trials[i], id: id, load: c.load(id), alert: right}
 	}
 	alerts := c.alerts()
-	kept, err := store.Open(b.Context(), filepath.Join(c.admin, "jobcoach.db"))
+	kept, err := backend.Open(b.Context(), filepath.Join(c.admin, "jobcoach.db"))
 	require.NoError(b, err)
 	defer kept.Close()
 	timelines, err := kept.Timelines(b.Context(), ids)

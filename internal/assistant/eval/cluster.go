@@ -17,6 +17,7 @@ import (
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/service"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // Cluster is what an assistant under test answers from.
@@ -35,7 +36,7 @@ func NewCluster(ctx context.Context, now time.Time) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept, err := store.NewMemory(ctx, store.State{})
+	kept, err := backend.NewMemory(ctx, store.State{})
 	if err != nil {
 		return nil, err
 	}

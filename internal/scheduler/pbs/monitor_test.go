@@ -14,6 +14,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // watched is the real monitor, enforcing on the stand-in.
@@ -29,7 +30,7 @@ type watched struct {
 func watch(t *testing.T) *watched {
 	t.Setenv("PBS_HOME", t.TempDir())
 	w := &watched{server: newServer(), t: t}
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	w.Store, w.Observer, w.Controller = kept, w.cluster("root"), w.cluster("root")

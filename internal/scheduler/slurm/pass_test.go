@@ -16,6 +16,7 @@ import (
 	"jobcoach/internal/testutil/bench"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // crowd prints what Slurm would for many running jobs, of which one in ten is idle.
@@ -104,7 +105,7 @@ func BenchmarkPass(b *testing.B) {
 }
 
 func benchmarkPass(b *testing.B, size int, agents bool) {
-	kept, err := store.Open(b.Context(), filepath.Join(b.TempDir(), "store.db"))
+	kept, err := backend.Open(b.Context(), filepath.Join(b.TempDir(), "store.db"))
 	require.NoError(b, err)
 	defer kept.Close()
 	c := &crowd{size: size, begun: time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)}

@@ -9,8 +9,14 @@ import (
 	"jobcoach/store"
 )
 
+// Store has the past jobs, and the monitor's log.
+type Store interface {
+	store.History
+	store.LogReader
+}
+
 // Survey reads every user's jobs for the cluster's report on a month.
-func Survey(ctx context.Context, db store.Store, month, now time.Time) (*report.Survey, error) {
+func Survey(ctx context.Context, db Store, month, now time.Time) (*report.Survey, error) {
 	log, err := store.ReadLog(ctx, db, store.LogQuery{Since: month})
 	if err != nil {
 		return nil, err

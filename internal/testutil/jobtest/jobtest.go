@@ -77,3 +77,15 @@ func Batches(jobs, users int) func(yield func([]job.Job) bool) {
 		}
 	}
 }
+
+// Full has every field that a store keeps.
+func Full() job.Job {
+	noon := time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
+	return job.Job{
+		ID: "7_1", Serial: 9, Cluster: "elm", User: "o'hara", Name: "a\x00,\xffb", State: job.Timeout, Account: "a", Queue: "q", QOS: "s", Reservation: "r",
+		Nodes: []string{"n1", "n2"}, Submit: noon, Start: noon.Add(time.Minute), End: noon.Add(time.Hour), Cores: 4, CoresAsked: 2, GPUs: 1,
+		TimeLimit: job.Unlimited, Mem: job.TiB, Elapsed: job.Some[job.Seconds](3540), CPU: job.Some[job.Seconds](0.25), MemPeak: 5, VMemPeak: 6,
+		GPUsUsed: job.Some(0.0), Profile: &job.Profile{Peak: 1.5}, MemUneven: 3 << 30, FirstNodeOnly: true, Work: "bwa mem", Script: "ab", Interactive: true, NoRerun: true, Restarts: 2,
+		ZoneAssumed: true, MemPeakFloor: 4,
+	}
+}

@@ -1,0 +1,42 @@
+package backend
+
+import (
+	"context"
+	"errors"
+
+	"jobcoach/internal/job"
+	"jobcoach/store"
+)
+
+// dryRun writes to a copy. Timelines, which are many and which a pass only
+// reads, stay where they are.
+type dryRun struct {
+	store.Store
+	original store.Store
+}
+
+// NewDryRun returns a store that starts as the original and never changes it.
+// Closing it closes both.
+func NewDryRun(ctx context.Context, original store.Store) (store.Store, error) {
+	state, err := original.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	copied, err := NewMemory(ctx, state)
+	return dryRun{copied, original}, err
+}
+
+// Original returns the store that a dry run started from, which has the history and
+// is only to be read. Any other store is its own.
+func Original(s store.Store) store.Store {
+	if r, ok := s.(dryRun); ok {
+		return r.original
+	}
+	return s
+}
+
+func (r dryRun) Timelines(ctx context.Context, jobs []string) (map[string][]job.Timeline, error) {
+	return r.original.Timelines(ctx, jobs)
+}
+
+func (r dryRun) Close() error { return errors.Join(r.Store.Close(), r.original.Close()) }

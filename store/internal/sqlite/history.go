@@ -1,0 +1,91 @@
+package sqlite
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/job"
+	"jobcoach/store"
+	"jobcoach/store/internal/attempt"
+)
+
+func (s *Store) VisitJobs(ctx context.Context, q store.JobQuery, visit func(string, []job.Job) error) error {
+	users := []string{q.User}
+	if q.User == "" {
+		var err error
+		if users, err = s.users(ctx); err != nil {
+			return fmt.Errorf("reading the store: %w", err)
+		}
+	}
+	for _, user := range users {
+		jobs, err := s.pastJobs(ctx, "SELECT record FROM history WHERE user = ? AND ended > ? AND ended <= ? ORDER BY ended DESC, id DESC LIMIT ?",
+			user, q.Since.Unix(), q.LastSecond(), cmp.Or(q.Last, -1))
+		slices.Reverse(jobs)
+		if err == nil && len(jobs) > 0 {
+			err = visit(user, jobs)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// users hops from each name to the next, where DISTINCT would read every job.
+func (s *Store) users(ctx context.Context) (users []string, err error) {
+	var next sql.NullString
+	err = s.reader.QueryRowContext(ctx, "SELECT min(user) FROM history").Scan(&next)
+	for err == nil && next.Valid {
+		users = append(users, next.String)
+		err = s.reader.QueryRowContext(ctx, "SELECT min(user) FROM history WHERE user > ?", next.String).Scan(&next)
+	}
+	return users, err
+}
+
+func (s *Store) Attempts(ctx context.Context, id string) ([]job.Job, error) {
+	// The ids of an array's tasks go on with [ or _, and that of a twin on another cluster with @.
+	return s.pastJobs(ctx, "SELECT record FROM history WHERE id = ?1 OR id >= ?1 || '@' AND id < ?1 || 'a' ORDER BY started, id", job.ShortID(id))
+}
+
+func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs []job.Job, err error) {
+	rows, err := s.reader.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, fmt.Errorf("reading the store: %w", err)
+	}
+	defer rows.Close()
+	// A job is large, so the list of them is made once, at its right length.
+	var records [][]byte
+	for err == nil && rows.Next() {
+		records = append(records, nil)
+		err = rows.Scan(&records[len(records)-1])
+	}
+	if err := cmp.Or(err, rows.Err()); err != nil {
+		return nil, fmt.Errorf("reading the store: %w", err)
+	}
+	jobs = make([]job.Job, len(records))
+	for i, record := range records {
+		if err := attempt.Unpack(record, &jobs[i]); err != nil {
+			return nil, fmt.Errorf("reading the store: job %q of %q: %w; importing it again fixes that", jobs[i].ID, args[0], err)
+		}
+	}
+	return jobs, nil
+}
+
+func (s *Store) Script(ctx context.Context, id string) (source string, err error) {
+	err = s.reader.QueryRowContext(ctx, "SELECT source FROM scripts WHERE key = ?", id).Scan(&source)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return "", fmt.Errorf("reading the store: %w", err)
+	}
+	return source, nil
+}
+
+func (s *Store) Prior(ctx context.Context) (profile.Prior, error) {
+	var priors map[string]profile.Prior
+	err := load(ctx, s.reader, "priors", &priors)
+	return priors[store.PriorKey], err
+}
