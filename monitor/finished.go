@@ -34,11 +34,11 @@ func (p *pass) judgeFinished(ctx context.Context, seen observation) {
 
 // judgeOneFinished returns its reason, if it raises no alert.
 func (p *pass) judgeOneFinished(ctx context.Context, j job.Job, peak float64, runningAreKnown bool) string {
-	by := p.Config.policyFor(j)
+	by := policyFor(p.Config, j)
 	switch {
 	case p.judgeRerun(j):
 		return ""
-	case p.Config.Exempt.cover(j):
+	case p.Config.Exempt.Cover(j):
 		return "it ended, and is exempt"
 	case j.Elapsed.Value < by.MinRuntime || !j.Elapsed.Known:
 		return "it ended too soon to be judged"
@@ -79,7 +79,7 @@ func (p *pass) kindsWorthAMail(j job.Job, by policy) (kinds []job.Kind) {
 			kinds = append(kinds, kind)
 		}
 	}
-	hasTimeLimit := j.TimeLimit > 0 && !p.Config.isInteractive(j)
+	hasTimeLimit := j.TimeLimit > 0 && !p.Config.IsInteractive(&j)
 	add(job.CPUUnder, labels.Cores == advice.TooMuch)
 	add(job.CPUOver, labels.Cores == advice.TooLittle)
 	add(job.MemUnder, labels.Memory == advice.TooMuch && j.Mem-j.MemNeed() > by.UnusedMem)
@@ -173,7 +173,7 @@ func (p *pass) reachesFloor(a *job.Alert, by policy) bool {
 	expires := p.now.Add(remember)
 	if a.Job.Array() == "" {
 		key = p.key("lost", a.Job.User, "named", a.Job.Name)
-		expires = p.Config.nextDigest(p.now)
+		expires = nextDigest(p.Config, p.now)
 	}
 	sum, _ := p.mark(key)
 	sum = store.Mark{At: p.now, Expires: expires, Value: sum.Value + lost, Count: sum.Count + 1}

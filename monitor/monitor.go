@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/scheduler"
@@ -24,7 +25,7 @@ import (
 // Monitor makes passes over a cluster. A dry run, a replay and the demo are the
 // same Monitor with other parts.
 type Monitor struct {
-	Config Config
+	Config config.Monitor
 	// Advice is the rest of the policy that advice follows. Its thresholds come from Config.
 	Advice     advice.Policy
 	Store      store.Store
@@ -66,7 +67,7 @@ const lockWait = 30 * time.Second
 
 // Run makes passes on the schedule until ctx ends, and finishes the last one.
 func (m *Monitor) Run(ctx context.Context) error {
-	when, err := m.Config.Schedule.parse()
+	when, err := parseSchedule(m.Config.Schedule)
 	if err != nil {
 		return err
 	}
@@ -195,7 +196,7 @@ func (p *pass) commit(ctx context.Context) error {
 func (p *pass) decide(ctx context.Context, seen observation) {
 	p.forgetExpired()
 	p.adviser.seen = slices.Concat(seen.finished, seen.measured, seen.unmeasured)
-	p.batch.ForgetBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
+	p.batch.DeleteLogBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
 	p.detailsUntil = time.Now().Add(p.measureFor())
 	p.forgetDeliveries(ctx)
 	p.reviewUnsent(ctx, seen)

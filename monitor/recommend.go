@@ -3,7 +3,6 @@ package monitor
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"jobcoach/internal/advice"
@@ -51,7 +50,7 @@ func (p *pass) resultKeyOf(j job.Job) resultKey {
 // Policy returns the site's, for advice.
 func (m *Monitor) Policy() advice.Policy {
 	policy := m.Advice
-	policy.Thresholds = m.Config.Thresholds
+	policy.Monitor = &m.Config
 	return policy
 }
 
@@ -82,12 +81,9 @@ func (p *pass) historyOf(ctx context.Context, user string) []job.Job {
 			}
 		}
 	}
-	// A dry run keeps what it has seen apart from the real history.
-	for _, db := range slices.Compact([]store.Store{store.Original(p.Store), p.Store}) {
-		if user == "" {
-			break
-		}
-		err := db.VisitJobs(ctx, store.JobQuery{User: user, Last: workload.MaxHistory}, func(_ string, own []job.Job) error {
+	// The store would take a job with no owner to ask for everyone's.
+	if user != "" {
+		err := p.Store.VisitJobs(ctx, store.JobQuery{User: user, Last: workload.MaxHistory}, func(_ string, own []job.Job) error {
 			add(own)
 			return nil
 		})

@@ -24,6 +24,7 @@ import (
 	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // apiCaller calls a server with an empty store.
@@ -34,7 +35,7 @@ type apiCaller struct {
 }
 
 func apiAs(t *testing.T, who auth.Caller, live service.Live) apiCaller {
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	secret, err := auth.Issue(t.Context(), kept, auth.Bearer, who, time.Hour)
@@ -186,7 +187,7 @@ func TestACallerCannotNameTheServerThatPBSCalls(t *testing.T) {
 func TestACredentialIsNotBlamedWhileMungeIsDown(t *testing.T) {
 	c := apiAs(t, apiAlice, nil)
 	var logged error
-	c.Config.MungeSocket, c.Troubled = auth.Munge(filepath.Join(t.TempDir(), "none")), func(err error) { logged = err }
+	c.Config.MungeSocket, c.Troubled = filepath.Join(t.TempDir(), "none"), func(err error) { logged = err }
 	c.header.Set("Authorization", "Munge MUNGE:AAAA:")
 	assert.Equal(t, http.StatusServiceUnavailable, c.call(http.MethodGet, "/api/v1/jobs", "").Code)
 	assert.ErrorContains(t, logged, "unmunge")

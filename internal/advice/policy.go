@@ -4,6 +4,7 @@ package advice
 
 import (
 	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
@@ -11,9 +12,9 @@ import (
 
 // Policy is what a site, or a user's --risk, adds to the evidence. Its zero value is the default.
 type Policy struct {
-	// Thresholds returns those for a job's queue. Without it, Standard holds.
-	Thresholds func(*job.Job) Thresholds
-	Risk       predict.Risk
+	// Monitor has the thresholds. Without it, Standard holds.
+	Monitor *config.Monitor
+	Risk    predict.Risk
 	// Scheduler is "" where it is not known, and Site nil.
 	Scheduler directive.Dialect
 	Site      *site.Site
@@ -21,10 +22,32 @@ type Policy struct {
 
 // For returns the thresholds that hold for a job.
 func (p Policy) For(j *job.Job) Thresholds {
-	if p.Thresholds == nil {
-		return Standard
+	t := Standard
+	if p.Monitor == nil {
+		return t
 	}
-	return p.Thresholds(j)
+	if p.Monitor.Policy == config.Strict {
+		t = Strict
+	}
+	for o := range p.Monitor.OverridesFor(j) {
+		t.apply(o)
+	}
+	return t
+}
+
+func (t *Thresholds) apply(o *config.Overrides) {
+	if o.MinRuntime != nil {
+		t.MinRuntime = job.Seconds(o.MinRuntime.Seconds())
+	}
+	config.Override(&t.UnusedCores, o.UnusedCores)
+	config.Override(&t.CoresBelow, o.CoresBelow)
+	config.Override(&t.LostCoreHours, o.LostCoreHours)
+	config.Override(&t.OverCores, o.OverCores)
+	config.Override(&t.CoresAbove, o.CoresAbove)
+	config.Override(&t.UnusedMem, o.UnusedMem)
+	config.Override(&t.MemBelow, o.MemBelow)
+	config.Override(&t.TimeBelow, o.TimeBelow)
+	config.Override(&t.GPUBelow, o.GPUBelow)
 }
 
 // Thresholds say how far a job may be from its request.

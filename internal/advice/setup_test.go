@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice/workload"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 )
@@ -22,7 +23,7 @@ func with(j job.Job, change func(*job.Job)) job.Job {
 	return j
 }
 
-var strict = Policy{Thresholds: func(*job.Job) Thresholds { return Strict }}
+var strict = Policy{Monitor: &config.Monitor{Policy: config.Strict}}
 
 // evaluate gives every job the same script, which may be "".
 func evaluate(p Policy, j job.Job, history []job.Job, source string) Recommendation {

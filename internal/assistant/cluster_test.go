@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/service"
@@ -19,6 +20,7 @@ import (
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/llm"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 var password = "hunter" + strings.Repeat("2x", 6)
@@ -45,7 +47,7 @@ func (waitingJobs) Detail(context.Context, job.Job) (job.Detail, error) { return
 // newDesk has alice's jobs 95 to 102 of one script, 103 that was restarted, 104 with a
 // hostile name and 105 that waits. Job 200 is bob's.
 func newDesk(t testing.TB) *service.Service {
-	kept, err := store.NewMemory(t.Context(), store.State{})
+	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	run := func(id int) job.Job {
@@ -77,13 +79,13 @@ func newDesk(t testing.TB) *service.Service {
 
 var alice = auth.Caller{User: "alice"}
 
-func newAssistant(t testing.TB, config llm.Config) *Assistant {
-	config.Docs, config.DocsURL = t.TempDir(), "https://docs.example.edu"
+func newAssistant(t testing.TB, settings config.LLM) *Assistant {
+	settings.Docs, settings.DocsURL = t.TempDir(), "https://docs.example.edu"
 	page := "# Scratch storage\n\nFiles on scratch are purged after 30 days. Each user has a scratch quota of 20 TB.\n"
-	require.NoError(t, os.WriteFile(filepath.Join(config.Docs, "scratch.md"), []byte(page), 0o600))
-	model, err := llm.New(config, nil)
+	require.NoError(t, os.WriteFile(filepath.Join(settings.Docs, "scratch.md"), []byte(page), 0o600))
+	model, err := llm.New(settings, nil)
 	require.NoError(t, err)
-	a, err := New(config, model, func(error) {})
+	a, err := New(settings, model, func(error) {})
 	require.NoError(t, err)
 	return a
 }

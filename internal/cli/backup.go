@@ -9,9 +9,10 @@ import (
 
 	"jobcoach/internal/text"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
-func (a *app) backupCommand() *cobra.Command {
+func (a *cli) backupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "backup FILE",
 		Short:   "Copy the store to a new SQLite file, also while it is in use",
@@ -27,12 +28,12 @@ func (a *app) backupCommand() *cobra.Command {
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			from, err := store.OpenSource(ctx, location)
+			from, err := backend.OpenSource(ctx, location)
 			if err != nil {
 				return err
 			}
 			defer from.Close()
-			jobs, err := store.Backup(ctx, from, args[0])
+			jobs, err := backend.Backup(ctx, from, args[0])
 			if err != nil {
 				return err
 			}
@@ -41,7 +42,7 @@ func (a *app) backupCommand() *cobra.Command {
 	}
 }
 
-func (a *app) copyStoreCommand() *cobra.Command {
+func (a *cli) copyStoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "copy-store FROM TO",
 		Short:   "Copy all of a store into an empty one; each is an SQLite file or a Redis URL",
@@ -51,17 +52,17 @@ func (a *app) copyStoreCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			from, err := store.OpenSource(ctx, args[0])
+			from, err := backend.OpenSource(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			defer from.Close()
-			to, err := store.OpenTarget(ctx, args[1])
+			to, err := backend.OpenTarget(ctx, args[1])
 			if err != nil {
 				return err
 			}
 			defer to.Close()
-			jobs, err := store.Copy(ctx, from, to)
+			jobs, err := backend.Copy(ctx, from, to)
 			if err != nil {
 				return err
 			}
@@ -70,7 +71,7 @@ func (a *app) copyStoreCommand() *cobra.Command {
 	}
 }
 
-func (a *app) storeLocation() (location string, isDefault bool, err error) {
+func (a *cli) storeLocation() (location string, isDefault bool, err error) {
 	settings, err := a.settings()
 	if err != nil {
 		return "", false, err
@@ -89,7 +90,7 @@ func storeArguments(count int, request string) cobra.PositionalArgs {
 	}
 }
 
-func (a *app) printCopied(jobs int) error {
+func (a *cli) printCopied(jobs int) error {
 	if a.format == "json" {
 		return a.printJSON(map[string]int{"jobs": jobs})
 	}

@@ -17,13 +17,14 @@ import (
 
 	"jobcoach/internal/assistant"
 	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/site"
-	"jobcoach/llm"
 	"jobcoach/server"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // The secret is on a line that advice and findings quote.
@@ -32,7 +33,7 @@ const mcpScript = "#!/bin/bash\n#SBATCH --cpus-per-task=16 --comment=marker --ex
 // mcpStore holds job 101 of the Unix user, and job 202 of another.
 func mcpStore(t *testing.T) (store.Store, string) {
 	path := filepath.Join(t.TempDir(), "jobs.db")
-	db, err := store.Open(t.Context(), path)
+	db, err := backend.Open(t.Context(), path)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	end := time.Now().Add(-time.Hour)
@@ -102,7 +103,7 @@ func TestMCPOffersEveryToolAsReadOnly(t *testing.T) {
 
 func TestMCPAnswersForOneUser(t *testing.T) {
 	db, path := mcpStore(t)
-	helper, err := assistant.New(llm.Config{}, nil, func(err error) { t.Error(err) })
+	helper, err := assistant.New(config.LLM{}, nil, func(err error) { t.Error(err) })
 	require.NoError(t, err)
 	web := httptest.NewServer((&server.Server{
 		Service:   &service.Service{Store: db, Live: noScheduler{demo.NewCluster(time.Now())}, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},

@@ -18,10 +18,10 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
-	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
-func (a *app) nodesCommand() *cobra.Command {
+func (a *cli) nodesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "nodes",
 		Short: "Show how busy each node and queue is",
@@ -45,7 +45,7 @@ func (a *app) nodesCommand() *cobra.Command {
 	}
 }
 
-func (a *app) surveyNodes(ctx context.Context, settings config.Config) (service.Nodes, error) {
+func (a *cli) surveyNodes(ctx context.Context, settings config.Config) (service.Nodes, error) {
 	survey, err := cluster(settings).Snapshot(ctx)
 	if err != nil {
 		return service.Nodes{}, err
@@ -64,7 +64,7 @@ func (a *app) surveyNodes(ctx context.Context, settings config.Config) (service.
 // none within reach is usual for a user.
 func readHealth(ctx context.Context, settings config.Config) (map[string]agent.Health, error) {
 	path, _ := settings.StorePath()
-	db, err := store.OpenExisting(ctx, path)
+	db, err := backend.OpenExisting(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil, nil
 	}
@@ -75,7 +75,7 @@ func readHealth(ctx context.Context, settings config.Config) (map[string]agent.H
 	return db.Nodes(ctx)
 }
 
-func (a *app) printNodes(nodes []service.Node, queues []service.Queue) error {
+func (a *cli) printNodes(nodes []service.Node, queues []service.Queue) error {
 	cell := func(known bool, written string) string {
 		if !known {
 			return unknown

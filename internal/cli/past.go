@@ -22,12 +22,13 @@ import (
 	"jobcoach/internal/service/history"
 	"jobcoach/internal/text"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 // pastFlags say whose history to read, and where.
 type pastFlags struct {
 	from, user string
-	risk       predict.Risk
+	risk       config.Risk
 }
 
 func (f *pastFlags) addTo(cmd *cobra.Command) {
@@ -49,7 +50,7 @@ const riskUsage = "take the smallest request that falls short with at most this 
 // past is the finished jobs that a command can read: those of a file, or else those of
 // the store, where we may open it, and of the scheduler.
 type past struct {
-	*app
+	*cli
 	settings config.Config
 	db       store.Store
 	// live is nil for a file, and where the store has to do without a scheduler.
@@ -62,18 +63,18 @@ type past struct {
 	source string
 }
 
-func (a *app) openPast(ctx context.Context, f pastFlags) (*past, error) {
+func (a *cli) openPast(ctx context.Context, f pastFlags) (*past, error) {
 	settings, err := a.settings()
 	if err != nil {
 		return nil, err
 	}
-	p := &past{app: a, settings: settings, user: cmp.Or(f.user, ownName()), isSelf: f.user == "", risk: cmp.Or(f.risk, settings.Predict.Risk)}
+	p := &past{cli: a, settings: settings, user: cmp.Or(f.user, ownName()), isSelf: f.user == "", risk: predict.Risk(cmp.Or(f.risk, settings.Predict.Risk))}
 	if f.from != "" {
 		return p, p.readFile(ctx, f.from)
 	}
 	path, err := settings.StorePath()
 	if err == nil {
-		p.db, err = store.OpenExisting(ctx, path)
+		p.db, err = backend.OpenExisting(ctx, path)
 	}
 	if err == nil && scheduler.Installed() == "" {
 		p.source = path
@@ -88,7 +89,7 @@ func (a *app) openPast(ctx context.Context, f pastFlags) (*past, error) {
 	if path != "" && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
-	p.db, err = store.NewMemory(ctx, store.State{})
+	p.db, err = backend.NewMemory(ctx, store.State{})
 	return p, err
 }
 
@@ -102,7 +103,7 @@ func ownName() string {
 
 // readFile takes a file of one user's jobs to be the caller's.
 func (p *past) readFile(ctx context.Context, path string) (err error) {
-	if p.db, err = store.NewMemory(ctx, store.State{}); err != nil {
+	if p.db, err = backend.NewMemory(ctx, store.State{}); err != nil {
 		return err
 	}
 	p.source = dumpName(path)
@@ -202,7 +203,7 @@ func (p *past) find(ctx context.Context, id string) (job.Job, error) {
 	jobs, err := p.db.Attempts(ctx, strings.TrimSuffix(job.ShortID(id), "[]"))
 	p.found(jobs)
 	if err == nil && len(jobs) == 0 && p.live != nil {
-		jobs, err = p.app.find(ctx, p.live, id)
+		jobs, err = p.cli.find(ctx, p.live, id)
 	}
 	if err != nil {
 		return job.Job{}, err

@@ -13,9 +13,10 @@ import (
 	"jobcoach/internal/scheduler/replay"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
-func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorFlags) (err error) {
+func (a *cli) replayFile(ctx context.Context, settings config.Config, f monitorFlags) (err error) {
 	recording := a.stdin
 	transport := mail.Transport(mail.Discard)
 	if f.replay != "-" {
@@ -27,7 +28,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 		recording = file
 	}
 	if settings.Mail.URL.Scheme == "file" && !f.dryRun {
-		if transport, err = settings.Mail.Transport(); err != nil {
+		if transport, err = (mail.Route{Mail: settings.Mail}).Transport(); err != nil {
 			return err
 		}
 	} else if settings.Monitor.Mails() && !f.dryRun {
@@ -35,7 +36,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 		settings.LLM.Mails = new(false)
 	}
 	m := &monitor.Monitor{Config: settings.Monitor, HasAdmins: len(settings.Mail.Admins) > 0, AdminsOnly: settings.Mail.AdminsOnly, OnAlert: a.alertsFor(f), Troubled: a.warn}
-	if m.Store, err = store.NewMemory(ctx, store.State{}); err != nil {
+	if m.Store, err = backend.NewMemory(ctx, store.State{}); err != nil {
 		return err
 	}
 	defer m.Store.Close()
@@ -51,7 +52,7 @@ func (a *app) replayFile(ctx context.Context, settings config.Config, f monitorF
 }
 
 // play runs a monitor on a recording's clock.
-func (a *app) play(ctx context.Context, m *monitor.Monitor, settings config.Config, f monitorFlags, transport mail.Transport, recording io.Reader) error {
+func (a *cli) play(ctx context.Context, m *monitor.Monitor, settings config.Config, f monitorFlags, transport mail.Transport, recording io.Reader) error {
 	writer, err := mail.NewRenderer(settings.Mail)
 	if err != nil {
 		return err

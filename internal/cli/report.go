@@ -15,6 +15,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/history"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 type monthFlag struct{ time.Time }
@@ -32,7 +33,7 @@ type reportable interface {
 	CSV(io.Writer) error
 }
 
-func (a *app) reportCommand() *cobra.Command {
+func (a *cli) reportCommand() *cobra.Command {
 	var f pastFlags
 	var month monthFlag
 	var all bool
@@ -65,7 +66,7 @@ func (a *app) reportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) report(ctx context.Context, f pastFlags, month time.Time, all bool) (reportable, error) {
+func (a *cli) report(ctx context.Context, f pastFlags, month time.Time, all bool) (reportable, error) {
 	settings, err := a.settings()
 	if err != nil {
 		return nil, err
@@ -139,7 +140,7 @@ func (p *past) clusterReport(ctx context.Context, month time.Time) (reportable, 
 }
 
 func (p *past) loadCluster(ctx context.Context, since time.Time) (lastMonth time.Time, err error) {
-	memory, err := store.NewMemory(ctx, store.State{})
+	memory, err := backend.NewMemory(ctx, store.State{})
 	if err != nil {
 		return lastMonth, err
 	}

@@ -10,9 +10,10 @@ import (
 
 	"jobcoach/internal/text"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
-func (a *app) restoreCommand() *cobra.Command {
+func (a *cli) restoreCommand() *cobra.Command {
 	var aside string
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
@@ -36,7 +37,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			restored, err := store.Restore(ctx, args[0], location, aside)
+			restored, err := backend.Restore(ctx, args[0], location, aside)
 			if err != nil && restored.Aside != "" {
 				return fmt.Errorf("%w; the replaced store is in %s", err, restored.Aside)
 			} else if err != nil {
@@ -49,7 +50,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printRestored(r store.Restored) error {
+func (a *cli) printRestored(r store.Restored) error {
 	if a.format == "json" {
 		return a.printJSON(r)
 	}

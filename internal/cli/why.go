@@ -15,9 +15,10 @@ import (
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
-func (a *app) whyCommand() *cobra.Command {
+func (a *cli) whyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "why ID",
 		Short:   "Say why a job waits and what would start it sooner, or what the monitor decided",
@@ -75,7 +76,7 @@ func openMonitorStore(ctx context.Context, settings config.Config) (store.Store,
 	if err != nil {
 		return nil, err
 	}
-	db, err := store.OpenExisting(ctx, path)
+	db, err := backend.OpenExisting(ctx, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no log of the monitor's decisions at %s; it is kept where the monitor runs", path)
@@ -85,7 +86,7 @@ func openMonitorStore(ctx context.Context, settings config.Config) (store.Store,
 	return db, err
 }
 
-func (a *app) printDecisions(log []service.Decision, readable bool) {
+func (a *cli) printDecisions(log []service.Decision, readable bool) {
 	if len(log) == 0 {
 		if readable {
 			fmt.Fprintln(a.stdout, "The monitor has made no decision on it.")

@@ -18,7 +18,9 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/text"
+	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 const (
@@ -30,7 +32,7 @@ const (
 func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	path, err := d.Settings.StorePath()
 	if err == nil {
-		d.kept, err = store.OpenExisting(ctx, path)
+		d.kept, err = backend.OpenExisting(ctx, path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrPermission) && !d.IsRoot:
@@ -53,7 +55,7 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	var write, undo store.Batch
 	trial.Put(&write, "trial", time.Now())
 	trial.Delete(&undo, "trial")
-	if err := errors.Join(store.CheckRoom(ctx, d.kept), d.kept.Apply(ctx, write), d.kept.Apply(ctx, undo)); err != nil {
+	if err := errors.Join(d.kept.CheckRoom(ctx), d.kept.Apply(ctx, write), d.kept.Apply(ctx, undo)); err != nil {
 		return []check.Finding{storeCheck.Fails(err, "make room for it, and let this user write to it")}
 	}
 	where := path
@@ -118,7 +120,7 @@ func (d *Doctor) monitor(ctx context.Context) check.Finding {
 		return monitorCheck.Fails("the scheduler did not answer its last pass", "read its log: journalctl -u jobcoach; the service may lack your PATH or SLURM_CONF")
 	case status.LastPass.IsZero():
 		return monitorCheck.Warns(fmt.Sprintf("it has made no pass yet; its schedule is %q", schedule), "if it has just started, wait for that; if not, "+start)
-	case d.Settings.Monitor.HasMissedPasses(status.LastPass, time.Now()):
+	case monitor.HasMissedPasses(d.Settings.Monitor, status.LastPass, time.Now()):
 		return monitorCheck.Fails(fmt.Sprintf("its last pass was %s ago, and its schedule is %q", ago, schedule), start)
 	default:
 		return monitorCheck.Passes("its last pass was %s ago; its schedule is %q, with %s", ago, schedule, d.Settings.Monitor)

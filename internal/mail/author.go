@@ -9,8 +9,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/assistant/guard"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/history"
 	"jobcoach/internal/text"
@@ -37,12 +39,12 @@ type note struct {
 // Author has a model explain a message to its user.
 type Author struct {
 	Policy  advice.Policy
-	Config  llm.Config
+	Config  config.LLM
 	Model   *llm.Client
 	Prompts *prompts.Set
 	Writer  *Renderer
 	// Store is only read. Scripts finds those that it lacks, and may be nil.
-	Store   store.Store
+	Store   history.Store
 	Scripts history.Details
 	// Language reads the choice of a user who has stored none, and may be nil.
 	Language func(ctx context.Context, user string) string

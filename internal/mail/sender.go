@@ -20,7 +20,7 @@ import (
 // over, so a crash can repeat a mail but never lose one.
 type Sender struct {
 	Writer    *Renderer
-	Store     store.Store
+	Store     Outbox
 	Transport Transport
 	Now       func() time.Time
 	// KnowsTime, if set, keeps warnings in the outbox while it is false: they name a deadline.
@@ -72,7 +72,7 @@ func (p Sender) DeliverDue(ctx context.Context) error { return p.newRound().deli
 func (p Sender) Finish(ctx context.Context) bool { return p.Drafts.finish(ctx) }
 
 func (p Sender) newRound() *round {
-	return &round{Sender: p, addresses: addressBook{Config: p.Writer.config, found: map[string]string{}}}
+	return &round{Sender: p, addresses: addressBook{Route: p.Writer.config, found: map[string]string{}}}
 }
 
 // requeueReaddressed puts a refused message back if it would now go somewhere else.
@@ -273,21 +273,28 @@ func (r *round) sendToAny(ctx context.Context, id string, letter Email, to []str
 }
 
 func (p Sender) post(ctx context.Context, id string, letter Email, to ...string) error {
-	config := p.Writer.config
+	settings := p.Writer.config
 	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
-	if err := errors.Join(m.From(config.from()), m.To(to...)); err != nil || len(to) == 0 {
+	if err := errors.Join(m.From(settings.from()), m.To(to...)); err != nil || len(to) == 0 {
 		return rejected{cmp.Or(err, errors.New("mail.admins is empty")), true}
 	}
-	if config.ReplyTo != "" {
-		if err := m.ReplyTo(string(config.ReplyTo)); err != nil {
+	if settings.ReplyTo != "" {
+		if err := m.ReplyTo(string(settings.ReplyTo)); err != nil {
 			return err
 		}
 	}
 	m.Subject(letter.Subject)
 	m.SetDateWithValue(p.Now())
-	m.SetMessageIDWithValue(id + "@" + config.domain())
+	m.SetMessageIDWithValue(id + "@" + settings.domain())
 	m.SetGenHeader("Auto-Submitted", "auto-generated")
 	m.SetBodyString(gomail.TypeTextPlain, letter.Text)
 	m.AddAlternativeString(gomail.TypeTextHTML, letter.HTML)
 	return store.WithLease(ctx, func(ctx context.Context) error { return p.Transport(ctx, id, m) })
+}
+
+// Outbox is what a Sender needs of the store.
+type Outbox interface {
+	store.OutboxReader
+	store.Buckets
+	store.Writer
 }

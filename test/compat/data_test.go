@@ -15,13 +15,14 @@ import (
 
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/agent"
+	"jobcoach/internal/app"
 	"jobcoach/internal/auth"
-	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
@@ -106,7 +107,7 @@ func fill(t *testing.T, s store.Store) {
 // contents is all that the program reads from a store.
 func contents(t *testing.T, location string) string {
 	ctx := t.Context()
-	s, err := store.Open(ctx, location)
+	s, err := backend.Open(ctx, location)
 	require.NoError(t, err)
 	defer s.Close()
 	all := map[string]any{}
@@ -171,7 +172,7 @@ func TestEveryReleasesRedisDumpOpensWhole(t *testing.T) {
 
 func TestEveryReleasesSettingsLoadAndItsRecordingReplays(t *testing.T) {
 	for _, release := range releases(t) {
-		settings, err := config.Load(release + "/config.yaml")
+		settings, err := app.LoadSettings(release + "/config.yaml")
 		require.NoError(t, err)
 		assert.True(t, settings.Monitor.Stops())
 		assert.Contains(t, jobcoach(t, "--config", release+"/config.yaml", "lint", release+"/job.sh"), "[site-limit]")
@@ -189,7 +190,7 @@ func recordRelease(t *testing.T, release string) {
 	folder := t.TempDir()
 	redis := redisOn(t, folder)
 	for _, location := range []string{folder + "/sqlite.db", redis.URL} {
-		s, err := store.Open(t.Context(), location)
+		s, err := backend.Open(t.Context(), location)
 		require.NoError(t, err)
 		fill(t, s)
 		require.NoError(t, s.Close())
