@@ -53,7 +53,7 @@ func TestAnArrayIsSizedForItsMostDemandingTask(t *testing.T) {
 		j.Mem, j.MemPeak = 64*job.GiB, peak*job.GiB
 	}
 	s.runFor(10)
-	assert.Equal(t, []string{"09:05 7_0 cpu_under mail 7", "09:05 7_0 mem_under mail 24 GiB"}, s.story())
+	assert.Equal(t, []string{"09:05 7_0 cpu_under mail 7", "09:05 7_0 mem_under mail 26 GiB"}, s.story())
 	assert.Len(t, s.mails, 2)
 }
 
@@ -70,8 +70,24 @@ func TestAnArrayIsNotMadeSmallerWhileATaskRuns(t *testing.T) {
 	slow.State = job.Completed
 	s.runFor(10)
 	require.Len(t, s.mails, 2)
-	assert.Equal(t, "7_9 24 GiB of memory, 7_9 a time limit of 6 h", fmt.Sprintf("%s %s, %s %s",
-		s.mails[0].Alerts[0].Job.ID, s.mails[0].Alerts[0].Amount(), s.mails[1].Alerts[0].Job.ID, s.mails[1].Alerts[0].Amount()))
+	memory, limit := s.mails[0].Alerts[0], s.mails[1].Alerts[0]
+	assert.Equal(t, []any{"7_9", 24 * job.GiB}, []any{memory.Job.ID, memory.SuggestedMem})
+	assert.GreaterOrEqual(t, limit.SuggestedTime, job.Seconds(6*3600))
+	assert.Equal(t, memory.Recommended, limit.Recommended)
+}
+
+func TestADigestGivesOneFigureForAWorkload(t *testing.T) {
+	s := newSite(t, "mode: notify")
+	small := s.finished("1", 1, 1, 1)
+	small.Name, small.Mem, small.MemPeak = "call", 16*job.GiB, 4*job.GiB
+	s.runFor(60)
+	killed := s.finished("2", 1, 1, 1)
+	killed.Name, killed.Mem, killed.State = "call", 16*job.GiB, job.OutOfMemory
+	s.runFor(23 * 60)
+	assert.Equal(t, []string{"09:05 1 mem_under mail 5 GiB", "10:05 2 mem_over mail 20 GiB"}, s.story())
+	require.Len(t, s.mails, 1)
+	require.Len(t, s.mails[0].Alerts, 1)
+	assert.Equal(t, 20*job.GiB, s.mails[0].Alerts[0].SuggestedMem)
 }
 
 func TestFinishedJobsAreJudgedWhileTheControllerIsDown(t *testing.T) {

@@ -53,6 +53,8 @@ func (*memoryStore) VisitJobs(context.Context, store.JobQuery, func(string, []jo
 	return nil
 }
 
+func (*memoryStore) Script(context.Context, string) (string, error) { return "", nil }
+
 func (*memoryStore) Record(context.Context, string, string) ([]byte, error) { return nil, nil }
 
 func (m *memoryStore) Load(context.Context) (store.State, error) {

@@ -117,6 +117,15 @@ func TestASmallJobIsNotToldToGrowForALargerOneOfItsName(t *testing.T) {
 	assert.GreaterOrEqual(t, evaluate(Policy{}, untried, jobs, "").Mem, 54*gib)
 }
 
+func TestNumberedNamesAreOneWorkloadOnlyInASeries(t *testing.T) {
+	jobs := jobtest.Daily(4, func(day int, j *job.Job) {
+		j.Name, j.Mem, j.MemPeak = fmt.Sprint("job", day), job.Bytes(60+day)*gib, job.Bytes(20-5*day)*gib
+	})
+	assert.Equal(t, 6*gib, last(jobs).Mem)
+	jobs[1].Mem = jobs[0].Mem
+	assert.GreaterOrEqual(t, cmp.Or(last(jobs).Mem, jobs[3].Mem), 24*gib)
+}
+
 func TestMoreCoresAreAdvisedOnlyWhereRunsOverflowed(t *testing.T) {
 	madeSmaller := jobtest.Daily(8, func(day int, j *job.Job) {
 		j.Cores = 16 - 12*(day/6)

@@ -15,6 +15,8 @@ type limit struct {
 	// kills is how a run that exceeds it ends.
 	kills      job.State
 	withMargin func(need float64) float64
+	// wideMargin multiplies the need where the predictor stands behind no figure.
+	wideMargin float64
 	fit        func(Labels) Fit
 	suggestion func(*predict.Prediction) *predict.Suggestion
 }
@@ -23,6 +25,7 @@ var memoryLimit = limit{
 	asked:      func(j *job.Job) float64 { return float64(j.Mem) },
 	used:       func(j *job.Job) float64 { return float64(j.MemNeed()) },
 	kills:      job.OutOfMemory,
+	wideMargin: 1.5,
 	withMargin: func(need float64) float64 { return float64(measure.Memory(job.Bytes(need))) },
 	fit:        func(l Labels) Fit { return l.Memory },
 	suggestion: func(p *predict.Prediction) *predict.Suggestion { return &p.Memory },
@@ -32,6 +35,7 @@ var timeLimit = limit{
 	asked:      func(j *job.Job) float64 { return max(float64(j.TimeLimit), 0) },
 	used:       func(j *job.Job) float64 { return float64(j.Elapsed.Value) },
 	kills:      job.Timeout,
+	wideMargin: 3,
 	withMargin: func(need float64) float64 { return float64(measure.Time(job.Seconds(need))) },
 	fit:        func(l Labels) Fit { return l.Time },
 	suggestion: func(p *predict.Prediction) *predict.Suggestion { return &p.Time },
@@ -79,7 +83,7 @@ func (e *evaluation) sizeLimit(l limit) float64 {
 		return 0
 	case asked == 0 && isPredicted:
 		return size
-	case !l.isMemory() && !isPredicted:
+	case !l.isMemory() && size == l.asked(&e.current):
 		return 0
 	case size > 0 && e.isWorthLess(l, &e.Job, size):
 		return size
@@ -118,16 +122,29 @@ func (e *evaluation) smallerSize(l limit) float64 {
 	switch {
 	case predicted.Verdict == predict.Less:
 		return predicted.Amount
-	case !l.isMemory() || !isMeasured:
-		return 0
-	case predicted.Verdict == predict.Thin:
+	case predicted.Verdict == predict.Thin && l.isMemory() && isMeasured:
 		return l.withMargin(l.greatestNeed(e.recent))
-	case predicted.Bolder != nil && e.policy.Label(e.latest).Memory == TooMuch:
-		// The predictor would not bother, but this counts as waste. So the figure holds every run there has been.
-		predicted.Risk = predicted.Bolder.Risk
-		return max(predicted.Bolder.Amount, l.withMargin(l.greatestNeed(e.workload.Runs)))
+	case predicted.Verdict == predict.Keep && e.policy.Risk == 0 && e.isAlwaysWasted(l):
+		// The predictor would not bother, but this counts as waste. So the figure is far above every run there has been.
+		size := l.withMargin(l.wideMargin * l.greatestNeed(e.workload.Runs))
+		if predicted.Bolder != nil {
+			size = max(size, predicted.Bolder.Amount)
+		}
+		return size
 	}
 	return 0
+}
+
+// isAlwaysWasted reports whether each recent run that shows it had far too much.
+func (e *evaluation) isAlwaysWasted(l limit) bool {
+	for _, run := range e.recent {
+		asNow := *run
+		asNow.Mem, asNow.TimeLimit = e.current.Mem, e.current.TimeLimit
+		if fit := l.fit(e.policy.Label(&asNow)); fit != TooMuch && fit != "" {
+			return false
+		}
+	}
+	return l.fit(e.policy.Label(e.latest)) == TooMuch
 }
 
 // covering raises a size until it holds every run that bounds it.

@@ -12,6 +12,9 @@ type Index struct {
 	families families
 	// works holds what the jobs of each name ran, or "" where they differ.
 	works map[string]string
+	// series holds the families in which two names had the same request. Elsewhere,
+	// job1 and job2 are more likely two jobs that nobody took the time to name.
+	series map[string]bool
 }
 
 // families remembers Family, since a long history has few names.
@@ -28,9 +31,18 @@ func (f families) of(name string) string {
 
 // NewIndex reads an owner's jobs.
 func NewIndex(jobs []job.Job) *Index {
-	x := &Index{families: families{}, works: map[string]string{}}
+	x := &Index{families: families{}, works: map[string]string{}, series: map[string]bool{}}
+	type variant struct {
+		family string
+		request
+	}
+	firstNames := map[variant]string{}
 	for i := range jobs {
 		j := &jobs[i]
+		if v := (variant{x.families.of(j.Name), requestOf(j)}); !x.series[v.family] {
+			firstNames[v] = cmp.Or(firstNames[v], j.Name)
+			x.series[v.family] = firstNames[v] != j.Name
+		}
 		if j.Work == "" {
 			continue
 		}
@@ -49,6 +61,15 @@ func (x *Index) workOf(j *job.Job) string {
 		return j.Work
 	}
 	return x.works[j.Name]
+}
+
+// nameOf returns the name that a job shares with its workload, or "" if it says nothing.
+func (x *Index) nameOf(j *job.Job) string {
+	family := x.families.of(j.Name)
+	if family == "" || x.series[family] {
+		return family
+	}
+	return j.Name
 }
 
 // Key is equal for the runs that are listed as one workload.
@@ -72,7 +93,7 @@ func requestOf(j *job.Job) request { return request{j.CoresChosen(), j.GPUs, j.M
 func (x *Index) Key(j *job.Job) Key {
 	key := Key{cluster: j.Cluster, work: x.workOf(j)}
 	if key.work == "" {
-		key.name = x.families.of(j.Name)
+		key.name = x.nameOf(j)
 	}
 	if !key.IsNamed() {
 		key.request = requestOf(j)
@@ -86,7 +107,7 @@ func (x *Index) isSameWork(a, b *job.Job) bool {
 		return false
 	}
 	work, otherWork := x.workOf(a), x.workOf(b)
-	name, otherName := x.families.of(a.Name), x.families.of(b.Name)
+	name, otherName := x.nameOf(a), x.nameOf(b)
 	switch {
 	case work != "" && work == otherWork:
 		return true

@@ -28,6 +28,11 @@ func Of(j job.Job, history []job.Job) *Workload {
 	w := &Workload{Job: WithScript(j, history)}
 	names := NewIndex(history)
 	w.Job.Work = names.workOf(&w.Job)
+	family := Family(j.Name)
+	if j.ID == "" {
+		names.series[family] = true // A new script may be the second of one.
+	}
+	w.Job = withEnd(w.Job)
 	isListed := false
 	var unfinished []*job.Job
 	for i := range history {
@@ -36,10 +41,15 @@ func Of(j job.Job, history []job.Job) *Workload {
 			other = &w.Job // It may carry an agent's figures.
 			isListed = true
 		}
+		if HasRun(other) && other.End.IsZero() {
+			other = new(withEnd(*other))
+		}
 		isSame := names.isSameWork(&w.Job, other)
 		switch {
 		case HasRun(other) && isSame:
 			w.Runs = append(w.Runs, other)
+		case HasRun(other) && family != "" && names.families.of(other.Name) == family:
+			// The predictor would take it for a run of this workload.
 		case HasRun(other):
 			w.Others = append(w.Others, other)
 		case other.State == job.Running || other.State == job.Pending:
@@ -77,7 +87,16 @@ func hasTaskOf(jobs []*job.Job, array string) bool {
 
 // HasRun reports whether a job has started and ended.
 func HasRun(j *job.Job) bool {
-	return j.State != job.Running && j.State != job.Pending && !j.End.IsZero() && j.Elapsed.Value > 0
+	isOver := j.State.Ended() || !j.End.IsZero() && j.State != job.Running && j.State != job.Pending
+	return isOver && j.Elapsed.Value > 0
+}
+
+// withEnd is for the records that give only a start and a length.
+func withEnd(j job.Job) job.Job {
+	if HasRun(&j) && j.End.IsZero() {
+		j.End = j.Start.Add(j.Elapsed.Value.Duration())
+	}
+	return j
 }
 
 func byEnd(a, b *job.Job) int {
