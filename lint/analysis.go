@@ -98,7 +98,7 @@ func (s *analysis) hasProblemOn(line int) bool {
 }
 
 // isAsIntended reports whether the options in force are what the author meant. If
-// a directive about the named ones went wrong, that is the one finding.
+// a directive for the named ones is broken, only that is reported.
 func (s *analysis) isAsIntended(names ...string) bool {
 	if s.Given == 0 || s.Heterogeneous || s.Request.Cores == 0 && s.isForeign() {
 		return false

@@ -66,7 +66,8 @@ func (s *analysis) findDemand() *demand {
 	}
 	d := demand{doubtful: true}
 	pipelines := map[int]int{}
-	hidesWorkers, glue := false, false
+	hidesWorkers := false
+	glue := false
 	for _, run := range s.Runs {
 		run.Threads = s.threadsWithInput(run)
 		if run.Launch == nil && run.Threads.By == "" && !run.Threads.Known && isSmallStep(run) {
@@ -214,7 +215,7 @@ func mayNeedCoresForMemory(r directive.Request) bool {
 	return r.MemPerCore >= 4*job.GiB && r.Mem >= 32*job.GiB || r.Mem >= 64*job.GiB && r.Mem/job.Bytes(r.Cores) >= 10*job.GiB
 }
 
-// outranks prefers, among equal counts, the run that a reader would call the work.
+// outranks prefers the run with more threads, and on a tie the one most likely to be the main program.
 func outranks(a, b script.Run) bool {
 	if a.Threads.N != b.Threads.N {
 		return a.Threads.N > b.Threads.N

@@ -85,7 +85,7 @@ type Request struct {
 const maxFindingsPerRule = 20
 
 // Check lints one script; path only labels the report. An error means that
-// source is no script: it is empty, binary, UTF-16, or larger than 4 MiB.
+// source is not a script: it is empty, binary, UTF-16, or larger than 4 MiB.
 func Check(path string, source []byte, opts Options) (Report, error) {
 	s, err := newAnalysis(source, opts)
 	if err != nil {

@@ -39,7 +39,8 @@ func (s *analysis) explainPlaceholders(refused []Finding) []Finding {
 			continue
 		}
 		if written, span := s.placeholderAt(o.ValueSpan); written != "" {
-			refused = append(refused, newFinding(Warning, span, written+" is a placeholder, and is taken just as it is written", placeholderFix+", or remove the line"))
+			refused = append(refused, newFinding(Warning, span,
+				written+" is a placeholder, and is taken just as it is written", placeholderFix+", or remove the line"))
 		}
 	}
 	return refused

@@ -72,7 +72,8 @@ func (s *analysis) readInput(run script.Run) inputRun {
 		}
 	}
 	if file.Text != "" {
-		input.at, input.name = file, file.Base()
+		input.at = file
+		input.name = file.Base()
 		content, input.read = s.textOf(file, run)
 	}
 	input.settings = inputs.Read(run.App.Input, content)

@@ -75,9 +75,11 @@ func (s *analysis) strayOption(option shell.Word) Finding {
 	fix := fmt.Sprintf("end line %d with one", above)
 	switch line := strings.TrimSpace(s.lineStart(above)); {
 	case line == "":
-		cause, fix = "a blank line ends the command above", "remove the blank line"
+		cause = "a blank line ends the command above"
+		fix = "remove the blank line"
 	case line[0] == '#':
-		cause, fix = "a comment ends the command above, backslash or not", "move the comment out of the command"
+		cause = "a comment ends the command above, backslash or not"
+		fix = "move the comment out of the command"
 	case strings.Contains(line, " #"):
 		fix = fmt.Sprintf("move the comment off line %d, and end that line with a backslash", above)
 	}

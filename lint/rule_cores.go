@@ -102,7 +102,8 @@ func checkThreadsAbove(s *analysis) (findings []Finding) {
 			fix += ", or ask for " + text.Count(t.N, "core")
 		}
 		findings = append(findings, newFinding(Warning, t.Word.Span,
-			fmt.Sprintf("%s starts %d threads, but %s %s, so they will wait on each other", formatCount(t, t.Word.Text), t.N, holder, text.Count(cores, "core")), fix))
+			fmt.Sprintf("%s starts %d threads, but %s %s, so they will wait on each other",
+				formatCount(t, t.Word.Text), t.N, holder, text.Count(cores, "core")), fix))
 	}
 	if peak, at := s.busiestBackground(); len(findings) == 0 && peak >= 2*perCore*r.MaxCoresOnNode() && peak >= 4 {
 		findings = append(findings, newFinding(Warning, at.Program.Span,
@@ -140,7 +141,8 @@ func checkThreadsBelow(s *analysis) []Finding {
 	if d == nil {
 		return nil
 	}
-	t, cores := d.widest.Threads, r.Cores
+	t := d.widest.Threads
+	cores := r.Cores
 	if !d.launches && !d.widest.Is(apps.SelfLaunching) {
 		cores = r.MaxCoresOnNode()
 	}
@@ -232,7 +234,8 @@ func checkWholeNodeCounts(s *analysis) (findings []Finding) {
 	}
 	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
 		if run.App.Input == apps.Vina && run.Threads.By == "" && s.inputOf(run).read && s.inputOf(run).settings[0].Cores == 0 {
-			findings = append(findings, newFinding(Warning, run.Program.Span, "vina sizes itself by the whole node, not by the job", "add --cpu "+s.coresVariable("")))
+			findings = append(findings, newFinding(Warning, run.Program.Span,
+				"vina sizes itself by the whole node, not by the job", "add --cpu "+s.coresVariable("")))
 		}
 		code, _ := s.codeOf(run)
 		if !containsAny(code, "cpu_count", "detectcores", "pool()") ||

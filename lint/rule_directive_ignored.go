@@ -139,7 +139,8 @@ var directiveLike = text.Pattern(`^([ \t]*(?:#!|[#$]|)([A-Za-z]{3,8}))([ \t]+-.*
 // misspelt returns the header lines whose marker is nearly the right one.
 func (s *analysis) misspelt() []ignoredLine {
 	return s.misspeltLines.get(func() (misspelt []ignoredLine) {
-		last, read := s.FirstCommand, 0
+		last := s.FirstCommand
+		read := 0
 		if last == 0 {
 			last = len(s.Lines)
 		}
@@ -193,7 +194,8 @@ var directiveMisspelt = rule{
 			f := newFinding(Error, span, fmt.Sprintf("%s ignores this line: it starts with %s, not %s", s.Dialect.Command(), written, s.Marker),
 				fmt.Sprintf("write %s, or #%[1]s to switch the line off", s.Marker))
 			if written == s.Marker {
-				f.Message, f.Fix = "sbatch ignores this line: it is indented", "remove the blanks before #SBATCH"
+				f.Message = "sbatch ignores this line: it is indented"
+				f.Fix = "remove the blanks before #SBATCH"
 			}
 			// Some people do switch a line off with an exclamation mark.
 			if strings.HasPrefix(written, "#!") {

@@ -101,7 +101,8 @@ func checkFlood(s *analysis) (findings []Finding) {
 			findings = append(findings, newFinding(Warning, call.Args[0].Span, "this loop asks the scheduler again and again, with hardly a pause",
 				"sleep 60 in each round, or let a dependency do the waiting"))
 		case call.Rounds >= manyJobs && !call.Conditional && (name == "sbatch" || name == "qsub"):
-			findings = append(findings, newFinding(Warning, call.Args[0].Span, fmt.Sprintf("this submits %d jobs one by one", call.Rounds), "submit one job array"))
+			findings = append(findings, newFinding(Warning, call.Args[0].Span,
+				fmt.Sprintf("this submits %d jobs one by one", call.Rounds), "submit one job array"))
 		}
 	}
 	return findings

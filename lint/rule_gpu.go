@@ -141,5 +141,6 @@ func checkGPUIDs(s *analysis) []Finding {
 	// Where devices are confined, a job's GPUs do count from 0. A later step may need fewer.
 	harmless := highest < perNode && (len(seen) == perNode || hadAll)
 	return []Finding{newFinding(noteIf(harmless, Warning), first.Span,
-		fmt.Sprintf("this replaces the scheduler's list of the job's %s with fixed numbers", text.Count(perNode, "GPU")), "leave CUDA_VISIBLE_DEVICES as it is")}
+		fmt.Sprintf("this replaces the scheduler's list of the job's %s with fixed numbers", text.Count(perNode, "GPU")),
+		"leave CUDA_VISIBLE_DEVICES as it is")}
 }

@@ -18,7 +18,7 @@ var launcherWords = strings.Fields(`srun mpirun mpiexec aprun ibrun nodefile nod
 	launcher dplace scoop vasp_command ase.calculators plan(cluster`)
 
 // mayReachOtherNodes looks for a launcher that the trace did not show as one: in
-// a string, a variable or a file of settings. Probes and messages do not count.
+// a string, a variable or a file of settings. srun hostname and log messages do not count.
 func (s *analysis) mayReachOtherNodes() bool {
 	if !s.Mentions(launcherWords...) {
 		return false
@@ -199,7 +199,8 @@ func checkSelfLaunchers(s *analysis) (findings []Finding) {
 			findings = append(findings, newFinding(Error, run.Program.Span,
 				"ORCA starts its own ranks, so under "+run.Launch.Name+" each task runs the whole calculation", "call $(which orca) without "+run.Launch.Name))
 		case run.App.Input == apps.ORCA && run.Program.Text == "orca" && s.inputOf(run).read && s.inputOf(run).settings[0].Cores > 1:
-			findings = append(findings, newFinding(Error, run.Program.Span, "a parallel run of ORCA stops unless it is called by its full path", "write $(which orca)"))
+			findings = append(findings, newFinding(Error, run.Program.Span,
+				"a parallel run of ORCA stops unless it is called by its full path", "write $(which orca)"))
 		case run.Name == "torchrun" && s.isAsIntended(slices.Concat(coreOptions, gpuOptions)...):
 			findings = append(findings, s.checkTorchrun(run, ranks, known)...)
 		}

@@ -39,7 +39,7 @@ func checkMemoryUnits(s *analysis) (findings []Finding) {
 				meant = job.Bytes(n) * job.MiB
 			}
 			f := newFinding(Error, o.Span, fmt.Sprintf("%s asks for only %d %s, since it has no unit", o, n, unit), "write "+o.With(s.Dialect.Size(meant)))
-			// So many GiB for each core would be a guess, and so would GiB beside a comment on MB.
+			// Do not repair to GiB if that is a lot for each core, or if a comment on the line says MB.
 			if isTotal := name != "mem-per-cpu" && name != "pmem"; n < 100 && (isTotal || n <= 16) && !megabytes().MatchString(s.after(o.ValueSpan)) {
 				f = f.repairedBy(o.ValueSpan, s.Dialect.Size(meant))
 			}

@@ -72,7 +72,8 @@ func (s *analysis) possibleQOS(account string) []string {
 
 // checkCap reports a job that exceeds a cap whichever queue and QOS it gets.
 func checkCap(s *analysis) []Finding {
-	limits, r := s.site.Limits, s.Request
+	limits := s.site.Limits
+	r := s.Request
 	hasCaps := s.isSlurm() && len(limits.Accounts)+len(limits.QOS) > 0
 	if !hasCaps || r.Cores == 0 || s.Has("overcommit") || !s.hasKnownSize() {
 		return nil

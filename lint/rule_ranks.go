@@ -73,7 +73,8 @@ func (s *analysis) expectsWholeNodes(l *script.Launch) bool {
 // mayUseOtherCores reports whether the ranks are told a number that takes up the other
 // cores: as threads of each, in an option that we do not know, or as ranks to spawn.
 func (s *analysis) mayUseOtherCores(run script.Run) bool {
-	l, cores := run.Launch, s.Request.Cores
+	l := run.Launch
+	cores := s.Request.Cores
 	if script.HasArg(run.Args, ":") || s.setsOtherThreads() || slices.ContainsFunc(l.Args, func(arg shell.Word) bool { return containsAny(arg.Text, "pe=") }) {
 		return true
 	}

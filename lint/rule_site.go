@@ -71,7 +71,8 @@ func checkLimits(s *analysis) []Finding {
 }
 
 func (s *analysis) checkQOS() (Finding, bool) {
-	o, all := s.Options["qos"], s.site.Limits.QOS
+	o := s.Options["qos"]
+	all := s.site.Limits.QOS
 	qos, known := all[strings.ToLower(o.Value)]
 	switch {
 	case o.Name == "" || len(all) == 0 || directive.HoldsShellSyntax(o.Value) || strings.Contains(o.Value, ","):

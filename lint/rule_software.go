@@ -230,5 +230,6 @@ func (s *analysis) extendsModulePath(files []string) bool {
 // changesPath reports whether a call may make more programs available.
 func changesPath(call shell.Call) bool {
 	verb, _ := moduleVerb(call)
-	return verb != "" || slices.Contains([]string{"source", ".", "eval", "alias", "spack", "use", "shopt"}, command(call)) || script.HasArg(call.Args, "activate")
+	changers := []string{"source", ".", "eval", "alias", "spack", "use", "shopt"}
+	return verb != "" || slices.Contains(changers, command(call)) || script.HasArg(call.Args, "activate")
 }

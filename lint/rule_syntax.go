@@ -83,7 +83,7 @@ func (s *analysis) explainSyntax(e shell.SyntaxError) Finding {
 	return newFinding(Error, e.Span, jobStops+e.Message, "look for an unclosed quote, bracket, if or loop; bash -n checks a script without running it")
 }
 
-// unendedHereDocument is no error to bash, which feeds it the rest of the script.
+// unendedHereDocument is not an error to bash, which feeds it the rest of the script.
 func (s *analysis) unendedHereDocument(start text.Span, end string) Finding {
 	for number := start.Line + 1; number <= len(s.Lines); number++ {
 		if strings.Trim(s.Line(number), " \t'\";") == end {

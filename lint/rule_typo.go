@@ -100,9 +100,10 @@ func (s *analysis) typosInExports() (findings []Finding) {
 			findings = append(findings, newFinding(Error, word.Span, fmt.Sprintf("with the $, this does not set %s", m[1]), "drop the $"))
 		case strings.HasSuffix(word.Variable, "PATH") && strings.Trim(written, `"${}`) == word.Variable:
 			// Such a variable is usually exported already.
-			findings = append(findings, newFinding(Warning, word.Span, fmt.Sprintf("this fails, since it takes the value of %s for a name", word.Variable), "drop the $"))
+			findings = append(findings, newFinding(Warning, word.Span,
+				fmt.Sprintf("this fails, since it takes the value of %s for a name", word.Variable), "drop the $"))
 		case strings.HasPrefix(written, "=") || word.Variable == "" && strings.IndexAny(name, "/0123456789") == 0:
-			findings = append(findings, newFinding(Error, word.Span, fmt.Sprintf("this fails, since %s is no name of a variable", written),
+			findings = append(findings, newFinding(Error, word.Span, fmt.Sprintf("this fails, since %s is not a variable name", written),
 				"write NAME=value without spaces, and quote a value that has some"))
 		}
 	}
@@ -118,11 +119,12 @@ func (s *analysis) typoInTest(_ int, call shell.Call) (Finding, bool) {
 	isUnclosed := first.Text == "[" && last.Text != "]"
 	switch written := s.written(first); {
 	case isUnclosed && joinedTests().MatchString(s.after(last.Span)):
-		return newFinding(Error, last.Span, "this test fails whatever is true, since && and || end it before its ]", "give each test its own [ ], or use [[ ]]"), true
+		return newFinding(Error, last.Span,
+			"this test fails whatever is true, since && and || end it before its ]", "give each test its own [ ], or use [[ ]]"), true
 	case isUnclosed && len(call.Args) > 1 && (last.Known() || strings.HasSuffix(s.written(last), "]")):
 		return newFinding(Error, last.Span, "this test fails whatever is true, since it has no ] of its own", fix), true
 	case strings.HasPrefix(written, "[") && written != "[" && strings.HasSuffix(s.written(last), "]"):
-		return newFinding(Error, first.Span, fmt.Sprintf("this is no test: the shell looks for a command named %s", written), fix), true
+		return newFinding(Error, first.Span, fmt.Sprintf("this is not a test: the shell looks for a command named %s", written), fix), true
 	}
 	return Finding{}, false
 }

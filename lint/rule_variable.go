@@ -15,7 +15,7 @@ import (
 // showsText matches echo, printf and what people name their functions for messages.
 var showsText = text.Pattern(`(?i)(^|_)(echo|printf?|log|info|warn|debug|msg|message)(_|$)`)
 
-// reliedOn returns the first read of each variable that the script counts on:
+// reliedOn returns the first read of each variable that the script depends on:
 // it is never tested or given a default, and is more than printed.
 func (s *analysis) reliedOn(wanted func(shell.Read) bool) (reads []shell.Read) {
 	tried := 0
@@ -50,11 +50,15 @@ func (s *analysis) isUsed(name string) bool {
 	}
 	count := 0
 	for _, line := range s.Lines {
-		if strings.Contains(line, name) && directive.IsCommand(line) && (!strings.HasPrefix(strings.TrimSpace(line), "echo") || strings.ContainsAny(line, ">|")) {
+		if strings.Contains(line, name) && directive.IsCommand(line) && !onlyEchoes(line) {
 			count++
 		}
 	}
 	return count > 1
+}
+
+func onlyEchoes(line string) bool {
+	return strings.HasPrefix(strings.TrimSpace(line), "echo") && !strings.ContainsAny(line, ">|")
 }
 
 // counterparts lists, in each row, the names of one variable under Slurm, PBS, Torque and other schedulers.
@@ -152,7 +156,8 @@ func checkUnsetVariables(s *analysis) (findings []Finding) {
 		lacksIndex := read.Name == index && s.opts.Submitting && !s.Has("array") && s.env[index] == ""
 		return lacksIndex && s.isAsIntended("array") && !s.Mentions(index+"=")
 	}) {
-		f := newFinding(Error, read.Span, fmt.Sprintf("$%s is empty, because the job is no array", read.Name), "ask for an array, or give the variable a default")
+		f := newFinding(Error, read.Span,
+			fmt.Sprintf("$%s is empty, because the job is not an array", read.Name), "ask for an array, or give the variable a default")
 		if options := script.SetBy[read.Name]; options != nil {
 			f.Message = fmt.Sprintf("$%s is empty, because the job has no --%s", read.Name, options[0])
 			// In a larger job, a default of 1 would leave the rest idle.
@@ -187,9 +192,11 @@ var cpusPerNodeNotNumber = rule{
 		}
 		for _, read := range s.Trace.Reads {
 			isList := read.Name == "SLURM_JOB_CPUS_PER_NODE" || read.Name == "SLURM_TASKS_PER_NODE"
-			if isList && (read.Arithmetic || counts[read.Span.Line]) && !containsAny(s.lineStart(read.Span.Line), "per_node%", "per_node/", "cut ", "sed ", "awk ") {
+			usedAsNumber := read.Arithmetic || counts[read.Span.Line]
+			if isList && usedAsNumber && !containsAny(s.lineStart(read.Span.Line), "per_node%", "per_node/", "cut ", "sed ", "awk ") {
 				findings = append(findings, newFinding(Error, read.Span,
-					fmt.Sprintf("on several nodes, $%s is a list such as 32(x2), not a number", read.Name), "write $SLURM_CPUS_ON_NODE or $SLURM_NTASKS_PER_NODE"))
+					fmt.Sprintf("on several nodes, $%s is a list such as 32(x2), not a number", read.Name),
+					"write $SLURM_CPUS_ON_NODE or $SLURM_NTASKS_PER_NODE"))
 			}
 		}
 		return findings

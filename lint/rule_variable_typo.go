@@ -11,9 +11,9 @@ import (
 )
 
 var (
-	// distinctiveNames are long names that nobody's own variable is close to.
+	// distinctiveNames are so long that a near miss is surely a typo.
 	distinctiveNames = strings.Fields("PBS_O_WORKDIR PBS_NODEFILE PBS_ARRAY_INDEX PBS_ARRAYID SLURM_SUBMIT_DIR SLURM_ARRAY_TASK_ID SLURM_CPUS_PER_TASK")
-	// commonNames are close to names that a file of settings may give, as SLURM_JOBNAME is.
+	// commonNames may be close to a user's own variables, such as SLURM_JOBNAME.
 	commonNames = strings.Fields(`SLURM_NTASKS SLURM_NPROCS SLURM_NTASKS_PER_NODE SLURM_CPUS_ON_NODE SLURM_JOB_NAME SLURM_JOB_NODELIST
 		SLURM_JOB_NUM_NODES SLURM_ARRAY_JOB_ID`)
 	// guessedNames are too far from the real name to be typos.

@@ -76,7 +76,7 @@ func (u Use) isPlausible(reportedAt time.Time) bool {
 func (r Report) Check(now time.Time) error {
 	const maxSkew = 5 * time.Minute
 	if !nodeName().MatchString(r.Node) {
-		return fmt.Errorf("%q is no name for a node", text.Clip(r.Node, 40))
+		return fmt.Errorf("%q is not a valid node name", text.Clip(r.Node, 40))
 	}
 	if r.At.IsZero() || r.At.Sub(now) > maxSkew {
 		return errors.New("the node's clock is unset, or over 5 minutes ahead of the server's")

@@ -69,7 +69,8 @@ func (s *Sampler) Sample(ctx context.Context) (Report, error) {
 	}
 	s.refreshShares(jobs, window)
 	for c, use := range uses {
-		use.End, use.Span = now, job.Seconds(window)
+		use.End = now
+		use.Span = job.Seconds(window)
 		use.Mem, use.VMem = memory(jobs[c])
 		use.Devices, use.GPUs = gpus.of(c, processes)
 		if c.unproven {
@@ -127,7 +128,7 @@ func (s *Sampler) cpuSince(p *process) float64 {
 		}
 		before = &process{}
 	}
-	// A child may be reaped just after its parent was read, so a debt stands for one more sample.
+	// A child may be reaped just after its parent was read, so what is owed carries over to one more sample.
 	reaped := max(p.reaped-before.reaped-before.owed, 0)
 	reaped, p.owed = max(reaped-p.owed, 0), max(p.owed-reaped, 0)
 	own := max(p.own-before.own, 0)
@@ -265,7 +266,9 @@ func tree(members []*process) []job.Process {
 	add = func(parent, depth int) {
 		for _, p := range children[parent] {
 			if len(lines) < maxLines {
-				lines = append(lines, job.Process{PID: p.pid, Depth: depth, Program: p.name, Threads: p.threadCount, BusyThreads: p.busyThreads, Wanted: p.wanted})
+				lines = append(lines, job.Process{
+					PID: p.pid, Depth: depth, Program: p.name, Threads: p.threadCount, BusyThreads: p.busyThreads, Wanted: p.wanted,
+				})
 				add(p.pid, depth+1)
 			}
 		}

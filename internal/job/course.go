@@ -48,7 +48,7 @@ func (j Job) Course(timelines []Timeline, now time.Time) *Course {
 // MostProcesses is how much of a tree a timeline keeps.
 const MostProcesses = 16
 
-// NoteTree keeps the latest tree of those at the job's busiest, since the last of all
+// NoteTree keeps the latest tree from a time when the job was near its peak, since the very last
 // shows only a job that is ending.
 func (t *Timeline) NoteTree(tree []Process, wanted float64) {
 	if len(tree) > 0 && !slices.ContainsFunc(t.Points, func(p Point) bool { return wanted < 0.8*p.Wanted-0.1 }) {

@@ -180,7 +180,7 @@ func (j Job) Load() (float64, bool) {
 }
 
 // CoresChosen returns the cores that the owner is responsible for. Schedulers round a
-// request up to whole cores of two hardware threads, which is nobody's waste.
+// request up to whole cores of two hardware threads, which is not the owner's waste.
 func (j Job) CoresChosen() int {
 	if j.CoresAsked > 0 && j.Cores <= 2*j.CoresAsked {
 		return j.CoresAsked

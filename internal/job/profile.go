@@ -69,7 +69,7 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 	return j
 }
 
-// pointsIn returns the points of this attempt, or none if they are no fair
+// pointsIn returns the points of this attempt, or none if they are not a fair
 // picture of it. They span too much if the job was suspended.
 func (j Job) pointsIn(t Timeline, now time.Time) []Point {
 	points := slices.DeleteFunc(slices.Clone(t.Points), func(p Point) bool {
@@ -143,7 +143,8 @@ func (p *Profile) add(points []Point, all Point, gpuIdle Seconds, first bool) {
 		}
 	}
 	if first {
-		p.GPUIdle, p.Narrow = gpuIdle, narrow
+		p.GPUIdle = gpuIdle
+		p.Narrow = narrow
 	}
 	p.Peak += peak.Wanted
 	p.GPUIdle = min(p.GPUIdle, gpuIdle)

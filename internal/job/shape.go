@@ -30,8 +30,8 @@ func (s Shape) Same(other Shape) bool {
 	return s == other && max(difference, -difference) < Bytes(max(s.Cores(), 1))*MiB
 }
 
-// Detail is what costs a scheduler call per job, so it is fetched only for
-// jobs that an alert is due on.
+// Detail holds facts that cost a scheduler call per job, so it is fetched only for
+// jobs that are about to get an alert.
 type Detail struct {
 	Script string
 	// Scheduler is the one that the script is for, or "" to go by the script.

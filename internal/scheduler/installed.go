@@ -8,7 +8,7 @@ import (
 	"jobcoach/internal/script/directive"
 )
 
-// Installed tells which scheduler this machine has, without running anything.
+// Installed reports which scheduler this machine has, without running anything.
 // Slurm comes first, because it ships stand-ins for the commands of PBS.
 func Installed() directive.Dialect {
 	if _, err := exec.LookPath("squeue"); err == nil {

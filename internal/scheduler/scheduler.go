@@ -73,7 +73,7 @@ type Controller interface {
 	Stop(ctx context.Context, j job.Job) error
 	Reshape(ctx context.Context, j job.Job, to job.Shape, output job.SavedOutput) error
 	Release(ctx context.Context, j job.Job) error
-	// Cancel is no part of a restart. Only an admin's command calls it.
+	// Cancel is not part of a restart. Only an admin's command calls it.
 	Cancel(ctx context.Context, j job.Job) error
 }
 

@@ -33,7 +33,7 @@ var IndexVariables = map[directive.Dialect]string{
 	directive.Slurm: "SLURM_ARRAY_TASK_ID", directive.PBS: "PBS_ARRAY_INDEX", directive.Torque: "PBS_ARRAYID",
 }
 
-// givenVariables collects variables, of which a count of 0 is unknown.
+// givenVariables collects the scheduler's variables. A count of 0 means unknown.
 type givenVariables map[string]string
 
 func (g givenVariables) set(n int, names ...string) {
@@ -85,7 +85,8 @@ func (s *Script) startOf(r directive.Request) shell.Options {
 		}
 	}
 	if s.how.Variables != nil {
-		opts.Symbolic, opts.Arguments = true, s.how.Arguments
+		opts.Symbolic = true
+		opts.Arguments = s.how.Arguments
 		delete(g, IndexVariables[sub.Dialect])
 		for name, value := range s.how.Variables {
 			// What follows from the request may be stale in the environment.
@@ -137,7 +138,8 @@ var SetBy = map[string][]string{
 
 // StartDir returns the folder that the job starts in, or "" if that is unknown.
 func (s *Script) StartDir() string {
-	sub, dir := s.Submission, s.how.Dir
+	sub := s.Submission
+	dir := s.how.Dir
 	chosen := sub.First("chdir", "workdir").Value
 	switch {
 	case dir == "" || sub.Has("-W sandbox") || directive.HoldsShellSyntax(chosen):

@@ -75,7 +75,7 @@ var (
 	}
 )
 
-// command is a call with its wrappers peeled off.
+// command is a call with its wrappers removed.
 type command struct {
 	args     []shell.Word
 	launch   *Launch

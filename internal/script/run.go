@@ -171,7 +171,7 @@ func isHousekeeping(run Run, catalog *apps.Catalog) bool {
 	return run.Is(apps.Chore)
 }
 
-// sleepsLong tells a sleep that holds the cores from a short pause.
+// sleepsLong distinguishes a sleep that holds the cores from a short pause.
 func sleepsLong(args []shell.Word) bool {
 	if args[0].Base() != "sleep" || len(args) < 2 || !args[1].Known() {
 		return false

@@ -87,7 +87,8 @@ func Parse(source []byte, how Submitted) (*Script, error) {
 	s.Interpreter = interpreter(s.Lines[0])
 	header := s.Lines
 	if how.Wrapped {
-		s.Interpreter, header = "sh", nil
+		s.Interpreter = "sh"
+		header = nil
 	}
 	s.Submission = directive.Read(directive.Input{
 		Dialect: how.Dialect, Hint: how.Hint, AnyPBS: how.AnyPBS, Plugins: how.Plugins, SlurmVersion: how.SlurmVersion,
@@ -115,7 +116,7 @@ func validate(source string) error {
 	return nil
 }
 
-// isBinary tells a program or an archive from a script with a stray NUL.
+// isBinary distinguishes a program or an archive from a script with a stray NUL.
 func isBinary(source string) bool {
 	head := source[:min(len(source), 1024)]
 	controls := 0

@@ -184,7 +184,7 @@ func (a *adviser) tasksOn(h scheduler.Host) int {
 	return tasks
 }
 
-// hasRest reports whether a node has its share of all but the job's cores.
+// hasRest reports whether a node has enough free GPUs and memory for its share of the job.
 func (a *adviser) hasRest(h scheduler.Host) bool {
 	memory := max(a.Shape.MemPerNode, a.Job.Mem/job.Bytes(a.Shape.Nodes))
 	return h.FreeGPUs >= ceilDiv(a.Job.GPUs, a.Shape.Nodes) && (!h.FreeMem.Known || h.FreeMem.Value >= memory)

@@ -28,7 +28,8 @@ func room(c scheduler.Cap) site.CoreTime { return max(c.Limit-c.Held, 0) }
 
 func (a *adviser) explainCap() {
 	if len(a.Caps) == 0 {
-		a.explain("The cap's figures could not be read. The job fits sooner with fewer cores or a shorter time limit, and never if it is larger than the whole cap.")
+		a.explain("The cap's figures could not be read. " +
+			"The job fits sooner with fewer cores or a shorter time limit, and never if it is larger than the whole cap.")
 		return
 	}
 	tightest := slices.MinFunc(a.Caps, func(x, y scheduler.Cap) int { return cmp.Compare(room(x), room(y)) })

@@ -10,7 +10,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// command picks the scheduler's own wording, and puts the job in place of {id}.
+// command picks the scheduler's own syntax, and puts the job in place of {id}.
 func (a *adviser) command(slurm, pbs string) string {
 	if a.Dialect != directive.Slurm {
 		slurm = pbs

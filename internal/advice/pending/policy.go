@@ -38,9 +38,10 @@ func (a *adviser) explainThreshold() {
 	a.offer(Remedy{Kind: "other", Text: "Ask the project's leader about more allocation, or use another project that you belong to."})
 }
 
-// explainJobLimit gives the figure, where the queue or the QOS is known to be the one that sets it.
+// explainJobLimit states the limit, where the queue or the QOS is known to be the one that sets it.
 func (a *adviser) explainJobLimit() {
-	maxTime, cores := a.QOS.MaxTime, a.QOS.MaxCores
+	maxTime := a.QOS.MaxTime
+	cores := a.QOS.MaxCores
 	switch a.Job.Waiting {
 	case "PartitionTimeLimit":
 		maxTime = a.Queue.MaxTime

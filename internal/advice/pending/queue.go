@@ -72,7 +72,7 @@ func Advise(w scheduler.Wait, policy site.Policy, now time.Time) Advice {
 	}
 	if w.Estimate.After(now) && !a.advice.Stuck && a.advice.Cause != beginTime {
 		a.advice.Estimate = w.Estimate
-		a.explain("The scheduler estimates a start at %s. That is no promise: "+
+		a.explain("The scheduler estimates a start at %s. That is not a promise: "+
 			"jobs that end early bring it forward, and new jobs of higher priority push it back.", a.when(w.Estimate))
 	}
 	return a.advice

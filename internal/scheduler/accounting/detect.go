@@ -58,7 +58,7 @@ var (
 	sacctRow     = text.Pattern(`(?m)^\d[\d_+]*\|.*\||\b(COMPLETED|FAILED|CANCELLED|TIMEOUT)\b`)
 )
 
-// sharedTitles are columns of sinfo and sacctmgr too, so they are no sign of sacct.
+// sharedTitles are columns of sinfo and sacctmgr too, so they do not indicate sacct.
 var sharedTitles = []string{"", "Partition", "Timelimit", "State", "NodeList", "User", "Account", "QOS", "Cluster"}
 
 // hasSacctTitles finds a line of titles, of which at least half are sacct's.
@@ -66,7 +66,8 @@ func hasSacctTitles(head string) bool {
 	isSeparator := func(r rune) bool { return strings.ContainsRune("|,;\"\t \r\n", r) }
 	for line := range strings.Lines(head) {
 		titles := strings.FieldsFunc(line, isSeparator)
-		known, hasSacctOnlyTitle := 0, false
+		known := 0
+		hasSacctOnlyTitle := false
 		for _, title := range titles {
 			name := slurm.ColumnTitled(title, false).Name
 			if name != "" {

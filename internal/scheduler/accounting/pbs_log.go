@@ -49,7 +49,8 @@ func readPBSLog(s *source) {
 }
 
 func (s *source) deliverLogged(kind, id string, a map[string]string) error {
-	a["job_state"], a["Rerunable"] = "F", "True"
+	a["job_state"] = "F"
+	a["Rerunable"] = "True"
 	j, err := pbs.Saved(id, a)
 	switch {
 	case err != nil:

@@ -89,7 +89,7 @@ func (c *cutIDs) fix(l *layout, values []string) error {
 	return nil
 }
 
-// stepIn tells a step's row even where the cut has taken the dot from its id.
+// stepIn recognizes a step's row even where truncation removed the dot from its id.
 func stepIn(l *layout, values []string, ids []int) (name string, isStep bool) {
 	value := func(column string) (string, bool) {
 		i := l.index(column)

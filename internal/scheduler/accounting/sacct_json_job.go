@@ -207,7 +207,8 @@ func (t jsonTimes) row(fields map[string]string) []string {
 	fields["Submit"] = t.Submission.timestamp()
 	fields["Start"] = t.Start.timestamp()
 	fields["End"] = t.End.timestamp()
-	fields["ElapsedRaw"], fields["TimelimitRaw"] = string(t.Elapsed), string(t.Limit)
+	fields["ElapsedRaw"] = string(t.Elapsed)
+	fields["TimelimitRaw"] = string(t.Limit)
 	fields["State"] = cmp.Or(fields["State"], "unknown")
 	if t.Total != nil {
 		fields["TotalCPU"] = clock(t.Total.Seconds, t.Total.Microseconds)
@@ -240,7 +241,7 @@ func (j jsonJob) listedID() string {
 	switch {
 	case j.Array.ID.isPositive() && j.Array.Task != "":
 		return fmt.Sprintf("%s_%s", j.Array.ID, j.Array.Task)
-	// The tasks that still wait may be given as a bit mask, which is no use in an id.
+	// The tasks that still wait may be given as a bit mask, which is of no use in an id.
 	case j.Array.ID.isPositive() && j.Array.Tasks != "" && !strings.HasPrefix(string(j.Array.Tasks), "0x"):
 		return fmt.Sprintf("%s_[%s]", j.Array.ID, j.Array.Tasks)
 	case j.Het.ID.isPositive() && j.Het.Offset != "":

@@ -162,7 +162,8 @@ func (l *layout) regroup(row string, fields []string) []string {
 		if column == len(values) || failed[[2]int{column, field}] {
 			return column == len(values) && field == len(fields)
 		}
-		c, maxFields := l.columns[column], 1
+		c := l.columns[column]
+		maxFields := 1
 		if c.Text || c.List && l.delimiter == "," {
 			maxFields += len(fields) - field - (len(values) - column)
 		}

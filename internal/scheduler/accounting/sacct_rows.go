@@ -181,7 +181,7 @@ func (a *assembler) checkSteps() {
 	}
 }
 
-// idIn finds the id in a line that is no row. It is whole if something follows it.
+// idIn finds the id in a line that is not a row. It is whole if something follows it.
 func (a *assembler) idIn(raw string) (id string, isWhole bool) {
 	if a.cells != nil {
 		c := a.cells[a.idAt[0]]

@@ -69,7 +69,7 @@ func (a *assembler) previousID() string {
 	return id
 }
 
-// runsWithinLastJob tells a step from another attempt, which keeps the name and starts after the end.
+// runsWithinLastJob distinguishes a step from another attempt, which keeps the name and starts after the end.
 func (a *assembler) runsWithinLastJob(values []string) bool {
 	value := func(row []string, column string) string {
 		if i := a.index(column); i >= 0 {

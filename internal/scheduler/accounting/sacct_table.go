@@ -14,11 +14,11 @@ const (
 
 var (
 	errNoHeader  = errors.New("the line comes before the header")
-	errMaybeName = errors.New("the line is no record, and was read as part of the job name next to it")
+	errMaybeName = errors.New("the line is not a record, and was read as part of the job name next to it")
 )
 
 // table reads what sacct prints, delimited or in fixed widths. sacct prints
-// names raw, so a line that is no row is held, in case it is a piece of one.
+// names raw, so a line that is not a row is held, in case it is a piece of one.
 type table struct {
 	*source
 	layout

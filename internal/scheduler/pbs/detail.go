@@ -25,7 +25,8 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 		return d, err
 	}
 	env, isWhole := c.environment(b)
-	d.Env, d.Dir = env, env["PBS_O_WORKDIR"]
+	d.Env = env
+	d.Dir = env["PBS_O_WORKDIR"]
 	if !isWhole {
 		d.Unchecked = "its environment could not be read"
 	}
@@ -52,7 +53,8 @@ func (c *Cluster) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
 // submitted may have changed since.
 func (c *Cluster) script(ctx context.Context, j job.Job) string {
 	if c.dialect == directive.PBS {
-		id, run := j.ID, c.run
+		id := j.ID
+		run := c.run
 		// An array's tasks share their script.
 		if array := j.Array(); array != "" {
 			id = array + "[]" + strings.TrimPrefix(j.ID, job.ShortID(j.ID))

@@ -17,7 +17,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// Limits reads the queues. Each gets every kind of node, since sites tie nodes
+// Limits reads the queues. Each queue lists every kind of node, since sites tie nodes
 // to queues in ways that only their scheduler knows.
 func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 	limits := site.Limits{Scheduler: c.dialect, Queues: map[string]site.Queue{}}

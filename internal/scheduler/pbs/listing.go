@@ -20,7 +20,7 @@ const noHistory = "not configured to maintain job history"
 
 var errNoHistory = errors.New("the server keeps no finished jobs")
 
-// qstat lists jobs in full. Unknown ids are left out; they are no failure.
+// qstat lists jobs in full. Unknown ids are left out; they are not an error.
 // It opens a connection for each id, unless they follow -E.
 func (c *Cluster) qstat(ctx context.Context, withTasks, withEnded bool, ids ...string) ([]block, error) {
 	args := []string{"-f"}

@@ -161,7 +161,7 @@ var (
 	nodeGPUs   = text.Pattern(`:gpus=(\d+)`)
 )
 
-// addCores believes what was allocated over what was asked for, which is stale
+// addCores prefers what was allocated to what was asked for, which is stale
 // in a subjob that ran again.
 func (c *Cluster) addCores(j *job.Job, a map[string]string) {
 	slots := 0

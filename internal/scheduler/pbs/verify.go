@@ -82,7 +82,7 @@ func (c *Cluster) verified(ctx context.Context, all []block, isReal func(shortID
 	return confirmed, v.problems
 }
 
-// note keeps what went wrong with some jobs, and reports whether all went well.
+// note records what went wrong with some jobs, and reports whether all went well.
 func (v *verifier) note(err error, jobs int) bool {
 	switch {
 	case errors.Is(err, errTooMany):

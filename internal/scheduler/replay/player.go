@@ -125,7 +125,7 @@ func (p *Player) Stuck(context.Context) (scheduler.Listing, error) {
 	return listing, nil
 }
 
-// Nodes knows none: what they showed is recorded with each job.
+// Nodes returns none: their state is recorded with each job.
 func (p *Player) Nodes(context.Context) (map[string]scheduler.Node, error) { return nil, nil }
 
 // Detail returns the recorded script. A recording holds no shape.

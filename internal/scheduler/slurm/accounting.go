@@ -120,7 +120,8 @@ func (a attempt) job() job.Job {
 	if !a.ran(j, p) {
 		return j
 	}
-	j.Start, j.Elapsed = p.start, p.elapsed
+	j.Start = p.start
+	j.Elapsed = p.elapsed
 	j.MemPeak, j.VMemPeak = a.memoryPeak(j.Mem)
 	j.FirstNodeOnly = nodes > 1 && !slices.ContainsFunc(a.steps, isLaunched)
 	j.Interactive = len(a.steps) > 0 && !slices.ContainsFunc(a.steps, func(s record) bool { return stepName(s) == "batch" })
@@ -137,7 +138,7 @@ func (a attempt) job() job.Job {
 	return j
 }
 
-// ran does not go by Start alone: older releases give one to a job that was
+// ran does not rely on Start alone: older releases give one to a job that was
 // cancelled while it waited.
 func (a attempt) ran(j job.Job, p period) bool {
 	if a.row["NodeList"] != "" {

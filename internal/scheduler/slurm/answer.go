@@ -22,7 +22,7 @@ func answerIn(comment string, j job.Job) (answer job.Answer, by string) {
 	if m == nil || !parseTime(m[2]).Equal(j.Start) {
 		return "", ""
 	}
-	by, _ = url.QueryUnescape(m[3]) // A damaged name is no name.
+	by, _ = url.QueryUnescape(m[3]) // A damaged name is left empty.
 	if strings.ContainsFunc(by, func(r rune) bool { return r <= ' ' }) {
 		by = ""
 	}

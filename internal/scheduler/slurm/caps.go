@@ -32,7 +32,8 @@ func (c *Cluster) cappedAccounts(ctx context.Context, cluster string) map[string
 			a.DefaultQOS = ""
 		}
 		if row["User"] == "" {
-			a.Parent, a.RunningCoreHours = row["ParentName"], runningCoreHours(row)
+			a.Parent = row["ParentName"]
+			a.RunningCoreHours = runningCoreHours(row)
 		}
 		all[account] = a
 	}

@@ -71,7 +71,8 @@ var columns = sync.OnceValue(func() map[string]Column {
 	add(Column{kind: aResourceList, List: true}, "AllocTRES ReqTRES TRESUsageInTot", `TRESUsageInAve TRESUsageInMax TRESUsageInMaxNode
 		TRESUsageInMaxTask TRESUsageInMin TRESUsageInMinNode TRESUsageInMinTask TRESUsageOutAve TRESUsageOutMax TRESUsageOutMaxNode
 		TRESUsageOutMaxTask TRESUsageOutMin TRESUsageOutMinNode TRESUsageOutMinTask TRESUsageOutTot`)
-	all["ncpus"], all["allocnodes"] = all["alloccpus"], all["nnodes"]
+	all["ncpus"] = all["alloccpus"]
+	all["allocnodes"] = all["nnodes"]
 	return all
 })
 
@@ -159,7 +160,7 @@ func (c Column) MayBeCut(value string) bool {
 
 var commonStates = strings.Fields("CANCELLED COMPLETED FAILED OUT_OF_MEMORY TIMEOUT RUNNING PENDING NODE_FAIL PREEMPTED REQUEUED SUSPENDED")
 
-// ParseTime reads a value of a time column. It is zero for one that is no time.
+// ParseTime reads a value of a time column. It is zero for one that is not a time.
 func ParseTime(value string) time.Time { return parseTime(value) }
 
 // InvalidValueError explains why a value does not fit.
@@ -197,7 +198,7 @@ func isResourceList(list string) bool {
 }
 
 // Restore makes what it can of a value that a fixed-width table has cut short,
-// and marked with "+". A part of a figure is no figure.
+// and marked with "+". A truncated number is dropped.
 func (c Column) Restore(cut string) string {
 	kept := strings.TrimSuffix(cut, "+")
 	switch c.kind {

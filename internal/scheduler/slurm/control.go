@@ -58,7 +58,7 @@ func (c *Cluster) Stop(ctx context.Context, j job.Job) error {
 	return c.control(ctx, j, "requeuehold", "Incomplete", j.ID)
 }
 
-// Reshape sets every field that bears on cores: Slurm accepts any one of them
+// Reshape sets every field that affects cores: Slurm accepts any one of them
 // alone, and then ignores it.
 func (c *Cluster) Reshape(ctx context.Context, j job.Job, to job.Shape, output job.SavedOutput) error {
 	perNode := max(to.TasksPerNode, 1)

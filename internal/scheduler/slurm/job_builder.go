@@ -95,7 +95,8 @@ func withoutUse(j job.Job) job.Job {
 	j.MemPeakFloor = 0
 	j.MemUneven = 0
 	j.VMemPeak = 0
-	j.FirstNodeOnly, j.Interactive = false, false
+	j.FirstNodeOnly = false
+	j.Interactive = false
 	return j
 }
 

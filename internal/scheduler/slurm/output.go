@@ -45,7 +45,8 @@ func (c *Cluster) SaveOutput(ctx context.Context, j job.Job, earlier job.SavedOu
 		if c.copyAsOwner(ctx, j, file) == nil {
 			saved.Copies = append([]job.OutputCopy{file}, saved.Copies...)
 		} else {
-			saved.Left, saved.Redirect = stdout, renamed(stdout, "after-restart-"+j.ID)
+			saved.Left = stdout
+			saved.Redirect = renamed(stdout, "after-restart-"+j.ID)
 		}
 	}
 	return saved, nil

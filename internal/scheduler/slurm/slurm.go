@@ -79,7 +79,7 @@ func records(program, output, delimiter string, fields []string) (rows []record,
 		values = values[length:]
 	}
 	if rest := strings.TrimSpace(values[0]); rest != "" {
-		problems = append(problems, fmt.Errorf("%s printed something that is no record: %q", program, text.Clip(rest, 60)))
+		problems = append(problems, fmt.Errorf("%s printed something that is not a record: %q", program, text.Clip(rest, 60)))
 	}
 	return rows, problems
 }

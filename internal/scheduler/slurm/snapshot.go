@@ -71,7 +71,7 @@ func nodeStatus(row record) scheduler.Node {
 	// Slurm's default of 1 MiB means that memory is not scheduled.
 	if mem := size(row["Memory"], job.MiB); mem > job.MiB {
 		n.Mem = mem
-		// Where memory is no consumable resource, jobs are given none.
+		// Where memory is not a consumable resource, jobs are given none.
 		if given := count(row["AllocMem"]); given.Value > 0 || given.Known && n.CoresAllocated.Value == 0 {
 			n.MemAllocated = job.Some(job.Bytes(given.Value) * job.MiB)
 		}
@@ -89,7 +89,7 @@ func nodeStatus(row record) scheduler.Node {
 	return n
 }
 
-// count is number for a field in which 0 means something.
+// count is like number, for a field in which 0 is a real value.
 func count(s string) job.Maybe[int] {
 	n := number(s)
 	return job.Maybe[int]{Value: n, Known: n > 0 || s == "0"}

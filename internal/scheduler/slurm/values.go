@@ -105,7 +105,7 @@ func withSeconds(s string) string {
 	return date + clock
 }
 
-// isLocalTime tells a time that names no zone from epoch seconds and from one that does.
+// isLocalTime reports whether a time is a date and clock time without a zone.
 func isLocalTime(s string) bool {
 	_, clock, hasClock := strings.Cut(s, ":")
 	return hasClock && strings.Trim(clock, "0123456789:.") == ""

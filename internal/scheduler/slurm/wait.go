@@ -83,7 +83,7 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 
 var nodeRange = text.Pattern(`\bNumNodes=\d+(-?)`)
 
-// leavesNodesOpen tells -n 8 from -N 1 -n 8, which squeue prints alike. A second
+// leavesNodesOpen distinguishes -n 8 from -N 1 -n 8, which squeue prints alike. A second
 // match would be the owner's text.
 func (c *Cluster) leavesNodesOpen(ctx context.Context, id string) bool {
 	out, _ := c.run(ctx, "scontrol", []string{"--all", "--oneliner", "show", "job", id})
@@ -213,7 +213,7 @@ func reservations(shown []record, j job.Job, running []record) (all []scheduler.
 	return all
 }
 
-// isClosed does not judge a list of accounts that lacks the job's, since an
+// isClosed ignores a list of accounts that lacks the job's, since an
 // account above it would let it in.
 func isClosed(reservation record, j job.Job) bool {
 	users := strings.Split(reservation["Users"], ",")

@@ -11,7 +11,7 @@ type Array struct {
 	AtOnce int
 }
 
-// Array returns no tasks for a job that is no array, or whose range is not valid.
+// Array returns no tasks for a job that is not an array, or whose range is not valid.
 func (s *Submission) Array() Array {
 	a, _ := parseArray(s.value("array"))
 	return a

@@ -203,10 +203,12 @@ func (s *Submission) qsubRequest() Request {
 		r.CoresOpen = r.CoresOpen || !c.sized
 	}
 	if len(chunks) > 0 {
-		r.FirstNodeCores, r.CoresPerTask = chunks[0].cores, chunks[0].threads
+		r.FirstNodeCores = chunks[0].cores
+		r.CoresPerTask = chunks[0].threads
 	}
 	if len(chunks) == 1 {
-		r.TasksPerNode, r.MemPerNode = chunks[0].ranks, chunks[0].mem
+		r.TasksPerNode = chunks[0].ranks
+		r.MemPerNode = chunks[0].mem
 	}
 	s.addJobWide(&r)
 	place := s.resource("place").Value
@@ -231,7 +233,8 @@ func (s *Submission) addJobWide(r *Request) {
 		r.FirstNodeCores = 0
 	}
 	if procs := s.resource("procs"); procs.Name != "" && r.Nodes == 0 {
-		r.Cores, r.Tasks = count(procs.Value), count(procs.Value)
+		r.Cores = count(procs.Value)
+		r.Tasks = count(procs.Value)
 		s.show(procs)
 	}
 	r.GPUs = cmp.Or(whole.gpus, r.GPUs)
@@ -274,7 +277,7 @@ func (s *Submission) checkQsubConflicts() {
 	}
 	exclude(s.Options["array"], s.Options["interactive"], "keep one of them")
 	if mail := s.Options["mail-type"]; strings.Contains(mail.Value, "j") && !s.Has("array") {
-		s.conflict(mail, "qsub refuses -m j in a job that is no array", "drop the j")
+		s.conflict(mail, "qsub refuses -m j in a job that is not an array", "drop the j")
 	}
 }
 

@@ -33,7 +33,8 @@ func (s *Submission) checkValue(o Option, fix string) {
 	}
 	switch meant := s.meantValue(o); {
 	case o.Origin == Directive && HoldsShellSyntax(o.Value):
-		p.Fault, p.Fix = Variable, VariableFix(s.Dialect)
+		p.Fault = Variable
+		p.Fix = VariableFix(s.Dialect)
 		p.Message = fmt.Sprintf("%s refuses %s: no shell reads a directive, so nothing is filled in", s.Dialect.Command(), o)
 	case meant != "":
 		p.Fix = "write " + o.With(meant)
@@ -157,7 +158,8 @@ func (s *Submission) explain(p *Problem, line string) bool {
 		comment = line[at+len("#PBS"):]
 	}
 	if strings.Contains(options, "$(") || strings.Contains(options, "`") {
-		p.Fault, p.Fix = Variable, VariableFix(s.Dialect)
+		p.Fault = Variable
+		p.Fix = VariableFix(s.Dialect)
 		p.Message = s.Dialect.Command() + " refuses this: no shell reads a directive, so its command is never run"
 		return true
 	}

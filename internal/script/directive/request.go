@@ -232,7 +232,8 @@ func Read(in Input) *Submission {
 const maxDirectiveBytes = 256 << 10
 
 func firstLineBeyondLimit(lines []string) int {
-	total, continued := 0, false
+	total := 0
+	continued := false
 	for i, line := range lines {
 		line = strings.TrimLeft(line, blanks)
 		if continued || len(line) > 1 && line[0] == '#' && strings.ContainsAny(line[1:2], "SPB") {

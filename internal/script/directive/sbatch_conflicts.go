@@ -12,7 +12,7 @@ var sbatchExclusions = [][2]string{
 	{"ntasks-per-gpu", "gpus-per-task"}, {"ntasks-per-gpu", "gpus-per-socket"},
 }
 
-// checkSbatchConflicts finds options that cannot stand together. The command
+// checkSbatchConflicts finds options that cannot be combined. The command
 // line overrides a directive only of its own name, but a variable yields to any.
 func (s *Submission) checkSbatchConflicts(release string) {
 	pairs := sbatchExclusions

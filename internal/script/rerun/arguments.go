@@ -21,7 +21,7 @@ func (a arguments) has(options string) bool {
 	return slices.ContainsFunc(a.options, func(given string) bool { return isOneOf(given, options) })
 }
 
-// parse takes the value of an option that it does not know for an operand. That errs on the
+// parse treats the value of an unknown option as an operand. That errs on the
 // safe side, since an operand is an input, which nothing may overwrite.
 func (p *program) parse(args []shell.Word) (a arguments) {
 	for len(args) > 0 {

@@ -10,7 +10,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// command is one call, with srun, time and the like peeled off.
+// command is one call, with srun, time and similar wrappers removed.
 type command struct {
 	shell.Call
 	place

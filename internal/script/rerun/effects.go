@@ -14,7 +14,7 @@ const (
 	reads action = iota
 	// mayRead is an argument of a program that we do not know.
 	mayRead
-	// tests asks whether the file is there, and chooses what to do by the answer.
+	// tests asks whether the file is there, and branches on the answer.
 	tests
 	// enters makes it the working directory.
 	enters

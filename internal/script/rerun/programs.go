@@ -13,7 +13,7 @@ import (
 type program struct {
 	// names are commands, with a subcommand after a colon.
 	names string
-	// installed says that it is no part of the system, so it may be called by any path.
+	// installed says that it is not part of the system, so it may be called by any path.
 	installed bool
 	// longOptions says that options of several letters start with one dash.
 	longOptions bool

@@ -43,7 +43,7 @@ type Verdict struct {
 	Obstacle string
 	// Danger is a step that was seen, and that goes wrong a second time.
 	Danger string
-	// Unchecked is a fact about the job that could not be had.
+	// Unchecked is a fact about the job that could not be read.
 	Unchecked string
 	// Doubt is something that could not be followed.
 	Doubt string
@@ -53,7 +53,7 @@ type Verdict struct {
 	Consent, Refusal bool
 }
 
-// Check takes a job with no script, as in a recording, to be harmless.
+// Check treats a job with no script, as in a recording, as safe to restart.
 func Check(j Job) Verdict {
 	c := &checker{Job: j, read: map[string]bool{}}
 	c.Unchecked = j.Detail.Unchecked
@@ -140,9 +140,12 @@ func (c *checker) variables() map[string]string {
 	for _, name := range varyingVariables {
 		all[name] = shell.Varying
 	}
-	all["SLURM_JOB_ID"], all["SLURM_JOBID"], all["PBS_JOBID"] = c.Number, c.Number, c.ID
+	all["SLURM_JOB_ID"] = c.Number
+	all["SLURM_JOBID"] = c.Number
+	all["PBS_JOBID"] = c.ID
 	if array, task, isTask := strings.Cut(c.ID, "_"); isTask {
-		all["SLURM_ARRAY_JOB_ID"], all["SLURM_ARRAY_TASK_ID"] = array, task
+		all["SLURM_ARRAY_JOB_ID"] = array
+		all["SLURM_ARRAY_TASK_ID"] = task
 	}
 	delete(all, "PWD")
 	switch {

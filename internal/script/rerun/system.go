@@ -105,8 +105,8 @@ func (c *checker) test(cmd command) {
 	}
 }
 
-// addTest leaves out a test that only spares mkdir or rm an error, and takes one that only
-// leads to a failure for a check of the input.
+// addTest ignores a test that only guards a mkdir or rm, and treats one that only
+// leads to a failure as a check of the input.
 func (c *checker) addTest(cmd command, f file) {
 	guarded := cmd.guarded()
 	preparesIt := func(call shell.Call) bool {
@@ -322,7 +322,7 @@ func (c *checker) compress(cmd command, tool compressor) {
 	}
 }
 
-// tar knows the making of an archive. What one unpacks to, it cannot see.
+// tar handles creating an archive. The files that unpacking creates are unknown.
 func (c *checker) tar(cmd command) (isKnown bool) {
 	args := slices.Clone(cmd.args)
 	if len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") {

@@ -53,7 +53,7 @@ var hazards = []hazard{
 	{"", text.Pattern(` (--?(resume\S*|continue|restart|no[-_]clobber|skip[-_](existing|done)\S*|(no|dont)[-_]overwrite)|-cpi)[ =]`), seesLeftovers},
 }
 
-// runUnknown is a program of which we cannot show anything. It is searched for dangers all the same.
+// runUnknown handles a program that cannot be proven safe. It is still searched for dangers.
 func (c *checker) runUnknown(cmd command) {
 	name := starred(cmd.program.Text)
 	if cmd.name() == "" {

@@ -101,7 +101,8 @@ func (w *walker) rounds(loop syntax.Loop) int {
 		return manyRounds
 	}
 	defer w.attributeReads(len(w.trace.Reads), "for", "")
-	total, known := 0, true
+	total := 0
+	known := true
 	for _, item := range list.Items {
 		before := len(w.trace.Calls)
 		fields := w.fields(item)

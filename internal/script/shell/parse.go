@@ -53,7 +53,7 @@ func Follow(source string, opts Options) Trace {
 }
 
 // follow takes the script a line of statements at a time, as bash does, so
-// that text after a final exit is never judged.
+// that text after a final exit is never checked.
 func follow(source string, opts Options) (trace Trace, err error) {
 	w := newWalker(opts)
 	defer func() {
@@ -177,7 +177,8 @@ var hereDocument = text.Pattern(`(?:^|[^<])<<-?\s*['"\\]?(\w+)`)
 
 func blankHereDocuments(source string) string {
 	lines := strings.Split(source, "\n")
-	delimiter, start := "", 0
+	delimiter := ""
+	start := 0
 	for i, line := range lines {
 		switch {
 		case delimiter == "":

@@ -83,7 +83,7 @@ func (s *symbols) name(text string) string {
 func (w *walker) isSymbolic() bool { return w.vars.symbols != nil }
 
 // markGlobs takes a literal in which Unknown stands for each wildcard. What a bracket or a
-// brace encloses is no part of a name either.
+// brace encloses is not part of a name either.
 func (w *walker) markGlobs(literal string) string {
 	first := strings.Index(literal, Unknown)
 	if !w.isSymbolic() || first < 0 {
