@@ -126,16 +126,17 @@ func (s *analysis) minOnNode() (cores, gpus int, memory job.Bytes) {
 	r := s.Request
 	cores = max(r.CoresPerTask, 1)
 	nodes := r.NodeCount()
-	if r.FirstNodeCores > 0 {
+	switch {
+	case r.FirstNodeCores > 0:
 		cores = r.FirstNodeCores
 		gpus = r.GPUs / max(r.Nodes, 1)
-	} else if nodes > 0 && !strings.ContainsAny(s.Options["nodes"].Value, "-,") {
+	case nodes > 0 && !strings.ContainsAny(s.Options["nodes"].Value, "-,"):
 		cores = max(cores, (r.Cores+nodes-1)/nodes)
 		// Without a count of nodes, --gpus may be spread over several.
 		if r.Nodes > 0 || r.Tasks == 1 || !s.Has("gpus") {
 			gpus = (r.GPUs + nodes - 1) / nodes
 		}
-	} else if s.Has("gres", "gpus-per-node") {
+	case s.Has("gres", "gpus-per-node"):
 		gpus = r.GPUs / max(r.Nodes, 1)
 	}
 	memory = max(r.MemPerNode, r.MemPerCore*job.Bytes(min(cores, 4096)))

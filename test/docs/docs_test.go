@@ -91,7 +91,14 @@ var (
 	needsNoSite = []string{"demo", "explain", "version", "eval"}
 )
 
-// An example that needs no cluster, file or server is run. The rest must get as far as their help.
+// runnable leaves an example that needs no cluster, file or server as it is. The rest only ask for their help.
+func runnable(args []string) []string {
+	if !slices.Contains(needsNoSite, args[0]) || len(args) > 2 || slices.Contains(args, "--serve") {
+		return slices.Insert(slices.Clone(args), 1, "--help")
+	}
+	return args
+}
+
 func TestEveryCommandInAnExampleExistsWithItsFlags(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	ran := 0
@@ -105,10 +112,7 @@ func TestEveryCommandInAnExampleExistsWithItsFlags(t *testing.T) {
 					continue
 				}
 				ran++
-				if !slices.Contains(needsNoSite, args[0]) || len(args) > 2 || slices.Contains(args, "--serve") {
-					args = slices.Insert(args, 1, "--help")
-				}
-				status, output := run(args...)
+				status, output := run(runnable(args)...)
 				assert.Zero(t, status, "%s: %q: %s", path, args, output)
 			}
 		}

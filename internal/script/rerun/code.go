@@ -38,7 +38,7 @@ func (c *checker) followCode(cmd command) {
 		return
 	}
 	for _, code := range inlineCode(cmd) {
-		where := "the code on line " + strconv.Itoa(cmd.line) + " of " + cmd.place.file
+		where := "the code on line " + strconv.Itoa(cmd.line) + " of " + cmd.file
 		if isShell {
 			c.followShell(cmd, starred(code), where, nil)
 		} else {

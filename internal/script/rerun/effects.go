@@ -197,10 +197,10 @@ func (c *checker) outputs() (names []string) {
 			return (later.action == removes || later.action == moves) && later.is(e.file)
 		}
 		isOutput := e.action == writes || e.action == appends || e.action == edits
-		if !isOutput || e.isNameless() || slices.Contains(names, e.file.String()) || slices.ContainsFunc(c.effects[i+1:], takesIt) {
+		if !isOutput || e.isNameless() || slices.Contains(names, e.String()) || slices.ContainsFunc(c.effects[i+1:], takesIt) {
 			continue
 		}
-		names = append(names, e.file.String())
+		names = append(names, e.String())
 	}
 	return names[:min(len(names), maxOutputs)]
 }

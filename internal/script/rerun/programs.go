@@ -46,7 +46,7 @@ const anySuffix = shell.Glob
 
 var programs = []program{
 	{names: "cat tac nl rev wc comm cmp diff fold column od zcat bzcat xzcat zstdcat md5sum sha1sum sha256sum sha512sum cksum"},
-	{names: "head tail", values: "-n -c --lines --bytes"},
+	{names: "head tail", operands: readsAll, values: "-n -c --lines --bytes"},
 	{names: "cut paste join", values: "-d -f -c -b -t -1 -2 -o -e --delimiter --fields"},
 	{names: "grep egrep fgrep zgrep", operands: codeFirst, code: "-e --regexp", inputs: "-f --file", values: "-A -B -C -m",
 		unfollowed: "-r -R --recursive -f --file"},
