@@ -14,7 +14,7 @@ const (
 	reads action = iota
 	// mayRead is an argument of a program that we do not know.
 	mayRead
-	// tests asks whether the file is there, and chooses what to do by the answer.
+	// tests asks whether the file is there, and branches on the answer.
 	tests
 	// enters makes it the working directory.
 	enters
@@ -197,10 +197,10 @@ func (c *checker) outputs() (names []string) {
 			return (later.action == removes || later.action == moves) && later.is(e.file)
 		}
 		isOutput := e.action == writes || e.action == appends || e.action == edits
-		if !isOutput || e.isNameless() || slices.Contains(names, e.file.String()) || slices.ContainsFunc(c.effects[i+1:], takesIt) {
+		if !isOutput || e.isNameless() || slices.Contains(names, e.String()) || slices.ContainsFunc(c.effects[i+1:], takesIt) {
 			continue
 		}
-		names = append(names, e.file.String())
+		names = append(names, e.String())
 	}
 	return names[:min(len(names), maxOutputs)]
 }

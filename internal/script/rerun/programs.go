@@ -13,7 +13,7 @@ import (
 type program struct {
 	// names are commands, with a subcommand after a colon.
 	names string
-	// installed says that it is no part of the system, so it may be called by any path.
+	// installed says that it is not part of the system, so it may be called by any path.
 	installed bool
 	// longOptions says that options of several letters start with one dash.
 	longOptions bool
@@ -46,7 +46,7 @@ const anySuffix = shell.Glob
 
 var programs = []program{
 	{names: "cat tac nl rev wc comm cmp diff fold column od zcat bzcat xzcat zstdcat md5sum sha1sum sha256sum sha512sum cksum"},
-	{names: "head tail", values: "-n -c --lines --bytes"},
+	{names: "head tail", operands: readsAll, values: "-n -c --lines --bytes"},
 	{names: "cut paste join", values: "-d -f -c -b -t -1 -2 -o -e --delimiter --fields"},
 	{names: "grep egrep fgrep zgrep", operands: codeFirst, code: "-e --regexp", inputs: "-f --file", values: "-A -B -C -m",
 		unfollowed: "-r -R --recursive -f --file"},
