@@ -3,133 +3,117 @@ package docsearch
 import (
 	"strings"
 
+	"github.com/goccy/go-yaml"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	source "github.com/yuin/goldmark/text"
+
 	"jobcoach/internal/text"
 )
 
 var (
-	frontMatter  = text.Pattern(`(?s)\A---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n`)
-	matterTitle  = text.Pattern(`(?m)^title: *["']?(.*?)["']? *$`)
-	markdownLink = text.Pattern(`(!?)\[([^\[\]]*)\]\(([^()\s]*)(?: "[^"]*")?\)`)
+	frontMatter = text.Pattern(`(?s)\A---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n`)
+	scriptStart = text.Pattern(`(?m)^\s*#(!|SBATCH|PBS)`)
+	htmlComment = text.Pattern(`(?s)<!--.*?(-->|\z)`)
 )
 
-// markdownSections reads Markdown or plain text. It finds only headings, code,
-// comments and links: the rest reads well as it is, and a full parser would cost
-// every submission its start-up time.
+// markdownSections reads Markdown or plain text. Tags stay, since in these pages they are
+// mostly placeholders, such as <jobid>.
 func markdownSections(page string) []section {
-	var o outline
-	if strings.HasPrefix(page, "---") {
-		if matter := frontMatter().FindStringSubmatch(page); matter != nil {
-			page = page[len(matter[0]):]
-			if title := matterTitle().FindStringSubmatch(matter[1]); title != nil {
-				o.heading(0, title[1])
-			}
+	r := markdownReader{page: []byte(strings.Map(plainSpace, page))}
+	if matter := frontMatter().FindSubmatch(r.page); matter != nil {
+		r.page = r.page[len(matter[0]):]
+		var fields struct{ Title string }
+		if yaml.Unmarshal(matter[1], &fields) == nil {
+			r.heading(0, fields.Title)
 		}
 	}
-	lines := strings.Split(page, "\n")
-	fence := ""
-	inComment := false
-	inScript := false
-	for i := 0; i < len(lines); i++ {
-		line := lines[i]
-		trimmed := strings.TrimSpace(line)
-		if fence != "" {
-			if strings.HasPrefix(trimmed, fence) && strings.Trim(trimmed, fence[:1]) == "" {
-				fence, line = "", ""
-			}
-			o.body.WriteString(line + "\n")
-			continue
+	r.blocks(goldmark.DefaultParser().Parse(source.NewReader(r.page)))
+	r.flush()
+	return r.sections
+}
+
+type markdownReader struct {
+	outline
+	page []byte
+	// inScript is set within a script that has no fence, whose comments are not headings.
+	inScript bool
+}
+
+func (r *markdownReader) blocks(parent ast.Node) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		if n.HasBlankPreviousLines() && n != parent.FirstChild() {
+			r.inScript = false
+			r.body.WriteString("\n")
 		}
-		if !inComment {
-			fence = opensFence(trimmed)
-			if fence != "" {
-				continue
-			}
-		}
-		line, inComment = uncomment(line, inComment)
-		// Text files hold scripts without fences, whose comments are not headings.
-		inScript = trimmed != "" && (inScript || strings.HasPrefix(trimmed, "#!") || strings.HasPrefix(trimmed, "#SBATCH") || strings.HasPrefix(trimmed, "#PBS"))
-		if level, title := hashHeading(line); level > 0 && !inScript {
-			o.heading(level, linksAsText(title))
-		} else if level := underlined(lines, i); level > 0 && strings.TrimSpace(line) != "" {
-			o.heading(level, linksAsText(line))
-			i++
+		r.block(n)
+	}
+}
+
+func (r *markdownReader) block(n ast.Node) {
+	lines := string(n.Lines().Value(r.page))
+	switch n := n.(type) {
+	case *ast.Heading:
+		if r.inScript {
+			r.body.WriteString(strings.Repeat("#", n.Level) + " " + lines + "\n")
 		} else {
-			o.body.WriteString(linksAsText(line) + "\n")
+			r.heading(n.Level, r.inline(n))
 		}
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		r.body.WriteString(lines + "\n")
+	case *ast.HTMLBlock:
+		if n.HasClosure() {
+			lines += string(n.ClosureLine.Value(r.page))
+		}
+		r.body.WriteString(htmlComment().ReplaceAllString(lines, ""))
+	case *ast.Paragraph, *ast.TextBlock:
+		r.inScript = r.inScript || scriptStart().MatchString(lines)
+		if !r.inScript {
+			lines = r.inline(n)
+		}
+		r.body.WriteString(lines + "\n")
+	case *ast.ListItem:
+		r.body.WriteString("- ")
+		r.blocks(n)
+	default:
+		r.blocks(n)
 	}
-	o.flush()
-	return o.sections
 }
 
-func opensFence(line string) string {
-	for _, mark := range []string{"`", "~"} {
-		rest := strings.TrimLeft(line, mark)
-		if length := len(line) - len(rest); length >= 3 && !strings.Contains(rest, "`") {
-			return line[:length]
-		}
-	}
-	return ""
-}
-
-// uncomment drops what readers of the rendered page do not see.
-func uncomment(line string, inComment bool) (string, bool) {
-	var kept strings.Builder
-	for {
-		if inComment {
-			var closed bool
-			if _, line, closed = strings.Cut(line, "-->"); !closed {
-				return kept.String(), true
+func (r *markdownReader) inline(parent ast.Node) string {
+	var b strings.Builder
+	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
+		switch n := child.(type) {
+		case *ast.Text:
+			b.Write(n.Value(r.page))
+			if n.SoftLineBreak() || n.HardLineBreak() {
+				b.WriteByte('\n')
 			}
-		}
-		var before string
-		before, line, inComment = strings.Cut(line, "<!--")
-		kept.WriteString(before)
-		if !inComment {
-			return kept.String(), false
-		}
-	}
-}
-
-func hashHeading(line string) (level int, title string) {
-	rest := strings.TrimLeft(line, "#")
-	level = len(line) - len(rest)
-	if level == 0 || level > 6 || oneLine(rest) == strings.TrimLeft(oneLine(rest), " ") {
-		return 0, ""
-	}
-	return level, strings.TrimRight(rest, "# \t")
-}
-
-// underlined returns the level of a line that stands alone above "===" or "---".
-func underlined(lines []string, i int) int {
-	if i+1 == len(lines) || i > 0 && strings.TrimSpace(lines[i-1]) != "" {
-		return 0
-	}
-	under := strings.TrimSpace(lines[i+1])
-	for level, mark := range []string{"=", "-"} {
-		if len(under) >= 3 && strings.Trim(under, mark) == "" {
-			return level + 1
+		case *ast.CodeSpan:
+			b.WriteString("`" + r.inline(n) + "`")
+		case *ast.Emphasis:
+			// The marks may be those of a glob.
+			mark := strings.Repeat(string(r.page[n.Pos()]), n.Level)
+			b.WriteString(mark + r.inline(n) + mark)
+		case *ast.Link:
+			label := r.inline(n)
+			b.WriteString(label + address(label, string(n.Destination)))
+		case *ast.AutoLink:
+			b.Write(n.Label(r.page))
+		case *ast.RawHTML:
+			b.WriteString(htmlComment().ReplaceAllString(string(n.Segments.Value(r.page)), ""))
+		default:
+			b.WriteString(r.inline(n))
 		}
 	}
-	return 0
-}
-
-func linksAsText(line string) string {
-	if !strings.Contains(line, "](") {
-		return line
-	}
-	return markdownLink().ReplaceAllStringFunc(line, func(link string) string {
-		parts := markdownLink().FindStringSubmatch(link)
-		if parts[1] == "!" {
-			return parts[2]
-		}
-		return parts[2] + address(parts[2], parts[3])
-	})
+	return b.String()
 }
 
 // address is what follows a link's words. A relative one means nothing away from its page.
 func address(label, target string) string {
 	shown, isMail := strings.CutPrefix(target, "mailto:")
-	if !isMail && !strings.HasPrefix(target, "https://") && !strings.HasPrefix(target, "http://") || strings.TrimSpace(label) == shown {
+	isWeb := strings.HasPrefix(target, "https://") || strings.HasPrefix(target, "http://")
+	if !isMail && !isWeb || strings.TrimSpace(label) == shown {
 		return ""
 	}
 	return " (" + shown + ")"
