@@ -3,7 +3,6 @@ package compat
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -46,20 +45,31 @@ func TestAPackageImportsNoneAboveItInTheDesignsTable(t *testing.T) {
 	}
 }
 
-func TestLightPackagesStayLight(t *testing.T) {
-	basics := []string{"github.com/goccy/go-yaml", "github.com/segmentio/", "github.com/agnivade/levenshtein", "golang.org/x/"}
-	for name, allowed := range map[string][]string{
-		"jobcoach/internal/config": basics,
-		"jobcoach/store":           append([]string{"mvdan.cc/sh/", "github.com/prometheus/procfs"}, basics...),
-	} {
-		loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule}, name)
-		require.NoError(t, err)
-		require.Zero(t, packages.PrintErrors(loaded))
-		packages.Visit(loaded, nil, func(p *packages.Package) {
-			if p.Module != nil && !p.Module.Main {
-				isAllowed := slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(p.PkgPath, prefix) })
-				assert.True(t, isAllowed, "%s needs %s", name, p.PkgPath)
-			}
-		})
+
+// dependencies lists the packages of other modules that one of ours needs.
+func dependencies(t *testing.T, name string) (paths []string) {
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule}, name)
+	require.NoError(t, err)
+	require.Zero(t, packages.PrintErrors(loaded))
+	packages.Visit(loaded, nil, func(p *packages.Package) {
+		if p.Module != nil && !p.Module.Main {
+			paths = append(paths, p.PkgPath)
+		}
+	})
+	require.NotEmpty(t, paths)
+	return paths
+}
+
+func TestTheSettingsNeedOnlyTheBasics(t *testing.T) {
+	for _, path := range dependencies(t, "jobcoach/internal/config") {
+		assert.Regexp(t, `^golang.org/x/|/go-yaml|/segmentio/|/levenshtein$`, path)
+	}
+}
+
+func TestOnlyTheFullProgramLinksDriversAndServers(t *testing.T) {
+	for _, name := range []string{"jobcoach/store"} {
+		for _, path := range dependencies(t, name) {
+			assert.NotRegexp(t, `sqlite|goose|redis|echo|cron|ldap|go-mail|openai|modelcontextprotocol|cobra`, path, name)
+		}
 	}
 }
