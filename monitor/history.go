@@ -33,7 +33,10 @@ func (p *pass) remember(ctx context.Context, finished []job.Job) {
 	}
 	briefly, cancel := context.WithTimeout(ctx, p.measureFor()/4)
 	defer cancel()
-	scripts := history.AddScripts(briefly, p.Observer, fresh, mostScripts)
+	scripts, err := history.AddScripts(briefly, p.Observer, fresh, mostScripts)
+	if err != nil {
+		p.Troubled(err)
+	}
 	if _, err := p.Store.AddJobs(ctx, slices.Concat(seen, fresh), scripts); err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrLeaseLost) {
 		p.Troubled(fmt.Errorf("keeping finished jobs: %w", err))
 	}
@@ -84,10 +87,15 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 	}
 	askUntil := time.Now().Add(p.measureFor())
 	setting := report.Setting{Month: month, Now: p.now, Prior: prior, Risk: p.Risk, Detail: func(j job.Job) job.Detail {
-		if time.Now().After(askUntil) {
-			return history.ScriptOf(ctx, p.Store, nil, j)
+		var live history.Details
+		if time.Now().Before(askUntil) {
+			live = p.Observer
 		}
-		return history.ScriptOf(ctx, p.Store, p.Observer, j)
+		detail, err := history.ScriptOf(ctx, p.Store, live, j)
+		if err != nil {
+			p.Troubled(err)
+		}
+		return detail
 	}}
 	return p.Store.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
 		m := report.ForUser(user, slices.DeleteFunc(jobs, p.Config.Exempt.Cover), setting)

@@ -19,6 +19,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/service"
+	"jobcoach/store"
 )
 
 // attempts asks each route for what is alice's, and gives the status that nobody, another
@@ -41,6 +42,9 @@ var attempts = map[string]struct{ query, body, statuses string }{
 	"GET /api/v1/jobs/:id/details": {"", "", "401 404 401 200"},
 	"GET /api/v1/jobs/:id/why":     {"", "", "401 404 401 200"},
 	"POST /api/v1/jobs/:id/answer": {"", `{"answer":"keep"}`, "401 404 401 200"},
+	"GET /api/v1/jobs/:id/mean":    {"", "", "401 404 401 200"},
+	"GET /api/v1/hints":            {"?user=alice", "", "401 200 401 200"},
+	"GET /api/v1/cluster/summary":  {"", "", "401 403 401 200"},
 	"GET /api/v1/report":           {"?user=alice", "", "401 403 401 200"},
 	"GET /api/v1/mail":             {"?user=alice", "", "401 200 401 200"},
 	"PUT /api/v1/mail":             {"?user=alice", `{"frequency":"never"}`, "401 200 401 200"},
@@ -143,7 +147,7 @@ func TestLinksAreMailedOnlyToUsersAndNotOften(t *testing.T) {
 	for _, user := range []string{"alice", "alice", "alice", "alice", "stranger@example.org"} {
 		assert.Contains(t, s.ask("POST /signin/mail", "user="+user).Body.String(), "If that user has had jobs")
 	}
-	outbox, err := s.Store.Outbox(t.Context())
+	outbox, err := s.Store.(store.Store).Outbox(t.Context())
 	require.NoError(t, err)
 	var to []string
 	for _, m := range outbox {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"jobcoach/internal/advice/report"
+	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
@@ -36,8 +36,8 @@ func read(c echo.Context, into any) error {
 	return err
 }
 
-// replier answers with a result, unless an error came with it.
-func replier[T any](result T, err error) echo.HandlerFunc {
+// respond answers with a result, unless an error came with it.
+func respond[T any](result T, err error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if err != nil {
 			return err
@@ -63,17 +63,21 @@ func number(c echo.Context, name string, usual, least, most int) (int, error) {
 	return n, nil
 }
 
-const deepestPage = 1 << 30
+const (
+	deepestPage = 1 << 30
+	// maxDays is the most that a command can ask for.
+	maxDays = 65535
+)
 
 // paged answers with one page of a list that is held whole.
 func paged[T any](c echo.Context, name string, all []T, err error) error {
-	limit, limitErr := number(c, "limit", service.UsualPage, 1, service.LongestPage)
+	limit, limitErr := number(c, "limit", api.UsualPage, 1, api.LongestPage)
 	from, cursorErr := number(c, "cursor", 0, 0, deepestPage)
 	page := map[string]any{name: append([]T{}, all[min(from, len(all)):min(from+limit, len(all))]...)}
 	if from+limit < len(all) {
 		page["next"] = strconv.Itoa(from + limit)
 	}
-	return replier(page, cmp.Or(err, limitErr, cursorErr))(c)
+	return respond(page, cmp.Or(err, limitErr, cursorErr))(c)
 }
 
 var errLongScript = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a script may have "+job.Bytes(service.LargestScript).String())
@@ -89,38 +93,40 @@ func (s *Server) lint(c echo.Context) error {
 	if len(body.Script) > service.LargestScript {
 		return errLongScript
 	}
-	return replier(s.Lint(body.Script, body.Args))(c)
+	return respond(s.Lint(body.Script, body.Args))(c)
 }
 
 func (s *Server) predict(c echo.Context) error {
-	var q service.PredictRequest
+	var q api.PredictRequest
 	if err := read(c, &q); err != nil {
 		return err
 	}
 	if len(q.Script) > service.LargestScript {
 		return errLongScript
 	}
-	return replier(s.visit(c).Predict(ctxOf(c), q))(c)
+	return respond(s.session(c).Predict(ctxOf(c), q))(c)
 }
 
 func (s *Server) jobs(c echo.Context) error {
-	const mostDays = 65535
-	limit, limitErr := number(c, "limit", service.UsualPage, 1, service.LongestPage)
-	days, daysErr := number(c, "days", mostDays, 0, mostDays)
+	limit, limitErr := number(c, "limit", api.UsualPage, 1, api.LongestPage)
+	days, daysErr := number(c, "days", maxDays, 0, maxDays)
 	if err := cmp.Or(limitErr, daysErr); err != nil {
 		return err
 	}
 	q := service.JobsQuery{User: c.QueryParam("user"), Since: time.Now().AddDate(0, 0, -days), Limit: limit, Cursor: c.QueryParam("cursor")}
-	return replier(s.visit(c).Jobs(ctxOf(c), q))(c)
+	return respond(s.session(c).Jobs(ctxOf(c), q))(c)
 }
 
-func (s *Server) job(c echo.Context) error { return replier(s.visit(c).Job(ctxOf(c), idOf(c)))(c) }
+func (s *Server) job(c echo.Context) error { return respond(s.session(c).Job(ctxOf(c), idOf(c)))(c) }
 
-func (s *Server) dossier(c echo.Context) error {
-	return replier(s.visit(c).JobDetails(ctxOf(c), idOf(c)))(c)
+func (s *Server) details(c echo.Context) error {
+	if c.QueryParam("tasks") == "true" {
+		return respond(s.session(c).JobWithTasks(ctxOf(c), idOf(c)))(c)
+	}
+	return respond(s.session(c).JobDetails(ctxOf(c), idOf(c)))(c)
 }
 
-func (s *Server) why(c echo.Context) error { return replier(s.visit(c).Why(ctxOf(c), idOf(c)))(c) }
+func (s *Server) why(c echo.Context) error { return respond(s.session(c).Why(ctxOf(c), idOf(c)))(c) }
 
 func (s *Server) answer(c echo.Context) error {
 	var body struct {
@@ -129,24 +135,24 @@ func (s *Server) answer(c echo.Context) error {
 	if err := read(c, &body); err != nil {
 		return err
 	}
-	ids, err := s.visit(c).Answer(ctxOf(c), idOf(c), body.Answer)
-	return replier(map[string]any{"answer": body.Answer, "jobs": ids}, err)(c)
+	ids, err := s.session(c).Answer(ctxOf(c), idOf(c), body.Answer)
+	return respond(map[string]any{"answer": body.Answer, "jobs": ids}, err)(c)
 }
 
 func (s *Server) month(c echo.Context) error {
-	return replier(s.visit(c).Month(ctxOf(c), c.QueryParam("user"), c.QueryParam("month"), c.QueryParam("risk")))(c)
+	return respond(s.session(c).Month(ctxOf(c), c.QueryParam("user"), c.QueryParam("month"), c.QueryParam("risk")))(c)
 }
 
 func (s *Server) mailChoice(c echo.Context) error {
-	return replier(s.visit(c).MailChoice(ctxOf(c)))(c)
+	return respond(s.session(c).MailChoice(ctxOf(c)))(c)
 }
 
 func (s *Server) chooseMail(c echo.Context) error {
-	var choice service.MailChoice
+	var choice api.MailChoice
 	if err := read(c, &choice); err != nil {
 		return err
 	}
-	if err := s.visit(c).ChooseMail(ctxOf(c), choice); err != nil {
+	if err := s.session(c).ChooseMail(ctxOf(c), choice); err != nil {
 		return err
 	}
 	return s.mailChoice(c)
@@ -158,39 +164,26 @@ func (s *Server) login(c echo.Context) error {
 		return errNobody
 	}
 	secret, err := auth.Issue(ctxOf(c), s.Store, auth.Link, callerOf(c), auth.LoginLinkLasts)
-	return replier(map[string]string{"url": auth.LinkTo(cmp.Or(s.Config.URL, c.Scheme()+"://"+c.Request().Host), secret, "")}, err)(c)
+	return respond(map[string]string{"url": auth.LinkTo(cmp.Or(s.Config.URL, c.Scheme()+"://"+c.Request().Host), secret, "")}, err)(c)
 }
 
-// asAdmin asks the desk one of the admins' questions.
-func asAdmin[T any](s *Server, c echo.Context, ask func(service.Admin, context.Context) (T, error)) (result T, err error) {
-	admin, err := s.visit(c).AsAdmin()
-	if err != nil {
-		return result, err
-	}
-	return ask(admin, ctxOf(c))
-}
-
-func (s *Server) clusterReport(c echo.Context) (report.Cluster, error) {
-	return asAdmin(s, c, func(a service.Admin, ctx context.Context) (report.Cluster, error) {
-		return a.Cluster(ctx, c.QueryParam("month"))
-	})
-}
-
-func (s *Server) recentActions(c echo.Context) ([]service.Decision, error) {
-	const usualDays, mostDays = 7, 366
-	days, err := number(c, "days", usualDays, 1, mostDays)
+func (s *Server) recentActions(c echo.Context) ([]api.Decision, error) {
+	const usualDays, year = 7, 366
+	days, err := number(c, "days", usualDays, 1, year)
 	if err != nil {
 		return nil, err
 	}
-	return asAdmin(s, c, func(a service.Admin, ctx context.Context) ([]service.Decision, error) { return a.Actions(ctx, days) })
+	return s.session(c).Actions(ctxOf(c), days)
 }
 
-func (s *Server) cluster(c echo.Context) error { return replier(s.clusterReport(c))(c) }
+func (s *Server) cluster(c echo.Context) error {
+	return respond(s.session(c).Cluster(ctxOf(c), c.QueryParam("month")))(c)
+}
 
-func (s *Server) nodes(c echo.Context) error { return replier(asAdmin(s, c, service.Admin.Nodes))(c) }
+func (s *Server) nodes(c echo.Context) error { return respond(s.session(c).Nodes(ctxOf(c)))(c) }
 
 func (s *Server) profiles(c echo.Context) error {
-	all, err := asAdmin(s, c, service.Admin.Profiles)
+	all, err := s.session(c).Profiles(ctxOf(c))
 	return paged(c, "users", all, err)
 }
 
@@ -200,6 +193,22 @@ func (s *Server) actions(c echo.Context) error {
 }
 
 func (s *Server) outbox(c echo.Context) error {
-	all, err := asAdmin(s, c, service.Admin.Outbox)
+	all, err := s.session(c).Outbox(ctxOf(c))
 	return paged(c, "messages", all, err)
+}
+
+func (s *Server) mean(c echo.Context) error {
+	of := cmp.Or(api.Resource(c.QueryParam("of")), api.Cores)
+	return respond(s.session(c).Mean(ctxOf(c), idOf(c), of))(c)
+}
+
+func (s *Server) hints(c echo.Context) error { return respond(s.session(c).Hints(ctxOf(c)))(c) }
+
+func (s *Server) summary(c echo.Context) error {
+	const usualDays = 7
+	days, err := number(c, "days", usualDays, 0, maxDays)
+	if err != nil {
+		return err
+	}
+	return respond(s.session(c).Summary(ctxOf(c), days))(c)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
@@ -41,7 +42,7 @@ func apiAs(t *testing.T, who auth.Caller, live service.Live) apiCaller {
 	secret, err := auth.Issue(t.Context(), kept, auth.Bearer, who, time.Hour)
 	require.NoError(t, err)
 	d := &service.Service{Store: kept, Live: live, Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }}
-	return apiCaller{&Server{Service: d, Assistant: newAssistant(t, ""), Troubled: func(error) {}}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
+	return apiCaller{&Server{Store: kept, Service: d, Assistant: newAssistant(t, ""), Troubled: func(error) {}}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
 }
 
 func (c apiCaller) request(method, target, body string) *http.Request {
@@ -67,14 +68,14 @@ func (c apiCaller) keep(running, ended []job.Job) {
 	var b store.Batch
 	store.RunningJobs.Put(&b, "alice", running)
 	require.NoError(c.t, c.Store.Apply(c.t.Context(), b))
-	_, err := c.Store.AddJobs(c.t.Context(), ended, nil)
+	_, err := c.Store.(store.Store).AddJobs(c.t.Context(), ended, nil)
 	require.NoError(c.t, err)
 }
 
 // pages returns the ids on all pages, and lets the cluster move on between them.
 func (c apiCaller) pages(limit int, between func()) (ids []string) {
 	for cursor := ""; ; between() {
-		var page service.JobsPage
+		var page api.JobsPage
 		c.get(fmt.Sprintf("/api/v1/jobs?limit=%d&cursor=%s", limit, cursor), &page)
 		for _, j := range page.Jobs {
 			ids = append(ids, j.ID)
@@ -145,7 +146,7 @@ func TestJobsThatStartOrEndDoNotShiftThePages(t *testing.T) {
 func TestAJobImportedSinceTheLastPassIsListedAsEnded(t *testing.T) {
 	c := apiAs(t, apiAlice, nil)
 	c.keep([]job.Job{apiRunning("1")}, []job.Job{apiEnded("1", "alice", time.Minute)})
-	var page service.JobsPage
+	var page api.JobsPage
 	c.get("/api/v1/jobs", &page)
 	require.Len(t, page.Jobs, 1)
 	assert.Equal(t, job.Completed, page.Jobs[0].State)

@@ -19,7 +19,7 @@ import (
 // ask gives the reply the time that a model may take.
 func (s *Server) ask(c echo.Context, q assistant.Question, progress func(string)) (assistant.Answer, error) {
 	_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Now().Add(replyWithin + assistant.Patience(s.Assistant.Config)))
-	return s.Assistant.Answer(ctxOf(c), s.visit(c), q, progress)
+	return s.Assistant.Answer(ctxOf(c), s.session(c), q, progress)
 }
 
 // sender writes a reply piece by piece. Its status goes out with the first.
@@ -40,7 +40,7 @@ func (s *Server) chat(c echo.Context) error {
 		return err
 	}
 	if !strings.Contains(c.Request().Header.Get(echo.HeaderAccept), api.Lines) {
-		return replier(s.ask(c, q, nil))(c)
+		return respond(s.ask(c, q, nil))(c)
 	}
 	send := sender(c, api.Lines)
 	line := func(value any) {
@@ -64,7 +64,7 @@ func (s *Server) tool(c echo.Context) error {
 	if err != nil {
 		return errors.Join(err, badRequest("the body cannot be read"))
 	}
-	return replier(s.Assistant.Call(ctxOf(c), s.visit(c), c.Param("tool"), arguments))(c)
+	return respond(s.Assistant.Call(ctxOf(c), s.session(c), c.Param("tool"), arguments))(c)
 }
 
 // chatView is the conversation, which lives in the page's form and nowhere else.

@@ -129,4 +129,4 @@ func callerOf(c echo.Context) auth.Caller {
 	return caller
 }
 
-func (s *Server) visit(c echo.Context) service.Session { return s.For(callerOf(c)) }
+func (s *Server) session(c echo.Context) service.Session { return s.For(callerOf(c)) }

@@ -23,14 +23,14 @@ type readiness struct {
 }
 
 const (
-	up, down      = "ok", "unreachable"
-	probePatience = 2 * time.Second
+	up, down     = "ok", "unreachable"
+	probeTimeout = 2 * time.Second
 )
 
 func (s *Server) ready(c echo.Context) error {
 	r := &s.readiness
 	r.Lock()
-	if time.Since(r.at) > probePatience {
+	if time.Since(r.at) > probeTimeout {
 		r.parts = s.probe(context.WithoutCancel(c.Request().Context()), r.parts)
 		r.at = time.Now()
 	}
@@ -46,7 +46,7 @@ func (s *Server) ready(c echo.Context) error {
 
 // probe logs a cause when a part goes down.
 func (s *Server) probe(ctx context.Context, before map[string]string) map[string]string {
-	ctx, cancel := context.WithTimeout(ctx, probePatience)
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	probes := map[string]func(context.Context) error{"store": func(ctx context.Context) error { return store.Ready(ctx, s.Store) }}
 	maps.Copy(probes, s.Probes)

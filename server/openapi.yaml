@@ -114,7 +114,9 @@ paths:
     get:
       operationId: getDetails
       summary: A job with its script, its course and what to change
-      parameters: [{$ref: '#/components/parameters/id'}]
+      parameters:
+        - {$ref: '#/components/parameters/id'}
+        - {name: tasks, in: query, description: Also list an array's tasks, schema: {type: boolean, default: false}}
       responses:
         '200': {description: The details, content: {application/json: {schema: {$ref: '#/components/schemas/Dossier'}}}}
         default: *refusal
@@ -125,6 +127,16 @@ paths:
       parameters: [{$ref: '#/components/parameters/id'}]
       responses:
         '200': {description: The reasons, content: {application/json: {schema: {$ref: '#/components/schemas/Why'}}}}
+        default: *refusal
+  /api/v1/jobs/{id}/mean:
+    get:
+      operationId: getMean
+      summary: The mean use of a job and of its owner's jobs just before it, as calccpu and calcmem give it
+      parameters:
+        - {$ref: '#/components/parameters/id'}
+        - {name: of, in: query, schema: {type: string, enum: [cores, memory], default: cores}}
+      responses:
+        '200': {description: The mean, content: {application/json: {schema: {$ref: '#/components/schemas/Mean'}}}}
         default: *refusal
   /api/v1/jobs/{id}/answer:
     post:
@@ -145,6 +157,15 @@ paths:
         - {name: risk, in: query, schema: {$ref: '#/components/schemas/Risk'}}
       responses:
         '200': {description: The report, content: {application/json: {schema: {$ref: '#/components/schemas/UserReport'}}}}
+        default: *refusal
+  /api/v1/hints:
+    get:
+      operationId: getHints
+      summary: What the wrapper may say of the caller's scripts
+      responses:
+        '200':
+          description: The wrapper's cache, whose fields can change with any release
+          content: {application/json: {schema: {type: object, additionalProperties: true}}}
         default: *refusal
   /api/v1/mail:
     get:
@@ -193,6 +214,15 @@ paths:
         - {$ref: '#/components/parameters/cursor'}
       responses:
         '200': {description: A page, content: {application/json: {schema: {$ref: '#/components/schemas/ActionsPage'}}}}
+        default: *refusal
+  /api/v1/cluster/summary:
+    get:
+      operationId: getSummary
+      summary: What the monitor did and what mode enforce would have done, for admins
+      parameters:
+        - {name: days, in: query, description: How far back, schema: {type: integer, minimum: 0, maximum: 65535, default: 7}}
+      responses:
+        '200': {description: The summary, content: {application/json: {schema: {$ref: '#/components/schemas/Summary'}}}}
         default: *refusal
   /api/v1/cluster/outbox:
     get:
@@ -304,7 +334,23 @@ components:
       properties: {job: {$ref: '#/components/schemas/Job'}, advice: {type: array, items: {$ref: '#/components/schemas/Advice'}},
         script: *string, findings: {type: array, items: {$ref: '#/components/schemas/Finding'}},
         course: {$ref: '#/components/schemas/Course'}, warning: {$ref: '#/components/schemas/Decision'},
+        attempts: {type: integer}, tasks: {type: array, items: {$ref: '#/components/schemas/Job'}},
         decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}}}
+    Mean:
+      type: object
+      description: The mean is in cores or bytes, and means nothing if jobs is 0.
+      required: [job, user, mean, jobs]
+      properties: {job: *string, user: *string, mean: {type: number}, jobs: {type: integer}}
+    Summary:
+      type: object
+      required: [jobs, classes, alerts, reasons, restarted, would_restart]
+      properties: {jobs: {type: integer}, classes: &counts {type: object, additionalProperties: {type: integer}}, alerts: *counts, reasons: *counts,
+        mail: *counts, restarted: {$ref: '#/components/schemas/Restarts'}, would_restart: {$ref: '#/components/schemas/Restarts'}}
+    Restarts:
+      type: object
+      required: [jobs, by_user, cores_freed, work_lost_core_hours]
+      properties: {jobs: {type: integer}, by_user: *counts, cores_freed: {type: integer},
+        core_hours_at_stake: {type: number}, work_lost_core_hours: {type: number}}
     Why:
       type: object
       required: [job, decisions]

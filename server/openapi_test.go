@@ -17,12 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/agent"
+	"jobcoach/internal/api"
 	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/service"
 	"jobcoach/monitor"
+	"jobcoach/store"
 )
 
 // apiOperations returns the described routes by names such as "GET /healthz".
@@ -100,10 +101,10 @@ func TestRepliesOnABusyClusterAreAsDescribed(t *testing.T) {
 	alice.Admin = true
 	c := apiAs(t, alice, cluster)
 	require.NoError(t, cluster.LiveThrough(t.Context(), &monitor.Monitor{
-		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: c.Store, Observer: cluster, Controller: &scheduler.DryRun{},
+		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: c.Store.(store.Store), Observer: cluster, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Troubled: func(err error) { t.Error(err) },
 	}))
-	var page service.JobsPage
+	var page api.JobsPage
 	c.get("/api/v1/jobs?limit=20", &page)
 	for name, route := range operations {
 		assert.Less(t, c.conforms(route, page.Jobs[0].ID, "", ""), http.StatusMultipleChoices, name)

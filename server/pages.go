@@ -12,6 +12,7 @@ import (
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
@@ -55,14 +56,14 @@ func (s *Server) show(c echo.Context, page, title string, data any, err error) e
 }
 
 func (s *Server) jobsPage(c echo.Context) error {
-	recent, err := s.visit(c).Recent(ctxOf(c), c.QueryParam("user"))
+	recent, err := s.session(c).Recent(ctxOf(c), c.QueryParam("user"))
 	title := "My jobs"
 	if recent.User != callerOf(c).User {
 		title = "The jobs of " + text.Visible(recent.User)
 	}
-	const mostRunning = 20
+	const maxRunning = 20
 	return s.show(c, "jobs", title, map[string]any{
-		"Warned": recent.Warned, "Running": recent.Running[:min(len(recent.Running), mostRunning)], "MoreRunning": max(len(recent.Running)-mostRunning, 0),
+		"Warned": recent.Warned, "Running": recent.Running[:min(len(recent.Running), maxRunning)], "MoreRunning": max(len(recent.Running)-maxRunning, 0),
 		"Finished": pageFrom(c, recent.Finished), "Days": service.Days,
 	}, err)
 }
@@ -95,21 +96,21 @@ func listingOf(source string, findings []lint.Finding) (l listing) {
 }
 
 func (s *Server) jobPage(c echo.Context) error {
-	d, err := s.visit(c).JobDetails(ctxOf(c), idOf(c))
-	var why service.Why
+	d, err := s.session(c).JobDetails(ctxOf(c), idOf(c))
+	var why api.Why
 	if err == nil && d.Job.State == job.Pending {
-		why, err = s.visit(c).Why(ctxOf(c), idOf(c))
+		why, err = s.session(c).Why(ctxOf(c), idOf(c))
 	}
 	return s.show(c, "job", "Job "+text.Visible(d.Job.ID), struct {
-		service.JobDetails
-		Why     service.Why
+		api.JobDetails
+		Why     api.Why
 		Charts  []chart
 		Listing listing
 	}{d, why, courseCharts(d.Job.Job, d.Course), listingOf(d.Script, d.Findings)}, err)
 }
 
 func (s *Server) answerForm(c echo.Context) error {
-	if _, err := s.visit(c).Answer(ctxOf(c), idOf(c), job.Answer(c.FormValue("answer"))); err != nil {
+	if _, err := s.session(c).Answer(ctxOf(c), idOf(c), job.Answer(c.FormValue("answer"))); err != nil {
 		return err
 	}
 	return s.goTo(c, "/jobs/"+url.PathEscape(idOf(c)))
@@ -139,7 +140,7 @@ func (s *Server) checkPage(c echo.Context) error {
 	}
 	data.Checked, data.Findings, data.Listing = true, len(checked.Findings), listingOf(data.Script, checked.Findings)
 	data.LimitsReached = checked.LimitsReached
-	data.Forecast, err = s.visit(c).Predict(ctxOf(c), service.PredictRequest{Script: data.Script})
+	data.Forecast, err = s.session(c).Predict(ctxOf(c), api.PredictRequest{Script: data.Script})
 	return s.show(c, "check", "Check a script", data, err)
 }
 
@@ -165,38 +166,38 @@ func viewOfMonth(c echo.Context, h report.Heading, page report.Page) monthView {
 }
 
 func (s *Server) monthPage(c echo.Context) error {
-	m, err := s.visit(c).Month(ctxOf(c), c.QueryParam("user"), c.QueryParam("month"), "")
+	m, err := s.session(c).Month(ctxOf(c), c.QueryParam("user"), c.QueryParam("month"), "")
 	page := m.Page()
 	return s.show(c, "month", page.Title, viewOfMonth(c, m.Heading, page), err)
 }
 
 func (s *Server) mailPage(c echo.Context) error {
-	chosen, err := s.visit(c).MailChoice(ctxOf(c))
+	chosen, err := s.session(c).MailChoice(ctxOf(c))
 	return s.show(c, "mail", "Mail", map[string]any{
 		"Chosen": chosen, "Choices": service.Frequencies, "Languages": s.Languages, "Saved": c.QueryParams().Has("saved"),
 	}, err)
 }
 
 func (s *Server) mailForm(c echo.Context) error {
-	if err := s.visit(c).ChooseMail(ctxOf(c), service.MailChoice{Frequency: c.FormValue("frequency"), Language: c.FormValue("language")}); err != nil {
+	if err := s.session(c).ChooseMail(ctxOf(c), api.MailChoice{Frequency: c.FormValue("frequency"), Language: c.FormValue("language")}); err != nil {
 		return err
 	}
 	return s.goTo(c, "/mail?saved")
 }
 
 func (s *Server) clusterPage(c echo.Context) error {
-	cluster, err := s.clusterReport(c)
+	cluster, err := s.session(c).Cluster(ctxOf(c), c.QueryParam("month"))
 	page := cluster.Page()
 	return s.show(c, "month", page.Title, viewOfMonth(c, cluster.Heading, page), err)
 }
 
 func (s *Server) nodesPage(c echo.Context) error {
-	nodes, err := asAdmin(s, c, service.Admin.Nodes)
+	nodes, err := s.session(c).Nodes(ctxOf(c))
 	return s.show(c, "nodes", "Nodes", nodes, err)
 }
 
 func (s *Server) usersPage(c echo.Context) error {
-	profiles, err := asAdmin(s, c, service.Admin.Profiles)
+	profiles, err := s.session(c).Profiles(ctxOf(c))
 	return s.show(c, "users", "Users", pageFrom(c, profiles), err)
 }
 
@@ -206,6 +207,6 @@ func (s *Server) actionsPage(c echo.Context) error {
 }
 
 func (s *Server) outboxPage(c echo.Context) error {
-	letters, err := asAdmin(s, c, service.Admin.Outbox)
-	return s.show(c, "outbox", "Outbox", pageFrom(c, letters), err)
+	messages, err := s.session(c).Outbox(ctxOf(c))
+	return s.show(c, "outbox", "Outbox", pageFrom(c, messages), err)
 }

@@ -10,7 +10,7 @@ import (
 	"jobcoach/internal/agent"
 )
 
-// audience is who may call a route at all. What they then see, the desk decides.
+// audience is who may call a route at all. What they then see, the service decides.
 type audience int
 
 const (
@@ -45,16 +45,19 @@ func (s *Server) routes() []route {
 		{post, "/api/v1/tools/:tool", users, costly, s.tool},
 		{get, "/api/v1/jobs", users, cheap, s.jobs},
 		{get, "/api/v1/jobs/:id", users, costly, s.job},
-		{get, "/api/v1/jobs/:id/details", users, costly, s.dossier},
+		{get, "/api/v1/jobs/:id/details", users, costly, s.details},
 		{get, "/api/v1/jobs/:id/why", users, costly, s.why},
+		{get, "/api/v1/jobs/:id/mean", users, costly, s.mean},
 		{post, "/api/v1/jobs/:id/answer", users, costly, s.answer},
 		{get, "/api/v1/report", users, costly, s.month},
+		{get, "/api/v1/hints", users, costly, s.hints},
 		{get, "/api/v1/mail", users, cheap, s.mailChoice},
 		{put, "/api/v1/mail", users, costly, s.chooseMail},
 		{post, "/api/v1/login", users, costly, s.login},
 		{get, "/api/v1/cluster/report", admins, costly, s.cluster},
 		{get, "/api/v1/cluster/profiles", admins, costly, s.profiles},
 		{get, "/api/v1/cluster/actions", admins, costly, s.actions},
+		{get, "/api/v1/cluster/summary", admins, costly, s.summary},
 		{get, "/api/v1/cluster/outbox", admins, costly, s.outbox},
 		{get, "/api/v1/nodes", admins, costly, s.nodes},
 

@@ -21,11 +21,23 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/service"
 	"jobcoach/llm"
+	"jobcoach/store"
 )
+
+// Store is what the server itself needs of one: for signing in, agents, metrics and readiness.
+type Store interface {
+	store.Buckets
+	store.Writer
+	store.History
+	store.AgentReports
+	store.Health
+}
 
 // Server holds what the routes need.
 type Server struct {
 	*service.Service
+	// Store is the same as the service's.
+	Store     Store
 	Config    config.Server
 	Assistant *assistant.Assistant
 	// AgentToken and MetricsToken each open one route, and are "" where they are not used.
@@ -47,7 +59,7 @@ type Server struct {
 // Limits on clients that are slow or many.
 const (
 	headerWithin, bodyWithin, replyWithin = 5 * time.Second, 30 * time.Second, time.Minute
-	mostConnections                       = 4096
+	maxConnections                        = 4096
 )
 
 // Serve answers on the listener until ctx ends, and then lets requests finish.
@@ -57,7 +69,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	// TLS goes outermost, or requests would not know that they came by it.
-	listener = netutil.LimitListener(listener, mostConnections)
+	listener = netutil.LimitListener(listener, maxConnections)
 	if secure != nil {
 		listener = tls.NewListener(listener, secure)
 	}

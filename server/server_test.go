@@ -24,7 +24,7 @@ func newServer(t testing.TB) *Server {
 	kept, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	return &Server{Service: &service.Service{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
+	return &Server{Store: kept, Service: &service.Service{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
 }
 
 func post(s *Server, authorization, body string) int {
@@ -59,7 +59,7 @@ func FuzzReport(f *testing.F) {
 func TestReadinessFollowsTheStore(t *testing.T) {
 	s := newServer(t)
 	assert.HTTPSuccess(t, s.Handler().ServeHTTP, http.MethodGet, "/readyz", nil)
-	require.NoError(t, s.Store.Close())
+	require.NoError(t, s.Store.(store.Store).Close())
 	s.readiness.at = time.Time{}
 	assert.HTTPStatusCode(t, s.Handler().ServeHTTP, http.MethodGet, "/readyz", nil, http.StatusServiceUnavailable)
 	assert.HTTPSuccess(t, s.Handler().ServeHTTP, http.MethodGet, "/healthz", nil)

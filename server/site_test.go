@@ -10,12 +10,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/monitor"
 	"jobcoach/store"
@@ -46,10 +46,10 @@ func demoSite(t testing.TB) *testSite {
 	s := emptySite(t)
 	made := s.Live.(*demo.Cluster)
 	require.NoError(t, made.LiveThrough(t.Context(), &monitor.Monitor{
-		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.DryRun{},
+		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store.(store.Store), Observer: made, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Troubled: s.Troubled,
 	}))
-	recent, err := s.For(alice).Recent(t.Context(), service.Self)
+	recent, err := s.For(alice).Recent(t.Context(), api.Self)
 	require.NoError(t, err)
 	require.Len(t, recent.Warned, 1)
 	s.warned = recent.Warned[0].ID

@@ -1,4 +1,3 @@
-// Package api calls a jobcoach server, as the commands do where one is set.
 package api
 
 import (
@@ -21,7 +20,9 @@ import (
 // Client signs in with its token, or without one by MUNGE.
 type Client struct {
 	URL, Token string
-	Munge      auth.Munge
+	// TokenFile is read if Token is "".
+	TokenFile string
+	Munge     auth.Munge
 	// Progress, if set, hears what the server is doing, and gives it longer.
 	Progress func(string)
 }
@@ -29,7 +30,7 @@ type Client struct {
 // ErrNoCredential says that no request was made.
 var ErrNoCredential = errors.New("cannot sign in to the server by MUNGE, and JOBCOACH_TOKEN is not set")
 
-// Refusal is the server's own word on a request.
+// Refusal is the server's reason for refusing a request.
 type Refusal struct {
 	Status  int    `json:"-"`
 	Code    string `json:"code"`
@@ -40,8 +41,8 @@ func (r Refusal) Error() string { return "the server says: " + text.Clip(r.Messa
 
 // Call sends a body, unless that is nil, to a route below /api/v1, and decodes the reply.
 func (c Client) Call(ctx context.Context, method, route string, body, reply any) error {
-	const patience, longestReply = 45 * time.Second, 64 << 20
-	within := patience
+	const timeout, maxReplySize = 45 * time.Second, 256 << 20
+	within := timeout
 	if c.Progress != nil {
 		within = 10 * time.Minute
 	}
@@ -56,7 +57,7 @@ func (c Client) Call(ctx context.Context, method, route string, body, reply any)
 	transport.DisableKeepAlives = true
 	// Only the cluster's report takes a server that works more than a few seconds.
 	if !strings.HasPrefix(route, "/cluster/") {
-		transport.ResponseHeaderTimeout = patience / 3
+		transport.ResponseHeaderTimeout = timeout / 3
 	}
 	// A redirect would take the credential elsewhere.
 	web := http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -65,19 +66,19 @@ func (c Client) Call(ctx context.Context, method, route string, body, reply any)
 		return fmt.Errorf("cannot reach the server: %w", err)
 	}
 	defer response.Body.Close()
-	decoder := json.NewDecoder(io.LimitReader(response.Body, longestReply))
+	decoder := json.NewDecoder(io.LimitReader(response.Body, maxReplySize))
 	if response.StatusCode != http.StatusOK {
-		said := struct{ Error Refusal }{Refusal{Status: response.StatusCode, Message: response.Status}}
-		_ = decoder.Decode(&said)
-		return said.Error
+		refused := struct{ Error Refusal }{Refusal{Status: response.StatusCode, Message: response.Status}}
+		_ = decoder.Decode(&refused)
+		return refused.Error
 	}
 	if c.Progress != nil {
 		return c.follow(decoder, reply)
 	}
-	return c.foreign(decoder.Decode(reply))
+	return c.badReply(decoder.Decode(reply))
 }
 
-func (c Client) foreign(err error) error {
+func (c Client) badReply(err error) error {
 	if err != nil {
 		return fmt.Errorf("%s does not answer as jobcoach does: %w", c.URL, err)
 	}
@@ -94,14 +95,14 @@ func (c Client) follow(decoder *json.Decoder, reply any) error {
 			Progress string
 			Error    *Refusal
 		}
-		if err := c.foreign(cmp.Or(decoder.Decode(&line), json.Unmarshal(line, &step))); err != nil {
+		if err := c.badReply(cmp.Or(decoder.Decode(&line), json.Unmarshal(line, &step))); err != nil {
 			return err
 		}
 		switch {
 		case step.Error != nil:
 			return *step.Error
 		case step.Progress == "":
-			return c.foreign(json.Unmarshal(line, reply))
+			return c.badReply(json.Unmarshal(line, reply))
 		}
 		c.Progress(step.Progress)
 	}
@@ -121,6 +122,11 @@ func (c Client) request(ctx context.Context, method, route string, body any) (*h
 	request.Header.Set("Content-Type", "application/json")
 	if c.Progress != nil {
 		request.Header.Set("Accept", Lines)
+	}
+	if c.Token == "" && c.TokenFile != "" {
+		if c.Token, err = text.ReadToken(c.TokenFile); err != nil {
+			return nil, fmt.Errorf("server.token_file: %w", err)
+		}
 	}
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	if c.Token == "" {

@@ -1,2 +1,75 @@
 // Package app builds the scheduler, store, service, monitor, mailer, assistant and server from the settings.
 package app
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"os/user"
+	"slices"
+	"strconv"
+	"sync"
+
+	"jobcoach/internal/config"
+	"jobcoach/internal/scheduler"
+	"jobcoach/internal/scheduler/driver"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/service/importer"
+)
+
+// App is one run of a command.
+type App struct {
+	Settings config.Config
+	Stdin    io.Reader
+	// Stdout is for what a long run shows as it goes. Results are returned.
+	Stdout io.Writer
+	// Progress is a terminal, or nil.
+	Progress io.Writer
+	// Warn hears of a problem that the work goes on after, Fail of one that leaves it
+	// incomplete, and Note of a remark.
+	Warn, Fail func(error)
+	Note       func(string)
+
+	// closing guards opened, since an MCP client calls side by side.
+	closing sync.Mutex
+	opened  []io.Closer
+}
+
+// Close closes the stores and files that were opened.
+func (a *App) Close() {
+	a.closing.Lock()
+	defer a.closing.Unlock()
+	for _, closer := range slices.Backward(a.opened) {
+		_ = closer.Close() // Every write was durable by itself.
+	}
+	a.opened = nil
+}
+
+func (a *App) closeLater(closer io.Closer) {
+	a.closing.Lock()
+	defer a.closing.Unlock()
+	a.opened = append(a.opened, closer)
+}
+
+// dialect is Slurm where there is no sign of another, so that a missing command is named.
+func (a *App) dialect() directive.Dialect {
+	return cmp.Or(a.Settings.Scheduler, scheduler.Installed(), directive.Slurm)
+}
+
+// Cluster returns the scheduler.
+func (a *App) Cluster() scheduler.Cluster { return driver.For(a.dialect()) }
+
+// File returns a saved history; "-" is stdin.
+func (a *App) File(path string) *importer.File {
+	file := &importer.File{Path: path, Stdin: a.Stdin, Warn: a.Warn, Progress: a.Progress}
+	a.closeLater(file)
+	return file
+}
+
+// UserName falls back on the environment, as a static binary cannot ask LDAP.
+func UserName() string {
+	if me, err := user.Current(); err == nil {
+		return me.Username
+	}
+	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), strconv.Itoa(os.Getuid()))
+}

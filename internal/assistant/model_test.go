@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
-	"jobcoach/internal/service"
 	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
 )
@@ -148,7 +148,7 @@ func TestThePreviewIsWhatIsSent(t *testing.T) {
 	server := llmtest.Scripted(t, inTurn(says("It used 2 cores.")))
 	a, v := newAssistant(t, config.LLM{BaseURL: server.URL}), newDesk(t).For(alice)
 	q := Question{Message: efficiency, History: slices.Repeat([]Turn{{strings.Repeat("long ", 5000), strings.Repeat("answer ", 5000)}}, 50)}
-	require.NoError(t, v.ChooseMail(t.Context(), service.MailChoice{Language: "de"}))
+	require.NoError(t, v.ChooseMail(t.Context(), api.MailChoice{Language: "de"}))
 	preview, err := a.Preview(t.Context(), v, q)
 	require.NoError(t, err)
 	require.Empty(t, server.Bodies())

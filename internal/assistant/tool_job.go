@@ -10,6 +10,7 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
@@ -56,10 +57,10 @@ func (q *inquiry) mayLackJobs() bool {
 
 func hasEnded(j job.Job) bool { return j.State.Ended() }
 
-func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (service.JobDetails, *result, error) {
+func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (api.JobDetails, *result, error) {
 	id, err := q.pick(ctx, given, suits)
 	if err != nil {
-		return service.JobDetails{}, nil, err
+		return api.JobDetails{}, nil, err
 	}
 	d, err := q.visitFor(id).JobDetails(ctx, id)
 	return d, &result{job: d.Job.ID, script: d.Script}, err

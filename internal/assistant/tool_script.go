@@ -8,8 +8,8 @@ import (
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
-	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
@@ -80,15 +80,15 @@ func (r *result) findings(findings []lint.Finding, onlyErrors bool) {
 
 func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) {
 	r := &result{script: args.Script}
-	ask := service.PredictRequest{Script: args.Script, Name: q.question.ScriptName}
+	ask := api.PredictRequest{Script: args.Script, Name: q.question.ScriptName}
 	subject := "this script"
-	var d service.JobDetails
+	var d api.JobDetails
 	if args.Script == "" {
 		var err error
 		if d, r, err = q.dossier(ctx, args.Job, hasEnded); err != nil {
 			return nil, err
 		}
-		ask = service.PredictRequest{Job: d.Job.ID}
+		ask = api.PredictRequest{Job: d.Job.ID}
 		subject = "the next run of job " + r.title(d.Job.Job)
 	}
 	f, err := q.visitFor(string(args.Job)).Predict(ctx, ask)

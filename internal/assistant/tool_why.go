@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
-	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -107,7 +107,7 @@ func (q *inquiry) why(ctx context.Context, args arguments) (*result, error) {
 	return r, err
 }
 
-func (r *result) waiting(why service.Why) {
+func (r *result) waiting(why api.Why) {
 	if why.Waiting != "" {
 		r.add("The scheduler's reason is: %s.", text.Clip(why.Waiting, 200))
 	}
@@ -126,8 +126,8 @@ func (r *result) waiting(why service.Why) {
 }
 
 // decisions tells of the monitor's last stop, or else its last warning, and reports whether it stopped the job.
-func (r *result) decisions(d service.JobDetails) (stopped bool) {
-	use := func(entry service.Decision) string {
+func (r *result) decisions(d api.JobDetails) (stopped bool) {
+	use := func(entry api.Decision) string {
 		if entry.Kind == job.GPUIdle {
 			return "its GPUs were idle"
 		}
@@ -156,7 +156,7 @@ func (r *result) decisions(d service.JobDetails) (stopped bool) {
 	return false
 }
 
-func (r *result) ending(d service.JobDetails, byMonitor bool) {
+func (r *result) ending(d api.JobDetails, byMonitor bool) {
 	switch j := d.Job.Job; {
 	case byMonitor:
 	case j.State == job.Timeout && j.TimeLimit > 0:

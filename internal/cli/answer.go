@@ -1,16 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"net/http"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
-	"jobcoach/internal/scheduler"
-	"jobcoach/internal/text"
 )
 
 func (a *cli) keepCommand() *cobra.Command {
@@ -27,50 +24,12 @@ func (a *cli) resizeCommand() *cobra.Command {
 func (a *cli) answerCommand(answer job.Answer, short, outcome string) *cobra.Command {
 	return &cobra.Command{
 		Use: string(answer) + " ID", Short: short, Example: "  jobcoach " + string(answer) + " 1234", Args: oneJobID,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := a.settings()
-			if err != nil {
+		RunE: a.withService(nil, func(ctx context.Context, s api.Service, args []string) error {
+			answered, err := s.Answer(ctx, args[0], answer)
+			if len(answered) == 0 {
 				return err
 			}
-			if settings.Server.URL != "" && scheduler.Installed() == "" {
-				var reply struct{ Jobs []string }
-				if err := call(cmd.Context(), settings, http.MethodPost, jobRoute(args[0], "/answer"), map[string]job.Answer{"answer": answer}, &reply); err != nil {
-					return err
-				}
-				return a.printAnswered(answer, reply.Jobs, outcome)
-			}
-			history := cluster(settings)
-			jobs, err := a.find(cmd.Context(), history, args[0])
-			if err != nil {
-				return err
-			}
-			state := jobs[len(jobs)-1].State
-			jobs = slices.DeleteFunc(jobs, func(j job.Job) bool { return j.State != job.Running })
-			if len(jobs) == 0 {
-				return fmt.Errorf("job %s is %s, and only a running job takes an answer", args[0], state)
-			}
-			if err := jobs[0].RefusesConsent(); answer == job.Consent && err != nil {
-				return err
-			}
-			answered := []string{}
-			for _, j := range jobs {
-				if err := history.Answer(cmd.Context(), j, answer, ownName()); err != nil {
-					a.fail(errors.Join(fmt.Errorf("no answer was left on job %s, which is %s's", j.ID, j.User), err))
-					break
-				}
-				answered = append(answered, j.ID)
-			}
-			return a.printAnswered(answer, answered, outcome)
-		},
+			return errors.Join(a.print().Answered(answer, answered, outcome), err)
+		}),
 	}
-}
-
-func (a *cli) printAnswered(answer job.Answer, ids []string, outcome string) error {
-	if a.format == "json" {
-		return a.printJSON(map[string]any{"answer": answer, "jobs": ids})
-	}
-	for _, id := range ids {
-		fmt.Fprintln(a.stdout, text.Wrap("Job "+text.Visible(id)+" "+outcome+".", 100))
-	}
-	return nil
 }

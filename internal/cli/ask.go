@@ -4,14 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/app"
 	"jobcoach/internal/assistant"
+	"jobcoach/internal/cli/render"
 	"jobcoach/internal/service"
+	"jobcoach/internal/service/importer"
 	"jobcoach/internal/text"
 )
 
@@ -30,28 +32,27 @@ func (a *cli) askCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := interruptible(cmd.Context())
+		RunE: a.withApp(func(ctx context.Context, run *app.App, args []string) error {
+			ctx, stop := interruptible(ctx)
 			defer stop()
 			q, err := a.question(strings.Join(args, " "), f.script)
 			if err != nil {
 				return err
 			}
-			c, err := a.newConsultant(f.pastFlags)
+			c, err := run.Chat(ctx, f.from, f.user)
 			if err != nil {
 				return err
 			}
-			defer c.close()
 			if !showPrompt {
 				_, err := a.answer(ctx, c, q)
 				return err
 			}
-			body, err := c.preview(ctx, q)
+			body, err := c.Preview(ctx, q)
 			if err == nil {
 				_, err = fmt.Fprintf(a.stdout, "%s\n", body)
 			}
 			return err
-		},
+		}),
 	}
 	f.addTo(cmd)
 	cmd.Flags().BoolVar(&showPrompt, "show-prompt", false, "print the request that the model would get, and send nothing")
@@ -59,13 +60,12 @@ func (a *cli) askCommand() *cobra.Command {
 }
 
 type askFlags struct {
-	pastFlags
-	script string
+	from, user, script string
 }
 
 func (f *askFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.script, "script", "", "ask about the job script in `FILE`; - is stdin")
-	cmd.Flags().StringVar(&f.from, "from", "", "read the saved history in `FILE`, in place of the store and the scheduler")
+	addFromFlag(cmd, &f.from)
 	cmd.Flags().StringVar(&f.user, "user", "", "with --from, ask as `NAME`")
 }
 
@@ -84,7 +84,7 @@ func (a *cli) question(message, scriptFile string) (q assistant.Question, err er
 func (a *cli) attach(q *assistant.Question, file string) error {
 	if file != "" {
 		source, err := a.scriptSource(file)
-		q.Script, q.ScriptName = string(source), dumpName(file)
+		q.Script, q.ScriptName = string(source), importer.NameOf(file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
@@ -93,7 +93,9 @@ func (a *cli) attach(q *assistant.Question, file string) error {
 	for word := range strings.FieldsSeq(text.Clip(q.Words(), assistant.LongestQuestion)) {
 		word = strings.TrimRight(strings.Trim(word, "\"'`()"), "?!,.:;\"'`)")
 		info, err := os.Stat(word)
-		if isNamedAsScript := scriptEnding().MatchString(word); err != nil && isNamedAsScript && q.Words() == strings.TrimSpace(q.Message) && word != q.ScriptName {
+		isNamedAsScript := scriptEnding().MatchString(word)
+		hasPastedScript := q.Words() != strings.TrimSpace(q.Message)
+		if err != nil && isNamedAsScript && !hasPastedScript && word != q.ScriptName {
 			q.Script, q.ScriptName = "", "" // an earlier turn's script must not pass for this one
 			a.warn(fmt.Errorf("%s is not read: %w", word, errors.Unwrap(err)))
 		} else if err == nil && info.Mode().IsRegular() && info.Size() <= service.LargestScript {
@@ -110,41 +112,16 @@ var (
 	hasDirective = text.Pattern(`(?m)^#(?:SBATCH|PBS)\b`)
 )
 
-func (a *cli) answer(ctx context.Context, c *consultant, q assistant.Question) (assistant.Answer, error) {
+func (a *cli) answer(ctx context.Context, c *app.Chat, q assistant.Question) (assistant.Answer, error) {
 	const eraseLine = "\r\x1b[K"
 	progress := func(string) {}
-	if isTerminal(a.stderr) {
+	if render.IsTerminal(a.stderr) {
 		progress = func(doing string) { fmt.Fprint(a.stderr, eraseLine, text.Visible(doing)) }
 	}
-	answer, err := c.ask(ctx, q, func(doing string) { progress(doing + "…") })
+	answer, err := c.Ask(ctx, q, func(doing string) { progress(doing + "…") })
 	progress("")
-	switch {
-	case err != nil:
+	if err != nil {
 		return answer, errors.New(strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": "))
-	case a.format == "json":
-		return answer, a.printJSON(answer)
 	}
-	printAnswer(a.stdout, answer.Text)
-	if answer.Note != "" {
-		a.warn(errors.New(answer.Note))
-	}
-	return answer, nil
-}
-
-// printAnswer leaves code as it is, to be copied.
-func printAnswer(to io.Writer, answer string) {
-	const width = 88
-	for i, block := range assistant.Blocks(answer) {
-		if i > 0 {
-			fmt.Fprintln(to)
-		}
-		for line := range strings.SplitSeq(block.Text, "\n") {
-			if item, isItem := strings.CutPrefix(line, "- "); isItem && !block.IsCode {
-				line = "- " + strings.ReplaceAll(text.Wrap(item, width-2), "\n", "\n  ")
-			} else if !block.IsCode {
-				line = text.Wrap(line, width)
-			}
-			fmt.Fprintln(to, line)
-		}
-	}
+	return answer, a.print().Answer(answer)
 }

@@ -1,15 +1,13 @@
 package cli
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/text"
-	"jobcoach/store"
-	"jobcoach/store/backend"
+	"jobcoach/internal/app"
 )
 
 func (a *cli) backupCommand() *cobra.Command {
@@ -18,27 +16,15 @@ func (a *cli) backupCommand() *cobra.Command {
 		Short:   "Copy the store to a new SQLite file, also while it is in use",
 		Example: "  jobcoach backup /backup/jobcoach-2026-03-04.db",
 		Args:    storeArguments(1, "name the file to make"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if store.IsURL(args[0]) {
-				return errors.New("a backup is a file; jobcoach copy-store fills a Redis database")
-			}
-			location, _, err := a.storeLocation()
-			if err != nil {
-				return err
-			}
-			ctx, stop := interruptible(cmd.Context())
+		RunE: a.withApp(func(ctx context.Context, run *app.App, args []string) error {
+			ctx, stop := interruptible(ctx)
 			defer stop()
-			from, err := backend.OpenSource(ctx, location)
+			jobs, err := run.Backup(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			defer from.Close()
-			jobs, err := backend.Backup(ctx, from, args[0])
-			if err != nil {
-				return err
-			}
-			return a.printCopied(jobs)
-		},
+			return a.print().Copied(jobs)
+		}),
 	}
 }
 
@@ -52,32 +38,13 @@ func (a *cli) copyStoreCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			from, err := backend.OpenSource(ctx, args[0])
+			jobs, err := app.CopyStore(ctx, args[0], args[1])
 			if err != nil {
 				return err
 			}
-			defer from.Close()
-			to, err := backend.OpenTarget(ctx, args[1])
-			if err != nil {
-				return err
-			}
-			defer to.Close()
-			jobs, err := backend.Copy(ctx, from, to)
-			if err != nil {
-				return err
-			}
-			return a.printCopied(jobs)
+			return a.print().Copied(jobs)
 		},
 	}
-}
-
-func (a *cli) storeLocation() (location string, isDefault bool, err error) {
-	settings, err := a.settings()
-	if err != nil {
-		return "", false, err
-	}
-	location, err = settings.StorePath()
-	return location, settings.Store == "", err
 }
 
 // storeArguments names what is missing, where cobra would only count.
@@ -88,12 +55,4 @@ func storeArguments(count int, request string) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-func (a *cli) printCopied(jobs int) error {
-	if a.format == "json" {
-		return a.printJSON(map[string]int{"jobs": jobs})
-	}
-	fmt.Fprintf(a.stdout, "Copied the store, with %s.\n", text.Count(jobs, "past job"))
-	return nil
 }

@@ -12,7 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/app"
 	"jobcoach/internal/assistant"
+	"jobcoach/internal/cli/render"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
@@ -24,26 +26,25 @@ func (a *cli) chatCommand() *cobra.Command {
 		Short: "Ask about your jobs, with follow-up questions",
 		Long:  "Ask one question on each line. Name a script's file to ask about it. \"new\" starts again; \"quit\" or Ctrl-D ends.",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: a.withApp(func(ctx context.Context, run *app.App, _ []string) error {
 			q, err := a.question("", f.script)
 			if err != nil {
 				return err
 			}
-			c, err := a.newConsultant(f.pastFlags)
+			c, err := run.Chat(ctx, f.from, f.user)
 			if err != nil {
 				return err
 			}
-			defer c.close()
-			return a.chat(cmd.Context(), c, q)
-		},
+			return a.chat(ctx, c, q)
+		}),
 	}
 	f.addTo(cmd)
 	return cmd
 }
 
-func (a *cli) chat(ctx context.Context, c *consultant, q assistant.Question) error {
+func (a *cli) chat(ctx context.Context, c *app.Chat, q assistant.Question) error {
 	prompt := func(string) {}
-	if isTerminal(a.stdin) {
+	if render.IsTerminal(a.stdin) {
 		prompt = func(words string) { fmt.Fprint(a.stderr, words) }
 	}
 	prompt("Ask about your jobs, or name a script's file. \"new\" starts again, and \"quit\" ends.\n")
@@ -70,7 +71,7 @@ func (a *cli) chat(ctx context.Context, c *consultant, q assistant.Question) err
 }
 
 // turn lets Ctrl-C end the wait for a model, and not the conversation.
-func (a *cli) turn(ctx context.Context, c *consultant, q assistant.Question) assistant.Question {
+func (a *cli) turn(ctx context.Context, c *app.Chat, q assistant.Question) assistant.Question {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	var answer assistant.Answer
@@ -82,7 +83,7 @@ func (a *cli) turn(ctx context.Context, c *consultant, q assistant.Question) ass
 		a.fail(err)
 		return q
 	}
-	if !isTerminal(a.stdin) && a.format == "text" {
+	if !render.IsTerminal(a.stdin) && a.format == "text" {
 		fmt.Fprintln(a.stdout)
 	}
 	return q.Next(answer.Text)

@@ -17,7 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/job"
+	"jobcoach/internal/app"
+	"jobcoach/internal/demo"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")
@@ -72,14 +73,8 @@ func mails(ts *testscript.TestScript, _ bool, args []string) {
 func TestReadmeShowsTheRealReport(t *testing.T) {
 	readme, err := os.ReadFile("../../README.md")
 	require.NoError(t, err)
-	s, err := (&cli{}).runDemo(t.Context())
+	s, err := (&app.App{}).Demo(t.Context())
 	require.NoError(t, err)
-	assert.Contains(t, string(readme), demoScript)
+	assert.Contains(t, string(readme), demo.Script)
 	assert.Contains(t, string(readme), strings.TrimSpace(s.Files[0].Text()))
-}
-
-func TestSchedulerSize(t *testing.T) {
-	for size, want := range map[job.Bytes]string{900 * job.KiB: "900kb", 3 * job.MiB: "3mb", 1536 * job.MiB: "1536mb", 29*job.GiB + 1: "30gb"} {
-		assert.Equal(t, want, schedulerSize(size))
-	}
 }

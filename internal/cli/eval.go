@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/app"
 	"jobcoach/internal/assistant/eval"
 	"jobcoach/internal/config"
 )
@@ -30,7 +31,7 @@ func (a *cli) evalCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			settings, err := a.settings()
+			settings, err := app.LoadSettings(a.configFile)
 			if err != nil {
 				return err
 			}
@@ -70,7 +71,7 @@ func (a *cli) evaluate(ctx context.Context, model config.LLM, questions []eval.Q
 		report.Model = cmp.Or(model.Model, "The model")
 	}
 	if a.format == "json" {
-		err = a.printJSON(report)
+		err = a.print().JSON(report)
 	} else {
 		_, err = fmt.Fprint(a.stdout, report.Text())
 	}

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
 
@@ -24,33 +22,13 @@ func (a *cli) explainCommand() *cobra.Command {
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return a.listRules()
+				return a.print().Rules()
 			}
 			rule, err := lint.Explain(strings.Trim(args[0], "[]"))
 			if err != nil {
 				return err
 			}
-			if a.format == "json" {
-				return a.printJSON(rule)
-			}
-			indent := func(example string) string {
-				return "    " + strings.ReplaceAll(strings.TrimSpace(showHidden.Replace(example)), "\n", "\n    ")
-			}
-			fmt.Fprintf(a.stdout, "%s\n\n%s\n\nBad:\n%s\n\nGood:\n%s\n\nTo silence it in one script: # jobcoach disable=%[1]s\n",
-				rule.ID, text.Wrap(rule.Why, 78), indent(rule.Bad), indent(rule.Good))
-			return nil
+			return a.print().Rule(rule)
 		},
 	}
-}
-
-var showHidden = strings.NewReplacer("\r", "␍", "\x00", "␀")
-
-func (a *cli) listRules() error {
-	if a.format == "json" {
-		return a.printJSON(map[string]any{"rules": lint.Rules()})
-	}
-	for _, rule := range lint.Rules() {
-		fmt.Fprintln(a.stdout, rule.ID)
-	}
-	return nil
 }

@@ -5,47 +5,34 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"golang.org/x/term"
 
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
 
-// mend makes or shows the certain repairs, and returns the script as it then is.
-func (a *cli) mend(path string, source []byte, opts lint.Options, onlyShow bool) ([]byte, error) {
-	mended, err := lint.Fix(source, opts)
+// fix makes or shows the certain repairs, and returns the script as it then is.
+func (a *cli) fix(path string, source []byte, opts lint.Options, onlyShow bool) ([]byte, error) {
+	fixed, err := lint.Fix(source, opts)
 	switch {
 	case err != nil:
 		return nil, errors.Unwrap(err)
 	case onlyShow:
-		_, patch, _ := bytes.Cut(diff.Diff(path, source, path, mended), []byte("\n"))
-		a.printVerbatim(patch)
+		_, patch, _ := bytes.Cut(diff.Diff(path, source, path, fixed), []byte("\n"))
+		a.print().Verbatim(patch)
 		return source, nil
 	case path == "-" && a.format == "json":
 		return nil, errors.New("--fix prints the script, so it does not go with --format json")
 	case path == "-":
-		a.printVerbatim(mended)
-	case !bytes.Equal(mended, source):
-		if err := rewrite(path, source, mended); err != nil {
+		a.print().Verbatim(fixed)
+	case !bytes.Equal(fixed, source):
+		if err := rewrite(path, source, fixed); err != nil {
 			return nil, err
 		}
 		fmt.Fprintln(a.stderr, "fixed", text.Visible(path))
 	}
-	return mended, nil
-}
-
-// printVerbatim gives a program every byte, and a terminal no control character.
-func (a *cli) printVerbatim(content []byte) {
-	if out, isFile := a.stdout.(*os.File); !isFile || !term.IsTerminal(int(out.Fd())) {
-		fmt.Fprintf(a.stdout, "%s", content)
-		return
-	}
-	for line := range strings.Lines(string(content)) {
-		fmt.Fprintln(a.stdout, text.Visible(strings.TrimSuffix(line, "\n")))
-	}
+	return fixed, nil
 }
 
 // rewrite changes a file in place, which keeps its mode, owner and links. A

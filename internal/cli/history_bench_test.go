@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/bench"
 	"jobcoach/internal/testutil/jobtest"
@@ -51,7 +52,7 @@ func BenchmarkHistory(b *testing.B) {
 							line = append(line, strings.Replace(arg, "USER", fmt.Sprint("u", user), 1))
 						}
 						var out strings.Builder
-						require.Zero(b, Main(line, strings.NewReader(demoScript), &out, os.Stderr))
+						require.Zero(b, Main(line, strings.NewReader(demo.Script), &out, os.Stderr))
 						require.Contains(b, out.String(), want)
 					}
 				}

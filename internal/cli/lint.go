@@ -11,10 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/app"
+	"jobcoach/internal/cli/render"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
-	"jobcoach/internal/text"
+	"jobcoach/internal/submit"
 	"jobcoach/lint"
 )
 
@@ -43,18 +45,18 @@ func (a *cli) lintCommand() *cobra.Command {
 			if f.diff && a.format == "json" {
 				return errors.New("--diff prints a patch, so it does not go with --format json")
 			}
-			settings, err := a.settings()
+			settings, err := app.LoadSettings(a.configFile)
 			if err != nil {
 				return err
 			}
 			if f.portable {
 				settings.Lint.Site = ""
 			}
-			l := linter{settings: settings, portable: f.portable, refresh: refreshNow}
-			if err := l.loadSite(cmp.Or(f.site, settings.Lint.Site)); err != nil {
+			l := submit.Linter{Settings: settings, Portable: f.portable, Refresh: submit.RefreshNow}
+			if err := l.LoadSite(cmp.Or(f.site, settings.Lint.Site)); err != nil {
 				return err
 			}
-			return a.lint(args, l.complete(opts), f)
+			return a.lint(args, l.Complete(opts), f)
 		},
 	}
 	cmd.Flags().Var(textFlag{&f.scheduler, "NAME"}, "scheduler", "slurm, pbs or torque; by default each script shows which")
@@ -76,7 +78,7 @@ func (a *cli) checkAll(paths []string, opts lint.Options, f lintFlags) iter.Seq2
 	// Nearly all that a check allocates is garbage at its end.
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(int64(300 * job.MiB))
-	const mostAtOnce = 4 // a login node is shared
+	const maxAtOnce = 4 // a login node is shared
 	return func(yield func(lint.Report, error) bool) {
 		// A fix prints and writes, so fixes take turns.
 		if f.fix || f.diff {
@@ -92,7 +94,7 @@ func (a *cli) checkAll(paths []string, opts lint.Options, f lintFlags) iter.Seq2
 			results[i] = make(chan checked, 1)
 		}
 		var next atomic.Int64
-		for range min(runtime.GOMAXPROCS(0), mostAtOnce) {
+		for range min(runtime.GOMAXPROCS(0), maxAtOnce) {
 			go func() {
 				for i := next.Add(1) - 1; int(i) < len(paths); i = next.Add(1) - 1 {
 					report, err := a.lintFile(paths[i], opts, f)
@@ -128,34 +130,12 @@ func (a *cli) lint(paths []string, opts lint.Options, f lintFlags) error {
 		}
 	}
 	if a.format == "json" {
-		return a.printJSON(map[string]any{"files": reports})
+		return a.print().JSON(map[string]any{"files": reports})
 	}
 	if len(reports) > 0 {
-		fmt.Fprintln(a.stderr, lintSummary(reports))
+		fmt.Fprintln(a.stderr, render.LintSummary(reports))
 	}
 	return nil
-}
-
-// lintSummary never calls a script clean that was checked only in part.
-func lintSummary(reports []lint.Report) string {
-	findings, partial := 0, 0
-	for _, report := range reports {
-		findings += len(report.Findings)
-		if len(report.LimitsReached) > 0 {
-			partial++
-		}
-	}
-	incomplete := text.Count(partial, "script") + " reached a limit and could not be fully checked"
-	counted := text.Count(findings, "finding") + " in " + text.Count(len(reports), "script")
-	switch {
-	case findings == 0 && partial == 0:
-		return counted
-	case findings == 0:
-		return incomplete + "; nothing was found in what was checked"
-	case partial > 0:
-		counted += "; " + incomplete
-	}
-	return counted + "; jobcoach explain RULE says more"
 }
 
 func (a *cli) scriptSource(path string) ([]byte, error) {
@@ -168,7 +148,7 @@ func (a *cli) scriptSource(path string) ([]byte, error) {
 func (a *cli) lintFile(path string, opts lint.Options, f lintFlags) (lint.Report, error) {
 	source, err := a.scriptSource(path)
 	if err == nil && (f.fix || f.diff) {
-		source, err = a.mend(path, source, opts, f.diff)
+		source, err = a.fix(path, source, opts, f.diff)
 	}
 	if err != nil {
 		return lint.Report{}, fmt.Errorf("%s: %w", path, err)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/demo"
 	"jobcoach/internal/testutil/llmtest"
 )
 
@@ -20,7 +21,7 @@ func replayWithModel(t *testing.T, model string, flags ...string) (stdout, stder
 	require.NoError(t, os.WriteFile(settings, fmt.Appendf(nil, "mail: {url: 'file:mail'}\nllm: {%s}\n", model), 0o600))
 	var out, errs strings.Builder
 	args := append([]string{"jobcoach", "monitor", "--config", settings, "--replay", "-", "--mode", "enforce", "--policy", "strict"}, flags...)
-	require.Zero(t, Main(args, strings.NewReader(demoRecording), &out, &errs), errs.String())
+	require.Zero(t, Main(args, strings.NewReader(demo.Recording), &out, &errs), errs.String())
 	files, _ := filepath.Glob(filepath.Join(folder, "mail", "*.eml"))
 	for _, file := range files {
 		content, err := os.ReadFile(file)

@@ -15,10 +15,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/app"
 	"jobcoach/internal/assistant"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
-	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/site"
@@ -38,7 +38,7 @@ func mcpStore(t *testing.T) (store.Store, string) {
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	end := time.Now().Add(-time.Hour)
 	own := job.Job{
-		ID: "101", User: ownName(), Name: "align", State: job.Completed, Start: end.Add(-5 * time.Hour), End: end, Script: store.ScriptID(mcpScript),
+		ID: "101", User: app.UserName(), Name: "align", State: job.Completed, Start: end.Add(-5 * time.Hour), End: end, Script: store.ScriptID(mcpScript),
 		Cores: 16, Mem: 32 * job.GiB, TimeLimit: 86400, MemPeak: 6 * job.GiB, Elapsed: job.Some[job.Seconds](18000), CPU: job.Some[job.Seconds](18000),
 	}
 	other := own
@@ -60,7 +60,7 @@ func connectMCP(t *testing.T, settings string, env ...string) mcpClient {
 	file := filepath.Join(folder, "settings.yaml")
 	require.NoError(t, os.WriteFile(file, []byte(settings), 0o600))
 	command := exec.Command("jobcoach", "mcp", "--config", file)
-	command.Env = append([]string{"PATH=" + folder, "HOME=" + folder, "USER=" + ownName()}, env...)
+	command.Env = append([]string{"PATH=" + folder, "HOME=" + folder, "USER=" + app.UserName()}, env...)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: command}, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, session.Close()) })
@@ -106,8 +106,8 @@ func TestMCPAnswersForOneUser(t *testing.T) {
 	helper, err := assistant.New(config.LLM{}, nil, func(err error) { t.Error(err) })
 	require.NoError(t, err)
 	web := httptest.NewServer((&server.Server{
-		Service:   &service.Service{Store: db, Live: noScheduler{demo.NewCluster(time.Now())}, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
-		Assistant: helper, Troubled: func(err error) { t.Error(err) },
+		Service: &service.Service{Store: db, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
+		Store:   db, Assistant: helper, Troubled: func(err error) { t.Error(err) },
 	}).Handler())
 	defer web.Close()
 	token, err := auth.Issue(t.Context(), db, auth.Bearer, auth.Caller{User: "bob-of-the-test", Admin: true}, time.Hour)
@@ -143,7 +143,7 @@ func TestMCPKeepsScriptsAndSecretsBack(t *testing.T) {
 }
 
 func TestMCPRefusesWhatIsNotTheProtocol(t *testing.T) {
-	for input, want := range map[string]string{"hello\n": "invalid character", `"` + strings.Repeat("a", longestMCPMessage+1): "exceed"} {
+	for input, want := range map[string]string{"hello\n": "invalid character", `"` + strings.Repeat("a", 2<<20+1): "exceed"} {
 		var stdout, stderr strings.Builder
 		assert.Equal(t, couldNotWork, Main([]string{"jobcoach", "mcp", "--config", os.DevNull}, strings.NewReader(input), &stdout, &stderr))
 		assert.Regexp(t, "the MCP client on stdin: .*"+want, stderr.String())

@@ -6,23 +6,20 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/advice"
-	"jobcoach/internal/advice/predict"
-	"jobcoach/internal/job"
-	"jobcoach/internal/service"
+	"jobcoach/internal/api"
+	"jobcoach/internal/service/importer"
 	"jobcoach/internal/text"
 )
 
 func (a *cli) predictCommand() *cobra.Command {
-	var f pastFlags
+	var f historyFlags
 	cmd := &cobra.Command{
 		Use:   "predict FILE|ID",
-		Short: "Say what to request next time, from your like jobs",
-		Long: "Say what a script, or a job's next run, should request, from what your like jobs used.\n" +
+		Short: "Say what to request next time, from your similar jobs",
+		Long: "Say what a script, or a job's next run, should request, from what your similar jobs used.\n" +
 			"Each suggestion comes with the risk that the job needs more. - reads the script from stdin.",
 		Example: "  jobcoach predict job.sh\n  jobcoach predict 1234 --risk 10%",
 		Args: func(_ *cobra.Command, args []string) error {
@@ -31,17 +28,17 @@ func (a *cli) predictCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := a.forecast(cmd.Context(), f, args[0])
+		RunE: a.withService(&f.from, func(ctx context.Context, s api.Service, args []string) error {
+			q, err := a.predictRequest(f, args[0])
 			if err != nil {
 				return err
 			}
-			if a.format == "json" {
-				return a.printJSON(result)
+			forecast, err := s.Predict(ctx, q)
+			if err != nil {
+				return err
 			}
-			a.printForecast(result)
-			return nil
-		},
+			return a.print().Forecast(forecast)
+		}),
 	}
 	f.addTo(cmd)
 	return cmd
@@ -49,51 +46,17 @@ func (a *cli) predictCommand() *cobra.Command {
 
 var jobIDForm = text.Pattern(`^\d+([_+]\d+|\[\d*\])?(\.[\w.-]+)?$`)
 
-func (a *cli) forecast(ctx context.Context, f pastFlags, subject string) (result predict.Forecast, err error) {
-	q := service.PredictRequest{Job: subject, User: f.user, Risk: f.writtenRisk()}
-	if _, missing := os.Stat(subject); missing == nil || !jobIDForm().MatchString(subject) || strings.HasSuffix(subject, ".sh") {
-		source, err := a.scriptSource(subject)
-		if err != nil {
-			return result, fmt.Errorf("%s: %w", subject, err)
-		}
-		q.Job, q.Script, q.Name = "", string(source), dumpName(subject)
+// predictRequest takes the subject for a script, unless it looks like an id and is no file.
+func (a *cli) predictRequest(f historyFlags, subject string) (api.PredictRequest, error) {
+	q := api.PredictRequest{User: f.user, Risk: f.writtenRisk()}
+	if _, missing := os.Stat(subject); missing != nil && jobIDForm().MatchString(subject) && !strings.HasSuffix(subject, ".sh") {
+		q.Job = subject
+		return q, nil
 	}
-	settings, err := a.settings()
-	if err != nil || f.from == "" && a.served(ctx, settings, "/predict", q, &result) {
-		return result, err
-	}
-	p, err := a.openPast(ctx, f)
+	source, err := a.scriptSource(subject)
 	if err != nil {
-		return result, err
+		return q, fmt.Errorf("%s: %w", subject, err)
 	}
-	defer p.db.Close()
-	ask, err := p.asking(ctx, subject, q)
-	if err != nil {
-		return result, err
-	}
-	const days = 90
-	jobs, err := p.runs(ctx, days)
-	if err == nil && len(jobs) == 0 {
-		fmt.Fprintln(p.stderr, p.noJobs())
-	}
-	return ask.Forecast(jobs, time.Now(), func(j job.Job) job.Detail { return p.script(ctx, j) }), err
-}
-
-// asking turns, for an id, to the history of the job's owner.
-func (p *past) asking(ctx context.Context, subject string, q service.PredictRequest) (ask predict.Asking, err error) {
-	ask = predict.Asking{Subject: subject, Scheduler: dialect(p.settings), Risk: p.risk}
-	if q.Job == "" {
-		if err := ask.SetScript(q.Script, q.Name, p.settings.Lint.Additions, time.Now()); err != nil {
-			return ask, fmt.Errorf("%s: %w", subject, err)
-		}
-		return ask, nil
-	}
-	if ask.Next, err = p.find(ctx, q.Job); err != nil {
-		return ask, err
-	}
-	if owner := ask.Next.User; owner != "" && owner != p.user {
-		p.user, p.isSelf = owner, false
-	}
-	ask.Script, _ = advice.ScriptOf(p.script(ctx, ask.Next))
-	return ask, nil
+	q.Script, q.Name = string(source), importer.NameOf(subject)
+	return q, nil
 }

@@ -1,27 +1,18 @@
-// Package cli is the command line: flags, wiring and terminal output.
+// Package cli is the command line: each command reads its flags, makes one call, and renders the result.
 package cli
 
 import (
-	"cmp"
 	"context"
-	"encoding"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/app"
-	"jobcoach/internal/config"
 	"jobcoach/internal/job"
-	"jobcoach/internal/scheduler"
-	"jobcoach/internal/scheduler/pbs"
-	"jobcoach/internal/scheduler/slurm"
-	"jobcoach/internal/script/directive"
-	"jobcoach/internal/text"
+	"jobcoach/internal/submit"
 )
 
 // Exit statuses.
@@ -46,12 +37,10 @@ type cli struct {
 // of a link, and returns the exit status.
 func Main(argv []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	args := argv[1:]
-	switch name := filepath.Base(argv[0]); name {
-	case "sbatch", "qsub", "calccpu", "calcmem":
+	if name := filepath.Base(argv[0]); name == "calccpu" || name == "calcmem" {
 		args = append([]string{name}, args...)
-	}
-	if command, configFile, rest, ok := asSubmission(args); ok {
-		return wrap(command, configFile, rest)
+	} else if call, isSubmission := submit.Parse(argv); isSubmission {
+		return call.Run(os.Executable)
 	}
 	a := &cli{stdin: stdin, stdout: stdout, stderr: stderr, format: "text"}
 	root := a.rootCommand()
@@ -104,74 +93,4 @@ func (a *cli) rootCommand() *cobra.Command {
 	root.AddCommand(a.versionCommand())
 	a.offerVersionFlag(root)
 	return root
-}
-
-// warn reports a problem that the command goes on after.
-func (a *cli) warn(err error) {
-	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		line = strings.TrimSpace(line)
-		if line != "" {
-			fmt.Fprintln(a.stderr, "jobcoach:", text.Visible(line))
-		}
-	}
-}
-
-// fail is warn for a problem that leaves the work incomplete.
-func (a *cli) fail(err error) {
-	a.warn(err)
-	a.status = couldNotWork
-}
-
-func (a *cli) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-func (a *cli) settings() (config.Config, error) { return app.LoadSettings(a.configFile) }
-
-// dialect is Slurm where there is no sign of another, so that a missing command is named.
-func dialect(settings config.Config) directive.Dialect {
-	return cmp.Or(settings.Scheduler, scheduler.Installed(), directive.Slurm)
-}
-
-func cluster(settings config.Config) scheduler.Cluster { return clusterOf(dialect(settings)) }
-
-func clusterOf(d directive.Dialect) scheduler.Cluster {
-	if d == directive.Slurm {
-		return slurm.New()
-	}
-	return pbs.New(d)
-}
-
-type format string
-
-// csvFormat is for the commands that have it as an annotation.
-const csvFormat format = "csv"
-
-func (f *format) UnmarshalText(text []byte) error {
-	*f = format(text)
-	if *f != "text" && *f != "json" && *f != csvFormat {
-		return errors.New("use text or json")
-	}
-	return nil
-}
-
-// textFlag lets a flag be checked as the setting of the same type is.
-type textFlag struct {
-	value       encoding.TextUnmarshaler
-	placeholder string
-}
-
-func (f textFlag) Set(s string) error { return f.value.UnmarshalText([]byte(s)) }
-func (f textFlag) String() string     { return "" }
-func (f textFlag) Type() string       { return f.placeholder }
-
-// oneJobID names what is missing, where cobra would only count.
-func oneJobID(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("give one job id, as in: %s", strings.TrimSpace(strings.SplitN(cmd.Example, "\n", 2)[0]))
-	}
-	return nil
 }

@@ -63,7 +63,7 @@ func (a *cli) offerVersionFlag(root *cobra.Command) {
 func (a *cli) printVersion() error {
 	b := thisBuild()
 	if a.format == "json" {
-		return a.printJSON(b)
+		return a.print().JSON(b)
 	}
 	if b.Commit != "" {
 		b.Commit = fmt.Sprintf("commit %.12s, ", b.Commit)

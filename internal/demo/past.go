@@ -21,7 +21,11 @@ func (c *Cluster) LiveThrough(ctx context.Context, m *monitor.Monitor) error {
 	defer func() { c.past = time.Time{} }()
 	c.past = c.began.Add(-watchedFor)
 	older, _ := c.Finished(ctx, time.Time{}, c.past)
-	if _, err := m.Store.AddJobs(ctx, older.Jobs, history.AddScripts(ctx, c, older.Jobs, len(older.Jobs))); err != nil {
+	scripts, err := history.AddScripts(ctx, c, older.Jobs, len(older.Jobs))
+	if err != nil {
+		return err
+	}
+	if _, err := m.Store.AddJobs(ctx, older.Jobs, scripts); err != nil {
 		return err
 	}
 	for left := watchedFor; left >= 0; {

@@ -44,6 +44,8 @@ type Author struct {
 	// Store is only read. Scripts finds those that it lacks, and may be nil.
 	Store   history.Store
 	Scripts history.Details
+	// Warn hears of a look-up that failed, and may be nil.
+	Warn func(error)
 	// Language reads the choice of a user who has stored none, and may be nil.
 	Language func(ctx context.Context, user string) string
 	// Show, if set, gets the body of each request, and the model gets nothing.

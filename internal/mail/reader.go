@@ -70,13 +70,13 @@ func (a *Author) scriptOf(ctx context.Context, m store.Message, past []job.Job) 
 		if len(m.Month.Changes) == 0 {
 			return ""
 		}
-		return history.ScriptOf(ctx, a.Store, nil, m.Month.Changes[0].Last).Script
+		return a.lookUpScript(ctx, nil, m.Month.Changes[0].Last)
 	}
 	j := foldLike(m.Alerts)[0].Job
 	if i := slices.IndexFunc(past, func(p job.Job) bool { return p.ID == j.ID && p.Start.Equal(j.Start) }); i >= 0 {
 		j.Script = past[i].Script
 	}
-	return history.ScriptOf(ctx, a.Store, a.Scripts, j).Script
+	return a.lookUpScript(ctx, a.Scripts, j)
 }
 
 // toldIndex follows the log, which cannot be read by user and is too long to read for each mail.
@@ -136,4 +136,12 @@ func (t *toldIndex) readOn(ctx context.Context, kept store.LogReader, now time.T
 		}
 	}
 	t.byUser, t.upTo = recent, now
+}
+
+func (a *Author) lookUpScript(ctx context.Context, live history.Details, j job.Job) string {
+	detail, err := history.ScriptOf(ctx, a.Store, live, j)
+	if err != nil && a.Warn != nil {
+		a.Warn(err)
+	}
+	return detail.Script
 }

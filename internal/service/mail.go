@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"jobcoach/internal/api"
 	"jobcoach/llm"
 	"jobcoach/monitor"
 	"jobcoach/store"
@@ -14,22 +15,16 @@ import (
 // Frequencies are the choices of mail.
 var Frequencies = append([]string{"default"}, monitor.Frequencies...)
 
-// MailChoice is how often a user wants advice, and the language of a model's explanations.
-type MailChoice struct {
-	Frequency string `json:"frequency,omitempty"`
-	Language  string `json:"language,omitempty"`
-}
-
 // MailChoice returns the caller's. It has no language unless they chose one.
-func (v Session) MailChoice(ctx context.Context) (MailChoice, error) {
-	frequency, frequencyErr := store.Frequencies.Get(ctx, v.Store, v.caller.User)
-	written, err := store.Languages.Get(ctx, v.Store, v.caller.User)
+func (s Session) MailChoice(ctx context.Context) (api.MailChoice, error) {
+	frequency, frequencyErr := store.Frequencies.Get(ctx, s.Store, s.caller.User)
+	written, err := store.Languages.Get(ctx, s.Store, s.caller.User)
 	language, _ := llm.FindLanguage(written)
-	return MailChoice{cmp.Or(frequency, Frequencies[0]), language.Name}, cmp.Or(frequencyErr, err)
+	return api.MailChoice{Frequency: cmp.Or(frequency, Frequencies[0]), Language: language.Name}, cmp.Or(frequencyErr, err)
 }
 
 // ChooseMail is only ever for the caller, and changes only what is set.
-func (v Session) ChooseMail(ctx context.Context, choice MailChoice) error {
+func (s Session) ChooseMail(ctx context.Context, choice api.MailChoice) error {
 	var b store.Batch
 	if choice.Language != "" {
 		language, err := llm.FindLanguage(choice.Language)
@@ -37,13 +32,13 @@ func (v Session) ChooseMail(ctx context.Context, choice MailChoice) error {
 			return invalid("%v", err)
 		}
 		// A stored "default" beats the user's file, as any other choice does.
-		store.Languages.Put(&b, v.caller.User, cmp.Or(language.Name, "default"))
+		store.Languages.Put(&b, s.caller.User, cmp.Or(language.Name, "default"))
 	}
 	if choice.Frequency != "" || choice.Language == "" {
 		if !slices.Contains(Frequencies, choice.Frequency) {
 			return invalid("choose from %s", strings.Join(Frequencies, ", "))
 		}
-		store.Frequencies.Put(&b, v.caller.User, choice.Frequency)
+		store.Frequencies.Put(&b, s.caller.User, choice.Frequency)
 	}
-	return v.Store.Apply(ctx, b)
+	return s.Store.Apply(ctx, b)
 }

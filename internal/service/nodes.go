@@ -2,13 +2,14 @@ package service
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"jobcoach/internal/agent"
-	"jobcoach/internal/job"
+	"jobcoach/internal/api"
 	"jobcoach/internal/scheduler"
 )
 
@@ -19,47 +20,37 @@ const (
 	overloadedAbove, idleBelow = 1.2, 0.1
 )
 
-// Node is one machine's load.
-type Node struct {
-	Name           string               `json:"name"`
-	State          string               `json:"state,omitempty"`
-	Cores          int                  `json:"cores"`
-	CoresAllocated job.Maybe[int]       `json:"cores_allocated,omitzero"`
-	CoresUsed      job.Maybe[float64]   `json:"cores_used,omitzero"`
-	Load           job.Maybe[float64]   `json:"load,omitzero"`
-	Mem            job.Bytes            `json:"mem_bytes,omitempty"`
-	MemAllocated   job.Maybe[job.Bytes] `json:"mem_allocated_bytes,omitzero"`
-	MemUsed        job.Bytes            `json:"mem_used_bytes,omitempty"`
-	MemEstimated   bool                 `json:"mem_used_estimated,omitempty"`
-	DiskUsed       job.Maybe[float64]   `json:"disk_used,omitzero"`
-	Temperature    job.Maybe[float64]   `json:"cpu_celsius,omitzero"`
-	AgentAt        time.Time            `json:"agent_at,omitzero"`
-	Mark           string               `json:"mark,omitempty"`
+// Nodes asks the scheduler, and adds the agents' reports.
+func (s Session) Nodes(ctx context.Context) (api.Nodes, error) {
+	if err := s.requireAdmin(); err != nil {
+		return api.Nodes{}, err
+	}
+	if s.Live == nil {
+		return api.Nodes{}, invalid("a saved history has no nodes")
+	}
+	health, err := s.Store.Nodes(ctx)
+	if err != nil {
+		return api.Nodes{}, err
+	}
+	ctx, cancel := s.limit(ctx, 3*schedulerTimeout, false)
+	defer cancel()
+	survey, err := s.Live.Survey(ctx)
+	if err != nil {
+		return api.Nodes{}, schedulerError(err)
+	}
+	return nodesOf(survey, health), nil
 }
 
-// Queue counts jobs.
-type Queue struct {
-	Name    string `json:"name"`
-	Running int    `json:"running"`
-	Waiting int    `json:"waiting"`
-}
-
-// Nodes is the cluster right now.
-type Nodes struct {
-	Nodes  []Node  `json:"nodes"`
-	Queues []Queue `json:"queues"`
-}
-
-// NodesOf uses the agents' reports that are fresh.
-func NodesOf(survey scheduler.Survey, health map[string]agent.Health) Nodes {
+// nodesOf uses the agents' reports that are fresh.
+func nodesOf(survey scheduler.Survey, health map[string]agent.Health) api.Nodes {
 	maps.DeleteFunc(health, func(_ string, h agent.Health) bool { return time.Since(h.At) >= healthLasts })
-	all := Nodes{[]Node{}, []Queue{}}
+	all := api.Nodes{Nodes: []api.Node{}, Queues: []api.Queue{}, Problems: survey.Problems}
 	for _, name := range slices.SortedFunc(maps.Keys(survey.Nodes), compareNumbered) {
 		short, _, _ := strings.Cut(name, ".")
 		all.Nodes = append(all.Nodes, newNode(name, survey.Nodes[name], cmp.Or(health[name], health[short])))
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(survey.Queues), compareNumbered) {
-		all.Queues = append(all.Queues, Queue{name, survey.Queues[name].Running, survey.Queues[name].Waiting})
+		all.Queues = append(all.Queues, api.Queue{Name: name, Running: survey.Queues[name].Running, Waiting: survey.Queues[name].Waiting})
 	}
 	return all
 }
@@ -71,8 +62,8 @@ func compareNumbered(a, b string) int {
 }
 
 // newNode believes an agent over the scheduler.
-func newNode(name string, n scheduler.Node, h agent.Health) Node {
-	l := Node{
+func newNode(name string, n scheduler.Node, h agent.Health) api.Node {
+	l := api.Node{
 		Name: name, State: n.State, Cores: n.Cores, CoresAllocated: n.CoresAllocated,
 		CoresUsed: cmp.Or(h.CoresUsed, n.CoresUsed), Load: cmp.Or(h.Load, n.Load),
 		Mem: n.Mem, MemAllocated: n.MemAllocated, MemUsed: cmp.Or(h.MemUsed, n.MemUsed), MemEstimated: h.MemUsed == 0 && n.MemUsed > 0,

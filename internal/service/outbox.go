@@ -5,28 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
-	"jobcoach/internal/job"
+	"jobcoach/internal/api"
 	"jobcoach/store"
 )
 
-// OutboxEntry is a message that has not been delivered.
-type OutboxEntry struct {
-	ID     string    `json:"id"`
-	Queued time.Time `json:"queued"`
-	// User is "" for the admins.
-	User      string            `json:"user,omitempty"`
-	About     string            `json:"about"`
-	State     job.DeliveryState `json:"state"`
-	LastError string            `json:"last_error,omitempty"`
-	// Refused repeats the last error of a message that was refused for good, at Address.
-	Refused string `json:"refused,omitempty"`
-	Address string `json:"address,omitempty"`
-}
-
 // OutboxEntryOf describes a message.
-func OutboxEntryOf(m store.Message) OutboxEntry {
+func OutboxEntryOf(m store.Message) api.OutboxEntry {
 	about := m.Notice
 	switch {
 	case m.Month != nil || m.Cluster != nil:
@@ -38,22 +23,27 @@ func OutboxEntryOf(m store.Message) OutboxEntry {
 	case len(m.Alerts) == 1:
 		about = "job " + m.Alerts[0].Job.ID + ": " + describe(m.Alerts[0], false)
 	}
-	return OutboxEntry{
+	return api.OutboxEntry{
 		ID: m.ID, Queued: m.Queued, User: m.User, About: about,
 		State: m.State(), LastError: m.LastError(), Refused: m.Refused, Address: m.Address,
 	}
 }
 
 // Unsent returns the mail that waits, and then what was refused for good.
-func Unsent(ctx context.Context, kept store.OutboxReader) ([]OutboxEntry, error) {
-	waiting, waitingErr := kept.Outbox(ctx)
-	refused, refusedErr := kept.Refused(ctx)
-	letters := []OutboxEntry{}
+func Unsent(ctx context.Context, db store.OutboxReader) ([]api.OutboxEntry, error) {
+	waiting, waitingErr := db.Outbox(ctx)
+	refused, refusedErr := db.Refused(ctx)
+	entries := []api.OutboxEntry{}
 	for _, m := range slices.Concat(waiting, refused) {
-		letters = append(letters, OutboxEntryOf(m))
+		entries = append(entries, OutboxEntryOf(m))
 	}
-	return letters, cmp.Or(waitingErr, refusedErr)
+	return entries, cmp.Or(waitingErr, refusedErr)
 }
 
 // Outbox returns the unsent mail.
-func (a Admin) Outbox(ctx context.Context) ([]OutboxEntry, error) { return Unsent(ctx, a.Store) }
+func (s Session) Outbox(ctx context.Context) ([]api.OutboxEntry, error) {
+	if err := cmp.Or(s.requireAdmin(), s.StoreErr); err != nil {
+		return nil, err
+	}
+	return Unsent(ctx, s.Store)
+}

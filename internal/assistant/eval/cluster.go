@@ -6,6 +6,7 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"time"
@@ -25,6 +26,7 @@ type Cluster struct {
 	desk  *service.Service
 	pages *docsearch.Index
 	now   time.Time
+	db    io.Closer
 }
 
 //go:embed pages
@@ -48,11 +50,11 @@ func NewCluster(ctx context.Context, now time.Time) (*Cluster, error) {
 	if err := jobs.fill(ctx, kept); err != nil {
 		return nil, errors.Join(err, kept.Close())
 	}
-	return &Cluster{&service.Service{Store: kept, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now}, nil
+	return &Cluster{&service.Service{Store: kept, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now, kept}, nil
 }
 
 // Close drops the cluster's store.
-func (c *Cluster) Close() error { return c.desk.Store.Close() }
+func (c *Cluster) Close() error { return c.db.Close() }
 
 func openPages() (*docsearch.Index, error) {
 	folder, err := os.MkdirTemp("", "jobcoach-eval")

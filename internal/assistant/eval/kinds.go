@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
-	"jobcoach/internal/service"
 )
 
 // kind says what its questions are about, and what a right answer holds.
@@ -41,7 +41,7 @@ type truth struct {
 }
 
 func (c *Cluster) truth(ctx context.Context) (truth, error) {
-	forecast, err := c.desk.For(auth.Caller{User: user}).Predict(ctx, service.PredictRequest{Job: wasteful})
+	forecast, err := c.desk.For(auth.Caller{User: user}).Predict(ctx, api.PredictRequest{Job: wasteful})
 	t := truth{nextMem: forecast.Memory.Amount, nextTime: forecast.Time.Amount}
 	month := report.MonthOf(recordOf(outOfMemory).job(c.now).End.Add(-time.Second).Local())
 	for _, r := range records {

@@ -3,6 +3,8 @@ package history
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"jobcoach/internal/advice"
@@ -18,7 +20,8 @@ type Details interface {
 // AddScripts sets the work and script of jobs, and returns the scripts by their ids.
 // Each costs a call to the scheduler, so it asks about only the last job of each user
 // and name, up to a count and until ctx ends. An array's tasks share their script.
-func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map[string]string {
+// The scripts can be used even beside an error.
+func AddScripts(ctx context.Context, from Details, jobs []job.Job, limit int) (_ map[string]string, firstErr error) {
 	type name struct{ user, name string }
 	scripts := map[string]string{}
 	asked := map[name]*job.Job{}
@@ -30,14 +33,17 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map
 			}
 			continue
 		}
-		if j.Start.IsZero() || len(asked) == most || ctx.Err() != nil {
+		if j.Start.IsZero() || len(asked) == limit || ctx.Err() != nil {
 			continue
 		}
 		asked[name{j.User, j.Name}] = j
 		if j.Work != "" {
 			continue
 		}
-		detail, _ := from.Detail(ctx, *j)
+		detail, err := from.Detail(ctx, *j)
+		if firstErr == nil && ctx.Err() == nil {
+			firstErr = lookUpError(*j, err)
+		}
 		if s, err := advice.ScriptOf(detail); err == nil {
 			j.Work = s.Work()
 			if len(detail.Script) <= store.LargestScript {
@@ -46,18 +52,27 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map
 			}
 		}
 	}
-	return scripts
+	return scripts, firstErr
 }
 
-// ScriptOf returns a job's script from the store, else from the scheduler if there
-// is one to ask, else none.
-func ScriptOf(ctx context.Context, db store.History, live Details, j job.Job) job.Detail {
-	if source, _ := db.Script(ctx, j.Script); source != "" {
-		return job.Detail{Script: source}
+// ScriptOf returns a job's script from the store, else from the scheduler if there is one
+// to ask. A script that neither has kept is no error.
+func ScriptOf(ctx context.Context, db store.History, live Details, j job.Job) (job.Detail, error) {
+	source, storeErr := db.Script(ctx, j.Script)
+	detail := job.Detail{Script: source}
+	var liveErr error
+	if source == "" && live != nil {
+		detail, liveErr = live.Detail(ctx, j)
 	}
-	if live == nil {
-		return job.Detail{}
+	if detail.Script != "" {
+		liveErr = nil // It concerns the other facts, which only a restart needs.
 	}
-	detail, _ := live.Detail(ctx, j)
-	return detail
+	return detail, lookUpError(j, errors.Join(storeErr, liveErr))
+}
+
+func lookUpError(j job.Job, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("looking up the script of job %s: %w", j.ID, err)
 }

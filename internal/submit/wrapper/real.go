@@ -76,10 +76,13 @@ func isExecutable(path string) bool {
 	return err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil
 }
 
-var callsUs = text.Pattern(`(?m)^[^#\n]*jobcoach['"]?\s+(sbatch|qsub)\b`)
+var callsUs = text.Pattern(`(?m)^[^#\n]*jobcoach(-submit\b|['"]?\s+(sbatch|qsub)\b)`)
 
-// isJobcoach knows a link to this program, a copy of any version of it, and a
-// short script that calls it.
+// mainPackages are those of every release's programs. None may ever be removed.
+var mainPackages = []string{"jobcoach/cmd/jobcoach", "jobcoach/cmd/jobcoach-submit"}
+
+// isJobcoach knows a link to this program, a copy of any version of either binary, and a
+// short script that calls one.
 func isJobcoach(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
@@ -98,5 +101,5 @@ func isJobcoach(path string) bool {
 		return callsUs().Match(head)
 	}
 	build, err := buildinfo.Read(file)
-	return err == nil && build.Path == "jobcoach/cmd/jobcoach"
+	return err == nil && slices.Contains(mainPackages, build.Path)
 }

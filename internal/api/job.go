@@ -1,0 +1,64 @@
+package api
+
+import (
+	"jobcoach/internal/advice/pending"
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/job"
+	"jobcoach/lint"
+)
+
+// JobDetails is all that is known of a job.
+type JobDetails struct {
+	Job      profile.Entry  `json:"job"`
+	Advice   []job.Advice   `json:"advice"`
+	Script   string         `json:"script,omitempty"`
+	Findings []lint.Finding `json:"findings,omitempty"`
+	Course   *job.Course    `json:"course,omitempty"`
+	// Warning is the monitor's last, while the job runs.
+	Warning   *Decision  `json:"warning,omitempty"`
+	Decisions []Decision `json:"decisions"`
+	// Attempts counts the job's runs, this one included.
+	Attempts int `json:"attempts,omitempty"`
+	// Tasks are the parts of an array or of a heterogeneous job. Job is then one of them.
+	Tasks []profile.Entry `json:"tasks,omitempty"`
+}
+
+// Why is why a job waits, and what the monitor made of it.
+type Why struct {
+	Job     string    `json:"job"`
+	State   job.State `json:"state,omitempty"`
+	Waiting string    `json:"waiting,omitempty"`
+	Summary string    `json:"summary,omitempty"`
+	*pending.Advice
+	Decisions []Decision `json:"decisions"`
+	// LogErr says why the monitor's decisions could not be read.
+	LogErr error `json:"-"`
+}
+
+// Resource is what calccpu or calcmem averages.
+type Resource string
+
+// The resources.
+const (
+	Cores  Resource = "cores"
+	Memory Resource = "memory"
+)
+
+// Mean is the mean use, in cores or bytes, of a job and those just before it.
+type Mean struct {
+	Job   string  `json:"job"`
+	User  string  `json:"user"`
+	Value float64 `json:"mean"`
+	// Jobs is 0 if there was none to average.
+	Jobs int `json:"jobs"`
+}
+
+// PredictRequest asks for a prediction, of a script or of a job's next run.
+type PredictRequest struct {
+	Script string `json:"script,omitempty"`
+	// Name is the script's file, after which a job is named.
+	Name string `json:"name,omitempty"`
+	Job  string `json:"job,omitempty"`
+	User string `json:"user,omitempty"`
+	Risk string `json:"risk,omitempty"`
+}

@@ -1,0 +1,76 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/job"
+)
+
+// Self names the caller, and can be no login.
+const Self = "~"
+
+// The lengths of a page.
+const (
+	UsualPage   = 100
+	LongestPage = 1000
+)
+
+// JobsPage has running jobs first, and then finished ones from the last to end.
+type JobsPage struct {
+	Jobs []profile.Entry `json:"jobs"`
+	Next string          `json:"next,omitempty"`
+}
+
+// ListQuery picks the jobs of the last days. From a file it takes those of any age.
+type ListQuery struct {
+	// User is "" for the caller, and in a file for everyone.
+	User string
+	All  bool
+	Days int
+}
+
+// Merge adds what a scheduler lists to what was stored, and sorts by id. Of an attempt that
+// has ended it takes the stored record, which may have an agent's figures and the script.
+func Merge[T any](stored, listed []T, jobOf func(*T) *job.Job) []T {
+	type attempt struct {
+		id, user string
+		start    int64
+	}
+	attemptOf := func(j *job.Job) attempt { return attempt{job.ShortID(j.ID), j.User, j.Start.Unix()} }
+	places := map[attempt]int{}
+	isListed := map[string]bool{}
+	for i := range listed {
+		key := attemptOf(jobOf(&listed[i]))
+		places[key] = i
+		isListed[key.id] = true
+	}
+	var merged []T
+	fresh := slices.Clone(listed)
+	for i := range stored {
+		j := jobOf(&stored[i])
+		at, isRepeat := places[attemptOf(j)]
+		switch {
+		case j.End.IsZero() && isListed[job.ShortID(j.ID)]:
+		case isRepeat:
+			fresh[at] = stored[i]
+		default:
+			merged = append(merged, stored[i])
+		}
+	}
+	merged = append(merged, fresh...)
+	slices.SortStableFunc(merged, func(a, b T) int { return compareIDs(jobOf(&a).ID, jobOf(&b).ID) })
+	return merged
+}
+
+// compareIDs puts 9 before 10, and 7_9 before 7_10.
+func compareIDs(a, b string) int {
+	a, b = job.ShortID(a), job.ShortID(b)
+	digits := func(id string) int { return len(id) - len(strings.TrimLeft(id, "0123456789")) }
+	numberA, numberB := a[:digits(a)], b[:digits(b)]
+	return cmp.Or(cmp.Compare(len(numberA), len(numberB)), cmp.Compare(numberA, numberB), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
+
+func jobOfEntry(e *profile.Entry) *job.Job { return &e.Job }

@@ -1,0 +1,122 @@
+package app
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/config"
+	"jobcoach/internal/job"
+	"jobcoach/internal/mail"
+	"jobcoach/internal/proc/owner"
+	"jobcoach/internal/scheduler"
+	"jobcoach/internal/scheduler/replay"
+	"jobcoach/monitor"
+)
+
+// MonitorOptions say how a monitor runs. The zero value is for real, on the schedule.
+type MonitorOptions struct {
+	Once, DryRun bool
+	// ShowPrompts writes what a model would be sent to Stdout.
+	ShowPrompts bool
+	// Record is a file to append each pass to, and Replay one to run on.
+	Record, Replay string
+	// Summarise has a replay add up its log.
+	Summarise bool
+	OnAlert   func(job.Alert)
+}
+
+// newMonitor has neither a cluster, nor a store, nor mail.
+func (a *App) newMonitor(o MonitorOptions) *monitor.Monitor {
+	return &monitor.Monitor{
+		Config: a.Settings.Monitor, Risk: predict.Risk(a.Settings.Predict.Risk),
+		HasAdmins: len(a.Settings.Mail.Admins) > 0, AdminsOnly: a.Settings.Mail.AdminsOnly, OnAlert: o.OnAlert, Troubled: a.Warn,
+	}
+}
+
+// withMonitor connects a monitor to the cluster, the store and the mail.
+func (a *App) withMonitor(ctx context.Context, o MonitorOptions, work func(*monitor.Monitor) error) error {
+	live := a.Cluster()
+	m := a.newMonitor(o)
+	m.Observer, m.Controller = live, live
+	m.Inspect = owner.Inspect
+	open := a.OpenStore
+	if o.DryRun {
+		m.Controller = &scheduler.DryRun{}
+		open = a.openDryRun
+	}
+	a.Settings.Mail.Scheduler = string(a.dialect())
+	transport, err := a.transport(o)
+	if err != nil {
+		return err
+	}
+	writer, err := mail.NewRenderer(a.Settings.Mail)
+	if err != nil {
+		return err
+	}
+	if m.Store, err = open(ctx); err != nil {
+		return err
+	}
+	m.Frequency = storedFrequency(m.Store, owner.Frequency)
+	if a.mailsLinks() {
+		writer.Links = signInLinks(context.WithoutCancel(ctx), a.Settings.Server.URL, m.Store)
+	}
+	if transport != nil {
+		drafts, err := a.drafts(o, m.Store, &mail.Author{Writer: writer, Scripts: a.Cluster(), Language: owner.Language})
+		if err != nil {
+			return err
+		}
+		defer drafts.Close()
+		readiness := mail.NewReadiness(a.Settings.Mail)
+		m.MailReady = readiness.Check
+		setMailer(m, mail.Sender{Writer: writer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Drafts: drafts, Readiness: readiness})
+	}
+	return work(m)
+}
+
+// Watch runs the monitor on the cluster.
+func (a *App) Watch(ctx context.Context, o MonitorOptions) error {
+	return a.withMonitor(ctx, o, func(m *monitor.Monitor) error {
+		if o.Record != "" {
+			recorder, err := replay.NewRecorder(o.Record)
+			if err != nil {
+				return err
+			}
+			defer recorder.Close()
+			m.Record = recorder.Record
+		}
+		if o.Once {
+			return a.passOnce(ctx, m, o.DryRun)
+		}
+		a.Note("jobcoach: watching on the schedule: " + a.Settings.Monitor.String())
+		return m.Run(ctx)
+	})
+}
+
+// passOnce is silent when all is well, as cron wants. A dry run has a reader, who would wonder.
+func (a *App) passOnce(ctx context.Context, m *monitor.Monitor, dryRun bool) error {
+	defer m.SendHeld(ctx)
+	alerts, show := 0, m.OnAlert
+	m.OnAlert = func(alert job.Alert) { alerts++; show(alert) }
+	err := m.Pass(ctx, time.Now())
+	if err == nil && dryRun && alerts == 0 {
+		a.Note("jobcoach: no running or newly finished job calls for an alert; jobcoach report --all looks further back")
+	}
+	return err
+}
+
+// Command restarts or cancels a job at an admin's word.
+func (a *App) Command(ctx context.Context, id string, action job.Action, onAlert func(job.Alert)) error {
+	a.Settings.Monitor.Mode = config.Enforce // The owner must hear of it, whatever the mode.
+	a.Settings.LLM.Mails = new(false)        // A stop never waits for a model.
+	return a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, func(m *monitor.Monitor) error { return m.Command(ctx, time.Now(), id, action, adminName()) })
+}
+
+// adminName is "" for root, which names nobody.
+func adminName() string {
+	if os.Geteuid() == 0 {
+		return os.Getenv("SUDO_USER")
+	}
+	return UserName()
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"jobcoach/internal/config"
+)
+
+type format string
+
+// csvFormat is for the commands that have it as an annotation.
+const csvFormat format = "csv"
+
+func (f *format) UnmarshalText(text []byte) error {
+	*f = format(text)
+	if *f != "text" && *f != "json" && *f != csvFormat {
+		return errors.New("use text or json")
+	}
+	return nil
+}
+
+// textFlag lets a flag be checked as the setting of the same type is.
+type textFlag struct {
+	value       encoding.TextUnmarshaler
+	placeholder string
+}
+
+func (f textFlag) Set(s string) error { return f.value.UnmarshalText([]byte(s)) }
+
+func (f textFlag) String() string { return "" }
+
+func (f textFlag) Type() string { return f.placeholder }
+
+// oneJobID names what is missing, where cobra would only count.
+func oneJobID(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("give one job id, as in: %s", strings.TrimSpace(strings.SplitN(cmd.Example, "\n", 2)[0]))
+	}
+	return nil
+}
+
+func addFromFlag(cmd *cobra.Command, from *string) {
+	cmd.Flags().StringVar(from, "from", "", "read the saved history in `FILE`, in place of the server, the store and the scheduler; - is stdin")
+}
+
+// historyFlags say whose history to read, and where.
+type historyFlags struct {
+	from, user string
+	risk       config.Risk
+}
+
+func (f *historyFlags) addTo(cmd *cobra.Command) {
+	addFromFlag(cmd, &f.from)
+	cmd.Flags().StringVar(&f.user, "user", "", "read the jobs of `NAME`")
+	cmd.Flags().Var(textFlag{&f.risk, "CHANCE"}, "risk", riskUsage)
+}
+
+// writtenRisk is "" where the site's own is to hold.
+func (f historyFlags) writtenRisk() string {
+	if f.risk == 0 {
+		return ""
+	}
+	return fmt.Sprint(float64(f.risk))
+}
+
+const riskUsage = "take the smallest request that falls short with at most this chance, such as 5%"

@@ -1,0 +1,106 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"jobcoach/internal/advice"
+	"jobcoach/internal/api"
+	"jobcoach/internal/job"
+	"jobcoach/internal/text"
+)
+
+// Job writes a job with its advice, or the list of an array's tasks.
+func (p Printer) Job(d api.JobDetails) error {
+	if len(d.Tasks) > 0 {
+		list := p.JobList(false)
+		for _, task := range d.Tasks {
+			if err := list.Add(task); err != nil {
+				return err
+			}
+		}
+		return list.Close()
+	}
+	if p.AsJSON {
+		return p.JSON(d.Job)
+	}
+	p.job(d.Job.Job, d.Attempts)
+	p.advice(d.Job.Job, d.Advice)
+	return nil
+}
+
+func (p Printer) job(j job.Job, attempts int) {
+	fmt.Fprint(p.Out, "Job ", text.Visible(j.ID))
+	if j.Name != "" {
+		fmt.Fprintf(p.Out, " (%s)", text.Clip(text.Visible(j.Name), 60))
+	}
+	if j.User != "" {
+		fmt.Fprint(p.Out, " of ", text.Visible(j.User))
+	}
+	fmt.Fprint(p.Out, ": ", text.Visible(strings.ReplaceAll(string(j.State), "_", " ")))
+	if len(j.Nodes) > 0 {
+		fmt.Fprintf(p.Out, " on %s", text.Clip(text.Visible(strings.Join(j.Nodes, ",")), 40))
+	}
+	if class := j.Class(); class != "" {
+		fmt.Fprintf(p.Out, ", class %s", strings.Replace(strings.ToUpper(class), "MIXED", "mixed", 1))
+	}
+	if attempts > 1 {
+		fmt.Fprintf(p.Out, ", attempt %d", attempts)
+	}
+	table := tabwriter.NewWriter(p.Out, 0, 0, 3, ' ', 0)
+	fmt.Fprint(table, "\n\n\tREQUESTED\tUSED\tSHARE\n")
+	u := useOf(j)
+	for _, row := range []struct {
+		label string
+		use   use
+	}{{"Cores", u.cores}, {"Memory", u.memory}, {"Time", u.time}} {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", row.label, row.use.requested, row.use.used, row.use.share)
+	}
+	if j.GPUs > 0 {
+		used, share := unknown, unknown
+		if busy := j.GPUsUsed; busy.Known {
+			used = fmt.Sprintf("%.2f", busy.Value)
+			share = fmt.Sprintf("%.0f%%", 100*busy.Value/float64(j.GPUs))
+		}
+		fmt.Fprintf(table, "GPUs\t%d\t%s\t%s\n", j.GPUs, used, share)
+	}
+	_ = table.Flush()
+	if j.Elapsed.Known && !j.CPU.Known {
+		fmt.Fprintln(p.Out, "\nIts use was not measured, which does not mean that it was idle.")
+	} else if j.FirstNodeOnly {
+		fmt.Fprintln(p.Out, "\nOnly its first node was measured, or the others were idle.")
+	}
+}
+
+func (p Printer) advice(j job.Job, changes []job.Advice) {
+	for _, one := range changes {
+		lead := "Next time, ask for"
+		if j.State == job.Running {
+			lead = "If it goes on like this, next time ask for"
+		}
+		fmt.Fprintf(p.Out, "\n%s %s.\n", lead, one.Amount())
+		p.edits(one)
+	}
+}
+
+func (p Printer) edits(changes job.Advice) {
+	fmt.Fprint(p.Out, job.EditsText(changes.Edits))
+	if changes.Instead != "" {
+		fmt.Fprintln(p.Out, " ", strings.ReplaceAll(text.Wrap(text.Visible(changes.Instead), 98), "\n", "\n  "))
+	}
+	if changes.Overridden {
+		fmt.Fprintln(p.Out, " ", advice.Overridden)
+	}
+}
+
+// Answered says what will become of each job.
+func (p Printer) Answered(answer job.Answer, ids []string, outcome string) error {
+	if p.AsJSON {
+		return p.JSON(map[string]any{"answer": answer, "jobs": ids})
+	}
+	for _, id := range ids {
+		fmt.Fprintln(p.Out, text.Wrap("Job "+text.Visible(id)+" "+outcome+".", 100))
+	}
+	return nil
+}

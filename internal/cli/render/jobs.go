@@ -1,0 +1,87 @@
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"text/tabwriter"
+
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/text"
+)
+
+// JobList prints jobs one by one, as a table or as JSON.
+type JobList struct {
+	out      *bufio.Writer
+	table    *tabwriter.Writer
+	withUser bool
+	count    int
+}
+
+// JobList begins a list. Nothing is written if it gets no job and is not closed.
+func (p Printer) JobList(withUser bool) *JobList {
+	l := &JobList{out: bufio.NewWriter(p.Out), withUser: withUser}
+	if p.AsJSON {
+		fmt.Fprint(l.out, "{\n  \"jobs\": [")
+	} else {
+		l.table = tabwriter.NewWriter(l.out, 0, 0, 2, ' ', 0)
+		fmt.Fprintf(l.table, "JOB\t%sSTATE\tCORES USED\tMEMORY PEAK\tELAPSED\tNAME\n", l.owner("USER"))
+	}
+	return l
+}
+
+func (l *JobList) owner(name string) string {
+	if l.withUser {
+		return text.Visible(cmp.Or(name, unknown)) + "\t"
+	}
+	return ""
+}
+
+// Add writes a job.
+func (l *JobList) Add(j profile.Entry) error {
+	// A table holds its rows until it has aligned them.
+	const alignedTogether = 10_000
+	l.count++
+	if l.table == nil {
+		return l.addJSON(j)
+	}
+	u := useOf(j.Job)
+	fmt.Fprintf(l.table, "%s\t%s%s\t%s\t%s\t%s\t%s\n", text.Visible(j.ID), l.owner(j.User), text.Visible(string(j.State)),
+		u.cores, u.memory, u.time.used, text.Clip(text.Visible(j.Name), 30))
+	if l.count%alignedTogether == 0 {
+		return l.table.Flush()
+	}
+	return nil
+}
+
+func (l *JobList) addJSON(j profile.Entry) error {
+	var entry bytes.Buffer
+	encoder := json.NewEncoder(&entry)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("    ", "  ")
+	if err := encoder.Encode(j); err != nil {
+		return err
+	}
+	if l.count > 1 {
+		fmt.Fprint(l.out, ",")
+	}
+	_, err := fmt.Fprintf(l.out, "\n    %s", bytes.TrimSpace(entry.Bytes()))
+	return err
+}
+
+// Close ends the list.
+func (l *JobList) Close() error {
+	switch {
+	case l.table != nil:
+		return cmp.Or(l.table.Flush(), l.out.Flush())
+	case l.count > 0:
+		fmt.Fprint(l.out, "\n  ")
+	}
+	fmt.Fprint(l.out, "]\n}\n")
+	return l.out.Flush()
+}
+
+// Len counts the jobs so far.
+func (l *JobList) Len() int { return l.count }

@@ -1,0 +1,57 @@
+package service
+
+import (
+	"jobcoach/internal/api"
+	"jobcoach/internal/auth"
+	"jobcoach/internal/job"
+)
+
+// Session is the service as one caller sees it. What they may see is decided in this file.
+type Session struct {
+	*Service
+	caller auth.Caller
+	// isCommand says that the caller typed the question, and that it is put with their own rights.
+	isCommand bool
+}
+
+var _ api.Service = Session{}
+
+// For begins the session of a caller who has signed in, or whom a model speaks for.
+func (s *Service) For(caller auth.Caller) Session { return Session{Service: s, caller: caller} }
+
+// ForCommand begins a session for Local.User. It hides nothing: the scheduler and the
+// store's permissions already decide what this process can read.
+func (s *Service) ForCommand() Session {
+	return Session{Service: s, caller: auth.Caller{User: s.Local.User, Admin: true}, isCommand: true}
+}
+
+// User is the caller's name.
+func (s Session) User() string { return s.caller.User }
+
+// AsUser gives up an admin's rights.
+func (s Session) AsUser() Session { return s.For(auth.Caller{User: s.caller.User}) }
+
+// subject returns whose records a caller gets who asks for a user's; "" is their own.
+func (s Session) subject(user string) (string, error) {
+	if user == "" || user == api.Self || user == s.caller.User {
+		return s.caller.User, nil
+	}
+	return user, s.requireAdmin()
+}
+
+// everyone is "" for a caller who may see all users' jobs, and else their own name.
+func (s Session) everyone() string {
+	if s.caller.Admin {
+		return ""
+	}
+	return s.caller.User
+}
+
+func (s Session) maySee(j job.Job) bool { return s.caller.Admin || j.User == s.caller.User }
+
+func (s Session) requireAdmin() error {
+	if !s.caller.Admin {
+		return ErrForbidden
+	}
+	return nil
+}

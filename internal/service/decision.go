@@ -1,0 +1,108 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"jobcoach/internal/advice"
+	"jobcoach/internal/api"
+	"jobcoach/internal/job"
+	"jobcoach/store"
+)
+
+// DecisionOf words an alert.
+func DecisionOf(a job.Alert, dryRun bool) api.Decision {
+	if dryRun {
+		a.Delivery = job.Delivery{}
+	}
+	a.Delivery.At = a.Delivery.At.Truncate(time.Second)
+	load, measured := a.Job.Load()
+	d := api.Decision{Line: api.Line{
+		At: a.At.Truncate(time.Second), Job: a.Job.ID, User: a.Job.User, Kind: a.Kind, Action: a.Action,
+		SuggestedCores: a.SuggestedCores, SuggestedMem: a.SuggestedMem, SuggestedTime: a.SuggestedTime, SuggestedNodes: a.SuggestedNodes,
+		Class: a.Job.Class(), By: a.By, Would: a.Would, Reason: a.Reason, DryRun: dryRun, Delivery: a.Delivery, Rerun: a.Rerun,
+	}, Cores: a.Job.Cores, CoresUsed: job.Maybe[float64]{Value: load, Known: measured}, Elapsed: a.Job.Elapsed, Text: describe(a, dryRun)}
+	if !a.AskConsent {
+		d.Grace = a.Grace
+	}
+	return d
+}
+
+// decisionsOf words a log.
+func decisionsOf(log []job.Alert) []api.Decision {
+	decisions := make([]api.Decision, len(log))
+	for i, a := range log {
+		decisions[i] = DecisionOf(a, false)
+	}
+	return decisions
+}
+
+func describe(a job.Alert, dryRun bool) string {
+	if a.Kind == "" {
+		return "no action: " + a.Reason
+	}
+	action := string(a.Action)
+	if a.Would != "" {
+		action = "would " + string(a.Would)
+	} else if dryRun && a.Action != job.NoAction {
+		action = "would " + action
+	}
+	line := fmt.Sprintf("%s  %s  %s", a.Kind, action, a.Change(a.Job))
+	if a.By != "" {
+		line += "  (asked for by " + a.By + ")"
+	}
+	if a.AskConsent {
+		line += "  (it needs consent, because " + cmp.Or(a.Rerun.Doubt, "this site requires that") + ")"
+	}
+	if a.Reason != "" {
+		line += "  (" + a.Reason + ")"
+	}
+	if a.Delivery.State != "" {
+		line += "  (" + describeDelivery(a.Delivery) + ")"
+	}
+	return line
+}
+
+func describeDelivery(d job.Delivery) string {
+	words := "mail " + string(d.State)
+	switch d.State {
+	case job.HeldForDigest:
+		words = "mail held for the digest"
+	case job.Sent:
+		words = "mail sent " + d.At.Local().Format("2006-01-02 15:04")
+	case job.SentToAdmins:
+		words = "mail sent to the admins only"
+	case job.Withdrawn:
+		words = "mail withdrawn, because " + d.Reason
+	case job.Dropped:
+		words = "mail dropped by an admin"
+	}
+	if d.Error != "" {
+		words += "; last error: " + d.Error
+	}
+	return words
+}
+
+// recentLog returns the monitor's log of so many days, to an admin.
+func (s Session) recentLog(ctx context.Context, days int) ([]job.Alert, error) {
+	if err := cmp.Or(s.requireAdmin(), s.StoreErr); err != nil {
+		return nil, err
+	}
+	return store.ReadLog(ctx, s.Store, store.LogQuery{Since: time.Now().AddDate(0, 0, -days)})
+}
+
+// Actions returns the alerts of so many days, the last first.
+func (s Session) Actions(ctx context.Context, days int) ([]api.Decision, error) {
+	log, err := s.recentLog(ctx, days)
+	slices.Reverse(log)
+	return decisionsOf(slices.DeleteFunc(log, func(entry job.Alert) bool { return entry.Kind == "" })), err
+}
+
+// Summary adds up the monitor's log of so many days.
+func (s Session) Summary(ctx context.Context, days int) (advice.Summary, error) {
+	log, err := s.recentLog(ctx, days)
+	return advice.Summarise(log), err
+}

@@ -1,0 +1,149 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"jobcoach/internal/api"
+	"jobcoach/internal/job"
+	"jobcoach/internal/scheduler"
+	"jobcoach/internal/text"
+	"jobcoach/store"
+)
+
+// arrayOfRange takes Slurm's name for the waiting tasks of an array, as in 7_[1-4%2], for the array.
+func arrayOfRange(id string) string {
+	if array, tasks, ok := strings.Cut(id, "_["); ok && strings.Trim(tasks, "0123456789,-:%") == "]" {
+		return array
+	}
+	return id
+}
+
+var jobID = text.Pattern(`^\d{1,12}([_+]\d{1,10}|\[\d{0,10}\])?(\.[\w.-]{1,253})?$`)
+
+// bareID is an id without its server, and an array's without its brackets.
+func bareID(id string) string { return strings.TrimSuffix(job.ShortID(id), "[]") }
+
+// matcher returns a test for a job of an id, or for its tasks or parts. A task also goes
+// by its serial number.
+func matcher(id string) func(job.Job) bool {
+	bare := bareID(id)
+	serial, _ := strconv.ParseInt(bare, 10, 64)
+	return func(j job.Job) bool {
+		rest, begins := strings.CutPrefix(j.ID, bare)
+		isUnderID := begins && (rest == "" || strings.ContainsAny(rest[:1], "._+["))
+		return isUnderID || serial > 0 && j.Serial == serial
+	}
+}
+
+// under keeps the jobs of an id that the caller may see.
+func (s Session) under(id string, jobs []job.Job) (kept []job.Job) {
+	matches := matcher(id)
+	for _, j := range jobs {
+		if matches(j) && s.maySee(j) {
+			kept = append(kept, j)
+		}
+	}
+	return kept
+}
+
+// found is every attempt under an id, by task and then oldest first. It is never empty.
+type found []job.Job
+
+// current is the last attempt. A task that waits, or else one that runs, stands for its array.
+func (f found) current() (last job.Job) {
+	for _, j := range f {
+		if job.ShortID(j.ID) == job.ShortID(last.ID) || toCome(j) >= toCome(last) {
+			last = j
+		}
+	}
+	return last
+}
+
+// toCome ranks a job that waits above one that runs, and that above the rest.
+func toCome(j job.Job) int { return slices.Index([]job.State{job.Running, job.Pending}, j.State) }
+
+func (f found) hasParts() bool {
+	return slices.ContainsFunc(f, func(j job.Job) bool { return job.ShortID(j.ID) != job.ShortID(f[0].ID) })
+}
+
+// attemptsOf also counts the runs that only the job's own record tells of.
+func (f found) attemptsOf(j job.Job) (count int) {
+	for _, other := range f {
+		if job.ShortID(other.ID) == job.ShortID(j.ID) && other.User == j.User {
+			count++
+		}
+	}
+	return max(count, j.Restarts+1)
+}
+
+func merge(stored, listed []job.Job) []job.Job {
+	return api.Merge(stored, listed, func(j *job.Job) *job.Job { return j })
+}
+
+// find is the one way to look up an id. Someone else's job is not found.
+func (s Session) find(ctx context.Context, id string) (found, error) {
+	id = arrayOfRange(id)
+	if !s.isCommand && !jobID().MatchString(id) {
+		return nil, ErrNotFound
+	}
+	if s.File != nil {
+		return s.findInFile(id)
+	}
+	running, runningErr := s.running(ctx, s.everyone())
+	ended, endedErr := s.Store.Attempts(ctx, bareID(id))
+	if err := cmp.Or(runningErr, endedErr); err != nil {
+		return nil, err
+	}
+	stored := found(merge(s.under(id, slices.Concat(ended, stillRunning(running, ended))), nil))
+	// An array may have tasks to come, which only the scheduler knows.
+	last := stored.current()
+	if s.storeIsEnough() && last.State.Ended() && job.ShortID(last.ID) == job.ShortID(id) {
+		return stored, nil
+	}
+	// The store hears of a job only at the monitor's next pass.
+	limited, cancel := s.limit(ctx, schedulerTimeout, len(stored) > 0)
+	defer cancel()
+	listed, listErr := s.listed(limited, id)
+	err := s.unlessAbsent(listErr)
+	switch {
+	case len(stored)+len(listed) > 0:
+		s.warn(err)
+		return merge(stored, listed), nil
+	// Only a scheduler that is down can be hiding a job that the store has never seen.
+	case err != nil && len(ended) == 0:
+		return nil, schedulerError(err)
+	case !s.isCommand:
+		return nil, ErrNotFound
+	case listErr != nil:
+		return nil, notFound("%s has no job %s", s.Local.StoreName, id)
+	}
+	return nil, notFound("job %s: %w; jobcoach jobs lists yours", id, scheduler.ErrUnknownJob)
+}
+
+// running returns the last pass's running jobs of a user, or of all for "".
+func (s Session) running(ctx context.Context, user string) (jobs []job.Job, err error) {
+	if user != "" {
+		jobs, err = store.RunningJobs.Get(ctx, s.Store, user)
+	} else {
+		var all map[string][]job.Job
+		all, err = store.RunningJobs.All(ctx, s.Store)
+		for _, own := range all {
+			jobs = append(jobs, own...)
+		}
+	}
+	slices.SortFunc(jobs, func(a, b job.Job) int { return newestFirst(a.Start, b.Start, a, b) })
+	return jobs, err
+}
+
+// stillRunning drops what an import has shown to be over since the last pass.
+func stillRunning(running, ended []job.Job) []job.Job {
+	over := map[string]bool{}
+	for _, j := range ended {
+		over[j.Attempt()] = true
+	}
+	return slices.DeleteFunc(running, func(j job.Job) bool { return over[j.Attempt()] })
+}

@@ -1,0 +1,144 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"jobcoach/internal/job"
+	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service/history"
+	"jobcoach/internal/text"
+	"jobcoach/store"
+)
+
+// The reach of the history that advice rests on.
+const (
+	maxHistoryJobs = 120_000
+	// schedulerHistoryDays is how far back the scheduler is asked.
+	schedulerHistoryDays = 90
+)
+
+// History is one user's jobs.
+type History struct {
+	// Ended are in the order in which they ended.
+	Ended []job.Job
+	// Open are the running and waiting jobs that were known without another call to the scheduler.
+	Open []job.Job
+
+	askedScheduler bool
+}
+
+func isOpen(j job.Job) bool { return j.State == job.Running || j.State == job.Pending }
+
+// history returns the jobs that all advice for a user rests on.
+func (s Session) history(ctx context.Context, user string) (History, error) {
+	const maxScripts, scriptsTimeout = 20, 2 * time.Second
+	since := time.Now().AddDate(0, 0, -schedulerHistoryDays)
+	h, err := s.readJobs(ctx, store.JobQuery{User: user, Last: maxHistoryJobs}, since)
+	if err != nil || !h.askedScheduler {
+		return h, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, scriptsTimeout)
+	defer cancel()
+	// Older jobs came from the store, with all that could be found out about them.
+	recent, _ := slices.BinarySearchFunc(h.Ended, since, func(j job.Job, t time.Time) int { return j.End.Compare(t) })
+	_, err = history.AddScripts(ctx, s.Live, h.Ended[recent:], maxScripts)
+	s.warn(err)
+	return h, nil
+}
+
+// readJobs returns one user's stored jobs and, where the store may lack some, the scheduler's
+// newer ones since a time. A job without an owner has no history, not everyone's.
+func (s Session) readJobs(ctx context.Context, q store.JobQuery, since time.Time) (h History, err error) {
+	if q.User == "" {
+		return h, nil
+	}
+	if err := s.loadFile(ctx, q.User); err != nil {
+		return h, err
+	}
+	if err := s.Store.VisitJobs(ctx, q, func(_ string, stored []job.Job) error { h.Ended = stored; return nil }); err != nil {
+		return h, err
+	}
+	if h.Open, err = s.running(ctx, q.User); err != nil {
+		return h, err
+	}
+	for _, j := range s.loaded.open {
+		if j.User == q.User {
+			h.Open = append(h.Open, j)
+		}
+	}
+	isComplete := s.Local == nil || s.storeIsEnough() && len(h.Ended) > 0
+	if s.Live != nil && !isComplete {
+		err = s.addSchedulersJobs(ctx, &h, q.User, since)
+	}
+	if q.Last > 0 {
+		h.Ended = h.Ended[max(len(h.Ended)-q.Last, 0):]
+	}
+	h.Open = stillRunning(h.Open, h.Ended)
+	return h, err
+}
+
+func (s Session) addSchedulersJobs(ctx context.Context, h *History, user string, since time.Time) error {
+	stored := len(h.Ended)
+	var lastEnd time.Time
+	if stored > 0 {
+		// With the store's jobs in hand, a scheduler that hangs is not worth waiting for.
+		const timeout = 5 * time.Second
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+		lastEnd = h.Ended[stored-1].End
+	}
+	since = slices.MaxFunc([]time.Time{since, lastEnd}, time.Time.Compare)
+	listing, err := s.Live.Jobs(ctx, scheduler.Query{User: s.schedulerUser(user), Since: since, Ended: true})
+	h.askedScheduler = err == nil
+	err = s.unlessAbsent(err)
+	if err != nil && stored == 0 {
+		return schedulerError(fmt.Errorf("%w; --from FILE reads a saved history", err))
+	}
+	isSelf := user == s.Local.User
+	if isSelf || stored == 0 {
+		s.warn(errors.Join(append(listing.Problems, err)...))
+	}
+	var open []job.Job
+	for _, j := range listing.Jobs {
+		if isOpen(j) {
+			open = append(open, j)
+		} else if store.IsStorable(j) && j.End.After(lastEnd) {
+			h.Ended = append(h.Ended, j)
+		}
+	}
+	h.Open = merge(h.Open, open)
+	slices.SortStableFunc(h.Ended[stored:], func(a, b job.Job) int { return a.End.Compare(b.End) })
+	if isSelf {
+		s.Local.AddWork(h.Ended)
+	}
+	return nil
+}
+
+// noteIfEmpty tells a command's user where it found no finished job.
+func (s Session) noteIfEmpty(h History, user string) {
+	if !s.isCommand || len(h.Ended) > 0 {
+		return
+	}
+	var sources []string
+	if s.File != nil {
+		sources = append(sources, s.File.Name())
+	} else if s.StoreErr == nil {
+		sources = append(sources, s.Local.StoreName)
+	}
+	if h.askedScheduler {
+		sources = append(sources, "the scheduler's records")
+	}
+	source := text.Visible(strings.Join(sources, " or "))
+	// Root has no jobs of its own, and a file is rarely the reader's.
+	if user == s.Local.User && h.askedScheduler && s.Local.UID != 0 {
+		s.Local.Note("You have no finished job in " + source + " yet.")
+		return
+	}
+	s.Local.Note(fmt.Sprintf("There is no finished job of %s in %s; --user NAME picks another user.", text.Visible(user), source))
+}

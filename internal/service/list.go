@@ -1,0 +1,52 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/api"
+	"jobcoach/internal/job"
+	"jobcoach/internal/scheduler"
+	"jobcoach/store"
+)
+
+// ListJobs visits the jobs of the last days, in the order of their ids, or a file's in its own order.
+func (s Session) ListJobs(ctx context.Context, q api.ListQuery, visit func(profile.Entry) error) error {
+	user, err := s.subject(q.User)
+	if err != nil {
+		return err
+	}
+	if q.All || s.File != nil && q.User == "" {
+		user = s.everyone()
+	}
+	if s.File != nil {
+		return s.listFile(user, visit)
+	}
+	since := time.Now().AddDate(0, 0, -q.Days)
+	var stored []job.Job
+	endedErr := s.Store.VisitJobs(ctx, store.JobQuery{User: user, Since: since}, func(_ string, ended []job.Job) error {
+		stored = append(stored, ended...)
+		return nil
+	})
+	running, runningErr := s.running(ctx, user)
+	if err := cmp.Or(endedErr, runningErr); err != nil {
+		return err
+	}
+	listing, err := s.Live.Jobs(ctx, scheduler.Query{User: s.schedulerUser(user), Since: since})
+	// The last pass's running jobs count only where the scheduler cannot tell.
+	if err != nil {
+		stored = append(stored, stillRunning(running, stored)...)
+	}
+	for _, j := range merge(stored, listing.Jobs) {
+		if err := visit(entryOf(j)); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(append(listing.Problems, s.unlessAbsent(err))...); err != nil {
+		return schedulerError(err)
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"jobcoach/internal/advice"
+	"jobcoach/internal/api"
+	"jobcoach/internal/job"
+	"jobcoach/internal/scheduler"
+	"jobcoach/store"
+)
+
+var measures = map[api.Resource]advice.Measure{api.Cores: job.Job.Load, api.Memory: advice.PeakMemory}
+
+// Mean averages the use of a job and of its owner's jobs just before it.
+func (s Session) Mean(ctx context.Context, id string, of api.Resource) (api.Mean, error) {
+	measure, known := measures[of]
+	if !known {
+		return api.Mean{}, invalid("a mean is of %s or %s", api.Cores, api.Memory)
+	}
+	attempts, err := s.find(ctx, id)
+	if err != nil {
+		return api.Mean{}, err
+	}
+	from := slices.MaxFunc(attempts, func(a, b job.Job) int { return cmp.Compare(a.Serial, b.Serial) })
+	jobs, err := s.jobsDownFrom(ctx, from)
+	if err != nil {
+		return api.Mean{}, err
+	}
+	mean, taken := advice.RecentMean(from, jobs, measure)
+	return api.Mean{Job: from.ID, User: from.User, Value: mean, Jobs: taken}, nil
+}
+
+// jobsDownFrom returns every job that the walk down the ids could take.
+func (s Session) jobsDownFrom(ctx context.Context, from job.Job) (jobs []job.Job, err error) {
+	below := max(from.Serial-advice.LongestWalk, 0)
+	isNear := func(j job.Job) bool { return j.Serial > below && j.Serial <= from.Serial }
+	if s.File != nil {
+		jobs, _, err = s.searchFile(isNear)
+		return jobs, err
+	}
+	// A store has no index of serial numbers.
+	err = s.Store.VisitJobs(ctx, store.JobQuery{User: from.User, Last: maxHistoryJobs}, func(_ string, stored []job.Job) error {
+		jobs = append(jobs, slices.DeleteFunc(stored, func(j job.Job) bool { return !isNear(j) })...)
+		return nil
+	})
+	var query scheduler.Query
+	for serial := from.Serial; serial > below; serial-- {
+		query.IDs = append(query.IDs, strconv.FormatInt(serial, 10))
+	}
+	if err != nil || len(query.IDs) == 0 {
+		return jobs, err
+	}
+	ctx, cancel := s.limit(ctx, schedulerTimeout, len(jobs) > 0)
+	defer cancel()
+	listing, err := s.Live.Jobs(ctx, query)
+	err = s.unlessAbsent(err)
+	if err != nil && len(jobs) == 0 {
+		return nil, schedulerError(err)
+	}
+	s.warn(err)
+	return merge(jobs, listing.Jobs), nil
+}

@@ -1,0 +1,159 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/api"
+	"jobcoach/internal/job"
+	"jobcoach/store"
+)
+
+// JobsQuery picks a page of jobs.
+type JobsQuery struct {
+	// User is "" for the caller's own, or for everyone's if that is an admin.
+	User   string
+	Since  time.Time
+	Limit  int
+	Cursor string
+}
+
+// newestFirst goes by whole seconds, as the store and the cursors do.
+func newestFirst(at, otherAt time.Time, a, b job.Job) int {
+	return cmp.Or(cmp.Compare(otherAt.Unix(), at.Unix()), cmp.Compare(job.ShortID(b.ID), job.ShortID(a.ID)), cmp.Compare(a.User, b.User))
+}
+
+// Jobs returns a page of jobs.
+func (s Session) Jobs(ctx context.Context, q JobsQuery) (api.JobsPage, error) {
+	user, err := s.subject(q.User)
+	if err != nil {
+		return api.JobsPage{}, err
+	}
+	if q.User == "" {
+		user = s.everyone()
+	}
+	at, err := parseCursor(q.Cursor)
+	if err != nil {
+		return api.JobsPage{}, err
+	}
+	limit := cmp.Or(q.Limit, api.UsualPage)
+	ended, err := s.lastEnded(ctx, store.JobQuery{User: user, Since: q.Since, Before: at.endedBy, Last: at.skip + limit + 1})
+	if err != nil {
+		return api.JobsPage{}, err
+	}
+	var running []job.Job
+	if at.endedBy.IsZero() {
+		if running, err = s.running(ctx, user); err != nil {
+			return api.JobsPage{}, err
+		}
+		running = slices.DeleteFunc(stillRunning(running, ended), at.hasPassed)
+	}
+	jobs := slices.Concat(running, ended[min(at.skip, len(ended)):])
+	page := api.JobsPage{Jobs: []profile.Entry{}}
+	for _, j := range jobs[:min(limit, len(jobs))] {
+		page.Jobs = append(page.Jobs, entryOf(j))
+	}
+	if limit < len(running) {
+		page.Next = runningFrom(running[limit])
+	} else if limit < len(jobs) {
+		page.Next = endedFrom(ended, at.skip+limit-len(running))
+	}
+	return page, nil
+}
+
+// lastEnded returns a period's last jobs, newest first. For everyone's it reads only
+// the users whose own last job is among them.
+func (s Session) lastEnded(ctx context.Context, p store.JobQuery) (jobs []job.Job, err error) {
+	read := func(p store.JobQuery) error {
+		err := s.Store.VisitJobs(ctx, p, func(_ string, own []job.Job) error {
+			slices.Reverse(own)
+			jobs = append(jobs, own...)
+			return nil
+		})
+		slices.SortStableFunc(jobs, func(a, b job.Job) int { return newestFirst(a.End, b.End, a, b) })
+		return err
+	}
+	if p.User == "" {
+		if err := read(store.JobQuery{Since: p.Since, Before: p.Before, Last: 1}); err != nil {
+			return nil, err
+		}
+		if len(jobs) >= p.Last {
+			p.Since = jobs[p.Last-1].End.Add(-time.Second)
+		}
+		jobs = nil
+	}
+	err = read(p)
+	return jobs[:min(len(jobs), p.Last)], err
+}
+
+// Ranked is a job with what its request cost.
+type Ranked struct {
+	profile.Entry
+	IdleCoreHours job.Maybe[float64]
+	loss          float64
+}
+
+// Recent is a user's jobs as their first page shows them.
+type Recent struct {
+	User string
+	// Warned are running jobs that await the owner's answer.
+	Warned  []job.Job
+	Running []Ranked
+	// Finished are those of Days days, the worst waste first, from the last maxRanked.
+	Finished []Ranked
+}
+
+// The reach of Recent.
+const (
+	Days      = 30
+	maxRanked = 5000
+)
+
+// Recent returns a user's running and lately finished jobs.
+func (s Session) Recent(ctx context.Context, user string) (r Recent, err error) {
+	if r.User, err = s.subject(user); err != nil {
+		return r, err
+	}
+	running, err := s.running(ctx, r.User)
+	if err != nil {
+		return r, err
+	}
+	ended, err := s.lastEnded(ctx, store.JobQuery{User: r.User, Since: time.Now().AddDate(0, 0, -Days), Last: maxRanked})
+	if err != nil {
+		return r, err
+	}
+	r.Running, r.Finished = ranked(stillRunning(running, ended)), ranked(ended)
+	const maxChecked = 20
+	for _, j := range r.Running[:min(len(r.Running), maxChecked)] {
+		log, err := s.decisions(ctx, j.ID, j.User)
+		if err != nil {
+			return r, err
+		}
+		if warningIn(log, j.Job) != nil && j.Answer == "" && !j.NoRerun {
+			r.Warned = append(r.Warned, j.Job)
+		}
+	}
+	return r, nil
+}
+
+func ranked(jobs []job.Job) []Ranked {
+	list := make([]Ranked, len(jobs))
+	for i := range jobs {
+		j, r := &jobs[i], &list[i]
+		r.Entry = entryOf(*j)
+		if measure.ShowsCores(j) {
+			r.IdleCoreHours = job.Some(measure.LostCoreHours(*j))
+		}
+		for _, loss := range r.Labels.Losses(j) {
+			r.loss += loss
+		}
+	}
+	slices.SortStableFunc(list, func(a, b Ranked) int {
+		return cmp.Or(cmp.Compare(b.loss, a.loss), cmp.Compare(b.IdleCoreHours.Value, a.IdleCoreHours.Value))
+	})
+	return list
+}

@@ -1,0 +1,90 @@
+package submit
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"time"
+
+	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/workload"
+	"jobcoach/internal/job"
+	"jobcoach/internal/script"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/submit/cache"
+	"jobcoach/internal/submit/hint"
+	"jobcoach/internal/text"
+	"jobcoach/lint"
+)
+
+// RefreshCommand is the hidden command of jobcoach that calls RefreshHints.
+const RefreshCommand = "refresh-history"
+
+const summaryCache = "history"
+
+func submissions() (hint.Submissions, error) {
+	file, err := cache.For("submitted")
+	return hint.Submissions(file + "l"), err // JSON lines
+}
+
+// recall notes a submission, and returns what its script's past runs say of it, or "".
+func (l *Linter) recall(find Finder, dialect directive.Dialect, path string, source []byte, opts lint.Options) string {
+	additions := l.Site.Additions
+	s, err := script.Parse(source, script.Submitted{
+		Hint: dialect, Args: opts.Args, Env: script.Environment(opts.Env), Wrapped: opts.Wrapped, Plugins: additions.Options, Apps: additions.Applications,
+	})
+	file, noCache := cache.For(summaryCache)
+	if err != nil || noCache != nil {
+		return ""
+	}
+	// A script that has no file gets its job's name from the scheduler.
+	isFile := path != "stdin" && !opts.Wrapped
+	named := path
+	if opts.Wrapped {
+		named = "wrap"
+	} else if !isFile {
+		named = map[string]string{"sbatch": "sbatch", "qsub": "STDIN"}[l.command]
+	}
+	next := workload.JobOf(s, named, time.Now())
+	if log, err := submissions(); err == nil && next.Work != "" {
+		_ = log.Note(next)
+	}
+	summary := cache.Read[hint.Summary](file)
+	if time.Now().After(summary.Due) && file.Claim(l.command) {
+		settings, _ := filepath.Abs(cmp.Or(l.Settings.Path, noSettings))
+		find.start(RefreshCommand, "--config", settings)
+	}
+	line := summary.For(next, advice.IsChain(s))
+	// A loop of submissions hears it once.
+	const repeatAfter = time.Hour
+	shown := file + ".said"
+	if line == "" || shown.Age() < repeatAfter && cache.Read[string](shown) == line {
+		return ""
+	}
+	_ = shown.Write(line) // A lost hint is only shown again.
+	if isFile {
+		line += "; see: jobcoach predict " + text.ShellWord(path)
+	}
+	return line
+}
+
+// AddWork adds to the user's own jobs what their submissions ran.
+func AddWork(jobs []job.Job) {
+	if log, err := submissions(); err == nil {
+		log.AddWork(jobs)
+	}
+}
+
+// RefreshHints renews the cache that a submission reads.
+func RefreshHints(ctx context.Context, summarise func(context.Context) (hint.Summary, error)) error {
+	file, err := cache.For(summaryCache)
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	summary, err := summarise(ctx)
+	// The longer the scheduler took over this, the later it is asked again.
+	const rest = 600
+	summary.Due = time.Now().Add(rest * time.Since(began))
+	return cmp.Or(err, file.Write(summary))
+}
