@@ -196,9 +196,9 @@ func TestBodiesAndRatesHaveLimits(t *testing.T) {
 	assert.Equal(t, http.StatusRequestEntityTooLarge, s.ask("POST /check", "script="+strings.Repeat("a", largestBody), as).Code)
 
 	// The bucket is emptied far into the future, so that no clock can refill it in this test.
-	require.True(t, s.limits.allow(costlyPace, alice.User))
+	require.True(t, s.limits.allow(costlyLimit, alice.User))
 	for range 1000 {
-		s.limits.byClient[limited{costlyPace, alice.User}].ReserveN(time.Now(), costlyPace.burst)
+		s.limits.byClient[limited{costlyLimit, alice.User}].ReserveN(time.Now(), costlyLimit.burst)
 	}
 	refused := s.ask("GET /api/v1/report", "", as)
 	assert.Equal(t, []any{http.StatusTooManyRequests, "2"}, []any{refused.Code, refused.Header().Get("Retry-After")})

@@ -36,13 +36,13 @@ type apiCaller struct {
 }
 
 func apiAs(t *testing.T, who auth.Caller, live service.Live) apiCaller {
-	kept, err := backend.NewMemory(t.Context(), store.State{})
+	db, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	secret, err := auth.Issue(t.Context(), kept, auth.Bearer, who, time.Hour)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	secret, err := auth.Issue(t.Context(), db, auth.Bearer, who, time.Hour)
 	require.NoError(t, err)
-	d := &service.Service{Store: kept, Live: live, Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }}
-	return apiCaller{&Server{Store: kept, Service: d, Assistant: newAssistant(t, ""), Troubled: func(error) {}}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
+	d := &service.Service{Store: db, Live: live, Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }}
+	return apiCaller{&Server{Store: db, Service: d, Assistant: newAssistant(t, ""), Troubled: func(error) {}}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
 }
 
 func (c apiCaller) request(method, target, body string) *http.Request {

@@ -57,17 +57,17 @@ func TestProgressArrivesWhileTheModelThinksAndHoldsNoneOfItsWords(t *testing.T) 
 
 func TestThePageCarriesAConversationAndShowsTextAsText(t *testing.T) {
 	s := demoSite(t)
-	post := func(message, kept string) *httptest.ResponseRecorder {
-		return s.ask("POST /ask", url.Values{"message": {message}, "kept": {kept}}.Encode(), s.bearer(alice))
+	post := func(message, db string) *httptest.ResponseRecorder {
+		return s.ask("POST /ask", url.Values{"message": {message}, "kept": {db}}.Encode(), s.bearer(alice))
 	}
 	first := post("<script>x</script> how efficient is job "+s.warned+"?", "").Body.String()
 	assert.NotContains(t, first, "<script>")
 	assert.Contains(t, first, "Reading the job&#39;s record…")
-	kept := html.UnescapeString(regexp.MustCompile(`name="kept" value="([^"]*)"`).FindStringSubmatch(first)[1])
-	require.True(t, json.Valid([]byte(kept)))
-	assert.Contains(t, post("and what should I request next time?", kept).Body.String(), "the next run of job "+s.warned)
+	db := html.UnescapeString(regexp.MustCompile(`name="kept" value="([^"]*)"`).FindStringSubmatch(first)[1])
+	require.True(t, json.Valid([]byte(db)))
+	assert.Contains(t, post("and what should I request next time?", db).Body.String(), "the next run of job "+s.warned)
 
-	long := post(strings.Repeat("why ", 2000), kept)
+	long := post(strings.Repeat("why ", 2000), db)
 	assert.Equal(t, http.StatusBadRequest, long.Code)
 	assert.Contains(t, long.Body.String(), "a question may have 4000 characters")
 	assert.Contains(t, long.Body.String(), "1 earlier question", "the conversation is not lost")

@@ -10,20 +10,20 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// pace is so many requests a second, after a burst.
-type pace struct {
+// rateLimit is so many requests a second, after a burst.
+type rateLimit struct {
 	rate  rate.Limit
 	burst int
 }
 
 // The first two are for each user, and the next two for each address.
 var (
-	usualPace  = pace{10_000, 10_000}
-	costlyPace = pace{10, 100}
-	mungePace  = pace{50, 200}
-	signInPace = pace{2, 30}
-	// linkMailPace is for each user, whoever asks.
-	linkMailPace = pace{rate.Every(20 * time.Minute), 2}
+	usualLimit  = rateLimit{10_000, 10_000}
+	costlyLimit = rateLimit{10, 100}
+	mungeLimit  = rateLimit{50, 200}
+	signInLimit = rateLimit{2, 30}
+	// linkMailLimit is for each user, whoever asks.
+	linkMailLimit = rateLimit{rate.Every(20 * time.Minute), 2}
 )
 
 var errTooFast = echo.NewHTTPError(http.StatusTooManyRequests, "too many requests; wait a moment")
@@ -34,20 +34,20 @@ type limiters struct {
 }
 
 type limited struct {
-	pace
+	rateLimit
 	client string
 }
 
-func (l *limiters) allow(p pace, client string) bool {
-	const mostClients = 50_000
+func (l *limiters) allow(p rateLimit, client string) bool {
+	const maxClients = 50_000
 	l.Lock()
 	defer l.Unlock()
 	key := limited{p, client}
 	if l.byClient[key] == nil {
-		if len(l.byClient) >= mostClients {
+		if len(l.byClient) >= maxClients {
 			maps.DeleteFunc(l.byClient, func(k limited, limiter *rate.Limiter) bool { return limiter.Tokens() >= float64(k.burst) })
 		}
-		if l.byClient == nil || len(l.byClient) >= mostClients {
+		if l.byClient == nil || len(l.byClient) >= maxClients {
 			l.byClient = map[limited]*rate.Limiter{}
 		}
 		l.byClient[key] = rate.NewLimiter(p.rate, p.burst)

@@ -92,7 +92,7 @@ func (s *Server) router() *echo.Echo {
 	e.HTTPErrorHandler = s.refuse
 	e.Pre(s.frame)
 	for _, r := range s.routes() {
-		e.Add(r.method, r.path, s.guard(r))
+		e.Add(r.method, r.path, s.protect(r))
 	}
 	return e
 }

@@ -21,10 +21,10 @@ import (
 const token = "0123456789abcdef"
 
 func newServer(t testing.TB) *Server {
-	kept, err := backend.NewMemory(t.Context(), store.State{})
+	db, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	return &Server{Store: kept, Service: &service.Service{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	return &Server{Store: db, Service: &service.Service{Store: db}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
 }
 
 func post(s *Server, authorization, body string) int {

@@ -55,7 +55,7 @@ func (s *Server) signInPage(c echo.Context) error {
 
 // signIn takes a link, which it spends, or a bearer token.
 func (s *Server) signIn(c echo.Context) error {
-	if !s.limits.allow(signInPace, peer(c.Request()).String()) {
+	if !s.limits.allow(signInLimit, peer(c.Request()).String()) {
 		return errTooFast
 	}
 	caller, err := auth.Spend(ctxOf(c), s.Store, auth.Link, c.FormValue("link"))
@@ -94,12 +94,12 @@ func (s *Server) signOut(c echo.Context) error {
 
 // mailLink writes only to someone who has had jobs, and answers alike for any name.
 func (s *Server) mailLink(c echo.Context) error {
-	if !s.limits.allow(signInPace, peer(c.Request()).String()) {
+	if !s.limits.allow(signInLimit, peer(c.Request()).String()) {
 		return errTooFast
 	}
 	if user := strings.TrimSpace(c.FormValue("user")); s.Mails && auth.IsUserName(user) {
 		err := s.Store.VisitJobs(ctxOf(c), store.JobQuery{User: user, Last: 1}, func(string, []job.Job) error {
-			if !s.limits.allow(linkMailPace, user) {
+			if !s.limits.allow(linkMailLimit, user) {
 				return nil
 			}
 			var b store.Batch

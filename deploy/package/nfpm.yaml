@@ -15,12 +15,13 @@ umask: 0o022
 
 contents:
   - {src: dist/stage/jobcoach, dst: /usr/bin/jobcoach, file_info: {mode: 0o755}}
+  - {src: dist/stage/jobcoach-submit, dst: /usr/bin/jobcoach-submit, file_info: {mode: 0o755}}
   - {src: jobcoach, dst: /usr/bin/calccpu, type: symlink}
   - {src: jobcoach, dst: /usr/bin/calcmem, type: symlink}
 
   # A folder for each scheduler, so that a site's PATH gains no command of the other.
-  - {src: ../../../../bin/jobcoach, dst: /usr/lib/jobcoach/bin/slurm/sbatch, type: symlink}
-  - {src: ../../../../bin/jobcoach, dst: /usr/lib/jobcoach/bin/pbs/qsub, type: symlink}
+  - {src: ../../../../bin/jobcoach-submit, dst: /usr/lib/jobcoach/bin/slurm/sbatch, type: symlink}
+  - {src: ../../../../bin/jobcoach-submit, dst: /usr/lib/jobcoach/bin/pbs/qsub, type: symlink}
   - {src: deploy/package/profile.sh, dst: /usr/share/jobcoach/profile.sh, file_info: {mode: 0o644}}
 
   - {src: deploy/systemd/jobcoach.service, dst: /usr/lib/systemd/system/jobcoach.service, file_info: {mode: 0o644}}

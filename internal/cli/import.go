@@ -41,7 +41,7 @@ func (a *cli) importCommand() *cobra.Command {
 type sinceFlag struct{ time.Time }
 
 func (s *sinceFlag) UnmarshalText(written []byte) (err error) {
-	const mostYears = 20
+	const maxYears = 20
 	if days, notDays := strconv.ParseUint(strings.TrimSuffix(string(written), "d"), 10, 16); notDays == nil && written[len(written)-1] == 'd' {
 		s.Time = time.Now().AddDate(0, 0, -int(days))
 	} else if s.Time, err = time.ParseInLocation(time.DateOnly, string(written), time.Local); err != nil {
@@ -51,8 +51,8 @@ func (s *sinceFlag) UnmarshalText(written []byte) (err error) {
 			return errors.New("write a date such as 2026-01-31, or a length of time such as 90d or 12h")
 		}
 	}
-	if s.After(time.Now()) || s.Before(time.Now().AddDate(-mostYears, 0, 0)) {
-		return fmt.Errorf("it must be within the last %d years", mostYears)
+	if s.After(time.Now()) || s.Before(time.Now().AddDate(-maxYears, 0, 0)) {
+		return fmt.Errorf("it must be within the last %d years", maxYears)
 	}
 	return nil
 }

@@ -29,9 +29,9 @@ type routine struct {
 	load         float64
 	peak         job.Bytes
 	takes, every time.Duration
-	// programs are its process tree, from the top. mendedAgo is when it came to ask for its load.
-	programs  []string
-	mendedAgo time.Duration
+	// programs are its process tree, from the top. fixedAgo is when it came to ask for its load.
+	programs []string
+	fixedAgo time.Duration
 }
 
 const hour, gib = time.Hour, job.GiB
@@ -84,7 +84,7 @@ func plan(now time.Time) (all []planned) {
 			if takes > r.limit {
 				takes, j.State = r.limit, job.Timeout
 			}
-			if r.mendedAgo > 0 && start.After(now.Add(-r.mendedAgo)) {
+			if r.fixedAgo > 0 && start.After(now.Add(-r.fixedAgo)) {
 				j.Cores = job.WholeCores(r.load)
 			}
 			if r.gpus > 0 {

@@ -1,4 +1,4 @@
-// Package doctor tries each thing that the settings name, and says how to mend what fails.
+// Package doctor tries each thing that the settings name, and says how to fix what fails.
 // It changes no job, and sends mail only when it is given an address.
 package doctor
 
@@ -30,20 +30,20 @@ type Doctor struct {
 	// MailTo gets a trial mail, unless it is "".
 	MailTo string
 
-	// kept is nil where there is no store within reach.
-	kept store.Store
+	// db is nil where there is no store within reach.
+	db store.Store
 }
 
-// patience is for all the checks, which run side by side.
-const patience = 20 * time.Second
+// examineTimeout is for all the checks, which run side by side.
+const examineTimeout = 20 * time.Second
 
 // Examine returns the findings in a fixed order.
 func (d *Doctor) Examine(ctx context.Context) []check.Finding {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, examineTimeout)
 	defer cancel()
 	opened := d.openStore(ctx)
-	if d.kept != nil {
-		defer d.kept.Close()
+	if d.db != nil {
+		defer d.db.Close()
 	}
 	checks := []func(context.Context) []check.Finding{
 		d.scheduler, one(d.siteFile), func(context.Context) []check.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),
@@ -62,7 +62,7 @@ func one(try func(context.Context) check.Finding) func(context.Context) []check.
 }
 
 // runsMonitor is false for a user who merely shares the site's settings.
-func (d *Doctor) runsMonitor() bool { return d.IsRoot || d.kept != nil }
+func (d *Doctor) runsMonitor() bool { return d.IsRoot || d.db != nil }
 
 func (d *Doctor) scheduler(ctx context.Context) []check.Finding {
 	if d.Dialect == "" {
@@ -71,7 +71,7 @@ func (d *Doctor) scheduler(ctx context.Context) []check.Finding {
 	monitor := d.Settings.Monitor
 	found := d.Cluster.Examine(ctx, check.Needs{User: d.User, IsRoot: d.IsRoot, Acts: d.runsMonitor() && monitor.Mails(), Stops: monitor.Stops()})
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) && found[0].Status == check.Failed {
-		found[0].Detail = fmt.Sprintf("%s gave no answer within %s", d.Dialect.Title(), patience)
+		found[0].Detail = fmt.Sprintf("%s gave no answer within %s", d.Dialect.Title(), examineTimeout)
 	}
 	return found
 }

@@ -40,7 +40,7 @@ func (d *Doctor) mail(ctx context.Context) []check.Finding {
 	}
 	found := []check.Finding{d.mailRoute(ctx)}
 	if _, err := mail.NewRenderer(c); err != nil {
-		found = append(found, mailCheck.Fails(err, "mend that template, or remove it to use the built-in one"))
+		found = append(found, mailCheck.Fails(err, "fix that template, or remove it to use the built-in one"))
 	}
 	if c.Domain == "" && c.LDAP == nil && len(c.Addresses) == 0 && c.URL.Scheme != "file" {
 		found = append(found, mailCheck.Warns("users' mail goes to NAME@localhost", "set mail.domain, mail.ldap or mail.addresses"))
@@ -64,12 +64,12 @@ func (d *Doctor) mailRoute(ctx context.Context) check.Finding {
 }
 
 func (d *Doctor) outbox(ctx context.Context) (found []check.Finding) {
-	if d.kept == nil {
+	if d.db == nil {
 		return nil
 	}
 	// The store's own check reports one that cannot be read.
-	waiting, _ := d.kept.Outbox(ctx)
-	refused, _ := d.kept.Refused(ctx)
+	waiting, _ := d.db.Outbox(ctx)
+	refused, _ := d.db.Refused(ctx)
 	if len(waiting) > 0 {
 		found = append(found, d.stuckMail(ctx, waiting)...)
 	}
@@ -92,7 +92,7 @@ func (d *Doctor) stuckMail(ctx context.Context, waiting []store.Message) []check
 	}
 	const remedy = "fix that, then run: jobcoach outbox retry"
 	problem += "; the last error: " + waiting[failed].Error
-	if health, _ := metrics.Health(ctx, d.kept); health.MailDown {
+	if health, _ := metrics.Health(ctx, d.db); health.MailDown {
 		return []check.Finding{outboxCheck.Fails(problem, remedy)}
 	}
 	return []check.Finding{outboxCheck.Warns(problem, remedy)}
@@ -119,7 +119,7 @@ func (d *Doctor) model(ctx context.Context) []check.Finding {
 	c := d.Settings.LLM
 	found := []check.Finding{d.modelServer(ctx)}
 	if _, err := prompts.Load(c.Prompts); err != nil {
-		found = append(found, modelCheck.Fails(err, "mend that prompt, or remove it to use the built-in one"))
+		found = append(found, modelCheck.Fails(err, "fix that prompt, or remove it to use the built-in one"))
 	}
 	if c.Docs == "" {
 		return found
@@ -128,7 +128,7 @@ func (d *Doctor) model(ctx context.Context) []check.Finding {
 	case err != nil:
 		return append(found, docsCheck.Fails(err, "set llm.docs to a folder that this user can read"))
 	case len(skipped) > 0:
-		return append(found, docsCheck.Warns(fmt.Sprintf("%s left out, such as %v", text.Count(len(skipped), "file"), skipped[0]), "mend or remove those files"))
+		return append(found, docsCheck.Warns(fmt.Sprintf("%s left out, such as %v", text.Count(len(skipped), "file"), skipped[0]), "fix or remove those files"))
 	}
 	return append(found, docsCheck.Passes("%s can be searched", c.Docs))
 }

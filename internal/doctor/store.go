@@ -32,7 +32,7 @@ const (
 func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	path, err := d.Settings.StorePath()
 	if err == nil {
-		d.kept, err = backend.OpenExisting(ctx, path)
+		d.db, err = backend.OpenExisting(ctx, path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrPermission) && !d.IsRoot:
@@ -55,7 +55,7 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	var write, undo store.Batch
 	trial.Put(&write, "trial", time.Now())
 	trial.Delete(&undo, "trial")
-	if err := errors.Join(d.kept.CheckRoom(ctx), d.kept.Apply(ctx, write), d.kept.Apply(ctx, undo)); err != nil {
+	if err := errors.Join(d.db.CheckRoom(ctx), d.db.Apply(ctx, write), d.db.Apply(ctx, undo)); err != nil {
 		return []check.Finding{storeCheck.Fails(err, "make room for it, and let this user write to it")}
 	}
 	where := path
@@ -63,7 +63,7 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 		where = "Redis"
 	}
 	found := append([]check.Finding{storeCheck.Passes("%s can be read and written", where)}, verified...)
-	risks, _ := d.kept.Risks(ctx)
+	risks, _ := d.db.Risks(ctx)
 	for _, risk := range risks {
 		if errors.Is(risk, store.ErrNotDurable) {
 			found = append(found, storeCheck.Fails(risk, "change that in Redis's settings; until then the monitor and import refuse this store"))
@@ -78,10 +78,10 @@ const restoreAdvice = "stop the service, and run jobcoach restore with its last 
 
 // verifyStore leaves time for the other checks.
 func (d *Doctor) verifyStore(ctx context.Context) (found []check.Finding, isWhole bool) {
-	const timeout = patience / 2
+	const timeout = examineTimeout / 2
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	err := store.Verify(ctx, d.kept)
+	err := store.Verify(ctx, d.db)
 	_, isUnreachable := errors.AsType[net.Error](err)
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -111,8 +111,8 @@ func (d *Doctor) monitor(ctx context.Context) check.Finding {
 		return monitorCheck.Skips("it is the admins'")
 	}
 	var status metrics.Status
-	if d.kept != nil {
-		status, _ = metrics.Health(ctx, d.kept)
+	if d.db != nil {
+		status, _ = metrics.Health(ctx, d.db)
 	}
 	schedule := d.Settings.Monitor.Schedule
 	switch ago := job.Seconds(time.Since(status.LastPass).Seconds()); {
@@ -128,7 +128,7 @@ func (d *Doctor) monitor(ctx context.Context) check.Finding {
 }
 
 func (d *Doctor) agents(ctx context.Context) check.Finding {
-	const longestSilence, mostNamed = 10 * time.Minute, 8
+	const longestSilence, maxNamed = 10 * time.Minute, 8
 	const start = "on each: systemctl enable --now jobcoach-agent, with the server's secret in agent.token_file, and server.url set"
 	if d.Settings.Agent.TokenFile == "" {
 		return agentsCheck.Skips("agent.token_file is not set, so the scheduler's figures are used")
@@ -138,10 +138,10 @@ func (d *Doctor) agents(ctx context.Context) check.Finding {
 	if _, err := d.Settings.Agent.Token(); err != nil {
 		return agentsCheck.Fails(err, "make it: (umask 077; openssl rand -hex 32 > "+d.Settings.Agent.TokenFile+")")
 	}
-	if d.kept == nil || d.Dialect == "" {
+	if d.db == nil || d.Dialect == "" {
 		return agentsCheck.Skips("their reports can be seen where the store and the scheduler are")
 	}
-	heard, err := d.kept.Nodes(ctx)
+	heard, err := d.db.Nodes(ctx)
 	nodes, listErr := d.Cluster.Nodes(ctx)
 	if err != nil || listErr != nil {
 		return agentsCheck.Skips("the nodes cannot be listed")
@@ -153,7 +153,7 @@ func (d *Doctor) agents(ctx context.Context) check.Finding {
 	if len(silent) == 0 {
 		return agentsCheck.Passes("all %s report", text.Count(len(nodes), "node"))
 	}
-	problem := fmt.Sprintf("%d of %d nodes have not reported lately: %s", len(silent), len(nodes), strings.Join(silent[:min(len(silent), mostNamed)], ", "))
+	problem := fmt.Sprintf("%d of %d nodes have not reported lately: %s", len(silent), len(nodes), strings.Join(silent[:min(len(silent), maxNamed)], ", "))
 	if len(silent) == len(nodes) {
 		return agentsCheck.Fails(problem, start)
 	}

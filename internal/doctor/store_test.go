@@ -23,8 +23,8 @@ func examineStore(t *testing.T, location string) check.Finding {
 	d := Doctor{IsRoot: true}
 	d.Settings.Store = location
 	found := d.openStore(t.Context())
-	if d.kept != nil {
-		require.NoError(t, d.kept.Close())
+	if d.db != nil {
+		require.NoError(t, d.db.Close())
 	}
 	return found[len(found)-1]
 }

@@ -7,7 +7,7 @@ import (
 )
 
 type mailRecord struct {
-	// Looked says that a postman has seen the outbox.
+	// Looked says that a sender has seen the outbox.
 	Looked  bool  `json:"looked"`
 	Outbox  int   `json:"outbox"`
 	Sent    int   `json:"sent"`
@@ -17,7 +17,7 @@ type mailRecord struct {
 
 // Round counts one attempt at the outbox.
 type Round struct {
-	kept    Store
+	db      Store
 	record  mailRecord
 	waiting map[string]bool
 }
@@ -28,7 +28,7 @@ func StartRound(ctx context.Context, db Store, outbox []store.Message) (*Round, 
 	if err != nil {
 		return nil, err
 	}
-	r := &Round{kept: db, record: record, waiting: map[string]bool{}}
+	r := &Round{db: db, record: record, waiting: map[string]bool{}}
 	for _, m := range outbox {
 		r.waiting[m.ID] = true
 	}
@@ -72,7 +72,7 @@ func (r *Round) save(ctx context.Context, record mailRecord) error {
 	var b store.Batch
 	r.record = record
 	bucket.Put(&b, mailKey, record)
-	return r.kept.Apply(ctx, b)
+	return r.db.Apply(ctx, b)
 }
 
 // Store holds the counters.

@@ -1,5 +1,5 @@
 // Package metrics keeps two small records in the store, one of the monitor's and one of
-// the postman's, and writes them for Prometheus. So every replica gives the same answer,
+// the sender's, and writes them for Prometheus. So every replica gives the same answer,
 // and a scrape reads no history.
 package metrics
 
@@ -19,7 +19,7 @@ const (
 )
 
 // read takes a damaged record for none. Prometheus allows for counters that start
-// again, and the next write mends it.
+// again, and the next write fixes it.
 func read[T any](ctx context.Context, db store.Buckets, key string) (T, error) {
 	var record, none T
 	data, err := db.Record(ctx, string(bucket), key)

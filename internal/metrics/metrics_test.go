@@ -82,7 +82,7 @@ func TestLabelsAreBoundedAndStayText(t *testing.T) {
 		see(t, db, Sighting{Answered: true, Running: jobs})
 	}
 	samples := scrape(t, db)
-	assert.Equal(t, mostQueues+1, strings.Count(fmt.Sprint(samples), "running_jobs"))
+	assert.Equal(t, maxQueues+1, strings.Count(fmt.Sprint(samples), "running_jobs"))
 	assert.Subset(t, samples, []string{
 		`running_jobs{queue="a\"} 1\\x0a\\\\xff"} 1`, `running_jobs{queue="(reservations)"} 100`, `running_jobs{queue="(other)"} 71`,
 	})

@@ -20,7 +20,7 @@ type queue struct {
 }
 
 const (
-	mostQueues   = 30
+	maxQueues    = 30
 	longestLabel = 64
 )
 
@@ -35,7 +35,7 @@ func (all *queues) of(j *job.Job) *queue {
 	if reservationQueue().MatchString(label) {
 		label = "(reservations)"
 	}
-	if (*all)[label] == nil && len(*all) >= mostQueues {
+	if (*all)[label] == nil && len(*all) >= maxQueues {
 		label = "(other)"
 	}
 	if (*all)[label] == nil {

@@ -67,23 +67,23 @@ func describe(a job.Alert, dryRun bool) string {
 }
 
 func describeDelivery(d job.Delivery) string {
-	words := "mail " + string(d.State)
+	line := "mail " + string(d.State)
 	switch d.State {
 	case job.HeldForDigest:
-		words = "mail held for the digest"
+		line = "mail held for the digest"
 	case job.Sent:
-		words = "mail sent " + d.At.Local().Format("2006-01-02 15:04")
+		line = "mail sent " + d.At.Local().Format("2006-01-02 15:04")
 	case job.SentToAdmins:
-		words = "mail sent to the admins only"
+		line = "mail sent to the admins only"
 	case job.Withdrawn:
-		words = "mail withdrawn, because " + d.Reason
+		line = "mail withdrawn, because " + d.Reason
 	case job.Dropped:
-		words = "mail dropped by an admin"
+		line = "mail dropped by an admin"
 	}
 	if d.Error != "" {
-		words += "; last error: " + d.Error
+		line += "; last error: " + d.Error
 	}
-	return words
+	return line
 }
 
 // recentLog returns the monitor's log of so many days, to an admin.

@@ -14,9 +14,9 @@ var linting = make(chan struct{}, 2*runtime.NumCPU())
 
 // Lint has no folder to look in, so it opens no path that a script names.
 func (s *Service) Lint(source string, args []string) (lint.Report, error) {
-	const mostArgs = 200
-	if len(source) > LargestScript || len(args) > mostArgs {
-		return lint.Report{}, invalid("a script may have %s, and %d arguments", job.Bytes(LargestScript), mostArgs)
+	const maxArgs = 200
+	if len(source) > LargestScript || len(args) > maxArgs {
+		return lint.Report{}, invalid("a script may have %s, and %d arguments", job.Bytes(LargestScript), maxArgs)
 	}
 	linting <- struct{}{}
 	defer func() { <-linting }()

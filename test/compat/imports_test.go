@@ -15,7 +15,7 @@ func TestAPackageImportsNoneAboveItInTheDesignsTable(t *testing.T) {
 	rows := map[string]int{}
 	for i, line := range strings.Split(string(read(t, "../../docs/design.md")), "\n") {
 		if cells := strings.Split(line, "|"); len(cells) > 2 {
-			for _, m := range regexp.MustCompile("`([a-z0-9/]+)`").FindAllStringSubmatch(cells[1], -1) {
+			for _, m := range regexp.MustCompile("`([a-z0-9/-]+)`").FindAllStringSubmatch(cells[1], -1) {
 				rows["jobcoach/"+m[1]] = i
 			}
 		}
@@ -45,7 +45,6 @@ func TestAPackageImportsNoneAboveItInTheDesignsTable(t *testing.T) {
 	}
 }
 
-
 // dependencies lists the packages of other modules that one of ours needs.
 func dependencies(t *testing.T, name string) (paths []string) {
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule}, name)
@@ -67,7 +66,7 @@ func TestTheSettingsNeedOnlyTheBasics(t *testing.T) {
 }
 
 func TestOnlyTheFullProgramLinksDriversAndServers(t *testing.T) {
-	for _, name := range []string{"jobcoach/store"} {
+	for _, name := range []string{"jobcoach/store", "jobcoach/cmd/jobcoach-submit"} {
 		for _, path := range dependencies(t, name) {
 			assert.NotRegexp(t, `sqlite|goose|redis|echo|cron|ldap|go-mail|openai|modelcontextprotocol|cobra`, path, name)
 		}

@@ -28,7 +28,7 @@ func TestThePackageHasItsSourcesAndTurnsNothingOn(t *testing.T) {
 	for _, f := range packaged(t) {
 		switch {
 		case f.Type == "symlink":
-			assert.Equal(t, "/usr/bin/jobcoach", path.Join(path.Dir(f.Dst), f.Src), f.Dst)
+			assert.Contains(t, []string{"/usr/bin/jobcoach", "/usr/bin/jobcoach-submit"}, path.Join(path.Dir(f.Dst), f.Src), f.Dst)
 		case f.Type == "" && !strings.HasPrefix(f.Src, "dist/"):
 			assert.FileExists(t, "../"+f.Src)
 		}

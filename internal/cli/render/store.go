@@ -39,16 +39,16 @@ func (p Printer) Imported(n importer.Counts) error {
 	if p.AsJSON {
 		return p.JSON(n)
 	}
-	words := "Added " + text.Count(n.Added, "job")
+	line := "Added " + text.Count(n.Added, "job")
 	for _, part := range []struct {
 		count int
 		what  string
 	}{{n.Known, "already stored"}, {n.Unfinished, "not finished"}, {n.Skipped, "skipped"}} {
 		if part.count > 0 {
-			words += fmt.Sprintf("; %d %s", part.count, part.what)
+			line += fmt.Sprintf("; %d %s", part.count, part.what)
 		}
 	}
-	fmt.Fprintln(p.Out, words+".")
+	fmt.Fprintln(p.Out, line+".")
 	return nil
 }
 

@@ -56,7 +56,7 @@ func Submit(command string, args []string, loadConfig func() (config.Wrapper, er
 	s := within(defaultDeadline, load)
 	quiet := isParsedByProgram()
 	if s.Check == nil {
-		v.words = "jobcoach: the script was not checked: the settings or the cluster's limits could not be read in time\n"
+		v.message = "jobcoach: the script was not checked: the settings or the cluster's limits could not be read in time\n"
 	} else if !quiet || len(s.Reject) > 0 {
 		invocation := within(defaultDeadline, func() directive.Invocation { return directive.ParseArgs(s.Dialect, args, s.Plugins) })
 		// Waiting for stdin is not our delay: the real command would wait as long.
@@ -65,8 +65,8 @@ func Submit(command string, args []string, loadConfig func() (config.Wrapper, er
 		}
 		v = s.judgeInTime(invocation, args, stdin)
 	}
-	if words := warning + v.words; words != "" && (!quiet || v.rejected) {
-		_ = within(defaultDeadline, func() error { return say(words) })
+	if message := warning + v.message; message != "" && (!quiet || v.rejected) {
+		_ = within(defaultDeadline, func() error { return say(message) })
 	}
 	if v.rejected {
 		return 1
@@ -113,7 +113,7 @@ func within[T any](deadline time.Duration, f func() T) (result T) {
 }
 
 type verdict struct {
-	words    string
+	message  string
 	rejected bool
 }
 
@@ -121,7 +121,7 @@ func (s Settings) judgeInTime(invocation directive.Invocation, args []string, st
 	deadline := cmp.Or(s.Deadline, defaultDeadline)
 	v := within(deadline, func() *verdict { return new(s.judge(invocation, args, stdin)) })
 	if v == nil {
-		return verdict{words: fmt.Sprintf("jobcoach: the script was not checked: the check did not finish within %s\n", deadline)}
+		return verdict{message: fmt.Sprintf("jobcoach: the script was not checked: the check did not finish within %s\n", deadline)}
 	}
 	return *v
 }
@@ -131,7 +131,7 @@ func (s Settings) judge(invocation directive.Invocation, args []string, stdin in
 		return v
 	}
 	if s.Broken != nil {
-		v.words = "jobcoach: ignoring the site file: " + text.Visible(s.Broken.Error()) + "\n"
+		v.message = "jobcoach: ignoring the site file: " + text.Visible(s.Broken.Error()) + "\n"
 	}
 	path := "stdin"
 	source := stdin.source
@@ -145,7 +145,7 @@ func (s Settings) judge(invocation directive.Invocation, args []string, stdin in
 		source, err = script.ReadRegularFile(path)
 	}
 	if errors.Is(err, script.ErrTooLarge) {
-		v.words += fmt.Sprintf("jobcoach: %s was not checked: %v\n", text.Visible(path), err)
+		v.message += fmt.Sprintf("jobcoach: %s was not checked: %v\n", text.Visible(path), err)
 	}
 	// The real command has its own words for a file that is missing or empty.
 	if err != nil || len(source) == 0 {
@@ -156,12 +156,12 @@ func (s Settings) judge(invocation directive.Invocation, args []string, stdin in
 	go func() { recalling <- s.recall(path, source, opts) }()
 	report, err := s.Check(path, source, opts)
 	if err != nil {
-		v.words += "jobcoach: " + text.Visible(err.Error()) + "\n"
+		v.message += "jobcoach: " + text.Visible(err.Error()) + "\n"
 	}
 	recalled := <-recalling
 	if !slices.ContainsFunc(report.Findings, isWorthInterrupting) {
 		report.Findings = nil // The limits are still named.
-		v.words += report.Text() + recalled
+		v.message += report.Text() + recalled
 		return v
 	}
 	closing := "this is only advice; the script goes to " + s.Dialect.Command() + " unchanged."
@@ -171,7 +171,7 @@ func (s Settings) judge(invocation directive.Invocation, args []string, stdin in
 			closing = fmt.Sprintf("not submitted: this site rejects %s. If the finding is wrong, add the line: # jobcoach disable=%[1]s", f.Rule)
 		}
 	}
-	v.words += report.Text() + recalled + "jobcoach: " + closing + "\n"
+	v.message += report.Text() + recalled + "jobcoach: " + closing + "\n"
 	return v
 }
 
@@ -194,7 +194,7 @@ func isWorthInterrupting(f lint.Finding) bool {
 
 // say writes through a copy of stderr, because Go ends a process whose write
 // to the original meets a closed pipe.
-func say(words string) error {
+func say(message string) error {
 	fd, err := syscall.Dup(syscall.Stderr)
 	if err != nil {
 		return err
@@ -202,7 +202,7 @@ func say(words string) error {
 	syscall.CloseOnExec(fd)
 	stderr := os.NewFile(uintptr(fd), "stderr")
 	defer stderr.Close()
-	_, err = stderr.WriteString(words)
+	_, err = stderr.WriteString(message)
 	return err
 }
 

@@ -31,7 +31,8 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") =
 
 // namesAgree allows for a name that is missing or clipped.
 func namesAgree(a, b string) bool {
-	return a == b || a == "" || b == "" || isClippedFrom(a, b) || isClippedFrom(b, a)
+	isMissing := a == "" || b == ""
+	return a == b || isMissing || isClippedFrom(a, b) || isClippedFrom(b, a)
 }
 
 // isClippedFrom tells "christop+" for "christopher.lee", as sacct's table has it.

@@ -31,7 +31,8 @@ type address struct {
 // parseURL quotes nothing of a URL that it refuses, which may hold a password.
 func parseURL(location string) (address, error) {
 	u, err := url.Parse(location)
-	if err != nil || u.Scheme != "redis" && u.Scheme != "rediss" || u.Hostname() == "" || u.Fragment != "" {
+	isRedis := err == nil && (u.Scheme == "redis" || u.Scheme == "rediss")
+	if !isRedis || u.Hostname() == "" || u.Fragment != "" {
 		return address{}, errors.New("give the path of an SQLite file, or a URL such as redis://HOST:6379/0 or rediss://HOST:6379/0")
 	}
 	if _, hasPassword := u.User.Password(); hasPassword {

@@ -26,8 +26,8 @@ var (
 	errTooLarge  = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a request may be 1 MiB long")
 )
 
-// guard admits a route's audience, within the limits.
-func (s *Server) guard(r route) echo.HandlerFunc {
+// protect admits a route's audience, within the limits.
+func (s *Server) protect(r route) echo.HandlerFunc {
 	origins := http.NewCrossOriginProtection()
 	if own, err := url.Parse(s.Config.URL); err == nil {
 		_ = origins.AddTrustedOrigin(own.Scheme + "://" + own.Host)
@@ -75,9 +75,9 @@ func (s *Server) admit(c echo.Context, r route) error {
 	// A browser sends its cookie unasked, so a form must say where it comes from.
 	isUnplacedForm := r.method != http.MethodGet && !hasCredential(c.Request()) && header.Get("Origin")+header.Get("Sec-Fetch-Site") == "" &&
 		!strings.HasPrefix(header.Get("Content-Type"), echo.MIMEApplicationJSON)
-	allowed := usualPace
+	allowed := usualLimit
 	if r.costly {
-		allowed = costlyPace
+		allowed = costlyLimit
 	}
 	switch {
 	case isUnplacedForm:
@@ -100,7 +100,7 @@ func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 		return auth.Check(ctx, s.Store, auth.Bearer, credential)
 	case strings.EqualFold(scheme, "Munge"):
 		// Each try starts a process.
-		if !s.limits.allow(mungePace, peer(request).String()) {
+		if !s.limits.allow(mungeLimit, peer(request).String()) {
 			return auth.Caller{}, errTooFast
 		}
 		user, err := auth.Munge(s.Config.MungeSocket).User(ctx, credential, request.Method, request.URL.Path)
