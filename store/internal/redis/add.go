@@ -10,10 +10,12 @@ import (
 	"jobcoach/store/internal/attempt"
 )
 
+// AddJobs implements store.Store.
 func (s *Store) AddJobs(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
 	return s.WriteJobs(ctx, jobs, scripts, false)
 }
 
+// WriteJobs implements transfer.Store.
 func (s *Store) WriteJobs(ctx context.Context, jobs []job.Job, scripts map[string]string, verbatim bool) (added int, err error) {
 	find := func(ranges []attempt.IDRange, twins bool) ([]attempt.Stored, error) {
 		return s.findAttempts(ctx, ranges, twins)

@@ -2,6 +2,7 @@ package redis
 
 import "context"
 
+// Record implements store.Store.
 func (s *Store) Record(ctx context.Context, bucket, key string) ([]byte, error) {
 	record, err := s.client.HGet(ctx, bucketPrefix+bucket, key).Bytes()
 	if err != nil {
@@ -10,6 +11,7 @@ func (s *Store) Record(ctx context.Context, bucket, key string) ([]byte, error) 
 	return record, nil
 }
 
+// TakeRecord implements store.Store.
 func (s *Store) TakeRecord(ctx context.Context, bucket, key string) ([]byte, error) {
 	const take = `local record = redis.call('HGET', KEYS[1], ARGV[1]) redis.call('HDEL', KEYS[1], ARGV[1]) return record`
 	record, err := s.client.Eval(ctx, take, []string{bucketPrefix + bucket}, key).Text()
@@ -19,6 +21,7 @@ func (s *Store) TakeRecord(ctx context.Context, bucket, key string) ([]byte, err
 	return []byte(record), nil
 }
 
+// Records implements store.Store.
 func (s *Store) Records(ctx context.Context, bucket string) (map[string][]byte, error) {
 	hash, err := s.client.HGetAll(ctx, bucketPrefix+bucket).Result()
 	all := make(map[string][]byte, len(hash))

@@ -13,6 +13,7 @@ import (
 	"jobcoach/store/internal/transfer"
 )
 
+// IsEmpty implements transfer.Store.
 func (s *Store) IsEmpty(ctx context.Context) (bool, error) {
 	buckets, err := s.client.SMembers(ctx, bucketsName).Result()
 	if err != nil {

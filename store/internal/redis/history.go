@@ -16,6 +16,7 @@ import (
 	"jobcoach/store/internal/attempt"
 )
 
+// VisitJobs implements store.Store.
 func (s *Store) VisitJobs(ctx context.Context, q store.JobQuery, visit func(string, []job.Job) error) error {
 	users := []string{q.User}
 	if q.User == "" {
@@ -77,6 +78,7 @@ func (s *Store) unpackAll(attempts []attempt.Stored) ([]job.Job, error) {
 	return jobs, nil
 }
 
+// Attempts implements store.Store.
 func (s *Store) Attempts(ctx context.Context, id string) ([]job.Job, error) {
 	// The id of a twin on another cluster goes on with @.
 	entries, err := s.underID(ctx, attemptsName, attempt.WithoutZeros(job.ShortID(id)), "@")
@@ -134,6 +136,7 @@ func (s *Store) eachMember(ctx context.Context, ranges []redis.ZRangeArgs, visit
 	return nil
 }
 
+// Script implements store.Store.
 func (s *Store) Script(ctx context.Context, id string) (string, error) {
 	source, err := s.client.HGet(ctx, scriptsName, id).Result()
 	return source, s.failed("reading", err)
@@ -158,6 +161,7 @@ func (s *Store) revise(ctx context.Context, plan func(*writes) error) error {
 	}
 }
 
+// DeleteJobsBefore implements store.Store.
 func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time) error {
 	users, err := s.client.SMembers(ctx, usersName).Result()
 	if err != nil {

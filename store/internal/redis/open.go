@@ -147,6 +147,7 @@ func ignoreNil(err error) error {
 	return err
 }
 
+// Close implements store.Store.
 func (s *Store) Close() error { return s.client.Close() }
 
 func (s *Store) failed(doing string, err error) error {

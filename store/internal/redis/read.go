@@ -39,6 +39,7 @@ func decodeHash[T any](raw map[string]string, err error) (map[string]T, error) {
 	return records, err
 }
 
+// Load implements store.Store.
 func (s *Store) Load(ctx context.Context) (state store.State, err error) {
 	now, err := readSnapshot(ctx, s.client, stateKeys)
 	if err == nil {
@@ -47,7 +48,10 @@ func (s *Store) Load(ctx context.Context) (state store.State, err error) {
 	return state, s.failed("reading", err)
 }
 
-func (s *Store) Outbox(ctx context.Context) ([]store.Message, error)  { return s.mail(ctx, false) }
+// Outbox implements store.Store.
+func (s *Store) Outbox(ctx context.Context) ([]store.Message, error) { return s.mail(ctx, false) }
+
+// Refused implements store.Store.
 func (s *Store) Refused(ctx context.Context) ([]store.Message, error) { return s.mail(ctx, true) }
 
 func (s *Store) mail(ctx context.Context, refused bool) (picked []store.Message, _ error) {
@@ -64,6 +68,7 @@ func (s *Store) mail(ctx context.Context, refused bool) (picked []store.Message,
 	return picked, s.failed("reading", err)
 }
 
+// Log implements store.Store.
 func (s *Store) Log(ctx context.Context, q store.LogQuery) (log []job.Alert, err error) {
 	var entries []string
 	if q.JobID == "" {
@@ -124,6 +129,7 @@ func (s *Store) eachLogged(ctx context.Context, entries []string, visit func([]j
 	return nil
 }
 
+// Timelines implements store.Store.
 func (s *Store) Timelines(ctx context.Context, jobs []string) (map[string][]job.Timeline, error) {
 	found := map[string][]job.Timeline{}
 	for ids := range slices.Chunk(jobs, readAtOnce) {
@@ -150,11 +156,13 @@ func (s *Store) Timelines(ctx context.Context, jobs []string) (map[string][]job.
 	return found, nil
 }
 
+// Nodes implements store.Store.
 func (s *Store) Nodes(ctx context.Context) (map[string]agent.Health, error) {
 	nodes, err := decodeHash[agent.Health](s.client.HGetAll(ctx, nodesName).Result())
 	return nodes, s.failed("reading", err)
 }
 
+// Prior implements store.Store.
 func (s *Store) Prior(ctx context.Context) (profile.Prior, error) {
 	priors, err := decodeHash[profile.Prior](s.client.HGetAll(ctx, priorsName).Result())
 	return priors[store.PriorKey], s.failed("reading", err)

@@ -23,11 +23,13 @@ func (s *Store) HasOtherClients(ctx context.Context) bool {
 	return false
 }
 
+// IsIncomplete implements transfer.Store.
 func (s *Store) IsIncomplete(ctx context.Context) (bool, error) {
 	found, err := s.client.Exists(ctx, incompleteName).Result()
 	return found > 0, s.failed("reading", err)
 }
 
+// MarkIncomplete implements transfer.Store.
 func (s *Store) MarkIncomplete(ctx context.Context, isIncomplete bool) error {
 	w := &writes{evenIfFull: true}
 	if isIncomplete {
@@ -38,6 +40,7 @@ func (s *Store) MarkIncomplete(ctx context.Context, isIncomplete bool) error {
 	return s.commit(ctx, w)
 }
 
+// Clear implements transfer.Store.
 func (s *Store) Clear(ctx context.Context) error {
 	kept := []string{formatName, leaseName, incompleteName}
 	for cursor, isFirst := uint64(0), true; isFirst || cursor != 0; isFirst = false {

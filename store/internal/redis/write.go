@@ -85,6 +85,7 @@ func (s *Store) commit(ctx context.Context, w *writes) error {
 	return s.failed("writing", err)
 }
 
+// Apply implements store.Store.
 func (s *Store) Apply(ctx context.Context, b store.Batch) error {
 	// A full Redis must not keep a job from being released, nor have a mail sent twice.
 	// It refuses only what is large: past jobs, timelines and copies.

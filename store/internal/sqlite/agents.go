@@ -11,6 +11,7 @@ import (
 	"jobcoach/store"
 )
 
+// Timelines implements store.Store.
 func (s *Store) Timelines(ctx context.Context, jobs []string) (map[string][]job.Timeline, error) {
 	list, err := json.Marshal(jobs)
 	if err != nil {
@@ -21,6 +22,7 @@ func (s *Store) Timelines(ctx context.Context, jobs []string) (map[string][]job.
 		"SELECT job, record FROM timelines WHERE job IN (SELECT value FROM json_each(?))", string(list))
 }
 
+// Nodes implements store.Store.
 func (s *Store) Nodes(ctx context.Context) (nodes map[string]agent.Health, err error) {
 	err = load(ctx, s.reader, "nodes", &nodes)
 	return nodes, err

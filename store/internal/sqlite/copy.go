@@ -16,6 +16,7 @@ import (
 
 var tables = strings.Fields("watches marks restarts waiting outbox alerts nodes timelines history scripts priors shelves")
 
+// Clear implements transfer.Store.
 func (s *Store) Clear(ctx context.Context) error {
 	for _, table := range tables {
 		if _, err := s.db.ExecContext(ctx, "DELETE FROM "+table); err != nil {
@@ -25,6 +26,7 @@ func (s *Store) Clear(ctx context.Context) error {
 	return nil
 }
 
+// IsEmpty implements transfer.Store.
 func (s *Store) IsEmpty(ctx context.Context) (empty bool, err error) {
 	query := "SELECT true"
 	for _, table := range tables {

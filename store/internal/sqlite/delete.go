@@ -10,6 +10,7 @@ import (
 	"jobcoach/store/internal/attempt"
 )
 
+// DeleteJobsBefore implements store.Store.
 func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time) error {
 	users, err := s.users(ctx)
 	// A user at a time, so that other writers get their turn.

@@ -113,11 +113,13 @@ func (s *Store) setCondition(ctx context.Context, condition int) error {
 	return err
 }
 
+// IsIncomplete implements transfer.Store.
 func (s *Store) IsIncomplete(ctx context.Context) (bool, error) {
 	condition, err := s.condition(ctx)
 	return condition == conditionIncomplete, err
 }
 
+// MarkIncomplete implements transfer.Store.
 func (s *Store) MarkIncomplete(ctx context.Context, isIncomplete bool) error {
 	if isIncomplete {
 		return s.setCondition(ctx, conditionIncomplete)

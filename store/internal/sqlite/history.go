@@ -14,6 +14,7 @@ import (
 	"jobcoach/store/internal/attempt"
 )
 
+// VisitJobs implements store.Store.
 func (s *Store) VisitJobs(ctx context.Context, q store.JobQuery, visit func(string, []job.Job) error) error {
 	users := []string{q.User}
 	if q.User == "" {
@@ -47,6 +48,7 @@ func (s *Store) users(ctx context.Context) (users []string, err error) {
 	return users, err
 }
 
+// Attempts implements store.Store.
 func (s *Store) Attempts(ctx context.Context, id string) ([]job.Job, error) {
 	// The ids of an array's tasks go on with [ or _, and that of a twin on another cluster with @.
 	return s.pastJobs(ctx, "SELECT record FROM history WHERE id = ?1 OR id >= ?1 || '@' AND id < ?1 || 'a' ORDER BY started, id", job.ShortID(id))
@@ -76,6 +78,7 @@ func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs [
 	return jobs, nil
 }
 
+// Script implements store.Store.
 func (s *Store) Script(ctx context.Context, id string) (source string, err error) {
 	err = s.reader.QueryRowContext(ctx, "SELECT source FROM scripts WHERE key = ?", id).Scan(&source)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
@@ -84,6 +87,7 @@ func (s *Store) Script(ctx context.Context, id string) (source string, err error
 	return source, nil
 }
 
+// Prior implements store.Store.
 func (s *Store) Prior(ctx context.Context) (profile.Prior, error) {
 	var priors map[string]profile.Prior
 	err := load(ctx, s.reader, "priors", &priors)

@@ -38,6 +38,7 @@ func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.db.Close
 // Risks finds none, since each commit is synced.
 func (*Store) Risks(context.Context) ([]error, error) { return nil, nil }
 
+// Load implements store.Store.
 func (s *Store) Load(ctx context.Context) (store.State, error) {
 	var state store.State
 	err := errors.Join(
@@ -47,14 +48,17 @@ func (s *Store) Load(ctx context.Context) (store.State, error) {
 	return state, err
 }
 
+// Outbox implements store.Store.
 func (s *Store) Outbox(ctx context.Context) ([]store.Message, error) {
 	return list[store.Message](ctx, s.reader, "SELECT key, record FROM outbox WHERE record ->> 'refused' IS NULL ORDER BY rowid")
 }
 
+// Refused implements store.Store.
 func (s *Store) Refused(ctx context.Context) ([]store.Message, error) {
 	return list[store.Message](ctx, s.reader, "SELECT key, record FROM outbox WHERE record ->> 'refused' IS NOT NULL ORDER BY rowid")
 }
 
+// Log implements store.Store.
 func (s *Store) Log(ctx context.Context, q store.LogQuery) ([]job.Alert, error) {
 	if q.JobID == "" {
 		return list[job.Alert](ctx, s.reader, "SELECT id, record FROM alerts WHERE at >= ? ORDER BY id", q.Since.Unix())
@@ -114,6 +118,7 @@ func each[T any](ctx context.Context, db querier, visit func(string, T), query s
 	return nil
 }
 
+// Apply implements store.Store.
 func (s *Store) Apply(ctx context.Context, b store.Batch) error {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err == nil {

@@ -10,14 +10,16 @@ import (
 	"jobcoach/store"
 )
 
-// Store is a store that can be read out and filled entirely, as all that Open returns can.
+// Store is a store that can be read out and filled entirely, as both backends can.
 type Store interface {
 	store.Store
 	IsEmpty(ctx context.Context) (bool, error)
 	IsIncomplete(ctx context.Context) (bool, error)
 	MarkIncomplete(ctx context.Context, isIncomplete bool) error
 	Clear(ctx context.Context) error
+	// CopyTo reads out all that the store holds.
 	CopyTo(ctx context.Context, c *Copier) error
+	// WriteJobs is AddJobs that, with verbatim, merges no two records.
 	WriteJobs(ctx context.Context, jobs []job.Job, scripts map[string]string, verbatim bool) (added int, err error)
 }
 
