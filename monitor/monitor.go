@@ -26,8 +26,8 @@ import (
 // same Monitor with other parts.
 type Monitor struct {
 	Config config.Monitor
-	// Advice is the rest of the policy that advice follows. Its thresholds come from Config.
-	Advice     advice.Policy
+	// Advice returns the rest of the policy that advice follows, whose thresholds come from Config. It may be nil.
+	Advice     func() advice.Policy
 	Store      store.Store
 	Observer   scheduler.Observer
 	Controller scheduler.Controller

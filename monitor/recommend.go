@@ -49,7 +49,10 @@ func (p *pass) resultKeyOf(j job.Job) resultKey {
 
 // Policy returns the site's, for advice.
 func (m *Monitor) Policy() advice.Policy {
-	policy := m.Advice
+	var policy advice.Policy
+	if m.Advice != nil {
+		policy = m.Advice()
+	}
 	policy.Monitor = &m.Config
 	return policy
 }
@@ -105,7 +108,10 @@ func (p *pass) scriptOf(ctx context.Context, j job.Job) job.Detail {
 	if time.Now().Before(p.detailsUntil) {
 		live = p.Observer
 	}
-	detail = history.ScriptOf(ctx, p.Store, live, j)
+	detail, err := history.ScriptOf(ctx, p.Store, live, j)
+	if err != nil && ctx.Err() == nil {
+		p.Troubled(err)
+	}
 	p.adviser.details[j.Attempt()] = detail
 	return detail
 }

@@ -61,10 +61,7 @@ func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation 
 		e.inheritRequest()
 	}
 	e.thresholds = p.For(&e.Job)
-	e.Labels = p.Label(&e.Job)
-	if e.Job.State == job.Running && e.thresholds.isLongEnough(&e.Job) {
-		e.Labels.Cores = e.thresholds.coresFit(&e.Job)
-	}
+	e.Labels = p.LabelSoFar(&e.Job)
 	e.Runs = len(e.recent)
 	e.predict()
 	return e

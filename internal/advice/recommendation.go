@@ -81,13 +81,19 @@ func (r *Recommendation) Complete(part job.Advice) job.Advice {
 // IsWorthShowing reports whether someone who looks at the job should see the advice.
 // A request that is only a little too large is left to jobcoach predict.
 func (r *Recommendation) IsWorthShowing() bool {
-	return slices.ContainsFunc(r.Advice(), func(part job.Advice) bool {
-		switch part.Kind {
-		case job.CPUUnder, job.CPUSerial, job.MemUnder, job.TimeUnder:
-			return r.Labels.Of(part.Kind).IsMiss()
-		}
+	if slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
 		return true
-	})
+	}
+	trims := []job.Kind{job.CPUUnder, job.CPUSerial, job.MemUnder, job.TimeUnder}
+	return slices.ContainsFunc(r.Advice(), func(part job.Advice) bool { return !slices.Contains(trims, part.Kind) })
+}
+
+// Lead begins the sentence that gives a job its recommendation.
+func Lead(j job.Job) string {
+	if j.State == job.Running {
+		return "If it goes on like this, next time ask for"
+	}
+	return "Next time, ask for"
 }
 
 // Of returns the label of the resource that a kind of advice is about.

@@ -41,6 +41,17 @@ func (p Policy) Label(j *job.Job) Labels {
 	return p.For(j).label(j)
 }
 
+// LabelSoFar is Label that also judges the cores of a job that runs.
+func (p Policy) LabelSoFar(j *job.Job) Labels {
+	if t := p.For(j); j.State == job.Running && t.isLongEnough(j) {
+		return Labels{Cores: t.coresFit(j)}
+	}
+	return p.Label(j)
+}
+
+// Waste is what lists of jobs are ranked by.
+func (p Policy) Waste(j *job.Job) float64 { return p.LabelSoFar(j).Losses(j).Total() }
+
 func (t Thresholds) label(j *job.Job) Labels {
 	switch {
 	case j.State == job.OutOfMemory:

@@ -10,6 +10,7 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
@@ -56,10 +57,10 @@ func (q *inquiry) mayLackJobs() bool {
 
 func hasEnded(j job.Job) bool { return j.State.Ended() }
 
-func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (service.JobDetails, *result, error) {
+func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (api.JobDetails, *result, error) {
 	id, err := q.pick(ctx, given, suits)
 	if err != nil {
-		return service.JobDetails{}, nil, err
+		return api.JobDetails{}, nil, err
 	}
 	d, err := q.visitFor(id).JobDetails(ctx, id)
 	return d, &result{job: d.Job.ID, script: d.Script}, err
@@ -79,8 +80,8 @@ func (q *inquiry) efficiency(ctx context.Context, args arguments) (*result, erro
 		r.add("That is one task of the array, and others may differ.")
 	}
 	r.use(j)
-	r.advice(j, d.Advice)
-	if len(d.Advice) == 0 && measure.ShowsCores(&j) && j.Elapsed.Value >= 60 && j.State == job.Completed {
+	r.advice(d)
+	if len(d.Advice)+len(d.Notes) == 0 && d.Job.Labels.Cores == advice.Fits && j.State == job.Completed {
 		r.say("Its cores and memory are not far enough from its use to be worth changing.")
 	}
 	return r, nil
@@ -169,26 +170,34 @@ func (r *result) useOfCores(j job.Job) {
 	}
 }
 
-func (r *result) advice(j job.Job, all []job.Advice) {
-	for _, one := range all {
-		lead := "Next time, ask for"
-		if j.State == job.Running {
-			lead = "If it goes on like this, next time ask for"
+func (r *result) advice(d api.JobDetails) {
+	if len(d.Advice) > 0 {
+		r.recommend(advice.Lead(d.Job.Job), d.Job.Recommended, "")
+		r.edits(d.Advice[0].Edits)
+	}
+	r.notes(d.Notes)
+	if len(d.Advice) > 0 && d.Advice[0].Overridden {
+		r.say(advice.Overridden)
+	}
+}
+
+// recommend says what to ask for, with each figure as a fact under a prefix.
+func (r *result) recommend(lead string, to job.Recommended, prefix string) {
+	note := func(isSet bool, resource string, figure any) {
+		if isSet {
+			r.fact(prefix+resource+"_suggested", figure)
 		}
-		switch {
-		case one.SuggestedMem > 0:
-			r.say("%s %s of memory.", lead, r.fact("memory_suggested", one.SuggestedMem))
-		case one.SuggestedTime > 0:
-			r.say("%s a time limit of %s.", lead, r.fact("time_suggested", one.SuggestedTime))
-		default:
-			r.say("%s %s.", lead, r.fact("cores_suggested", text.Count(one.SuggestedCores, "core")))
-		}
-		r.edits(one.Edits)
-		if one.Instead != "" {
-			r.quote(one.Instead)
-		}
-		if one.Overridden {
-			r.say(advice.Overridden)
-		}
+	}
+	note(to.Cores > 0, "cores", text.Count(to.Cores, "core"))
+	note(to.Mem > 0, "memory", to.Mem)
+	note(to.Time > 0, "time", to.Time)
+	note(to.GPUs > 0, "gpus", text.Count(to.GPUs, "GPU"))
+	note(to.Nodes > 0, "nodes", text.Count(to.Nodes, "node"))
+	r.say("%s %s.", lead, to.String())
+}
+
+func (r *result) notes(notes []string) {
+	if len(notes) > 0 {
+		r.quote(strings.Join(notes, " "))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
@@ -34,7 +35,7 @@ func (q *inquiry) jobs(ctx context.Context, args arguments) (*result, error) {
 		q.sumUp(r, jobs)
 	}
 	if args.Order == byWaste {
-		r.worst(jobs)
+		r.worst(q.session.Thresholds(), jobs)
 		return r, nil
 	}
 	states := map[job.State]int{}
@@ -60,15 +61,15 @@ func (q *inquiry) sumUp(r *result, jobs []job.Job) {
 	}
 }
 
-func (r *result) worst(jobs []job.Job) {
+func (r *result) worst(policy advice.Policy, jobs []job.Job) {
 	const mostListed = 5
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !measure.ShowsCores(&j) })
 	if len(jobs) == 0 {
 		r.say("The use of none of your recent jobs was measured.")
 		return
 	}
-	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(measure.LostCoreHours(b), measure.LostCoreHours(a)) })
-	r.say("Of your last %s that were measured, these left the most cores idle, the worst first:", r.fact("measured", text.Count(len(jobs), "job")))
+	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(policy.Waste(&b), policy.Waste(&a)) })
+	r.say("Of your last %s that were measured, these wasted the most, the worst first:", r.fact("measured", text.Count(len(jobs), "job")))
 	r.list(jobs[:min(len(jobs), mostListed)])
 }
 

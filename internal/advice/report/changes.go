@@ -25,13 +25,13 @@ type monthlyWorkload struct {
 	loss float64
 }
 
-func costliestWorkloads(history []job.Job, s Setting) []*monthlyWorkload {
+func costliestWorkloads(jobs []job.Job, s Setting) []*monthlyWorkload {
 	in := spanOf(s.Month)
-	index := workload.NewIndex(history)
+	index := workload.NewIndex(jobs)
 	byKey := map[workload.Key]*monthlyWorkload{}
 	var all []*monthlyWorkload
-	for i := range history {
-		j := &history[i]
+	for i := range jobs {
+		j := &jobs[i]
 		if j.End.Before(in.from) || j.Start.IsZero() {
 			continue
 		}
@@ -56,13 +56,13 @@ func costliestWorkloads(history []job.Job, s Setting) []*monthlyWorkload {
 }
 
 // changesFor returns the parts of the workloads' recommendations that would have saved most in the month.
-func changesFor(history []job.Job, s Setting) []Change {
+func changesFor(jobs []job.Job, s Setting) []Change {
 	changes := []Change{}
-	for _, w := range costliestWorkloads(history, s) {
+	for _, w := range costliestWorkloads(jobs, s) {
 		if len(changes) == maxChanges && changes[maxChanges-1].rank >= w.loss {
 			break
 		}
-		r := advice.Evaluate(s.Policy, workload.Of(*w.last, history), s.Scripts)
+		r := advice.Evaluate(s.Policy, workload.Of(*w.last, s.History), s.Scripts)
 		parts := r.Advice()
 		if r.Labels.GPUs == advice.TooMuch && r.GPUs == 0 {
 			parts = append(parts, r.Complete(job.Advice{Kind: job.GPUUnder}))

@@ -40,18 +40,24 @@ type Setting struct {
 	Month, Now time.Time
 	Prior      profile.Prior
 	Policy     advice.Policy
+	// History is what advice rests on, where that is not the jobs that are added up.
+	History []job.Job
 	// Scripts is asked about a few jobs only.
 	Scripts advice.Scripts
 }
 
-// ForUser takes a user's whole history, with the jobs that have ended in the order in which they did.
-func ForUser(user string, history []job.Job, s Setting) Month {
+// ForUser takes a user's jobs since Since(month) or earlier, in the order in which they ended.
+func ForUser(user string, all []job.Job, s Setting) Month {
 	since := Since(s.Month)
-	jobs := slices.DeleteFunc(slices.Clone(history), func(j job.Job) bool { return !j.End.After(since) })
+	first, _ := slices.BinarySearchFunc(all, since, func(j job.Job, t time.Time) int { return j.End.Compare(t) })
+	jobs := all[first:]
+	if s.History == nil {
+		s.History = all
+	}
 	t := newTrend(s.Month)
 	t.add(jobs)
 	return Month{
-		User: user, Heading: t.heading(s.Now), Changes: changesFor(history, s),
+		User: user, Heading: t.heading(s.Now), Changes: changesFor(jobs, s),
 		Profile: profile.Count(s.Policy, jobs, asOf(s.Month, s.Now)).Profile(s.Prior),
 	}
 }

@@ -1,0 +1,132 @@
+package server
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"jobcoach/internal/auth"
+	"jobcoach/internal/config"
+	"jobcoach/internal/service"
+)
+
+const (
+	sessionCookie = "jobcoach_session"
+	callerKey     = "caller"
+	largestBody   = 1 << 20
+)
+
+var (
+	errCrossSite = echo.NewHTTPError(http.StatusForbidden, "this form was sent from another site")
+	errTooLarge  = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a request may be 1 MiB long")
+)
+
+// protect admits a route's audience, within the limits.
+func (s *Server) protect(r route) echo.HandlerFunc {
+	origins := http.NewCrossOriginProtection()
+	if own, err := url.Parse(s.Config.URL); err == nil {
+		_ = origins.AddTrustedOrigin(own.Scheme + "://" + own.Host)
+	}
+	return func(c echo.Context) error {
+		request := c.Request()
+		switch {
+		case r.audience == agents && hasSecret(request, s.AgentToken), r.audience == scrapers && hasSecret(request, s.MetricsToken):
+			return r.handle(c)
+		case r.audience == agents:
+			return echo.NewHTTPError(http.StatusUnauthorized, "this needs the secret in the server's agent.token_file")
+		case request.ContentLength > largestBody:
+			return errTooLarge
+		case origins.Check(request) != nil:
+			return errCrossSite
+		}
+		request.Body = http.MaxBytesReader(c.Response(), request.Body, largestBody)
+		if r.audience != anyone {
+			if err := s.admit(c, r); err != nil {
+				return err
+			}
+		}
+		return r.handle(c)
+	}
+}
+
+func hasSecret(request *http.Request, secret string) bool {
+	return secret != "" && subtle.ConstantTimeCompare([]byte(request.Header.Get("Authorization")), []byte("Bearer "+secret)) == 1
+}
+
+// hasCredential is false for other schemes, such as a proxy's Basic, under which
+// identify goes by the cookie or the proxy's header.
+func hasCredential(request *http.Request) bool {
+	scheme, _, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Munge")
+}
+
+func (s *Server) admit(c echo.Context, r route) error {
+	caller, err := s.identify(c)
+	if err != nil {
+		return err
+	}
+	c.Set(callerKey, caller)
+	header := c.Request().Header
+	// A browser sends its cookie unasked, so a form must say where it comes from.
+	isUnplacedForm := r.method != http.MethodGet && !hasCredential(c.Request()) && header.Get("Origin")+header.Get("Sec-Fetch-Site") == "" &&
+		!strings.HasPrefix(header.Get("Content-Type"), echo.MIMEApplicationJSON)
+	allowed := usualLimit
+	if r.costly {
+		allowed = costlyLimit
+	}
+	switch {
+	case isUnplacedForm:
+		return errCrossSite
+	case r.audience != users && !caller.Admin:
+		return service.ErrForbidden
+	case !s.limits.allow(allowed, caller.User):
+		return errTooFast
+	}
+	return nil
+}
+
+// identify never falls back from a credential that was given and failed.
+func (s *Server) identify(c echo.Context) (auth.Caller, error) {
+	request := c.Request()
+	ctx := request.Context()
+	named := request.Header.Values(s.Config.ProxyHeader)
+	switch scheme, credential, _ := strings.Cut(request.Header.Get("Authorization"), " "); {
+	case strings.EqualFold(scheme, "Bearer"):
+		return auth.Check(ctx, s.Store, auth.Bearer, credential)
+	case strings.EqualFold(scheme, "Munge"):
+		// Each try starts a process.
+		if !s.limits.allow(mungeLimit, peer(request).String()) {
+			return auth.Caller{}, errTooFast
+		}
+		user, err := auth.Munge(s.Config.MungeSocket).User(ctx, credential, request.Method, request.URL.Path)
+		return auth.Caller{User: user, Admin: user == "root" || slices.Contains(s.Config.Admins, user)}, err
+	case len(named) > 0 && slices.ContainsFunc(s.Config.ProxyAddresses, func(n config.Network) bool { return n.Contains(peer(request)) }):
+		if len(named) > 1 || !auth.IsUserName(named[0]) {
+			return auth.Caller{}, auth.ErrUnproven
+		}
+		return auth.Caller{User: named[0], Admin: slices.Contains(s.Config.Admins, named[0])}, nil
+	}
+	cookie, err := request.Cookie(sessionCookie)
+	if err != nil {
+		return auth.Caller{}, errNobody
+	}
+	return auth.Check(ctx, s.Store, auth.Session, cookie.Value)
+}
+
+// peer is the other end of the connection. Headers that name another are the client's word.
+func peer(request *http.Request) netip.Addr {
+	address, _ := netip.ParseAddrPort(request.RemoteAddr)
+	return address.Addr().Unmap().WithZone("")
+}
+
+func callerOf(c echo.Context) auth.Caller {
+	caller, _ := c.Get(callerKey).(auth.Caller)
+	return caller
+}
+
+func (s *Server) session(c echo.Context) service.Session { return s.For(callerOf(c)) }
