@@ -2,10 +2,7 @@ package predict
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Score judges one way of choosing a request. All but N are fractions of 1.
@@ -71,14 +68,14 @@ func mean(values []float64) (sum float64) {
 
 // Backtest scores each resource that the history measures; the others are nil.
 func (p *Replay) Backtest(accepted Risk) (results [resources]*Result) {
-	users := p.users()
+	users := p.histories()
 	sums := make([][resources]Result, len(users))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, runs := range users {
-		workers.Go(func() error { sums[i] = score(runs, accepted); return nil })
-	}
-	_ = workers.Wait()
+	recent := make([]lastUses, len(users))
+	each(users, func(user int, r *run, e *evidence) {
+		h := users[user]
+		sums[user][e.of].addSuggestion(r, e.of, e.suggest(accepted))
+		sums[user][e.of].addBaselines(r, e.of, recent[user].of(e.of, h.runs[:h.endedBefore(r.submit)]))
+	})
 	for of := range resources {
 		var total Result
 		for i := range sums {
@@ -92,33 +89,29 @@ func (p *Replay) Backtest(accepted Risk) (results [resources]*Result) {
 	return results
 }
 
-func score(runs []*run, accepted Risk) (sums [resources]Result) {
-	var recent lastUses
-	each(runs, func(r *run, e *evidence, earlier []*run) {
-		result := &sums[e.of]
-		s := e.suggest(accepted)
-		result.add(r, e.of, s.Amount)
-		if r.truth(e.of) > s.Asked {
-			result.Overran++
-		} else {
-			result.StatedShort += s.Risk
+func (r *Result) addSuggestion(scored *run, of Resource, s Suggestion) {
+	r.add(scored, of, s.Amount)
+	if scored.scoredUse(of) > s.Asked {
+		r.Overran++
+	} else {
+		r.StatedShort += s.Risk
+	}
+	if s.Verdict == Less {
+		r.Suggested++
+	}
+}
+
+func (r *Result) addBaselines(scored *run, of Resource, uses []float64) {
+	for i, rule := range rules {
+		amount := 0.0
+		if len(uses) > 0 {
+			amount = rule.suggest(uses) * scored.shares(of)
 		}
-		if s.Verdict == Less {
-			result.Suggested++
+		if of == Cores {
+			amount = roundUp(Cores, amount)
 		}
-		uses := recent.of(e.of, earlier)
-		for i, rule := range rules {
-			amount := 0.0
-			if len(uses) > 0 {
-				amount = rule.suggest(uses) * r.shares(e.of)
-			}
-			if e.of == Cores {
-				amount = roundUp(Cores, amount)
-			}
-			result.Baselines[i].add(r, e.of, amount)
-		}
-	})
-	return sums
+		r.Baselines[i].add(scored, of, amount)
+	}
 }
 
 // lastUses follows one user's growing history, so that a long row of failed jobs is
@@ -132,7 +125,7 @@ func (l *lastUses) of(of Resource, earlier []*run) []float64 {
 	last := &l[of]
 	for _, r := range earlier[last.read:] {
 		if r.isScored(of) {
-			last.uses = slices.Insert(last.uses[:min(len(last.uses), rulesRead-1)], 0, r.truth(of)/r.shares(of))
+			last.uses = slices.Insert(last.uses[:min(len(last.uses), rulesRead-1)], 0, r.scoredUse(of)/r.shares(of))
 		}
 	}
 	last.read = len(earlier)
@@ -142,7 +135,7 @@ func (l *lastUses) of(of Resource, earlier []*run) []float64 {
 // add takes 0 for no suggestion, and caps any at the request.
 func (s *Score) add(r *run, of Resource, suggested float64) {
 	asked := r.of[of].asked
-	used := r.truth(of)
+	used := r.scoredUse(of)
 	weight := r.weight(of)
 	suggested = min(cmp.Or(suggested, asked), asked)
 	s.N++

@@ -53,24 +53,24 @@ func TestRegularJobsLoseMostWasteAndRarelyFallShort(t *testing.T) {
 	}
 }
 
-func TestFittingLearnsARiskThatRisesWithItsSign(t *testing.T) {
+func TestFittingLearnsARiskThatRisesWithItsFeature(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	examples := make([]example, 2000)
 	for i := range examples {
-		examples[i].signs[0], examples[i].signs[risingSigns], examples[i].weight = float64(i%2), 1, 1
+		examples[i].features[0], examples[i].features[risingFeatures], examples[i].weight = float64(i%2), 1, 1
 		if random.Float64() < 0.1+0.4*float64(i%2) {
 			examples[i].short = 1
 		}
 	}
 	n := fit(examples, 300, random)
-	assert.InDelta(t, 0.1, n.risk(&examples[0].signs, &signs{}), 0.04)
-	assert.InDelta(t, 0.5, n.risk(&examples[1].signs, &signs{}), 0.04)
+	assert.InDelta(t, 0.1, n.risk(&examples[0].features, &features{}), 0.04)
+	assert.InDelta(t, 0.5, n.risk(&examples[1].features, &features{}), 0.04)
 }
 
-func TestTheShippedWeightsNeverLowerARiskAsItsSignsRise(t *testing.T) {
+func TestTheShippedWeightsNeverLowerARiskAsItsFeaturesRise(t *testing.T) {
 	for u := range units {
 		assert.GreaterOrEqual(t, trained[units][u], 0.0)
-		for _, weight := range trained[u][:risingSigns] {
+		for _, weight := range trained[u][:risingFeatures] {
 			assert.GreaterOrEqual(t, weight, 0.0)
 		}
 	}

@@ -6,49 +6,49 @@ import (
 	"slices"
 )
 
-// Requests are weighed on a ladder that goes down from the one in hand, which is
-// rung 0.
+// Candidate requests lie at levels that go down in equal ratios from the present
+// request, which is level 0.
 const (
 	stepsPerHalving = 12
-	// deepest is 1/128 of the request.
-	deepest = 7 * stepsPerHalving
-	rungs   = deepest + stepsPerHalving + 1
+	// lowestLevel is 1/128 of the request.
+	lowestLevel = 7 * stepsPerHalving
+	levels      = lowestLevel + stepsPerHalving + 1
 )
 
 func step(amount float64) float64 { return stepsPerHalving * math.Log2(amount) }
 
-func share(rung int) float64 { return math.Exp2(-float64(rung) / stepsPerHalving) }
+func share(level int) float64 { return math.Exp2(-float64(level) / stepsPerHalving) }
 
-// rungBelow returns the first rung below an amount that is so many steps down.
-func rungBelow(stepsDown float64) int { return int(min(max(stepsDown+1, 0), rungs)) }
+// levelBelow returns the first level below an amount that is so many steps down.
+func levelBelow(stepsDown float64) int { return int(min(max(stepsDown+1, 0), levels)) }
 
-// circle is the weighted word of some past runs, which it takes newest first.
-type circle struct {
-	// over is, for each rung, the weight of the runs that needed more, and shown
+// cohort is a recency-weighted histogram of past runs' use. It takes them newest first.
+type cohort struct {
+	// over is, for each level, the weight of the runs that needed more, and observed
 	// that of the runs that could have shown such a need.
-	over, shown [rungs + 1]float64
-	// highest is the first rung that any run was over, and latest that of the newest.
+	over, observed [levels + 1]float64
+	// highest is the first level that any run was over, and latest that of the newest.
 	count, highest, latest int
 	// weight, sum and squares describe the whole runs, in halvings.
 	weight, sum, squares float64
 
-	faded      float64
+	nextWeight float64
 	lastSubmit int64
 }
 
-// The circles, from the narrowest.
+// The cohorts, from the narrowest.
 const (
-	// twins are like runs whose request says that they did the same task.
-	twins = iota
-	// kin are all like runs.
-	kin
-	// habit is every run, as a share of its own request.
-	habit
-	circles
+	// sameTask are similar runs whose request says that they did the same task.
+	sameTask = iota
+	// similarRuns are all similar runs.
+	similarRuns
+	// allRuns is every run, as a share of its own request.
+	allRuns
+	cohorts
 )
 
-// fading is the weight that a run loses to each newer one of its circle.
-var fading = [circles]float64{0.07, 0.03, 0.015}
+// decay is the weight that a run loses to each newer one of its cohort.
+var decay = [cohorts]float64{0.07, 0.03, 0.015}
 
 // Jobs submitted together behave alike, so each adds less than a job of its own.
 const (
@@ -58,20 +58,20 @@ const (
 	unfinishedWeight = 0.5
 )
 
-func (c *circle) add(r *run, atLeast bool, fading float64, over, shown int) {
+func (c *cohort) add(r *run, atLeast bool, decay float64, over, observed int) {
 	worth := 1.0
 	gap := r.submit - c.lastSubmit
 	if c.count == 0 {
-		c.faded = 1
+		c.nextWeight = 1
 		c.highest = over
 		c.latest = over
 	} else if max(gap, -gap) < burstGap {
 		worth = burstWeight
 	}
-	weight := c.faded * worth
-	c.faded *= 1 - fading*worth
+	weight := c.nextWeight * worth
+	c.nextWeight *= 1 - decay*worth
 	if atLeast {
-		shown = over
+		observed = over
 		weight *= unfinishedWeight
 	} else {
 		halvings := float64(over) / stepsPerHalving
@@ -83,14 +83,14 @@ func (c *circle) add(r *run, atLeast bool, fading float64, over, shown int) {
 	c.lastSubmit = r.submit
 	c.highest = min(c.highest, over)
 	c.over[over] += weight
-	c.shown[min(shown, over)] += weight
+	c.observed[min(observed, over)] += weight
 }
 
-// accumulate carries each run's weight down to the rungs below its own.
-func (c *circle) accumulate() {
-	for rung := 1; rung <= rungs; rung++ {
-		c.over[rung] += c.over[rung-1]
-		c.shown[rung] += c.shown[rung-1]
+// accumulate carries each run's weight down to the levels below its own.
+func (c *cohort) accumulate() {
+	for level := 1; level <= levels; level++ {
+		c.over[level] += c.over[level-1]
+		c.observed[level] += c.observed[level-1]
 	}
 }
 
@@ -98,33 +98,35 @@ func (c *circle) accumulate() {
 type evidence struct {
 	of      Resource
 	next    *run
-	circles [circles]circle
-	// basis holds the newest runs of the closest likeness that has enough. No
+	cohorts [cohorts]cohort
+	// basis holds the newest runs of the closest similarity that has enough. No
 	// suggestion goes below their use.
-	basis, newestKin []*run
-	// newestTwin is nil without one.
-	newestTwin *run
+	basis, newestSimilar []*run
+	// newestSameTask is nil without one.
+	newestSameTask *run
 	// pace counts the user's runs of the last three days, and usualSize is the mean
 	// size of all.
 	pace, usualSize float64
-	surprise        float64
+	// correction multiplies the network's risks, and siteSize is the cluster's mean
+	// request. Both are 1 until the evidence is calibrated.
+	correction, siteSize float64
+	// risks caches the network's risk for each level; 0 is not yet known.
+	risks [levels]float64
 }
 
 const (
-	// FewestRuns is the number of whole like runs below which history is too thin.
+	// FewestRuns is the number of completed similar runs below which history is too thin.
 	FewestRuns = 3
 	basisRuns  = 6
 	day        = 24 * 3600
 	paceWithin = 3 * day
 )
 
-func (e *evidence) gather(next *run, window []*run, of Resource) {
-	*e = evidence{of: of, next: next, surprise: 1}
-	if of == Time {
-		e.surprise = surprise(window)
-	}
+func (e *evidence) gather(v view, of Resource) {
+	next, window := v.next, v.window
+	*e = evidence{of: of, next: next, correction: 1, siteSize: 1}
 	// These are the bases to choose from, the best first.
-	var ofTwins, ofKin, ofRequest []*run
+	var ofSameTask, ofSimilar, ofRequest []*run
 	for _, r := range window {
 		e.usualSize += r.size(of, r.of[Time].used) / float64(len(window))
 		if next.submit-r.submit < paceWithin {
@@ -133,30 +135,31 @@ func (e *evidence) gather(next *run, window []*run, of Resource) {
 		if r.of[of].used == 0 {
 			continue
 		}
-		e.weigh(habit, r)
-		if r.isLike(next, of) {
-			e.weigh(kin, r)
-			ofKin = extend(ofKin, r, of)
-			if r.isTwin(next) {
-				e.weigh(twins, r)
-				ofTwins = extend(ofTwins, r, of)
-				e.newestTwin = cmp.Or(e.newestTwin, r)
+		e.addToCohort(allRuns, r)
+		if r.isSimilar(next, of) {
+			e.addToCohort(similarRuns, r)
+			ofSimilar = extend(ofSimilar, r, of)
+			if r.isSameTask(next) {
+				e.addToCohort(sameTask, r)
+				ofSameTask = extend(ofSameTask, r, of)
+				e.newestSameTask = cmp.Or(e.newestSameTask, r)
 			}
 		}
-		if r.cores == next.cores && r.of[of].asked == next.of[of].asked && r.likeness(next) != otherWork {
+		sameRequest := r.cores == next.cores && r.of[of].asked == next.of[of].asked
+		if sameRequest && r.similarity(next) != otherWork {
 			ofRequest = extend(ofRequest, r, of)
 		}
 	}
-	e.basis = ofKin
-	for _, basis := range [][]*run{ofTwins, ofKin, ofRequest} {
+	e.basis = ofSimilar
+	for _, basis := range [][]*run{ofSameTask, ofSimilar, ofRequest} {
 		if len(basis) >= FewestRuns {
 			e.basis = basis
 			break
 		}
 	}
-	e.newestKin = ofKin
-	for i := range e.circles {
-		e.circles[i].accumulate()
+	e.newestSimilar = ofSimilar
+	for i := range e.cohorts {
+		e.cohorts[i].accumulate()
 	}
 }
 
@@ -168,16 +171,17 @@ func extend(basis []*run, r *run, of Resource) []*run {
 		return basis
 	}
 	neededAsMuch := func(other *run) bool { return other.of[of].used >= a.used }
-	if len(basis) < basisRuns || r.array != "" && !slices.ContainsFunc(basis, neededAsMuch) && slices.ContainsFunc(basis, r.sharesArray) {
+	isLargestTask := r.array != "" && !slices.ContainsFunc(basis, neededAsMuch) && slices.ContainsFunc(basis, r.sharesArray)
+	if len(basis) < basisRuns || isLargestTask {
 		return append(basis, r)
 	}
 	return basis
 }
 
-func (e *evidence) weigh(in int, r *run) {
+func (e *evidence) addToCohort(in int, r *run) {
 	a, request := r.of[e.of], e.next.of[e.of]
 	top := request
-	if in == habit {
+	if in == allRuns {
 		top = a
 	}
 	if top.asked == 0 {
@@ -185,24 +189,25 @@ func (e *evidence) weigh(in int, r *run) {
 	}
 	// Of jobs that began together the short ones end first. So a run says nothing of
 	// times longer than has passed since its start.
-	shown := 0
-	if since := float64(e.next.submit - r.start); e.of == Time && since < top.asked {
-		shown = rungBelow(top.askedStep - step(max(since, 1)))
+	observed := 0
+	since := float64(e.next.submit - r.start)
+	if e.of == Time && since < top.asked {
+		observed = levelBelow(top.askedStep - step(max(since, 1)))
 	}
-	e.circles[in].add(r, a.atLeast, fading[in], rungBelow(top.askedStep-a.usedStep), shown)
+	e.cohorts[in].add(r, a.atLeast, decay[in], levelBelow(top.askedStep-a.usedStep), observed)
 }
 
-// lowestRung is where so many runs would have fallen short that no risk needs
+// lastUsefulLevel is where so many runs would have fallen short that no risk needs
 // working out.
-func (e *evidence) lowestRung() (rung int) {
+func (e *evidence) lastUsefulLevel() (level int) {
 	const hopeless = 0.3
-	for i := range e.circles {
-		if c := &e.circles[i]; c.count > 0 {
-			for rung < deepest && c.over[rung+1] <= hopeless*c.shown[rung+1] {
-				rung++
+	for i := range e.cohorts {
+		if c := &e.cohorts[i]; c.count > 0 {
+			for level < lowestLevel && c.over[level+1] <= hopeless*c.observed[level+1] {
+				level++
 			}
 			break
 		}
 	}
-	return rung
+	return level
 }

@@ -62,7 +62,7 @@ func (a Asking) Forecast(jobs []job.Job, now time.Time, scriptOf func(job.Job) j
 	if s != nil {
 		next.Work = cmp.Or(next.Work, s.Work())
 	}
-	f := Forecast{a.Subject, next.Work, HistoryOf(jobs).Predict(next, a.Risk), s != nil, []job.Edit{}, []string{}, false}
+	f := Forecast{a.Subject, next.Work, HistoryOf(jobs, Calibration{}).Predict(next, a.Risk), s != nil, []job.Edit{}, []string{}, false}
 	f.Overridden = a.Script != nil && next.ID != "" && advice.IsOverridden(a.Script, next)
 	if advice.IsChain(s) && f.Time.Killed > 0 {
 		f.Time.Verdict, f.Time.Amount = Keep, 0
@@ -91,7 +91,7 @@ func (a Asking) Forecast(jobs []job.Job, now time.Time, scriptOf func(job.Job) j
 func lastLike(jobs []job.Job, next job.Job) (like []*run) {
 	wanted := runOf(next)
 	for _, j := range slices.Backward(jobs) {
-		if r := runOf(j); hasRun(j) && r.likeness(wanted) > mayBeAlike {
+		if r := runOf(j); hasRun(j) && r.similarity(wanted) > maybeSimilar {
 			like = append(like, r)
 			if len(like) == basisRuns {
 				break

@@ -4,7 +4,6 @@ package predict
 
 import (
 	"cmp"
-	"slices"
 
 	"jobcoach/internal/job"
 )
@@ -16,22 +15,14 @@ type Prediction struct {
 	Time   Suggestion `json:"time"`
 }
 
-// Predict reads the request, work, name and submission time of the next job. What
-// it leaves to the scheduler is taken to be what the last like run was given.
+// Predict reads the request, work and name of the next job, and not its submission
+// time. It leaves out the runs that ended after the last one of that work or name.
 func (h *History) Predict(next job.Job, accepted Risk) Prediction {
-	r := runOf(next).asSubmitted()
-	window := h.window(r)
-	if i := slices.IndexFunc(window, func(past *run) bool { return past.likeness(r) > mayBeAlike }); i >= 0 {
-		r.cores = cmp.Or(r.cores, window[i].cores)
-		for of, given := range window[i].asSubmitted().of {
-			if r.of[of].asked == 0 {
-				r.of[of] = given
-			}
-		}
-	}
+	v := h.viewFor(runOf(next), len(h.runs))
 	var e evidence
 	suggest := func(of Resource) Suggestion {
-		e.gather(r, window, of)
+		e.gather(v, of)
+		h.calibrate(&e, v, &h.cluster)
 		return e.explained(accepted)
 	}
 	p := Prediction{Cores: suggest(Cores), Memory: suggest(Memory), Time: suggest(Time)}
@@ -50,8 +41,9 @@ func (e *evidence) explained(accepted Risk) Suggestion {
 	}
 	weakest := sameWork
 	for _, r := range e.basis {
-		s.Runs, weakest = append(s.Runs, r.id), min(weakest, r.likeness(e.next))
-		s.Match = cmp.Or(map[likeness]string{sameWork: "script", sameName: "name"}[weakest], "request")
+		s.Runs = append(s.Runs, r.id)
+		weakest = min(weakest, r.similarity(e.next))
+		s.Match = cmp.Or(map[similarity]string{sameWork: "script", sameName: "name"}[weakest], "request")
 	}
 	return s
 }

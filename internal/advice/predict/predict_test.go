@@ -3,6 +3,7 @@ package predict
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -23,10 +24,10 @@ func after(jobs []job.Job, accepted Risk, change func(*job.Job)) Prediction {
 	if change != nil {
 		change(&next)
 	}
-	return HistoryOf(jobs).Predict(next, accepted)
+	return HistoryOf(jobs, Calibration{}).Predict(next, accepted)
 }
 
-func TestLikeRunsGiveASmallerRequestAboveTheirUse(t *testing.T) {
+func TestSimilarRunsGiveASmallerRequestAboveTheirUse(t *testing.T) {
 	p := after(jobtest.Daily(8, nil), 0, nil)
 	for name, c := range map[string]struct {
 		Suggestion
@@ -45,6 +46,11 @@ func TestASerialScriptGetsOneCore(t *testing.T) {
 	assert.Equal(t, 1.0, after(jobs, 0, nil).Cores.Amount)
 }
 
+func TestHelperThreadsLoseNoBets(t *testing.T) {
+	jobs := jobtest.Daily(40, func(_ int, j *job.Job) { jobtest.Took(j, time.Hour, 1.02) })
+	assert.Zero(t, calibrationOf(jobs, jobs[39].End).Cores.Lost)
+}
+
 func TestThinHistoryDeclines(t *testing.T) {
 	failed := jobtest.Daily(9, func(_ int, j *job.Job) { j.State = job.Failed })
 	for _, jobs := range [][]job.Job{jobtest.Daily(2, nil), failed} {
@@ -52,7 +58,7 @@ func TestThinHistoryDeclines(t *testing.T) {
 		assert.Equal(t, []Verdict{Thin, Thin, Thin}, []Verdict{p.Cores.Verdict, p.Memory.Verdict, p.Time.Verdict})
 		assert.Zero(t, p.Time.Amount)
 	}
-	assert.Equal(t, Thin, HistoryOf(nil).Predict(job.Job{}, 0).Time.Verdict)
+	assert.Equal(t, Thin, HistoryOf(nil, Calibration{}).Predict(job.Job{}, 0).Time.Verdict)
 }
 
 func TestWhatWasNotMeasuredIsNotZero(t *testing.T) {
@@ -60,7 +66,7 @@ func TestWhatWasNotMeasuredIsNotZero(t *testing.T) {
 	assert.Equal(t, []Verdict{Thin, Thin, Less}, []Verdict{p.Cores.Verdict, p.Memory.Verdict, p.Time.Verdict})
 }
 
-func TestLikeJobsAreFoundByWorkThenNameThenRequest(t *testing.T) {
+func TestSimilarJobsAreFoundByWorkThenNameThenRequest(t *testing.T) {
 	for _, c := range []struct{ pastWork, work, name, match string }{
 		{"bwa mem", "bwa mem", "renamed", "script"},
 		{"", "bwa mem", "align-17", "name"},
@@ -141,13 +147,26 @@ func TestRunsTooRecentToHaveBeenLongAreNoEvidence(t *testing.T) {
 		burst[i] = jobtest.Run(i, jobtest.March)
 		jobtest.Took(&burst[i], time.Minute, 16)
 	}
-	riskOf := func(later time.Duration) float64 {
-		next := runOf(jobtest.Run(0, jobtest.March.Add(later))).asSubmitted()
+	riskAfter := func(apart time.Duration) float64 {
+		jobs := append(slices.Clone(burst), jobtest.Run(30, jobtest.March.Add(apart)))
+		jobtest.Took(&jobs[30], time.Minute, 16)
 		var e evidence
-		e.gather(next, HistoryOf(burst).window(next), Time)
-		return e.riskAt(new(e.jobSigns()), 2*stepsPerHalving)
+		e.gather(HistoryOf(jobs, Calibration{}).viewFor(runOf(jobs[0]), len(jobs)), Time)
+		return e.riskAt(new(e.jobFeatures()), 2*stepsPerHalving)
 	}
-	assert.Greater(t, riskOf(2*time.Minute), 2*riskOf(25*time.Hour))
+	assert.Greater(t, riskAfter(2*time.Minute), 2*riskAfter(25*time.Hour))
+}
+
+func TestAPredictionChangesNeitherWithTheClockNorWithOtherWork(t *testing.T) {
+	jobs := jobtest.Daily(30, func(day int, j *job.Job) {
+		if day >= 8 {
+			j.Name = "other"
+			jobtest.Took(j, 23*time.Hour, 16)
+		}
+	})
+	soon := after(jobs[:8], 0, nil)
+	require.Equal(t, Less, soon.Time.Verdict)
+	assert.Equal(t, soon, after(jobs, 0, nil))
 }
 
 func TestRiskIsRead(t *testing.T) {
@@ -167,6 +186,7 @@ func anyJobs(t *rapid.T) []job.Job {
 	for i := range jobs {
 		at = at.Add(time.Duration(rapid.IntRange(1, 2000).Draw(t, "gap")) * time.Minute)
 		jobs[i] = anyJob(t, i, at)
+		jobs[i].User = rapid.SampledFrom([]string{"alice", "alice", "bob"}).Draw(t, "user")
 	}
 	return jobs
 }
@@ -180,13 +200,19 @@ func anyJob(t *rapid.T, id int, at time.Time) job.Job {
 	return j
 }
 
-func replayed(jobs []job.Job) map[string]Suggestion {
+// backtested returns the suggestions that a backtest scores, by job id and resource.
+func backtested(jobs []job.Job) map[string]Suggestion {
 	var p Replay
 	for _, j := range jobs {
 		p.Add(j)
 	}
 	made := map[string]Suggestion{}
-	each(p.users()[0], func(r *run, e *evidence, _ []*run) { made[fmt.Sprint(r.id, "/", e.of)] = e.explained(0) })
+	var mu sync.Mutex
+	each(p.histories(), func(_ int, r *run, e *evidence) {
+		mu.Lock()
+		defer mu.Unlock()
+		made[fmt.Sprint(r.id, "/", e.of)] = e.explained(0)
+	})
 	return made
 }
 
@@ -203,7 +229,7 @@ func TestChangingALaterJobNeverChangesAnEarlierPrediction(t *testing.T) {
 				jobtest.Took(&changed[i], j.End.Sub(j.Start)+changed[i].End.Sub(j.Start), 1)
 			}
 		}
-		before, later := replayed(jobs), replayed(changed)
+		before, later := backtested(jobs), backtested(changed)
 		for of := range resources {
 			key := fmt.Sprint(subject.ID, "/", of)
 			require.Equal(t, before[key], later[key])
@@ -222,7 +248,9 @@ func TestABacktestScoresWhatPredictSays(t *testing.T) {
 		*last = jobtest.Run(len(jobs), last.Submit)
 		last.CPU.Value, last.Cores = last.Elapsed.Value, 1
 		ended := slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !j.End.Before(last.Submit) })
-		p, scored := HistoryOf(ended).Predict(*last, 0), replayed(jobs)
+		own := slices.DeleteFunc(slices.Clone(ended), func(j job.Job) bool { return j.User != last.User })
+		p := HistoryOf(own, calibrationOf(ended, last.Submit)).Predict(*last, 0)
+		scored := backtested(jobs)
 		require.Equal(t, scored[fmt.Sprint(last.ID, "/", Time)], p.Time)
 		require.Equal(t, scored[fmt.Sprint(last.ID, "/", Memory)], p.Memory)
 	})
@@ -231,7 +259,7 @@ func TestABacktestScoresWhatPredictSays(t *testing.T) {
 func TestNoSuggestionIsBelowTheRunsThatItRestsOn(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		jobs := anyJobs(t)
-		p := HistoryOf(jobs).Predict(anyJob(t, 0, jobs[len(jobs)-1].End), Risk(rapid.SampledFrom([]float64{0, 0.3}).Draw(t, "risk")))
+		p := HistoryOf(jobs, Calibration{}).Predict(anyJob(t, 0, jobs[len(jobs)-1].End), Risk(rapid.SampledFrom([]float64{0, 0.3}).Draw(t, "risk")))
 		for _, s := range []Suggestion{p.Cores, p.Memory, p.Time} {
 			require.Equal(t, s.Verdict == Less || s.Verdict == More, s.Amount > 0)
 			require.True(t, s.Amount == 0 || s.Amount >= s.Most && s.Risk >= 0 && s.Risk <= 0.3, "%+v", s)

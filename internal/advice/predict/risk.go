@@ -2,79 +2,82 @@ package predict
 
 import "math"
 
-// signs describe a rung to the network, each scaled to about 1. A change to them,
+// features is the network's input for one candidate request, each scaled to about 1. A change to them,
 // or to the evidence, needs new weights: see the train command.
-type signs [signsPerCircle*circles + signsOfJob]float64
+type features [featuresPerCohort*cohorts + featuresOfJob]float64
 
 const (
-	signsPerCircle = 7
-	signsOfJob     = 12
-	// risingSigns come first. The risk never falls as one of them grows, so that
+	featuresPerCohort = 7
+	featuresOfJob     = 12
+	// risingFeatures come first. The risk never falls as one of them grows, so that
 	// more runs, or more room above them, can only make a request safer.
-	risingSigns = signsPerCircle*circles + 5
+	risingFeatures = featuresPerCohort*cohorts + 5
 )
 
-// jobSigns are those that no rung changes.
-func (e *evidence) jobSigns() (s signs) {
+// jobFeatures are those that no level changes.
+func (e *evidence) jobFeatures() (s features) {
 	is := func(holds bool) float64 {
 		if holds {
 			return 1
 		}
 		return 0
 	}
-	var quietHours, length float64
-	twin := e.newestTwin
-	if twin != nil {
-		quietHours = float64(max(e.next.submit-twin.submit, 0)) / 3600
+	var turnaroundHours, length float64
+	last := e.newestSameTask
+	if last != nil {
+		turnaroundHours = float64(max(e.next.submit-last.submit, 0)) / 3600
 	}
 	if e.of == Time {
-		// Few of the training jobs asked for days, so a longer limit earns no more trust.
-		length = math.Log(min(e.next.of[Time].asked, day)/(4*3600)) / 2
+		// Few of the training jobs asked for more than a week.
+		length = math.Log(min(e.next.of[Time].asked, 7*day)/(4*3600)) / 2
 	}
-	copy(s[risingSigns:], []float64{
-		1, is(e.of == Memory), is(e.of == Cores), is(twin == nil),
-		math.Log1p(quietHours) / 2, math.Log1p(e.pace) / 3, length,
+	copy(s[risingFeatures:], []float64{
+		1, is(e.of == Memory), is(e.of == Cores), is(last == nil),
+		math.Log1p(turnaroundHours) / 2, math.Log1p(e.pace) / 3, length,
 	})
 	return s
 }
 
-// setRung fills in the rest.
-func (e *evidence) setRung(s *signs, rung int) {
-	halvings := float64(rung) / stepsPerHalving
-	for i := range e.circles {
-		c := &e.circles[i]
+// setLevel fills in the rest.
+func (e *evidence) setLevel(s *features, level int) {
+	halvings := float64(level) / stepsPerHalving
+	for i := range e.cohorts {
+		c := &e.cohorts[i]
 		if c.count == 0 {
 			continue
 		}
-		shareOver := func(rung int) float64 { return math.Log((c.over[rung]+0.1)/(c.shown[rung]+0.2)) / 2 }
-		room := func(to int) float64 { return math.Log1p(float64(max(to-rung, 0))) / 2 }
+		shareOver := func(level int) float64 { return math.Log((c.over[level]+0.1)/(c.observed[level]+0.2)) / 2 }
+		room := func(to int) float64 { return math.Log1p(float64(max(to-level, 0))) / 2 }
 		deviations := 0.0
 		if c.weight > 0 {
 			mean := c.sum / c.weight
 			deviations = (mean - halvings) / math.Sqrt((max(c.squares-mean*c.sum, 0)+0.1)/c.weight)
 		}
-		copy(s[signsPerCircle*i:], []float64{
-			shareOver(rung), shareOver(rung + stepsPerHalving/4), shareOver(rung + stepsPerHalving),
-			-math.Log1p(c.shown[rung]) / 2, -room(c.highest), -room(c.latest), -math.Asinh(deviations) / 2,
+		copy(s[featuresPerCohort*i:], []float64{
+			shareOver(level), shareOver(level + stepsPerHalving/4), shareOver(level + stepsPerHalving),
+			-math.Log1p(c.observed[level]) / 2, -room(c.highest), -room(c.latest), -math.Asinh(deviations) / 2,
 		})
 	}
-	rest := s[signsPerCircle*circles:]
-	rest[0], rest[1] = math.Log(float64(rung))/2-1, halvings/3
+	rest := s[featuresPerCohort*cohorts:]
+	rest[0] = math.Log(float64(level))/2 - 1
+	rest[1] = halvings / 3
 	// Runs that share a script or a name say more than those that share a request.
-	if e.newestTwin != nil && e.newestTwin.likeness(e.next) > mayBeAlike {
-		const shown, room = 3, 4
-		rest[2], rest[3], rest[4] = -1, s[shown], -s[shown]*s[room]
+	if e.newestSameTask != nil && e.newestSameTask.similarity(e.next) > maybeSimilar {
+		const observed, room = 3, 4
+		rest[2] = -1
+		rest[3] = s[observed]
+		rest[4] = -s[observed] * s[room]
 	}
 }
 
 const units = 24
 
-// network turns signs into a risk, through one layer of rectified units. Its last
+// network turns features into a risk, through one layer of rectified units. Its last
 // row weighs the units, and then a constant.
-type network [units + 1]signs
+type network [units + 1]features
 
 // dot keeps three sums, which a processor can work on at once.
-func dot(a, b *signs) float64 {
+func dot(a, b *features) float64 {
 	var first, second, third float64
 	for i := 0; i < len(a); i += 3 {
 		first += a[i] * b[i]
@@ -85,7 +88,7 @@ func dot(a, b *signs) float64 {
 }
 
 // risk leaves the units' values in inner, for training.
-func (n *network) risk(s, inner *signs) float64 {
+func (n *network) risk(s, inner *features) float64 {
 	for u := range units {
 		// Half of the units bend the other way, as positive weights alone could not.
 		sum := dot(&n[u], s)
@@ -99,9 +102,13 @@ func (n *network) risk(s, inner *signs) float64 {
 	return 1 / (1 + math.Exp(-dot(&n[units], inner)))
 }
 
-// riskAt takes the job's signs, and sets those of the rung in them.
-func (e *evidence) riskAt(s *signs, rung int) float64 {
-	var inner signs
-	e.setRung(s, rung)
-	return trained.risk(s, &inner)
+// riskAt returns the network's risk, uncorrected. It takes the job's features, and sets
+// those of the level in them.
+func (e *evidence) riskAt(s *features, level int) float64 {
+	if e.risks[level] == 0 {
+		var inner features
+		e.setLevel(s, level)
+		e.risks[level] = trained.risk(s, &inner)
+	}
+	return e.risks[level]
 }

@@ -30,7 +30,8 @@ func (r *Risk) UnmarshalText(text []byte) error {
 		n /= 100
 	}
 	*r = Risk(n)
-	if string(text) != "default" && (err != nil || !(n > 0 && n <= boldest)) {
+	valid := err == nil && n > 0 && n <= boldest
+	if !valid && string(text) != "default" {
 		return errors.New("write a chance above 0 and up to 30%, such as 5%")
 	}
 	return nil
@@ -45,7 +46,7 @@ const (
 	More Verdict = "more"
 	// Keep says that nothing smaller is worth its risk.
 	Keep Verdict = "keep"
-	// Thin says that too few like runs were measured.
+	// Thin says that too few similar runs were measured.
 	Thin Verdict = "thin_history"
 )
 
@@ -57,7 +58,7 @@ type Suggestion struct {
 	Amount float64 `json:"suggested,omitempty"`
 	// Risk is the chance that a job which would fit its request does not fit Amount.
 	Risk float64 `json:"risk,omitempty"`
-	// Runs are the ids of the like runs, newest first, and Most is their greatest use.
+	// Runs are the ids of the similar runs, newest first, and Most is their greatest use.
 	Runs []string `json:"runs,omitempty"`
 	Most float64  `json:"most_used,omitempty"`
 	// Match says how they are alike: by "script", "name" or "request".
@@ -72,7 +73,7 @@ type Suggestion struct {
 func (e *evidence) suggest(accepted Risk) Suggestion {
 	outgrown := e.outgrown()
 	if outgrown {
-		e.basis = e.newestKin
+		e.basis = e.newestSimilar
 	}
 	s := Suggestion{Verdict: Thin, Asked: e.next.of[e.of].asked}
 	for _, r := range e.basis {
@@ -83,10 +84,12 @@ func (e *evidence) suggest(accepted Risk) Suggestion {
 	}
 	switch {
 	case outgrown:
-		s.Verdict, s.Amount = More, withHeadroom(e.of, s.Most)
+		s.Verdict = More
+		s.Amount = withHeadroom(e.of, s.Most)
 	case len(e.basis)-s.Killed < FewestRuns:
 	case s.Asked == 0:
-		s.Verdict, s.Amount = Less, withHeadroom(e.of, s.Most)
+		s.Verdict = Less
+		s.Amount = withHeadroom(e.of, s.Most)
 	default:
 		s.Verdict = Keep
 		if amount, risk := e.smaller(s.Most, accepted); amount < s.Asked {
@@ -98,17 +101,24 @@ func (e *evidence) suggest(accepted Risk) Suggestion {
 	return s
 }
 
-// outgrown reports whether the newest like run, a task of its array, or more than one
+// outgrown reports whether the newest similar run, a task of its array, or more than one
 // run, needed more than the request.
 func (e *evidence) outgrown() bool {
 	asked := e.next.of[e.of].asked
 	tooLarge := func(r *run) bool {
 		a := r.of[e.of]
+		neededMore := a.used > asked || a.killed && a.used == asked
 		// A run on fewer cores says nothing of the time on more.
-		return asked > 0 && (a.used > asked || a.killed && a.used == asked) && (e.of != Time || r.cores >= e.next.cores)
+		applies := e.of != Time || r.cores >= e.next.cores
+		return asked > 0 && neededMore && applies
 	}
-	first := slices.IndexFunc(e.newestKin, tooLarge)
-	return first == 0 || first > 0 && (e.newestKin[first].sharesArray(e.newestKin[0]) || slices.ContainsFunc(e.newestKin[first+1:], tooLarge))
+	runs := e.newestSimilar
+	first := slices.IndexFunc(runs, tooLarge)
+	if first < 0 {
+		return false
+	}
+	inNewest := first == 0 || runs[first].sharesArray(runs[0])
+	return inNewest || slices.ContainsFunc(runs[first+1:], tooLarge)
 }
 
 func withHeadroom(of Resource, used float64) float64 {
@@ -132,7 +142,7 @@ const (
 	scatter = 0.3
 )
 
-// smaller returns the best request that is still above what the like runs used.
+// smaller returns the best request that is still above what the similar runs used.
 func (e *evidence) smaller(most float64, accepted Risk) (amount, risk float64) {
 	asked := e.next.of[e.of].asked
 	// Runs that vary need more room than runs that repeat exactly.
@@ -152,57 +162,30 @@ func (e *evidence) smaller(most float64, accepted Risk) (amount, risk float64) {
 	best := 0.0
 	tried := worthwhile * asked
 	chance := 0.0
-	s := e.jobSigns()
-	for rung := range min(e.lowestRung(), int(step(asked/least))) {
-		rounded := roundUp(e.of, share(rung+1)*asked)
+	s := e.jobFeatures()
+	for level := range min(e.lastUsefulLevel(), int(step(asked/least))) {
+		rounded := roundUp(e.of, share(level+1)*asked)
 		if e.of == Cores {
 			// Use is counted in whole cores, so whatever fits 2.9 fits 2.
-			rounded = max(math.Floor(share(rung+1)*asked), most)
+			rounded = max(math.Floor(share(level+1)*asked), most)
 		}
 		if rounded >= tried {
 			continue
 		}
 		// A smaller request is never safer.
 		tried = rounded
-		chance = max(chance, e.surprise*e.riskAt(&s, rung+1))
+		chance = max(chance, e.correction*(e.riskAt(&s, level+1)+caution[e.of].unforeseen))
 		if chance > bound {
 			break
 		}
-		if worth := (1-chance)*(1-rounded/asked) - chance*(perJob+perShare*math.Sqrt(share(rung+1))); accepted > 0 || worth > best {
+		worth := (1-chance)*(1-rounded/asked) - chance*(perJob+perShare*math.Sqrt(share(level+1)))
+		if accepted > 0 || worth > best {
 			amount = rounded
 			risk = chance
 			best = worth
 		}
 	}
 	return amount, risk
-}
-
-// caution holds the constants of losses, which were tuned on the histories that the
-// weights were trained on.
-var caution = [resources]struct{ job, pace, size, usual, flood, work float64 }{
-	Time:   {job: 0.1, pace: 1.1, size: 0.3, usual: 1.5, flood: 0.02, work: 2},
-	Memory: {job: 0.15, pace: 0.5, size: 0.4, usual: 0.5, flood: 0.005, work: 0.1},
-	Cores:  {job: 0.1, pace: 1, size: 0.3, usual: 1, flood: 0.045, work: 1},
-}
-
-// losses say what a job that falls short costs, in units of its own request.
-// Spoiling a job costs the same whatever its size, so a small saving is worth less
-// risk, and less still to someone who submits so fast that a mistake repeats. The
-// work that is thrown away costs more than in proportion, so that no vast job, and
-// none of many days, is gambled.
-func (e *evidence) losses() (perJob, perShare float64) {
-	seconds := e.next.of[Time].asked
-	if e.of != Time {
-		seconds = 0
-		for _, r := range e.basis {
-			seconds += r.of[Time].used / float64(len(e.basis))
-		}
-	}
-	c := caution[e.of]
-	hundredCoreHours := float64(max(e.next.cores, 1)) * seconds / (100 * 3600)
-	againstUsual := e.next.size(e.of, seconds) / e.usualSize
-	perJob = c.job * math.Pow(1+e.pace, c.pace) / math.Pow(hundredCoreHours, c.size) / math.Pow(againstUsual, c.usual)
-	return perJob + c.flood*e.pace, c.work * math.Pow(hundredCoreHours, 0.25) * max(seconds/(2*day), 1)
 }
 
 // roundUp gives an amount that a person would write.

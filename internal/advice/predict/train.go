@@ -9,7 +9,7 @@ import (
 )
 
 type example struct {
-	signs         signs
+	features      features
 	short, weight float64
 }
 
@@ -29,26 +29,27 @@ func Train(clusters []*Replay) string {
 	return source.String() + "}\n"
 }
 
-// examples draws rungs at random for each job. Every cluster weighs the same, so
+// examples draws levels at random for each job. Every cluster weighs the same, so
 // that a busy one does not speak for all.
 func (p *Replay) examples(random *rand.Rand) []example {
-	const rungsPerJob = 3
+	const levelsPerJob = 3
 	var byResource [resources][]example
 	var total, informative [resources]float64
-	draw := func(r *run, e *evidence, _ []*run) {
+	var e evidence
+	draw := func(r *run) {
 		asked := r.of[e.of].asked
-		lowest := e.lowestRung()
-		if r.truth(e.of) > asked || lowest == 0 {
+		lowest := e.lastUsefulLevel()
+		if r.scoredUse(e.of) > asked || lowest == 0 {
 			return
 		}
 		// Large jobs count for more, and each job of a flood for less.
 		size := r.size(e.of, r.of[Time].used)
 		weight := math.Pow(size/(1+e.pace), 0.3) * math.Sqrt(float64(lowest))
-		for range rungsPerJob {
-			rung := 1 + random.IntN(lowest)
-			x := example{signs: e.jobSigns(), weight: weight}
-			e.setRung(&x.signs, rung)
-			if step(asked/r.truth(e.of)) < float64(rung) {
+		for range levelsPerJob {
+			level := 1 + random.IntN(lowest)
+			x := example{features: e.jobFeatures(), weight: weight}
+			e.setLevel(&x.features, level)
+			if step(asked/r.scoredUse(e.of)) < float64(level) {
 				x.short = 1
 			}
 			byResource[e.of] = append(byResource[e.of], x)
@@ -56,8 +57,10 @@ func (p *Replay) examples(random *rand.Rand) []example {
 		}
 		informative[e.of]++
 	}
-	for _, runs := range p.users() {
-		each(runs, draw)
+	for _, h := range p.histories() {
+		for _, r := range h.runs {
+			h.eachScored(r, &e, func(view) { draw(r) })
+		}
 	}
 	var all []example
 	for of, examples := range byResource {
@@ -100,7 +103,9 @@ func fit(examples []example, batches int, random *rand.Rand) (n network) {
 				moment[u][i] = 0.9*moment[u][i] + 0.1*g
 				spread[u][i] = 0.99*spread[u][i] + 0.01*g*g
 				n[u][i] -= rate * (1 - float64(batch)/float64(batches)) * moment[u][i] / (math.Sqrt(spread[u][i]) + 1e-8)
-				if u < units && i < risingSigns || u == units && i < units {
+				weighsRisingFeature := u < units && i < risingFeatures
+				weighsUnit := u == units && i < units
+				if weighsRisingFeature || weighsUnit {
 					n[u][i] = max(n[u][i], 0)
 				}
 			}
@@ -110,13 +115,13 @@ func fit(examples []example, batches int, random *rand.Rand) (n network) {
 }
 
 func (n *network) addSlope(slope *network, x *example) {
-	var inner signs
-	miss := n.risk(&x.signs, &inner) - x.short
+	var inner features
+	miss := n.risk(&x.features, &inner) - x.short
 	for u := range units + 1 {
 		slope[units][u] += miss * inner[u]
 		if u < units && inner[u] != 0 {
-			for i, sign := range &x.signs {
-				slope[u][i] += miss * n[units][u] * sign
+			for i, feature := range &x.features {
+				slope[u][i] += miss * n[units][u] * feature
 			}
 		}
 	}

@@ -57,7 +57,7 @@ func historyOf(kinds []*kind, all []job.Job) *predict.History {
 			}
 		}
 	}
-	return predict.HistoryOf(picked)
+	return predict.HistoryOf(picked, predict.Calibration{})
 }
 
 // changes has nothing for a part of the request that the owner has changed since.

@@ -38,7 +38,7 @@ const (
 
 // Summarise takes jobs in the order in which they ended.
 func Summarise(jobs []job.Job, now time.Time) (scripts []Script) {
-	history := predict.HistoryOf(jobs)
+	history := predict.HistoryOf(jobs, predict.Calibration{})
 	for _, j := range slices.Backward(jobs) {
 		s := Script{Work: j.Work, Name: workload.Family(j.Name)}
 		known := func(other Script) bool { return other.Name == s.Name && (other.Work == s.Work || s.Work == "") }
