@@ -63,8 +63,8 @@ func TestFittingLearnsARiskThatRisesWithItsFeature(t *testing.T) {
 		}
 	}
 	n := fit(examples, 300, random)
-	assert.InDelta(t, 0.1, n.risk(&examples[0].features, &features{}), 0.04)
-	assert.InDelta(t, 0.5, n.risk(&examples[1].features, &features{}), 0.04)
+	assert.InDelta(t, 0.1, n.risk(&examples[0].features, &features{}, allUnits), 0.04)
+	assert.InDelta(t, 0.5, n.risk(&examples[1].features, &features{}, allUnits), 0.04)
 }
 
 func TestTheShippedWeightsNeverLowerARiskAsItsFeaturesRise(t *testing.T) {

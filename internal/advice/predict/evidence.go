@@ -17,7 +17,15 @@ const (
 
 func step(amount float64) float64 { return stepsPerHalving * math.Log2(amount) }
 
-func share(level int) float64 { return math.Exp2(-float64(level) / stepsPerHalving) }
+// shareAt is each level's share of the request.
+var shareAt = tabulate(func(level float64) float64 { return math.Exp2(-level / stepsPerHalving) })
+
+func tabulate(f func(level float64) float64) (table [levels + 1]float64) {
+	for level := range table {
+		table[level] = f(float64(level))
+	}
+	return table
+}
 
 // levelBelow returns the first level below an amount that is so many steps down.
 func levelBelow(stepsDown float64) int { return int(min(max(stepsDown+1, 0), levels)) }
@@ -128,7 +136,7 @@ func (e *evidence) gather(v view, of Resource) {
 	// These are the bases to choose from, the best first.
 	var ofSameTask, ofSimilar, ofRequest []*run
 	for _, r := range window {
-		e.usualSize += r.size(of, r.of[Time].used) / float64(len(window))
+		e.usualSize += r.size(of, r.of[Time].used)
 		if next.submit-r.submit < paceWithin {
 			e.pace++
 		}
@@ -146,10 +154,12 @@ func (e *evidence) gather(v view, of Resource) {
 			}
 		}
 		sameRequest := r.cores == next.cores && r.of[of].asked == next.of[of].asked
-		if sameRequest && r.similarity(next) != otherWork {
+		// Runs that only share the request matter only while the similar ones are too few.
+		if sameRequest && len(ofSimilar) < FewestRuns && r.similarity(next) != otherWork {
 			ofRequest = extend(ofRequest, r, of)
 		}
 	}
+	e.usualSize /= float64(max(len(window), 1))
 	e.basis = ofSimilar
 	for _, basis := range [][]*run{ofSameTask, ofSimilar, ofRequest} {
 		if len(basis) >= FewestRuns {
@@ -166,7 +176,7 @@ func (e *evidence) gather(v view, of Resource) {
 // extend passes over runs that ended early for some other reason. An array's tasks share
 // one request, so a full basis still takes one that needed more than all in it.
 func extend(basis []*run, r *run, of Resource) []*run {
-	a := r.of[of]
+	a := &r.of[of]
 	if a.atLeast && !a.killed {
 		return basis
 	}
@@ -179,8 +189,8 @@ func extend(basis []*run, r *run, of Resource) []*run {
 }
 
 func (e *evidence) addToCohort(in int, r *run) {
-	a, request := r.of[e.of], e.next.of[e.of]
-	top := request
+	a := &r.of[e.of]
+	top := &e.next.of[e.of]
 	if in == allRuns {
 		top = a
 	}

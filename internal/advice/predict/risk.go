@@ -38,6 +38,8 @@ func (e *evidence) jobFeatures() (s features) {
 	return s
 }
 
+var roomFeature = tabulate(func(levels float64) float64 { return math.Log1p(levels) / 2 })
+
 // setLevel fills in the rest.
 func (e *evidence) setLevel(s *features, level int) {
 	halvings := float64(level) / stepsPerHalving
@@ -47,7 +49,7 @@ func (e *evidence) setLevel(s *features, level int) {
 			continue
 		}
 		shareOver := func(level int) float64 { return math.Log((c.over[level]+0.1)/(c.observed[level]+0.2)) / 2 }
-		room := func(to int) float64 { return math.Log1p(float64(max(to-level, 0))) / 2 }
+		room := func(to int) float64 { return roomFeature[max(to-level, 0)] }
 		deviations := 0.0
 		if c.weight > 0 {
 			mean := c.sum / c.weight
@@ -87,9 +89,25 @@ func dot(a, b *features) float64 {
 	return first + second + third
 }
 
-// risk leaves the units' values in inner, for training.
-func (n *network) risk(s, inner *features) float64 {
+// unitsFrom lists the units whose weight in the result is at least so much.
+func (n *network) unitsFrom(weight float64) (list []int) {
 	for u := range units {
+		if n[units][u] >= weight {
+			list = append(list, u)
+		}
+	}
+	return list
+}
+
+// Training leaves about half of the units with next to no weight, and predictions skip those.
+var (
+	allUnits  = trained.unitsFrom(0)
+	liveUnits = trained.unitsFrom(0.01)
+)
+
+// risk reads the listed units, and leaves their values in inner, for training.
+func (n *network) risk(s, inner *features, list []int) float64 {
+	for _, u := range list {
 		// Half of the units bend the other way, as positive weights alone could not.
 		sum := dot(&n[u], s)
 		if u%2 == 0 {
@@ -108,7 +126,7 @@ func (e *evidence) riskAt(s *features, level int) float64 {
 	if e.risks[level] == 0 {
 		var inner features
 		e.setLevel(s, level)
-		e.risks[level] = trained.risk(s, &inner)
+		e.risks[level] = trained.risk(s, &inner, liveUnits)
 	}
 	return e.risks[level]
 }

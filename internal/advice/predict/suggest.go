@@ -164,10 +164,10 @@ func (e *evidence) smaller(most float64, accepted Risk) (amount, risk float64) {
 	chance := 0.0
 	s := e.jobFeatures()
 	for level := range min(e.lastUsefulLevel(), int(step(asked/least))) {
-		rounded := roundUp(e.of, share(level+1)*asked)
+		rounded := roundUp(e.of, shareAt[level+1]*asked)
 		if e.of == Cores {
 			// Use is counted in whole cores, so whatever fits 2.9 fits 2.
-			rounded = max(math.Floor(share(level+1)*asked), most)
+			rounded = max(math.Floor(shareAt[level+1]*asked), most)
 		}
 		if rounded >= tried {
 			continue
@@ -178,7 +178,7 @@ func (e *evidence) smaller(most float64, accepted Risk) (amount, risk float64) {
 		if chance > bound {
 			break
 		}
-		worth := (1-chance)*(1-rounded/asked) - chance*(perJob+perShare*math.Sqrt(share(level+1)))
+		worth := (1-chance)*(1-rounded/asked) - chance*(perJob+perShare*math.Sqrt(shareAt[level+1]))
 		if accepted > 0 || worth > best {
 			amount = rounded
 			risk = chance

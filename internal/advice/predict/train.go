@@ -116,7 +116,7 @@ func fit(examples []example, batches int, random *rand.Rand) (n network) {
 
 func (n *network) addSlope(slope *network, x *example) {
 	var inner features
-	miss := n.risk(&x.features, &inner) - x.short
+	miss := n.risk(&x.features, &inner, allUnits) - x.short
 	for u := range units + 1 {
 		slope[units][u] += miss * inner[u]
 		if u < units && inner[u] != 0 {
