@@ -26,7 +26,7 @@ func TestQuestionsAreAnsweredWithoutAModel(t *testing.T) {
 		"how efficient was my restarted job":                     "Job 103 (restarted)",
 		"why was my job stopped?":                                "jobcoach stopped it because it had kept only 2.0 of its 16 cores busy over 2 h. It was restarted from the top with 2 cores",
 		"why is my job still pending":                            "Job 105 (next) is waiting to start. The scheduler's reason is: Priority.",
-		"what should I request for this script?\n" + alignScript: "change it to:  #SBATCH --cpus-per-task=3",
+		"what should I request for this script?\n" + alignScript: "change it to:  #SBATCH --cpus-per-task=2",
 		"```\n" + alignScript + "```\nis anything wrong?":        "Line 3, warning",
 		"what is the longest a job can run?":                     "- gpu: at most 3 d. A node has 32 cores and 256 GiB with 4 GPUs.",
 		"when is scratch purged?":                                "[1] Scratch storage (scratch.md) https://docs.example.edu/scratch",

@@ -19,8 +19,9 @@ func (a *app) backtestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backtest FILE...",
 		Short: "Score the predictor on a saved history",
-		Long: "Predict each job of a history from its owner's jobs that had ended before it was submitted, and\n" +
-			"score the predictions beside some simple rules. Several files make one history; - is stdin.",
+		Long: "Predict each job of a history from its owner's jobs that had ended before it was submitted,\n" +
+			"with its risks corrected by the cluster's score up to the day before, and score the predictions\n" +
+			"beside some simple rules. Several files make one history; - is stdin.",
 		Example: "  jobcoach backtest history.gz",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, files []string) error {

@@ -1,5 +1,6 @@
 // Package predict says what to request next time, and how likely that is to fall
-// short. It reads only one user's jobs that have ended, and no clock.
+// short. It reads one user's jobs that have ended and their cluster's Calibration, and
+// no clock.
 package predict
 
 import (
