@@ -87,7 +87,7 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 		p.queue(store.Message{Cluster: &cluster})
 	}
 	askUntil := time.Now().Add(p.measureFor())
-	setting := report.Setting{Month: month, Now: p.now, Prior: prior, Policy: p.Policy(), Scripts: func(j job.Job) job.Detail {
+	setting := report.Setting{Month: month, Now: p.now, Prior: prior, Policy: p.calibratedPolicy(ctx), Scripts: func(j job.Job) job.Detail {
 		var live history.Details
 		if time.Now().Before(askUntil) {
 			live = p.Observer

@@ -7,6 +7,7 @@ import (
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/history"
@@ -18,10 +19,11 @@ type adviser struct {
 	// seen are the jobs of this pass, which the store may lack.
 	seen []job.Job
 	// user is the one whose history is held. Holding all at once would take too much memory.
-	user    string
-	history []job.Job
-	details map[string]job.Detail
-	results map[resultKey]*advice.Recommendation
+	user        string
+	history     []job.Job
+	calibration *predict.Calibration
+	details     map[string]job.Detail
+	results     map[resultKey]*advice.Recommendation
 }
 
 // resultKey is equal for jobs that are told the same, as most tasks of an array are.
@@ -57,6 +59,20 @@ func (m *Monitor) Policy() advice.Policy {
 	return policy
 }
 
+// calibratedPolicy goes without the cluster's score where that cannot be read.
+func (p *pass) calibratedPolicy(ctx context.Context) advice.Policy {
+	if p.adviser.calibration == nil {
+		score, err := history.Calibration(ctx, p.Store)
+		if err != nil && ctx.Err() == nil {
+			p.Troubled(err)
+		}
+		p.adviser.calibration = &score
+	}
+	policy := p.Policy()
+	policy.Calibration = *p.adviser.calibration
+	return policy
+}
+
 // recommend returns what a job's workload should ask for next time.
 func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation {
 	a := &p.adviser
@@ -66,7 +82,7 @@ func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation 
 	j = workload.WithScript(j, a.history)
 	key := p.resultKeyOf(j)
 	if a.results[key] == nil {
-		r := advice.Evaluate(p.Policy(), workload.Of(j, a.history), func(j job.Job) job.Detail { return p.scriptOf(ctx, j) })
+		r := advice.Evaluate(p.calibratedPolicy(ctx), workload.Of(j, a.history), func(j job.Job) job.Detail { return p.scriptOf(ctx, j) })
 		a.results[key] = &r
 	}
 	return a.results[key]

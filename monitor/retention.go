@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"jobcoach/internal/service/history"
 	"jobcoach/store"
 )
 
-// tidy drops what has expired, once a day. It has a batch of its own, so that it never
+// tidy drops what has expired and scores the predictor, once a day. It has a batch of its own, so that it never
 // commits what a failed step left in the pass's.
 func (p *pass) tidy(ctx context.Context) error {
 	const key = "tidied"
@@ -30,10 +31,11 @@ func (p *pass) tidy(ctx context.Context) error {
 	if p.Config.KeepHistory > 0 {
 		historyErr = p.Store.DeleteJobsBefore(ctx, p.now.Add(-p.Config.KeepHistory))
 	}
+	scoreErr := history.RenewCalibration(ctx, p.Store, &b)
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.
 	b.Marks.Put(key, store.Mark{At: p.now, Expires: p.now.Add(day)})
-	if err := errors.Join(tokensErr, historyErr, p.Store.Apply(ctx, b)); err != nil {
-		return fmt.Errorf("dropping what has expired: %w", err)
+	if err := errors.Join(tokensErr, historyErr, scoreErr, p.Store.Apply(ctx, b)); err != nil {
+		return fmt.Errorf("the daily upkeep of the store: %w", err)
 	}
 	return nil
 }

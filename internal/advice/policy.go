@@ -15,6 +15,8 @@ type Policy struct {
 	// Monitor has the thresholds. Without it, Standard holds.
 	Monitor *config.Monitor
 	Risk    predict.Risk
+	// Calibration corrects the predictor's risks for this cluster.
+	Calibration predict.Calibration
 	// Scheduler is "" where it is not known, and Site nil.
 	Scheduler directive.Dialect
 	Site      *site.Site

@@ -35,7 +35,7 @@ func (q *inquiry) jobs(ctx context.Context, args arguments) (*result, error) {
 		q.sumUp(r, jobs)
 	}
 	if args.Order == byWaste {
-		r.worst(q.session.Thresholds(), jobs)
+		r.worst(q.visit.Thresholds(), jobs)
 		return r, nil
 	}
 	states := map[job.State]int{}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/importer"
@@ -21,6 +22,10 @@ type loadedFile struct {
 	// owners has the first two, and open the jobs that had not ended.
 	owners []string
 	open   []job.Job
+
+	calibrating    sync.Once
+	calibration    predict.Calibration
+	calibrationErr error
 }
 
 // loadFile gives the jobs that have no owner to a user.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,9 +31,9 @@ func (s Session) Job(ctx context.Context, id string) (profile.Entry, error) {
 // advised gives no advice where the history cannot be read: one run alone could say too little.
 func (s Session) advised(ctx context.Context, j job.Job, attempts found, scripts advice.Scripts) (profile.Entry, advice.Recommendation) {
 	entry := s.entryOf(j)
-	p, _ := s.policy("") // Only a risk can be wrong.
+	p, policyErr := s.policy(ctx, "")
 	r, err := s.recommend(ctx, p, j, attempts, scripts)
-	if err != nil {
+	if err := cmp.Or(policyErr, err); err != nil {
 		s.warn(fmt.Errorf("there is no advice on job %s: %w", j.ID, err))
 		return entry, advice.Recommendation{}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
@@ -43,7 +44,7 @@ func (s Session) jobsDownFrom(ctx context.Context, from job.Job) (jobs []job.Job
 		return jobs, err
 	}
 	// A store has no index of serial numbers.
-	err = s.Store.VisitJobs(ctx, store.JobQuery{User: from.User, Last: maxHistoryJobs}, func(_ string, stored []job.Job) error {
+	err = s.Store.VisitJobs(ctx, store.JobQuery{User: from.User, Last: workload.MaxHistory}, func(_ string, stored []job.Job) error {
 		jobs = append(jobs, slices.DeleteFunc(stored, func(j job.Job) bool { return !isNear(j) })...)
 		return nil
 	})

@@ -42,7 +42,7 @@ func (s Session) Nodes(ctx context.Context) (api.Nodes, error) {
 }
 
 // nodesOf uses the agents' reports that are fresh.
-func nodesOf(survey scheduler.Survey, health map[string]agent.Health) api.Nodes {
+func nodesOf(survey scheduler.Snapshot, health map[string]agent.Health) api.Nodes {
 	maps.DeleteFunc(health, func(_ string, h agent.Health) bool { return time.Since(h.At) >= healthLasts })
 	all := api.Nodes{Nodes: []api.Node{}, Queues: []api.Queue{}, Problems: survey.Problems}
 	for _, name := range slices.SortedFunc(maps.Keys(survey.Nodes), compareNumbered) {

@@ -13,12 +13,13 @@ import (
 	"jobcoach/internal/api"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service/history"
 	"jobcoach/internal/service/importer"
 	"jobcoach/internal/submit/hint"
 )
 
 // policy takes a risk as a user wrote it, or "" for the site's.
-func (s Session) policy(writtenRisk string) (advice.Policy, error) {
+func (s Session) policy(ctx context.Context, writtenRisk string) (advice.Policy, error) {
 	var risk config.Risk
 	if err := risk.UnmarshalText([]byte(cmp.Or(writtenRisk, "default"))); err != nil {
 		return advice.Policy{}, invalid("risk: %v", err)
@@ -29,7 +30,23 @@ func (s Session) policy(writtenRisk string) (advice.Policy, error) {
 	if !s.SchedulerIsGuess {
 		p.Scheduler = s.Scheduler
 	}
-	return p, nil
+	var err error
+	p.Calibration, err = s.calibration(ctx)
+	return p, err
+}
+
+// calibration is worked out for a file, once. A store has it from the monitor or an import.
+func (s Session) calibration(ctx context.Context) (predict.Calibration, error) {
+	if s.File == nil {
+		return history.Calibration(ctx, s.Store)
+	}
+	s.loaded.calibrating.Do(func() {
+		// Whoever reads the file's history hears of its faults.
+		if s.loadFile(ctx, s.caller.User) == nil {
+			s.loaded.calibration, s.loaded.calibrationErr = history.Calibrate(ctx, s.Store)
+		}
+	})
+	return s.loaded.calibration, s.loaded.calibrationErr
 }
 
 // recommend evaluates a job that was looked up. Its attempts may be newer than the history.
@@ -65,7 +82,7 @@ func (s Session) Predict(ctx context.Context, q api.PredictRequest) (advice.Fore
 	if err != nil {
 		return advice.Forecast{}, err
 	}
-	p, err := s.policy(q.Risk)
+	p, err := s.policy(ctx, q.Risk)
 	if err != nil {
 		return advice.Forecast{}, err
 	}
@@ -114,7 +131,7 @@ func (s Session) predictScript(ctx context.Context, p advice.Policy, user string
 
 // Hints returns what the wrapper may say of the caller's scripts.
 func (s Session) Hints(ctx context.Context) (hint.Summary, error) {
-	p, policyErr := s.policy("")
+	p, policyErr := s.policy(ctx, "")
 	h, err := s.history(ctx, s.caller.User)
 	// The scheduler gets one wait for all the scripts.
 	limited, cancel := context.WithTimeout(ctx, schedulerTimeout)

@@ -30,7 +30,7 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 		return m, err
 	}
 	setting := report.Setting{Now: time.Now()}
-	if setting.Policy, err = s.policy(risk); err != nil {
+	if setting.Policy, err = s.policy(ctx, risk); err != nil {
 		return m, err
 	}
 	if setting.Month, err = monthOf(ctx, s.Store, month, user); err != nil {

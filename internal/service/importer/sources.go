@@ -99,7 +99,7 @@ type PriorStore interface {
 	store.Writer
 }
 
-// RenewPrior reads half a year of everyone's jobs, so a small import leaves a fresh one alone.
+// RenewPrior also renews the predictor's score. It reads half a year of everyone's jobs, so a small import leaves a fresh one alone.
 func (im *Importer) RenewPrior(ctx context.Context, db PriorStore, policy advice.Policy) error {
 	const many, fresh = 100_000, 7 * 24 * time.Hour
 	prior, err := db.Prior(ctx)
@@ -116,5 +116,9 @@ func (im *Importer) RenewPrior(ctx context.Context, db PriorStore, policy advice
 		return err
 	}
 	prior = survey.Prior()
-	return db.Apply(ctx, store.Batch{Prior: &prior})
+	b := store.Batch{Prior: &prior}
+	if err := history.RenewCalibration(ctx, db, &b); err != nil {
+		return err
+	}
+	return db.Apply(ctx, b)
 }
