@@ -46,9 +46,6 @@ type evaluation struct {
 	ownScript     knownScript
 }
 
-// maxPredictorRuns is how many of the last runs the predictor is given, however many other jobs came after them.
-const maxPredictorRuns = 50
-
 func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation {
 	e := &evaluation{policy: p, workload: w, scripts: scripts, latest: w.Latest(), recent: w.Recent(), month: w.LastMonth()}
 	e.Job = w.Job
@@ -87,7 +84,7 @@ func (e *evaluation) inheritRequest() {
 func (e *evaluation) predict() {
 	next := e.current
 	next.Work = cmp.Or(next.Work, e.Job.Work)
-	history := predict.HistoryOf(e.workload.History(maxPredictorRuns, predict.MaxJobs), e.policy.Calibration)
+	history := predict.HistoryOf(e.workload.History(predict.MaxRunsOfKind, predict.MaxJobs), e.policy.Calibration)
 	e.Evidence = history.Predict(next, e.policy.Risk)
 	isNamed := next.Work != "" || workload.Family(next.Name) != ""
 	for _, s := range e.suggestions() {

@@ -22,7 +22,7 @@ func (a *App) RetryMail(ctx context.Context, ids []string, onAlert func(job.Aler
 		return nil, errors.New("this sends mail, so the settings need mail.url")
 	}
 	a.Settings.LLM.Mails = new(false) // Nobody is there to wait for a model.
-	err := a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, func(m *monitor.Monitor) (err error) {
+	err := a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, a.cachedSite(nil), func(m *monitor.Monitor) (err error) {
 		entries, err = a.retryMail(ctx, m, ids)
 		return err
 	})

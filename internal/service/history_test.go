@@ -12,6 +12,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/site"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
 	"jobcoach/store/backend"
@@ -44,7 +45,7 @@ func newLocal(t *testing.T) (s *Service, live *fakeScheduler, warnings *[]error)
 	require.NoError(t, err)
 	live = &fakeScheduler{jobs: []job.Job{stored, jobtest.Run(2, now.AddDate(0, 0, -1)), {ID: "3", User: "alice", State: job.Pending}}}
 	warnings = new([]error)
-	return &Service{
+	return &Service{Site: func() *site.Site { return nil },
 		Store: db, Live: live, Warn: func(err error) { *warnings = append(*warnings, err) },
 		Local: &Local{User: "alice", UID: 1001, AddWork: func([]job.Job) {}},
 	}, live, warnings

@@ -25,8 +25,8 @@ func (r *run) kinds() [2]kind { return [2]kind{{work: r.work}, {name: r.name}} }
 
 // How many runs a prediction reads: the last of all, and the last of its kind.
 const (
-	recentRuns = 200
-	kindRuns   = 50
+	recentRuns    = 200
+	MaxRunsOfKind = 50
 )
 
 // HistoryOf takes one user's jobs in any order, and the calibration of their cluster.
@@ -132,7 +132,7 @@ func (h *History) lastOfKind(next *run, ended int) (indexes []int) {
 	for _, k := range next.kinds() {
 		all := h.byKind[k]
 		count := sort.SearchInts(all, ended)
-		indexes = append(indexes, all[max(count-kindRuns, 0):count]...)
+		indexes = append(indexes, all[max(count-MaxRunsOfKind, 0):count]...)
 	}
 	slices.Sort(indexes)
 	return slices.Compact(indexes)

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advice"
 	"jobcoach/internal/assistant/docsearch"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/service"
 	"jobcoach/store"
@@ -78,7 +78,7 @@ func (m madeUp) fill(ctx context.Context, kept store.Store) error {
 	scripts := map[string]string{}
 	for i, j := range m {
 		source := records[i].script()
-		parsed, err := advice.ScriptOf(job.Detail{Script: source})
+		parsed, err := script.OfJob(job.Detail{Script: source})
 		if err != nil {
 			return err
 		}

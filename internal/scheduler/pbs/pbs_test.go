@@ -62,7 +62,7 @@ func summaries(listing scheduler.Listing) (lines []string) {
 func TestAJobsLife(t *testing.T) {
 	want := job.Job{
 		Cluster: "n1", Submit: time.Date(2026, 12, 25, 4, 22, 37, 0, time.UTC),
-		ID: "0.n1", User: "alice", Name: "busy_then_idle", State: job.Pending, Queue: "workq", Cores: 4, Mem: 2 * job.GiB, TimeLimit: 1800,
+		ID: "0.n1", User: "alice", Name: "busy_then_idle", Layout: "select=1:ncpus=4:mem=2gb", State: job.Pending, Queue: "workq", Cores: 4, Mem: 2 * job.GiB, TimeLimit: 1800,
 		Waiting: "Not Running: Not enough free nodes available",
 	}
 	assert.Equal(t, want, status(t, "0", capture(t, "queued.txt")).Job)
