@@ -334,7 +334,7 @@ components:
       properties: {job: {$ref: '#/components/schemas/Job'}, advice: {type: array, items: {$ref: '#/components/schemas/Advice'}},
         script: *string, findings: {type: array, items: {$ref: '#/components/schemas/Finding'}},
         course: {$ref: '#/components/schemas/Course'}, warning: {$ref: '#/components/schemas/Decision'},
-        attempts: {type: integer}, tasks: {type: array, items: {$ref: '#/components/schemas/Job'}},
+        notes: {type: array, items: *string}, attempts: {type: integer}, tasks: {type: array, items: {$ref: '#/components/schemas/Job'}},
         decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}}}
     Mean:
       type: object
@@ -371,6 +371,7 @@ components:
       required: [subject, cores, memory, time, has_script, edits, directives]
       properties: {subject: *string, work: *string, cores: {$ref: '#/components/schemas/Suggestion'},
         memory: {$ref: '#/components/schemas/Suggestion'}, time: {$ref: '#/components/schemas/Suggestion'}, has_script: *boolean, overridden: *boolean,
+        recommended: {$ref: '#/components/schemas/Recommended'}, notes: {type: array, items: *string},
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, directives: {type: array, items: *string}}
     UserReport:
       type: object
@@ -419,12 +420,14 @@ components:
         elapsed_seconds: *number, cpu_seconds: *number, mem_peak_bytes: *integer, vmem_peak_bytes: *integer, gpus_used: *number,
         profile: {$ref: '#/components/schemas/JobProfile'}, first_node_only: *boolean, mem_uneven_bytes: *integer, work: *string, script_id: *string,
         interactive: *boolean, no_rerun: *boolean, restarts: *integer, answer: *string, answered_by: *string, waiting: *string, stuck: *boolean,
-        hosts: {$ref: '#/components/schemas/Hosts'}, class: *string, labels: {$ref: '#/components/schemas/Labels'}}
+        hosts: {$ref: '#/components/schemas/Hosts'}, class: *string, labels: {$ref: '#/components/schemas/Labels'},
+        layout: *string, recommended: {$ref: '#/components/schemas/Recommended'}}
     Advice:
       type: object
       required: [kind]
       properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number,
-        suggested_nodes: *integer, lately_seconds: *number, recent_load: *number, peak_load: *number,
+        suggested_nodes: *integer, suggested_gpus: *integer, recommended: {$ref: '#/components/schemas/Recommended'},
+        lately_seconds: *number, recent_load: *number, peak_load: *number,
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean}
     Finding:
       type: object
@@ -439,7 +442,8 @@ components:
       type: object
       required: [at, job, user, action, text]
       properties: {at: *time, job: *string, user: *string, kind: *string, action: *string, suggested_cores: *integer,
-        suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_nodes: *integer, class: *string, by: *string,
+        suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_nodes: *integer, suggested_gpus: *integer,
+        recommended: {$ref: '#/components/schemas/Recommended'}, class: *string, by: *string,
         would: *string, reason: *string, dry_run: *boolean, cores: *integer, cores_used: *number, elapsed_seconds: *number,
         grace_seconds: *number, text: *string, delivery: {$ref: '#/components/schemas/Delivery'}, rerun: {$ref: '#/components/schemas/Rerun'}}
     Rerun:
@@ -493,7 +497,8 @@ components:
       type: object
       required: [kind, last_job, jobs, most_used, saving]
       properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number,
-        suggested_nodes: *integer, lately_seconds: *number, recent_load: *number, peak_load: *number,
+        suggested_nodes: *integer, suggested_gpus: *integer, recommended: {$ref: '#/components/schemas/Recommended'},
+        lately_seconds: *number, recent_load: *number, peak_load: *number,
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean,
         last_job: {$ref: '#/components/schemas/Job'}, jobs: *integer, most_used: *number, saving: *number, risk: *number}
     Profile:
@@ -539,6 +544,11 @@ components:
     Hosts:
       type: object
       properties: {cores: *integer, mem_bytes: *integer, load: *number, idle: {type: array, items: *string}}
+    Recommended:
+      type: object
+      description: What to ask for next time. A resource is present only where a change is advised.
+      required: [runs]
+      properties: {cores: *integer, mem_bytes: *integer, time_seconds: *number, gpus: *integer, nodes: *integer, runs: *integer}
     Labels:
       type: object
       properties: {cores: *string, memory: *string, time: *string, gpus: *string}

@@ -17,11 +17,14 @@ type Line struct {
 	SuggestedMem   job.Bytes   `json:"suggested_mem_bytes,omitempty"`
 	SuggestedTime  job.Seconds `json:"suggested_time_seconds,omitempty"`
 	SuggestedNodes int         `json:"suggested_nodes,omitempty"`
-	Class          string      `json:"class,omitempty"`
-	By             string      `json:"by,omitempty"`
-	Would          job.Action  `json:"would,omitempty"`
-	Reason         string      `json:"reason,omitempty"`
-	DryRun         bool        `json:"dry_run,omitempty"`
+	SuggestedGPUs  int         `json:"suggested_gpus,omitempty"`
+	// Recommended is the whole request, of which the suggestion is a part.
+	Recommended job.Recommended `json:"recommended,omitzero"`
+	Class       string          `json:"class,omitempty"`
+	By          string          `json:"by,omitempty"`
+	Would       job.Action      `json:"would,omitempty"`
+	Reason      string          `json:"reason,omitempty"`
+	DryRun      bool            `json:"dry_run,omitempty"`
 	// Rerun says why a warning or a stop needed no answer, or why its owner is asked.
 	Rerun job.Rerun `json:"rerun,omitzero"`
 	// Delivery is what became of its mail. Action is only what was decided.

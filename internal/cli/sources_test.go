@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/assistant"
+	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/scheduler/driver"
 	"jobcoach/internal/script/directive"
@@ -109,19 +111,22 @@ func newSources(t *testing.T) map[string]source {
 		"scheduler": {settings: none, path: folder},
 		"file":      {settings: none, path: bare, flags: []string{"--from", os.Getenv("DUMP")}},
 		"store":     stored,
-		"server":    {settings: write("server.yaml", "store: none.db\nserver: {url: '"+serveStore(t, filepath.Join(folder, "jobs.db"))+"'}\n"), path: bare},
+		"server":    {settings: write("server.yaml", "store: none.db\nserver: {url: '"+serveStore(t, filepath.Join(folder, "jobs.db"), config.Monitor{})+"'}\n"), path: bare},
 	}
 }
 
 // serveStore has no scheduler in reach.
-func serveStore(t *testing.T, path string) (url string) {
+func serveStore(t *testing.T, path string, policy config.Monitor) (url string) {
 	db, err := backend.Open(t.Context(), path)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	report := func(err error) { t.Error(err) }
 	web := &server.Server{Store: db, Troubled: report, Service: &service.Service{
 		Store: db, Live: driver.For(directive.Slurm), Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }, Warn: report,
+		Monitor: policy,
 	}}
+	web.Assistant, err = assistant.New(config.LLM{}, nil, report)
+	require.NoError(t, err)
 	require.NoError(t, yamlfile.Parse("test", "{proxy_header: X-User, proxy_addresses: [127.0.0.1], admins: [chief]}", &web.Config))
 	routes := web.Handler()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

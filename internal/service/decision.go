@@ -23,6 +23,7 @@ func DecisionOf(a job.Alert, dryRun bool) api.Decision {
 	d := api.Decision{Line: api.Line{
 		At: a.At.Truncate(time.Second), Job: a.Job.ID, User: a.Job.User, Kind: a.Kind, Action: a.Action,
 		SuggestedCores: a.SuggestedCores, SuggestedMem: a.SuggestedMem, SuggestedTime: a.SuggestedTime, SuggestedNodes: a.SuggestedNodes,
+		SuggestedGPUs: a.SuggestedGPUs, Recommended: a.Recommended,
 		Class: a.Job.Class(), By: a.By, Would: a.Would, Reason: a.Reason, DryRun: dryRun, Delivery: a.Delivery, Rerun: a.Rerun,
 	}, Cores: a.Job.Cores, CoresUsed: job.Maybe[float64]{Value: load, Known: measured}, Elapsed: a.Job.Elapsed, Text: describe(a, dryRun)}
 	if !a.AskConsent {

@@ -86,9 +86,7 @@ func TestAFailedLookUpOfAScriptIsReported(t *testing.T) {
 	s, _, warnings := newLocal(t)
 	_, err := s.ForCommand().JobDetails(t.Context(), "2")
 	require.NoError(t, err)
-	_, err = s.ForCommand().history(t.Context(), "alice")
-	require.NoError(t, err)
-	require.Len(t, *warnings, 2)
+	require.Len(t, *warnings, 2, "one for the job, and one for its history")
 	for _, warning := range *warnings {
 		assert.ErrorContains(t, warning, "script of job 2: the database is down")
 	}

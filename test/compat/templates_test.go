@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/testutil/llmtest"
@@ -37,7 +38,7 @@ func TestEveryReleasesTemplatesAndPromptsFindTheirFields(t *testing.T) {
 
 // renderFullMessages reaches the lists that a replay leaves empty.
 func renderFullMessages(t *testing.T, release string) (output string) {
-	renderer, err := mail.NewRenderer(mail.Config{Templates: release + "/templates"})
+	renderer, err := mail.NewRenderer(config.Mail{Templates: release + "/templates"})
 	require.NoError(t, err)
 	warning, other := full[job.Alert](), full[job.Alert]()
 	warning.Kind, warning.Action = job.CPUStop, job.Warn

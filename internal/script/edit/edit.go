@@ -47,6 +47,8 @@ func Request(s *script.Script, j job.Job, to job.Recommended) Result {
 	}
 	if to.Mem > 0 {
 		e.setMemory(to.Mem)
+	} else if e.holdsMemory {
+		e.note("The line on memory keeps its %s, which would otherwise shrink with the cores.", j.Mem)
 	}
 	if to.Time > 0 {
 		e.setTime(to.Time)

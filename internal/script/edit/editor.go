@@ -28,6 +28,8 @@ type editor struct {
 	nodes, cores int
 	// dropsTasks says that a launcher will start fewer copies of a program that may not use MPI.
 	dropsTasks bool
+	// holdsMemory says that a line about memory only keeps the total as it was.
+	holdsMemory bool
 }
 
 func newEditor(s *script.Script, j job.Job) *editor {

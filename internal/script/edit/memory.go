@@ -20,6 +20,7 @@ func (e *editor) holdMemory(j job.Job) {
 	isLess := left+job.MiB < j.Mem
 	if isLess && e.Submission.Options["mem"].Value != "0" {
 		e.setMemory(j.Mem)
+		e.holdsMemory = true
 	}
 }
 
