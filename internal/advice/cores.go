@@ -43,7 +43,7 @@ func (e *evaluation) sizeCores() int {
 		return job.WholeCores(e.peakCores(e.recent))
 	}
 	size := e.workloadCores()
-	if size > 0 && e.isWorthFewerCores(&e.Job, size) {
+	if size > 0 && !e.onlyFailedEarly() && e.isWorthFewerCores(&e.Job, size) {
 		return size
 	}
 	return 0
@@ -62,6 +62,14 @@ func (e *evaluation) isOverloaded() bool {
 		}
 	}
 	return false
+}
+
+// onlyFailedEarly is true where no run may have reached its main work.
+func (e *evaluation) onlyFailedEarly() bool {
+	mayHaveWorked := func(run *job.Job) bool {
+		return run.State != job.Failed || run.Elapsed.Value >= e.thresholds.MinRuntime
+	}
+	return len(e.recent) > 0 && !slices.ContainsFunc(e.recent, mayHaveWorked)
 }
 
 // workloadCores returns the cores that the workload should have, or 0 if that is not known.

@@ -37,6 +37,7 @@ func TestOneRunGivesThePolicysFigures(t *testing.T) {
 		"both":              {ran(8, 2, 64*gib, gib), "2 cores and 2 GiB of memory", "2 cores and 2 GiB of memory"},
 		"killed for memory": {with(ran(8, 1, 16*gib, 2*gib), state(job.OutOfMemory)), "20 GiB of memory", "20 GiB of memory"},
 		"failed early":      {with(ran(1, 1, 64*gib, gib), state(job.Failed)), "", ""},
+		"failed at once":    {with(ran(32, 1, gib, gib), func(j *job.Job) { j.State, j.Elapsed.Value, j.CPU.Value = job.Failed, 80, 40 }), "", ""},
 		"killed, uncounted": {with(ran(8, 0.001, gib, gib), state(job.Cancelled)), "", ""},
 		"not measured":      {with(ran(8, 0, 64*gib, 0), func(j *job.Job) { j.CPU.Known = false }), "", ""},
 		"too short":         {with(ran(8, 0, 64*gib, gib), func(j *job.Job) { j.Elapsed.Value = 59 }), "", ""},

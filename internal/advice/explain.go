@@ -72,7 +72,11 @@ func settle(s *predict.Suggestion, asked, figure float64) {
 
 // explainMissingFigures addresses each part that is labelled as waste, and that is to stay.
 func (e *evaluation) explainMissingFigures() {
-	if e.Labels.Cores == TooMuch && e.Cores == 0 {
+	switch {
+	case e.Labels.Cores != TooMuch || e.Cores > 0:
+	case e.onlyFailedEarly():
+		e.note("It failed early, so it does not show how many cores it needs. Fix the failure first.")
+	default:
 		e.note("This run left cores idle, but other runs of the same work used them.")
 	}
 	e.explainMissingFigure(memoryLimit, float64(e.Mem), "memory")

@@ -121,8 +121,8 @@ func (f Fallback) Cluster(ctx context.Context, month string) (report.Cluster, er
 }
 
 // Summary implements Service.
-func (f Fallback) Summary(ctx context.Context, days int) (advice.Summary, error) {
-	return try(ctx, f, func(s Service) (advice.Summary, error) { return s.Summary(ctx, days) })
+func (f Fallback) Summary(ctx context.Context, days int) (report.Summary, error) {
+	return try(ctx, f, func(s Service) (report.Summary, error) { return s.Summary(ctx, days) })
 }
 
 // Nodes implements Service.

@@ -117,8 +117,8 @@ func (c Client) Cluster(ctx context.Context, month string) (report.Cluster, erro
 }
 
 // Summary implements Service.
-func (c Client) Summary(ctx context.Context, days int) (advice.Summary, error) {
-	return get[advice.Summary](ctx, c, "/cluster/summary", url.Values{"days": {strconv.Itoa(days)}})
+func (c Client) Summary(ctx context.Context, days int) (report.Summary, error) {
+	return get[report.Summary](ctx, c, "/cluster/summary", url.Values{"days": {strconv.Itoa(days)}})
 }
 
 // Nodes implements Service.

@@ -31,7 +31,7 @@ type Service interface {
 
 	// The rest is for admins.
 	Cluster(ctx context.Context, month string) (report.Cluster, error)
-	Summary(ctx context.Context, days int) (advice.Summary, error)
+	Summary(ctx context.Context, days int) (report.Summary, error)
 	Nodes(ctx context.Context) (Nodes, error)
 	Outbox(ctx context.Context) ([]OutboxEntry, error)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/scheduler/replay"
 	"jobcoach/internal/text"
@@ -16,7 +17,7 @@ import (
 )
 
 // Replay runs the monitor on a recording, and adds up its log.
-func (a *App) Replay(ctx context.Context, o MonitorOptions) (summary advice.Summary, err error) {
+func (a *App) Replay(ctx context.Context, o MonitorOptions) (summary report.Summary, err error) {
 	recording := a.Stdin
 	if o.Replay != "-" {
 		file, err := os.Open(o.Replay)
@@ -45,7 +46,7 @@ func (a *App) Replay(ctx context.Context, o MonitorOptions) (summary advice.Summ
 		return summary, err
 	}
 	log, err := store.ReadLog(ctx, m.Store, store.LogQuery{})
-	return advice.Summarise(log), err
+	return report.Summarise(log), err
 }
 
 // play runs a monitor on a recording's clock.

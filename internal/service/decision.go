@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/store"
@@ -103,7 +103,7 @@ func (s Session) Actions(ctx context.Context, days int) ([]api.Decision, error) 
 }
 
 // Summary adds up the monitor's log of so many days.
-func (s Session) Summary(ctx context.Context, days int) (advice.Summary, error) {
+func (s Session) Summary(ctx context.Context, days int) (report.Summary, error) {
 	log, err := s.recentLog(ctx, days)
-	return advice.Summarise(log), err
+	return report.Summarise(log), err
 }

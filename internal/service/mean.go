@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
@@ -14,11 +14,11 @@ import (
 	"jobcoach/store"
 )
 
-var measures = map[api.Resource]advice.Measure{api.Cores: job.Job.Load, api.Memory: advice.PeakMemory}
+var measures = map[api.Resource]measure.Figure{api.Cores: job.Job.Load, api.Memory: measure.PeakMemory}
 
 // Mean averages the use of a job and of its owner's jobs just before it.
 func (s Session) Mean(ctx context.Context, id string, of api.Resource) (api.Mean, error) {
-	measure, known := measures[of]
+	figure, known := measures[of]
 	if !known {
 		return api.Mean{}, invalid("a mean is of %s or %s", api.Cores, api.Memory)
 	}
@@ -31,13 +31,13 @@ func (s Session) Mean(ctx context.Context, id string, of api.Resource) (api.Mean
 	if err != nil {
 		return api.Mean{}, err
 	}
-	mean, taken := advice.RecentMean(from, jobs, measure)
+	mean, taken := measure.RecentMean(from, jobs, figure)
 	return api.Mean{Job: from.ID, User: from.User, Value: mean, Jobs: taken}, nil
 }
 
 // jobsDownFrom returns every job that the walk down the ids could take.
 func (s Session) jobsDownFrom(ctx context.Context, from job.Job) (jobs []job.Job, err error) {
-	below := max(from.Serial-advice.LongestWalk, 0)
+	below := max(from.Serial-measure.LongestWalk, 0)
 	isNear := func(j job.Job) bool { return j.Serial > below && j.Serial <= from.Serial }
 	if s.File != nil {
 		jobs, _, err = s.searchFile(isNear)

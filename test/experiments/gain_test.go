@@ -28,9 +28,9 @@ type order struct {
 	asks, needs    int
 }
 
-// workload asks for more than the 96 cores can do while it arrives. One job in four is a
+// madeUpOrders asks for more than the 96 cores can do while it arrives. One job in four is a
 // serial program on 4 to 16 cores. The others are too narrow for the monitor to call idle.
-func workload(random *rand.Rand) []order {
+func madeUpOrders(random *rand.Rand) []order {
 	orders := make([]order, 80)
 	for i := range orders {
 		o := order{arrives: time.Duration(i) * 1500 * time.Millisecond, lasts: time.Duration(30*math.Pow(8, random.Float64())) * time.Second}
@@ -52,7 +52,7 @@ type served struct {
 
 // BenchmarkGain runs one workload without the monitor and with it.
 func BenchmarkGain(b *testing.B) {
-	c, orders := newCluster(b), workload(rand.New(rand.NewPCG(*seed, 3)))
+	c, orders := newCluster(b), madeUpOrders(rand.New(rand.NewPCG(*seed, 3)))
 	without := c.serve(orders)
 	c.write("config.yaml", gainSettings)
 	c.daemon("monitor")

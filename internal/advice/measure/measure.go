@@ -16,7 +16,8 @@ func ShowsCores(j *job.Job) bool {
 		return false
 	}
 	killed := j.State == job.Timeout || j.State == job.Cancelled
-	return j.CPU.Known && j.Elapsed.Value > 0 && j.Cores > 0 && (!killed || j.CPU.Value >= uncounted*j.Elapsed.Value || j.Profile != nil)
+	isUncounted := killed && j.CPU.Value < uncounted*j.Elapsed.Value && j.Profile == nil
+	return j.CPU.Known && j.Elapsed.Value > 0 && j.Cores > 0 && !isUncounted
 }
 
 // ShowsMemory reports whether a job's peak shows that less would do, as only a whole

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
@@ -27,7 +27,7 @@ func (p Printer) Alerts(dryRun bool) func(job.Alert) {
 }
 
 // Summary adds up the monitor's log of a period.
-func (p Printer) Summary(s advice.Summary, period string) error {
+func (p Printer) Summary(s report.Summary, period string) error {
 	if p.AsJSON {
 		return p.JSON(s)
 	}

@@ -104,10 +104,15 @@ func (e *editor) edits() []job.Edit {
 		for _, c := range changes {
 			after = c.span.Replace(after, c.with)
 		}
-		if words := strings.Fields(after); len(words) == 1 && words[0] == "#SBATCH" || len(words) > 1 && words[0] == "#SBATCH" && words[1][0] == '#' {
+		if isEmptyDirective(after) {
 			after = ""
 		}
 		edits = append(edits, job.Edit{Line: number, Before: e.Line(number), After: after})
 	}
 	return append(edits, e.added...)
+}
+
+func isEmptyDirective(line string) bool {
+	words := strings.Fields(line)
+	return len(words) > 0 && words[0] == "#SBATCH" && (len(words) == 1 || words[1][0] == '#')
 }

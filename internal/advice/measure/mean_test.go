@@ -1,4 +1,4 @@
-package advice
+package measure
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/testutil/jobtest"
 )
 
 func TestRecentMean(t *testing.T) {
@@ -13,7 +14,7 @@ func TestRecentMean(t *testing.T) {
 	for walk, want := range map[string]int{"ggggggggggggg": 11, "gfgoggug": 4, "ffgg": 2, "fffg": 0, "g..g.g": 2} {
 		var jobs []job.Job
 		for i, letter := range walk {
-			j := ran(8, 2, gib, gib)
+			j := jobtest.Run(0, jobtest.March)
 			j.Serial = int64(100 - i)
 			switch letter {
 			case 'f':
