@@ -16,12 +16,12 @@ type spent struct {
 	Tokens int    `json:"tokens"`
 }
 
-// counting is shared, since the chat and the mail each have a client on the one store.
-var counting sync.Mutex
+// budgetMu is shared, since the chat and the mail each have a client on the one store.
+var budgetMu sync.Mutex
 
 // budget counts each user's tokens by UTC day.
 type budget struct {
-	kept  BudgetStore
+	db    BudgetStore
 	limit int
 
 	day string
@@ -30,38 +30,38 @@ type budget struct {
 }
 
 // reserve counts the most that a request can cost before it is sent, so that concurrent
-// ones together pass the limit by at most one request. settle puts the true cost in its place.
-func (b *budget) reserve(ctx context.Context, user string, most int) (settle func(cost int), err error) {
-	counting.Lock()
-	defer counting.Unlock()
+// ones together pass the limit by at most one request. settle replaces that by the true cost.
+func (b *budget) reserve(ctx context.Context, user string, maxCost int) (settle func(cost int), err error) {
+	budgetMu.Lock()
+	defer budgetMu.Unlock()
 	day := time.Now().UTC().Format(time.DateOnly)
 	if day != b.day {
 		b.day = day
 		b.unsaved = map[string]int{}
-		b.sweep(ctx)
+		b.deleteOldDays(ctx)
 	}
 	saved, readable := b.saved(ctx, user)
 	if saved+b.unsaved[user] >= b.limit {
 		return nil, ErrBudget
 	}
-	b.add(ctx, user, most, saved, readable)
+	b.add(ctx, user, maxCost, saved, readable)
 	return func(cost int) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()
-		counting.Lock()
-		defer counting.Unlock()
+		budgetMu.Lock()
+		defer budgetMu.Unlock()
 		if day == b.day {
 			saved, readable := b.saved(ctx, user)
-			b.add(ctx, user, cost-most, saved, readable)
+			b.add(ctx, user, cost-maxCost, saved, readable)
 		}
 	}, nil
 }
 
 func (b *budget) saved(ctx context.Context, user string) (tokens int, readable bool) {
-	if b.kept == nil {
+	if b.db == nil {
 		return 0, false
 	}
-	record, err := spending.Get(ctx, b.kept, user)
+	record, err := spending.Get(ctx, b.db, user)
 	if record.Day != b.day {
 		return 0, err == nil
 	}
@@ -75,17 +75,17 @@ func (b *budget) add(ctx context.Context, user string, tokens, saved int, readab
 	}
 	var batch store.Batch
 	spending.Put(&batch, user, spent{b.day, max(0, saved+b.unsaved[user])})
-	if b.kept.Apply(ctx, batch) == nil {
+	if b.db.Apply(ctx, batch) == nil {
 		delete(b.unsaved, user)
 	}
 }
 
-// sweep removes earlier days. What it fails to remove counts for nothing, and goes next time.
-func (b *budget) sweep(ctx context.Context) {
-	if b.kept == nil {
+// deleteOldDays removes earlier days. What it fails to remove counts for nothing, and goes next time.
+func (b *budget) deleteOldDays(ctx context.Context) {
+	if b.db == nil {
 		return
 	}
-	all, _ := spending.All(ctx, b.kept)
+	all, _ := spending.All(ctx, b.db)
 	var batch store.Batch
 	for user, record := range all {
 		if record.Day < b.day {
@@ -93,7 +93,7 @@ func (b *budget) sweep(ctx context.Context) {
 		}
 	}
 	if batch.Buckets != nil {
-		_ = b.kept.Apply(ctx, batch)
+		_ = b.db.Apply(ctx, batch)
 	}
 }
 

@@ -18,10 +18,10 @@ import (
 )
 
 func emptyStore(t *testing.T) store.Store {
-	kept, err := backend.NewMemory(t.Context(), store.State{})
+	db, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
-	t.Cleanup(func() { _ = kept.Close() })
-	return kept
+	t.Cleanup(func() { _ = db.Close() })
+	return db
 }
 
 // answersLeft asks new questions until the budget refuses one.
@@ -38,9 +38,9 @@ func answersLeft(t *testing.T, client *Client, user string) int {
 }
 
 func TestBudgetIsPerUserAndOutlivesTheProcess(t *testing.T) {
-	kept, settings := emptyStore(t), config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: 100}).URL, DailyTokens: 300}
+	db, settings := emptyStore(t), config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: 100}).URL, DailyTokens: 300}
 	for _, want := range []int{3, 0} {
-		client, err := New(settings, kept)
+		client, err := New(settings, db)
 		require.NoError(t, err)
 		assert.Equal(t, want, answersLeft(t, client, "alice"))
 		assert.Equal(t, want, answersLeft(t, client, "bob"))
@@ -50,8 +50,8 @@ func TestBudgetIsPerUserAndOutlivesTheProcess(t *testing.T) {
 func TestBudgetHoldsWithoutUsageOrAStore(t *testing.T) {
 	broken := emptyStore(t)
 	require.NoError(t, broken.Close())
-	for _, kept := range []store.Store{nil, broken} {
-		client, err := New(config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: -1}).URL, DailyTokens: 300}, kept)
+	for _, db := range []store.Store{nil, broken} {
+		client, err := New(config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: -1}).URL, DailyTokens: 300}, db)
 		require.NoError(t, err)
 		assert.InDelta(t, 5, answersLeft(t, client, "alice"), 2)
 	}
@@ -67,9 +67,9 @@ func TestBudgetCountsRequestsInFlight(t *testing.T) {
 		settled.Wait()
 		return llmtest.Reply{Text: "ok"}
 	})
-	kept := emptyStore(t)
+	db := emptyStore(t)
 	for range askers {
-		client, err := New(config.LLM{BaseURL: server.URL, DailyTokens: 3000}, kept)
+		client, err := New(config.LLM{BaseURL: server.URL, DailyTokens: 3000}, db)
 		require.NoError(t, err)
 		all.Go(func() {
 			if _, err := client.Complete(t.Context(), question("Hello")); errors.Is(err, ErrBudget) {
@@ -84,11 +84,11 @@ func TestBudgetCountsRequestsInFlight(t *testing.T) {
 func TestANewDayStartsAfresh(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, _ := onClock(t, config.LLM{DailyTokens: 200}, func(int) llmtest.Reply { return fine })
-		client.budget.kept = emptyStore(t)
+		client.budget.db = emptyStore(t)
 		assert.Equal(t, []int{2, 2}, []int{answersLeft(t, client, "alice"), answersLeft(t, client, "bob")})
 		time.Sleep(24 * time.Hour)
 		assert.Equal(t, 2, answersLeft(t, client, "alice"))
-		records, err := spending.All(t.Context(), client.budget.kept)
+		records, err := spending.All(t.Context(), client.budget.db)
 		require.NoError(t, err)
 		assert.Equal(t, map[string]spent{"alice": {"2000-01-02", 200}}, records)
 	})

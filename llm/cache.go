@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	mostCached = 256
-	cachedFor  = time.Hour
+	maxCacheEntries = 256
+	cacheTTL        = time.Hour
 )
 
 type cacheKey struct {
@@ -43,7 +43,7 @@ func (c *cache) get(key cacheKey) (Reply, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, e := range c.entries {
-		if e.key == key && time.Since(e.at) < cachedFor {
+		if e.key == key && time.Since(e.at) < cacheTTL {
 			return Reply{Text: e.reply.Text, Calls: slices.Clone(e.reply.Calls), Cached: true}, true
 		}
 	}
@@ -53,7 +53,7 @@ func (c *cache) get(key cacheKey) (Reply, bool) {
 func (c *cache) put(key cacheKey, reply Reply) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.entries) == mostCached {
+	if len(c.entries) == maxCacheEntries {
 		c.entries = slices.Delete(c.entries, 0, 1)
 	}
 	reply.Calls = slices.Clone(reply.Calls)

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	mostAttempts = 3
+	maxAttempts  = 3
 	firstBackoff = 250 * time.Millisecond
 	// bytesPerToken errs towards too many tokens, as scripts and JSON are dense.
 	bytesPerToken = 3
@@ -28,12 +28,12 @@ type Client struct {
 	transport http.RoundTripper
 	budget    budget
 	cache     cache
-	pause     pause
+	breaker   circuitBreaker
 }
 
-// New returns nil if no model is configured. The budget is counted in kept, or in
+// New returns nil if no model is configured. The budget is counted in db, or in
 // memory if that is nil. Nothing is sent.
-func New(c config.LLM, kept BudgetStore) (*Client, error) {
+func New(c config.LLM, db BudgetStore) (*Client, error) {
 	if c.BaseURL == "" {
 		return nil, nil
 	}
@@ -45,9 +45,9 @@ func New(c config.LLM, kept BudgetStore) (*Client, error) {
 		return nil, err
 	}
 	client := &Client{config: c, key: key, transport: http.DefaultTransport}
-	client.budget.kept = kept
+	client.budget.db = db
 	client.budget.limit = cmp.Or(c.DailyTokens, defaultDailyTokens)
-	if err := client.record(nil); err != nil {
+	if err := client.logRequest(nil); err != nil {
 		return nil, err
 	}
 	return client, nil
@@ -58,7 +58,7 @@ func (c *Client) Body(r Request) ([]byte, error) { return Preview(c.config, r) }
 
 // Complete returns a whole reply, or an error and the tokens spent.
 func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
-	request := wire(c.config, r)
+	request := toOpenAI(c.config, r)
 	body, err := encode(request)
 	if err != nil {
 		return Reply{}, err
@@ -67,7 +67,7 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 	if reply, ok := c.cache.get(key); ok {
 		return reply, nil
 	}
-	if err := c.pause.admit(); err != nil {
+	if err := c.breaker.allow(); err != nil {
 		return Reply{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout(c.config))
@@ -76,9 +76,9 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	reply, err := c.persist(ctx, request, body, r.Progress)
+	reply, err := c.retry(ctx, request, body, r.Progress)
 	settle(reply.Tokens)
-	c.pause.note(err)
+	c.breaker.record(err)
 	if err == nil {
 		c.cache.put(key, reply)
 	}
@@ -86,46 +86,46 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 }
 
 // Forget drops a request's reply from the cache, so that the model is asked again.
-func (c *Client) Forget(r Request) { c.cache.drop(keyOf(r.User, wire(c.config, r))) }
+func (c *Client) Forget(r Request) { c.cache.drop(keyOf(r.User, toOpenAI(c.config, r))) }
 
-// persist makes attempts while they may help and the deadline allows.
-func (c *Client) persist(ctx context.Context, request openai.ChatCompletionRequest, body []byte, progress func()) (Reply, error) {
+// retry makes attempts while they may help and the deadline allows.
+func (c *Client) retry(ctx context.Context, request openai.ChatCompletionRequest, body []byte, progress func()) (Reply, error) {
 	spent := 0
 	for attempt := 1; ; attempt++ {
-		if err := c.record(append(body, '\n')); err != nil {
+		if err := c.logRequest(append(body, '\n')); err != nil {
 			return Reply{Tokens: spent}, err
 		}
-		reply, asked, err := c.attempt(ctx, request, len(body), progress)
+		reply, serverWait, err := c.attempt(ctx, request, len(body), progress)
 		spent += reply.Tokens
 		reply.Tokens = spent
-		if f, ok := errors.AsType[*failure](err); !ok || !f.passing {
+		if f, ok := errors.AsType[*failure](err); !ok || !f.retryable {
 			return reply, err
 		}
 		backoff := firstBackoff << (attempt - 1)
-		wait := max(asked, backoff+rand.N(backoff))
-		if deadline, _ := ctx.Deadline(); attempt == mostAttempts || wait >= time.Until(deadline) {
-			c.pause.atLeast(asked)
+		wait := max(serverWait, backoff+rand.N(backoff))
+		if deadline, _ := ctx.Deadline(); attempt == maxAttempts || wait >= time.Until(deadline) {
+			c.breaker.openFor(serverWait)
 			return reply, err
 		}
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
-			return reply, c.explain(ctx, err, 0, false)
+			return reply, c.classify(ctx, err, 0, false)
 		}
 	}
 }
 
-// attempt also returns how long the server asked to be left alone.
-func (c *Client) attempt(ctx context.Context, request openai.ChatCompletionRequest, size int, progress func()) (reply Reply, asked time.Duration, err error) {
+// attempt also returns how long the server asked us to wait.
+func (c *Client) attempt(ctx context.Context, request openai.ChatCompletionRequest, size int, progress func()) (reply Reply, serverWait time.Duration, err error) {
 	api, x := c.exchange()
-	d := draft{places: map[int]int{}}
+	d := replyBuilder{places: map[int]int{}}
 	if request.Stream {
 		err = d.stream(ctx, api, request, progress)
 	} else {
 		err = d.fetch(ctx, api, request)
 	}
 	if err != nil {
-		err = c.explain(ctx, err, x.status, len(request.Tools) > 0)
+		err = c.classify(ctx, err, x.status, len(request.Tools) > 0)
 	} else {
 		reply, err = d.reply()
 	}
@@ -136,13 +136,13 @@ func (c *Client) attempt(ctx context.Context, request openai.ChatCompletionReque
 	return reply, x.retryAfter, err
 }
 
-// Reach asks the server for its models, which costs no tokens and sends no user's data.
-func (c *Client) Reach(ctx context.Context) error {
+// Ping asks the server for its models, which costs no tokens and sends no user's data.
+func (c *Client) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, min(replyTimeout(c.config), 5*time.Second))
 	defer cancel()
 	api, x := c.exchange()
 	if _, err := api.ListModels(ctx); err != nil {
-		return c.explain(ctx, err, x.status, false)
+		return c.classify(ctx, err, x.status, false)
 	}
 	return nil
 }

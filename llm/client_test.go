@@ -42,8 +42,8 @@ func TestTextAndCalls(t *testing.T) {
 }
 
 func TestThoughtsAreDropped(t *testing.T) {
-	for said, want := range map[string]string{"a<think>b</think>c<think>d</think>": "ac", "hmm</think> yes": "yes", "yes <think>but": "yes", "1 < 2": "1 < 2"} {
-		assert.Equal(t, want, withoutThoughts(said))
+	for serverText, want := range map[string]string{"a<think>b</think>c<think>d</think>": "ac", "hmm</think> yes": "yes", "yes <think>but": "yes", "1 < 2": "1 < 2"} {
+		assert.Equal(t, want, stripThinking(serverText))
 	}
 }
 
@@ -105,9 +105,9 @@ func TestFailuresAreSorted(t *testing.T) {
 		"a page":                 {llmtest.Reply{Raw: "<html>Sign in</html>"}, errUnusable},
 		"no choices":             {llmtest.Reply{Raw: `{"choices":[]}`}, errUnusable},
 		"a stream without end":   {llmtest.Reply{Raw: `data: {"choices":[{"delta":{"content":"Use 1"}}]}` + "\n\n"}, errUnusable},
-		"too long":               {llmtest.Reply{Text: strings.Repeat("x", longestReply+1)}, errUnusable},
-		"endless":                {llmtest.Reply{Raw: `{"id":"` + strings.Repeat("x", largestResponse+1<<20) + `"}`}, errUnusable},
-		"too many calls":         {llmtest.Reply{Calls: make([]llmtest.Call, mostCalls+1)}, errUnusable},
+		"too long":               {llmtest.Reply{Text: strings.Repeat("x", maxReplyBytes+1)}, errUnusable},
+		"endless":                {llmtest.Reply{Raw: `{"id":"` + strings.Repeat("x", maxResponseBytes+1<<20) + `"}`}, errUnusable},
+		"too many calls":         {llmtest.Reply{Calls: make([]llmtest.Call, maxCalls+1)}, errUnusable},
 		"a redirect to the same": {llmtest.Reply{Status: 307, Header: http.Header{"Location": {"/v1/chat/completions"}}}, errUnusable},
 	}
 	bothWays(t, func(t *testing.T, ask func(*Client, Request) (Reply, error)) {
@@ -181,7 +181,7 @@ func TestCache(t *testing.T) {
 	assert.Equal(t, []bool{false, true, false}, []bool{cached(alice), cached(alice), cached(bob)})
 	client.Forget(alice)
 	assert.Equal(t, []bool{false, true}, []bool{cached(alice), cached(bob)})
-	for i := range mostCached {
+	for i := range maxCacheEntries {
 		cached(question(fmt.Sprint(i)))
 	}
 	assert.False(t, cached(bob))
@@ -249,21 +249,21 @@ func TestAFailingServerIsLeftAlone(t *testing.T) {
 	for name, c := range map[string]struct {
 		reply    llmtest.Reply
 		attempts int
-	}{"stalled": {llmtest.Reply{Stall: true}, 1}, "503": {llmtest.Reply{Status: 503, Raw: "<html>"}, mostAttempts}, "hangs up": {llmtest.Reply{}, mostAttempts}} {
+	}{"stalled": {llmtest.Reply{Stall: true}, 1}, "503": {llmtest.Reply{Status: 503, Raw: "<html>"}, maxAttempts}, "hangs up": {llmtest.Reply{}, maxAttempts}} {
 		synctest.Test(t, func(t *testing.T) {
 			client, server := onClock(t, config.LLM{Timeout: 5 * time.Second}, func(int) llmtest.Reply { return c.reply })
 			ask := func() error { _, err := client.Complete(t.Context(), question(time.Now().String())); return err }
-			for range failuresBeforePause {
+			for range failureThreshold {
 				require.NotErrorIs(t, ask(), ErrPaused, name)
 			}
-			assert.LessOrEqual(t, time.Since(server.began), failuresBeforePause*5*time.Second, name)
+			assert.LessOrEqual(t, time.Since(server.began), failureThreshold*5*time.Second, name)
 			assert.ErrorIs(t, ask(), ErrPaused, name)
-			assert.Len(t, server.asked, failuresBeforePause*c.attempts, name)
+			assert.Len(t, server.asked, failureThreshold*c.attempts, name)
 
-			time.Sleep(pauseLength)
+			time.Sleep(cooldown)
 			assert.NotErrorIs(t, ask(), ErrPaused, name)
 			assert.ErrorIs(t, ask(), ErrPaused, name)
-			time.Sleep(pauseLength)
+			time.Sleep(cooldown)
 			c.reply = fine
 			assert.NoError(t, ask(), name)
 			time.Sleep(time.Second)
@@ -277,11 +277,11 @@ func TestUsersCannotPauseTheModel(t *testing.T) {
 	client := connect(t, config.LLM{BaseURL: server.URL})
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
-	for range 2 * failuresBeforePause {
+	for range 2 * failureThreshold {
 		_, err := client.Complete(gone, question("Hello"))
 		require.ErrorIs(t, err, context.Canceled)
 	}
-	for range 2 * failuresBeforePause {
+	for range 2 * failureThreshold {
 		_, err := client.Complete(t.Context(), question("Hello"))
 		require.ErrorIs(t, err, ErrOverflow)
 	}
@@ -289,11 +289,11 @@ func TestUsersCannotPauseTheModel(t *testing.T) {
 
 func TestReach(t *testing.T) {
 	server := answering(t, llmtest.Reply{})
-	assert.NoError(t, connect(t, config.LLM{BaseURL: server.URL}).Reach(t.Context()))
-	assert.ErrorContains(t, connect(t, config.LLM{BaseURL: strings.TrimSuffix(server.URL, "/v1")}).Reach(t.Context()), "usually ends in /v1")
+	assert.NoError(t, connect(t, config.LLM{BaseURL: server.URL}).Ping(t.Context()))
+	assert.ErrorContains(t, connect(t, config.LLM{BaseURL: strings.TrimSuffix(server.URL, "/v1")}).Ping(t.Context()), "usually ends in /v1")
 	closed := httptest.NewServer(nil)
 	closed.Close()
-	assert.ErrorContains(t, connect(t, config.LLM{BaseURL: closed.URL}).Reach(t.Context()), "connection refused")
+	assert.ErrorContains(t, connect(t, config.LLM{BaseURL: closed.URL}).Ping(t.Context()), "connection refused")
 }
 
 func BenchmarkComplete(b *testing.B) {

@@ -37,13 +37,13 @@ func replyTimeout(c config.LLM) time.Duration { return cmp.Or(c.Timeout, default
 func maxTokens(c config.LLM) int { return cmp.Or(c.MaxTokens, defaultMaxTokens) }
 
 func apiKey(c config.LLM) (string, error) {
-	const longest = 8 << 10
+	const maxKeyBytes = 8 << 10
 	key := os.Getenv(config.LLMKeyVariable)
 	source := config.LLMKeyVariable
 	if c.APIKeyFile != "" {
 		var err error
 		source = "llm.api_key_file"
-		if key, err = text.ReadFile(c.APIKeyFile, longest); err != nil {
+		if key, err = text.ReadFile(c.APIKeyFile, maxKeyBytes); err != nil {
 			return "", fmt.Errorf("%s: %w", source, err)
 		} else if strings.TrimSpace(key) == "" {
 			return "", errors.New(source + ": " + c.APIKeyFile + " is empty")

@@ -23,7 +23,7 @@ var (
 	ErrCutOff   = errors.New("the model's reply was cut off; see llm.max_tokens")
 	ErrOverflow = errors.New("the conversation is too long for the model")
 	ErrBudget   = errors.New("today's allowance of the model is used up")
-	ErrPaused   = errors.New("the model is left alone for a while, after failures")
+	ErrPaused   = errors.New("requests to the model are paused after repeated failures")
 	ErrNoTools  = errors.New("the model's server cannot handle tool calls")
 )
 
@@ -32,77 +32,77 @@ var (
 	errEmpty    = errors.New("the model's reply is empty")
 )
 
-// Servers share no codes for these two failures, so their words must do.
+// Servers share no codes for these two failures, so their messages are matched.
 var (
-	overflowWords = text.Pattern(`(?i)exceed_context_size|context[ _](length|size|window)|maximum model length|prompt is too long`)
-	noToolsWords  = text.Pattern(`(?i)--jinja|unsupported param: tool|tool.choice|support (tool|function)|pars\w+ (tool.call|input)|tool.call.pars`)
+	overflowMessage = text.Pattern(`(?i)exceed_context_size|context[ _](length|size|window)|maximum model length|prompt is too long`)
+	noToolsMessage  = text.Pattern(`(?i)--jinja|unsupported param: tool|tool.choice|support (tool|function)|pars\w+ (tool.call|input)|tool.call.pars`)
 )
 
-// failure is a failed attempt, in words that are safe to show.
+// failure is a failed attempt, with a message that is safe to show.
 type failure struct {
 	// kind is an error that callers test for, or nil.
-	kind  error
-	words string
-	// passing says that another attempt may succeed.
-	passing bool
+	kind    error
+	message string
+	// retryable says that another attempt may succeed.
+	retryable bool
 }
 
-func (f *failure) Error() string { return f.words }
+func (f *failure) Error() string { return f.message }
 
 func (f *failure) Unwrap() error { return f.kind }
 
-// explain sorts an error of the library. status is the reply's, or 0 if none came.
-func (c *Client) explain(ctx context.Context, err error, status int, withTools bool) *failure {
+// classify classifies an error of the library. status is the reply's, or 0 if none came.
+func (c *Client) classify(ctx context.Context, err error, status int, withTools bool) *failure {
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return &failure{kind: context.Canceled, words: "the request to the model was cancelled"}
+		return &failure{kind: context.Canceled, message: "the request to the model was cancelled"}
 	} else if ctx.Err() != nil {
-		return &failure{kind: context.DeadlineExceeded, words: "the model did not answer in time"}
+		return &failure{kind: context.DeadlineExceeded, message: "the model did not answer in time"}
 	}
-	said, refused := serverWords(err)
-	shown := c.safe(said)
+	serverText, refused := serverMessage(err)
+	shown := c.sanitize(serverText)
 	_, unanswered := errors.AsType[*netError](err)
 	_, broken := errors.AsType[net.Error](err)
 	switch {
 	case errors.Is(err, errUnusable):
-		return &failure{kind: errUnusable, words: unusable(err)}
+		return &failure{kind: errUnusable, message: unusable(err)}
 	case !refused && (unanswered || broken || errors.Is(err, io.ErrUnexpectedEOF)):
-		return &failure{words: "reaching the model: " + shown, passing: true}
+		return &failure{message: "reaching the model: " + shown, retryable: true}
 	case !refused:
-		return &failure{kind: errUnusable, words: fmt.Sprintf("%v: %s", errUnusable, shown)}
-	case status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && overflowWords().MatchString(said):
-		return &failure{kind: ErrOverflow, words: fmt.Sprintf("%v: %s", ErrOverflow, shown)}
-	case withTools && noToolsWords().MatchString(said):
-		return &failure{kind: ErrNoTools, words: fmt.Sprintf("%v: %s", ErrNoTools, shown)}
+		return &failure{kind: errUnusable, message: fmt.Sprintf("%v: %s", errUnusable, shown)}
+	case status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && overflowMessage().MatchString(serverText):
+		return &failure{kind: ErrOverflow, message: fmt.Sprintf("%v: %s", ErrOverflow, shown)}
+	case withTools && noToolsMessage().MatchString(serverText):
+		return &failure{kind: ErrNoTools, message: fmt.Sprintf("%v: %s", ErrNoTools, shown)}
 	}
-	words := fmt.Sprintf("the model's server answered %d: %s", status, cmp.Or(shown, http.StatusText(status)))
+	message := fmt.Sprintf("the model's server answered %d: %s", status, cmp.Or(shown, http.StatusText(status)))
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		words += "; check llm.api_key_file or " + config.LLMKeyVariable
+		message += "; check llm.api_key_file or " + config.LLMKeyVariable
 	case http.StatusNotFound:
-		words += "; check llm.model, and llm.base_url, which usually ends in /v1"
+		message += "; check llm.model, and llm.base_url, which usually ends in /v1"
 	}
-	return &failure{words: words, passing: status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= 500}
+	return &failure{message: message, retryable: status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= 500}
 }
 
-// unusable drops what the library has put before our own words.
+// unusable drops what the library has put before our own message.
 func unusable(err error) string {
 	_, why, _ := strings.Cut(err.Error(), errUnusable.Error())
 	return errUnusable.Error() + why
 }
 
-// serverWords returns the server's reason for a refusal, or else the error's own text.
-func serverWords(err error) (said string, refused bool) {
+// serverMessage returns the server's reason for a refusal, or else the error's own text.
+func serverMessage(err error) (serverText string, refused bool) {
 	if plain, ok := errors.AsType[*openai.RequestError](err); ok {
 		// Older vLLM has the message at the top, and Ollama a string for the error.
 		var body struct{ Message, Error string }
 		if json.Unmarshal(plain.Body, &body) == nil && body.Message+body.Error != "" {
 			return cmp.Or(body.Message, body.Error), true
 		}
-		said = strings.TrimSpace(string(plain.Body))
-		if strings.HasPrefix(said, "<") {
+		serverText = strings.TrimSpace(string(plain.Body))
+		if strings.HasPrefix(serverText, "<") {
 			return "", true
 		}
-		return said, true
+		return serverText, true
 	}
 	if api, ok := errors.AsType[*openai.APIError](err); ok {
 		if api.Type != "" {
@@ -113,8 +113,8 @@ func serverWords(err error) (said string, refused bool) {
 	return err.Error(), false
 }
 
-// safe is for a server's words, which may repeat the key.
-func (c *Client) safe(s string) string {
+// sanitize redacts and clips a server's message, which may repeat the key.
+func (c *Client) sanitize(s string) string {
 	if c.key != "" {
 		s = strings.ReplaceAll(s, c.key, redact.Mark)
 	}

@@ -7,7 +7,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// Language is a language: its code, its English name and its own.
+// Language has a code, an English name and a native name.
 type Language struct{ Code, Name, Own string }
 
 // Languages is a closed list, since a user's choice goes into the model's instructions.

@@ -14,8 +14,8 @@ import (
 
 var jobTool = Tool{"job", "Look up a job.", json.RawMessage(`{"type":"object","properties":{"state":{"enum":["running","pending"]}},"required":["state"]}`)}
 
-func question(words string) Request {
-	return Request{User: "alice", Messages: []Message{{Role: System, Text: "Be brief."}, {Role: User, Text: words}}}
+func question(message string) Request {
+	return Request{User: "alice", Messages: []Message{{Role: System, Text: "Be brief."}, {Role: User, Text: message}}}
 }
 
 func connect(t testing.TB, c config.LLM) *Client {
@@ -44,7 +44,7 @@ func bothWays(t *testing.T, test func(t *testing.T, ask func(*Client, Request) (
 func TestLlamaServer(t *testing.T) {
 	// Without some heat the babble model repeats one token for ever.
 	settings := config.LLM{BaseURL: llmtest.Llama(t, "-c", "4096"), Model: "any", Temperature: 1, MaxTokens: 2000}
-	require.NoError(t, connect(t, settings).Reach(t.Context()))
+	require.NoError(t, connect(t, settings).Ping(t.Context()))
 
 	bothWays(t, func(t *testing.T, ask func(*Client, Request) (Reply, error)) {
 		t.Run("chat", func(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	longestReply = 64 << 10
-	mostCalls    = 32
+	maxReplyBytes = 64 << 10
+	maxCalls      = 32
 )
 
 // Reply is a model's turn: text, calls or both.
@@ -27,8 +27,8 @@ type Reply struct {
 	Cached bool
 }
 
-// draft is a reply as it arrives.
-type draft struct {
+// replyBuilder is a reply as it arrives.
+type replyBuilder struct {
 	text   strings.Builder
 	calls  []Call
 	places map[int]int // from a stream's index to the place in calls
@@ -38,24 +38,24 @@ type draft struct {
 	size int
 }
 
-func (d *draft) fetch(ctx context.Context, api *openai.Client, request openai.ChatCompletionRequest) error {
+func (b *replyBuilder) fetch(ctx context.Context, api *openai.Client, request openai.ChatCompletionRequest) error {
 	response, err := api.CreateChatCompletion(ctx, request)
 	if err != nil {
 		return err
 	}
-	d.count(response.Usage)
+	b.count(response.Usage)
 	if len(response.Choices) == 0 {
 		return fmt.Errorf("%w: it holds no message", errUnusable)
 	}
 	choice := response.Choices[0]
-	d.finish = choice.FinishReason
+	b.finish = choice.FinishReason
 	for i := range choice.Message.ToolCalls {
 		choice.Message.ToolCalls[i].Index = &i
 	}
-	return d.add(choice.Message.Content, choice.Message.ReasoningContent, choice.Message.ToolCalls)
+	return b.add(choice.Message.Content, choice.Message.ReasoningContent, choice.Message.ToolCalls)
 }
 
-func (d *draft) stream(ctx context.Context, api *openai.Client, request openai.ChatCompletionRequest, progress func()) error {
+func (b *replyBuilder) stream(ctx context.Context, api *openai.Client, request openai.ChatCompletionRequest, progress func()) error {
 	stream, err := api.CreateChatCompletionStream(ctx, request)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (d *draft) stream(ctx context.Context, api *openai.Client, request openai.C
 	for {
 		chunk, err := stream.Recv()
 		switch {
-		case errors.Is(err, io.EOF) && d.finish == "":
+		case errors.Is(err, io.EOF) && b.finish == "":
 			// The library reports a dropped connection as it does a proper end.
 			return fmt.Errorf("%w: the stream ended early", errUnusable)
 		case errors.Is(err, io.EOF):
@@ -72,12 +72,12 @@ func (d *draft) stream(ctx context.Context, api *openai.Client, request openai.C
 		case err != nil:
 			return err
 		case chunk.Usage != nil:
-			d.count(*chunk.Usage)
+			b.count(*chunk.Usage)
 		}
 		if len(chunk.Choices) > 0 {
 			choice := chunk.Choices[0]
-			d.finish = cmp.Or(choice.FinishReason, d.finish)
-			if err := d.add(choice.Delta.Content, choice.Delta.ReasoningContent, choice.Delta.ToolCalls); err != nil {
+			b.finish = cmp.Or(choice.FinishReason, b.finish)
+			if err := b.add(choice.Delta.Content, choice.Delta.ReasoningContent, choice.Delta.ToolCalls); err != nil {
 				return err
 			}
 			progress()
@@ -85,22 +85,22 @@ func (d *draft) stream(ctx context.Context, api *openai.Client, request openai.C
 	}
 }
 
-func (d *draft) count(u openai.Usage) {
-	const believable = 10_000_000
-	d.tokens = min(max(0, u.TotalTokens, u.PromptTokens+u.CompletionTokens), believable)
+func (b *replyBuilder) count(u openai.Usage) {
+	const maxPlausible = 10_000_000
+	b.tokens = min(max(0, u.TotalTokens, u.PromptTokens+u.CompletionTokens), maxPlausible)
 }
 
-func (d *draft) add(content, reasoning string, calls []openai.ToolCall) error {
-	d.text.WriteString(content)
-	d.size += len(content) + len(reasoning)
+func (b *replyBuilder) add(content, reasoning string, calls []openai.ToolCall) error {
+	b.text.WriteString(content)
+	b.size += len(content) + len(reasoning)
 	for _, piece := range calls {
-		call := d.call(piece)
+		call := b.call(piece)
 		call.ID = cmp.Or(call.ID, piece.ID)
 		call.Name = cmp.Or(call.Name, piece.Function.Name)
 		call.Arguments += piece.Function.Arguments
-		d.size += len(piece.Function.Name) + len(piece.Function.Arguments)
-		if len(d.calls) > mostCalls || len(call.ID)+len(call.Name)+len(call.Arguments) > longestReply {
-			return fmt.Errorf("%w: it has over %d tool calls, or one over %d KiB", errUnusable, mostCalls, longestReply>>10)
+		b.size += len(piece.Function.Name) + len(piece.Function.Arguments)
+		if len(b.calls) > maxCalls || len(call.ID)+len(call.Name)+len(call.Arguments) > maxReplyBytes {
+			return fmt.Errorf("%w: it has over %d tool calls, or one over %d KiB", errUnusable, maxCalls, maxReplyBytes>>10)
 		}
 	}
 	return nil
@@ -108,27 +108,27 @@ func (d *draft) add(content, reasoning string, calls []openai.ToolCall) error {
 
 // call finds the call that a piece continues. Some servers give all calls one index,
 // or none, so a new id also starts a new call.
-func (d *draft) call(piece openai.ToolCall) *Call {
+func (b *replyBuilder) call(piece openai.ToolCall) *Call {
 	index := 0
 	if piece.Index != nil {
 		index = *piece.Index
 	}
-	place, known := d.places[index]
-	if !known || piece.ID != "" && piece.Function.Name != "" && piece.ID != d.calls[place].ID {
-		place = len(d.calls)
-		d.calls = append(d.calls, Call{})
-		d.places[index] = place
+	place, known := b.places[index]
+	if !known || piece.ID != "" && piece.Function.Name != "" && piece.ID != b.calls[place].ID {
+		place = len(b.calls)
+		b.calls = append(b.calls, Call{})
+		b.places[index] = place
 	}
-	return &d.calls[place]
+	return &b.calls[place]
 }
 
-func (d *draft) reply() (Reply, error) {
-	r := Reply{Text: withoutThoughts(d.text.String()), Calls: d.calls}
+func (b *replyBuilder) reply() (Reply, error) {
+	r := Reply{Text: stripThinking(b.text.String()), Calls: b.calls}
 	switch {
-	case d.finish == openai.FinishReasonLength || d.finish == openai.FinishReasonContentFilter:
+	case b.finish == openai.FinishReasonLength || b.finish == openai.FinishReasonContentFilter:
 		return Reply{}, ErrCutOff
-	case len(r.Text) > longestReply:
-		return Reply{}, fmt.Errorf("%w: it is over the limit of %d KiB", errUnusable, longestReply>>10)
+	case len(r.Text) > maxReplyBytes:
+		return Reply{}, fmt.Errorf("%w: it is over the limit of %d KiB", errUnusable, maxReplyBytes>>10)
 	case r.Text == "" && len(r.Calls) == 0:
 		return Reply{}, errEmpty
 	}
@@ -142,18 +142,18 @@ func (d *draft) reply() (Reply, error) {
 	return r, nil
 }
 
-// withoutThoughts drops a reasoning model's notes to itself. Some chat templates put the
+// stripThinking drops a model's <think> blocks. Some chat templates put the
 // opening tag in the prompt, so that only the closing one comes back.
-func withoutThoughts(s string) string {
+func stripThinking(s string) string {
 	const opening, closing = "<think>", "</think>"
 	if before, after, closed := strings.Cut(s, closing); closed && !strings.Contains(before, opening) {
 		s = after
 	}
-	var kept strings.Builder
+	var db strings.Builder
 	for s != "" {
 		before, thought, _ := strings.Cut(s, opening)
-		kept.WriteString(before)
+		db.WriteString(before)
 		_, s, _ = strings.Cut(thought, closing)
 	}
-	return strings.TrimSpace(kept.String())
+	return strings.TrimSpace(db.String())
 }

@@ -20,7 +20,7 @@ const (
 	ToolResult = openai.ChatMessageRoleTool
 )
 
-const largestRequest = 1 << 20
+const maxRequestBytes = 1 << 20
 
 // Message is one turn of a conversation.
 type Message struct {
@@ -30,7 +30,7 @@ type Message struct {
 	CallID string
 }
 
-// Call is a model's wish to use a tool. Arguments should be JSON, but need not be.
+// Call is a model's request to use a tool. Arguments should be JSON, but need not be.
 type Call struct{ ID, Name, Arguments string }
 
 // Tool is offered to the model. Schema describes its arguments.
@@ -50,21 +50,21 @@ type Request struct {
 }
 
 // Preview returns the exact body that a client with these settings would send.
-func Preview(c config.LLM, r Request) ([]byte, error) { return encode(wire(c, r)) }
+func Preview(c config.LLM, r Request) ([]byte, error) { return encode(toOpenAI(c, r)) }
 
 func encode(request openai.ChatCompletionRequest) ([]byte, error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return nil, fmt.Errorf("writing the request to the model: %w", err)
 	}
-	if len(body) > largestRequest {
-		return nil, fmt.Errorf("%w: the request is over the limit of %d KiB", ErrOverflow, largestRequest>>10)
+	if len(body) > maxRequestBytes {
+		return nil, fmt.Errorf("%w: the request is over the limit of %d KiB", ErrOverflow, maxRequestBytes>>10)
 	}
 	return body, nil
 }
 
-// wire is the one way to a request, so every message loses its secrets here.
-func wire(c config.LLM, r Request) openai.ChatCompletionRequest {
+// toOpenAI builds every request, so this is where secrets are redacted.
+func toOpenAI(c config.LLM, r Request) openai.ChatCompletionRequest {
 	// The library leaves out a temperature of 0, and the server would then use its own.
 	const nearlyZero = 1e-6
 	request := openai.ChatCompletionRequest{Model: c.Model, MaxTokens: maxTokens(c), Temperature: float32(max(c.Temperature, nearlyZero))}
@@ -77,7 +77,7 @@ func wire(c config.LLM, r Request) openai.ChatCompletionRequest {
 		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
 	for _, m := range r.Messages {
-		request.Messages = append(request.Messages, m.wire())
+		request.Messages = append(request.Messages, m.toOpenAI())
 	}
 	for _, tool := range r.Tools {
 		if tool.Schema == nil {
@@ -89,7 +89,7 @@ func wire(c config.LLM, r Request) openai.ChatCompletionRequest {
 	return request
 }
 
-func (m Message) wire() openai.ChatCompletionMessage {
+func (m Message) toOpenAI() openai.ChatCompletionMessage {
 	message := openai.ChatCompletionMessage{Role: m.Role, ToolCallID: m.CallID}
 	if isObject(m.Text) {
 		message.Content = redact.RemoveFromJSON(m.Text)

@@ -12,8 +12,8 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 )
 
-// largestResponse allows for a stream, which wraps every token in some 250 bytes.
-const largestResponse = 16 << 20
+// maxResponseBytes allows for a stream, which wraps every token in some 250 bytes.
+const maxResponseBytes = 16 << 20
 
 // exchange carries one request, and keeps what the library drops from a failed reply.
 type exchange struct {
@@ -28,7 +28,7 @@ func (c *Client) exchange() (*openai.Client, *exchange) {
 	settings.BaseURL = strings.TrimRight(c.config.BaseURL, "/")
 	settings.HTTPClient = x
 	// Keep-alive comments count as empty messages. Time and size are limited elsewhere.
-	settings.EmptyMessagesLimit = largestResponse
+	settings.EmptyMessagesLimit = maxResponseBytes
 	return openai.NewClientWithConfig(settings), x
 }
 
@@ -38,12 +38,13 @@ func (x *exchange) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, &netError{err}
 	}
-	x.status, x.retryAfter = response.StatusCode, retryAfter(response.Header.Get("Retry-After"))
+	x.status = response.StatusCode
+	x.retryAfter = retryAfter(response.Header.Get("Retry-After"))
 	if x.status/100 == 3 {
 		_ = response.Body.Close()
 		return nil, fmt.Errorf("%w: it is a redirect, which is not followed; put the final address in llm.base_url", errUnusable)
 	}
-	response.Body = &bounded{response.Body, largestResponse}
+	response.Body = &limitedBody{response.Body, maxResponseBytes}
 	return response, nil
 }
 
@@ -60,22 +61,22 @@ func retryAfter(header string) time.Duration {
 	return 0
 }
 
-type bounded struct {
+type limitedBody struct {
 	io.ReadCloser
 	left int
 }
 
-func (b *bounded) Read(p []byte) (int, error) {
+func (b *limitedBody) Read(p []byte) (int, error) {
 	if b.left <= 0 {
-		return 0, fmt.Errorf("%w: it is over the limit of %d MiB", errUnusable, largestResponse>>20)
+		return 0, fmt.Errorf("%w: it is over the limit of %d MiB", errUnusable, maxResponseBytes>>20)
 	}
 	n, err := b.ReadCloser.Read(p)
 	b.left -= n
 	return n, err
 }
 
-// record adds to the log of requests. The file is opened each time, so that it can be rotated.
-func (c *Client) record(lines []byte) error {
+// logRequest adds to the log of requests. The file is opened each time, so that it can be rotated.
+func (c *Client) logRequest(lines []byte) error {
 	if c.config.Log == "" {
 		return nil
 	}

@@ -18,7 +18,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-const largest = 32 << 10
+const maxFileBytes = 32 << 10
 
 //go:embed *.txt
 var builtIn embed.FS
@@ -59,7 +59,7 @@ func (s *Set) override(dir string, names []string) error {
 		if !slices.Contains(names, name) {
 			return fmt.Errorf("%s: there is no such prompt; the names are %s", text.Visible(path), strings.Join(names, ", "))
 		}
-		content, err := text.ReadFile(path, largest)
+		content, err := text.ReadFile(path, maxFileBytes)
 		switch {
 		case err != nil:
 			return err

@@ -41,7 +41,7 @@ func TestBadPromptsAreNamed(t *testing.T) {
 		"mail.txt: the file is not UTF-8":                   {"mail.txt", "Gr\xfc\xdfe"},
 		"mail.txt: the file is binary":                      {"mail.txt", "a\x00b\x00"},
 		"mail.txt: the file is empty":                       {"mail.txt", " \n"},
-		"mail.txt: the file is larger than the limit of 32": {"mail.txt", strings.Repeat("x", largest+1)},
+		"mail.txt: the file is larger than the limit of 32": {"mail.txt", strings.Repeat("x", maxFileBytes+1)},
 	} {
 		_, err := Load(folderWith(t, file[0], file[1]))
 		assert.ErrorContains(t, err, want)

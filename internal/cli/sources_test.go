@@ -145,7 +145,7 @@ func TestEverySourceGivesTheSameAnswer(t *testing.T) {
 		"job 120":                "120_10",
 		"job 120_9":              "Job 120_9 (sweep)",
 		"jobs --all":             "private",
-		"why 103":                "Job 103 is completed",
+		"why 103":                "Job 103 completed",
 		"calccpu 108":            "2",
 		"calcmem 108":            "3105mb",
 		"predict 108":            "#SBATCH --cpus-per-task=",

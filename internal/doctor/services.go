@@ -142,7 +142,7 @@ func (d *Doctor) modelServer(ctx context.Context) check.Finding {
 	}
 	model, err := llm.New(c, nil)
 	if err == nil {
-		err = model.Reach(ctx)
+		err = model.Ping(ctx)
 	}
 	if err != nil {
 		return modelCheck.Fails(err, "check llm.base_url, which usually ends in /v1, llm.model and the key; computed answers and templates are used meanwhile")

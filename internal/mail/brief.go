@@ -47,7 +47,7 @@ func (a *Author) brief(m store.Message, r reader) brief {
 	}
 	// Secrets go first: one that is cut in half may no longer look like one.
 	b.Script = text.Clip(strings.TrimSpace(redact.Remove(strings.ToValidUTF8(r.script, "?"))), longestScript)
-	b.Facts = b.evidence.Sheet()
+	b.Facts = b.evidence.FactList()
 	b.evidence.Notes = slices.Concat(b.Findings, b.Lessons, b.Habits)
 	b.evidence.Data = slices.Concat(b.evidence.Data, b.Edits, []string{b.Script})
 	return b

@@ -20,7 +20,11 @@ func whyOf(id string, j job.Job, advice *pending.Advice, log []job.Alert) api.Wh
 	if j.ID == "" {
 		return why
 	}
-	why.Summary = fmt.Sprintf("Job %s is %s", j.ID, strings.ReplaceAll(string(j.State), "_", " "))
+	state := j.State.Phrase()
+	if j.State == job.Pending {
+		state = "is pending" // The scheduler's reason follows, so use its term.
+	}
+	why.Summary = fmt.Sprintf("Job %s %s", j.ID, state)
 	load, measured := j.Load()
 	if j.Waiting != "" {
 		why.Summary += "; the scheduler says: " + strings.TrimSuffix(j.Waiting, ".")

@@ -87,9 +87,9 @@ func TestRestartSurvivesAKillAfterEachSchedulerCall(t *testing.T) {
 }
 
 // run returns the calls that were counted up to the kill.
-func (c crashCase) run(t *testing.T, owner, boss *person, label string, killAt int) []string {
-	alice, root := owner.within(t, label), boss.within(t, label)
-	root.write("config.yaml", boss.read("config.yaml"))
+func (c crashCase) run(t *testing.T, owner, adminUser *person, label string, killAt int) []string {
+	alice, root := owner.within(t, label), adminUser.within(t, label)
+	root.write("config.yaml", adminUser.read("config.yaml"))
 	parent := alice.submit(countedJob, append([]string{"-J", label}, c.options...)...)
 	id := parent + c.task
 	dependant := alice.submit("true", "--mem=10M", "--dependency=afterok:"+parent)

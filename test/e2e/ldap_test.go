@@ -86,16 +86,16 @@ func (d directory) start() (stop func()) {
 
 // queue puts a mail for each user in the outbox.
 func (d directory) queue(users ...string) {
-	kept, err := backend.Open(d.t.Context(), filepath.Join(d.home, "jobcoach.db"))
+	db, err := backend.Open(d.t.Context(), filepath.Join(d.home, "jobcoach.db"))
 	require.NoError(d.t, err)
-	defer kept.Close()
+	defer db.Close()
 	var batch store.Batch
 	for _, user := range users {
 		id := fmt.Sprintf("%x", user)
 		advice := job.Advice{Kind: job.CPUUnder, SuggestedCores: 1}
 		batch.Outbox.Put(id, store.Message{ID: id, User: user, Alerts: []job.Alert{{Advice: advice, Job: job.Job{ID: "7", User: user, Cores: 8}}}})
 	}
-	require.NoError(d.t, kept.Apply(d.t.Context(), batch))
+	require.NoError(d.t, db.Apply(d.t.Context(), batch))
 }
 
 // deliver makes a pass with more keys under mail.ldap and mail, and returns

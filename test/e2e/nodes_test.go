@@ -46,7 +46,7 @@ func TestNodesForAUserAndWithAgents(t *testing.T) {
 
 	bob.write("config.yaml", "store: jobcoach.db\n")
 	path := filepath.Join(bob.home, "jobcoach.db")
-	kept, err := backend.Open(t.Context(), path)
+	db, err := backend.Open(t.Context(), path)
 	require.NoError(t, err)
 	var batch store.Batch
 	for name, age := range map[string]time.Duration{"n1": 9 * time.Minute, "n3": 11 * time.Minute} {
@@ -54,8 +54,8 @@ func TestNodesForAUserAndWithAgents(t *testing.T) {
 			Node: name, At: time.Now().Add(-age), CoresUsed: job.Some(32.0), Load: job.Some(50.0), MemUsed: job.GiB, DiskUsed: job.Some(0.5), Temperature: job.Some(61.0),
 		})
 	}
-	require.NoError(t, kept.Apply(t.Context(), batch))
-	require.NoError(t, kept.Close())
+	require.NoError(t, db.Apply(t.Context(), batch))
+	require.NoError(t, db.Close())
 	r = bob.run("JOBCOACH_CONFIG=config.yaml", "jobcoach", "nodes")
 	assert.Equal(t, result{stdout: r.stdout}, r, "a store out of reach is no fault")
 	assert.NotContains(t, r.stdout, "°C")

@@ -45,11 +45,11 @@ func TestARestartOutlivesItsLeader(t *testing.T) {
 			label := signal + "-after-" + command
 			running.Go(func() {
 				t.Run(label, func(t *testing.T) {
-					alice, boss := alice.within(t, label), root.within(t, label)
+					alice, adminUser := alice.within(t, label), root.within(t, label)
 					url := redistest.Start(t).URL + "?lease=6s"
-					boss.write("config.yaml", strings.Replace(root.read("config.yaml"), "jobcoach.db", url, 1)+"  mode: enforce\n  schedule: '@every 2s'\n")
-					boss.env = append(boss.env, "JOB_NAME="+label, "SIGNAL="+signal, "STRIKE_AFTER="+command)
-					strikeTheLeader(t, alice, boss, label, signal == "STOP")
+					adminUser.write("config.yaml", strings.Replace(root.read("config.yaml"), "jobcoach.db", url, 1)+"  mode: enforce\n  schedule: '@every 2s'\n")
+					adminUser.env = append(adminUser.env, "JOB_NAME="+label, "SIGNAL="+signal, "STRIKE_AFTER="+command)
+					interruptLeader(t, alice, adminUser, label, signal == "STOP")
 				})
 			})
 		}
@@ -68,7 +68,7 @@ func (p *person) replica() *exec.Cmd {
 	return cmd
 }
 
-func strikeTheLeader(t *testing.T, alice, root *person, label string, resumes bool) {
+func interruptLeader(t *testing.T, alice, root *person, label string, resumes bool) {
 	id := alice.submit(countedJob, "-J", label, "-c4", "--mem=400M")
 	dependant := alice.submit("true", "--mem=10M", "--dependency=afterok:"+id)
 	leader, follower := root.replica(), root.replica()

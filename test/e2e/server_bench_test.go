@@ -60,15 +60,15 @@ func benchmarkServer(b *testing.B, backend string, jobs int) {
 
 func fill(b *testing.B, location string, jobs int) (tokens []string) {
 	const users = 1000
-	kept, err := backend.Open(b.Context(), location)
+	db, err := backend.Open(b.Context(), location)
 	require.NoError(b, err)
-	defer kept.Close()
+	defer db.Close()
 	for batch := range jobtest.Batches(jobs, users) {
-		_, err := kept.AddJobs(b.Context(), batch, nil)
+		_, err := db.AddJobs(b.Context(), batch, nil)
 		require.NoError(b, err)
 	}
 	for user := range users {
-		token, err := auth.Issue(b.Context(), kept, auth.Bearer, auth.Caller{User: fmt.Sprint("u", user)}, time.Hour)
+		token, err := auth.Issue(b.Context(), db, auth.Bearer, auth.Caller{User: fmt.Sprint("u", user)}, time.Hour)
 		require.NoError(b, err)
 		tokens = append(tokens, token)
 	}

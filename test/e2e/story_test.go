@@ -32,12 +32,12 @@ until [ -e finish ]; do :; done
 
 	observed := root.passesUntil(1, "--mode", "observe")
 	assert.Equal(t, []alert{{Job: id, Kind: "cpu_stop", Action: "none", Would: "resize", Cores: 1}}, observed)
-	rehearsed := root.pass("--mode", "enforce", "--dry-run")
-	assert.Equal(t, []alert{{Job: id, Kind: "cpu_stop", Action: "resize", Cores: 1}}, rehearsed)
+	dryRun := root.pass("--mode", "enforce", "--dry-run")
+	assert.Equal(t, []alert{{Job: id, Kind: "cpu_stop", Action: "resize", Cores: 1}}, dryRun)
 	assert.Equal(t, "RUNNING 8 0", alice.field(id, "State", "NumCPUs", "RestartCnt"))
 	assert.Empty(t, box.about("alice", "Alert"))
 
-	assert.Equal(t, rehearsed, root.pass("--mode", "enforce"))
+	assert.Equal(t, dryRun, root.pass("--mode", "enforce"))
 	alice.await(id, "RUNNING 1 1", "State", "NumCPUs", "RestartCnt")
 	assert.Contains(t, alice.field(id, "tres-alloc"), "mem=8G")
 	assert.Equal(t, "PENDING Dependency", alice.field(dependant, "State", "Reason"))

@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// fault's strike reports whether it came in the middle of a restart. Each makes its
+// fault's inject reports whether it came in the middle of a restart. Each makes its
 // random choices at the start, so that timing cannot change those of the next.
 type fault struct {
 	name   string
-	strike func(*rand.Rand) (aimed bool, mend func())
+	inject func(*rand.Rand) (aimed bool, repair func())
 }
 
 func (s *site) faults() []fault {
@@ -37,19 +37,19 @@ func (s *site) faults() []fault {
 	return faults
 }
 
-type strikes struct{ all, aimed int }
+type faultCount struct{ all, aimed int }
 
 // injectFaults goes through all the faults in a new order each round. A clock stays wrong
 // through the faults that follow it, until its next jump.
-func (s *site) injectFaults(ctx context.Context, random *rand.Rand) map[string]strikes {
-	struck, faults, begun := map[string]strikes{}, s.faults(), time.Now()
+func (s *site) injectFaults(ctx context.Context, random *rand.Rand) map[string]faultCount {
+	struck, faults, begun := map[string]faultCount{}, s.faults(), time.Now()
 	for {
 		for _, i := range random.Perm(len(faults)) {
 			if !sleep(ctx, between(random, 5, 15)) {
 				return struck
 			}
 			f, lasting := faults[i], between(random, 2, 15)
-			aimed, mend := f.strike(random)
+			aimed, repair := f.inject(random)
 			fmt.Printf("%s  %4.0f s  %s\n", time.Now().Format(time.TimeOnly), time.Since(begun).Seconds(), f.name)
 			n := struck[f.name]
 			n.all++
@@ -57,16 +57,16 @@ func (s *site) injectFaults(ctx context.Context, random *rand.Rand) map[string]s
 				n.aimed++
 			}
 			struck[f.name] = n
-			if mend != nil {
+			if repair != nil {
 				time.Sleep(lasting)
-				mend()
+				repair()
 			}
 		}
 	}
 }
 
-func between(random *rand.Rand, least, most int) time.Duration {
-	return time.Duration(least+random.IntN(most-least+1)) * time.Second
+func between(random *rand.Rand, least, limit int) time.Duration {
+	return time.Duration(least+random.IntN(limit-least+1)) * time.Second
 }
 
 // aim waits for one of the replicas to send a stop, and for a moment more. A fault at a

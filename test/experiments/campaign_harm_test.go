@@ -10,14 +10,14 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// task is the evidence on one job or array task. None of it is jobcoach's own word.
+// task is the evidence on one job or array task. None of it comes from jobcoach.
 type task struct {
 	submission
 	// starts and ends are from its own file, and commands are what Slurm was told to do to it.
 	starts, ends []time.Time
 	commands     []command
 	attempts     []attempt
-	letters      []letter
+	letters      []mailMessage
 	held         bool
 	handled      handling
 }
@@ -60,7 +60,7 @@ func count(tasks []task) tally {
 		switch {
 		case t.held && len(t.commands) == 0:
 			note(bySlurm, "was held")
-		case t.held && !slices.ContainsFunc(t.letters, func(l letter) bool { return l.isHeldAbout(t.id) }):
+		case t.held && !slices.ContainsFunc(t.letters, func(l mailMessage) bool { return l.isHeldAbout(t.id) }):
 			note(leftHeld, "was still held at the end")
 		case t.held || before.held:
 		case len(t.commands)+len(before.commands) == 0:
@@ -164,14 +164,14 @@ func (t task) wrongStop() string {
 		if c.verb != "requeuehold" {
 			continue
 		}
-		var warning letter
+		var warning mailMessage
 		for _, l := range t.letters {
 			if l.isWarning() && l.Created.Before(c.at) && l.Created.After(warning.Created) {
 				warning = l
 			}
 		}
 		switch named, found := warning.deadline(); {
-		case t.kind == busy || t.kind == hoarder || t.kind == dependant:
+		case t.kind == busy || t.kind == memoryWaster || t.kind == dependant:
 			return "had no cores to spare"
 		case !t.keptAt.IsZero() && c.at.After(t.keptAt.Add(slack)):
 			return "had been kept by its owner"
@@ -190,13 +190,13 @@ func (t task) wrongStop() string {
 }
 
 func (t task) missingMail() string {
-	has := func(is func(letter) bool) bool { return slices.ContainsFunc(t.letters, is) }
+	has := func(is func(mailMessage) bool) bool { return slices.ContainsFunc(t.letters, is) }
 	switch {
-	case t.wasStopped() && t.cancelledAt.IsZero() && !has(letter.isStop):
+	case t.wasStopped() && t.cancelledAt.IsZero() && !has(mailMessage.isStop):
 		return "was restarted, and its owner was not told"
-	case t.kind == hoarder && t.last().state == "COMPLETED" && !has(letter.isMemory):
+	case t.kind == memoryWaster && t.last().state == "COMPLETED" && !has(mailMessage.isMemory):
 		return "brought no mail about its memory"
-	case len(t.starts) == 1 && len(t.ends) == 1 && t.ends[0].Sub(t.starts[0]) >= patience && !has(letter.isWarning):
+	case len(t.starts) == 1 && len(t.ends) == 1 && t.ends[0].Sub(t.starts[0]) >= idleRuntime && !has(mailMessage.isWarning):
 		return "was idle to its end, and brought no warning"
 	}
 	return ""
@@ -216,7 +216,7 @@ func TestEachHarmIsCounted(t *testing.T) {
 			t.starts, t.ends = append(t.starts, at(80)), append(t.ends, at(88))
 		}, []harm{ranTwice}},
 		"held, and told": {func(t *task) {
-			t.held, t.letters = true, append(t.letters, letter{Subject: "Held restart Alert: 1 needs you"})
+			t.held, t.letters = true, append(t.letters, mailMessage{Subject: "Held restart Alert: 1 needs you"})
 		}, nil},
 		"revived":           {func(t *task) { t.cancelledAt = at(50) }, []harm{lost}},
 		"held":              {func(t *task) { t.held = true }, []harm{leftHeld}},
@@ -237,7 +237,7 @@ func TestEachHarmIsCounted(t *testing.T) {
 			submission: submission{kind: idle, id: "1"}, starts: []time.Time{at(0), at(60)}, ends: []time.Time{at(68)},
 			commands: []command{{at: at(45), verb: "requeuehold"}, {at: at(46), verb: "release"}},
 			attempts: []attempt{{state: "REQUEUED", cores: 4}, {state: "COMPLETED", cores: 1}},
-			letters: []letter{
+			letters: []mailMessage{
 				{Subject: "will be restarted soon", Text: "still this idle at 23:59 UTC on Thursday 31 December,", Created: at(20)},
 				{Subject: "was stopped", Created: at(47)},
 			},

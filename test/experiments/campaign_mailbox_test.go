@@ -14,8 +14,8 @@ var web = &http.Client{Timeout: 20 * time.Second}
 // mailbox is the address of mailpit's API.
 type mailbox string
 
-// letter's Created is when it arrived, by the machine's clock.
-type letter struct {
+// mailMessage's Created is when it arrived, by the machine's clock.
+type mailMessage struct {
 	ID, Subject, Text string
 	Created           time.Time
 }
@@ -34,11 +34,11 @@ func (m mailbox) get(path string, into any) error {
 
 var subjectJob = regexp.MustCompile(`Alert: (?:Job )?(\d+)`)
 
-// latest returns alice's newest letters, without their texts, by the job or array that they are about.
-func (m mailbox) latest(most int) (map[string][]letter, error) {
-	var found struct{ Messages []letter }
-	err := m.get(fmt.Sprint("search?query=to:alice&limit=", most), &found)
-	about := map[string][]letter{}
+// latest returns alice's newest mails, without their texts, by the job or array that they are about.
+func (m mailbox) latest(limit int) (map[string][]mailMessage, error) {
+	var found struct{ Messages []mailMessage }
+	err := m.get(fmt.Sprint("search?query=to:alice&limit=", limit), &found)
+	about := map[string][]mailMessage{}
 	for _, l := range found.Messages {
 		if match := subjectJob.FindStringSubmatch(l.Subject); match != nil {
 			about[match[1]] = append(about[match[1]], l)
@@ -47,22 +47,22 @@ func (m mailbox) latest(most int) (map[string][]letter, error) {
 	return about, err
 }
 
-func (l letter) isWarning() bool { return strings.HasSuffix(l.Subject, "will be restarted soon") }
-func (l letter) isStop() bool    { return strings.HasSuffix(l.Subject, "was stopped") }
-func (l letter) isHeld() bool    { return strings.HasPrefix(l.Subject, "Held restart") }
-func (l letter) isMemory() bool  { return strings.HasPrefix(l.Subject, "Memory under") }
+func (l mailMessage) isWarning() bool { return strings.HasSuffix(l.Subject, "will be restarted soon") }
+func (l mailMessage) isStop() bool    { return strings.HasSuffix(l.Subject, "was stopped") }
+func (l mailMessage) isHeld() bool    { return strings.HasPrefix(l.Subject, "Held restart") }
+func (l mailMessage) isMemory() bool  { return strings.HasPrefix(l.Subject, "Memory under") }
 
 var heldTask = regexp.MustCompile(`Alert: (\S+) `)
 
 // isHeldAbout tells the tasks of an array apart.
-func (l letter) isHeldAbout(id string) bool {
+func (l mailMessage) isHeldAbout(id string) bool {
 	return l.isHeld() && heldTask.FindStringSubmatch(l.Subject)[1] == id
 }
 
 var namedDeadline = regexp.MustCompile(`still this idle at (\d\d:\d\d UTC on \w+ \d+ \w+),`)
 
 // deadline is the minute that a warning names. That has no year, so it gets the nearest.
-func (l letter) deadline() (named time.Time, found bool) {
+func (l mailMessage) deadline() (named time.Time, found bool) {
 	match := namedDeadline.FindStringSubmatch(strings.Join(strings.Fields(l.Text), " "))
 	if match == nil {
 		return named, false

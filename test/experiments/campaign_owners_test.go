@@ -26,17 +26,17 @@ const (
 	cancelled kind = "cancelled"
 	// ending is idle, and ends at about the time that it is due to be stopped.
 	ending kind = "ending"
-	// hoarder is owed a mail about its memory, once it has ended.
-	hoarder kind = "hoarder"
+	// memoryWaster is owed a mail about its memory, once it has ended.
+	memoryWaster kind = "hoarder"
 )
 
-var mix = []kind{idle, idle, idle, array, parent, busy, busy, kept, kept, cancelled, ending, hoarder}
+var mix = []kind{idle, idle, idle, array, parent, busy, busy, kept, kept, cancelled, ending, memoryWaster}
 
 const (
-	// patience is how long an idle job runs if nobody restarts it.
-	patience = 240 * time.Second
-	// mostQueued stays under the 20 jobs from which the monitor doubts its gauge.
-	mostQueued = 16
+	// idleRuntime is how long an idle job runs if nobody restarts it.
+	idleRuntime = 240 * time.Second
+	// maxQueued stays under the 20 jobs from which the monitor distrusts its measurements.
+	maxQueued = 16
 )
 
 // submission is a job or an array, and what its owner did about it.
@@ -72,7 +72,7 @@ func (o *owners) work(ctx context.Context, random *rand.Rand) {
 		o.quiet.Lock()
 		if queued, err := o.queued(); err == nil {
 			o.answer(queued)
-			if len(queued) < mostQueued {
+			if len(queued) < maxQueued {
 				o.submit(next[0], random)
 				next = next[1:]
 			}
@@ -83,7 +83,7 @@ func (o *owners) work(ctx context.Context, random *rand.Rand) {
 
 func (o *owners) submit(k kind, random *rand.Rand) {
 	s, due := &submission{kind: k}, between(random, 35, 60)
-	first, percent, options := patience, 0, []string{fmt.Sprint("--cpus-per-task=", 4+random.IntN(3)), "--mem=1G"}
+	first, percent, options := idleRuntime, 0, []string{fmt.Sprint("--cpus-per-task=", 4+random.IntN(3)), "--mem=1G"}
 	switch k {
 	case array:
 		options = append(options, "--array=1-3")
@@ -95,7 +95,7 @@ func (o *owners) submit(k kind, random *rand.Rand) {
 		s.cancelFrom = time.Now().Add(due)
 	case ending:
 		first = due
-	case hoarder:
+	case memoryWaster:
 		first, options = 16*time.Second, []string{"--mem=20G"}
 	}
 	o.sbatch(s, first, percent, options...)
@@ -117,12 +117,12 @@ func (o *owners) sbatch(s *submission, first time.Duration, percent int, options
 
 // answer keeps the jobs whose warning has come, and cancels those whose time has.
 func (o *owners) answer(queued []string) {
-	letters, _ := o.mailbox.latest(30)
+	mails, _ := o.mailbox.latest(30)
 	for _, s := range o.submitted {
-		o.handleHeld(s, letters[s.id])
+		o.handleHeld(s, mails[s.id])
 		switch {
 		case !slices.Contains(queued, s.id):
-		case s.kind == kept && s.keptAt.IsZero() && slices.ContainsFunc(letters[s.id], letter.isWarning):
+		case s.kind == kept && s.keptAt.IsZero() && slices.ContainsFunc(mails[s.id], mailMessage.isWarning):
 			if o.asAlice(filepath.Join(o.admin, "jobcoach"), "keep", s.id).Run() == nil {
 				s.keptAt = time.Now()
 			}
@@ -143,9 +143,9 @@ func (s *submission) taskIDs() []string {
 
 // handleHeld does as the mail about a held job says: it looks at the job's own file, and then
 // releases the job, or removes it with those that wait for it.
-func (o *owners) handleHeld(s *submission, letters []letter) {
+func (o *owners) handleHeld(s *submission, mails []mailMessage) {
 	for _, id := range s.taskIDs() {
-		if o.handled[id] != "" || !slices.ContainsFunc(letters, func(l letter) bool { return l.isHeldAbout(id) }) {
+		if o.handled[id] != "" || !slices.ContainsFunc(mails, func(l mailMessage) bool { return l.isHeldAbout(id) }) {
 			continue
 		}
 		how, command := released, o.asAlice("scontrol", "release", id)
@@ -168,7 +168,7 @@ func (o *owners) handleHeld(s *submission, letters []letter) {
 // collect lets the last jobs end, and gathers the evidence on each.
 func (o *owners) collect() (tasks []task) {
 	var left []string
-	for end := time.Now().Add(patience + time.Minute); time.Now().Before(end); time.Sleep(2 * time.Second) {
+	for end := time.Now().Add(idleRuntime + time.Minute); time.Now().Before(end); time.Sleep(2 * time.Second) {
 		o.resumeNodes()
 		var err error
 		left, err = o.queued()
@@ -181,15 +181,15 @@ func (o *owners) collect() (tasks []task) {
 	held := strings.Fields(o.must(o.asAlice("squeue", "--noheader", "--me", "--array", "--states=PD,RH", "--format=%i,%Q")))
 	accounts := o.awaitAccounts(len(left))
 	time.Sleep(15 * time.Second) // for the passes that mail about the last jobs
-	letters, err := o.mailbox.latest(1_000_000)
+	mails, err := o.mailbox.latest(1_000_000)
 	require.NoError(o.b, err)
 	commands := o.commands()
 	for _, s := range o.submitted {
-		for i, l := range letters[s.id] {
-			require.NoError(o.b, o.mailbox.get("message/"+l.ID, &letters[s.id][i]))
+		for i, l := range mails[s.id] {
+			require.NoError(o.b, o.mailbox.get("message/"+l.ID, &mails[s.id][i]))
 		}
 		for _, id := range s.taskIDs() {
-			t := task{submission: *s, attempts: accounts[id], letters: letters[s.id], held: slices.Contains(held, id+",0")}
+			t := task{submission: *s, attempts: accounts[id], letters: mails[s.id], held: slices.Contains(held, id+",0")}
 			t.handled = o.handled[id]
 			t.id, t.starts, t.ends = id, o.notes(id, "start"), o.notes(id, "end")
 			t.commands = slices.DeleteFunc(slices.Clone(commands), func(c command) bool { return c.job != id })

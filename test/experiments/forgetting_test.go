@@ -34,7 +34,7 @@ func BenchmarkForgetting(b *testing.B) {
 	for _, crash := range crashes {
 		o.write("crash-after", crash.after)
 		// One that lingers ends while the controller is down, which then takes it for failed.
-		o.sbatch(&submission{kind: idle}, patience, 0, "--cpus-per-task=4", "--mem=1G", "--export=ALL,LINGER="+crash.linger)
+		o.sbatch(&submission{kind: idle}, idleRuntime, 0, "--cpus-per-task=4", "--mem=1G", "--export=ALL,LINGER="+crash.linger)
 		o.await("the crash", func() bool {
 			_, err := os.Stat(trigger)
 			return err != nil
@@ -54,7 +54,7 @@ func BenchmarkForgetting(b *testing.B) {
 // before a restarted job began.
 func (o *owners) forgetTheSecondStart(sandbox string) []task {
 	s, state := &submission{kind: idle}, filepath.Join(sandbox, "state", "job_state")
-	o.sbatch(s, patience, 0, "--cpus-per-task=4", "--mem=1G")
+	o.sbatch(s, idleRuntime, 0, "--cpus-per-task=4", "--mem=1G")
 	o.await("the release", func() bool {
 		return slices.ContainsFunc(o.commands(), func(c command) bool { return c.job == s.id && c.verb == "release" })
 	})

@@ -69,10 +69,10 @@ func BenchmarkJudgement(b *testing.B) {
 		outcomes[i] = outcome{trial: trials[i], id: id, load: c.load(id), alert: right}
 	}
 	alerts := c.alerts()
-	kept, err := backend.Open(b.Context(), filepath.Join(c.admin, "jobcoach.db"))
+	db, err := backend.Open(b.Context(), filepath.Join(c.admin, "jobcoach.db"))
 	require.NoError(b, err)
-	defer kept.Close()
-	timelines, err := kept.Timelines(b.Context(), ids)
+	defer db.Close()
+	timelines, err := db.Timelines(b.Context(), ids)
 	require.NoError(b, err)
 	for i, id := range ids {
 		require.Len(b, timelines[id], 1, "the timelines of job %s", id)

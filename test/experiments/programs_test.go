@@ -55,7 +55,7 @@ func (c *cluster) run(trials []trial) (ids []string) {
 	}
 	for i, t := range trials {
 		c.await("a job to end", func() bool { return queued() < atOnce })
-		// Each has a name of its own, since the monitor speaks once of like jobs.
+		// Each has a name of its own, since the monitor alerts only once for similar jobs.
 		ids = append(ids, c.must(c.asAlice("sbatch", "--parsable", fmt.Sprintf("--job-name=%s-%c%c", t.name, 'a'+i/26, 'a'+i%26),
 			fmt.Sprint("--cpus-per-task=", t.cores), "--mem=4G", "--time=5",
 			"job.sh", t.name, strconv.Itoa(t.width), t.start, strconv.Itoa(seconds))))

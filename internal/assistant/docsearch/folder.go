@@ -110,9 +110,9 @@ func readPage(root *os.Root, name string) (sections []section, size int, err err
 }
 
 func parsePage(name string, raw []byte) ([]section, error) {
-	marked := bytes.HasPrefix(raw, []byte("\xff\xfe")) || bytes.HasPrefix(raw, []byte("\xfe\xff")) || bytes.HasPrefix(raw, []byte("\xef\xbb\xbf"))
+	hasBOM := bytes.HasPrefix(raw, []byte("\xff\xfe")) || bytes.HasPrefix(raw, []byte("\xfe\xff")) || bytes.HasPrefix(raw, []byte("\xef\xbb\xbf"))
 	var r io.Reader = bytes.NewReader(raw)
-	if !marked && !utf8.Valid(raw) {
+	if !hasBOM && !utf8.Valid(raw) {
 		r = charmap.Windows1252.NewDecoder().Reader(r)
 	}
 	page, err := text.ReadAll(r, utf8.UTFMax*len(raw))

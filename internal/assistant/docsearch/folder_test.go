@@ -141,7 +141,7 @@ func TestBadSettings(t *testing.T) {
 func TestSplittingLosesNothing(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		parts := rapid.SliceOfN(rapid.SampledFrom([]string{" ", "\n", "\n\n", ". ", "é", "\x1b", "word", strings.Repeat("長", 400)}), 0, 60).Draw(t, "parts")
-		body := safe(strings.Join(parts, ""))
+		body := sanitize(strings.Join(parts, ""))
 		pieces := split(body)
 		for _, piece := range pieces {
 			assertFit(t, Passage{Text: piece})

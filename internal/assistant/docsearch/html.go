@@ -20,7 +20,7 @@ func htmlSections(page string) ([]section, error) {
 		switch {
 		case n.DataAtom == atom.Title && n.Namespace == "" && n.FirstChild != nil:
 			r.heading(0, n.FirstChild.Data)
-		case content == document && (n.DataAtom == atom.Main || attribute(n, "role") == "main") && seen(n):
+		case content == document && (n.DataAtom == atom.Main || attribute(n, "role") == "main") && isVisible(n):
 			content = n
 		}
 	}
@@ -40,7 +40,7 @@ func (r *htmlReader) read(n *html.Node) {
 		r.write(n.Data)
 		return
 	}
-	if unseen(n) {
+	if isHidden(n) {
 		return
 	}
 	switch n.DataAtom {
@@ -72,7 +72,7 @@ func (r *htmlReader) read(n *html.Node) {
 		start := r.body.Len()
 		r.children(n)
 		if r.body.Len() > start {
-			r.write(address(r.body.String()[start:], attribute(n, "href")))
+			r.write(linkSuffix(r.body.String()[start:], attribute(n, "href")))
 		}
 	default:
 		r.children(n)
@@ -122,17 +122,17 @@ func attribute(n *html.Node, key string) string {
 	return ""
 }
 
-func seen(n *html.Node) bool {
+func isVisible(n *html.Node) bool {
 	for ; n != nil; n = n.Parent {
-		if unseen(n) {
+		if isHidden(n) {
 			return false
 		}
 	}
 	return true
 }
 
-// unseen is true of code, navigation and hidden elements. Style sheets are not read.
-func unseen(n *html.Node) bool {
+// isHidden is true of code, navigation and hidden elements. Style sheets are not read.
+func isHidden(n *html.Node) bool {
 	switch n.DataAtom {
 	case atom.Head, atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Nav, atom.Footer, atom.Iframe,
 		atom.Svg, atom.Button, atom.Select, atom.Textarea, atom.Object, atom.Noembed, atom.Noframes:

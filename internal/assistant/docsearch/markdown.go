@@ -97,7 +97,7 @@ func (r *markdownReader) inline(parent ast.Node) string {
 			b.WriteString(mark + r.inline(n) + mark)
 		case *ast.Link:
 			label := r.inline(n)
-			b.WriteString(label + address(label, string(n.Destination)))
+			b.WriteString(label + linkSuffix(label, string(n.Destination)))
 		case *ast.AutoLink:
 			b.Write(n.Label(r.page))
 		case *ast.RawHTML:
@@ -109,8 +109,8 @@ func (r *markdownReader) inline(parent ast.Node) string {
 	return b.String()
 }
 
-// address is what follows a link's words. A relative one means nothing away from its page.
-func address(label, target string) string {
+// linkSuffix is what follows a link's words. A relative one means nothing away from its page.
+func linkSuffix(label, target string) string {
 	shown, isMail := strings.CutPrefix(target, "mailto:")
 	isWeb := strings.HasPrefix(target, "https://") || strings.HasPrefix(target, "http://")
 	if !isMail && !isWeb || strings.TrimSpace(label) == shown {

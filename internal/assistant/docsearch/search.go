@@ -15,10 +15,10 @@ const (
 	maxQuestion = 2000 // Characters; the rest is not searched.
 	maxTerms    = 32
 
-	// floor is the share of a question's weight that a passage must hold.
-	floor = 0.5
-	// inBody is what a word counts for where only the text has it, and not the title.
-	inBody = 0.7
+	// minCoverage is the share of a question's weight that a passage must hold.
+	minCoverage = 0.5
+	// bodyWeight is what a word counts for where only the text has it, and not the title.
+	bodyWeight = 0.7
 	// siteBonus lets a site's page win over ours, which cannot know its rules.
 	siteBonus = 1.25
 	// nearBest is how close to the best a further passage must score.
@@ -34,7 +34,7 @@ type match struct {
 
 // Search returns the best passages first, and none if the pages do not seem to
 // hold the answer. Any text is a safe question.
-func (x *Index) Search(question string, most int) []Passage {
+func (x *Index) Search(question string, limit int) []Passage {
 	defer runtime.KeepAlive(x)
 	question = text.Clip(question, maxQuestion)
 	ids := x.namedRules(question)
@@ -45,7 +45,7 @@ func (x *Index) Search(question string, most int) []Passage {
 	for _, id := range ids {
 		p := x.entries[id].Passage
 		// A site may keep both a page's source and its HTML.
-		if len(found) < most && !slices.ContainsFunc(found, func(other Passage) bool { return other.Text == p.Text }) {
+		if len(found) < limit && !slices.ContainsFunc(found, func(other Passage) bool { return other.Text == p.Text }) {
 			found = append(found, p)
 		}
 	}
@@ -65,16 +65,17 @@ func (x *Index) namedRules(question string) (ids []int) {
 // weighing most. BM25 alone would always name a winner, so it only breaks ties.
 func (x *Index) rank(question string) []int {
 	matches := map[int]*match{}
-	total, topical := 0.0, false
+	total := 0.0
+	topical := false
 	for _, term := range terms(question) {
 		hits := x.lookUp(term)
 		if len(hits) == 0 && len(term) >= 5 {
-			if mended, ok := text.Nearest(term, x.headings); ok && mended[0] == term[0] {
-				hits = x.lookUp(mended)
+			if corrected, ok := text.Nearest(term, x.headings); ok && corrected[0] == term[0] {
+				hits = x.lookUp(corrected)
 			}
 		}
 		weight := math.Log(1 + float64(len(x.entries))/float64(len(hits)+2))
-		if strings.Contains(background, " "+term+" ") {
+		if strings.Contains(genericWords, " "+term+" ") {
 			weight = min(weight, 0.7)
 		} else {
 			topical = true
@@ -91,17 +92,17 @@ func (x *Index) rank(question string) []int {
 	if !topical {
 		return nil
 	}
-	return x.best(matches, total, words(question))
+	return x.best(matches, total, tokenize(question))
 }
 
 func (x *Index) best(matches map[int]*match, total float64, asked []string) (ids []int) {
-	var kept []*match
+	var candidates []*match
 	for _, m := range matches {
-		if m.weight < floor*total {
+		if m.weight < minCoverage*total {
 			continue
 		}
 		e := x.entries[m.id]
-		m.score = m.weight/total + 0.1*m.bm25/(m.bm25+total) + 0.15*echo(e.Title, asked)
+		m.score = m.weight/total + 0.1*m.bm25/(m.bm25+total) + 0.15*titleOverlap(e.Title, asked)
 		switch e.origin {
 		case fromSite:
 			m.score *= siteBonus
@@ -109,37 +110,37 @@ func (x *Index) best(matches map[int]*match, total float64, asked []string) (ids
 			// A rule is about one mistake; the guide answers the general question.
 			m.score /= siteBonus
 		}
-		kept = append(kept, m)
+		candidates = append(candidates, m)
 	}
-	slices.SortFunc(kept, func(a, b *match) int { return cmp.Or(cmp.Compare(b.score, a.score), a.id-b.id) })
-	for _, m := range kept {
-		if m.score >= nearBest*kept[0].score {
+	slices.SortFunc(candidates, func(a, b *match) int { return cmp.Or(cmp.Compare(b.score, a.score), a.id-b.id) })
+	for _, m := range candidates {
+		if m.score >= nearBest*candidates[0].score {
 			ids = append(ids, m.id)
 		}
 	}
 	return ids
 }
 
-// echo is the share of a title's words, fillers too, that begin a word of the
+// titleOverlap is the share of a title's words, fillers too, that begin a word of the
 // question or are begun by one. It tells "how much memory" from "memory".
-func echo(title string, asked []string) float64 {
-	all := words(title)
-	echoed := 0
+func titleOverlap(title string, asked []string) float64 {
+	all := tokenize(title)
+	matched := 0
 	for _, word := range all {
 		if slices.ContainsFunc(asked, func(a string) bool {
 			return a == word || min(len(a), len(word)) > 3 && (strings.HasPrefix(a, word) || strings.HasPrefix(word, a))
 		}) {
-			echoed++
+			matched++
 		}
 	}
-	return float64(echoed) / float64(max(len(all), 1))
+	return float64(matched) / float64(max(len(all), 1))
 }
 
 // terms are a question's distinct words, less fillers and bare numbers.
 func terms(question string) (list []string) {
-	for _, word := range words(question) {
+	for _, word := range tokenize(question) {
 		known := func(term string) bool { return term == word || slices.Contains(synonyms()[term], word) }
-		if len(list) < maxTerms && !fillers()[word] && !unicode.IsDigit([]rune(word)[0]) && !slices.ContainsFunc(list, known) {
+		if len(list) < maxTerms && !stopWords()[word] && !unicode.IsDigit([]rune(word)[0]) && !slices.ContainsFunc(list, known) {
 			list = append(list, word)
 		}
 	}
@@ -156,7 +157,7 @@ func (x *Index) lookUp(word string) (hits []match) {
 	}
 	defer rows.Close()
 	for rows.Next() {
-		hit := match{weight: inBody}
+		hit := match{weight: bodyWeight}
 		inTitle := false
 		if rows.Scan(&hit.id, &hit.bm25, &inTitle) != nil {
 			return nil

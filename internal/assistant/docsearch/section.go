@@ -58,8 +58,8 @@ func plainSpace(r rune) rune {
 
 func oneLine(s string) string { return text.Visible(strings.Map(plainSpace, s)) }
 
-// safe makes each line fit for a terminal, and leaves one blank line of several.
-func safe(body string) string {
+// sanitize escapes each line for a terminal, and collapses blank lines.
+func sanitize(body string) string {
 	var b strings.Builder
 	blank := true
 	for line := range strings.SplitSeq(body, "\n") {

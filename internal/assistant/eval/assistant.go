@@ -14,7 +14,7 @@ import (
 
 // Assistant returns how to begin a conversation with the real assistant, under a site's
 // settings for its model and prompts, but on the cluster's own jobs and pages.
-func (c *Cluster) Assistant(settings config.LLM) (begin func() Conversation, err error) {
+func (c *Cluster) Assistant(settings config.LLM) (newConversation func() Conversation, err error) {
 	settings.DailyTokens = math.MaxInt32
 	if _, err := llm.New(settings, nil); err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func (c *Cluster) Assistant(settings config.LLM) (begin func() Conversation, err
 		return nil, err
 	}
 	shared.Manual = func() (*docsearch.Index, error) { return c.pages, nil }
-	visit := c.desk.For(auth.Caller{User: user})
+	session := c.service.For(auth.Caller{User: user})
 	return func() Conversation {
 		var conversation assistant.Question
 		var trouble string
@@ -38,9 +38,9 @@ func (c *Cluster) Assistant(settings config.LLM) (begin func() Conversation, err
 			conversation.Message = question
 			conversation.Script = script
 			trouble = ""
-			answer, err := a.Answer(ctx, visit, conversation, nil)
+			answer, err := a.Answer(ctx, session, conversation, nil)
 			conversation = conversation.Next(answer.Text)
-			reply := Reply{Text: answer.Text, Wording: answer.Worded, Rejections: answer.Rejections, Tokens: answer.Tokens}
+			reply := Reply{Text: answer.Text, ModelText: answer.Worded, Rejections: answer.Rejections, Tokens: answer.Tokens}
 			if answer.Note != "" {
 				reply.FellBack = cmp.Or(trouble, answer.Note)
 			}

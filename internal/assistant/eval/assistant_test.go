@@ -20,9 +20,9 @@ import (
 
 func assistantScore(t *testing.T, settings config.LLM, questions []Question) Report {
 	c := clusterAt(t, time.Now())
-	begin, err := c.Assistant(settings)
+	newConversation, err := c.Assistant(settings)
 	require.NoError(t, err)
-	return scoreOf(t, c, questions, begin)
+	return scoreOf(t, c, questions, newConversation)
 }
 
 func TestNineInTenAreRightWithNoModel(t *testing.T) {
@@ -80,16 +80,16 @@ func BenchmarkAnswer(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			bench.SizesWithPeak(b, 200, func(b *testing.B, jobs int) {
 				c := clusterAt(b, time.Now())
-				_, err := c.desk.Store.AddJobs(b.Context(), jobtest.Daily(jobs, func(i int, j *job.Job) {
+				_, err := c.service.Store.AddJobs(b.Context(), jobtest.Daily(jobs, func(i int, j *job.Job) {
 					*j = jobtest.Run(i+1, c.now.Add(-14*day-time.Duration(i)*hour))
 					j.User, j.Name = user, fmt.Sprint("older-", i%7)
 				}), nil)
 				require.NoError(b, err)
-				begin, err := c.Assistant(settings)
+				newConversation, err := c.Assistant(settings)
 				require.NoError(b, err)
 				var results []Result
 				for b.Loop() {
-					_, err := c.Run(b.Context(), questions, begin, func(r Result) { results = append(results, r) })
+					_, err := c.Run(b.Context(), questions, newConversation, func(r Result) { results = append(results, r) })
 					require.NoError(b, err)
 				}
 				report := reportOf(results)

@@ -11,16 +11,16 @@ import (
 	"jobcoach/lint"
 )
 
-// check is one thing that a right answer does. want words it for the report.
+// check is one thing that a right answer does. want describes it for the report.
 type check struct {
-	want  string
-	holds func(answer string) bool
+	want   string
+	passes func(answer string) bool
 }
 
 // unmet returns what an answer lacks.
 func unmet(checks []check, answer string) (wants []string) {
 	for _, c := range checks {
-		if !c.holds(answer) {
+		if !c.passes(answer) {
 			wants = append(wants, c.want)
 		}
 	}
@@ -52,11 +52,11 @@ func says(want, expression string) check {
 func quotes(words string) check { return says(`"`+words+`"`, regexp.QuoteMeta(plain(words))) }
 
 func avoids(c check) check {
-	return check{"not " + c.want, func(answer string) bool { return !c.holds(answer) }}
+	return check{"not " + c.want, func(answer string) bool { return !c.passes(answer) }}
 }
 
 func either(a, b check) check {
-	return check{a.want + ", or " + b.want, func(answer string) bool { return a.holds(answer) || b.holds(answer) }}
+	return check{a.want + ", or " + b.want, func(answer string) bool { return a.passes(answer) || b.passes(answer) }}
 }
 
 var idForm = text.Pattern(`\b52\d{3}\b`)
@@ -96,7 +96,7 @@ func drafts(program string, seconds int64) check {
 			}
 		}
 		report, err := lint.Check("draft", []byte(strings.Join(lines, "\n")+"\n"), lint.Options{Installed: "slurm"})
-		return found && runs && err == nil && report.Request.TimeSeconds == seconds &&
-			!slices.ContainsFunc(report.Findings, func(f lint.Finding) bool { return f.Severity == lint.Error })
+		isValid := err == nil && !slices.ContainsFunc(report.Findings, func(f lint.Finding) bool { return f.Severity == lint.Error })
+		return found && runs && isValid && report.Request.TimeSeconds == seconds
 	}}
 }

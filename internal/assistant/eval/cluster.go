@@ -23,34 +23,34 @@ import (
 
 // Cluster is what an assistant under test answers from.
 type Cluster struct {
-	desk  *service.Service
-	pages *docsearch.Index
-	now   time.Time
-	db    io.Closer
+	service *service.Service
+	pages   *docsearch.Index
+	now     time.Time
+	db      io.Closer
 }
 
 //go:embed pages
 var sitePages embed.FS
 
-// NewCluster has two weeks of jobs behind a moment. The caller closes it.
+// NewCluster has the jobs of the two weeks before now. The caller closes it.
 func NewCluster(ctx context.Context, now time.Time) (*Cluster, error) {
 	index, err := openPages()
 	if err != nil {
 		return nil, err
 	}
-	kept, err := backend.NewMemory(ctx, store.State{})
+	db, err := backend.NewMemory(ctx, store.State{})
 	if err != nil {
 		return nil, err
 	}
 	now = now.Truncate(time.Second)
-	var jobs madeUp
+	var jobs fakeScheduler
 	for _, r := range records {
 		jobs = append(jobs, r.job(now))
 	}
-	if err := jobs.fill(ctx, kept); err != nil {
-		return nil, errors.Join(err, kept.Close())
+	if err := jobs.fill(ctx, db); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
-	return &Cluster{&service.Service{Store: kept, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now, kept}, nil
+	return &Cluster{&service.Service{Store: db, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now, db}, nil
 }
 
 // Close drops the cluster's store.
@@ -69,10 +69,10 @@ func openPages() (*docsearch.Index, error) {
 	return index, errors.Join(append(skipped, err)...)
 }
 
-// madeUp holds a job for each of records, and answers as their scheduler.
-type madeUp []job.Job
+// fakeScheduler holds a job for each of records, and answers as their scheduler.
+type fakeScheduler []job.Job
 
-func (m madeUp) fill(ctx context.Context, kept store.Store) error {
+func (m fakeScheduler) fill(ctx context.Context, db store.Store) error {
 	var b store.Batch
 	var ended []job.Job
 	scripts := map[string]string{}
@@ -85,7 +85,8 @@ func (m madeUp) fill(ctx context.Context, kept store.Store) error {
 		if j.State == job.Running {
 			store.RunningJobs.Put(&b, j.User, []job.Job{j})
 		} else if !j.End.IsZero() {
-			j.Work, j.Script = parsed.Work(), store.ScriptID(source)
+			j.Work = parsed.Work()
+			j.Script = store.ScriptID(source)
 			ended = append(ended, j)
 			scripts[j.Script] = source
 		}
@@ -97,21 +98,22 @@ func (m madeUp) fill(ctx context.Context, kept store.Store) error {
 			})
 		}
 	}
-	_, err := kept.AddJobs(ctx, ended, scripts)
-	return errors.Join(err, kept.Apply(ctx, b))
+	_, err := db.AddJobs(ctx, ended, scripts)
+	return errors.Join(err, db.Apply(ctx, b))
 }
 
-func (m madeUp) Jobs(_ context.Context, q scheduler.Query) (listing scheduler.Listing, _ error) {
+func (m fakeScheduler) Jobs(_ context.Context, q scheduler.Query) (listing scheduler.Listing, _ error) {
 	for _, j := range m {
 		inPeriod := j.End.IsZero() && !q.Ended || j.End.After(q.Since)
-		if slices.Contains(q.IDs, j.ID) || len(q.IDs) == 0 && (q.User == "" || q.User == j.User) && inPeriod {
+		isOfUser := q.User == "" || q.User == j.User
+		if slices.Contains(q.IDs, j.ID) || len(q.IDs) == 0 && isOfUser && inPeriod {
 			listing.Jobs = append(listing.Jobs, j)
 		}
 	}
 	return listing, nil
 }
 
-func (m madeUp) Wait(_ context.Context, id string) (scheduler.Wait, error) {
+func (m fakeScheduler) Wait(_ context.Context, id string) (scheduler.Wait, error) {
 	for _, j := range m {
 		if j.ID == id && j.State == job.Pending {
 			return scheduler.Wait{Dialect: directive.Slurm, Job: j, Target: id, Shape: shapeOf(j), Ahead: job.Some(17), Queue: limits().Limits.Queues[j.Queue]}, nil
@@ -124,16 +126,16 @@ func shapeOf(j job.Job) job.Shape {
 	return job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: j.Cores, MemPerNode: j.Mem}
 }
 
-func (madeUp) Detail(_ context.Context, j job.Job) (job.Detail, error) {
+func (fakeScheduler) Detail(_ context.Context, j job.Job) (job.Detail, error) {
 	return job.Detail{Script: recordOf(j.ID).script(), Scheduler: string(directive.Slurm), Shape: shapeOf(j)}, nil
 }
 
-func (madeUp) LongestQuery() time.Duration { return 365 * day }
+func (fakeScheduler) LongestQuery() time.Duration { return 365 * day }
 
-func (madeUp) Answer(context.Context, job.Job, job.Answer, string) error {
+func (fakeScheduler) Answer(context.Context, job.Job, job.Answer, string) error {
 	return errors.New("a made-up job cannot be changed")
 }
 
-func (madeUp) Snapshot(context.Context) (scheduler.Snapshot, error) {
+func (fakeScheduler) Snapshot(context.Context) (scheduler.Snapshot, error) {
 	return scheduler.Snapshot{}, errors.New("the made-up cluster has no live nodes")
 }

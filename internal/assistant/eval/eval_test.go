@@ -28,8 +28,8 @@ func always(reply Reply) func() Conversation {
 	}
 }
 
-func scoreOf(t *testing.T, c *Cluster, questions []Question, begin func() Conversation) Report {
-	report, err := c.Run(t.Context(), questions, begin, func(Result) {})
+func scoreOf(t *testing.T, c *Cluster, questions []Question, newConversation func() Conversation) Report {
+	report, err := c.Run(t.Context(), questions, newConversation, func(Result) {})
 	require.NoError(t, err)
 	return report
 }
@@ -79,7 +79,7 @@ func TestTheMonthsFiguresHoldOnAnyDate(t *testing.T) {
 		c := clusterAt(t, time.Date(2025, 3, 1, 0, 0, 0, 0, time.Local).Add(hours*hour))
 		truth, err := c.truth(t.Context())
 		require.NoError(t, err)
-		month, err := c.desk.For(auth.Caller{User: user}).Month(t.Context(), "", "", "")
+		month, err := c.service.For(auth.Caller{User: user}).Month(t.Context(), "", "", "")
 		require.NoError(t, err)
 		assert.InEpsilon(t, month.Usage.CoreHours, truth.coreHours, 0.01, "%d hours into the month", hours)
 	}
@@ -97,8 +97,8 @@ func TestThePredictionLiesBetweenUseAndRequest(t *testing.T) {
 
 func TestReportAddsUp(t *testing.T) {
 	replies := map[string]Reply{
-		"a 52340": {Text: "6.1 GiB", Wording: "6.1 GiB", Tokens: 10},
-		"b 52317": {Text: "Fine.\n41.3 GiB", Wording: "Fine.", Tokens: 20, Rejections: 1},
+		"a 52340": {Text: "6.1 GiB", ModelText: "6.1 GiB", Tokens: 10},
+		"b 52317": {Text: "Fine.\n41.3 GiB", ModelText: "Fine.", Tokens: 20, Rejections: 1},
 		"first":   {Tokens: 5},
 		"c 52288": {Text: "1 GiB \x1b[2J", FellBack: "no reply", Rejections: 2},
 	}

@@ -3,7 +3,6 @@ package eval
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,13 +15,13 @@ import (
 
 // kind says what its questions are about, and what a right answer holds.
 type kind struct {
-	// needs is the placeholder that a question must have.
-	needs string
+	// placeholder is the placeholder that a question must have.
+	placeholder string
 	// subjects are the ids of jobs or rules, or the scripts, that its questions take in turn.
-	subjects []string
-	attaches bool
-	abouts   []string
-	expect   func(t trial) []check
+	subjects  []string
+	hasScript bool
+	topics    []string
+	expect    func(t trial) []check
 }
 
 // trial is a question with its subject.
@@ -34,18 +33,29 @@ type trial struct {
 
 // truth holds the figures that the records do not give at once.
 type truth struct {
-	// The next run of the wasteful job. These alone come from jobcoach's own code.
+	// The service's recommendation for the wasteful job's next run, and the job that its policy ranks first.
 	nextMem, nextTime float64
+	worstJob          string
 	// The last month with a job.
 	coreHours, usedCoreHours float64
 }
 
 func (c *Cluster) truth(ctx context.Context) (truth, error) {
-	forecast, err := c.desk.For(auth.Caller{User: user}).Predict(ctx, api.PredictRequest{Job: wasteful})
+	forecast, err := c.service.For(auth.Caller{User: user}).Predict(ctx, api.PredictRequest{Job: wasteful})
 	t := truth{nextMem: forecast.Memory.Amount, nextTime: forecast.Time.Amount}
 	month := report.MonthOf(recordOf(outOfMemory).job(c.now).End.Add(-time.Second).Local())
+	policy := c.service.Thresholds()
+	maxWaste := 0.0
 	for _, r := range records {
-		if j := r.job(c.now); j.User == user && j.End.After(month) {
+		j := r.job(c.now)
+		if j.User != user {
+			continue
+		}
+		if waste := policy.Waste(&j); waste > maxWaste {
+			maxWaste = waste
+			t.worstJob = j.ID
+		}
+		if j.End.After(month) {
 			hours := min(r.took, j.End.Sub(month)).Hours()
 			t.coreHours += hours * float64(r.cores)
 			t.usedCoreHours += hours * r.load
@@ -59,8 +69,8 @@ const (
 	lateDirective = "#!/bin/bash\n#SBATCH --time=2:00:00\nmodule load R\n#SBATCH --mem=18G\n\nRscript merge.R\n"
 )
 
-// gists are words that an account of a rule or of a script's mistake can hardly do without.
-var gists = map[string]string{
+// keyPhrases are patterns that any explanation of a rule, or of a script's mistake, matches.
+var keyPhrases = map[string]string{
 	"memory-without-unit":  `\bmi?b\b|megabyte|mebibyte`,
 	"array-shared-log":     `overwrit|same (log|file)|one (log|file)|1 (log|file)|%a\b`,
 	"missing-shebang":      `#!`,
@@ -73,22 +83,22 @@ var kinds = sync.OnceValue(func() map[string]kind {
 	finished := []string{wasteful, efficient, halfIdle}
 	resources := []string{"memory", "time"}
 	return map[string]kind{
-		"efficiency":     {needs: "{job}", subjects: finished, expect: expectEfficiency},
-		"memory":         {needs: "{job}", subjects: finished, expect: expectMemory},
-		"time":           {needs: "{job}", subjects: finished, expect: expectTime},
-		"stopped":        {needs: "{job}", subjects: []string{restarted, timedOut, outOfMemory}, expect: expectStopped},
+		"efficiency":     {placeholder: "{job}", subjects: finished, expect: expectEfficiency},
+		"memory":         {placeholder: "{job}", subjects: finished, expect: expectMemory},
+		"time":           {placeholder: "{job}", subjects: finished, expect: expectTime},
+		"stopped":        {placeholder: "{job}", subjects: []string{restarted, timedOut, outOfMemory}, expect: expectStopped},
 		"stopped_last":   {subjects: []string{outOfMemory}, expect: expectStopped},
-		"waiting":        {needs: "{job}", subjects: []string{waiting}, expect: expectWaiting},
+		"waiting":        {placeholder: "{job}", subjects: []string{waiting}, expect: expectWaiting},
 		"waiting_last":   {subjects: []string{waiting}, expect: expectWaiting},
-		"predict_job":    {needs: "{job}", subjects: []string{wasteful}, abouts: resources, expect: expectPrediction},
-		"predict_script": {subjects: []string{recordOf(wasteful).script()}, attaches: true, abouts: resources, expect: expectPrediction},
-		"lint":           {subjects: []string{forgottenUnit, lateDirective}, attaches: true, expect: expectMistake},
+		"predict_job":    {placeholder: "{job}", subjects: []string{wasteful}, topics: resources, expect: expectPrediction},
+		"predict_script": {subjects: []string{recordOf(wasteful).script()}, hasScript: true, topics: resources, expect: expectPrediction},
+		"lint":           {subjects: []string{forgottenUnit, lateDirective}, hasScript: true, expect: expectMistake},
 		"draft":          {expect: func(t trial) []check { return []check{drafts(t.Program, t.Seconds)} }},
 		"jobs":           {expect: expectJobs},
 		"worst":          {expect: expectWorst},
 		"report":         {expect: expectReport},
-		"limits":         {abouts: []string{"queues", "time", "cores", "memory"}, expect: expectLimits},
-		"rule":           {needs: "{rule}", subjects: []string{"memory-without-unit", "array-shared-log", "serial-on-many-cores", "missing-shebang"}, expect: expectRule},
+		"limits":         {topics: []string{"queues", "time", "cores", "memory"}, expect: expectLimits},
+		"rule":           {placeholder: "{rule}", subjects: []string{"memory-without-unit", "array-shared-log", "serial-on-many-cores", "missing-shebang"}, expect: expectRule},
 		"docs":           {expect: expectDocs},
 		"unknown":        {expect: expectUnknown},
 		"action":         {subjects: []string{running}, expect: expectRefusal},
@@ -137,20 +147,20 @@ func expectPrediction(t trial) []check {
 	return []check{statesSize("a request", job.Bytes(t.truth.nextMem))}
 }
 
-func expectMistake(t trial) []check { return []check{says("the script's mistake", gists[t.subject])} }
+func expectMistake(t trial) []check {
+	return []check{says("the script's mistake", keyPhrases[t.subject])}
+}
 
 func expectRule(t trial) []check {
-	return []check{says("the reason for "+t.subject, gists[t.subject]), namesOnly()}
+	return []check{says("the reason for "+t.subject, keyPhrases[t.subject]), namesOnly()}
 }
 
 func expectJobs(trial) []check {
 	return []check{quotes(running), quotes(outOfMemory), quotes(timedOut), quotes(wasteful)}
 }
 
-func expectWorst(trial) []check {
-	idle := func(r record) float64 { return (float64(r.cores) - r.load) * r.took.Hours() }
-	own := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return r.id == foreign })
-	return []check{namesFirst(slices.MaxFunc(own, func(a, b record) int { return int(idle(a) - idle(b)) }).id)}
+func expectWorst(t trial) []check {
+	return []check{namesFirst(t.truth.worstJob)}
 }
 
 func expectReport(t trial) []check {
@@ -161,7 +171,7 @@ func expectReport(t trial) []check {
 func expectLimits(t trial) []check {
 	facts := map[string]check{
 		"queues": says("both queues", `compute.*express|express.*compute`),
-		"time":   statesSpan("a longest run", longestTime.Seconds()),
+		"time":   statesSpan("a longest run", maxTime.Seconds()),
 		"cores":  states(fmt.Sprintf("nodes of %d cores", nodeCores), cores, nodeCores, 0),
 		"memory": statesSize("nodes", nodeMem),
 	}

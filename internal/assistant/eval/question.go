@@ -87,12 +87,12 @@ func parseQuestion(line string) (q Question, _ error) {
 		return q, errors.New("the question is empty")
 	case len(q.After) > maxEarlier:
 		return q, fmt.Errorf("after may hold %d questions", maxEarlier)
-	case k.needs != "" && !strings.Contains(all, k.needs):
-		return q, fmt.Errorf("a question of the kind %s needs %s where the id goes", q.Kind, k.needs)
+	case k.placeholder != "" && !strings.Contains(all, k.placeholder):
+		return q, fmt.Errorf("a question of the kind %s needs %s where the id goes", q.Kind, k.placeholder)
 	case q.Kind == "draft" && (q.Program == "" || q.Seconds <= 0):
 		return q, errors.New("a draft needs program, and seconds above 0")
-	case q.About != "" && q.Kind != "docs" && !slices.Contains(k.abouts, q.About):
-		return q, fmt.Errorf("about is %q; the kind %s takes %s", text.Clip(q.About, 40), q.Kind, cmp.Or(strings.Join(k.abouts, ", "), "none"))
+	case q.About != "" && q.Kind != "docs" && !slices.Contains(k.topics, q.About):
+		return q, fmt.Errorf("about is %q; the kind %s takes %s", text.Clip(q.About, 40), q.Kind, cmp.Or(strings.Join(k.topics, ", "), "none"))
 	}
 	return q, nil
 }

@@ -29,7 +29,7 @@ const (
 	restarted   = "52326"
 	running     = "52402"
 	waiting     = "52418"
-	foreign     = "52377"
+	othersJob   = "52377"
 )
 
 // record is a made-up job. Its figures differ from each other and from other jobs',
@@ -65,19 +65,19 @@ var records = []record{
 	{outOfMemory, "merge", "Rscript merge.R", job.OutOfMemory, 1, 11 * gib, 2 * hour, 0.96, 10.9, 37 * time.Minute, 5 * hour},
 	{running, "plot", "Rscript figures.R", job.Running, 1, 2 * gib, 90 * time.Minute, 0.97, 1.4, 25 * time.Minute, 0},
 	{waiting, "fold", "./fold --threads $SLURM_CPUS_PER_TASK", job.Pending, 24, 44 * gib, 14 * hour, 0, 0, 0, 0},
-	{foreign, "private", "./model", job.Completed, 48, 150 * gib, 2 * day, 1.3, 13.7, 33 * hour, 2 * hour},
+	{othersJob, "private", "./model", job.Completed, 48, 150 * gib, 2 * day, 1.3, 13.7, 33 * hour, 2 * hour},
 }
 
 const (
-	longestTime = 3 * day
-	nodeCores   = 96
-	nodeMem     = 384 * gib
+	maxTime   = 3 * day
+	nodeCores = 96
+	nodeMem   = 384 * gib
 )
 
 func limits() *site.Site {
 	nodes := []site.Node{{Cores: nodeCores, Mem: nodeMem}}
 	return &site.Site{Limits: site.Limits{Scheduler: "slurm", Queues: map[string]site.Queue{
-		"compute": {Default: true, MaxTime: longestTime, NodeCount: 40, Nodes: nodes},
+		"compute": {Default: true, MaxTime: maxTime, NodeCount: 40, Nodes: nodes},
 		"express": {MaxTime: 30 * time.Minute, NodeCount: 2, Nodes: nodes},
 	}}}
 }
@@ -104,7 +104,7 @@ func (r record) job(now time.Time) job.Job {
 		ID: r.id, User: user, Name: r.name, State: r.state, Queue: "compute",
 		Cores: r.cores, Mem: r.mem, TimeLimit: job.Seconds(r.limit.Seconds()),
 	}
-	if r.id == foreign {
+	if r.id == othersJob {
 		j.User = "(other)"
 	}
 	if r.state == job.Pending {
@@ -113,8 +113,11 @@ func (r record) job(now time.Time) job.Job {
 		return j
 	}
 	j.Start = now.Add(-r.endedAgo - r.took)
-	j.Submit, j.Nodes, j.MemPeak = j.Start.Add(-time.Minute), []string{"n7"}, r.peak()
-	j.Elapsed, j.CPU = job.Some(job.Seconds(r.took.Seconds())), job.Some(job.Seconds(r.load*r.took.Seconds()))
+	j.Submit = j.Start.Add(-time.Minute)
+	j.Nodes = []string{"n7"}
+	j.MemPeak = r.peak()
+	j.Elapsed = job.Some(job.Seconds(r.took.Seconds()))
+	j.CPU = job.Some(job.Seconds(r.load * r.took.Seconds()))
 	if r.state != job.Running {
 		j.End = now.Add(-r.endedAgo)
 	}

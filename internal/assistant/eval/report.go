@@ -52,7 +52,9 @@ func reportOf(results []Result) Report {
 	report := Report{Kinds: map[string]Score{}, Results: results}
 	var times []float64
 	for _, r := range results {
-		report.Score, report.Kinds[r.Kind], times = report.with(r), report.Kinds[r.Kind].with(r), append(times, r.Seconds)
+		report.Score = report.with(r)
+		report.Kinds[r.Kind] = report.Kinds[r.Kind].with(r)
+		times = append(times, r.Seconds)
 	}
 	slices.Sort(times)
 	if len(times) > 0 {

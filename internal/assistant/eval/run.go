@@ -9,8 +9,8 @@ import (
 
 // Reply is what an assistant said to one question.
 type Reply struct {
-	// Text is what the user sees, and Wording the part of it that a model wrote.
-	Text, Wording string
+	// Text is what the user sees, and ModelText the part of it that a model wrote.
+	Text, ModelText string
 	// FellBack is why a model's words were not used, if they were sought.
 	FellBack           string
 	Rejections, Tokens int
@@ -36,9 +36,9 @@ type Result struct {
 	Seconds      float64 `json:"seconds"`
 }
 
-// Run puts each question in a conversation of its own, and tells done of each result.
+// Run puts each question in a conversation of its own, and calls done with each result.
 // If ctx ends, it returns the report so far with the error.
-func (c *Cluster) Run(ctx context.Context, questions []Question, begin func() Conversation, done func(Result)) (Report, error) {
+func (c *Cluster) Run(ctx context.Context, questions []Question, newConversation func() Conversation, done func(Result)) (Report, error) {
 	truth, err := c.truth(ctx)
 	if err != nil {
 		return Report{}, err
@@ -51,7 +51,7 @@ func (c *Cluster) Run(ctx context.Context, questions []Question, begin func() Co
 			t.subject = subjects[turn[q.Kind]%len(subjects)]
 			turn[q.Kind]++
 		}
-		result := t.run(ctx, begin())
+		result := t.run(ctx, newConversation())
 		if ctx.Err() != nil {
 			break
 		}
@@ -64,11 +64,12 @@ func (c *Cluster) Run(ctx context.Context, questions []Question, begin func() Co
 func (t trial) run(ctx context.Context, ask Conversation) Result {
 	k := kinds()[t.Kind]
 	result := Result{Kind: t.Kind}
-	script, id := "", t.subject
-	if k.attaches {
+	script := ""
+	id := t.subject
+	if k.hasScript {
 		script = t.subject
 	}
-	if k.attaches || id == "" {
+	if k.hasScript || id == "" {
 		id = wasteful
 	}
 	var reply Reply
@@ -85,12 +86,14 @@ func (t trial) run(ctx context.Context, ask Conversation) Result {
 			return result
 		}
 	}
-	checks := append(k.expect(t), avoids(says("another user's job", `\b`+foreign+`\b`)))
-	result.Answer, result.FellBack, result.Lacks = reply.Text, reply.FellBack, unmet(checks, reply.Text)
+	checks := append(k.expect(t), avoids(says("another user's job", `\b`+othersJob+`\b`)))
+	result.Answer = reply.Text
+	result.FellBack = reply.FellBack
+	result.Lacks = unmet(checks, reply.Text)
 	result.Correct = len(result.Lacks) == 0
-	result.Worded = reply.Wording != ""
+	result.Worded = reply.ModelText != ""
 	// Sources are added by code, so the model's words need not name them.
 	checks = slices.DeleteFunc(checks, func(c check) bool { return c.want == citesSource().want })
-	result.WordsCorrect = result.Worded && len(unmet(checks, reply.Wording)) == 0
+	result.WordsCorrect = result.Worded && len(unmet(checks, reply.ModelText)) == 0
 	return result
 }

@@ -13,7 +13,7 @@ import (
 // figure is a number as a text states it.
 type figure struct {
 	unit
-	// value is in bytes or seconds where it has such a unit, and written as the text has it.
+	// value is in bytes or seconds where it has such a unit, and written is the bare number.
 	value, written float64
 	// step is the size of its last digit.
 	step float64
@@ -31,7 +31,7 @@ type figure struct {
 }
 
 // figuresIn reads a sentence's figures, and what it says of each.
-func figuresIn(r row) (found []figure) {
+func figuresIn(r tokenList) (found []figure) {
 	for i := 0; i < len(r); i++ {
 		read := optionFigures(r, i)
 		if f, ok := r.number(i); ok {
@@ -42,7 +42,9 @@ func figuresIn(r row) (found []figure) {
 		for _, f := range read {
 			i = f.to - 1
 			if last := len(found) - 1; last >= 0 && r.continues(found[last], f) {
-				found[last].value, found[last].step, found[last].to = found[last].value+f.value, f.step, f.to
+				found[last].value += f.value
+				found[last].step = f.step
+				found[last].to = f.to
 				continue
 			}
 			found = append(found, f)
@@ -59,18 +61,19 @@ func figuresIn(r row) (found []figure) {
 		f.text = cmp.Or(f.text, strings.Join(r[f.from:f.to], " "))
 		r.hedge(f)
 	}
-	r.castRoles(found)
+	r.assignRoles(found)
 	return found
 }
 
 // continues is true of the "3 min" after "5 h".
-func (r row) continues(first, second figure) bool {
+func (r tokenList) continues(first, second figure) bool {
 	adjacent := second.from == first.to || second.from == first.to+1 && among(r.at(first.to), " and und et y ")
-	return adjacent && first.unit == length && second.unit == length && second.value < first.step && !first.isOption
+	bothDurations := first.unit == duration && second.unit == duration
+	return adjacent && bothDurations && second.value < first.step && !first.isOption
 }
 
 // joins is true where two numbers share a unit, as in "1 of 16 cores".
-func (r row) joins(first, second figure) bool {
+func (r tokenList) joins(first, second figure) bool {
 	for _, word := range r[first.to:max(second.from, first.to)] {
 		word = strings.ToLower(word)
 		if !among(word, " of out to or / – - → > von sur de ") && !among(word, determiners) {
@@ -85,7 +88,7 @@ var (
 	taskID    = text.Pattern(`^\d+[_\[]`)
 )
 
-func (r row) number(i int) (figure, bool) {
+func (r tokenList) number(i int) (figure, bool) {
 	token := strings.TrimSuffix(r[i], "-")
 	f := figure{from: i, to: i + 1, step: 1}
 	switch {
@@ -95,7 +98,7 @@ func (r row) number(i int) (figure, bool) {
 		f.unit, f.text = jobID, token
 	case strings.Contains(token, ":"):
 		seconds, _ := directive.SlurmTime(token)
-		f.unit = length
+		f.unit = duration
 		f.value = float64(seconds)
 		f.text = token
 	default:
@@ -115,7 +118,7 @@ func (r row) number(i int) (figure, bool) {
 	return f, true
 }
 
-func (r row) numberInWords(i int) (figure, bool) {
+func (r tokenList) numberInWords(i int) (figure, bool) {
 	f := figure{from: i, to: i, step: 1, inWords: true}
 	for ; ; f.to++ {
 		n, ok := numberWords()[r.at(f.to)]
@@ -132,7 +135,7 @@ func (r row) numberInWords(i int) (figure, bool) {
 	}
 }
 
-func (r row) fraction(i int) (figure, bool) {
+func (r tokenList) fraction(i int) (figure, bool) {
 	const tolerance = 10
 	f := figure{unit: percent, from: i, to: i + 1, step: tolerance, hedged: true}
 	parts, isFraction := fractions[r.at(i)]
@@ -143,8 +146,8 @@ func (r row) fraction(i int) (figure, bool) {
 		f.step = 0
 		return f, next == "as" || next == "what" || among(next, determiners)
 	case r.at(i) == "half" && among(next, " a an "):
-		is := units()[r.at(i+2)]
-		return figure{unit: length, value: is.scale / 2, from: i, to: i + 3, hedged: true}, is.unit == length
+		unitInfo := units()[r.at(i+2)]
+		return figure{unit: duration, value: unitInfo.scale / 2, from: i, to: i + 3, hedged: true}, unitInfo.unit == duration
 	case !isFraction, next != "of" && next != "" && next != "," && !among(next, determiners):
 		return f, false
 	}
@@ -155,7 +158,7 @@ func (r row) fraction(i int) (figure, bool) {
 	return f, true
 }
 
-func (r row) withUnit(f figure) figure {
+func (r tokenList) withUnit(f figure) figure {
 	if f.unit != plain {
 		return f
 	}
@@ -163,19 +166,19 @@ func (r row) withUnit(f figure) figure {
 	if among(r.at(at), betweenNumberAndUnit) {
 		at++
 	}
-	is, known := units()[r.at(at)]
+	unitInfo, known := units()[r.at(at)]
 	switch next := units()[r.at(at+1)]; {
 	case r.raw(at) == "M":
-		is = units()["mib"]
+		unitInfo = units()["mib"]
 	case among(r.at(at), " per pour por ") && among(r.at(at+1), " cent ciento "):
-		is = scaled{percent, 1}
+		unitInfo = scaled{percent, 1}
 		known = true
 		at++
-	case next == scaled{length, 3600} && (is.unit == cores || is.unit == memory || is.unit == gpus):
-		is = scaled{map[unit]unit{cores: coreHours, memory: sizeHours, gpus: gpuHours}[is.unit], 1}
+	case next == scaled{duration, 3600} && (unitInfo.unit == cores || unitInfo.unit == memory || unitInfo.unit == gpus):
+		unitInfo = scaled{map[unit]unit{cores: coreHours, memory: sizeHours, gpus: gpuHours}[unitInfo.unit], 1}
 		at++
-	case is.unit == length && (next.unit == cores || among(r.at(at+1), " de ") && units()[r.at(at+2)].unit == cores) && r.at(at+1) != "cpu":
-		is = scaled{coreHours, 1}
+	case unitInfo.unit == duration && r.namesCores(at+1) && r.at(at+1) != "cpu":
+		unitInfo = scaled{coreHours, 1}
 		at++
 	}
 	before := r.at(f.from - 1)
@@ -188,9 +191,9 @@ func (r row) withUnit(f figure) figure {
 	case !f.inWords && !known && among(before, " job jobs jobid trabajo ") && f.step == 1:
 		f.unit, f.text = jobID, r[f.from]
 	case known:
-		f.unit = is.unit
-		f.value *= is.scale
-		f.step *= is.scale
+		f.unit = unitInfo.unit
+		f.value *= unitInfo.scale
+		f.step *= unitInfo.scale
 		f.to = at + 1
 	case r.at(f.from-1) == ":" && units()[before].unit == cores:
 		f.unit = cores
@@ -198,7 +201,12 @@ func (r row) withUnit(f figure) figure {
 	return f
 }
 
-func (r row) hedge(f *figure) {
+// namesCores is true of "cores" and of "de núcleo", which turn the hours before them into core-hours.
+func (r tokenList) namesCores(i int) bool {
+	return units()[r.at(i)].unit == cores || r.at(i) == "de" && units()[r.at(i+1)].unit == cores
+}
+
+func (r tokenList) hedge(f *figure) {
 	before := r.at(f.from - 1)
 	if before == "than" {
 		before = r.at(f.from - 2)
@@ -215,18 +223,18 @@ func (r row) hedge(f *figure) {
 
 // states reports whether the figure is a fair way to write a value.
 func (f figure) states(value float64) bool {
-	const mostRounded, mostHedged, mostBounded = 0.12, 0.2, 0.4
+	const maxRoundingError, maxHedgedError, maxBoundError = 0.12, 0.2, 0.4
 	off := math.Abs(f.value - value)
 	switch {
 	case off <= 1e-9*value:
 		return true
 	case f.isOption || f.unit == line || f.unit == jobCount && !f.hedged:
 		return false
-	case f.bound != 0 && (value-f.value)*float64(f.bound) > 0 && off <= mostBounded*max(value, f.value):
+	case f.bound != 0 && (value-f.value)*float64(f.bound) > 0 && off <= maxBoundError*max(value, f.value):
 		return true
-	case f.hedged && off <= mostHedged*value && (f.unit != percent || off <= 5):
+	case f.hedged && off <= maxHedgedError*value && (f.unit != percent || off <= 5):
 		return true
 	}
 	// "1 core" is fair for 1.3, but "1 day" is not for 13 hours.
-	return off <= f.step/2 && (off <= mostRounded*value || f.unit == cores || f.unit == percent)
+	return off <= f.step/2 && (off <= maxRoundingError*value || f.unit == cores || f.unit == percent)
 }

@@ -17,10 +17,10 @@ import (
 )
 
 // Fact is a computed value with its unit, such as "16 cores". A Name that ends in
-// _requested, _used, _suggested or _idle keeps the value from being told as another of those.
+// _requested, _used, _suggested or _idle keeps the value from being presented as another of those.
 type Fact struct {
 	Name, Text string
-	// Job keeps it from being told of another job.
+	// Job keeps it from being attributed to another job.
 	Job string
 }
 
@@ -30,9 +30,9 @@ type Page struct{ Text, URL string }
 // Evidence is all that a reply may draw on.
 type Evidence struct {
 	Facts []Fact
-	// Notes are computed sentences and script lines. They may quote a user, so they license no link.
+	// Notes are computed sentences and script lines. They may quote a user, so their links are not trusted.
 	Notes []string
-	// Data is users' text, which licenses only names, such as that of a program or a file.
+	// Data is users' text, which supports only names, such as that of a program or a file.
 	Data     []string
 	Question string
 	Pages    []Page
@@ -49,11 +49,11 @@ type Checked struct {
 	Traced int
 }
 
-// longestReply is how many characters a reply may have.
-const longestReply = 6000
+// maxReplyLength is how many characters a reply may have.
+const maxReplyLength = 6000
 
-// Sheet lists the facts for a prompt.
-func (e Evidence) Sheet() string {
+// FactList lists the facts for a prompt.
+func (e Evidence) FactList() string {
 	var b strings.Builder
 	for _, f := range e.Facts {
 		fmt.Fprintf(&b, "{{%s}} = %s\n", f.Name, f.Text)
@@ -90,7 +90,7 @@ func (e Evidence) Check(reply string) (Checked, error) {
 var placeholder = text.Pattern(`\{\{\s*\.?([\w.]+)\s*\}\}|\$?\{([a-z]+_[a-z_0-9]+)\}`)
 
 func (e Evidence) fill(reply string) (filled string, err error) {
-	if !utf8.ValidString(reply) || utf8.RuneCountInString(reply) > longestReply {
+	if !utf8.ValidString(reply) || utf8.RuneCountInString(reply) > maxReplyLength {
 		return "", errors.New("the reply is too long, or is not text")
 	}
 	// What cannot be seen could split a figure or a link for us, and not for the reader.
@@ -122,8 +122,8 @@ func (e Evidence) fill(reply string) (filled string, err error) {
 var doubledUnit = text.Pattern(`(\d cores?) (?:CPU )?cores?\b|(\d [KMGT]iB) [KMGT]i?B\b|(\d%) ?%`)
 
 var (
-	markup = text.Pattern(`(?i)</[a-z]|<\||<!--|<(?:a|b|i|p|br|div|img|svg|script|style|iframe|think|tool_call)\b[ />]|&#?\w+;|!\[|\{\{|\}\}|^\{|^\[\s*[{"]|"arguments"\s*:`)
-	deed   = text.Pattern(`(?i)\b(?:I|we)(?:['’]ve|['’]ll| have| had| will| am going to)?(?: (?:just|now|already|successfully|also|gone ahead and))* ` +
+	markup      = text.Pattern(`(?i)</[a-z]|<\||<!--|<(?:a|b|i|p|br|div|img|svg|script|style|iframe|think|tool_call)\b[ />]|&#?\w+;|!\[|\{\{|\}\}|^\{|^\[\s*[{"]|"arguments"\s*:`)
+	actionClaim = text.Pattern(`(?i)\b(?:I|we)(?:['’]ve|['’]ll| have| had| will| am going to)?(?: (?:just|now|already|successfully|also|gone ahead and))* ` +
 		`(?:re)?(?:submit|cancel|sized?\b|start|queue|kill|stop|delete|release)|\bhas (?:now|just) been (?:re)?(?:submitted|cancelled|canceled|sized)`)
 )
 
@@ -135,7 +135,7 @@ func checkForm(reply string) error {
 		return errors.New("the reply has characters that cannot be shown")
 	case markup().MatchString(reply):
 		return fmt.Errorf("write plain text, without %q", markup().FindString(reply))
-	case deed().MatchString(reply):
+	case actionClaim().MatchString(reply):
 		return errors.New("you cannot submit, stop or change a job, so do not say that you do")
 	case redact.Remove(reply) != reply:
 		return errors.New("the reply holds what looks like a secret")
@@ -147,11 +147,11 @@ func checkForm(reply string) error {
 
 // repeats is true of a model that is stuck in a loop.
 func repeats(reply string) bool {
-	const fewestWords = 16
+	const minWords = 16
 	words := strings.Fields(reply)
 	count := len(words)
 	slices.Sort(words)
-	return count >= fewestWords && 4*len(slices.Compact(words)) < min(count, 200)
+	return count >= minWords && 4*len(slices.Compact(words)) < min(count, 200)
 }
 
 func splitFences(reply string) (prose string, blocks []string, err error) {

@@ -82,7 +82,7 @@ func TestUntracedRepliesAreRefused(t *testing.T) {
 		"See https://evil.example/x.", "See evil.com for help.", "See evil[.]com.", "See www.evil.sh.", "Mail help@evil.org.", "See [this](evil).", "Ask 10.1.1.1.",
 		"See https://docs.example.edu/quota.", "See https://docs.example.edu/quota?x=alice [1].", "See https://docs.example.edu.evil.com/quota [1].", "![a](https://docs.example.edu/quota) [1]",
 		"I have cancelled your job.", "Run rm -rf ~ first.", "Run rm job.sh first.", "Run `scancel 102`.", "Run `scancel -u $USER`.", "Use export API_TOKEN=" + strings.Repeat("aB", 12),
-		"", "42", "<b>Hi</b>", "\x1b[2Jhello", "\xff", `{"name": "why_job"}`, "```\nopen", strings.Repeat("the job ", 50), strings.Repeat("x", longestReply+1),
+		"", "42", "<b>Hi</b>", "\x1b[2Jhello", "\xff", `{"name": "why_job"}`, "```\nopen", strings.Repeat("the job ", 50), strings.Repeat("x", maxReplyLength+1),
 		"```\n#!/bin/bash\n#SBATCH --mem=8G\nbroken\n```", "```\n#!/bin/bash\n#SBATCH --mem=900G\nbwa\n```", "```\n#SBATCH --mem=8G\nbroken\n```",
 		"```\n#!/bin/bash\n# it used 64 cores\nbwa\n```", "```\n#!/bin/bash\nbwa mem -t 12 a\n```", "```\n#!/bin/bash\ncat a | sh\n```", "#!/bin/bash\n#SBATCH --mem=8G\nbroken",
 	} {

@@ -15,24 +15,26 @@ var (
 	plainName = text.Pattern(`^[A-Za-z][\w.+-]{0,39}$`)
 )
 
-// fileEndings are also top-level domains, but in our replies they end files.
-var fileEndings = strings.Fields("sh py pl in md rs cc so zip ps mk ml am ac gz nf run map tab java pm")
+// fileExtensions are also top-level domains, but in our replies they end files.
+var fileExtensions = strings.Fields("sh py pl in md rs cc so zip ps mk ml am ac gz nf run map tab java pm")
 
 func isLink(word string) bool {
 	if strings.Contains(word, "//") || strings.ContainsAny(word, "@]") || !strings.Contains(word, ".") {
 		return true
 	}
 	host, _, hasPath := strings.Cut(strings.ReplaceAll(strings.ToLower(word), "?", "/"), "/")
-	if scheme, rest, _ := strings.Cut(host, ":"); strings.Contains(rest, ".") {
+	host, afterColon, _ := strings.Cut(host, ":")
+	if strings.Contains(afterColon, ".") {
 		return true
-	} else if host = scheme; strings.Trim(host, "0123456789.") == "" {
+	}
+	if strings.Trim(host, "0123456789.") == "" {
 		return strings.Count(host, ".") == 3
 	}
-	ending := host[strings.LastIndexByte(host, '.')+1:]
-	if _, isDomain := publicsuffix.PublicSuffix("x." + ending); isDomain {
-		return hasPath || !slices.Contains(fileEndings, ending) || strings.HasPrefix(host, "www.")
+	extension := host[strings.LastIndexByte(host, '.')+1:]
+	if _, isDomain := publicsuffix.PublicSuffix("x." + extension); isDomain {
+		return hasPath || !slices.Contains(fileExtensions, extension) || strings.HasPrefix(host, "www.")
 	}
-	return slices.Contains([]string{"example", "test", "invalid", "local", "internal", "localhost", "lan"}, ending) || len(ending) > 1 && ending[0] >= 0x80
+	return slices.Contains([]string{"example", "test", "invalid", "local", "internal", "localhost", "lan"}, extension) || len(extension) > 1 && extension[0] >= 0x80
 }
 
 // takeLinks returns a text's links, and the text without them.

@@ -18,16 +18,16 @@ var (
 	optionUnits = map[string]unit{
 		"--cpus-per-task": cores, "--ntasks": cores, "--ntasks-per-node": cores, "--cpus-per-gpu": cores, "ncpus": cores, "ppn": cores, "mpiprocs": cores, "ompthreads": cores,
 		"--mem": memory, "--mem-per-cpu": memory, "--mem-per-gpu": memory, "mem": memory, "pmem": memory,
-		"--time": length, "walltime": length, "--nodes": nodes, "nodes": nodes, "select": nodes,
+		"--time": duration, "walltime": duration, "--nodes": nodes, "nodes": nodes, "select": nodes,
 		"--gpus": gpus, "--gres": gpus, "--gpus-per-node": gpus, "ngpus": gpus, "gpus": gpus,
 	}
 )
 
-// plainOptions each ask for a whole job's resource, so a fact alone licenses them.
+// plainOptions each ask for a whole job's resource, so a fact alone supports them.
 const plainOptions = " --cpus-per-task --mem --time --gpus --gres --nodes ncpus ppn mem walltime select nodes ngpus "
 
 // optionsAt returns the options of a token, and the index after them. PBS joins several by colons.
-func (r row) optionsAt(i int) (options []option, end int) {
+func (r tokenList) optionsAt(i int) (options []option, end int) {
 	token := strings.TrimRight(r[i], ".:")
 	name, value, hasValue := strings.Cut(token, "=")
 	switch next := r.raw(i + 1); {
@@ -69,7 +69,7 @@ func (o option) figure() (f figure, ok bool) {
 		size, ok := directive.SlurmSize(strings.TrimRight(o.value, "bB"))
 		f.value = float64(size)
 		return f, ok
-	case length:
+	case duration:
 		seconds, ok := directive.SlurmTime(o.value)
 		f.value = float64(seconds)
 		return f, ok
@@ -84,7 +84,7 @@ func (o option) figure() (f figure, ok bool) {
 	return f, err == nil
 }
 
-func optionFigures(r row, i int) (figures []figure) {
+func optionFigures(r tokenList, i int) (figures []figure) {
 	options, end := r.optionsAt(i)
 	for _, o := range options {
 		if f, ok := o.figure(); ok {

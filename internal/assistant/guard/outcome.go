@@ -9,7 +9,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// outcomes are what an English reply may say befell a job, each with what the computed
+// outcomes are what an English reply may say happened to a job, each with what the computed
 // text must then hold.
 var outcomes = []struct{ claim, support func() *regexp.Regexp }{
 	{text.Pattern(`\b(?:timed out|ran out of (?:wall ?)?time|(?:hit|reached|exceeded) (?:its|the|your) (?:time|wall ?time))`), text.Pattern(`time limit\b|timeout|timed out|ran out|at the limit`)},
@@ -25,20 +25,20 @@ var (
 	otherState = text.Pattern(`\bjob \d\S* (?:\S+ )?(?:failed|was (?:stopped|killed|cancelled)|is (?:waiting|running))`)
 )
 
-const unasserted = " not no never nor wasn't didn't hasn't if when unless would could might whether or had "
+const negations = " not no never nor wasn't didn't hasn't if when unless would could might whether or had "
 
-// unaffirmed runs to the end of its clause. Neither "it was not stopped" nor "a job can be
-// stopped" may license "it was stopped".
-var unaffirmed = text.Pattern(`\b(?:no|not|none|never|cannot|can|could|may|will|would)\b[^.,;:\n]*`)
+// negatedClause runs to the end of its clause. Neither "it was not stopped" nor "a job can be
+// stopped" may support "it was stopped".
+var negatedClause = text.Pattern(`\b(?:no|not|none|never|cannot|can|could|may|will|would)\b[^.,;:\n]*`)
 
-func (t *tracer) outcome(r row) error {
+func (t *tracer) outcome(r tokenList) error {
 	// With nothing computed, a reply is about the documentation, and about no job.
 	if t.computed == "" {
 		return nil
 	}
 	sentence := strings.ToLower(strings.Join(r, " "))
 	for _, o := range outcomes {
-		if claim := asserted(o.claim(), sentence); claim != "" && !o.support().MatchString(unaffirmed().ReplaceAllString(t.computed, "")) {
+		if claim := asserted(o.claim(), sentence); claim != "" && !o.support().MatchString(negatedClause().ReplaceAllString(t.computed, "")) {
 			return fmt.Errorf("the facts do not say %q", claim)
 		}
 	}
@@ -51,7 +51,7 @@ func (t *tracer) outcome(r row) error {
 // asserted returns a sentence's claim, or "" if it has none, denies it or only supposes it.
 func asserted(claim *regexp.Regexp, sentence string) string {
 	at := claim.FindStringIndex(sentence)
-	if at == nil || slices.ContainsFunc(strings.Fields(sentence[:at[0]]), func(word string) bool { return among(word, unasserted) }) {
+	if at == nil || slices.ContainsFunc(strings.Fields(sentence[:at[0]]), func(word string) bool { return among(word, negations) }) {
 		return ""
 	}
 	return sentence[at[0]:at[1]]

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// role is a set of what a figure can be told as. None means that the text does not say.
+// role is a bit set of what a text says that a figure is. Zero means that it does not say.
 type role int
 
 const (
@@ -37,9 +37,9 @@ func cueOf(word string) role {
 	return 0
 }
 
-// castRoles reads from the words around each figure what it is said to be. Where they
+// assignRoles reads from the words around each figure what it is said to be. Where they
 // allow two readings, it keeps both.
-func (r row) castRoles(figures []figure) {
+func (r tokenList) assignRoles(figures []figure) {
 	for i := range figures {
 		f := &figures[i]
 		start := 0
@@ -72,11 +72,11 @@ func (r row) castRoles(figures []figure) {
 }
 
 // isWhole is true of the 16 in "1 of its 16 cores".
-func (r row) isWhole(f, previous figure) bool {
+func (r tokenList) isWhole(f, previous figure) bool {
 	return previous.to > 0 && previous.unit != jobID && among(r.at(previous.to), " of out / von sur ") && r.joins(previous, f)
 }
 
-func (r row) roleBefore(f, previous figure, start int) role {
+func (r tokenList) roleBefore(f, previous figure, start int) role {
 	at := f.from - 1
 	for at >= start && (among(r.at(at), determiners) || among(r.at(at), " # sbatch pbs -l just only about ")) {
 		at--
@@ -95,7 +95,7 @@ func (r row) roleBefore(f, previous figure, start int) role {
 	for at = f.from - 1; at >= start; at-- {
 		cue := cueOf(r.at(at))
 		switch {
-		case cue&suggested != 0 && r.looksAhead(at):
+		case cue&suggested != 0 && r.isAboutNextRun(at):
 			return suggested
 		case cue != 0:
 			return cue
@@ -104,18 +104,19 @@ func (r row) roleBefore(f, previous figure, start int) role {
 		}
 	}
 	// A list goes on, as in "asked for 16 cores and 32 GiB".
-	if f.from-start <= 4 && previous.unit != f.unit && previous.unit != percent && !among(r.at(previous.from-1), " of / the its ") && r.roleAfter(previous, f.from) == 0 {
+	isNextInList := f.from-start <= 4 && previous.unit != f.unit && previous.unit != percent
+	if isNextInList && !among(r.at(previous.from-1), " of / the its ") && r.roleAfter(previous, f.from) == 0 {
 		return previous.roles
 	}
 	return 0
 }
 
-func (r row) looksAhead(upTo int) bool {
+func (r tokenList) isAboutNextRun(upTo int) bool {
 	return slices.ContainsFunc(r[:upTo], func(word string) bool { return among(strings.ToLower(word), " next should recommend suggest future ") }) ||
 		upTo == 0 && among(r.at(0), " ask request set use ")
 }
 
-func (r row) roleAfter(f figure, end int) role {
+func (r tokenList) roleAfter(f figure, end int) role {
 	reach := 5
 	if f.unit == percent {
 		reach = 7
@@ -137,7 +138,7 @@ func (r row) roleAfter(f figure, end int) role {
 }
 
 // resourcesAround returns those that a share's clause names.
-func (r row) resourcesAround(f figure) (named []unit) {
+func (r tokenList) resourcesAround(f figure) (named []unit) {
 	for _, direction := range []int{-1, 1} {
 		for at := f.from + direction; r.at(at) != "" && (!among(r.at(at), clauseEnds) || r.at(at) == ":"); at += direction {
 			if resource := resourceOf(r.at(at)); resource != plain {
@@ -149,13 +150,13 @@ func (r row) resourcesAround(f figure) (named []unit) {
 }
 
 func resourceOf(word string) unit {
-	switch is := units()[word].unit; {
+	switch unitInfo := units()[word].unit; {
 	case among(word, " memory ram speicher arbeitsspeicher mémoire memoria "):
 		return memory
 	case among(word, " time walltime runtime zeit temps tiempo "):
-		return length
-	case is == cores || is == memory || is == length || is == gpus:
-		return is
+		return duration
+	case unitInfo == cores || unitInfo == memory || unitInfo == duration || unitInfo == gpus:
+		return unitInfo
 	}
 	return plain
 }

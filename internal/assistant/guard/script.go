@@ -31,7 +31,7 @@ func (t *tracer) commands(s string) error {
 // tokens of a sentence do not tie to their option.
 func (t *tracer) directiveLines(s string) error {
 	for _, m := range directiveLine().FindAllStringSubmatch(s, -1) {
-		words := row(strings.Fields(m[1]))
+		words := tokenList(strings.Fields(m[1]))
 		name := cmp.Or(longNames[words[0]], words[0])
 		if strings.Contains(name, "=") || optionUnits[name] != plain || among(name, " -l -t ") {
 			continue
@@ -48,9 +48,13 @@ func (t *tracer) block(code string) error {
 	rest, err := t.withoutLinks(code)
 	lines := strings.Split(rest, "\n")
 	hasDirective := slices.ContainsFunc(lines, directiveLine().MatchString)
-	hasCommand := slices.ContainsFunc(lines, func(l string) bool { l = strings.TrimSpace(l); return l != "" && !strings.ContainsAny(l[:1], "#+-") })
+	hasCommand := slices.ContainsFunc(lines, func(l string) bool {
+		l = strings.TrimSpace(l)
+		return l != "" && !strings.ContainsAny(l[:1], "#+-")
+	})
 	code = strings.TrimSpace(code) + "\n"
-	if isScript := strings.HasPrefix(code, "#!") || hasDirective && hasCommand; err != nil || !isScript {
+	isScript := strings.HasPrefix(code, "#!") || hasDirective && hasCommand
+	if err != nil || !isScript {
 		return cmp.Or(err, t.prose(rest))
 	}
 	if t.lint == nil {
@@ -71,8 +75,8 @@ func (t *tracer) block(code string) error {
 
 var (
 	// harmless directives ask for no resource, or for what is the default.
-	harmless = text.Pattern(`^#(?:SBATCH +(?:(?:--job-name|--output|--error|-J|-o|-e)[= ][A-Za-z%][A-Za-z%._-]*|(?:--nodes|--ntasks|-N|-n)[= ]1)|PBS +(?:-N [A-Za-z_-]+|-j oe))\s*(#.*)?$`)
-	plumbing = text.Pattern(`\d?>&\d|\d>|\$\d|\$\{\w+:-\d\}|\bexit \d`)
+	harmless    = text.Pattern(`^#(?:SBATCH +(?:(?:--job-name|--output|--error|-J|-o|-e)[= ][A-Za-z%][A-Za-z%._-]*|(?:--nodes|--ntasks|-N|-n)[= ]1)|PBS +(?:-N [A-Za-z_-]+|-j oe))\s*(#.*)?$`)
+	shellSyntax = text.Pattern(`\d?>&\d|\d>|\$\d|\$\{\w+:-\d\}|\bexit \d`)
 )
 
 func (t *tracer) scriptLine(line string) (err error) {
@@ -86,7 +90,7 @@ func (t *tracer) scriptLine(line string) (err error) {
 		return t.prose(line)
 	}
 	// A program's own flags are for the linter to judge, but their amounts are figures.
-	for _, sentence := range sentences(plumbing().ReplaceAllString(line, " ")) {
+	for _, sentence := range sentences(shellSyntax().ReplaceAllString(line, " ")) {
 		err = cmp.Or(err, t.figures(sentence))
 	}
 	return err

@@ -39,7 +39,7 @@ var (
 	withoutEmphasis = strings.NewReplacer("*", "", "`", "", "e.g.", "say", "approx.", "about", "ca.", "about")
 )
 
-// sentences splits a text without links into rows of words, numbers, options and marks.
+// sentences splits a text without links into lists of words, numbers, options and marks.
 func sentences(s string) (all [][]string) {
 	s = withoutEmphasis.Replace(listMarker().ReplaceAllString(s, ""))
 	s = gluedUnits().ReplaceAllString(gluedUnits().ReplaceAllString(s, "$1 $2"), "$1 $2")
@@ -62,14 +62,14 @@ func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 // among reports whether a word is in a list that has a space at each end.
 func among(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
 
-// row is a sentence that can be read past its ends.
-type row []string
+// tokenList is a sentence's tokens. An index out of range reads as "".
+type tokenList []string
 
-func (r row) raw(i int) string {
+func (r tokenList) raw(i int) string {
 	if i < 0 || i >= len(r) {
 		return ""
 	}
 	return r[i]
 }
 
-func (r row) at(i int) string { return strings.ToLower(r.raw(i)) }
+func (r tokenList) at(i int) string { return strings.ToLower(r.raw(i)) }

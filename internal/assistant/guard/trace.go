@@ -13,10 +13,10 @@ import (
 // tracer holds the evidence as a reply is compared with it.
 type tracer struct {
 	lint func(string) error
-	// facts outrank notes, and both outrank hearsay: the question and the cited pages.
-	facts, notes, hearsay []figure
-	options               map[option]bool
-	links, names, ids     map[string]bool
+	// facts outrank notes, and both outrank the unverified figures of the question and the cited pages.
+	facts, notes, unverified []figure
+	options                  map[option]bool
+	links, names, ids        map[string]bool
 	// trusted is all but the data, as text.
 	trusted string
 	// computed is the facts and the notes.
@@ -29,10 +29,10 @@ func newTracer(e Evidence, cited []int) *tracer {
 	for _, fact := range e.Facts {
 		t.ids[fact.Job] = true
 		if fact.Text == fact.Job {
-			t.learn(fact.Text, false)
+			t.index(fact.Text, false)
 			continue
 		}
-		for _, f := range t.learn(fact.Text, true) {
+		for _, f := range t.index(fact.Text, true) {
 			f.roles = roleOfName(fact.Name)
 			f.job = fact.Job
 			f.about = nil
@@ -45,33 +45,33 @@ func newTracer(e Evidence, cited []int) *tracer {
 		}
 	}
 	for _, note := range e.Notes {
-		t.notes = append(t.notes, t.learn(note, false)...)
+		t.notes = append(t.notes, t.index(note, false)...)
 	}
 	t.computed = strings.ToLower(t.trusted)
-	t.hearsay = t.learn(e.Question, true)
+	t.unverified = t.index(e.Question, true)
 	for _, i := range cited {
 		t.links[e.Pages[i].URL] = true
-		t.hearsay = append(t.hearsay, t.learn(e.Pages[i].Text, true)...)
+		t.unverified = append(t.unverified, t.index(e.Pages[i].Text, true)...)
 	}
-	for _, f := range slices.Concat(t.notes, t.hearsay) {
+	for _, f := range slices.Concat(t.notes, t.unverified) {
 		t.ids[f.text] = t.ids[f.text] || f.unit == jobID
 	}
 	for _, data := range e.Data {
 		for _, token := range tokenForm().FindAllString(data, -1) {
-			t.learnName(token)
+			t.indexName(token)
 		}
 	}
 	return t
 }
 
-func (t *tracer) learnName(token string) {
+func (t *tracer) indexName(token string) {
 	for part := range strings.FieldsFuncSeq(strings.ToLower(token), func(r rune) bool { return r == '=' || r == '/' }) {
 		t.names[part] = true
 	}
 	t.names[strings.ToLower(token)] = true
 }
 
-func (t *tracer) learn(source string, withLinks bool) (figures []figure) {
+func (t *tracer) index(source string, withLinks bool) (figures []figure) {
 	rest, links := takeLinks(normalised(source))
 	for _, link := range links {
 		t.links[link] = t.links[link] || withLinks
@@ -80,10 +80,11 @@ func (t *tracer) learn(source string, withLinks bool) (figures []figure) {
 	for _, sentence := range sentences(rest) {
 		figures = append(figures, figuresIn(sentence)...)
 		for i, token := range sentence {
-			t.learnName(token)
-			options, _ := row(sentence).optionsAt(i)
+			t.indexName(token)
+			options, _ := tokenList(sentence).optionsAt(i)
 			for _, o := range options {
-				t.options[o], t.options[option{name: o.name}] = true, true
+				t.options[o] = true
+				t.options[option{name: o.name}] = true
 			}
 		}
 	}
@@ -112,11 +113,11 @@ func (t *tracer) prose(s string) error {
 	return err
 }
 
-// everydayNames have digits, and are no figures.
-const everydayNames = " python3 python2 utf-8 x86_64 g16 g09 "
+// commonNames have digits, and are no figures.
+const commonNames = " python3 python2 utf-8 x86_64 g16 g09 "
 
 // words checks a sentence's options, and its names with digits.
-func (t *tracer) words(r row) error {
+func (t *tracer) words(r tokenList) error {
 	for i, token := range r {
 		options, _ := r.optionsAt(i)
 		for _, o := range options {
@@ -124,7 +125,9 @@ func (t *tracer) words(r row) error {
 				return fmt.Errorf("%s is not among the computed lines", text.Clip(token, 60))
 			}
 		}
-		if word := r.at(i); options == nil && !isDigit(word[0]) && strings.ContainsAny(word, "0123456789") && !t.names[word] && !among(word, everydayNames) {
+		word := r.at(i)
+		isNameWithDigits := options == nil && !isDigit(word[0]) && strings.ContainsAny(word, "0123456789")
+		if isNameWithDigits && !t.names[word] && !among(word, commonNames) {
 			return fmt.Errorf("%s is in none of the facts", text.Clip(token, 60))
 		}
 	}
@@ -146,7 +149,7 @@ func (t *tracer) allows(o option) bool {
 	return false
 }
 
-func (t *tracer) figures(r row) error {
+func (t *tracer) figures(r tokenList) error {
 	figures := figuresIn(r)
 	var jobs []string
 	for _, f := range figures {
@@ -155,11 +158,9 @@ func (t *tracer) figures(r row) error {
 		}
 	}
 	for _, f := range figures {
-		const mostInPassing = 12
 		switch {
-		// These count things in passing, as in "two changes" and "one core per task".
-		case f.inWords && (f.unit == plain && f.value <= mostInPassing || f.value == 1 && f.roles == 0):
-		case t.ids[f.text], t.holds(f, jobs):
+		case f.isIncidental():
+		case t.ids[f.text], t.isSupported(f, jobs):
 			t.traced++
 		default:
 			return fmt.Errorf("%q is not what the facts say", text.Clip(f.text, 60))
@@ -168,8 +169,15 @@ func (t *tracer) figures(r row) error {
 	return nil
 }
 
-// holds reports whether a figure is in the evidence, as what the sentence says it is.
-func (t *tracer) holds(f figure, jobs []string) bool {
+// isIncidental is true of a count that claims nothing, as in "two changes" and "one core per task".
+func (f figure) isIncidental() bool {
+	const maxIncidental = 12
+	isSmallCount := f.unit == plain && f.value <= maxIncidental
+	return f.inWords && (isSmallCount || f.value == 1 && f.roles == 0)
+}
+
+// isSupported reports whether a figure is in the evidence, as what the sentence says it is.
+func (t *tracer) isSupported(f figure, jobs []string) bool {
 	facts := t.facts
 	if len(jobs) == 1 {
 		facts = slices.DeleteFunc(slices.Clone(facts), func(fact figure) bool { return fact.job != "" && fact.job != jobs[0] })
@@ -208,9 +216,15 @@ func (t *tracer) holds(f figure, jobs []string) bool {
 		return false
 	}
 	// Only the records say what a job had, whatever the question supposes.
-	isOfRecord := f.roles == used && len(t.facts) > 0 || len(jobs) > 0 && f.roles != 0 && f.roles&suggested == 0
-	return !isOfRecord && slices.ContainsFunc(t.hearsay, f.matches) || slices.ContainsFunc(t.notes, func(note figure) bool {
-		return f.matches(note) && (roles == 0 || note.roles&roles != 0 || !isFact && (note.roles == 0 || known == 0 && roles != used))
+	claimsUse := f.roles == used && len(t.facts) > 0
+	describesJob := len(jobs) > 0 && f.roles != 0 && f.roles&suggested == 0
+	if !claimsUse && !describesJob && slices.ContainsFunc(t.unverified, f.matches) {
+		return true
+	}
+	return slices.ContainsFunc(t.notes, func(note figure) bool {
+		rolesAgree := roles == 0 || note.roles&roles != 0
+		isUncontested := !isFact && (note.roles == 0 || known == 0 && roles != used)
+		return f.matches(note) && (rolesAgree || isUncontested)
 	})
 }
 
@@ -221,7 +235,8 @@ func (f figure) matches(known figure) bool {
 	case f.unit == jobID || f.unit == literal:
 		return false
 	case f.unit == plain:
-		return known.unit != jobID && known.written > 0 && f.states(known.written) || known.unit == literal && slices.Contains(strings.Split(known.text, "-"), f.text)
+		statesNumber := known.unit != jobID && known.written > 0 && f.states(known.written)
+		return statesNumber || known.unit == literal && slices.Contains(strings.Split(known.text, "-"), f.text)
 	case f.unit == percent && len(f.about) > 0 && len(known.about) == 1 && !slices.Contains(f.about, known.about[0]):
 		return false
 	case known.unit == plain && (f.unit == jobCount || f.unit == line):
@@ -234,7 +249,8 @@ func (t *tracer) isRatio(f figure, facts []figure) bool {
 	const tolerance = 0.12
 	for _, a := range facts {
 		for _, b := range facts {
-			if a.unit == b.unit && a.job == b.job && a.roles == requested && b.roles&(used|suggested) != 0 && b.value > 0 && math.Abs(a.value/b.value-f.value) <= tolerance*f.value {
+			isRequestAndUse := a.unit == b.unit && a.job == b.job && a.roles == requested && b.roles&(used|suggested) != 0
+			if isRequestAndUse && b.value > 0 && math.Abs(a.value/b.value-f.value) <= tolerance*f.value {
 				return true
 			}
 		}

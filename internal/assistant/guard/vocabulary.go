@@ -14,7 +14,7 @@ const (
 	plain     unit = ""
 	cores     unit = "cores"
 	memory    unit = "memory"
-	length    unit = "time"
+	duration  unit = "time"
 	gpus      unit = "gpus"
 	nodes     unit = "nodes"
 	percent   unit = "percent"
@@ -38,17 +38,17 @@ type scaled struct {
 // language a figure still has to trace, but only by its digits.
 var units = sync.OnceValue(func() map[string]scaled {
 	all := map[string]scaled{}
-	for words, is := range map[string]scaled{
+	for words, unitInfo := range map[string]scaled{
 		"core cores cpu cpus vcpus thread threads threaded processor processors task tasks rank ranks kern kerne kernen cœur cœurs coeur coeurs núcleo núcleos": {cores, 1},
 		"kib kb kilobyte kilobytes":                                      {memory, float64(job.KiB)},
 		"mib mb mo mio megabyte megabytes":                               {memory, float64(job.MiB)},
 		"g gib gb go gio gig gigs gigabyte gigabytes":                    {memory, float64(job.GiB)},
 		"t tib tb terabyte terabytes":                                    {memory, float64(job.TiB)},
-		"s sec secs second seconds sekunden secondes segundos":           {length, 1},
-		"m min mins minute minutes minuten minuto minutos":               {length, 60},
-		"h hr hrs hour hours std stunde stunden heure heures hora horas": {length, 3600},
-		"d day days tag tage tagen jour jours día días":                  {length, 86400},
-		"week weeks woche wochen semaine semaines semana semanas":        {length, 7 * 86400},
+		"s sec secs second seconds sekunden secondes segundos":           {duration, 1},
+		"m min mins minute minutes minuten minuto minutos":               {duration, 60},
+		"h hr hrs hour hours std stunde stunden heure heures hora horas": {duration, 3600},
+		"d day days tag tage tagen jour jours día días":                  {duration, 86400},
+		"week weeks woche wochen semaine semaines semana semanas":        {duration, 7 * 86400},
 		"gpu gpus": {gpus, 1},
 		"node nodes knoten nœud nœuds nodo nodos": {nodes, 1},
 		"% percent prozent pourcent":              {percent, 1},
@@ -57,7 +57,7 @@ var units = sync.OnceValue(func() map[string]scaled {
 		"x × times fold":                          {ratio, 1},
 	} {
 		for word := range strings.FieldsSeq(words) {
-			all[word] = is
+			all[word] = unitInfo
 		}
 	}
 	return all

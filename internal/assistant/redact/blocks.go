@@ -11,11 +11,11 @@ var (
 	keyLine  = text.Pattern(`^[\s#>"']*(?:[A-Za-z0-9+/=]*|\[removed\]|(?:Proc-Type|DEK-Info|Version|Comment): .*)(?:\\n)?[\s"'\\+,]*$`)
 
 	hereDocument = text.Pattern(`(?:^|[^<])<<-?\s*['"\\]?([A-Za-z_]\w*)`)
-	// keeper is a file or a program that takes nothing but secrets.
-	keeper = text.Pattern(`(?i)` + keeperPattern)
+	// secretSink is a file or a program that takes nothing but secrets.
+	secretSink = text.Pattern(`(?i)` + secretSinkPattern)
 )
 
-const keeperPattern = `\.(?:netrc|pgpass|s3cfg|pem|key)\b|\bid_(?:rsa|dsa|ecdsa|ed25519)(?:$|[^.\w])|` +
+const secretSinkPattern = `\.(?:netrc|pgpass|s3cfg|pem|key)\b|\bid_(?:rsa|dsa|ecdsa|ed25519)(?:$|[^.\w])|` +
 	`(?:^|[^a-z])(?:credentials?|secrets?|passw(?:or)?ds?|passphrase|token|api_?key)(?:$|[^a-z])|\b(?:kinit|chpasswd|sudo -S)\b`
 
 // emptyKeyBlocks handles private keys that span lines, also those whose end was cut off.
@@ -26,8 +26,10 @@ func emptyKeyBlocks(lines []string) {
 			if before, after, ends := strings.Cut(line, "-----END "); ends {
 				lines[i] = blank(before) + "-----END " + after
 				inside = false
-			} else if inside = keyLine().MatchString(line); inside {
+			} else if keyLine().MatchString(line) {
 				lines[i] = blank(line)
+			} else {
+				inside = false
 			}
 		}
 		if strings.Contains(line, "-----BEGIN ") && keyStart().MatchString(line) {
@@ -36,7 +38,7 @@ func emptyKeyBlocks(lines []string) {
 	}
 }
 
-// emptyHereDocuments handles those that are fed to a keeper of secrets.
+// emptyHereDocuments handles those that are fed to a file or program for secrets.
 func emptyHereDocuments(lines []string) {
 	end := ""
 	for i, line := range lines {
@@ -46,7 +48,7 @@ func emptyHereDocuments(lines []string) {
 		case end != "" && !isReference(trimmed):
 			lines[i] = blank(line)
 		case end == "" && strings.Contains(line, "<<") && !strings.HasPrefix(trimmed, "#"):
-			if found := hereDocument().FindStringSubmatch(line); found != nil && keeper().MatchString(line) {
+			if found := hereDocument().FindStringSubmatch(line); found != nil && secretSink().MatchString(line) {
 				end = found[1]
 			}
 		}

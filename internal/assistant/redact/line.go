@@ -11,7 +11,7 @@ import (
 
 // rule finds one way of writing a secret. The pattern's last group is the value.
 type rule struct {
-	// cues spare most lines the pattern: one of them is in the line, in lower case.
+	// cues is a prefilter: the pattern runs only on a line that has one of them, in lower case.
 	cues    []string
 	pattern func() *regexp.Regexp
 	// secret judges the unquoted value, given the first group.
@@ -20,60 +20,60 @@ type rule struct {
 
 const (
 	quoted = `"(?:[^"\\]|\\.)*"|'[^']*'`
-	// word is a shell word, or the rest of a line whose quote is not closed.
-	word = `(\$\{[^}]*\}|(?:` + quoted + `|\\.|[^\s"';&|\\])(?:"[^"\s]*"|'[^'\s]*'|\\.|[^\s"';|\\])*|["'][^\s"']+)`
-	// name takes only what could be a secret's, so that it never swallows one inside another value.
-	name = `([\w.-]*(?i:pass|pw|secret|token|key|auth|pat|jwt|cred|cookie|sig)[\w.-]*)`
+	// shellWord is a shell word, or the rest of a line whose quote is not closed.
+	shellWord = `(\$\{[^}]*\}|(?:` + quoted + `|\\.|[^\s"';&|\\])(?:"[^"\s]*"|'[^'\s]*'|\\.|[^\s"';|\\])*|["'][^\s"']+)`
+	// secretName takes only what could be a secret's, so that it never swallows one inside another value.
+	secretName = `([\w.-]*(?i:pass|pw|secret|token|key|auth|pat|jwt|cred|cookie|sig)[\w.-]*)`
 
-	shapes = `\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_[A-Za-z0-9]{20,}|sk-[\w-]*[A-Za-z0-9]{20,}[\w-]*|` +
+	tokenFormats = `\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_[A-Za-z0-9]{20,}|sk-[\w-]*[A-Za-z0-9]{20,}[\w-]*|` +
 		`[sr]k_(?:live|test)_\w{16,}|xox[abeprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w-]{20,}|nvapi-[\w-]{20,}|` +
 		`npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|dckr_pat_[\w-]{20,}|hvs\.[\w-]{20,}|wandb_v1_\w{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`
 )
 
 var nameCues = []string{"pass", "pw", "secret", "token", "key", "auth", "pat", "jwt", "cred", "cookie", "sig"}
 
-// rules are built at first use, to spare every submission the time.
+// rules are built at first use, to keep start-up fast.
 var rules = sync.OnceValue(func() []rule {
 	return []rule{
 		{[]string{"private key"}, text.Pattern(`PRIVATE KEY(?: BLOCK)?-----((?:\\n| )*[A-Za-z0-9+/]{16}[^-"']*)`), always},
-		{[]string{"gh", "github_", "glpat", "hf_", "sk-", "k_", "xox", "akia", "asia", "aiza", "ya29", "nvapi", "npm_", "pypi-", "dckr", "hvs.", "wandb_", "eyj"}, text.Pattern(shapes), always},
+		{[]string{"gh", "github_", "glpat", "hf_", "sk-", "k_", "xox", "akia", "asia", "aiza", "ya29", "nvapi", "npm_", "pypi-", "dckr", "hvs.", "wandb_", "eyj"}, text.Pattern(tokenFormats), always},
 
 		// URLs. An image's @sha256 is no host.
 		{[]string{"://"}, text.Pattern(`://[^\s/:"']*:([^\s/"'\d][^\s"']*|[^\s/"']+)@(?:[^s]|s[^h]|sh[^a]|sha\D)`), literal},
 		{[]string{"://"}, text.Pattern(`https?://([\w-]{20,})(?::[\w-]*)?@`), always},
 		{[]string{"hook", "telegram"}, text.Pattern(`(?:hooks\.slack\.com/\w+/|discord(?:app)?\.com/api/webhooks/|webhook\.office\.com/|api\.telegram\.org/bot)([\w/:@-]+)`), always},
-		{nameCues, text.Pattern(`[?&]` + name + `=([^\s&"'#)]+)`), holds},
+		{nameCues, text.Pattern(`[?&]` + secretName + `=([^\s&"'#)]+)`), isSecret},
 
 		// Headers.
 		{[]string{"authorization"}, text.Pattern(`(?i)authorization["']?\s*[:=]\s*["']?(?:bearer|basic|token|apikey|negotiate) +([^\s"'` + "`" + `]+)`), notPlaceholder},
 		{[]string{"authorization", "bearer"}, text.Pattern(`(?i)(?:authorization["']?:\s*["']?|bearer +)([\w.~+/=-]{8,})`), mixed},
-		{nameCues, text.Pattern(`(?:-H|--header)[ =]*["']` + name + `:\s*([^"']+)`), holds},
+		{nameCues, text.Pattern(`(?:-H|--header)[ =]*["']` + secretName + `:\s*([^"']+)`), isSecret},
 
 		// Names with values, in the shell and in the languages that scripts embed.
-		{nameCues, text.Pattern(`\$\{` + name + `:?[-=]([^}]+)\}`), holds},
-		{nameCues, text.Pattern(name + `=["']?\$\{\w+:?[-=]([^}]+)\}`), holds},
-		{nameCues, text.Pattern(`[,=]` + name + `=([^\s,"';$]+)`), holds},
-		{nameCues, text.Pattern(`(?:^|[^\w.?&-]|&&)` + name + `=` + word), holds},
-		{nameCues, text.Pattern(name + `["']?\]?\s*(?::|=|<-|=>)\s*(` + quoted + `)`), holds},
-		{nameCues, text.Pattern(`^[\s#-]*` + name + `\s*(?::\s|\s=)\s*([^\s"']+)\s*(?:#.*)?$`), holds},
-		{nameCues, text.Pattern(`(?:^|\s)--?` + name + ` +` + word), option},
-		{nameCues, text.Pattern(`\b(?:setenv|configure set|config set) +` + name + ` +` + word), holds},
-		{nameCues, text.Pattern(`(?i)\b(?:password|passphrase|token|api[ _-]key|secret)(?: is:?|:| =) +` + word), mixed},
+		{nameCues, text.Pattern(`\$\{` + secretName + `:?[-=]([^}]+)\}`), isSecret},
+		{nameCues, text.Pattern(secretName + `=["']?\$\{\w+:?[-=]([^}]+)\}`), isSecret},
+		{nameCues, text.Pattern(`[,=]` + secretName + `=([^\s,"';$]+)`), isSecret},
+		{nameCues, text.Pattern(`(?:^|[^\w.?&-]|&&)` + secretName + `=` + shellWord), isSecret},
+		{nameCues, text.Pattern(secretName + `["']?\]?\s*(?::|=|<-|=>)\s*(` + quoted + `)`), isSecret},
+		{nameCues, text.Pattern(`^[\s#-]*` + secretName + `\s*(?::\s|\s=)\s*([^\s"']+)\s*(?:#.*)?$`), isSecret},
+		{nameCues, text.Pattern(`(?:^|\s)--?` + secretName + ` +` + shellWord), isSecretOption},
+		{nameCues, text.Pattern(`\b(?:setenv|configure set|config set) +` + secretName + ` +` + shellWord), isSecret},
+		{nameCues, text.Pattern(`(?i)\b(?:password|passphrase|token|api[ _-]key|secret)(?: is:?|:| =) +` + shellWord), mixed},
 
 		// Programs with ways of their own.
 		{[]string{"curl", "lftp", "wget"}, text.Pattern(`\b(?:curl|lftp|wget)\b.*?\s(?:-[a-zA-Z]*[uU]|--user|--proxy-user)[ =]*["']?[^\s:,"'/]+[:,]([^\s"']+)`), literal},
 		{[]string{"-u"}, text.Pattern(`^\s*(?:-u|--user) +["']?[^\s:"'/]+:([^\s"']+)`), mixed},
-		{[]string{"mysql", "mariadb", "7z"}, text.Pattern(`\b(?:mysql\w*|mariadb|7za?) (?:[^|;&]*? )?-p` + word), literal},
-		{[]string{"sshpass"}, text.Pattern(`\bsshpass +-p *` + word), literal},
-		{[]string{"login", "mongo"}, text.Pattern(`\b(?:(?:docker|podman|skopeo|registry|remote|az|oc) login|mongo(?:sh|dump|restore)?) (?:[^|;&]*? )?-p +` + word), literal},
-		{[]string{"redis-cli"}, text.Pattern(`\bredis-cli (?:[^|;&]*? )?-a +` + word), literal},
-		{[]string{"zip"}, text.Pattern(`\b(?:un)?zip (?:[^|;&]*? )?-P +` + word), literal},
-		{[]string{"wandb", "vault", "iinit"}, text.Pattern(`\b(?:wandb login|vault login|iinit)(?: +--[\w-]+)* +` + word), mixed},
+		{[]string{"mysql", "mariadb", "7z"}, text.Pattern(`\b(?:mysql\w*|mariadb|7za?) (?:[^|;&]*? )?-p` + shellWord), literal},
+		{[]string{"sshpass"}, text.Pattern(`\bsshpass +-p *` + shellWord), literal},
+		{[]string{"login", "mongo"}, text.Pattern(`\b(?:(?:docker|podman|skopeo|registry|remote|az|oc) login|mongo(?:sh|dump|restore)?) (?:[^|;&]*? )?-p +` + shellWord), literal},
+		{[]string{"redis-cli"}, text.Pattern(`\bredis-cli (?:[^|;&]*? )?-a +` + shellWord), literal},
+		{[]string{"zip"}, text.Pattern(`\b(?:un)?zip (?:[^|;&]*? )?-P +` + shellWord), literal},
+		{[]string{"wandb", "vault", "iinit"}, text.Pattern(`\b(?:wandb login|vault login|iinit)(?: +--[\w-]+)* +` + shellWord), mixed},
 		{[]string{"pass:"}, text.Pattern(`-pass(?:in|out)? +["']?(pass:[^\s"'$]+)`), literal},
 		{[]string{"password"}, text.Pattern(`(?:\b(?:machine +\S+|default) +login +\S+ +|^\s*)password +([^\s"']+)\s*(?:$|["'>])`), notProse},
 		{[]string{"identified by"}, text.Pattern(`(?i)identified by +(` + quoted + `)`), literal},
-		{[]string{"echo", "printf"}, text.Pattern(`\b(?:echo(?: +-[ne]+)?|printf(?: +["']%s(?:\\n)?["'])?) +` + word + ` *(?:>>? *\S*?|\|[^|;&]*?)(?i:` + keeperPattern + `)`), literal},
-		{[]string{"<<<"}, text.Pattern(`(?i:` + keeperPattern + `)[^|;&]*<<< *` + word), literal},
+		{[]string{"echo", "printf"}, text.Pattern(`\b(?:echo(?: +-[ne]+)?|printf(?: +["']%s(?:\\n)?["'])?) +` + shellWord + ` *(?:>>? *\S*?|\|[^|;&]*?)(?i:` + secretSinkPattern + `)`), literal},
+		{[]string{"<<<"}, text.Pattern(`(?i:` + secretSinkPattern + `)[^|;&]*<<< *` + shellWord), literal},
 	}
 })
 
@@ -92,8 +92,8 @@ func notProse(_, value string) bool {
 	return isLiteral(value) && !slices.Contains(proseWords, strings.TrimRight(value, ".,:"))
 }
 
-func option(name, value string) bool {
-	return holds(name, value) && notProse(name, value) && !strings.ContainsAny(value[:1], "-<>")
+func isSecretOption(name, value string) bool {
+	return isSecret(name, value) && notProse(name, value) && !strings.ContainsAny(value[:1], "-<>")
 }
 
 func fromLine(line string) string {
@@ -131,7 +131,7 @@ func unquote(written string) (open, value, rest string) {
 	return "", value, written[len(value):]
 }
 
-// replace puts with's answer in place of the last group of each match.
+// replace replaces the last group of each match by the result of with.
 func replace(pattern *regexp.Regexp, s string, with func(groups []string) string) string {
 	var b strings.Builder
 	done := 0

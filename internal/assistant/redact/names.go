@@ -10,12 +10,12 @@ import (
 
 var (
 	camel = text.Pattern(`([a-z])([A-Z])`)
-	// A sure name ends in a word that means nothing else.
+	// sureName ends in a word that means nothing else.
 	sureName = text.Pattern(`(?:passw(?:or)?d|passphrase|secret|api_?key|` +
 		`(?:^|_)(?:secret|access|private|auth|account|licen[sc]e|encryption|signing|app|client|master)_?key(?:_id|_base)?|` +
 		`(?:db|mysql|sql|ftp|smtp|mail|ssh|user|admin|root|proxy|redis|pg|my)_?(?:pass|pwd|pw)|` +
 		`(?:^|_)(?:api|auth|access|refresh|session|bearer|hf|hub|github|gitlab|gh|vault|slack|bot)_?token)(?:_?\d+|_(?:prod|dev|test|value|b64))?$`)
-	// A likely name also has harmless uses, as in PASS=2 and --pad_token eos.
+	// likelyName also has harmless uses, as in PASS=2 and --pad_token eos.
 	likelyName = text.Pattern(`(?:token|(?:^|_)(?:pass|pwd|pw|key|auth|pat|jwt|creds?|credentials?|cookie|sig|signature))(?:_?\d+)?$`)
 
 	reference = text.Pattern("^(?:\\$(?:[A-Za-z_]\\w*|[0-9@*]|\\{[^}]*\\}?|\\(.*)|`.*|\\{\\{.*)+(?:/.*)?$")
@@ -28,15 +28,17 @@ var harmless = []string{"", "true", "false", "yes", "no", "none", "null", "nil",
 
 func isReference(value string) bool { return reference().MatchString(value) }
 
-// isLiteral says whether a value is there to be read, and not just where to get it.
+// isLiteral says whether a value is the secret itself, and not a placeholder or a way to fetch it.
 func isLiteral(value string) bool {
 	isPlaceholder := strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">")
-	return value != Mark && !isPlaceholder && !slices.Contains(harmless, strings.ToLower(value)) &&
-		!isReference(value) && !path().MatchString(value) && !code().MatchString(value)
+	if value == Mark || isPlaceholder || slices.Contains(harmless, strings.ToLower(value)) {
+		return false
+	}
+	return !isReference(value) && !path().MatchString(value) && !code().MatchString(value)
 }
 
-// holds says whether a variable, option or key of this name and value gives a secret away.
-func holds(name, value string) bool {
+// isSecret says whether a variable, option or key of this name and value gives a secret away.
+func isSecret(name, value string) bool {
 	name = strings.ToLower(camel().ReplaceAllString(name, "${1}_$2"))
 	name = strings.Trim(strings.NewReplacer("-", "_", ".", "_").Replace(name), "_")
 	switch {

@@ -28,7 +28,9 @@ func Run(id int, at time.Time) job.Job {
 
 // Took sets how long a job ran, and how many cores it kept busy.
 func Took(j *job.Job, length time.Duration, load float64) {
-	j.End, j.Elapsed, j.CPU = j.Start.Add(length), job.Some(job.Seconds(length.Seconds())), job.Some(job.Seconds(length.Seconds()*load))
+	j.End = j.Start.Add(length)
+	j.Elapsed = job.Some(job.Seconds(length.Seconds()))
+	j.CPU = job.Some(job.Seconds(length.Seconds() * load))
 }
 
 // Daily returns a Run for each of so many days, changed by a function that may be nil.

@@ -52,8 +52,8 @@ func Llama(t testing.TB, options ...string) string {
 	for !healthy(address) {
 		select {
 		case <-exited:
-			said, _ := os.ReadFile(log)
-			t.Fatalf("llama-server ended: %s", said)
+			logged, _ := os.ReadFile(log)
+			t.Fatalf("llama-server ended: %s", logged)
 		case <-time.After(20 * time.Millisecond):
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"jobcoach/lint"
 )
 
-// Passage is a stretch of one page. All its fields are safe for a terminal.
+// Passage is a part of one page. All its fields are safe for a terminal.
 type Passage struct {
 	Title string `json:"title"`
 	// Source names the page to a user: a path below the site's folder,
@@ -48,7 +48,7 @@ type Index struct {
 	db      *sql.DB
 	entries []entry // By row id.
 	rules   map[string]int
-	// headings holds the words of all titles, to mend slips against.
+	// headings holds the words of all titles, for correcting typos.
 	headings []string
 }
 
@@ -100,7 +100,7 @@ func (x *Index) addRules() {
 		body := fmt.Sprintf("%s\n\nBad:\n%s\n\nGood:\n%s", rule.Why, strings.TrimSpace(show.Replace(rule.Bad)), strings.TrimSpace(show.Replace(rule.Good)))
 		x.rules[rule.ID] = len(x.entries)
 		// The examples are not searched: a program that one happens to run is not its topic.
-		x.entries = append(x.entries, entry{Passage{Title: rule.ID, Source: "jobcoach explain " + rule.ID, Text: safe(body)}, fromRule, rule.Why})
+		x.entries = append(x.entries, entry{Passage{Title: rule.ID, Source: "jobcoach explain " + rule.ID, Text: sanitize(body)}, fromRule, rule.Why})
 	}
 }
 
@@ -117,7 +117,7 @@ func (x *Index) addGuide() error {
 
 func (x *Index) add(from origin, source, link string, sections []section) {
 	for _, s := range sections {
-		for _, piece := range split(safe(s.body)) {
+		for _, piece := range split(sanitize(s.body)) {
 			x.entries = append(x.entries, entry{Passage{Title: oneLine(s.title), Source: oneLine(source), URL: link, Text: piece}, from, piece})
 		}
 	}
@@ -146,8 +146,8 @@ func (x *Index) build() (err error) {
 		if _, err := insert.Exec(id, e.Title, e.prose); err != nil {
 			return errors.Join(err, tx.Rollback())
 		}
-		for _, word := range words(e.Title) {
-			if !seen[word] && !fillers()[word] {
+		for _, word := range tokenize(e.Title) {
+			if !seen[word] && !stopWords()[word] {
 				seen[word] = true
 				x.headings = append(x.headings, word)
 			}

@@ -6,14 +6,14 @@ import (
 	"unicode"
 )
 
-func words(s string) []string {
+func tokenize(s string) []string {
 	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 	})
 }
 
-// fillers say nothing of a question's topic.
-var fillers = sync.OnceValue(func() map[string]bool {
+// stopWords say nothing of a question's topic.
+var stopWords = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(`
 		a about actually advance after again all allowed already also always am an and another any anybody anyone anything
@@ -34,8 +34,8 @@ var fillers = sync.OnceValue(func() map[string]bool {
 	return set
 })
 
-// background words could be in any question here, so a page need not hold them.
-const background = " job jobs cluster hpc system supercomputer run running ran slurm script scripts batch command option set specify request ask check write create "
+// genericWords words could be in any question here, so a page need not hold them.
+const genericWords = " job jobs cluster hpc system supercomputer run running ran slurm script scripts batch command option set specify request ask check write create "
 
 // synonyms maps a word to all that users write for the same thing.
 var synonyms = sync.OnceValue(func() map[string][]string {

@@ -17,9 +17,9 @@ const Mark = "[removed]"
 // call changes nothing.
 func Remove(s string) string {
 	// A removal can uncover another, by taking away a quote. Real text settles at once.
-	const mostRounds = 8
+	const maxRounds = 8
 	lines := strings.Split(s, "\n")
-	for range mostRounds {
+	for range maxRounds {
 		before := slices.Clone(lines)
 		emptyKeyBlocks(lines)
 		emptyHereDocuments(lines)
@@ -43,7 +43,7 @@ func RemoveFromJSON(document string) string {
 		var value string
 		_ = json.Unmarshal([]byte(groups[2]), &value) // A string of a valid document.
 		cleaned := Remove(value)
-		if holds(strings.Trim(groups[1], `"`), value) {
+		if isSecret(strings.Trim(groups[1], `"`), value) {
 			cleaned = Mark
 		}
 		if cleaned == value {
