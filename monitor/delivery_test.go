@@ -299,6 +299,6 @@ func TestPassesGoOnWhileADeliveryHangs(t *testing.T) {
 		require.NoError(t, s.Run(ctx))
 		assert.Equal(t, 5, passes)
 		assert.Equal(t, 1, deliveries)
-		assert.Empty(t, s.troubles)
+		assert.Empty(t, s.problems)
 	})
 }

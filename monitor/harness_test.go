@@ -13,6 +13,7 @@ import (
 
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
 	"jobcoach/store"
 	"jobcoach/store/backend"
@@ -136,7 +137,7 @@ type site struct {
 	t        testing.TB
 	now      time.Time
 	alerts   []job.Alert
-	troubles []error
+	problems []error
 	mails    []store.Message
 	mailDown bool
 }
@@ -145,10 +146,10 @@ var errInjected = errors.New("injected fault")
 
 func newSite(t testing.TB, yaml string) *site {
 	s := newSiteWithoutStore(t)
-	kept, err := backend.NewMemory(t.Context(), store.State{})
+	db, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	s.Store = kept
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	s.Store = db
 	require.NoError(t, yamlfile.Parse("test", yaml, &s.Config))
 	return s
 }
@@ -156,9 +157,9 @@ func newSite(t testing.TB, yaml string) *site {
 func newSiteWithoutStore(t testing.TB) *site {
 	s := &site{t: t, cluster: cluster{byID: map[string]*fakeJob{}}, now: time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)}
 	s.Monitor = &Monitor{
-		Observer: &s.cluster, Controller: &s.cluster, Deliver: s.deliver, pause: func(time.Duration) {},
-		OnAlert:  func(a job.Alert) { s.alerts = append(s.alerts, a) },
-		Troubled: func(err error) { s.troubles = append(s.troubles, err) },
+		Observer: &s.cluster, Controller: &s.cluster, Deliver: s.deliver, sleep: func(time.Duration) {},
+		OnAlert: func(a job.Alert) { s.alerts = append(s.alerts, a) },
+		Logger:  logging.Plain(func(err error) { s.problems = append(s.problems, err) }),
 	}
 	return s
 }

@@ -10,20 +10,22 @@ import (
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/service/history"
+	"jobcoach/monitor/internal/decide"
 	"jobcoach/store"
 )
 
-// remember adds finished jobs to the history. Listings overlap, so the next pass
+// storeHistory adds finished jobs to the history. Listings overlap, so the next pass
 // makes up for one that fails here.
-func (p *pass) remember(ctx context.Context, finished []job.Job) {
-	const mostScripts = 200
+func (p *pass) storeHistory(ctx context.Context, finished []job.Job) {
+	const maxScripts = 200
 	var seen, fresh []job.Job
 	for _, j := range finished {
 		if !store.IsStorable(j) {
 			continue
 		}
-		if p.has(p.key("judged", j.Attempt())) || !j.State.Ended() {
+		if p.wasJudged(&j) || !j.State.Ended() {
 			seen = append(seen, j)
 		} else {
 			fresh = append(fresh, j)
@@ -34,39 +36,31 @@ func (p *pass) remember(ctx context.Context, finished []job.Job) {
 	}
 	briefly, cancel := context.WithTimeout(ctx, p.measureFor()/4)
 	defer cancel()
-	scripts := history.AddScripts(briefly, p.Observer, fresh, mostScripts)
+	scripts := history.AddScripts(briefly, p.Observer, fresh, maxScripts, p.Logger)
 	if _, err := p.Store.AddJobs(ctx, slices.Concat(seen, fresh), scripts); err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrLeaseLost) {
-		p.Troubled(fmt.Errorf("keeping finished jobs: %w", err))
+		p.Logger.Error("keeping finished jobs", logging.Error(err))
 	}
 }
 
 // reportMonth mails last month's reports on the first of a month. They enter the
-// outbox in the write that moves their date on, and so are sent once. A monitor that
-// starts in mid-month sends its first ones at that month's end.
+// outbox in the write that moves their date on, and so are sent once.
 func (p *pass) reportMonth(ctx context.Context) error {
-	const key, longestOutage = "next-report", 366 * day
 	thisMonth := report.MonthOf(p.now)
-	dueIn := func(month time.Time) time.Time { return nextDigest(p.Config, month.Add(-time.Second)) }
-	next := dueIn(thisMonth.AddDate(0, 1, 0))
-	due, scheduled := p.mark(key)
-	switch {
-	case !scheduled && p.now.Before(dueIn(thisMonth)):
-		next = dueIn(thisMonth)
-	case !scheduled:
-	case due.At.After(next.Add(31 * day)): // it was set by a clock that ran ahead
-	case due.At.After(p.now) || p.now.Before(dueIn(thisMonth)):
+	plan := decide.MonthlyReports(&p.Config, thisMonth, p.nextReport(), p.now)
+	if plan.Next.IsZero() {
 		return nil
-	default:
+	}
+	if plan.Send {
 		if err := p.queueReports(ctx, thisMonth.AddDate(0, -1, 0)); err != nil {
 			return fmt.Errorf("making the monthly reports: %w", err)
 		}
 	}
-	p.putMark(key, store.Mark{At: next, Expires: next.Add(longestOutage)})
+	p.putNextReport(plan.Next)
 	return p.commit(ctx)
 }
 
-// leastReported is the core-hours below which a month is not worth a mail.
-const leastReported = 10
+// minReportedCoreHours is the core-hours below which a month is not worth a mail.
+const minReportedCoreHours = 10
 
 // queueReports renews the cluster's prior, also where it mails nothing.
 func (p *pass) queueReports(ctx context.Context, month time.Time) error {
@@ -86,13 +80,13 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 	askUntil := time.Now().Add(p.measureFor())
 	setting := report.Setting{Month: month, Now: p.now, Prior: prior, Policy: p.Policy(), Scripts: func(j job.Job) job.Detail {
 		if time.Now().After(askUntil) {
-			return history.ScriptOf(ctx, p.Store, nil, j)
+			return history.ScriptOf(ctx, p.Store, nil, j, p.Logger)
 		}
-		return history.ScriptOf(ctx, p.Store, p.Observer, j)
+		return history.ScriptOf(ctx, p.Store, p.Observer, j, p.Logger)
 	}}
 	return p.Store.VisitJobs(ctx, store.JobQuery{Last: workload.MaxHistory}, func(user string, jobs []job.Job) error {
 		m := report.ForUser(user, slices.DeleteFunc(jobs, p.Config.Exempt.Cover), setting)
-		if user != "" && m.Usage.CoreHours >= leastReported && p.frequency(ctx, job.Job{User: user}) != never {
+		if user != "" && m.Usage.CoreHours >= minReportedCoreHours && p.frequency(ctx, &job.Job{User: user}) != decide.Never {
 			p.queue(store.Message{User: user, Month: &m})
 		}
 		return ctx.Err()

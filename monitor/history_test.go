@@ -100,6 +100,6 @@ func TestWhoGetsNoReport(t *testing.T) {
 	assert.Empty(t, withMarch(t, "mode: notify\nmonthly_reports: false").reportsAfter(passes...))
 	assert.Empty(t, withMarch(t, "mode: notify").reportsAfter("2026-04-02 09:00", "2026-04-03 09:00"), "a new monitor owes none")
 	s := withMarch(t, "mode: notify\nexempt: {users: [alice]}")
-	s.Frequency = func(_ context.Context, user string) string { return map[string]string{"bob": never}[user] }
+	s.Frequency = func(_ context.Context, user string) string { return map[string]string{"bob": "never"}[user] }
 	assert.Empty(t, s.reportsAfter(passes...))
 }

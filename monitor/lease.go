@@ -3,12 +3,12 @@ package monitor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/robfig/cron/v3"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
 	"jobcoach/store"
 )
@@ -26,7 +26,7 @@ func (m *Monitor) hold(ctx context.Context) (_ context.Context, release func(), 
 			return nil, nil, err
 		}
 	}
-	waiting, cancel := context.WithTimeout(ctx, lockWait)
+	waiting, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
 	lease, err := m.Store.Lock(waiting)
 	if err != nil {
@@ -36,7 +36,7 @@ func (m *Monitor) hold(ctx context.Context) (_ context.Context, release func(), 
 	return context.WithValue(lease.Bind(ctx), holdingKey{}, true), lease.Release, nil
 }
 
-// warnOfRisks speaks once, as soon as the store answers.
+// warnOfRisks logs them once, as soon as the store answers.
 func (m *Monitor) warnOfRisks(ctx context.Context) {
 	if m.risksKnown {
 		return
@@ -47,7 +47,7 @@ func (m *Monitor) warnOfRisks(ctx context.Context) {
 	}
 	m.risksKnown = true
 	for _, risk := range risks {
-		m.Troubled(risk)
+		m.Logger.Warn("the store may lose data", logging.WholeError(risk))
 	}
 }
 
@@ -57,7 +57,7 @@ const ticks store.Bucket[time.Time] = "ticks"
 const lastTick = "last"
 
 // tick makes a scheduled pass, unless another replica is making it or has made it. A second
-// one would count as another look at each job.
+// one would count as another sample of each job.
 func (m *Monitor) tick(ctx context.Context, when cron.Schedule, moment time.Time) error {
 	now, err := m.readClock(ctx, moment)
 	if err != nil {
@@ -77,8 +77,8 @@ func (m *Monitor) tick(ctx context.Context, when cron.Schedule, moment time.Time
 		return err
 	}
 	// A time far ahead is from a wrong clock, and must not stop the passes until then.
-	const mostAhead = 5 * time.Minute
-	if !last.Equal(m.ticked) && when.Next(last.In(now.Location())).After(now) && last.Sub(now) < mostAhead {
+	const maxAhead = 5 * time.Minute
+	if !last.Equal(m.ticked) && when.Next(last.In(now.Location())).After(now) && last.Sub(now) < maxAhead {
 		return nil
 	}
 	var b store.Batch
@@ -90,10 +90,10 @@ func (m *Monitor) tick(ctx context.Context, when cron.Schedule, moment time.Time
 	return m.passAt(ctx, now)
 }
 
-// guarded changes jobs only while the lease is held.
-type guarded struct{ scheduler.Controller }
+// leasedController changes jobs only while the lease is held.
+type leasedController struct{ scheduler.Controller }
 
-func (g guarded) SaveOutput(ctx context.Context, j job.Job, earlier job.SavedOutput) (saved job.SavedOutput, err error) {
+func (g leasedController) SaveOutput(ctx context.Context, j job.Job, earlier job.SavedOutput) (saved job.SavedOutput, err error) {
 	err = store.WithLease(ctx, func(ctx context.Context) error {
 		saved, err = g.Controller.SaveOutput(ctx, j, earlier)
 		return err
@@ -101,19 +101,19 @@ func (g guarded) SaveOutput(ctx context.Context, j job.Job, earlier job.SavedOut
 	return saved, err
 }
 
-func (g guarded) Stop(ctx context.Context, j job.Job) error {
+func (g leasedController) Stop(ctx context.Context, j job.Job) error {
 	return store.WithLease(ctx, func(ctx context.Context) error { return g.Controller.Stop(ctx, j) })
 }
 
-func (g guarded) Reshape(ctx context.Context, j job.Job, to job.Shape, output job.SavedOutput) error {
+func (g leasedController) Reshape(ctx context.Context, j job.Job, to job.Shape, output job.SavedOutput) error {
 	return store.WithLease(ctx, func(ctx context.Context) error { return g.Controller.Reshape(ctx, j, to, output) })
 }
 
-func (g guarded) Release(ctx context.Context, j job.Job) error {
+func (g leasedController) Release(ctx context.Context, j job.Job) error {
 	return store.WithLease(ctx, func(ctx context.Context) error { return g.Controller.Release(ctx, j) })
 }
 
-func (g guarded) Cancel(ctx context.Context, j job.Job) error {
+func (g leasedController) Cancel(ctx context.Context, j job.Job) error {
 	return store.WithLease(ctx, func(ctx context.Context) error { return g.Controller.Cancel(ctx, j) })
 }
 
@@ -127,7 +127,7 @@ func (p *pass) reportLateStop(ctx context.Context, r store.Restart) {
 	var b store.Batch
 	lateStops.Put(&b, r.Alert.Job.Attempt(), r)
 	if err := p.Store.Apply(store.Lease{}.Bind(ctx), b); err != nil {
-		p.Troubled(fmt.Errorf("job %s was sent a stop as the lease ran out; if it stays held, release it: %w", r.Alert.Job.ID, err))
+		p.Logger.Error("it was sent a stop as the lease ran out; if it stays held, release it", logging.Job(r.Alert.Job), logging.Error(err))
 	}
 }
 
@@ -135,11 +135,11 @@ func (p *pass) reportLateStop(ctx context.Context, r store.Restart) {
 func (p *pass) reopenLateStops(ctx context.Context) {
 	late, err := lateStops.All(ctx, p.Store)
 	if err != nil {
-		p.Troubled(err)
+		p.Logger.Error("reading the late stops", logging.Error(err))
 		return
 	}
 	for key, r := range late {
-		if _, isOpen := p.state.Restarts[key]; !isOpen {
+		if _, isOpen := p.stored.Restarts[key]; !isOpen {
 			p.moveTo(r, confirming)
 		}
 		lateStops.Delete(&p.batch, key)

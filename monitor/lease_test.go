@@ -55,7 +55,7 @@ func TestAMonitorPausedAfterAnyCallChangesNothingMore(t *testing.T) {
 			assert.Equal(t, []any{1, 2, job.Running}, []any{j.stops, j.Cores, j.State})
 			assert.Len(t, s.mails, 1)
 			assert.Empty(t, s.journal())
-			assert.Empty(t, s.troubles)
+			assert.Empty(t, s.problems)
 		})
 	}
 }
@@ -139,8 +139,8 @@ func TestRisksAreToldOnceWhenRedisFirstAnswers(t *testing.T) {
 	s.warnOfRisks(t.Context())
 	server.Restart()
 	s.runFor(15)
-	require.Len(t, s.troubles, 1)
-	assert.ErrorContains(t, s.troubles[0], "set appendfsync always")
+	require.Len(t, s.problems, 1)
+	assert.ErrorContains(t, s.problems[0], "set appendfsync always")
 }
 
 func TestNoPassIsMadeOnARedisThatLosesItsData(t *testing.T) {

@@ -1,5 +1,7 @@
-// Package monitor compares jobs' use with their requests, tells their owners,
+// Package monitor compares jobs' use with their requests, mails their owners,
 // and restarts grossly over-sized jobs at the right size.
+//
+// A pass gathers facts, has package decide decide on them, and acts.
 //
 // It is part of the jobcoach command, not a library: its types are internal.
 package monitor
@@ -8,7 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -16,9 +18,11 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/script/rerun"
+	"jobcoach/monitor/internal/decide"
 	"jobcoach/store"
 )
 
@@ -42,17 +46,17 @@ type Monitor struct {
 	// how often a user wants mail. Both look at users' files, and may be nil.
 	Inspect   func(ctx context.Context, j job.Job, d job.Detail, to job.Shape) (rerun.Verdict, error)
 	Frequency func(ctx context.Context, user string) string
-	// HasAdmins says that there is someone to mail troubles to.
+	// HasAdmins says that there is someone to mail problems to.
 	HasAdmins bool
 	// AdminsOnly says that they get the users' mail in the users' place.
 	AdminsOnly bool
-	// OnAlert is told of each alert once it is stored, and Troubled of each
-	// problem that a pass went on after.
-	OnAlert  func(job.Alert)
-	Troubled func(error)
+	// OnAlert is called with each alert once it is stored.
+	OnAlert func(job.Alert)
+	// Logger gets each problem that a pass went on after.
+	Logger *slog.Logger
 
-	// pause waits between looks at a job that is being stopped.
-	pause func(time.Duration)
+	// sleep waits between checks of a job that is being stopped.
+	sleep func(time.Duration)
 	// recorded holds the attempts whose script is in the recording.
 	recorded map[string]bool
 	// ticked is this replica's last scheduled pass.
@@ -62,8 +66,8 @@ type Monitor struct {
 	sender *sender
 }
 
-// lockWait lets a pass started by hand follow a scheduled one.
-const lockWait = 30 * time.Second
+// lockTimeout lets a pass started by hand follow a scheduled one.
+const lockTimeout = 30 * time.Second
 
 // Run makes passes on the schedule until ctx ends, and finishes the last one.
 func (m *Monitor) Run(ctx context.Context) error {
@@ -81,7 +85,7 @@ func (m *Monitor) Run(ctx context.Context) error {
 		moment := time.Now()
 		m.sender.runPass(ctx, func(ctx context.Context) {
 			if err := m.tick(ctx, when, moment); err != nil && ctx.Err() == nil {
-				m.Troubled(err)
+				m.Logger.Error("the pass failed", logging.WholeError(err))
 			}
 		})
 	})
@@ -90,7 +94,7 @@ func (m *Monitor) Run(ctx context.Context) error {
 	return nil
 }
 
-// Pass finishes any restart that was cut short, then observes, decides and
+// Pass finishes any restart that was cut short, then gathers facts, decides and
 // acts, and sends the mail that is due.
 func (m *Monitor) Pass(ctx context.Context, moment time.Time) error {
 	now, err := m.readClock(ctx, moment)
@@ -109,16 +113,16 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 			return err
 		}
 		seen, observeErr := p.observe(ctx)
-		p.remember(ctx, slices.Concat(seen.interrupted, seen.finished))
+		p.storeHistory(ctx, slices.Concat(seen.interrupted, seen.finished))
 		p.snapshot(ctx, seen)
-		p.decide(ctx, seen)
+		p.judge(ctx, seen)
 		if err := cmp.Or(ctx.Err(), p.commit(ctx)); err != nil {
 			return err
 		}
 		if err := p.startRestarts(steady); err != nil {
 			return errors.Join(observeErr, err)
 		}
-		return errors.Join(observeErr, p.reportMonth(ctx), p.tidy(ctx))
+		return errors.Join(observeErr, p.reportMonth(ctx), p.cleanUp(ctx))
 	})
 }
 
@@ -136,15 +140,16 @@ func (m *Monitor) locked(ctx context.Context, now time.Time, work func(context.C
 		return err
 	}
 	defer unlock()
-	state, err := m.Store.Load(ctx)
+	stored, err := m.Store.Load(ctx)
 	if err != nil {
 		return err
 	}
 	err = work(ctx, &pass{
-		Monitor: m, Controller: guarded{m.Controller}, ledger: ledger{now: now, state: state},
+		Monitor: m, Controller: leasedController{m.Controller},
+		state:    state{now: now, site: &m.Config, stored: stored, queuedAdvice: map[string]bool{}},
 		adviser:  adviser{details: map[string]job.Detail{}, results: map[resultKey]*advice.Recommendation{}},
 		advanced: map[string]bool{}, stopped: map[string]bool{}, tried: map[string]bool{},
-		reported: map[string]bool{}, frequencies: map[string]string{}, queuedAdvice: map[string]bool{},
+		reported: map[string]bool{}, frequencies: map[string]decide.Frequency{},
 	})
 	if m.Deliver != nil && !errors.Is(err, store.ErrLeaseLost) {
 		m.send(ctx, m.Deliver)
@@ -156,8 +161,8 @@ func (m *Monitor) locked(ctx context.Context, now time.Time, work func(context.C
 type pass struct {
 	*Monitor
 	// Controller hides the monitor's own, which knows nothing of the lease.
-	Controller guarded
-	ledger
+	Controller leasedController
+	state
 	adviser adviser
 	// stops are decided on, and not yet begun.
 	stops []store.Restart
@@ -168,11 +173,11 @@ type pass struct {
 	tried map[string]bool
 	// reported holds the topics that the admins have heard of in this pass.
 	reported    map[string]bool
-	frequencies map[string]string
-	// queuedAdvice holds the advisedKey of each piece of advice in the outbox.
-	queuedAdvice map[string]bool
-	// detailsUntil bounds the time spent on scripts that only improve a mail.
-	detailsUntil time.Time
+	frequencies map[string]decide.Frequency
+	// tooManyIdle says that the measuring is in doubt.
+	tooManyIdle bool
+	// scriptDeadline bounds the time spent on scripts that only improve a mail.
+	scriptDeadline time.Time
 	// uncounted is what the pass saw, until the metrics have it.
 	uncounted *metrics.Sighting
 }
@@ -189,16 +194,17 @@ func (p *pass) commit(ctx context.Context) error {
 			p.OnAlert(a)
 		}
 	}
-	p.batch, p.uncounted = store.Batch{}, nil
+	p.batch = store.Batch{}
+	p.uncounted = nil
 	return nil
 }
 
-func (p *pass) decide(ctx context.Context, seen observation) {
-	p.forgetExpired()
+func (p *pass) judge(ctx context.Context, seen observation) {
+	p.deleteExpired()
 	p.adviser.seen = slices.Concat(seen.finished, seen.measured, seen.unmeasured)
 	p.batch.DeleteLogBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
-	p.detailsUntil = time.Now().Add(p.measureFor())
-	p.forgetDeliveries(ctx)
+	p.scriptDeadline = time.Now().Add(p.measureFor())
+	p.deleteOldDeliveries(ctx)
 	p.reviewUnsent(ctx, seen)
 	// Digests go first, so that what is raised now waits for the next one.
 	p.queueDigests(ctx, false)
@@ -207,9 +213,4 @@ func (p *pass) decide(ctx context.Context, seen observation) {
 	p.judgeStuck(ctx, seen.stuck)
 }
 
-func (p *pass) trouble(j job.Job, doing string, err error) {
-	if errors.Is(err, store.ErrLeaseLost) {
-		return // the next commit ends the pass with it
-	}
-	p.tellAdmins("job/"+j.ID+"/"+doing, fmt.Errorf("job %s: %s: %w", j.ID, doing, err))
-}
+func (m *Monitor) policyFor(j *job.Job) decide.Policy { return decide.PolicyFor(&m.Config, j) }

@@ -9,7 +9,10 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service/history"
+	"jobcoach/monitor/internal/decide"
 )
 
 // observation is the jobs that a pass is to judge.
@@ -46,37 +49,36 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 
 	seen := observation{
 		measured: slices.DeleteFunc(measured, func(j job.Job) bool {
-			_, restarting := p.state.Restarts[j.Attempt()]
-			return restarting || p.Config.Exempt.Cover(j)
+			return p.isRestarting(&j) || p.Config.Exempt.Cover(j)
 		}),
 		finished: finished, interrupted: interrupted, stuck: slices.DeleteFunc(stuck, p.Config.Exempt.Cover),
 		listed: runningErr == nil, answered: runningErr == nil && finishedErr == nil,
 	}
-	looked := make(map[string]bool, len(seen.measured))
+	isMeasured := make(map[string]bool, len(seen.measured))
 	for _, j := range seen.measured {
-		looked[j.ID] = true
+		isMeasured[j.ID] = true
 	}
-	seen.unmeasured = slices.DeleteFunc(running.Jobs, func(j job.Job) bool { return looked[j.ID] })
+	seen.unmeasured = slices.DeleteFunc(running.Jobs, func(j job.Job) bool { return isMeasured[j.ID] })
 	return seen, errors.Join(runningErr, finishedErr, recordErr)
 }
 
-// stuckEvery spares the scheduler a listing of all waiting jobs at every pass.
-const stuckEvery = time.Hour
+// stuckInterval spares the scheduler a listing of all waiting jobs at every pass.
+const stuckInterval = time.Hour
 
 func (p *pass) stuck(ctx context.Context) []job.Job {
-	if p.has(p.key("listed-stuck")) {
+	if p.hasListedStuck() {
 		return nil
 	}
 	listing, err := p.Observer.Stuck(ctx)
 	if err == nil {
-		p.setMark(p.key("listed-stuck"), stuckEvery)
+		p.markListedStuck()
 	}
 	return p.jobsOf(listing)
 }
 
 func (p *pass) jobsOf(listing scheduler.Listing) []job.Job {
 	for _, problem := range listing.Problems {
-		p.Troubled(problem)
+		p.Logger.Warn("listing jobs", logging.WholeError(problem))
 	}
 	return listing.Jobs
 }
@@ -91,8 +93,9 @@ func (p *pass) measure(ctx context.Context, running []job.Job) []job.Job {
 		measured time.Time
 	}
 	var turns []turn
-	for i, j := range running {
-		if w := p.state.Watches[j.Attempt()]; policyFor(p.Config, j).isDue(j, w, p.now) && !p.Config.Exempt.Cover(j) {
+	for i := range running {
+		j := &running[i]
+		if w := p.watch(j); decide.ShouldMeasure(j, p.policyFor(j), w.Watch, p.now) {
 			turns = append(turns, turn{i, 0, w.Measured})
 		} else if p.Record != nil {
 			turns = append(turns, turn{index: i, spare: 1})
@@ -112,22 +115,21 @@ func (p *pass) measure(ctx context.Context, running []job.Job) []job.Job {
 const (
 	firstLookBack = time.Hour
 	// Accounting can learn of a job's end late.
-	overlap        = 15 * time.Minute
-	longestCatchUp = 7 * day
+	overlap    = 15 * time.Minute
+	maxCatchUp = 7 * day
 )
 
 func (p *pass) finished(ctx context.Context) ([]job.Job, error) {
-	key := p.key("finished-until")
 	from := p.now.Add(-firstLookBack)
-	if until, ok := p.mark(key); ok {
-		from = until.At.Add(-overlap)
+	if until := p.finishedUntil(); !until.IsZero() {
+		from = until.Add(-overlap)
 	}
 	// A job may end between the start of the pass and this call.
 	listing, err := p.Observer.Finished(ctx, from, p.now.Add(overlap))
 	if err != nil {
 		return nil, fmt.Errorf("listing finished jobs: %w", err)
 	}
-	p.setMark(key, longestCatchUp)
+	p.markListedFinished()
 	return p.jobsOf(listing), nil
 }
 
@@ -145,10 +147,12 @@ func (p *pass) record(ctx context.Context, running, measured, finished []job.Job
 		if listed[j.Attempt()] {
 			continue
 		}
-		jobs, listed[j.Attempt()], recorded[j.Attempt()] = append(jobs, j), true, p.recorded[j.Attempt()]
+		jobs = append(jobs, j)
+		listed[j.Attempt()] = true
+		recorded[j.Attempt()] = p.recorded[j.Attempt()]
 		if !recorded[j.Attempt()] && ctx.Err() == nil {
-			detail, _ := p.Observer.Detail(ctx, j)
-			scripts[j.Attempt()], recorded[j.Attempt()] = detail.Script, ctx.Err() == nil
+			scripts[j.Attempt()] = history.AskScheduler(ctx, p.Observer, j, p.Logger).Script
+			recorded[j.Attempt()] = ctx.Err() == nil
 		}
 	}
 	p.recorded = recorded

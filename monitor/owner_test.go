@@ -96,7 +96,7 @@ func TestAnAdminCommandsOnlyFlaggedJobs(t *testing.T) {
 
 func TestAUserChoosesHowOftenAdviceComes(t *testing.T) {
 	// The job ends on a Wednesday at nine.
-	for frequency, want := range map[string]string{immediately: "Wed 09:05", daily: "Thu 08:00", "": "Thu 08:00", weekly: "Mon 08:00", never: ""} {
+	for frequency, want := range map[string]string{"immediately": "Wed 09:05", "daily": "Thu 08:00", "": "Thu 08:00", "weekly": "Mon 08:00", "never": ""} {
 		s := newSite(t, "mode: notify")
 		s.Frequency = func(context.Context, string) string { return frequency }
 		s.finished("1", 16, 2, 10)

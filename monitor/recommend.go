@@ -2,13 +2,13 @@ package monitor
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/service/history"
 	"jobcoach/store"
 )
@@ -88,7 +88,7 @@ func (p *pass) historyOf(ctx context.Context, user string) []job.Job {
 			return nil
 		})
 		if err != nil && ctx.Err() == nil {
-			p.tellAdmins("history", fmt.Errorf("advice rests on this pass's jobs alone: %w", err))
+			p.reportError("history", "advice rests on this pass's jobs alone", err, logging.User(user))
 		}
 	}
 	add(p.adviser.seen)
@@ -102,10 +102,10 @@ func (p *pass) scriptOf(ctx context.Context, j job.Job) job.Detail {
 		return detail
 	}
 	var live history.Details
-	if time.Now().Before(p.detailsUntil) {
+	if time.Now().Before(p.scriptDeadline) {
 		live = p.Observer
 	}
-	detail = history.ScriptOf(ctx, p.Store, live, j)
+	detail = history.ScriptOf(ctx, p.Store, live, j, p.Logger)
 	p.adviser.details[j.Attempt()] = detail
 	return detail
 }
@@ -114,39 +114,4 @@ func (p *pass) scriptOf(ctx context.Context, j job.Job) job.Detail {
 func (p *pass) recommendForRunning(ctx context.Context, j job.Job, load float64) *advice.Recommendation {
 	j.CPU.Value = job.Seconds(load) * j.Elapsed.Value
 	return p.recommend(ctx, j)
-}
-
-// partOf returns the part of a recommendation that says what a kind of alert does.
-func partOf(r *advice.Recommendation, kind job.Kind) (job.Advice, bool) {
-	for _, part := range r.Advice() {
-		if topicOf(part.Kind) == topicOf(kind) {
-			return part, true
-		}
-	}
-	return r.Complete(job.Advice{Kind: kind}), false
-}
-
-// refreshed returns advice that has waited for a digest as it stands now, so that one mail
-// never gives two figures for a workload. It reports false for advice that no longer holds.
-func (p *pass) refreshed(ctx context.Context, a job.Alert) (job.Alert, bool) {
-	if !a.Job.State.Ended() || !a.Recommended.HasChange() {
-		return a, true
-	}
-	part, holds := partOf(p.recommend(ctx, a.Job), limitKind(a))
-	// The kind is part of the key under which the mail's delivery is recorded.
-	part.Kind, part.PeakLoad = a.Kind, a.PeakLoad
-	hadFigure := a.HasFigure()
-	a.Advice = part
-	return a, holds || !hadFigure
-}
-
-// limitKind undoes asRepeat.
-func limitKind(a job.Alert) job.Kind {
-	switch {
-	case a.Kind != job.RepeatFailure:
-		return a.Kind
-	case a.Job.State == job.OutOfMemory:
-		return job.MemOver
-	}
-	return job.TimeOut
 }

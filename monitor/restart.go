@@ -30,10 +30,10 @@ const (
 const (
 	// A stop is tried for this long after it was decided on. A controller that
 	// hung may still carry out a stop that seemed to fail.
-	stopPatience = 10 * time.Minute
+	stopTimeout = 10 * time.Minute
 	// A pass waits this long for stopped jobs' processes to end.
-	settleWait  = 90 * time.Second
-	settlePause = 500 * time.Millisecond
+	settleTimeout  = 90 * time.Second
+	settleInterval = 500 * time.Millisecond
 )
 
 // outcome says when a restart can go on.
@@ -46,7 +46,7 @@ const (
 )
 
 func (p *pass) journal(r store.Restart) outcome {
-	p.state.Restarts[r.Alert.Job.Attempt()] = r
+	p.stored.Restarts[r.Alert.Job.Attempt()] = r
 	p.batch.Restarts.Put(r.Alert.Job.Attempt(), r)
 	return atOnce
 }
@@ -57,7 +57,7 @@ func (p *pass) moveTo(r store.Restart, step string) outcome {
 }
 
 func (p *pass) finish(r store.Restart) outcome {
-	delete(p.state.Restarts, r.Alert.Job.Attempt())
+	delete(p.stored.Restarts, r.Alert.Job.Attempt())
 	p.batch.Restarts.Delete(r.Alert.Job.Attempt())
 	return nextPass
 }
@@ -65,29 +65,29 @@ func (p *pass) finish(r store.Restart) outcome {
 // advanceRestarts takes each open restart as far as it can go in this pass, in
 // any mode. It fails only if the journal cannot be written.
 func (p *pass) advanceRestarts(ctx context.Context) error {
-	open := slices.DeleteFunc(slices.Sorted(maps.Keys(p.state.Restarts)), func(key string) bool { return p.advanced[key] })
+	open := slices.DeleteFunc(slices.Sorted(maps.Keys(p.stored.Restarts)), func(key string) bool { return p.advanced[key] })
 	var unwritten error
-	for waited := time.Duration(0); len(open) > 0; waited += settlePause {
+	for waited := time.Duration(0); len(open) > 0; waited += settleInterval {
 		var settling []string
 		for _, key := range open {
 			p.advanced[key] = true
 			next, err := p.advance(ctx, key)
 			unwritten = cmp.Or(unwritten, err)
-			if next == shortly && waited < settleWait {
+			if next == shortly && waited < settleTimeout {
 				settling = append(settling, key)
 			}
 		}
 		open = settling
 		if len(open) > 0 {
-			p.wait(settlePause)
+			p.wait(settleInterval)
 		}
 	}
 	return unwritten
 }
 
 func (m *Monitor) wait(d time.Duration) {
-	if m.pause != nil {
-		m.pause(d)
+	if m.sleep != nil {
+		m.sleep(d)
 	} else {
 		time.Sleep(d)
 	}
@@ -97,12 +97,12 @@ func (m *Monitor) wait(d time.Duration) {
 // taken on to its release even then, which a later pass can still account for.
 func (p *pass) advance(ctx context.Context, key string) (outcome, error) {
 	for {
-		next := p.step(ctx, p.state.Restarts[key])
+		next := p.step(ctx, p.stored.Restarts[key])
 		err := p.commit(ctx)
 		if errors.Is(err, store.ErrLeaseLost) {
 			return nextPass, err
 		}
-		if err != nil && !slices.Contains([]string{reshaping, undoing, releasing}, p.state.Restarts[key].Step) && !p.stopped[key] {
+		if err != nil && !slices.Contains([]string{reshaping, undoing, releasing}, p.stored.Restarts[key].Step) && !p.stopped[key] {
 			return nextPass, err
 		}
 		if next != atOnce {
@@ -114,13 +114,14 @@ func (p *pass) advance(ctx context.Context, key string) (outcome, error) {
 func (p *pass) step(ctx context.Context, r store.Restart) outcome {
 	j := r.Alert.Job
 	now, err := p.Controller.Status(ctx, j)
+	isOver := err == nil && (now.User != j.User || now.State.Ended() || neverStarted(now))
 	switch {
 	case err == nil && diedOfForgottenStop(r, now):
 		return p.revive(ctx, r, now)
-	case errors.Is(err, scheduler.ErrUnknownJob) || err == nil && (now.User != j.User || now.State.Ended() || neverStarted(now)):
+	case errors.Is(err, scheduler.ErrUnknownJob) || isOver:
 		return p.ended(r, now)
 	case err != nil:
-		p.trouble(j, "restart is waiting at step "+r.Step, err)
+		p.reportJobError(j, "restart is waiting at step "+r.Step, err)
 		return nextPass
 	case now.Settling:
 		return shortly
@@ -128,7 +129,7 @@ func (p *pass) step(ctx context.Context, r store.Restart) outcome {
 		return p.leaveHeld(r, now)
 	}
 	if step := forgottenStep(r, now); step != "" {
-		r.Failure = ""
+		r.SetFailure(job.Reason{})
 		return p.moveTo(r, step)
 	}
 	switch r.Step {
@@ -156,18 +157,18 @@ func (p *pass) ended(r store.Restart, now scheduler.Status) outcome {
 	}
 	if neverStarted(now) && (r.Sent || r.Stopped) {
 		p.announceOnce(r)
-		p.tellOfProblem(r, "the scheduler ended it as "+string(now.State)+" before it could start again. It will not run unless you submit it")
+		p.reportProblem(r, job.Reason{Code: job.ReasonNeverStartedAgain, State: now.State})
 		return p.finish(r)
 	}
 	if endedOfOurStop(r, now) {
-		p.tellOfProblem(r, "the scheduler then took it for "+string(now.State)+". Its results may be incomplete, and it will not run again unless you submit it")
+		p.reportProblem(r, job.Reason{Code: job.ReasonEndedByStop, State: now.State})
 		return p.finish(r)
 	}
 	ranAgain := r.Step == releasing || r.Step != confirming && now.Restarts > r.Alert.Job.Restarts
 	if r.Step == cancelling && now.State != job.Completed || ranAgain && now.State != job.Cancelled {
 		p.announce(r)
 	} else if r.Step != confirming {
-		p.note(r.Alert.Job, &store.Watch{}, "it ended while a restart was under way")
+		p.logNoAction(&r.Alert.Job, job.ReasonEndedInRestart.Reason())
 	}
 	return p.finish(r)
 }

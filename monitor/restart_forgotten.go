@@ -26,16 +26,19 @@ func forgottenStep(r store.Restart, now scheduler.Status) string {
 
 // diedOfForgottenStop is true where the scheduler took our own signal for the job's failure.
 func diedOfForgottenStop(r store.Restart, now scheduler.Status) bool {
+	return r.Sent && r.Failure == "" && now.Terminated && isStoppedRun(r, now)
+}
+
+func isStoppedRun(r store.Restart, now scheduler.Status) bool {
 	j := r.Alert.Job
-	return r.Sent && r.Failure == "" && now.Terminated && now.User == j.User && now.Start.Equal(j.Start) && now.Restarts == j.Restarts
+	return now.User == j.User && now.Start.Equal(j.Start) && now.Restarts == j.Restarts
 }
 
 // endedOfOurStop is true of a run that the stop may have killed, and that cannot be brought back,
 // as when its script caught the signal and chose its own exit status.
 func endedOfOurStop(r store.Restart, now scheduler.Status) bool {
-	j := r.Alert.Job
-	isStoppedRun := now.User == j.User && now.Start.Equal(j.Start) && now.Restarts == j.Restarts
-	return isStoppedRun && (r.Sent && now.State == job.Failed || r.Stopped && now.State == job.Completed)
+	mayBeOurStop := r.Sent && now.State == job.Failed || r.Stopped && now.State == job.Completed
+	return mayBeOurStop && isStoppedRun(r, now)
 }
 
 // mayBeForgotten is true of a start that the controller may not have saved yet.
@@ -64,7 +67,7 @@ func (p *pass) revive(ctx context.Context, r store.Restart, now scheduler.Status
 	}
 	p.stopped[r.Alert.Job.Attempt()] = true
 	if err := p.Controller.Stop(ctx, now.Job); err != nil {
-		p.trouble(now.Job, "queueing it again after a stop that the scheduler forgot", err)
+		p.reportJobError(now.Job, "queueing it again after a stop that the scheduler forgot", err)
 	}
 	return p.moveTo(r, stopping)
 }

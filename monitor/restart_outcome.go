@@ -7,7 +7,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/text"
+	"jobcoach/monitor/internal/decide"
 	"jobcoach/store"
 )
 
@@ -18,21 +18,21 @@ func (p *pass) confirm(ctx context.Context, r store.Restart, now scheduler.Statu
 	case now.Impossible && !now.Shape.Same(r.From):
 		err := errors.Join(p.Controller.Reshape(ctx, j, r.From, r.Alert.Output), p.Controller.Release(ctx, j))
 		if err != nil {
-			p.trouble(j, "restoring its size", err)
+			p.reportJobError(j, "restoring its size", err)
 			return nextPass
 		}
-		r.Failure = "the scheduler would not start it at the smaller size"
-		p.tellOfProblem(r, r.Failure+". It has its "+text.Count(j.CoresChosen(), "core")+" back, and waits for its turn")
+		r.SetFailure(job.ReasonWouldNotStart.Reason())
+		p.reportProblem(r, job.Reason{Code: job.ReasonSizeRestored, Cores: j.CoresChosen()})
 		p.journal(r)
 	case now.HeldByStop:
 		if err := p.Controller.Release(ctx, j); err != nil {
-			p.trouble(j, "releasing it", err)
+			p.reportJobError(j, "releasing it", err)
 		}
 	case now.Impossible && r.Failure == "" || now.Delayed:
-		p.tellOfProblem(r, "it cannot start at present, and may wait for long. The scheduler's reason is "+now.Waiting)
+		p.reportProblem(r, job.Reason{Code: job.ReasonStartDelayed, Detail: now.Waiting})
 	case now.State != job.Pending && !p.mayBeForgotten(now):
 		if r.Failure == "" && now.CoresChosen() > r.To.Cores() {
-			p.tellOfProblem(r, "the scheduler gave it "+text.Count(now.Cores, "core")+", and it runs with those")
+			p.reportProblem(r, job.Reason{Code: job.ReasonGotMoreCores, Cores: now.Cores})
 		}
 		return p.finish(r)
 	}
@@ -51,26 +51,27 @@ func (p *pass) leaveHeld(r store.Restart, now scheduler.Status) outcome {
 	}
 	j := r.Alert.Job
 	j.Waiting = now.Waiting
-	p.tellAtOnce(job.Alert{Advice: job.Advice{Kind: job.RestartHeld}, Job: j, Rerun: r.Alert.Rerun}, fmt.Errorf(
+	p.followUp(job.Alert{Advice: job.Advice{Kind: job.RestartHeld}, Job: j, Rerun: r.Alert.Rerun}, fmt.Sprintf(
 		"job %s of %s is held after its restart (%s), and may have run already. If its work is not done, release it with "+
 			"scontrol release %[1]s or qrls %[1]s; if it is, cancel it. See also whether its node was drained", j.ID, j.User, now.Waiting))
 	return p.finish(r)
 }
 
-// tellOfProblem corrects the mail about the stop.
-func (p *pass) tellOfProblem(r store.Restart, problem string) {
+// reportProblem corrects the mail about the stop.
+func (p *pass) reportProblem(r store.Restart, problem job.Reason) {
 	j := r.Alert.Job
-	if key, remember := p.subjectKey("problem/"+problem, j); p.firstTime(key, remember) {
-		p.tellAtOnce(job.Alert{Advice: job.Advice{Kind: job.RestartProblem}, Job: j, Reason: problem},
-			fmt.Errorf("job %s of %s was stopped for a restart, but %s", j.ID, j.User, problem))
+	if p.firstProblem(&j, problem) {
+		p.followUp(job.Alert{Advice: job.Advice{Kind: job.RestartProblem}, Job: j}.WithReason(problem),
+			fmt.Sprintf("job %s of %s was stopped for a restart, but %s", j.ID, j.User, problem))
 	}
 }
 
-// tellAtOnce follows up on a restart, in any mode: the owner was told not to submit the job again.
-func (p *pass) tellAtOnce(a job.Alert, forAdmins error) {
-	a.At, a.Action = p.now, job.Mail
+// followUp mails what came of a restart, in any mode: the owner was told not to submit the job again.
+func (p *pass) followUp(a job.Alert, forAdmins string) {
+	a.At = p.now
+	a.Action = job.Mail
 	// Each held task needs its own release, and each problem is told once already.
-	if p.firstTelling(a) || a.Kind == job.RestartHeld || a.Kind == job.RestartProblem {
+	if p.firstRaise(&a) || a.Kind == job.RestartHeld || a.Kind == job.RestartProblem {
 		p.queue(store.Message{Alerts: []job.Alert{a}})
 	}
 	p.batch.Log = append(p.batch.Log, a)
@@ -78,27 +79,20 @@ func (p *pass) tellAtOnce(a job.Alert, forAdmins error) {
 	if a.Kind == job.RestartHeld {
 		topic += "/" + a.Job.ID
 	}
-	p.tellAdmins(topic, forAdmins)
+	p.notifyAdminsOfJob(topic, a.Job, forAdmins)
 }
 
-// judgeRerun reports a restarted job's new run, if it failed or was over too soon to have done
-// the work. The restart's mark has the stopped run's cores and seconds.
-func (p *pass) judgeRerun(j job.Job) (told bool) {
-	restarted, _ := p.mark(p.restartedKey(j))
-	isRerun := restarted.Count > 0 && (j.Cores > 0 && j.Cores < restarted.Count || j.Start.After(restarted.At))
-	a := job.Alert{Job: j, Rerun: job.Rerun{StoppedAfter: job.Seconds(restarted.Value)}}
-	switch {
-	case !isRerun:
-		return false
-	case j.State == job.Failed || j.State == job.Timeout || j.State == job.OutOfMemory:
-		a.Kind = job.RestartFailed
-		p.tellAtOnce(a, fmt.Errorf("job %s of %s was restarted, and then ended as %s; the restart may be the cause", j.ID, j.User, j.State))
-		return true
-	case j.State == job.Completed && j.Elapsed.Known && j.Elapsed.Value < a.Rerun.StoppedAfter/2:
-		a.Kind = job.RestartShort
-		p.tellAtOnce(a, fmt.Errorf("job %s of %s was restarted after %s, and then ended after only %s; it may have skipped work",
-			j.ID, j.User, a.Rerun.StoppedAfter, j.Elapsed.Value))
-		return true
+// judgeNewRun reports a restarted job whose new run went wrong, and returns whether it did.
+func (p *pass) judgeNewRun(j *job.Job) bool {
+	stopped := p.stoppedRun(j)
+	a := job.Alert{Job: *j, Rerun: job.Rerun{StoppedAfter: stopped.Elapsed}}
+	a.Kind = decide.AfterRestart(j, stopped)
+	switch a.Kind {
+	case job.RestartFailed:
+		p.followUp(a, fmt.Sprintf("job %s of %s was restarted, and then ended as %s; the restart may be the cause", j.ID, j.User, j.State))
+	case job.RestartShort:
+		p.followUp(a, fmt.Sprintf("job %s of %s was restarted after %s, and then ended after only %s; it may have skipped work",
+			j.ID, j.User, stopped.Elapsed, j.Elapsed.Value))
 	}
-	return false
+	return a.Kind != ""
 }

@@ -9,6 +9,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/monitor/internal/decide"
 	"jobcoach/store"
 )
 
@@ -17,19 +18,19 @@ func isSameAttempt(j job.Job, now scheduler.Status) bool {
 }
 
 // objection says why a decision to stop no longer holds, or returns "".
-func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Status) string {
+func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Status) job.ReasonCode {
 	a := r.Alert
 	switch {
 	case !isSameAttempt(a.Job, now):
-		return "it is no longer the run that was judged"
+		return job.ReasonOtherAttempt
 	case r.Stopped:
 		return "" // its processes are gone, whatever the scheduler says
 	case p.Config.Mode != config.Enforce && !isCommand(a):
-		return "the mode is no longer enforce"
-	case p.now.Sub(a.At) >= stopPatience:
-		return refusedStop
+		return job.ReasonNotEnforcing
+	case p.now.Sub(a.At) >= stopTimeout:
+		return job.ReasonStopRefused
 	case now.NoRerun || now.Answer == job.Keep && !isCommand(a):
-		return "its owner chose to keep it"
+		return job.ReasonKept
 	}
 	fresh := p.Observer.Measure(ctx, []job.Job{now.Job}).Jobs
 	p.addProfiles(ctx, fresh)
@@ -37,29 +38,21 @@ func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Sta
 		if r.Accepted {
 			return "" // a stop that the scheduler has forgotten leaves nothing to measure
 		}
-		return unmeasurable
+		return job.ReasonNotMeasuredAgain
 	}
-	// Whole seconds of CPU time say nothing over a shorter while.
-	const shortest = 10
-	j := fresh[0]
-	var recent float64
-	if window := j.Elapsed.Value - a.Job.Elapsed.Value; window >= shortest {
-		recent = float64((j.CPU.Value - a.Job.CPU.Value) / window)
-	}
-	outgrown := j.Profile != nil && job.WholeCores(j.Profile.Recent) > r.To.Cores()
-	if outgrown || a.By == "" && !policyFor(p.Config, j).isIdle(j, recent) {
-		return "it has just become busy"
+	if decide.HasBecomeBusy(a, r.To, &fresh[0], p.policyFor(&fresh[0])) {
+		return job.ReasonJustBecameBusy
 	}
 	return ""
 }
 
 func (p *pass) save(ctx context.Context, r store.Restart, now scheduler.Status) outcome {
-	if !isSameAttempt(r.Alert.Job, now) || p.now.Sub(r.Alert.At) >= stopPatience {
+	if !isSameAttempt(r.Alert.Job, now) || p.now.Sub(r.Alert.At) >= stopTimeout {
 		return p.finish(r)
 	}
 	saved, err := p.Controller.SaveOutput(ctx, r.Alert.Job, job.SavedOutput{})
 	if err != nil {
-		p.leaveRunning(ctx, r.Alert, err.Error())
+		p.leaveRunning(ctx, r.Alert, job.Reason{Code: job.ReasonOutputNotSaved, Detail: err.Error()})
 		return p.finish(r)
 	}
 	r.Alert.Output = saved
@@ -69,24 +62,25 @@ func (p *pass) save(ctx context.Context, r store.Restart, now scheduler.Status) 
 func (p *pass) stop(ctx context.Context, r store.Restart, now scheduler.Status) outcome {
 	j := r.Alert.Job
 	if now.Restarts > j.Restarts {
-		r.Failure, r.Stopped = "", true
+		r.SetFailure(job.Reason{})
+		r.Stopped = true
 		return p.moveTo(r, reshaping)
 	}
 	if p.stopped[j.Attempt()] {
 		return nextPass
 	}
-	objection := cmp.Or(r.Failure, p.objection(ctx, r, now))
-	if objection == unmeasurable && r.Sent && r.Failure == "" {
+	objection := cmp.Or(failureOf(r), p.objection(ctx, r, now).Reason())
+	if objection.Code == job.ReasonNotMeasuredAgain && r.Sent && r.Failure == "" {
 		// Either the stop killed it or it has finished, and the scheduler will learn which.
 		return nextPass
 	}
-	if objection != "" {
+	if !objection.IsZero() {
 		return p.callOff(ctx, r, now, objection)
 	}
 	p.stopped[j.Attempt()] = true
 	err := p.Controller.Stop(ctx, j)
 	if err != nil {
-		p.trouble(j, "stopping it", err)
+		p.reportJobError(j, "stopping it", err)
 	}
 	if !errors.Is(err, store.ErrLeaseLost) && store.CheckLease(ctx) != nil {
 		r.Late = true
@@ -98,50 +92,45 @@ func (p *pass) stop(ctx context.Context, r store.Restart, now scheduler.Status) 
 }
 
 // callOff keeps the journal open while an earlier stop may still take effect.
-func (p *pass) callOff(ctx context.Context, r store.Restart, now scheduler.Status, objection string) outcome {
+func (p *pass) callOff(ctx context.Context, r store.Restart, now scheduler.Status, objection job.Reason) outcome {
 	j := r.Alert.Job
 	if r.Failure == "" {
-		r.Failure = objection
-		p.note(j, &store.Watch{}, "its restart was called off, because "+objection)
+		r.SetFailure(objection)
+		p.logNoAction(&j, job.ReasonCalledOff.Because(objection))
 		p.journal(r)
 	}
-	if p.now.Sub(r.Alert.At) < stopPatience {
+	if p.now.Sub(r.Alert.At) < stopTimeout {
 		return nextPass
 	}
 	if now.HeldByStop {
 		if err := p.Controller.Release(ctx, j); err != nil {
-			p.trouble(j, "releasing it", err)
+			p.reportJobError(j, "releasing it", err)
 			return nextPass
 		}
 	}
-	if isSameAttempt(j, now) && r.Failure == refusedStop {
-		p.leaveRunning(ctx, r.Alert, refusedStop)
+	if isSameAttempt(j, now) && objection.Code == job.ReasonStopRefused {
+		p.leaveRunning(ctx, r.Alert, objection)
 	}
 	return p.finish(r)
 }
-
-const (
-	refusedStop  = "the scheduler would not restart it"
-	unmeasurable = "its use could not be measured again"
-)
 
 func (p *pass) reshape(ctx context.Context, r store.Restart, now scheduler.Status) outcome {
 	j := r.Alert.Job
 	if !now.Held || now.State != job.Pending {
 		// It may have started, and emptied its log: the copy must stay as it is.
 		if !now.Shape.Same(r.To) {
-			r.Failure = "it was released before it could be resized"
+			r.SetFailure(job.ReasonReleasedEarly.Reason())
 		}
 		return p.moveTo(r, releasing)
 	}
 	if _, err := p.Controller.SaveOutput(ctx, j, r.Alert.Output); err != nil {
-		p.trouble(j, "saving its last output", err)
+		p.reportJobError(j, "saving its last output", err)
 	}
 	refusal := p.Controller.Reshape(ctx, j, r.To, r.Alert.Output)
 	after, err := p.Controller.Status(ctx, j)
 	switch {
 	case err != nil:
-		p.trouble(j, "reading its new size", err)
+		p.reportJobError(j, "reading its new size", err)
 		return nextPass
 	case refusal == nil && after.Shape.Same(r.To):
 		return p.moveTo(r, releasing)
@@ -150,8 +139,8 @@ func (p *pass) reshape(ctx context.Context, r store.Restart, now scheduler.Statu
 	case refusal == nil:
 		refusal = fmt.Errorf("asked for %+v, and got %+v", r.To, after.Shape)
 	}
-	p.trouble(j, "resizing it", refusal)
-	r.Failure = "the scheduler did not accept the smaller size"
+	p.reportJobError(j, "resizing it", refusal)
+	r.SetFailure(job.ReasonSizeRefused.Reason())
 	return p.moveTo(r, undoing)
 }
 
@@ -160,8 +149,8 @@ func (p *pass) undo(ctx context.Context, r store.Restart, now scheduler.Status) 
 		// A job that is half changed may have lost memory, so it is worth waiting
 		// for a controller that is down, but not for ever.
 		if err := p.Controller.Reshape(ctx, r.Alert.Job, r.From, r.Alert.Output); err != nil {
-			p.trouble(r.Alert.Job, "restoring its size", err)
-			if p.now.Sub(r.Alert.At) < 3*stopPatience {
+			p.reportJobError(r.Alert.Job, "restoring its size", err)
+			if p.now.Sub(r.Alert.At) < 3*stopTimeout {
 				return nextPass
 			}
 		}
@@ -172,7 +161,7 @@ func (p *pass) undo(ctx context.Context, r store.Restart, now scheduler.Status) 
 func (p *pass) release(ctx context.Context, r store.Restart, now scheduler.Status) outcome {
 	if now.Held {
 		if err := p.Controller.Release(ctx, r.Alert.Job); err != nil {
-			p.trouble(r.Alert.Job, "releasing it", err)
+			p.reportJobError(r.Alert.Job, "releasing it", err)
 			return nextPass
 		}
 	}
@@ -182,7 +171,7 @@ func (p *pass) release(ctx context.Context, r store.Restart, now scheduler.Statu
 
 // announceOnce is for a restart that the scheduler forgot, which is done twice.
 func (p *pass) announceOnce(r store.Restart) {
-	if p.firstTime(p.key("released", r.Alert.Job.Attempt()), rememberTold) {
+	if p.firstRelease(&r.Alert.Job) {
 		p.announce(r)
 	}
 }
@@ -190,33 +179,25 @@ func (p *pass) announceOnce(r store.Restart) {
 // announce logs a stop and mails its owner, once for a whole array. Before the
 // first step, it is only what observe mode would have done.
 func (p *pass) announce(r store.Restart) {
-	_, journalled := p.state.Restarts[r.Alert.Job.Attempt()]
-	pretended := !journalled || r.Step == saving
-	a := r.Alert
+	pretended := !p.isRestarting(&r.Alert.Job) || r.Step == saving
+	a := r.Alert.WithReason(failureOf(r))
 	a.At = p.now
 	a.Action = job.Resize
-	a.Reason = r.Failure
 	if a.Kind != job.GPUIdle {
 		a.Kind = job.CPUStop
 	}
 	if r.Step == cancelling {
 		a.Action = job.Cancel
 	}
-	restarted := store.Mark{At: p.now, Expires: p.now.Add(rememberRestarted)}
-	if !pretended && a.Action == job.Resize {
-		restarted.Count = a.Job.Cores
-		restarted.Value = float64(a.Job.Elapsed.Value)
-	}
-	p.putMark(p.restartedKey(a.Job), restarted)
-	for _, by := range []string{"", a.By} {
-		p.firstTime(p.key("settled", a.Job.Attempt(), by), rememberTold)
-	}
-	p.firstTelling(a)
+	p.markRestarted(&a.Job, !pretended && a.Action == job.Resize)
+	p.markSettled(&a.Job, "")
+	p.markSettled(&a.Job, a.By)
+	p.firstRaise(&a)
 	if pretended {
-		p.log(a)
+		p.logAlert(a)
 		return
 	}
-	if key, remember := p.subjectKey("stopped", a.Job); p.firstTime(key, remember) || isCommand(a) || a.Reason != "" {
+	if p.firstStop(&a.Job) || isCommand(a) || !a.Cause.IsZero() {
 		p.queue(store.Message{Alerts: []job.Alert{a}})
 	}
 	p.batch.Log = append(p.batch.Log, a) // it happened, whatever the mode is by now

@@ -139,7 +139,7 @@ func TestAStopThatIsAlwaysRefusedEndsInAMail(t *testing.T) {
 	s.fault = func(call string, _ bool) error { return map[string]error{"stop": errInjected}[call] }
 	s.runFor(90)
 	assert.Equal(t, []string{"09:25 1 cpu_under mail 2"}, s.story())
-	assert.Len(t, s.troubles, 2)
+	assert.Len(t, s.problems, 2)
 }
 
 type fullDisk struct{ store.Store }

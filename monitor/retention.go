@@ -8,11 +8,10 @@ import (
 	"jobcoach/store"
 )
 
-// tidy drops what has expired, once a day. It has a batch of its own, so that it never
+// cleanUp drops what has expired, once a day. It has a batch of its own, so that it never
 // commits what a failed step left in the pass's.
-func (p *pass) tidy(ctx context.Context) error {
-	const key = "tidied"
-	if last, isRecent := p.mark(key); isRecent && !last.At.After(p.now) {
+func (p *pass) cleanUp(ctx context.Context) error {
+	if p.wasCleanedToday() {
 		return nil
 	}
 	var b store.Batch
@@ -31,7 +30,7 @@ func (p *pass) tidy(ctx context.Context) error {
 		historyErr = p.Store.DeleteJobsBefore(ctx, p.now.Add(-p.Config.KeepHistory))
 	}
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.
-	b.Marks.Put(key, store.Mark{At: p.now, Expires: p.now.Add(day)})
+	p.markCleaned(&b)
 	if err := errors.Join(tokensErr, historyErr, p.Store.Apply(ctx, b)); err != nil {
 		return fmt.Errorf("dropping what has expired: %w", err)
 	}

@@ -39,7 +39,7 @@ func TestEachModeAndPolicyOnAnIdleJob(t *testing.T) {
 			assert.Len(t, s.mails, want.mails)
 			assert.Equal(t, want.stops, idle.stops)
 			assert.Equal(t, 8*job.GiB, idle.Mem)
-			assert.Empty(t, s.troubles)
+			assert.Empty(t, s.problems)
 		})
 	}
 }
@@ -192,5 +192,5 @@ func TestNothingIsStoppedWhileMostJobsLookIdle(t *testing.T) {
 	}
 	s.runFor(30)
 	assert.Empty(t, s.story())
-	assert.ErrorContains(t, s.troubles[0], "11 of 20 judged jobs look idle")
+	assert.ErrorContains(t, s.problems[0], "11 of 20 judged jobs look idle")
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"jobcoach/internal/logging"
 	"jobcoach/store"
 )
 
@@ -43,7 +44,7 @@ func (m *Monitor) send(ctx context.Context, deliver func(context.Context) error)
 func (m *Monitor) reportMailError(ctx context.Context, err error) {
 	// Whoever has the lease ends by delivering.
 	if err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrLocked) {
-		m.Troubled(err)
+		m.Logger.Error("delivering mail", logging.WholeError(err))
 	}
 }
 

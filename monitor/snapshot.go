@@ -3,10 +3,10 @@ package monitor
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/metrics"
 	"jobcoach/store"
 )
@@ -31,7 +31,7 @@ func (p *pass) snapshot(ctx context.Context, seen observation) {
 
 // withLastUse gives a job that this pass did not measure the use that it last showed.
 func (p *pass) withLastUse(ctx context.Context, running []job.Job) []job.Job {
-	// Without the last snapshot, those peaks are unknown until the next look.
+	// Without the last snapshot, those peaks are unknown until the next sample.
 	before, _ := store.RunningJobs.All(ctx, p.Store)
 	peaks := map[string]job.Bytes{}
 	for _, jobs := range before {
@@ -41,7 +41,7 @@ func (p *pass) withLastUse(ctx context.Context, running []job.Job) []job.Job {
 	}
 	for i := range running {
 		j := &running[i]
-		if w := p.state.Watches[j.Attempt()]; !j.CPU.Known && w.Elapsed > 0 {
+		if w := p.watch(j); !j.CPU.Known && w.Elapsed > 0 {
 			j.CPU = job.Some(w.CPU / w.Elapsed * j.Elapsed.Value)
 		}
 		j.MemPeak = cmp.Or(j.MemPeak, peaks[j.Attempt()])
@@ -52,12 +52,12 @@ func (p *pass) withLastUse(ctx context.Context, running []job.Job) []job.Job {
 // newlyFinished leaves out what an earlier, overlapping listing had.
 func (p *pass) newlyFinished(seen observation) (jobs []job.Job) {
 	for _, j := range seen.finished {
-		if !p.has(p.key("judged", j.Attempt())) {
+		if !p.wasJudged(&j) {
 			jobs = append(jobs, j)
 		}
 	}
 	for _, j := range seen.interrupted {
-		if store.IsStorable(j) && p.firstTime(p.key("counted", j.Attempt()), rememberJudged) {
+		if store.IsStorable(j) && p.firstCount(&j) {
 			jobs = append(jobs, j)
 		}
 	}
@@ -68,12 +68,12 @@ func (p *pass) newlyFinished(seen observation) (jobs []job.Job) {
 // a restart's journal.
 func (p *pass) count(ctx context.Context) {
 	underway := 0
-	for _, r := range p.state.Restarts {
+	for _, r := range p.stored.Restarts {
 		if r.Step != confirming {
 			underway++
 		}
 	}
 	if err := metrics.Count(ctx, p.Store, &p.batch, p.uncounted, underway); err != nil && ctx.Err() == nil {
-		p.Troubled(fmt.Errorf("counting for the metrics: %w", err))
+		p.Logger.Error("counting for the metrics", logging.Error(err))
 	}
 }

@@ -135,8 +135,9 @@ type Watch struct {
 	QuietCPU  job.Seconds `json:"quiet_cpu,omitempty"`
 	// Overloads counts the looks in a row that found it over its cores.
 	Overloads int `json:"overloads,omitempty"`
-	// Decision is the reason last written to the log.
-	Decision string `json:"decision,omitempty"`
+	// Cause is the reason last written to the log, and Decision its sentence.
+	Cause    job.Reason `json:"cause,omitzero"`
+	Decision string     `json:"decision,omitempty"`
 }
 
 // Mark is a small fact that is kept for a while, such as "the owner was told".

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"strings"
 	"time"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 )
 
 // DefaultInterval keeps the agent's cost well under 1% of a core.
@@ -19,19 +21,19 @@ const DefaultInterval = 30 * time.Second
 // ReportPath is the one route that the agents' token opens.
 const ReportPath = "/api/v1/agent/reports"
 
-// Courier posts reports, and keeps them while the server is down.
-type Courier struct {
+// Client posts reports, and keeps them while the server is down.
+type Client struct {
 	URL, Token string
 
 	waiting [][]byte
 	size    int
 }
 
-// mostWaitingBytes bounds the buffer. Beyond it the oldest reports are dropped.
-const mostWaitingBytes = 8 << 20
+// maxWaitingBytes bounds the buffer. Beyond it the oldest reports are dropped.
+const maxWaitingBytes = 8 << 20
 
 // Send posts what is waiting and then the report, until ctx ends.
-func (c *Courier) Send(ctx context.Context, r Report) error {
+func (c *Client) Send(ctx context.Context, r Report) error {
 	for i := range r.Jobs {
 		r.Jobs[i].Tree = r.Jobs[i].Tree[:min(len(r.Jobs[i].Tree), job.MostProcesses)]
 	}
@@ -41,13 +43,13 @@ func (c *Courier) Send(ctx context.Context, r Report) error {
 	}
 	c.waiting = append(c.waiting, body)
 	c.size += len(body)
-	for c.size > mostWaitingBytes {
+	for c.size > maxWaitingBytes {
 		c.drop()
 	}
 	var refusals error
 	for len(c.waiting) > 0 {
-		again, err := c.post(ctx, c.waiting[0])
-		if again {
+		retry, err := c.post(ctx, c.waiting[0])
+		if retry {
 			return err
 		}
 		c.drop()
@@ -58,13 +60,14 @@ func (c *Courier) Send(ctx context.Context, r Report) error {
 	return refusals
 }
 
-func (c *Courier) drop() {
+func (c *Client) drop() {
 	c.size -= len(c.waiting[0])
-	c.waiting[0], c.waiting = nil, c.waiting[1:]
+	c.waiting[0] = nil
+	c.waiting = c.waiting[1:]
 }
 
 // post says whether a failure is worth another try.
-func (c *Courier) post(ctx context.Context, body []byte) (again bool, err error) {
+func (c *Client) post(ctx context.Context, body []byte) (retry bool, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.URL, "/")+ReportPath, bytes.NewReader(body))
 	if err != nil {
 		return false, err
@@ -81,14 +84,14 @@ func (c *Courier) post(ctx context.Context, body []byte) (again bool, err error)
 	if reply.StatusCode == http.StatusNoContent {
 		return false, nil
 	}
-	said, _ := io.ReadAll(io.LimitReader(reply.Body, 300))
-	hopeless := reply.StatusCode == http.StatusBadRequest || reply.StatusCode == http.StatusRequestEntityTooLarge
-	return !hopeless, fmt.Errorf("the server answered %s: %s", reply.Status, bytes.TrimSpace(said))
+	answer, _ := io.ReadAll(io.LimitReader(reply.Body, 300))
+	isFinal := reply.StatusCode == http.StatusBadRequest || reply.StatusCode == http.StatusRequestEntityTooLarge
+	return !isFinal, fmt.Errorf("the server answered %s: %s", reply.Status, bytes.TrimSpace(answer))
 }
 
-// Run measures and reports until ctx ends. It tells of a trouble once, not at
-// every interval.
-func Run(ctx context.Context, s *Sampler, c *Courier, interval time.Duration, troubled func(error)) {
+// Run measures and reports until ctx ends. It logs when reports start to fail, and when they
+// work again.
+func Run(ctx context.Context, s *Sampler, c *Client, interval time.Duration, logger *slog.Logger) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for failing := false; ; {
@@ -98,8 +101,12 @@ func Run(ctx context.Context, s *Sampler, c *Courier, interval time.Duration, tr
 			err = c.Send(limited, report)
 			cancel()
 		}
-		if err != nil && !failing && ctx.Err() == nil {
-			troubled(err)
+		switch {
+		case ctx.Err() != nil:
+		case err != nil && !failing:
+			logger.Error("reporting failed", logging.WholeError(err))
+		case err == nil && failing:
+			logger.Info("reporting works again")
 		}
 		failing = err != nil
 		select {

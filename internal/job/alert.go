@@ -70,7 +70,8 @@ type Alert struct {
 	Action Action    `json:"action"`
 	// Would is the action that enforce mode would have taken, in observe mode.
 	Would Action `json:"would,omitempty"`
-	// Reason says why no more was done.
+	// Cause says why no more was done, and Reason is its sentence. WithReason sets both.
+	Cause  Reason `json:"cause,omitzero"`
 	Reason string `json:"reason,omitempty"`
 	// Like counts the similar jobs whose waste was added up to raise the alert.
 	Like int `json:"like,omitempty"`
@@ -86,6 +87,16 @@ type Alert struct {
 	// Delivery is stored apart, since it changes after the alert was logged.
 	Delivery Delivery `json:"-"`
 }
+
+// WithReason returns the alert with a reason and its sentence.
+func (a Alert) WithReason(r Reason) Alert {
+	a.Cause = r
+	a.Reason = r.String()
+	return a
+}
+
+// Why returns the alert's reason, also for an entry of the log that has only the sentence.
+func (a Alert) Why() Reason { return StoredReason(a.Cause, a.Reason) }
 
 // Change says what is suggested in a few words, as in "31 cores → 27".
 func (a Advice) Change(j Job) string {

@@ -28,8 +28,9 @@ type Delivery struct {
 	At    time.Time     `json:"at"`
 	// Error is why the last attempt failed, if the mail has not been sent since.
 	Error string `json:"error,omitempty"`
-	// Reason is why it was withdrawn.
-	Reason string `json:"reason,omitempty"`
+	// ReasonCode is why it was withdrawn, and Reason the sentence.
+	ReasonCode ReasonCode `json:"reason_code,omitempty"`
+	Reason     string     `json:"reason,omitempty"`
 }
 
 // MissedOwner reports whether the mail is known not to have reached the owner so far.

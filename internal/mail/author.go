@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,6 +51,8 @@ type Author struct {
 	Language func(ctx context.Context, user string) string
 	// Show, if set, gets the body of each request, and the model gets nothing.
 	Show func(body []byte)
+	// Logger gets what could not be read of a user.
+	Logger *slog.Logger
 
 	told toldIndex
 }

@@ -15,6 +15,7 @@ import (
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
@@ -42,6 +43,7 @@ func (o *office) employ(t *testing.T, c config.LLM, once bool) *Author {
 	set, err := prompts.Load(c.Prompts)
 	require.NoError(t, err)
 	author := &Author{Config: c, Model: model, Prompts: set, Writer: o.Writer, Store: o.Store.(store.Store), Scripts: oneScript(fitting)}
+	author.Logger = logging.Plain(func(err error) { t.Error(err) })
 	o.Drafts = NewDrafts(author, once)
 	t.Cleanup(o.Drafts.Close)
 	return author

@@ -9,6 +9,7 @@ import (
 
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/service/history"
 	"jobcoach/llm"
 	"jobcoach/store"
@@ -33,11 +34,12 @@ type reader struct {
 
 // readerOf goes on without whatever cannot be read, which only makes a note less personal.
 func (a *Author) readerOf(ctx context.Context, m store.Message) reader {
-	const mostJobs = 5000
+	const maxJobs = 5000
 	var past []job.Job
 	if m.User != "" {
-		period := store.JobQuery{User: m.User, Since: m.Queued.AddDate(-1, 0, 0), Last: mostJobs}
-		_ = a.Store.VisitJobs(ctx, period, func(_ string, own []job.Job) error { past = own; return nil })
+		period := store.JobQuery{User: m.User, Since: m.Queued.AddDate(-1, 0, 0), Last: maxJobs}
+		err := a.Store.VisitJobs(ctx, period, func(_ string, own []job.Job) error { past = own; return nil })
+		a.logFailure(ctx, "reading past jobs for a mail", m.User, err)
 	}
 	days := map[int64]bool{}
 	for i := range past {
@@ -45,7 +47,8 @@ func (a *Author) readerOf(ctx context.Context, m store.Message) reader {
 	}
 	r := reader{language: a.languageOf(ctx, m.User), expert: len(days) >= expertDays, told: a.told.before(ctx, a.Store, m)}
 	if m.Month == nil {
-		prior, _ := a.Store.Prior(ctx)
+		prior, err := a.Store.Prior(ctx)
+		a.logFailure(ctx, "reading the cluster's profile for a mail", m.User, err)
 		r.profile = profile.Count(a.Policy, past, m.Queued).Profile(prior)
 	}
 	if !a.Config.WithholdScripts {
@@ -54,8 +57,15 @@ func (a *Author) readerOf(ctx context.Context, m store.Message) reader {
 	return r
 }
 
+func (a *Author) logFailure(ctx context.Context, doing, user string, err error) {
+	if err != nil && ctx.Err() == nil {
+		a.Logger.Warn(doing, logging.User(user), logging.Error(err), logging.Rationed())
+	}
+}
+
 func (a *Author) languageOf(ctx context.Context, user string) llm.Language {
-	written, _ := store.Languages.Get(ctx, a.Store, user)
+	written, err := store.Languages.Get(ctx, a.Store, user)
+	a.logFailure(ctx, "reading the language for a mail", user, err)
 	if written == "" && a.Language != nil {
 		written = a.Language(ctx, user)
 	}
@@ -70,13 +80,13 @@ func (a *Author) scriptOf(ctx context.Context, m store.Message, past []job.Job) 
 		if len(m.Month.Changes) == 0 {
 			return ""
 		}
-		return history.ScriptOf(ctx, a.Store, nil, m.Month.Changes[0].Last).Script
+		return history.ScriptOf(ctx, a.Store, nil, m.Month.Changes[0].Last, a.Logger).Script
 	}
 	j := foldLike(m.Alerts)[0].Job
 	if i := slices.IndexFunc(past, func(p job.Job) bool { return p.ID == j.ID && p.Start.Equal(j.Start) }); i >= 0 {
 		j.Script = past[i].Script
 	}
-	return history.ScriptOf(ctx, a.Store, a.Scripts, j).Script
+	return history.ScriptOf(ctx, a.Store, a.Scripts, j, a.Logger).Script
 }
 
 // toldIndex follows the log, which cannot be read by user and is too long to read for each mail.

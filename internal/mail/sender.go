@@ -199,13 +199,13 @@ func (r *round) setAside(message store.Message, cause error, batch *store.Batch)
 	message.Refused, message.Error = message.Error, ""
 	message.Address = strings.Join(to, ", ")
 	batch.PutMessage(message, r.Now())
-	trouble := fmt.Errorf("a mail to %s was refused for good, and is set aside: %w", recipient(message), cause)
-	r.problems = append(r.problems, trouble)
+	problem := fmt.Errorf("a mail to %s was refused for good, and is set aside: %w", recipient(message), cause)
+	r.problems = append(r.problems, problem)
 	if len(r.Writer.config.Admins) == 0 || message.User == "" {
 		return
 	}
 	if r.notice.ID == "" {
-		r.notice = store.Message{ID: "refused-" + message.ID, Queued: r.Now(), Notice: trouble.Error()}
+		r.notice = store.Message{ID: "refused-" + message.ID, Queued: r.Now(), Notice: problem.Error()}
 	} else {
 		const longest = 2000
 		r.notice.Notice = text.Clip(r.notice.Notice+"; so is one to "+recipient(message), longest)

@@ -12,6 +12,7 @@ import (
 
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/monitor"
 	"jobcoach/store"
 	"jobcoach/store/backend"
@@ -24,7 +25,7 @@ type watched struct {
 	t        *testing.T
 	stops    []job.Alert
 	reasons  []string
-	troubles []error
+	problems []error
 }
 
 func watch(t *testing.T) *watched {
@@ -34,7 +35,7 @@ func watch(t *testing.T) *watched {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, kept.Close()) })
 	w.Store, w.Observer, w.Controller = kept, w.cluster("root"), w.cluster("root")
-	w.Troubled = func(err error) { w.troubles = append(w.troubles, err) }
+	w.Logger = logging.Plain(func(err error) { w.problems = append(w.problems, err) })
 	w.OnAlert = func(a job.Alert) {
 		w.reasons = append(w.reasons, a.Reason)
 		if a.Kind == job.CPUStop {
@@ -50,7 +51,7 @@ func (w *watched) passes(n int) {
 	for range n {
 		w.now = w.now.Add(5 * time.Minute)
 		if err := w.Pass(w.t.Context(), w.now); err != nil {
-			w.Troubled(err)
+			w.problems = append(w.problems, err)
 		}
 	}
 }
@@ -91,7 +92,7 @@ func TestAnIdleJobRestartsInPlace(t *testing.T) {
 			assert.Equal(t, "R", j.state+j.holds)
 			assert.Len(t, j.starts, 2)
 			assert.Len(t, w.stops, 1)
-			assert.Empty(t, w.troubles)
+			assert.Empty(t, w.problems)
 			assert.Empty(t, w.journal())
 			assert.Equal(t, "H", after.state)
 			w.finish(j, "0")
@@ -161,7 +162,7 @@ func TestNoFailedCommandLosesOrStrandsAJob(t *testing.T) {
 			assert.Equal(t, "(n1:ncpus=1:mem=4194304kb)", j.vnodes)
 		} else {
 			assert.Equal(t, "(n1:ncpus=8:mem=4194304kb)", j.vnodes)
-			assert.True(t, len(w.troubles) > 0 || strings.Contains(fmt.Sprint(w.reasons), "could not be read"), "someone hears why")
+			assert.True(t, len(w.problems) > 0 || strings.Contains(fmt.Sprint(w.reasons), "could not be read"), "someone hears why")
 		}
 	})
 }
@@ -201,5 +202,5 @@ func TestRestartsNeedNoHistory(t *testing.T) {
 	j := w.submit("alice", idleJob)
 	w.passes(3)
 	assert.Len(t, j.starts, 2)
-	assert.Empty(t, w.troubles)
+	assert.Empty(t, w.problems)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/proc"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/testutil/bench"
@@ -113,7 +114,7 @@ func benchmarkPass(b *testing.B, size int, agents bool) {
 	alerts := 0
 	m := monitor.Monitor{
 		Store: kept, Observer: &Cluster{runner: c.run, delimiter: func() string { return testDelimiter }}, Controller: &scheduler.DryRun{},
-		OnAlert: func(job.Alert) { alerts++ }, Troubled: func(err error) { b.Fatal(err) },
+		OnAlert: func(job.Alert) { alerts++ }, Logger: logging.Plain(func(err error) { b.Fatal(err) }),
 	}
 	var total, worst time.Duration
 	passes := 0

@@ -3,9 +3,12 @@ package history
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"slices"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/script"
 	"jobcoach/store"
 )
@@ -18,7 +21,7 @@ type Details interface {
 // AddScripts sets the work and script of jobs, and returns the scripts by their ids.
 // Each costs a call to the scheduler, so it asks about only the last job of each user
 // and name, up to a count and until ctx ends. An array's tasks share their script.
-func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map[string]string {
+func AddScripts(ctx context.Context, from Details, jobs []job.Job, maxCalls int, logger *slog.Logger) map[string]string {
 	type name struct{ user, name string }
 	scripts := map[string]string{}
 	asked := map[name]*job.Job{}
@@ -30,14 +33,14 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map
 			}
 			continue
 		}
-		if j.Start.IsZero() || len(asked) == most || ctx.Err() != nil {
+		if j.Start.IsZero() || len(asked) == maxCalls || ctx.Err() != nil {
 			continue
 		}
 		asked[name{j.User, j.Name}] = j
 		if j.Work != "" {
 			continue
 		}
-		detail, _ := from.Detail(ctx, *j)
+		detail := AskScheduler(ctx, from, *j, logger)
 		if s, err := script.OfJob(detail); err == nil {
 			j.Work = s.Work()
 			if len(detail.Script) <= store.LargestScript {
@@ -51,13 +54,30 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, most int) map
 
 // ScriptOf returns a job's script from the store, else from the scheduler if there
 // is one to ask, else none.
-func ScriptOf(ctx context.Context, db store.History, live Details, j job.Job) job.Detail {
-	if source, _ := db.Script(ctx, j.Script); source != "" {
+func ScriptOf(ctx context.Context, db store.History, live Details, j job.Job, logger *slog.Logger) job.Detail {
+	source, err := db.Script(ctx, j.Script)
+	logFailure(ctx, logger, "reading its script from the store", j, err)
+	if source != "" {
 		return job.Detail{Script: source}
 	}
 	if live == nil {
 		return job.Detail{}
 	}
-	detail, _ := live.Detail(ctx, j)
+	return AskScheduler(ctx, live, j, logger)
+}
+
+// AskScheduler returns what the scheduler has of a job's script. Advice is still useful
+// without one, so a failure is only logged.
+func AskScheduler(ctx context.Context, live Details, j job.Job, logger *slog.Logger) job.Detail {
+	detail, err := live.Detail(ctx, j)
+	if detail.Script == "" {
+		logFailure(ctx, logger, "asking the scheduler for its script", j, err)
+	}
 	return detail
+}
+
+func logFailure(ctx context.Context, logger *slog.Logger, doing string, j job.Job, err error) {
+	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		logger.Warn(doing, logging.Job(j), logging.Error(err), logging.Rationed())
+	}
 }

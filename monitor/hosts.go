@@ -1,33 +1,11 @@
 package monitor
 
 import (
-	"fmt"
 	"slices"
 
-	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 )
-
-const (
-	mostStopsPerPass = 10
-	// Of this many judged jobs, it is not believable that most are idle.
-	enoughToDoubt = 20
-)
-
-// brokenGauge returns an error if so many jobs look idle that the measuring is
-// more likely at fault than they are.
-func brokenGauge(sightings []sighting) error {
-	counts := map[verdict]int{}
-	for _, s := range sightings {
-		counts[s.verdict]++
-	}
-	if judged := counts[idle] + counts[busy]; judged >= enoughToDoubt && counts[idle]*2 > judged {
-		return fmt.Errorf("%d of %d judged jobs look idle, so no running job is warned or stopped; "+
-			"check that the scheduler counts CPU time", counts[idle], judged)
-	}
-	return nil
-}
 
 // addHosts gives each job what its nodes say of it. Load that the other jobs on
 // a node do not explain may be this one's: schedulers miss detached and
@@ -67,10 +45,4 @@ func addHosts(jobs, running []job.Job, nodes map[string]scheduler.Node) {
 		}
 		jobs[i].Hosts = hosts
 	}
-}
-
-// isContradicted reports whether the load on a job's nodes would make it busy.
-func isContradicted(c config.Monitor, s sighting) bool {
-	load := s.job.Hosts.Load
-	return !c.IgnoreNodeLoad && load.Known && load.Value-s.load >= float64(s.policy.idleCores) && !s.policy.isIdle(s.job, load.Value)
 }
