@@ -36,7 +36,8 @@ func (p *pass) storeHistory(ctx context.Context, finished []job.Job) {
 	}
 	briefly, cancel := context.WithTimeout(ctx, p.measureFor()/4)
 	defer cancel()
-	scripts := history.AddScripts(briefly, p.Observer, fresh, maxScripts, p.Logger)
+	scripts, err := history.AddScripts(briefly, p.Observer, fresh, maxScripts)
+	history.LogLookUp(ctx, p.Logger, err)
 	if _, err := p.Store.AddJobs(ctx, slices.Concat(seen, fresh), scripts); err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrLeaseLost) {
 		p.Logger.Error("keeping finished jobs", logging.Error(err))
 	}
@@ -78,14 +79,18 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 		p.queue(store.Message{Cluster: &cluster})
 	}
 	askUntil := time.Now().Add(p.measureFor())
-	setting := report.Setting{Month: month, Now: p.now, Prior: prior, Policy: p.Policy(), Scripts: func(j job.Job) job.Detail {
-		if time.Now().After(askUntil) {
-			return history.ScriptOf(ctx, p.Store, nil, j, p.Logger)
+	setting := report.Setting{Month: month, Now: p.now, Prior: prior, Policy: p.calibratedPolicy(ctx), Scripts: func(j job.Job) job.Detail {
+		var live history.Details
+		if time.Now().Before(askUntil) {
+			live = p.Observer
 		}
-		return history.ScriptOf(ctx, p.Store, p.Observer, j, p.Logger)
+		detail, err := history.ScriptOf(ctx, p.Store, live, j)
+		history.LogLookUp(ctx, p.Logger, err, logging.Job(j))
+		return detail
 	}}
-	return p.Store.VisitJobs(ctx, store.JobQuery{Last: workload.MaxHistory}, func(user string, jobs []job.Job) error {
-		m := report.ForUser(user, slices.DeleteFunc(jobs, p.Config.Exempt.Cover), setting)
+	return p.Store.VisitJobs(ctx, store.JobQuery{}, func(user string, jobs []job.Job) error {
+		setting.History = jobs[max(len(jobs)-workload.MaxHistory, 0):]
+		m := report.ForUser(user, slices.DeleteFunc(slices.Clone(jobs), p.Config.Exempt.Cover), setting)
 		if user != "" && m.Usage.CoreHours >= minReportedCoreHours && p.frequency(ctx, &job.Job{User: user}) != decide.Never {
 			p.queue(store.Message{User: user, Month: &m})
 		}

@@ -151,7 +151,9 @@ func (p *pass) record(ctx context.Context, running, measured, finished []job.Job
 		listed[j.Attempt()] = true
 		recorded[j.Attempt()] = p.recorded[j.Attempt()]
 		if !recorded[j.Attempt()] && ctx.Err() == nil {
-			scripts[j.Attempt()] = history.AskScheduler(ctx, p.Observer, j, p.Logger).Script
+			detail, err := history.AskScheduler(ctx, p.Observer, j)
+			history.LogLookUp(ctx, p.Logger, err, logging.Job(j))
+			scripts[j.Attempt()] = detail.Script
 			recorded[j.Attempt()] = ctx.Err() == nil
 		}
 	}

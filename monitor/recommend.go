@@ -6,6 +6,7 @@ import (
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/logging"
@@ -18,10 +19,11 @@ type adviser struct {
 	// seen are the jobs of this pass, which the store may lack.
 	seen []job.Job
 	// user is the one whose history is held. Holding all at once would take too much memory.
-	user    string
-	history []job.Job
-	details map[string]job.Detail
-	results map[resultKey]*advice.Recommendation
+	user        string
+	history     []job.Job
+	calibration *predict.Calibration
+	details     map[string]job.Detail
+	results     map[resultKey]*advice.Recommendation
 }
 
 // resultKey is equal for jobs that are told the same, as most tasks of an array are.
@@ -49,8 +51,25 @@ func (p *pass) resultKeyOf(j job.Job) resultKey {
 
 // Policy returns the site's, for advice.
 func (m *Monitor) Policy() advice.Policy {
-	policy := m.Advice
+	var policy advice.Policy
+	if m.Advice != nil {
+		policy = m.Advice()
+	}
 	policy.Monitor = &m.Config
+	return policy
+}
+
+// calibratedPolicy goes without the cluster's score where that cannot be read.
+func (p *pass) calibratedPolicy(ctx context.Context) advice.Policy {
+	if p.adviser.calibration == nil {
+		score, err := history.Calibration(ctx, p.Store)
+		if err != nil && ctx.Err() == nil {
+			p.Logger.Warn("going on without the cluster's score", logging.WholeError(err))
+		}
+		p.adviser.calibration = &score
+	}
+	policy := p.Policy()
+	policy.Calibration = *p.adviser.calibration
 	return policy
 }
 
@@ -63,7 +82,7 @@ func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation 
 	j = workload.WithScript(j, a.history)
 	key := p.resultKeyOf(j)
 	if a.results[key] == nil {
-		r := advice.Evaluate(p.Policy(), workload.Of(j, a.history), func(j job.Job) job.Detail { return p.scriptOf(ctx, j) })
+		r := advice.Evaluate(p.calibratedPolicy(ctx), workload.Of(j, a.history), func(j job.Job) job.Detail { return p.scriptOf(ctx, j) })
 		a.results[key] = &r
 	}
 	return a.results[key]
@@ -105,7 +124,8 @@ func (p *pass) scriptOf(ctx context.Context, j job.Job) job.Detail {
 	if time.Now().Before(p.scriptDeadline) {
 		live = p.Observer
 	}
-	detail = history.ScriptOf(ctx, p.Store, live, j, p.Logger)
+	detail, err := history.ScriptOf(ctx, p.Store, live, j)
+	history.LogLookUp(ctx, p.Logger, err, logging.Job(j))
 	p.adviser.details[j.Attempt()] = detail
 	return detail
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
@@ -26,7 +27,7 @@ func TestUsersTextStaysTextOnEveryPage(t *testing.T) {
 		j.User, j.Name, j.Account, j.Queue, j.Nodes, j.Script = hostile, hostile, hostile, hostile, []string{hostile}, "s"
 		jobs = append(jobs, j)
 	}
-	_, err := s.Store.AddJobs(t.Context(), jobs, map[string]string{"s": source})
+	_, err := s.Store.(store.Store).AddJobs(t.Context(), jobs, map[string]string{"s": source})
 	require.NoError(t, err)
 	alert := job.Alert{Advice: job.Advice{Kind: job.Held}, At: time.Now(), Job: jobs[0], Reason: hostile}
 	b := store.Batch{Log: []job.Alert{alert}, Timelines: []job.Timeline{{
@@ -78,7 +79,7 @@ func TestPagesWorkUnderAPrefixWhetherOrNotTheProxyCutsIt(t *testing.T) {
 
 func TestEveryKindOfAlertHasPlainWords(t *testing.T) {
 	for _, kind := range job.Kinds {
-		assert.Regexp(t, `^[A-Z][^_]+: would have been mailed\. x$`, plain(string(kind)+"  would mail  x"))
+		assert.Regexp(t, `^[A-Z][^_]+: would have been mailed\. x$`, describeDecision(api.Decision{Line: api.Line{Kind: kind, Would: job.Mail}, Details: "x"}))
 	}
 }
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -21,10 +22,10 @@ import (
 const token = "0123456789abcdef"
 
 func newServer(t testing.TB) *Server {
-	kept, err := backend.NewMemory(t.Context(), store.State{})
+	db, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	return &Server{Service: &service.Service{Store: kept}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	return &Server{Store: db, Service: &service.Service{Store: db}, Assistant: newAssistant(t, ""), AgentToken: token, Logger: slog.New(slog.DiscardHandler)}
 }
 
 func post(s *Server, authorization, body string) int {
@@ -59,7 +60,7 @@ func FuzzReport(f *testing.F) {
 func TestReadinessFollowsTheStore(t *testing.T) {
 	s := newServer(t)
 	assert.HTTPSuccess(t, s.Handler().ServeHTTP, http.MethodGet, "/readyz", nil)
-	require.NoError(t, s.Store.Close())
+	require.NoError(t, s.Store.(store.Store).Close())
 	s.readiness.at = time.Time{}
 	assert.HTTPStatusCode(t, s.Handler().ServeHTTP, http.MethodGet, "/readyz", nil, http.StatusServiceUnavailable)
 	assert.HTTPSuccess(t, s.Handler().ServeHTTP, http.MethodGet, "/healthz", nil)
@@ -78,12 +79,12 @@ func outage(t *testing.T, devices int) (minutes int) {
 		}
 	}))
 	defer web.Close()
-	courier := agent.Courier{URL: web.URL + "/", Token: token}
+	client := agent.Client{URL: web.URL + "/", Token: token}
 	for minute := range 20 {
 		at := time.Date(2026, 3, 4, 9, minute, 0, 0, time.UTC)
 		up.Store(minute == 19)
 		use := agent.Use{ID: "7", Point: job.Point{End: at, Span: 60}, Devices: make([]agent.Device, devices)}
-		err := courier.Send(t.Context(), agent.Report{Health: agent.Health{Node: "n1", At: at}, Jobs: []agent.Use{use}})
+		err := client.Send(t.Context(), agent.Report{Health: agent.Health{Node: "n1", At: at}, Jobs: []agent.Use{use}})
 		assert.Equal(t, up.Load(), err == nil, err)
 	}
 	timelines, err := s.Store.Timelines(t.Context(), []string{"7"})

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"jobcoach/internal/job"
@@ -77,7 +76,7 @@ func (s Bucket[T]) decode(key string, data []byte, err error) (record T, _ error
 		return record, err
 	}
 	if record, err = text.FromJSON[T](data); err != nil {
-		return record, fmt.Errorf("reading the store: record %q of %s is damaged: %w", key, string(s), err)
+		return record, Errorf("reading the store: record %q of %s is damaged: %w", key, string(s), err)
 	}
 	return record, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/workload"
@@ -47,12 +46,6 @@ type evaluation struct {
 	ownScript     knownScript
 }
 
-// How many of the last runs, and of the owner's last jobs, the predictor is given.
-const (
-	maxPredictorRuns = 50
-	maxPredictorJobs = 400
-)
-
 func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation {
 	e := &evaluation{policy: p, workload: w, scripts: scripts, latest: w.Latest(), recent: w.Recent(), month: w.LastMonth()}
 	e.Job = w.Job
@@ -61,10 +54,7 @@ func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation 
 		e.inheritRequest()
 	}
 	e.thresholds = p.For(&e.Job)
-	e.Labels = p.Label(&e.Job)
-	if e.Job.State == job.Running && e.thresholds.isLongEnough(&e.Job) {
-		e.Labels.Cores = e.thresholds.coresFit(&e.Job)
-	}
+	e.Labels = p.LabelSoFar(&e.Job)
 	e.Runs = len(e.recent)
 	e.predict()
 	return e
@@ -94,12 +84,7 @@ func (e *evaluation) inheritRequest() {
 func (e *evaluation) predict() {
 	next := e.current
 	next.Work = cmp.Or(next.Work, e.Job.Work)
-	runs := e.workload.Runs
-	if len(runs) > 0 {
-		// A moment that does not move with the clock, by which a job of the same batch would have ended.
-		next.Submit = runs[len(runs)-1].End.Add(min(max(next.TimeLimit.Duration(), time.Minute), 24*time.Hour))
-	}
-	history := predict.HistoryOf(e.workload.History(maxPredictorRuns, maxPredictorJobs))
+	history := predict.HistoryOf(e.workload.History(predict.MaxRunsOfKind, predict.MaxJobs), e.policy.Calibration)
 	e.Evidence = history.Predict(next, e.policy.Risk)
 	isNamed := next.Work != "" || workload.Family(next.Name) != ""
 	for _, s := range e.suggestions() {

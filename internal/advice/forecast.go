@@ -34,3 +34,9 @@ func (r *Recommendation) Forecast(subject string) Forecast {
 	}
 	return f
 }
+
+// HasFigureWithoutVerdict reports whether the recommendation says more than the three suggestions do.
+func (f Forecast) HasFigureWithoutVerdict() bool {
+	suggested := job.Recommended{Cores: int(f.Cores.Amount), Mem: job.Bytes(f.Memory.Amount), Time: job.Seconds(f.Time.Amount), Runs: f.Recommended.Runs}
+	return f.Recommended != suggested
+}

@@ -12,10 +12,12 @@ type Summary struct {
 	Jobs    int            `json:"jobs"`
 	Classes map[string]int `json:"classes"`
 	// Alerts are counted by kind and action, and the other jobs by Reasons.
-	Alerts       map[string]int `json:"alerts"`
-	Reasons      map[string]int `json:"reasons"`
-	Restarted    Restarts       `json:"restarted"`
-	WouldRestart Restarts       `json:"would_restart"`
+	Alerts  map[string]int `json:"alerts"`
+	Reasons map[string]int `json:"reasons"`
+	// ReasonCodes counts the same jobs as Reasons.
+	ReasonCodes  map[job.ReasonCode]int `json:"reason_codes,omitempty"`
+	Restarted    Restarts               `json:"restarted"`
+	WouldRestart Restarts               `json:"would_restart"`
 	// Mail counts alerts by what became of their mail.
 	Mail map[string]int `json:"mail,omitempty"`
 }
@@ -35,6 +37,7 @@ type Restarts struct {
 // Summarise adds up a log that is in time order.
 func Summarise(log []job.Alert) Summary {
 	s := Summary{Classes: map[string]int{}, Alerts: map[string]int{}, Reasons: map[string]int{}, Mail: map[string]int{}}
+	s.ReasonCodes = map[job.ReasonCode]int{}
 	s.Restarted.ByUser = map[string]int{}
 	s.WouldRestart.ByUser = map[string]int{}
 	last := map[string]job.Alert{}
@@ -59,7 +62,7 @@ func Summarise(log []job.Alert) Summary {
 		if a.Would == job.Resize {
 			s.WouldRestart.add(a, freed)
 			s.WouldRestart.CoreHours += float64(freed) * float64(last[a.Job.Attempt()].Job.Elapsed.Value-a.Job.Elapsed.Value) / 3600
-		} else if a.Action == job.Resize && a.Reason == "" {
+		} else if a.Action == job.Resize && a.Why().IsZero() {
 			s.Restarted.add(a, freed)
 		}
 	}
@@ -67,7 +70,8 @@ func Summarise(log []job.Alert) Summary {
 		s.Jobs++
 		s.Classes[cmp.Or(a.Job.Class(), "unmeasured")]++
 		if !alerted[attempt] {
-			s.Reasons[a.Reason]++
+			s.Reasons[a.Why().String()]++
+			s.ReasonCodes[a.Why().Code]++
 		}
 	}
 	return s

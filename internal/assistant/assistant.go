@@ -28,12 +28,12 @@ type Assistant struct {
 	Prompts *prompts.Set
 	// Manual opens the documentation, which few questions need.
 	Manual func() (*docsearch.Index, error)
-	// Troubled hears why a model was not used, and of pages that could not be read.
-	Troubled func(error)
+	// Warn hears why a model was not used, and of pages that could not be read.
+	Warn func(error)
 }
 
 // New reads the prompts, and sends nothing.
-func New(c config.LLM, model *llm.Client, troubled func(error)) (*Assistant, error) {
+func New(c config.LLM, model *llm.Client, warn func(error)) (*Assistant, error) {
 	set, err := prompts.Load(c.Prompts)
 	if err != nil {
 		return nil, err
@@ -41,14 +41,14 @@ func New(c config.LLM, model *llm.Client, troubled func(error)) (*Assistant, err
 	return &Assistant{c, model, set, sync.OnceValues(func() (*docsearch.Index, error) {
 		index, skipped, err := docsearch.Open(c.Docs, c.DocsURL)
 		if err != nil {
-			troubled(fmt.Errorf("llm.docs: %w", err))
+			warn(fmt.Errorf("llm.docs: %w", err))
 			index, _, err = docsearch.Open("", "")
 		}
 		if len(skipped) > 0 {
-			troubled(errors.Join(skipped...))
+			warn(errors.Join(skipped...))
 		}
 		return index, err
-	}), troubled}, nil
+	}), warn}, nil
 }
 
 // Answer is Markdown with no markup but code blocks and lists.

@@ -63,7 +63,7 @@ func (q *inquiry) noteOn(err error) string {
 			return lead + known.Error() + "."
 		}
 	}
-	q.Troubled(err)
+	q.Warn(err)
 	return lead + "it did not answer."
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
-	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
@@ -80,15 +80,15 @@ func (r *result) findings(findings []lint.Finding, onlyErrors bool) {
 
 func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) {
 	r := &result{script: args.Script}
-	ask := service.PredictRequest{Script: args.Script, Name: q.question.ScriptName}
+	ask := api.PredictRequest{Script: args.Script, Name: q.question.ScriptName}
 	subject := "this script"
-	var d service.JobDetails
+	var d api.JobDetails
 	if args.Script == "" {
 		var err error
 		if d, r, err = q.dossier(ctx, args.Job, hasEnded); err != nil {
 			return nil, err
 		}
-		ask = service.PredictRequest{Job: d.Job.ID}
+		ask = api.PredictRequest{Job: d.Job.ID}
 		subject = "the next run of job " + r.title(d.Job.Job)
 	}
 	f, err := q.visitFor(string(args.Job)).Predict(ctx, ask)
@@ -99,10 +99,11 @@ func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) 
 		r.forecast(f, subject)
 		return r, nil
 	}
-	r.say("There is too little history for %s: a prediction needs %d like runs that completed.", subject, predict.FewestRuns)
-	if len(d.Advice) > 0 {
-		r.add("This one run alone says the following.")
-		r.advice(d.Job.Job, d.Advice)
+	r.say("There is too little history for %s: a prediction needs %d similar runs that completed.", subject, predict.FewestRuns)
+	if f.Recommended.HasChange() {
+		r.add("So there is no risk to state.")
+		r.recommend("Going by what has run so far, ask for", f.Recommended, "")
+		r.forecastEdits(f)
 		return r, nil
 	}
 	r.add("Run it with room to spare, and ask again.")
@@ -113,7 +114,7 @@ func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) 
 	return r, nil
 }
 
-func (r *result) forecast(f predict.Forecast, subject string) {
+func (r *result) forecast(f advice.Forecast, subject string) {
 	runs := slices.MaxFunc([][]string{f.Cores.Runs, f.Memory.Runs, f.Time.Runs}, func(a, b []string) int { return len(a) - len(b) })
 	r.say("For %s, going by your last %s like it:", subject, r.fact("like", text.Count(len(runs), "run")))
 	for _, id := range runs {
@@ -130,7 +131,15 @@ func (r *result) forecast(f predict.Forecast, subject string) {
 		r.suggestion("Memory", f.Memory, func(n float64) any { return job.Bytes(n) }),
 		r.suggestion("Time", f.Time, func(n float64) any { return job.Seconds(n) }),
 	}, "\n")})
+	if f.HasFigureWithoutVerdict() {
+		r.recommend("In all, ask for", f.Recommended, "next_")
+	}
+	r.forecastEdits(f)
+}
+
+func (r *result) forecastEdits(f advice.Forecast) {
 	r.edits(f.Edits)
+	r.notes(f.Notes)
 	if f.Overridden && len(f.Edits) > 0 {
 		r.say(advice.Overridden)
 	}

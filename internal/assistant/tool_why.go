@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
-	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
@@ -107,7 +106,7 @@ func (q *inquiry) why(ctx context.Context, args arguments) (*result, error) {
 	return r, err
 }
 
-func (r *result) waiting(why service.Why) {
+func (r *result) waiting(why api.Why) {
 	if why.Waiting != "" {
 		r.add("The scheduler's reason is: %s.", text.Clip(why.Waiting, 200))
 	}
@@ -126,8 +125,8 @@ func (r *result) waiting(why service.Why) {
 }
 
 // decisions tells of the monitor's last stop, or else its last warning, and reports whether it stopped the job.
-func (r *result) decisions(d service.JobDetails) (stopped bool) {
-	use := func(entry service.Decision) string {
+func (r *result) decisions(d api.JobDetails) (stopped bool) {
+	use := func(entry api.Decision) string {
 		if entry.Kind == job.GPUIdle {
 			return "its GPUs were idle"
 		}
@@ -143,7 +142,9 @@ func (r *result) decisions(d service.JobDetails) (stopped bool) {
 		if entry.By != "" {
 			r.add("That was asked for by %s.", entry.By)
 		}
-		if entry.Action == job.Resize {
+		if entry.Action == job.Resize && entry.ReasonCode != "" {
+			r.add("It was restarted from the top at its old size, because %s.", entry.Reason)
+		} else if entry.Action == job.Resize {
 			r.add("It was restarted from the top with %s, under the same id and with the same memory. To avoid that, ask for as many from the start.",
 				r.fact("cores_then_suggested", text.Count(entry.SuggestedCores, "core")))
 		}
@@ -156,17 +157,17 @@ func (r *result) decisions(d service.JobDetails) (stopped bool) {
 	return false
 }
 
-func (r *result) ending(d service.JobDetails, byMonitor bool) {
+func (r *result) ending(d api.JobDetails, byMonitor bool) {
 	switch j := d.Job.Job; {
 	case byMonitor:
 	case j.State == job.Timeout && j.TimeLimit > 0:
-		r.say("The scheduler ends a job when its limit is up, and this one asked for %s. How much more it needs is not known; next time, try %s.",
-			r.fact("time_requested", j.TimeLimit), r.fact("time_suggested", measure.Time(j.TimeLimit)))
+		r.say("The scheduler ends a job when its limit is up, and this one asked for %s. How much more it needs is not known.", r.fact("time_requested", j.TimeLimit))
+		r.advice(d)
 	case j.State == job.OutOfMemory:
 		if j.Mem > 0 {
 			r.say("It needed more than the %s that it requested.", r.fact("memory_requested", j.Mem))
 		}
-		r.advice(j, d.Advice)
+		r.advice(d)
 	case j.State == job.Failed:
 		r.say("Its script ended with an error; it was not stopped from outside. The cause should be near the end of its output file.")
 		r.findings(d.Findings, true)

@@ -79,7 +79,7 @@ func (r *monitorRecord) addAlert(a job.Alert) {
 	switch {
 	case a.Action == job.Cancel:
 		r.Restarts.add(cancelled)
-	case a.Action == job.Resize && a.Reason == "":
+	case a.Action == job.Resize && a.Why().IsZero():
 		r.Restarts.add(resized)
 	case a.Action == job.Resize:
 		r.Restarts.add(sameSize)

@@ -6,14 +6,15 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"time"
 
-	"jobcoach/internal/advice"
 	"jobcoach/internal/assistant/docsearch"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/service"
 	"jobcoach/store"
@@ -25,6 +26,7 @@ type Cluster struct {
 	desk  *service.Service
 	pages *docsearch.Index
 	now   time.Time
+	db    io.Closer
 }
 
 //go:embed pages
@@ -48,11 +50,11 @@ func NewCluster(ctx context.Context, now time.Time) (*Cluster, error) {
 	if err := jobs.fill(ctx, kept); err != nil {
 		return nil, errors.Join(err, kept.Close())
 	}
-	return &Cluster{&service.Service{Store: kept, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now}, nil
+	return &Cluster{&service.Service{Store: kept, Live: jobs, Scheduler: directive.Slurm, Site: limits}, index, now, kept}, nil
 }
 
 // Close drops the cluster's store.
-func (c *Cluster) Close() error { return c.desk.Store.Close() }
+func (c *Cluster) Close() error { return c.db.Close() }
 
 func openPages() (*docsearch.Index, error) {
 	folder, err := os.MkdirTemp("", "jobcoach-eval")
@@ -76,7 +78,7 @@ func (m madeUp) fill(ctx context.Context, kept store.Store) error {
 	scripts := map[string]string{}
 	for i, j := range m {
 		source := records[i].script()
-		parsed, err := advice.ScriptOf(job.Detail{Script: source})
+		parsed, err := script.OfJob(job.Detail{Script: source})
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ package history
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 
@@ -21,7 +22,8 @@ type Details interface {
 // AddScripts sets the work and script of jobs, and returns the scripts by their ids.
 // Each costs a call to the scheduler, so it asks about only the last job of each user
 // and name, up to a count and until ctx ends. An array's tasks share their script.
-func AddScripts(ctx context.Context, from Details, jobs []job.Job, maxCalls int, logger *slog.Logger) map[string]string {
+// The scripts can be used even beside an error.
+func AddScripts(ctx context.Context, from Details, jobs []job.Job, limit int) (_ map[string]string, firstErr error) {
 	type name struct{ user, name string }
 	scripts := map[string]string{}
 	asked := map[name]*job.Job{}
@@ -33,14 +35,17 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, maxCalls int,
 			}
 			continue
 		}
-		if j.Start.IsZero() || len(asked) == maxCalls || ctx.Err() != nil {
+		if j.Start.IsZero() || len(asked) == limit || ctx.Err() != nil {
 			continue
 		}
 		asked[name{j.User, j.Name}] = j
 		if j.Work != "" {
 			continue
 		}
-		detail := AskScheduler(ctx, from, *j, logger)
+		detail, err := from.Detail(ctx, *j)
+		if firstErr == nil && ctx.Err() == nil {
+			firstErr = lookUpError(*j, err)
+		}
 		if s, err := script.OfJob(detail); err == nil {
 			j.Work = s.Work()
 			if len(detail.Script) <= store.LargestScript {
@@ -49,35 +54,40 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, maxCalls int,
 			}
 		}
 	}
-	return scripts
+	return scripts, firstErr
 }
 
-// ScriptOf returns a job's script from the store, else from the scheduler if there
-// is one to ask, else none.
-func ScriptOf(ctx context.Context, db store.History, live Details, j job.Job, logger *slog.Logger) job.Detail {
-	source, err := db.Script(ctx, j.Script)
-	logFailure(ctx, logger, "reading its script from the store", j, err)
-	if source != "" {
-		return job.Detail{Script: source}
+// ScriptOf returns a job's script from the store, else from the scheduler if there is one
+// to ask. A script that neither has kept is no error.
+func ScriptOf(ctx context.Context, db store.History, live Details, j job.Job) (job.Detail, error) {
+	source, storeErr := db.Script(ctx, j.Script)
+	if source != "" || live == nil {
+		return job.Detail{Script: source}, lookUpError(j, storeErr)
 	}
-	if live == nil {
-		return job.Detail{}
-	}
-	return AskScheduler(ctx, live, j, logger)
+	detail, liveErr := AskScheduler(ctx, live, j)
+	return detail, errors.Join(lookUpError(j, storeErr), liveErr)
 }
 
-// AskScheduler returns what the scheduler has of a job's script. Advice is still useful
-// without one, so a failure is only logged.
-func AskScheduler(ctx context.Context, live Details, j job.Job, logger *slog.Logger) job.Detail {
-	detail, err := live.Detail(ctx, j)
-	if detail.Script == "" {
-		logFailure(ctx, logger, "asking the scheduler for its script", j, err)
-	}
-	return detail
-}
-
-func logFailure(ctx context.Context, logger *slog.Logger, doing string, j job.Job, err error) {
+// LogLookUp logs the error of a script's look-up, if there is one. It is rationed, since the
+// same fault would come for every job.
+func LogLookUp(ctx context.Context, logger *slog.Logger, err error, attrs ...slog.Attr) {
 	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
-		logger.Warn(doing, logging.Job(j), logging.Error(err), logging.Rationed())
+		logger.LogAttrs(ctx, slog.LevelWarn, "going on without a script", append(attrs, logging.WholeError(err), logging.Rationed())...)
 	}
+}
+
+// AskScheduler is ScriptOf without a store.
+func AskScheduler(ctx context.Context, live Details, j job.Job) (job.Detail, error) {
+	detail, err := live.Detail(ctx, j)
+	if detail.Script != "" {
+		err = nil // It concerns the other facts, which only a restart needs.
+	}
+	return detail, lookUpError(j, err)
+}
+
+func lookUpError(j job.Job, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("looking up the script of job %s: %w", j.ID, err)
 }

@@ -147,13 +147,14 @@ func ignoreNil(err error) error {
 	return err
 }
 
+// Close implements store.Store.
 func (s *Store) Close() error { return s.client.Close() }
 
 func (s *Store) failed(doing string, err error) error {
 	if ignoreNil(err) == nil {
 		return nil
 	}
-	return fmt.Errorf("%s the store %s: %w", doing, s.name, explainFull(err))
+	return store.Errorf("%s the store %s: %w", doing, s.name, explainFull(err))
 }
 
 // explainFull adds the remedy to Redis's own words.

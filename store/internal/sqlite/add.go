@@ -5,17 +5,19 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"jobcoach/internal/job"
+	"jobcoach/store"
 	"jobcoach/store/internal/attempt"
 )
 
+// AddJobs implements store.Store.
 func (s *Store) AddJobs(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error) {
 	return s.WriteJobs(ctx, jobs, scripts, false)
 }
 
+// WriteJobs implements transfer.Store.
 func (s *Store) WriteJobs(ctx context.Context, jobs []job.Job, scripts map[string]string, verbatim bool) (added int, err error) {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err == nil {
@@ -28,7 +30,7 @@ func (s *Store) WriteJobs(ctx context.Context, jobs []job.Job, scripts map[strin
 		err = tx.Commit()
 	}
 	if err != nil {
-		return 0, fmt.Errorf("writing the store: %w", cmp.Or(ctx.Err(), err))
+		return 0, store.Errorf("writing the store: %w", cmp.Or(ctx.Err(), err))
 	}
 	return added, nil
 }

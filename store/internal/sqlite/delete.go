@@ -3,13 +3,13 @@ package sqlite
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"jobcoach/store"
 	"jobcoach/store/internal/attempt"
 )
 
+// DeleteJobsBefore implements store.Store.
 func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time) error {
 	users, err := s.users(ctx)
 	// A user at a time, so that other writers get their turn.
@@ -17,7 +17,7 @@ func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time) error {
 		_, err = s.db.ExecContext(ctx, "DELETE FROM history WHERE user = ? AND ended < ?", users[i], before.Unix())
 	}
 	if err != nil {
-		return fmt.Errorf("writing the store: %w", err)
+		return store.Errorf("writing the store: %w", err)
 	}
 	return s.DeleteUnusedScripts(ctx, s)
 }
@@ -26,7 +26,7 @@ func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time) error {
 func (s *Store) DeleteUnusedScripts(ctx context.Context, jobs store.History) error {
 	var newest int64
 	if err := s.reader.QueryRowContext(ctx, "SELECT coalesce(max(rowid), 0) FROM scripts").Scan(&newest); err != nil {
-		return fmt.Errorf("reading the store: %w", err)
+		return store.Errorf("reading the store: %w", err)
 	}
 	ids, err := s.scriptIDs(ctx)
 	if err == nil {
@@ -40,7 +40,7 @@ func (s *Store) DeleteUnusedScripts(ctx context.Context, jobs store.History) err
 		_, err = s.db.ExecContext(ctx, "DELETE FROM scripts WHERE rowid <= ? AND key IN (SELECT value FROM json_each(?))", newest, string(unused))
 	}
 	if err != nil {
-		return fmt.Errorf("writing the store: %w", err)
+		return store.Errorf("writing the store: %w", err)
 	}
 	return nil
 }

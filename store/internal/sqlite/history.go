@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
 
 	"jobcoach/internal/advice/profile"
@@ -14,12 +13,13 @@ import (
 	"jobcoach/store/internal/attempt"
 )
 
+// VisitJobs implements store.Store.
 func (s *Store) VisitJobs(ctx context.Context, q store.JobQuery, visit func(string, []job.Job) error) error {
 	users := []string{q.User}
 	if q.User == "" {
 		var err error
 		if users, err = s.users(ctx); err != nil {
-			return fmt.Errorf("reading the store: %w", err)
+			return store.Errorf("reading the store: %w", err)
 		}
 	}
 	for _, user := range users {
@@ -47,6 +47,7 @@ func (s *Store) users(ctx context.Context) (users []string, err error) {
 	return users, err
 }
 
+// Attempts implements store.Store.
 func (s *Store) Attempts(ctx context.Context, id string) ([]job.Job, error) {
 	// The ids of an array's tasks go on with [ or _, and that of a twin on another cluster with @.
 	return s.pastJobs(ctx, "SELECT record FROM history WHERE id = ?1 OR id >= ?1 || '@' AND id < ?1 || 'a' ORDER BY started, id", job.ShortID(id))
@@ -55,7 +56,7 @@ func (s *Store) Attempts(ctx context.Context, id string) ([]job.Job, error) {
 func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs []job.Job, err error) {
 	rows, err := s.reader.QueryContext(ctx, query, args...)
 	if err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
+		return nil, store.Errorf("reading the store: %w", err)
 	}
 	defer rows.Close()
 	// A job is large, so the list of them is made once, at its right length.
@@ -65,25 +66,27 @@ func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs [
 		err = rows.Scan(&records[len(records)-1])
 	}
 	if err := cmp.Or(err, rows.Err()); err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
+		return nil, store.Errorf("reading the store: %w", err)
 	}
 	jobs = make([]job.Job, len(records))
 	for i, record := range records {
 		if err := attempt.Unpack(record, &jobs[i]); err != nil {
-			return nil, fmt.Errorf("reading the store: job %q of %q: %w; importing it again fixes that", jobs[i].ID, args[0], err)
+			return nil, store.Errorf("reading the store: job %q of %q: %w; importing it again fixes that", jobs[i].ID, args[0], err)
 		}
 	}
 	return jobs, nil
 }
 
+// Script implements store.Store.
 func (s *Store) Script(ctx context.Context, id string) (source string, err error) {
 	err = s.reader.QueryRowContext(ctx, "SELECT source FROM scripts WHERE key = ?", id).Scan(&source)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return "", fmt.Errorf("reading the store: %w", err)
+		return "", store.Errorf("reading the store: %w", err)
 	}
 	return source, nil
 }
 
+// Prior implements store.Store.
 func (s *Store) Prior(ctx context.Context) (profile.Prior, error) {
 	var priors map[string]profile.Prior
 	err := load(ctx, s.reader, "priors", &priors)

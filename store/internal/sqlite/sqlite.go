@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -38,6 +37,7 @@ func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.db.Close
 // Risks finds none, since each commit is synced.
 func (*Store) Risks(context.Context) ([]error, error) { return nil, nil }
 
+// Load implements store.Store.
 func (s *Store) Load(ctx context.Context) (store.State, error) {
 	var state store.State
 	err := errors.Join(
@@ -47,14 +47,17 @@ func (s *Store) Load(ctx context.Context) (store.State, error) {
 	return state, err
 }
 
+// Outbox implements store.Store.
 func (s *Store) Outbox(ctx context.Context) ([]store.Message, error) {
 	return list[store.Message](ctx, s.reader, "SELECT key, record FROM outbox WHERE record ->> 'refused' IS NULL ORDER BY rowid")
 }
 
+// Refused implements store.Store.
 func (s *Store) Refused(ctx context.Context) ([]store.Message, error) {
 	return list[store.Message](ctx, s.reader, "SELECT key, record FROM outbox WHERE record ->> 'refused' IS NOT NULL ORDER BY rowid")
 }
 
+// Log implements store.Store.
 func (s *Store) Log(ctx context.Context, q store.LogQuery) ([]job.Alert, error) {
 	if q.JobID == "" {
 		return list[job.Alert](ctx, s.reader, "SELECT id, record FROM alerts WHERE at >= ? ORDER BY id", q.Since.Unix())
@@ -77,7 +80,7 @@ func list[T any](ctx context.Context, db querier, query string, args ...any) (re
 func texts(ctx context.Context, db querier, query string) (found []string, err error) {
 	rows, err := db.QueryContext(ctx, query)
 	if err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
+		return nil, store.Errorf("reading the store: %w", err)
 	}
 	defer rows.Close()
 	for err == nil && rows.Next() {
@@ -85,7 +88,7 @@ func texts(ctx context.Context, db querier, query string) (found []string, err e
 		err = rows.Scan(&found[len(found)-1])
 	}
 	if err := errors.Join(err, rows.Err()); err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
+		return nil, store.Errorf("reading the store: %w", err)
 	}
 	return found, nil
 }
@@ -93,27 +96,28 @@ func texts(ctx context.Context, db querier, query string) (found []string, err e
 func each[T any](ctx context.Context, db querier, visit func(string, T), query string, args ...any) error {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
-		return fmt.Errorf("reading the store: %w", err)
+		return store.Errorf("reading the store: %w", err)
 	}
 	defer rows.Close()
 	for rows.Next() {
 		var key string
 		var data sql.RawBytes
 		if err := rows.Scan(&key, &data); err != nil {
-			return fmt.Errorf("reading the store: %w", err)
+			return store.Errorf("reading the store: %w", err)
 		}
 		record, err := text.FromJSON[T](data)
 		if err != nil {
-			return fmt.Errorf("reading the store: record %q is damaged: %w", key, err)
+			return store.Errorf("reading the store: record %q is damaged: %w", key, err)
 		}
 		visit(key, record)
 	}
 	if err := rows.Err(); err != nil {
-		return fmt.Errorf("reading the store: %w", err)
+		return store.Errorf("reading the store: %w", err)
 	}
 	return nil
 }
 
+// Apply implements store.Store.
 func (s *Store) Apply(ctx context.Context, b store.Batch) error {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err == nil {
@@ -135,7 +139,7 @@ func (s *Store) Apply(ctx context.Context, b store.Batch) error {
 		err = tx.Commit()
 	}
 	if err != nil {
-		return fmt.Errorf("writing the store: %w", err)
+		return store.Errorf("writing the store: %w", err)
 	}
 	return nil
 }

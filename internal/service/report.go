@@ -1,0 +1,63 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"jobcoach/internal/advice/report"
+	"jobcoach/internal/advice/workload"
+	"jobcoach/internal/service/history"
+	"jobcoach/store"
+)
+
+// monthOf reads a month, for which "" is the last with a job of the user, or of anyone.
+func monthOf(ctx context.Context, db store.History, written, user string) (time.Time, error) {
+	if written != "" {
+		month, err := report.ParseMonth(written)
+		if err != nil {
+			return month, invalid("%v", err)
+		}
+		return month, nil
+	}
+	month, err := history.LastMonth(ctx, db, user)
+	return cmp.Or(month, report.MonthOf(time.Now())), err
+}
+
+// Month returns a user's report.
+func (s Session) Month(ctx context.Context, user, month, risk string) (m report.Month, err error) {
+	if user, err = s.Owner(ctx, user); err != nil {
+		return m, err
+	}
+	setting := report.Setting{Now: time.Now()}
+	if setting.Policy, err = s.policy(ctx, risk); err != nil {
+		return m, err
+	}
+	if setting.Month, err = monthOf(ctx, s.Store, month, user); err != nil {
+		return m, err
+	}
+	if setting.Prior, err = s.Store.Prior(ctx); err != nil {
+		return m, err
+	}
+	h, err := s.history(ctx, user)
+	if err != nil {
+		return m, err
+	}
+	setting.History = h.with(nil)
+	// The totals need every job of the months shown, which may be more than the history holds.
+	if h.askedScheduler || len(h.Ended) == workload.MaxHistory {
+		since := report.Since(setting.Month)
+		if h, err = s.readJobs(ctx, store.JobQuery{User: user, Since: since}, since); err != nil {
+			return m, err
+		}
+	}
+	s.noteIfEmpty(h, user)
+	if month == "" && len(h.Ended) > 0 {
+		setting.Month = history.MonthOf(h.Ended[len(h.Ended)-1])
+	}
+	// The scheduler gets one wait for all the scripts.
+	limited, cancel := s.limit(ctx, schedulerTimeout, !h.askedScheduler)
+	defer cancel()
+	setting.Scripts = s.scripts(limited)
+	return report.ForUser(user, h.Ended, setting), nil
+}

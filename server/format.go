@@ -1,0 +1,87 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+
+	"jobcoach/internal/advice/report"
+	"jobcoach/internal/api"
+	"jobcoach/internal/job"
+	"jobcoach/internal/service"
+)
+
+var kindNames = map[job.Kind]string{
+	job.CPUStop: "Idle cores", job.CPUUnder: "Too many cores", job.CPUSerial: "A serial job on several cores", job.CPUOver: "Too few cores",
+	job.MemUnder: "Too much memory", job.MemOver: "Too little memory", job.NodeIdle: "An idle node", job.Fragmented: "Spread over too many nodes",
+	job.TimeUnder: "Too long a time limit", job.TimeOut: "Out of time", job.RepeatFailure: "The same failure again", job.Held: "Held",
+	job.RestartFailed: "Failed after a restart", job.RestartShort: "Ended soon after a restart",
+	job.RestartHeld: "Held after a restart", job.RestartProblem: "Not restarted as planned",
+	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Unlike phases",
+}
+
+var actionNames = map[job.Action]string{
+	job.NoAction: "not mailed", job.Mail: "mailed", job.Warn: "warned", job.Resize: "restarted", job.Cancel: "cancelled",
+}
+
+// mailNames claim no delivery: a decision's details say what became of the mail.
+var mailNames = map[job.Action]string{job.Mail: "advice", job.Warn: "a warning"}
+
+// describeDecision words an entry of the log for people who do not know its kinds and actions.
+func describeDecision(d api.Decision) string {
+	if kindNames[d.Kind] == "" {
+		return d.Text
+	}
+	action := cmp.Or(mailNames[d.Action], actionNames[d.Action], string(d.Action))
+	if d.Would != "" {
+		action = "would have been " + cmp.Or(actionNames[d.Would], string(d.Would))
+	}
+	return kindNames[d.Kind] + ": " + action + ". " + d.Details
+}
+
+func describeMessage(m api.OutboxEntry) string {
+	if m.Decision == nil {
+		return m.About
+	}
+	return "job " + m.Decision.Job + ": " + describeDecision(*m.Decision)
+}
+
+// wasteOf is what the list is ranked by. A running job has only its idle cores so far.
+func wasteOf(r service.Ranked) string {
+	if !r.Waste.Known {
+		return "–"
+	}
+	return report.Figure(r.Waste.Value)
+}
+
+// gauge is one resource of a job, as a bar with its figures.
+type gauge struct {
+	Label, Text string
+	// Percent is the bar's length. Without Known there is none.
+	Percent float64
+	Known   bool
+	Gap     string
+}
+
+func gaugesOf(e entry) []gauge {
+	of := func(label string, used, asked float64, measured bool, gap any, write func(float64) string) gauge {
+		g := gauge{Label: label, Text: "–", Gap: fmt.Sprint(gap), Known: measured && asked > 0}
+		if measured {
+			g.Text = write(used)
+		}
+		if asked > 0 {
+			g.Text = g.Text + " of " + write(asked)
+			g.Percent = min(100*used/asked, 100)
+		}
+		return g
+	}
+	load, measured := e.Load()
+	gauges := []gauge{
+		of("Cores", load, float64(e.CoresChosen()), measured, e.Labels.Cores, report.Figure),
+		of("Memory", float64(e.MemPeak), float64(e.Mem), e.MemPeak > 0, e.Labels.Memory, func(n float64) string { return job.Bytes(n).String() }),
+		of("Time", float64(e.Elapsed.Value), float64(e.TimeLimit), e.Elapsed.Known, e.Labels.Time, func(n float64) string { return job.Seconds(n).String() }),
+	}
+	if e.GPUs > 0 {
+		gauges = append(gauges, of("GPUs", e.GPUsUsed.Value, float64(e.GPUs), e.GPUsUsed.Known, e.Labels.GPUs, report.Figure))
+	}
+	return gauges
+}
