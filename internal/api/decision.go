@@ -8,21 +8,24 @@ import (
 
 // Line is an alert as it is printed in JSON.
 type Line struct {
-	At             time.Time      `json:"at"`
-	Job            string         `json:"job"`
-	User           string         `json:"user"`
-	Kind           job.Kind       `json:"kind,omitempty"`
-	Action         job.Action     `json:"action"`
-	SuggestedCores int            `json:"suggested_cores,omitempty"`
-	SuggestedMem   job.Bytes      `json:"suggested_mem_bytes,omitempty"`
-	SuggestedTime  job.Seconds    `json:"suggested_time_seconds,omitempty"`
-	SuggestedNodes int            `json:"suggested_nodes,omitempty"`
-	Class          string         `json:"class,omitempty"`
-	By             string         `json:"by,omitempty"`
-	Would          job.Action     `json:"would,omitempty"`
-	ReasonCode     job.ReasonCode `json:"reason_code,omitempty"`
-	Reason         string         `json:"reason,omitempty"`
-	DryRun         bool           `json:"dry_run,omitempty"`
+	At             time.Time   `json:"at"`
+	Job            string      `json:"job"`
+	User           string      `json:"user"`
+	Kind           job.Kind    `json:"kind,omitempty"`
+	Action         job.Action  `json:"action"`
+	SuggestedCores int         `json:"suggested_cores,omitempty"`
+	SuggestedMem   job.Bytes   `json:"suggested_mem_bytes,omitempty"`
+	SuggestedTime  job.Seconds `json:"suggested_time_seconds,omitempty"`
+	SuggestedNodes int         `json:"suggested_nodes,omitempty"`
+	SuggestedGPUs  int         `json:"suggested_gpus,omitempty"`
+	// Recommended is the whole request, of which the suggestion is a part.
+	Recommended job.Recommended `json:"recommended,omitzero"`
+	Class       string          `json:"class,omitempty"`
+	By          string          `json:"by,omitempty"`
+	Would       job.Action      `json:"would,omitempty"`
+	ReasonCode  job.ReasonCode  `json:"reason_code,omitempty"`
+	Reason      string          `json:"reason,omitempty"`
+	DryRun      bool            `json:"dry_run,omitempty"`
 	// Rerun says why a warning or a stop needed no answer, or why its owner is asked.
 	Rerun job.Rerun `json:"rerun,omitzero"`
 	// Delivery is what became of its mail. Action is only what was decided.
