@@ -25,7 +25,7 @@ func pages(t *testing.T) map[string]string {
 	paths, err := filepath.Glob("*.md")
 	require.NoError(t, err)
 	all := map[string]string{}
-	for _, path := range append(paths, "../README.md", "../CHANGELOG.md") {
+	for _, path := range append(paths, "../README.md", "../CHANGELOG.md", "../CONTRIBUTING.md") {
 		content, err := os.ReadFile(path)
 		require.NoError(t, err)
 		all[path] = string(content)
