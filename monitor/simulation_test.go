@@ -20,12 +20,12 @@ import (
 	"jobcoach/store"
 )
 
-// simulation runs the real monitor and postman through a storm of faults drawn
+// simulation runs the real monitor and mail sender through a storm of faults drawn
 // from one seed, then through a calm, and looks at what is left.
 type simulation struct {
 	*site
 	dice   *rand.Rand
-	kept   *memoryStore
+	db     *memoryStore
 	warns  bool
 	stormy bool
 	// risk is the chance that a call in the storm goes wrong.
@@ -46,12 +46,14 @@ func simulate(t *testing.T, writer *mail.Renderer, seed uint64, forgetJournal bo
 	s := &simulation{site: newSiteWithoutStore(t), dice: rand.New(rand.NewPCG(seed, 0))}
 	s.warns, s.risk = s.dice.IntN(2) == 0, 0.3*s.dice.Float64()*s.dice.Float64()
 	s.Config = config.Monitor{Mode: config.Enforce, Policy: map[bool]config.Policy{true: config.Standard, false: config.Strict}[s.warns]}
-	s.kept = newMemoryStore(s.call)
-	s.kept.forgetsJournal = forgetJournal
-	s.Store, s.Controller, s.fault = s.kept, checkedStops{&s.cluster, s}, s.strike
-	s.Deliver = mail.Sender{Writer: writer, Store: s.kept, Transport: s.send, Now: func() time.Time { return s.now }}.Deliver
+	s.db = newMemoryStore(s.call)
+	s.db.forgetsJournal = forgetJournal
+	s.Store, s.Controller, s.fault = s.db, checkedStops{&s.cluster, s}, s.strike
+	s.Deliver = mail.Sender{Writer: writer, Store: s.db, Transport: s.send, Now: func() time.Time { return s.now }}.Deliver
 	for _, id := range []string{"1", "2", "3_1", "3_2"}[:1+s.dice.IntN(4)] {
-		s.start(id, 16, []float64{1, 2, 4, 16}[s.dice.IntN(4)])
+		j := s.start(id, 16, []float64{1, 2, 4, 16}[s.dice.IntN(4)])
+		// Names that differ only in a number would be one workload, whose busy runs excuse the idle ones.
+		j.Name = map[byte]string{'1': "align", '2': "fit", '3': "sweep"}[id[0]]
 	}
 	for pass := range stormPasses + calmPasses {
 		s.stormy = pass < stormPasses
@@ -90,7 +92,7 @@ func (s *simulation) strike(string, bool) error {
 
 func (s *simulation) send(_ context.Context, id string, _ *gomail.Msg) error {
 	return s.call("mail", func() {
-		for _, a := range s.kept.outbox[id].Alerts {
+		for _, a := range s.db.outbox[id].Alerts {
 			a.At = s.now
 			s.delivered = append(s.delivered, a)
 		}
@@ -140,7 +142,12 @@ func (s *simulation) heard(j *fakeJob, like func(job.Alert) bool) bool {
 	})
 }
 
-// isKept takes a word on one task for its whole array.
+// isBusy is also true of an idle task whose array needs the cores for another.
+func (s *simulation) isBusy(j *fakeJob) bool {
+	return slices.ContainsFunc(s.jobs, func(other *fakeJob) bool { return other.Name == j.Name && other.load == 16 })
+}
+
+// isKept takes an answer on one task for its whole array.
 func (s *simulation) isKept(j *fakeJob) bool {
 	return slices.ContainsFunc(s.jobs, func(other *fakeJob) bool {
 		return other.Answer == job.Keep && (other == j || j.Array() != "" && other.Array() == j.Array())
@@ -148,7 +155,7 @@ func (s *simulation) isKept(j *fakeJob) bool {
 }
 
 func (s *simulation) inspect() {
-	journal := s.kept.state.Restarts
+	journal := s.db.state.Restarts
 	s.stormy = false
 	require.NoError(s.t, s.Flush(s.t.Context(), s.now))
 	for _, j := range s.jobs {
@@ -159,13 +166,13 @@ func (s *simulation) inspect() {
 			"was stopped, and its owner not told")
 		s.expect(j, j.stops > 0 || j.Array() != "" || !s.heard(j, func(a job.Alert) bool { return a.Kind == job.CPUStop }),
 			"was said to be stopped, and was not")
-		s.expect(j, j.load == 16 || j.State != job.Running || s.isKept(j) || s.heard(j, func(job.Alert) bool { return true }),
-			"is idle, and its owner not told")
+		needsNoMail := s.isBusy(j) || j.State != job.Running || s.isKept(j)
+		s.expect(j, needsNoMail || s.heard(j, func(job.Alert) bool { return true }), "is idle, and its owner not told")
 	}
-	for _, a := range s.kept.log {
+	for _, a := range s.db.log {
 		j := s.find(a.Job.ID)
 		heard := s.heard(j, func(sent job.Alert) bool { return sent.Kind == a.Kind })
-		delivery, _ := s.kept.deliveries[store.DeliveryKey(a)].(job.Delivery)
+		delivery, _ := s.db.deliveries[store.DeliveryKey(a)].(job.Delivery)
 		s.expect(j, a.Action == job.NoAction || heard || delivery.State == job.Withdrawn, "lost an alert")
 		s.expect(j, heard || delivery.State != job.Sent, "is on record as mailed, and was not")
 	}

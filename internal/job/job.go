@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -152,7 +153,7 @@ func (j Job) NodeID() string {
 // Attempt names this run of the job. Ids alone repeat: a requeued job keeps
 // its id, and schedulers recycle them.
 func (j Job) Attempt() string {
-	return fmt.Sprintf("%s@%d", j.ID, j.Start.Unix())
+	return j.ID + "@" + strconv.FormatInt(j.Start.Unix(), 10)
 }
 
 var arrayTask = text.Pattern(`^(\d+)(_\d+|\[\d+\].*)$`)
