@@ -22,7 +22,7 @@ import (
 	"jobcoach/store"
 )
 
-// mailSite is a site whose mail goes through the real postman to an SMTP server.
+// mailSite is a site whose mail goes through the real mail sender to an SMTP server.
 type mailSite struct {
 	*site
 	url string

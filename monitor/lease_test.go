@@ -18,10 +18,10 @@ import (
 
 func siteOnRedis(t *testing.T, options ...string) (*site, *redistest.Server) {
 	s, server := newSite(t, strictEnforce), redistest.Start(t, options...)
-	kept, err := backend.Open(t.Context(), server.URL)
+	db, err := backend.Open(t.Context(), server.URL)
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, kept.Close()) })
-	s.Store = kept
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	s.Store = db
 	return s, server
 }
 

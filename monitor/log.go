@@ -27,6 +27,7 @@ func (p *pass) logNoAction(j *job.Job, reason job.Reason) {
 }
 
 // notifyAdmins logs a notice once in a pass, and mails it once a day, by topic.
+// A topic is part of a stored key.
 func (p *pass) notifyAdmins(topic, notice string) {
 	if p.queueNotice(topic, notice) {
 		p.Logger.Warn(notice)

@@ -179,7 +179,7 @@ type pass struct {
 	// scriptDeadline bounds the time spent on scripts that only improve a mail.
 	scriptDeadline time.Time
 	// uncounted is what the pass saw, until the metrics have it.
-	uncounted *metrics.Sighting
+	uncounted *metrics.Observation
 }
 
 // commit keeps the batch if it cannot be written, for the next try.

@@ -129,13 +129,13 @@ func TestInteractiveQueuesHaveTheirOwnThresholdsAndNoStops(t *testing.T) {
 	assert.Equal(t, []string{"10:10 1 cpu_under mail 2"}, s.story())
 }
 
-// slowGauge reaches only a few jobs before its time is up.
-type slowGauge struct {
+// slowObserver reaches only a few jobs before its time is up.
+type slowObserver struct {
 	scheduler.Observer
 	asked map[string]int
 }
 
-func (g slowGauge) Measure(ctx context.Context, jobs []job.Job) scheduler.Listing {
+func (g slowObserver) Measure(ctx context.Context, jobs []job.Job) scheduler.Listing {
 	if _, limited := ctx.Deadline(); limited {
 		jobs = jobs[:min(len(jobs), 7)]
 	}
@@ -147,13 +147,13 @@ func (g slowGauge) Measure(ctx context.Context, jobs []job.Job) scheduler.Listin
 
 func TestMeasuringWithinABudgetReachesEveryJobInTurn(t *testing.T) {
 	s := newSite(t, "")
-	gauge := slowGauge{s.Observer, map[string]int{}}
-	s.Observer = gauge
+	observer := slowObserver{s.Observer, map[string]int{}}
+	s.Observer = observer
 	want := map[string]int{}
 	for i := range 21 {
 		s.start(fmt.Sprint(i), 16, 16).Elapsed.Value = 3600
 		want[fmt.Sprint(i)] = 2
 	}
 	s.runFor(6 * 5)
-	assert.Equal(t, want, gauge.asked)
+	assert.Equal(t, want, observer.asked)
 }

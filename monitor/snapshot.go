@@ -14,7 +14,7 @@ import (
 // snapshot stores the running jobs, so that pages, the API and metrics never ask the
 // scheduler. It comes before the finished jobs are judged.
 func (p *pass) snapshot(ctx context.Context, seen observation) {
-	p.uncounted = &metrics.Sighting{At: p.now, Answered: seen.answered, Finished: p.newlyFinished(seen)}
+	p.uncounted = &metrics.Observation{At: p.now, Answered: seen.answered, Finished: p.newlyFinished(seen)}
 	if !seen.listed {
 		return
 	}

@@ -23,7 +23,7 @@ func newStore(t *testing.T) store.Store {
 	return db
 }
 
-func see(t *testing.T, db store.Store, seen Sighting) {
+func see(t *testing.T, db store.Store, seen Observation) {
 	var b store.Batch
 	require.NoError(t, Count(t.Context(), db, &b, &seen, 0))
 	require.NoError(t, db.Apply(t.Context(), b))
@@ -46,7 +46,7 @@ func TestWhatWasNotMeasuredIsNeitherUseNorWaste(t *testing.T) {
 	jobs[0].GPUs, jobs[0].GPUsUsed = 2, job.Some(0.5)
 	jobs[1].CPU.Known, jobs[1].MemPeak, jobs[1].GPUs = false, 0, 1
 	jobs[2].Cores, jobs[2].State = 1, job.OutOfMemory
-	see(t, db, Sighting{At: jobtest.March, Answered: true, Running: jobs, Finished: jobs})
+	see(t, db, Observation{At: jobtest.March, Answered: true, Running: jobs, Finished: jobs})
 	assert.Subset(t, scrape(t, db), []string{
 		`running_jobs{queue="short"} 3`,
 		`running_requested_cores{queue="short",measured="true"} 17`,
@@ -61,15 +61,15 @@ func TestWhatWasNotMeasuredIsNeitherUseNorWaste(t *testing.T) {
 		`finished_jobs_total{state="out_of_memory"} 1`,
 		`last_pass_age_seconds 60`,
 	})
-	see(t, db, Sighting{At: jobtest.March, Answered: true, Finished: jobs[:1]})
+	see(t, db, Observation{At: jobtest.March, Answered: true, Finished: jobs[:1]})
 	assert.Subset(t, scrape(t, db), []string{`running_used_cores{queue="short"} 0`, `finished_jobs_total{state="completed"} 3`})
 }
 
 func TestWhatIsUnknownIsLeftOut(t *testing.T) {
 	db := newStore(t)
 	assert.NotRegexp(t, "last_pass|_up|outbox|running", fmt.Sprint(scrape(t, db)))
-	see(t, db, Sighting{At: jobtest.March, Answered: true, Running: jobtest.Daily(1, nil)})
-	see(t, db, Sighting{At: jobtest.March.Add(time.Minute)})
+	see(t, db, Observation{At: jobtest.March, Answered: true, Running: jobtest.Daily(1, nil)})
+	see(t, db, Observation{At: jobtest.March.Add(time.Minute)})
 	assert.Subset(t, scrape(t, db), []string{"scheduler_up 0", "last_pass_age_seconds 60"})
 	assert.NotContains(t, fmt.Sprint(scrape(t, db)), "running")
 }
@@ -79,7 +79,7 @@ func TestLabelsAreBoundedAndStayText(t *testing.T) {
 	jobs := jobtest.Daily(200, func(i int, j *job.Job) { j.Queue = fmt.Sprint([]string{"q", "R100"}[i%2], i) })
 	jobs[0].Queue = "a\"} 1\n\\\xff"
 	for range 2 {
-		see(t, db, Sighting{Answered: true, Running: jobs})
+		see(t, db, Observation{Answered: true, Running: jobs})
 	}
 	samples := scrape(t, db)
 	assert.Equal(t, maxQueues+1, strings.Count(fmt.Sprint(samples), "running_jobs"))
@@ -109,7 +109,7 @@ func TestADamagedRecordStartsAgain(t *testing.T) {
 	var b store.Batch
 	bucket.Put(&b, monitorKey, map[string]any{"finished": map[string]int{"completed": 5}, "queues": 7})
 	require.NoError(t, db.Apply(t.Context(), b))
-	see(t, db, Sighting{Finished: jobtest.Daily(1, nil)})
+	see(t, db, Observation{Finished: jobtest.Daily(1, nil)})
 	assert.Contains(t, scrape(t, db), `finished_jobs_total{state="completed"} 1`)
 }
 

@@ -40,8 +40,8 @@ const (
 // otherState stands for the states that schedulers name as they like.
 const otherState = "other"
 
-// Sighting is what a pass saw of the cluster.
-type Sighting struct {
+// Observation is what a pass saw of the cluster.
+type Observation struct {
 	At time.Time
 	// Answered says that the scheduler listed both running and finished jobs.
 	Answered bool
@@ -52,7 +52,7 @@ type Sighting struct {
 // Count adds to a batch the count of its log, and of a sighting that may be nil.
 // Underway is the number of restarts that have yet to release their job. Count starts from
 // what is stored, so it can be repeated for a batch that could not be written.
-func Count(ctx context.Context, db store.Buckets, b *store.Batch, seen *Sighting, underway int) error {
+func Count(ctx context.Context, db store.Buckets, b *store.Batch, seen *Observation, underway int) error {
 	if seen == nil && len(b.Log) == 0 && len(b.Restarts) == 0 {
 		return nil
 	}
@@ -64,7 +64,7 @@ func Count(ctx context.Context, db store.Buckets, b *store.Batch, seen *Sighting
 		r.addAlert(a)
 	}
 	if seen != nil {
-		r.addSighting(*seen)
+		r.addObservation(*seen)
 	}
 	r.Underway = underway
 	bucket.Put(b, monitorKey, r)
@@ -86,7 +86,7 @@ func (r *monitorRecord) addAlert(a job.Alert) {
 	}
 }
 
-func (r *monitorRecord) addSighting(seen Sighting) {
+func (r *monitorRecord) addObservation(seen Observation) {
 	r.Scheduler = down
 	if seen.Answered {
 		r.Scheduler, r.LastPass = up, seen.At

@@ -98,7 +98,7 @@ func fill(t *testing.T, s store.Store) {
 	store.Languages.Put(&b, "alice", "German")
 	store.RunningJobs.Put(&b, "alice", []job.Job{full[job.Job]()})
 	jobs := jobtest.Daily(8, func(_ int, j *job.Job) { j.Script = store.ScriptID(script) })
-	require.NoError(t, metrics.Count(t.Context(), s, &b, &metrics.Sighting{At: noon, Answered: true, Finished: jobs}, 1))
+	require.NoError(t, metrics.Count(t.Context(), s, &b, &metrics.Observation{At: noon, Answered: true, Finished: jobs}, 1))
 	require.NoError(t, s.Apply(t.Context(), b))
 	_, err := s.AddJobs(t.Context(), append(jobs, full[job.Job]()), map[string]string{store.ScriptID(script): script})
 	require.NoError(t, err)

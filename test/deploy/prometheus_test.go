@@ -36,7 +36,7 @@ func busyStore(t *testing.T) store.Store {
 	jobs[1].Queue, jobs[1].GPUs, jobs[1].GPUsUsed = oddQueue, 2, job.Some(0.5)
 	jobs[2].CPU.Known, jobs[2].MemPeak = false, 0
 	batch := store.Batch{Log: []job.Alert{{Advice: job.Advice{Kind: job.CPUStop}, Action: job.Resize}}}
-	require.NoError(t, metrics.Count(t.Context(), kept, &batch, &metrics.Sighting{At: time.Now(), Answered: true, Running: jobs, Finished: jobs}, 0))
+	require.NoError(t, metrics.Count(t.Context(), kept, &batch, &metrics.Observation{At: time.Now(), Answered: true, Running: jobs, Finished: jobs}, 0))
 	round, err := metrics.StartRound(t.Context(), kept, nil)
 	require.NoError(t, err)
 	round.Answered(&batch)
