@@ -22,7 +22,7 @@ import (
 	"jobcoach/store"
 )
 
-// mailSite is a site whose mail goes through the real postman to an SMTP server.
+// mailSite is a site whose mail goes through the real mail sender to an SMTP server.
 type mailSite struct {
 	*site
 	url string
@@ -299,6 +299,6 @@ func TestPassesGoOnWhileADeliveryHangs(t *testing.T) {
 		require.NoError(t, s.Run(ctx))
 		assert.Equal(t, 5, passes)
 		assert.Equal(t, 1, deliveries)
-		assert.Empty(t, s.troubles)
+		assert.Empty(t, s.problems)
 	})
 }

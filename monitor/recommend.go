@@ -2,7 +2,6 @@ package monitor
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"jobcoach/internal/advice"
@@ -10,6 +9,7 @@ import (
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/service/history"
 	"jobcoach/store"
 )
@@ -64,7 +64,7 @@ func (p *pass) calibratedPolicy(ctx context.Context) advice.Policy {
 	if p.adviser.calibration == nil {
 		score, err := history.Calibration(ctx, p.Store)
 		if err != nil && ctx.Err() == nil {
-			p.Troubled(err)
+			p.Logger.Warn("going on without the cluster's score", logging.WholeError(err))
 		}
 		p.adviser.calibration = &score
 	}
@@ -107,7 +107,7 @@ func (p *pass) historyOf(ctx context.Context, user string) []job.Job {
 			return nil
 		})
 		if err != nil && ctx.Err() == nil {
-			p.tellAdmins("history", fmt.Errorf("advice rests on this pass's jobs alone: %w", err))
+			p.reportError("history", "advice rests on this pass's jobs alone", err, logging.User(user))
 		}
 	}
 	add(p.adviser.seen)
@@ -121,13 +121,11 @@ func (p *pass) scriptOf(ctx context.Context, j job.Job) job.Detail {
 		return detail
 	}
 	var live history.Details
-	if time.Now().Before(p.detailsUntil) {
+	if time.Now().Before(p.scriptDeadline) {
 		live = p.Observer
 	}
 	detail, err := history.ScriptOf(ctx, p.Store, live, j)
-	if err != nil && ctx.Err() == nil {
-		p.Troubled(err)
-	}
+	history.LogLookUp(ctx, p.Logger, err, logging.Job(j))
 	p.adviser.details[j.Attempt()] = detail
 	return detail
 }
@@ -136,39 +134,4 @@ func (p *pass) scriptOf(ctx context.Context, j job.Job) job.Detail {
 func (p *pass) recommendForRunning(ctx context.Context, j job.Job, load float64) *advice.Recommendation {
 	j.CPU.Value = job.Seconds(load) * j.Elapsed.Value
 	return p.recommend(ctx, j)
-}
-
-// partOf returns the part of a recommendation that says what a kind of alert does.
-func partOf(r *advice.Recommendation, kind job.Kind) (job.Advice, bool) {
-	for _, part := range r.Advice() {
-		if topicOf(part.Kind) == topicOf(kind) {
-			return part, true
-		}
-	}
-	return r.Complete(job.Advice{Kind: kind}), false
-}
-
-// refreshed returns advice that has waited for a digest as it stands now, so that one mail
-// never gives two figures for a workload. It reports false for advice that no longer holds.
-func (p *pass) refreshed(ctx context.Context, a job.Alert) (job.Alert, bool) {
-	if !a.Job.State.Ended() || !a.Recommended.HasChange() {
-		return a, true
-	}
-	part, holds := partOf(p.recommend(ctx, a.Job), limitKind(a))
-	// The kind is part of the key under which the mail's delivery is recorded.
-	part.Kind, part.PeakLoad = a.Kind, a.PeakLoad
-	hadFigure := a.HasFigure()
-	a.Advice = part
-	return a, holds || !hadFigure
-}
-
-// limitKind undoes asRepeat.
-func limitKind(a job.Alert) job.Kind {
-	switch {
-	case a.Kind != job.RepeatFailure:
-		return a.Kind
-	case a.Job.State == job.OutOfMemory:
-		return job.MemOver
-	}
-	return job.TimeOut
 }

@@ -9,11 +9,10 @@ import (
 	"jobcoach/store"
 )
 
-// tidy drops what has expired and scores the predictor, once a day. It has a batch of its own, so that it never
+// cleanUp drops what has expired and scores the predictor, once a day. It has a batch of its own, so that it never
 // commits what a failed step left in the pass's.
-func (p *pass) tidy(ctx context.Context) error {
-	const key = "tidied"
-	if last, isRecent := p.mark(key); isRecent && !last.At.After(p.now) {
+func (p *pass) cleanUp(ctx context.Context) error {
+	if p.wasCleanedToday() {
 		return nil
 	}
 	var b store.Batch
@@ -33,7 +32,7 @@ func (p *pass) tidy(ctx context.Context) error {
 	}
 	scoreErr := history.RenewCalibration(ctx, p.Store, &b)
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.
-	b.Marks.Put(key, store.Mark{At: p.now, Expires: p.now.Add(day)})
+	p.markCleaned(&b)
 	if err := errors.Join(tokensErr, historyErr, scoreErr, p.Store.Apply(ctx, b)); err != nil {
 		return fmt.Errorf("the daily upkeep of the store: %w", err)
 	}

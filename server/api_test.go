@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
@@ -20,6 +21,7 @@ import (
 	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/service"
@@ -42,7 +44,7 @@ func apiAs(t *testing.T, who auth.Caller, live service.Live) apiCaller {
 	secret, err := auth.Issue(t.Context(), db, auth.Bearer, who, time.Hour)
 	require.NoError(t, err)
 	d := &service.Service{Store: db, Live: live, Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }}
-	return apiCaller{&Server{Store: db, Service: d, Assistant: newAssistant(t, ""), Troubled: func(error) {}}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
+	return apiCaller{&Server{Store: db, Service: d, Assistant: newAssistant(t, ""), Logger: slog.New(slog.DiscardHandler)}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
 }
 
 func (c apiCaller) request(method, target, body string) *http.Request {
@@ -188,7 +190,8 @@ func TestACallerCannotNameTheServerThatPBSCalls(t *testing.T) {
 func TestACredentialIsNotBlamedWhileMungeIsDown(t *testing.T) {
 	c := apiAs(t, apiAlice, nil)
 	var logged error
-	c.Config.MungeSocket, c.Troubled = filepath.Join(t.TempDir(), "none"), func(err error) { logged = err }
+	c.Config.MungeSocket = filepath.Join(t.TempDir(), "none")
+	c.Logger = logging.Plain(func(err error) { logged = err })
 	c.header.Set("Authorization", "Munge MUNGE:AAAA:")
 	assert.Equal(t, http.StatusServiceUnavailable, c.call(http.MethodGet, "/api/v1/jobs", "").Code)
 	assert.ErrorContains(t, logged, "unmunge")

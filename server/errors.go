@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"strings"
 
@@ -11,13 +12,20 @@ import (
 	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/service"
+	"jobcoach/store"
 )
 
-var errNobody = echo.NewHTTPError(http.StatusUnauthorized, "sign in first, with a bearer token or by MUNGE")
+const seeLog = "; the server's log says why"
+
+var (
+	errNobody   = echo.NewHTTPError(http.StatusUnauthorized, "sign in first, with a bearer token or by MUNGE")
+	errInternal = echo.NewHTTPError(http.StatusInternalServerError, "the request failed"+seeLog)
+)
 
 // refusalOf keeps a cause that may name paths or hosts for the log.
 func (s *Server) refusalOf(c echo.Context, err error) api.Refusal {
-	status, message := http.StatusServiceUnavailable, "the store cannot be used; the server's log says why"
+	status := http.StatusServiceUnavailable
+	var message string
 	own, isOwn := errors.AsType[*echo.HTTPError](err)
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
@@ -39,13 +47,18 @@ func (s *Server) refusalOf(c echo.Context, err error) api.Refusal {
 		status = http.StatusBadRequest
 		message = strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": ")
 	case errors.Is(err, auth.ErrMunge):
-		message = auth.ErrMunge.Error() + "; the server's log says why"
-		s.Troubled(err)
+		message = auth.ErrMunge.Error() + seeLog
 	case errors.Is(err, service.ErrScheduler):
 		message = service.ErrScheduler.Error() + "; try again later"
-		fallthrough
-	case c.Request().Context().Err() == nil:
-		s.Troubled(err)
+	case errors.Is(err, store.ErrFailed):
+		message = store.ErrFailed.Error() + seeLog
+	default:
+		status = errInternal.Code
+		message = fmt.Sprint(errInternal.Message)
+	}
+	// A caller who has gone is no fault, and the server's own refusals have no cause to add.
+	if status >= http.StatusInternalServerError && !isOwn && c.Request().Context().Err() == nil {
+		s.logRequest(c, "a request failed", err, slog.Int("status", status))
 	}
 	return api.Refusal{Status: status, Code: strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"), Message: message}
 }

@@ -3,40 +3,46 @@ package server
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
-	"jobcoach/internal/text"
 )
 
-var plainWords = map[string]string{
-	"cpu_stop": "Idle cores", "cpu_under": "Too many cores", "cpu_serial": "A serial job on several cores", "cpu_over": "Too few cores",
-	"mem_under": "Too much memory", "mem_over": "Too little memory", "node_idle": "An idle node", "fragmented": "Spread over too many nodes",
-	"time_under": "Too long a time limit", "time_out": "Out of time", "repeat_failure": "The same failure again", "held": "Held",
-	"restart_failed": "Failed after a restart", "restart_short": "Ended soon after a restart",
-	"restart_held": "Held after a restart", "restart_problem": "Not restarted as planned",
-	"gpu_idle": "Idle GPUs", "gpu_under": "Little use of GPUs", "phases": "Unlike phases",
-	"none": "not mailed", "mail": "mailed", "warn": "warned", "resize": "restarted", "cancel": "cancelled",
+var kindNames = map[job.Kind]string{
+	job.CPUStop: "Idle cores", job.CPUUnder: "Too many cores", job.CPUSerial: "A serial job on several cores", job.CPUOver: "Too few cores",
+	job.MemUnder: "Too much memory", job.MemOver: "Too little memory", job.NodeIdle: "An idle node", job.Fragmented: "Spread over too many nodes",
+	job.TimeUnder: "Too long a time limit", job.TimeOut: "Out of time", job.RepeatFailure: "The same failure again", job.Held: "Held",
+	job.RestartFailed: "Failed after a restart", job.RestartShort: "Ended soon after a restart",
+	job.RestartHeld: "Held after a restart", job.RestartProblem: "Not restarted as planned",
+	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Unlike phases",
 }
 
-// mailActions claim no delivery: the end of the line says what became of the mail.
-var mailActions = map[string]string{"mail": "advice", "warn": "a warning"}
+var actionNames = map[job.Action]string{
+	job.NoAction: "not mailed", job.Mail: "mailed", job.Warn: "warned", job.Resize: "restarted", job.Cancel: "cancelled",
+}
 
-var kindAndAction = text.Pattern(`([a-z_]+)  (would )?([a-z]+)  `)
+// mailNames claim no delivery: a decision's details say what became of the mail.
+var mailNames = map[job.Action]string{job.Mail: "advice", job.Warn: "a warning"}
 
-// plain words a line of the log for people who do not know its kinds and actions.
-func plain(line string) string {
-	m := kindAndAction().FindStringSubmatch(line)
-	if m == nil || plainWords[m[1]] == "" {
-		return line
+// describeDecision words an entry of the log for people who do not know its kinds and actions.
+func describeDecision(d api.Decision) string {
+	if kindNames[d.Kind] == "" {
+		return d.Text
 	}
-	action := cmp.Or(mailActions[m[3]], plainWords[m[3]], m[3])
-	if m[2] != "" {
-		action = "would have been " + cmp.Or(plainWords[m[3]], m[3])
+	action := cmp.Or(mailNames[d.Action], actionNames[d.Action], string(d.Action))
+	if d.Would != "" {
+		action = "would have been " + cmp.Or(actionNames[d.Would], string(d.Would))
 	}
-	return strings.Replace(line, m[0], plainWords[m[1]]+": "+action+". ", 1)
+	return kindNames[d.Kind] + ": " + action + ". " + d.Details
+}
+
+func describeMessage(m api.OutboxEntry) string {
+	if m.Decision == nil {
+		return m.About
+	}
+	return "job " + m.Decision.Job + ": " + describeDecision(*m.Decision)
 }
 
 // wasteOf is what the list is ranked by. A running job has only its idle cores so far.

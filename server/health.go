@@ -11,6 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"jobcoach/internal/logging"
 	"jobcoach/internal/metrics"
 	"jobcoach/store"
 )
@@ -62,7 +63,7 @@ func (s *Server) probe(ctx context.Context, before map[string]string) map[string
 		if err := <-outcome; err != nil {
 			parts[name] = down
 			if before[name] != down {
-				s.Troubled(fmt.Errorf("the %s is %s: %w", name, down, err))
+				s.Logger.Error(fmt.Sprintf("the %s is %s", name, down), logging.Error(err))
 			}
 		}
 	}

@@ -258,7 +258,8 @@ components:
     Refusal:
       description: |
         400 unusable request, 401 not signed in, 403 for admins or from another site, 404 no such job of yours,
-        413 too long, 429 too fast, 503 the store, the scheduler or MUNGE does not answer. The last two have Retry-After.
+        413 too long, 429 too fast, 500 a fault in the server, 503 the store, the scheduler or MUNGE does not answer.
+        429 and 503 have Retry-After.
       content: {application/json: {schema: {$ref: '#/components/schemas/Error'}}}
   schemas:
     Error:
@@ -345,7 +346,7 @@ components:
       type: object
       required: [jobs, classes, alerts, reasons, restarted, would_restart]
       properties: {jobs: {type: integer}, classes: &counts {type: object, additionalProperties: {type: integer}}, alerts: *counts, reasons: *counts,
-        mail: *counts, restarted: {$ref: '#/components/schemas/Restarts'}, would_restart: {$ref: '#/components/schemas/Restarts'}}
+        reason_codes: *counts, mail: *counts, restarted: {$ref: '#/components/schemas/Restarts'}, would_restart: {$ref: '#/components/schemas/Restarts'}}
     Restarts:
       type: object
       required: [jobs, by_user, cores_freed, work_lost_core_hours]
@@ -444,6 +445,7 @@ components:
       properties: {at: *time, job: *string, user: *string, kind: *string, action: *string, suggested_cores: *integer,
         suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_nodes: *integer, suggested_gpus: *integer,
         recommended: {$ref: '#/components/schemas/Recommended'}, class: *string, by: *string,
+        reason_code: {type: string, description: 'Why no more was done, such as too_young or kept. A reason that was stored with no code is other.'},
         would: *string, reason: *string, dry_run: *boolean, cores: *integer, cores_used: *number, elapsed_seconds: *number,
         grace_seconds: *number, text: *string, delivery: {$ref: '#/components/schemas/Delivery'}, rerun: {$ref: '#/components/schemas/Rerun'}}
     Rerun:
@@ -456,7 +458,7 @@ components:
       description: What became of a decision's mail. Its action is only what was decided.
       required: [state, at]
       properties: {state: {type: string, enum: [digest, queued, sent, sent_to_admins, refused, withdrawn, dropped]},
-        at: *time, error: *string, reason: *string}
+        at: *time, error: *string, reason_code: *string, reason: *string}
     Cap:
       type: object
       required: [holder, limit_core_seconds, held_core_seconds, remaining_core_seconds]

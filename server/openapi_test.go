@@ -21,6 +21,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
 	"jobcoach/monitor"
 	"jobcoach/store"
@@ -102,7 +103,7 @@ func TestRepliesOnABusyClusterAreAsDescribed(t *testing.T) {
 	c := apiAs(t, alice, cluster)
 	require.NoError(t, cluster.LiveThrough(t.Context(), &monitor.Monitor{
 		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: c.Store.(store.Store), Observer: cluster, Controller: &scheduler.DryRun{},
-		OnAlert: func(job.Alert) {}, Troubled: func(err error) { t.Error(err) },
+		OnAlert: func(job.Alert) {}, Logger: logging.Plain(func(err error) { t.Error(err) }),
 	}))
 	var page api.JobsPage
 	c.get("/api/v1/jobs?limit=20", &page)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
@@ -78,7 +79,7 @@ func TestPagesWorkUnderAPrefixWhetherOrNotTheProxyCutsIt(t *testing.T) {
 
 func TestEveryKindOfAlertHasPlainWords(t *testing.T) {
 	for _, kind := range job.Kinds {
-		assert.Regexp(t, `^[A-Z][^_]+: would have been mailed\. x$`, plain(string(kind)+"  would mail  x"))
+		assert.Regexp(t, `^[A-Z][^_]+: would have been mailed\. x$`, describeDecision(api.Decision{Line: api.Line{Kind: kind, Would: job.Mail}, Details: "x"}))
 	}
 }
 

@@ -2,7 +2,9 @@ package server
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
+	"runtime/debug"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -103,8 +105,8 @@ func (s *Server) frame(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {
 		defer func() {
 			if fault := recover(); fault != nil {
-				s.Troubled(fmt.Errorf("%s failed: %v", c.Path(), fault))
-				err = echo.ErrInternalServerError
+				s.logRequest(c, "a request panicked", fmt.Errorf("%v", fault), slog.String("stack", string(debug.Stack())))
+				err = errInternal
 			}
 		}()
 		address := c.Request().URL

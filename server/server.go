@@ -8,8 +8,8 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"log"
+	"log/slog"
 	"net"
 	"net/http"
 	"sync"
@@ -48,7 +48,7 @@ type Server struct {
 	Mails bool
 	// Languages are offered where a model writes part of the mail.
 	Languages []llm.Language
-	Troubled  func(error)
+	Logger    *slog.Logger
 
 	// recording keeps a report that is sent twice from racing with itself.
 	recording sync.Mutex
@@ -75,7 +75,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	web := http.Server{
 		Handler: s.Handler(), ReadHeaderTimeout: headerWithin, ReadTimeout: bodyWithin, WriteTimeout: replyWithin, IdleTimeout: bodyWithin / 2,
-		MaxHeaderBytes: 16 << 10, ErrorLog: log.New(io.Discard, "", 0),
+		MaxHeaderBytes: 16 << 10, ErrorLog: log.New(httpLog{s.Logger}, "", 0),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -24,7 +25,7 @@ func newServer(t testing.TB) *Server {
 	db, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return &Server{Store: db, Service: &service.Service{Store: db}, Assistant: newAssistant(t, ""), AgentToken: token, Troubled: func(error) {}}
+	return &Server{Store: db, Service: &service.Service{Store: db}, Assistant: newAssistant(t, ""), AgentToken: token, Logger: slog.New(slog.DiscardHandler)}
 }
 
 func post(s *Server, authorization, body string) int {
@@ -78,12 +79,12 @@ func outage(t *testing.T, devices int) (minutes int) {
 		}
 	}))
 	defer web.Close()
-	courier := agent.Courier{URL: web.URL + "/", Token: token}
+	client := agent.Client{URL: web.URL + "/", Token: token}
 	for minute := range 20 {
 		at := time.Date(2026, 3, 4, 9, minute, 0, 0, time.UTC)
 		up.Store(minute == 19)
 		use := agent.Use{ID: "7", Point: job.Point{End: at, Span: 60}, Devices: make([]agent.Device, devices)}
-		err := courier.Send(t.Context(), agent.Report{Health: agent.Health{Node: "n1", At: at}, Jobs: []agent.Use{use}})
+		err := client.Send(t.Context(), agent.Report{Health: agent.Health{Node: "n1", At: at}, Jobs: []agent.Use{use}})
 		assert.Equal(t, up.Load(), err == nil, err)
 	}
 	timelines, err := s.Store.Timelines(t.Context(), []string{"7"})

@@ -15,6 +15,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/site"
 	"jobcoach/monitor"
@@ -38,7 +39,7 @@ type testSite struct {
 func emptySite(t testing.TB) *testSite {
 	s := &testSite{Server: newServer(t), t: t}
 	s.Live, s.Scheduler, s.Site = demo.NewCluster(time.Now()), "slurm", func() *site.Site { return &site.Site{} }
-	s.Troubled = func(err error) { t.Error(err) }
+	s.Logger = logging.Plain(func(err error) { t.Error(err) })
 	return s
 }
 
@@ -47,7 +48,7 @@ func demoSite(t testing.TB) *testSite {
 	made := s.Live.(*demo.Cluster)
 	require.NoError(t, made.LiveThrough(t.Context(), &monitor.Monitor{
 		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store.(store.Store), Observer: made, Controller: &scheduler.DryRun{},
-		OnAlert: func(job.Alert) {}, Troubled: s.Troubled,
+		OnAlert: func(job.Alert) {}, Logger: s.Logger,
 	}))
 	recent, err := s.For(alice).Recent(t.Context(), api.Self)
 	require.NoError(t, err)

@@ -23,6 +23,7 @@ type Line struct {
 	Class       string          `json:"class,omitempty"`
 	By          string          `json:"by,omitempty"`
 	Would       job.Action      `json:"would,omitempty"`
+	ReasonCode  job.ReasonCode  `json:"reason_code,omitempty"`
 	Reason      string          `json:"reason,omitempty"`
 	DryRun      bool            `json:"dry_run,omitempty"`
 	// Rerun says why a warning or a stop needed no answer, or why its owner is asked.
@@ -40,4 +41,6 @@ type Decision struct {
 	// Grace is how long after its delivery a warning may be acted on, unless it only asks.
 	Grace job.Seconds `json:"grace_seconds,omitempty"`
 	Text  string      `json:"text"`
+	// Details are the words that follow its kind and action, which the pages name in their own way.
+	Details string `json:"-"`
 }

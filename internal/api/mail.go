@@ -24,4 +24,6 @@ type OutboxEntry struct {
 	// Refused repeats the last error of a message that was refused for good, at Address.
 	Refused string `json:"refused,omitempty"`
 	Address string `json:"address,omitempty"`
+	// Decision is for the pages, where the message has a single alert.
+	Decision *Decision `json:"-"`
 }

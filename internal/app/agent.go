@@ -31,7 +31,8 @@ func (a *App) RunAgent(ctx context.Context, node string) error {
 	}
 	interval := cmp.Or(a.Settings.Agent.Interval, agent.DefaultInterval)
 	a.Note(fmt.Sprintf("jobcoach: reporting on %s to %s every %s", sampler.Node, address, interval))
-	agent.Run(ctx, sampler, &agent.Courier{URL: address, Token: token}, interval, a.Warn)
+	a.startLog()
+	agent.Run(ctx, sampler, &agent.Client{URL: address, Token: token}, interval, a.logger())
 	return nil
 }
 

@@ -4,6 +4,7 @@ package app
 import (
 	"cmp"
 	"io"
+	"log/slog"
 	"os"
 	"os/user"
 	"slices"
@@ -23,6 +24,8 @@ type App struct {
 	Stdin    io.Reader
 	// Stdout is for what a long run shows as it goes. Results are returned.
 	Stdout io.Writer
+	// Stderr takes the log of a long run.
+	Stderr io.Writer
 	// Progress is a terminal, or nil.
 	Progress io.Writer
 	// Warn hears of a problem that the work goes on after, Fail of one that leaves it
@@ -30,6 +33,8 @@ type App struct {
 	Warn, Fail func(error)
 	Note       func(string)
 
+	// log is set by logger or by startLog.
+	log *slog.Logger
 	// closing guards opened, since an MCP client calls side by side.
 	closing sync.Mutex
 	opened  []io.Closer

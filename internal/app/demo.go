@@ -49,8 +49,8 @@ func (a *App) Demo(ctx context.Context) (*Story, error) {
 	}
 	s := &Story{Files: []lint.Report{report}}
 	m := &monitor.Monitor{
-		Config:   config.Monitor{Mode: "enforce", Policy: "strict"},
-		Troubled: a.Warn,
+		Config: config.Monitor{Mode: "enforce", Policy: "strict"},
+		Logger: a.logger(),
 		OnAlert: func(alert job.Alert) {
 			s.Raised = append(s.Raised, alert)
 			s.Alerts = append(s.Alerts, service.DecisionOf(alert, false).Line)
@@ -70,6 +70,7 @@ func (a *App) Demo(ctx context.Context) (*Story, error) {
 
 // ServeDemo shows the pages on months of made-up jobs.
 func (a *App) ServeDemo(ctx context.Context, address string) error {
+	a.startLog()
 	a.Settings.Server.Listen = cmp.Or(address, a.Settings.Server.Listen)
 	a.Settings.Scheduler = "slurm"
 	listener, err := listen(ctx, a.Settings.Server)
@@ -81,7 +82,7 @@ func (a *App) ServeDemo(ctx context.Context, address string) error {
 	made := demo.NewCluster(time.Now())
 	m := &monitor.Monitor{
 		Config:   config.Monitor{Mode: "enforce", RequireConsent: true, Schedule: "@every 1m"},
-		Observer: made, Controller: &scheduler.DryRun{}, OnAlert: func(job.Alert) {}, Troubled: a.Warn,
+		Observer: made, Controller: &scheduler.DryRun{}, OnAlert: func(job.Alert) {}, Logger: a.logger(),
 	}
 	if a.Settings.Store == "" {
 		m.Store, err = backend.NewMemory(ctx, store.State{})

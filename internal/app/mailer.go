@@ -74,7 +74,7 @@ func (a *App) drafts(o MonitorOptions, db store.Store, author *mail.Author) (_ *
 	}
 	author.Config = a.Settings.LLM
 	author.Store = backend.Original(db)
-	author.Warn = a.Warn
+	author.Logger = a.logger()
 	if author.Prompts, err = prompts.Load(a.Settings.LLM.Prompts); err != nil {
 		return nil, err
 	}

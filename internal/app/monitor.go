@@ -35,7 +35,7 @@ type MonitorOptions struct {
 func (a *App) newMonitor(o MonitorOptions) *monitor.Monitor {
 	return &monitor.Monitor{
 		Config:    a.Settings.Monitor,
-		HasAdmins: len(a.Settings.Mail.Admins) > 0, AdminsOnly: a.Settings.Mail.AdminsOnly, OnAlert: o.OnAlert, Troubled: a.Warn,
+		HasAdmins: len(a.Settings.Mail.Admins) > 0, AdminsOnly: a.Settings.Mail.AdminsOnly, OnAlert: o.OnAlert, Logger: a.logger(),
 	}
 }
 
@@ -91,6 +91,7 @@ func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *si
 func (a *App) Watch(ctx context.Context, o MonitorOptions) error {
 	here := a.cachedSite(submit.RefreshNow)
 	if !o.Once {
+		a.startLog()
 		var err error
 		if here, err = a.followSite(ctx, a.Cluster()); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/service"
 	"jobcoach/monitor"
 	"jobcoach/store"
@@ -30,7 +31,7 @@ func (a *App) RetryMail(ctx context.Context, ids []string, onAlert func(job.Aler
 }
 
 func (a *App) retryMail(ctx context.Context, m *monitor.Monitor, ids []string) ([]api.OutboxEntry, error) {
-	m.Troubled = a.Fail
+	m.Logger = logging.Plain(a.Fail)
 	tried, err := m.RetryMail(ctx, ids)
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (a *App) DropMail(ctx context.Context, ids []string) ([]api.OutboxEntry, er
 	if err != nil {
 		return nil, err
 	}
-	m := &monitor.Monitor{Store: db, Troubled: a.Warn}
+	m := &monitor.Monitor{Store: db, Logger: a.logger()}
 	dropped, err := m.DropMail(ctx, ids)
 	return entriesOf(dropped, job.Dropped), err
 }

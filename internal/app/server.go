@@ -11,6 +11,7 @@ import (
 
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/service"
 	"jobcoach/internal/site"
@@ -23,6 +24,7 @@ import (
 
 // Serve runs the API, the pages, the monitor and the mail.
 func (a *App) Serve(ctx context.Context, onAlert func(job.Alert)) error {
+	a.startLog()
 	live := a.Cluster()
 	here, err := a.followSite(ctx, live)
 	if err != nil {
@@ -52,7 +54,8 @@ func listen(ctx context.Context, c config.Server) (net.Listener, error) {
 
 // serve runs the server beside the monitor until either ends.
 func (a *App) serve(ctx context.Context, listener net.Listener, m *monitor.Monitor, live service.Live, here func() *site.Site) (err error) {
-	web := &server.Server{Service: a.newService(m.Store, live, here), Store: m.Store, Config: a.Settings.Server, Troubled: a.Warn, Mails: m.Deliver != nil && a.mailsLinks()}
+	web := &server.Server{Service: a.newService(m.Store, live, here), Store: m.Store, Config: a.Settings.Server, Logger: a.logger(), Mails: m.Deliver != nil && a.mailsLinks()}
+	web.Warn = func(err error) { web.Logger.Warn("an answer is incomplete", logging.Error(err), logging.Rationed()) }
 	if web.Assistant, err = a.newAssistant(m.Store); err != nil {
 		return err
 	}

@@ -142,7 +142,9 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 		if entry.By != "" {
 			r.add("That was asked for by %s.", entry.By)
 		}
-		if entry.Action == job.Resize {
+		if entry.Action == job.Resize && entry.ReasonCode != "" {
+			r.add("It was restarted from the top at its old size, because %s.", entry.Reason)
+		} else if entry.Action == job.Resize {
 			r.add("It was restarted from the top with %s, under the same id and with the same memory. To avoid that, ask for as many from the start.",
 				r.fact("cores_then_suggested", text.Count(entry.SuggestedCores, "core")))
 		}

@@ -20,6 +20,7 @@ import (
 	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/server"
@@ -107,7 +108,7 @@ func TestMCPAnswersForOneUser(t *testing.T) {
 	require.NoError(t, err)
 	web := httptest.NewServer((&server.Server{
 		Service: &service.Service{Store: db, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
-		Store:   db, Assistant: helper, Troubled: func(err error) { t.Error(err) },
+		Store:   db, Assistant: helper, Logger: logging.Plain(func(err error) { t.Error(err) }),
 	}).Handler())
 	defer web.Close()
 	token, err := auth.Issue(t.Context(), db, auth.Bearer, auth.Caller{User: "bob-of-the-test", Admin: true}, time.Hour)

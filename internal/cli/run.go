@@ -34,7 +34,7 @@ func (a *cli) fail(err error) {
 
 func (a *cli) newApp(settings config.Config) *app.App {
 	run := &app.App{
-		Settings: settings, Stdin: a.stdin, Stdout: a.stdout, Warn: a.warn, Fail: a.fail,
+		Settings: settings, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Warn: a.warn, Fail: a.fail,
 		Note: func(line string) { fmt.Fprintln(a.stderr, line) },
 	}
 	if render.IsTerminal(a.stderr) && !a.listsToTerminal {

@@ -18,6 +18,7 @@ import (
 	"jobcoach/internal/assistant"
 	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler/driver"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/service"
@@ -121,7 +122,7 @@ func serveStore(t *testing.T, path string, policy config.Monitor) (url string) {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	report := func(err error) { t.Error(err) }
-	web := &server.Server{Store: db, Troubled: report, Service: &service.Service{
+	web := &server.Server{Store: db, Logger: logging.Plain(report), Service: &service.Service{
 		Store: db, Live: driver.For(directive.Slurm), Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }, Warn: report,
 		Monitor: policy,
 	}}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,12 +47,12 @@ type Author struct {
 	// Store is only read. Scripts finds those that it lacks, and may be nil.
 	Store   history.Store
 	Scripts history.Details
-	// Warn hears of a look-up that failed, and may be nil.
-	Warn func(error)
 	// Language reads the choice of a user who has stored none, and may be nil.
 	Language func(ctx context.Context, user string) string
 	// Show, if set, gets the body of each request, and the model gets nothing.
 	Show func(body []byte)
+	// Logger gets what could not be read of a user.
+	Logger *slog.Logger
 
 	told toldIndex
 }

@@ -24,8 +24,10 @@ func DecisionOf(a job.Alert, dryRun bool) api.Decision {
 		At: a.At.Truncate(time.Second), Job: a.Job.ID, User: a.Job.User, Kind: a.Kind, Action: a.Action,
 		SuggestedCores: a.SuggestedCores, SuggestedMem: a.SuggestedMem, SuggestedTime: a.SuggestedTime, SuggestedNodes: a.SuggestedNodes,
 		SuggestedGPUs: a.SuggestedGPUs, Recommended: a.Recommended,
-		Class: a.Job.Class(), By: a.By, Would: a.Would, Reason: a.Reason, DryRun: dryRun, Delivery: a.Delivery, Rerun: a.Rerun,
-	}, Cores: a.Job.Cores, CoresUsed: job.Maybe[float64]{Value: load, Known: measured}, Elapsed: a.Job.Elapsed, Text: describe(a, dryRun)}
+		Class: a.Job.Class(), By: a.By, Would: a.Would, ReasonCode: a.Why().Code, Reason: a.Why().String(),
+		DryRun: dryRun, Delivery: a.Delivery, Rerun: a.Rerun,
+	}, Cores: a.Job.Cores, CoresUsed: job.Maybe[float64]{Value: load, Known: measured}, Elapsed: a.Job.Elapsed, Details: describeDetails(a)}
+	d.Text = describe(d)
 	if !a.AskConsent {
 		d.Grace = a.Grace
 	}
@@ -41,25 +43,29 @@ func decisionsOf(log []job.Alert) []api.Decision {
 	return decisions
 }
 
-func describe(a job.Alert, dryRun bool) string {
-	if a.Kind == "" {
-		return "no action: " + a.Reason
+func describe(d api.Decision) string {
+	if d.Kind == "" {
+		return "no action: " + d.Reason
 	}
-	action := string(a.Action)
-	if a.Would != "" {
-		action = "would " + string(a.Would)
-	} else if dryRun && a.Action != job.NoAction {
+	action := string(d.Action)
+	if d.Would != "" {
+		action = "would " + string(d.Would)
+	} else if d.DryRun && d.Action != job.NoAction {
 		action = "would " + action
 	}
-	line := fmt.Sprintf("%s  %s  %s", a.Kind, action, a.Change(a.Job))
+	return fmt.Sprintf("%s  %s  %s", d.Kind, action, d.Details)
+}
+
+func describeDetails(a job.Alert) string {
+	line := a.Change(a.Job)
 	if a.By != "" {
 		line += "  (asked for by " + a.By + ")"
 	}
 	if a.AskConsent {
 		line += "  (it needs consent, because " + cmp.Or(a.Rerun.Doubt, "this site requires that") + ")"
 	}
-	if a.Reason != "" {
-		line += "  (" + a.Reason + ")"
+	if reason := a.Why(); !reason.IsZero() {
+		line += "  (" + reason.String() + ")"
 	}
 	if a.Delivery.State != "" {
 		line += "  (" + describeDelivery(a.Delivery) + ")"

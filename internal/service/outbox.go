@@ -13,6 +13,7 @@ import (
 // OutboxEntryOf describes a message.
 func OutboxEntryOf(m store.Message) api.OutboxEntry {
 	about := m.Notice
+	var decision *api.Decision
 	switch {
 	case m.Month != nil || m.Cluster != nil:
 		about = "a monthly report"
@@ -21,10 +22,11 @@ func OutboxEntryOf(m store.Message) api.OutboxEntry {
 	case len(m.Alerts) > 1:
 		about = fmt.Sprintf("a digest of %d alerts", len(m.Alerts))
 	case len(m.Alerts) == 1:
-		about = "job " + m.Alerts[0].Job.ID + ": " + describe(m.Alerts[0], false)
+		decision = new(DecisionOf(m.Alerts[0], false))
+		about = "job " + decision.Job + ": " + decision.Text
 	}
 	return api.OutboxEntry{
-		ID: m.ID, Queued: m.Queued, User: m.User, About: about,
+		ID: m.ID, Queued: m.Queued, User: m.User, About: about, Decision: decision,
 		State: m.State(), LastError: m.LastError(), Refused: m.Refused, Address: m.Address,
 	}
 }

@@ -27,9 +27,9 @@ func (c *Cluster) Assistant(settings config.LLM) (newConversation func() Convers
 	session := c.service.For(auth.Caller{User: user})
 	return func() Conversation {
 		var conversation assistant.Question
-		var trouble string
+		var problem string
 		a := *shared
-		a.Troubled = func(err error) { trouble = err.Error() }
+		a.Warn = func(err error) { problem = err.Error() }
 		return func(ctx context.Context, question, script string) (_ Reply, err error) {
 			// A new client has nothing in its cache, and no pause from an earlier failure.
 			if a.Model, err = llm.New(settings, nil); err != nil {
@@ -37,12 +37,12 @@ func (c *Cluster) Assistant(settings config.LLM) (newConversation func() Convers
 			}
 			conversation.Message = question
 			conversation.Script = script
-			trouble = ""
+			problem = ""
 			answer, err := a.Answer(ctx, session, conversation, nil)
 			conversation = conversation.Next(answer.Text)
 			reply := Reply{Text: answer.Text, ModelText: answer.Worded, Rejections: answer.Rejections, Tokens: answer.Tokens}
 			if answer.Note != "" {
-				reply.FellBack = cmp.Or(trouble, answer.Note)
+				reply.FellBack = cmp.Or(problem, answer.Note)
 			}
 			return reply, err
 		}

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/script"
 	"jobcoach/store"
 )
@@ -59,15 +61,28 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, limit int) (_
 // to ask. A script that neither has kept is no error.
 func ScriptOf(ctx context.Context, db store.History, live Details, j job.Job) (job.Detail, error) {
 	source, storeErr := db.Script(ctx, j.Script)
-	detail := job.Detail{Script: source}
-	var liveErr error
-	if source == "" && live != nil {
-		detail, liveErr = live.Detail(ctx, j)
+	if source != "" || live == nil {
+		return job.Detail{Script: source}, lookUpError(j, storeErr)
 	}
+	detail, liveErr := AskScheduler(ctx, live, j)
+	return detail, errors.Join(lookUpError(j, storeErr), liveErr)
+}
+
+// LogLookUp logs the error of a script's look-up, if there is one. It is rationed, since the
+// same fault would come for every job.
+func LogLookUp(ctx context.Context, logger *slog.Logger, err error, attrs ...slog.Attr) {
+	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		logger.LogAttrs(ctx, slog.LevelWarn, "going on without a script", append(attrs, logging.WholeError(err), logging.Rationed())...)
+	}
+}
+
+// AskScheduler is ScriptOf without a store.
+func AskScheduler(ctx context.Context, live Details, j job.Job) (job.Detail, error) {
+	detail, err := live.Detail(ctx, j)
 	if detail.Script != "" {
-		liveErr = nil // It concerns the other facts, which only a restart needs.
+		err = nil // It concerns the other facts, which only a restart needs.
 	}
-	return detail, lookUpError(j, errors.Join(storeErr, liveErr))
+	return detail, lookUpError(j, err)
 }
 
 func lookUpError(j job.Job, err error) error {

@@ -154,7 +154,7 @@ func (s *Store) failed(doing string, err error) error {
 	if ignoreNil(err) == nil {
 		return nil
 	}
-	return fmt.Errorf("%s the store %s: %w", doing, s.name, explainFull(err))
+	return store.Errorf("%s the store %s: %w", doing, s.name, explainFull(err))
 }
 
 // explainFull adds the remedy to Redis's own words.

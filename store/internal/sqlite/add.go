@@ -5,10 +5,10 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"jobcoach/internal/job"
+	"jobcoach/store"
 	"jobcoach/store/internal/attempt"
 )
 
@@ -30,7 +30,7 @@ func (s *Store) WriteJobs(ctx context.Context, jobs []job.Job, scripts map[strin
 		err = tx.Commit()
 	}
 	if err != nil {
-		return 0, fmt.Errorf("writing the store: %w", cmp.Or(ctx.Err(), err))
+		return 0, store.Errorf("writing the store: %w", cmp.Or(ctx.Err(), err))
 	}
 	return added, nil
 }

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"jobcoach/store"
 )
@@ -24,7 +23,7 @@ func (s *Store) TakeRecord(ctx context.Context, bucket, key string) ([]byte, err
 
 func oneRecord(row *sql.Row) (record []byte, err error) {
 	if err := row.Scan(&record); err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return nil, fmt.Errorf("reading the store: %w", err)
+		return nil, store.Errorf("reading the store: %w", err)
 	}
 	return record, nil
 }

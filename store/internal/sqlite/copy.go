@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -20,7 +19,7 @@ var tables = strings.Fields("watches marks restarts waiting outbox alerts nodes 
 func (s *Store) Clear(ctx context.Context) error {
 	for _, table := range tables {
 		if _, err := s.db.ExecContext(ctx, "DELETE FROM "+table); err != nil {
-			return fmt.Errorf("writing the store: %w", err)
+			return store.Errorf("writing the store: %w", err)
 		}
 	}
 	return nil
@@ -33,7 +32,7 @@ func (s *Store) IsEmpty(ctx context.Context) (empty bool, err error) {
 		query += " AND NOT EXISTS (SELECT 1 FROM " + table + ")"
 	}
 	if err := s.reader.QueryRowContext(ctx, query).Scan(&empty); err != nil {
-		return false, fmt.Errorf("reading the store: %w", err)
+		return false, store.Errorf("reading the store: %w", err)
 	}
 	return empty, nil
 }
@@ -42,7 +41,7 @@ func (s *Store) IsEmpty(ctx context.Context) (empty bool, err error) {
 func (s *Store) CopyTo(ctx context.Context, c *transfer.Copier) error {
 	tx, err := s.readers.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
-		return fmt.Errorf("reading the store: %w", err)
+		return store.Errorf("reading the store: %w", err)
 	}
 	defer func() { _ = tx.Rollback() }()
 	instant := &Store{reader: tx}

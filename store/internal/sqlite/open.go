@@ -177,7 +177,7 @@ func (s *Store) Lock(ctx context.Context) (store.Lease, error) {
 	case ctx.Err() != nil:
 		return store.Lease{}, store.ErrLocked
 	}
-	return store.Lease{}, fmt.Errorf("locking the store: %w", err)
+	return store.Lease{}, store.Errorf("locking the store: %w", err)
 }
 
 // OpenMemory makes a database that ends when it is closed.

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -81,7 +80,7 @@ func list[T any](ctx context.Context, db querier, query string, args ...any) (re
 func texts(ctx context.Context, db querier, query string) (found []string, err error) {
 	rows, err := db.QueryContext(ctx, query)
 	if err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
+		return nil, store.Errorf("reading the store: %w", err)
 	}
 	defer rows.Close()
 	for err == nil && rows.Next() {
@@ -89,7 +88,7 @@ func texts(ctx context.Context, db querier, query string) (found []string, err e
 		err = rows.Scan(&found[len(found)-1])
 	}
 	if err := errors.Join(err, rows.Err()); err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
+		return nil, store.Errorf("reading the store: %w", err)
 	}
 	return found, nil
 }
@@ -97,23 +96,23 @@ func texts(ctx context.Context, db querier, query string) (found []string, err e
 func each[T any](ctx context.Context, db querier, visit func(string, T), query string, args ...any) error {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
-		return fmt.Errorf("reading the store: %w", err)
+		return store.Errorf("reading the store: %w", err)
 	}
 	defer rows.Close()
 	for rows.Next() {
 		var key string
 		var data sql.RawBytes
 		if err := rows.Scan(&key, &data); err != nil {
-			return fmt.Errorf("reading the store: %w", err)
+			return store.Errorf("reading the store: %w", err)
 		}
 		record, err := text.FromJSON[T](data)
 		if err != nil {
-			return fmt.Errorf("reading the store: record %q is damaged: %w", key, err)
+			return store.Errorf("reading the store: record %q is damaged: %w", key, err)
 		}
 		visit(key, record)
 	}
 	if err := rows.Err(); err != nil {
-		return fmt.Errorf("reading the store: %w", err)
+		return store.Errorf("reading the store: %w", err)
 	}
 	return nil
 }
@@ -140,7 +139,7 @@ func (s *Store) Apply(ctx context.Context, b store.Batch) error {
 		err = tx.Commit()
 	}
 	if err != nil {
-		return fmt.Errorf("writing the store: %w", err)
+		return store.Errorf("writing the store: %w", err)
 	}
 	return nil
 }
