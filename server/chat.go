@@ -18,7 +18,7 @@ import (
 
 // ask gives the reply the time that a model may take.
 func (s *Server) ask(c echo.Context, q assistant.Question, progress func(string)) (assistant.Answer, error) {
-	_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Now().Add(replyWithin + assistant.Patience(s.Assistant.Config)))
+	_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Now().Add(replyWithin + assistant.Timeout(s.Assistant.Config)))
 	return s.Assistant.Answer(ctxOf(c), s.session(c), q, progress)
 }
 
@@ -92,8 +92,8 @@ func (s *Server) askForm(c echo.Context) error {
 	if kept := c.FormValue("kept"); kept != "" && json.Unmarshal([]byte(kept), &v.Question) != nil {
 		return badRequest("the conversation cannot be read; start a new one")
 	}
-	v.Message, v.History = c.FormValue("message"), v.History[max(len(v.History)-assistant.MostTurns, 0):]
-	v.Asked = cmp.Or(text.Clip(text.Visible(strings.Join(strings.Fields(v.Words()), " ")), assistant.LongestQuestion), "(no words)")
+	v.Message, v.History = c.FormValue("message"), v.History[max(len(v.History)-assistant.MaxTurns, 0):]
+	v.Asked = cmp.Or(text.Clip(text.Visible(strings.Join(strings.Fields(v.Words()), " ")), assistant.MaxQuestionLength), "(no words)")
 	send := sender(c, echo.MIMETextHTMLCharsetUTF8)
 	answer, err := s.ask(c, v.Question, func(doing string) {
 		v.Doing = doing

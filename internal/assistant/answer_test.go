@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
 	"jobcoach/internal/script/directive"
@@ -20,7 +20,7 @@ import (
 )
 
 func TestQuestionsAreAnsweredWithoutAModel(t *testing.T) {
-	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
 	for question, want := range map[string]string{
 		"how efficient was job 102?":                             "It kept 2.0 of its 16 cores busy on average, a CPU efficiency of 12%.",
 		"how efficient was my restarted job":                     "Job 103 (restarted)",
@@ -45,7 +45,7 @@ func TestQuestionsAreAnsweredWithoutAModel(t *testing.T) {
 }
 
 func TestAFollowUpKeepsItsSubject(t *testing.T) {
-	a, v, q := newAssistant(t, config.LLM{}), newDesk(t).For(alice), Question{}
+	a, v, q := newAssistant(t, config.LLM{}), newService(t).For(alice), Question{}
 	for _, turn := range [][2]string{
 		{"how efficient was job 101?", "Job 101"}, {"and its memory?", "Job 101"}, {"what should I request next time?", "the next run of job 101"},
 		{"and for 102?", "the next run of job 102"}, {"write me a LAMMPS script for 90 minutes", "--time=01:30:00"},
@@ -58,13 +58,13 @@ func TestAFollowUpKeepsItsSubject(t *testing.T) {
 		assert.Contains(t, answer.Text, turn[1], turn[0])
 		q = q.Next(answer.Text)
 	}
-	assert.Len(t, q.History, MostTurns)
+	assert.Len(t, q.History, MaxTurns)
 }
 
 func TestWhatIsBeyondTheLimitsIsRefused(t *testing.T) {
-	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
 	for want, q := range map[string]Question{
-		"4000 characters": {Message: strings.Repeat("é", LongestQuestion+1)},
+		"4000 characters": {Message: strings.Repeat("é", MaxQuestionLength+1)},
 		"256 KiB":         {Message: "check\n#!/bin/sh\n" + strings.Repeat("true\n", service.LargestScript)},
 		"empty":           {Message: " \n"},
 	} {
@@ -75,7 +75,7 @@ func TestWhatIsBeyondTheLimitsIsRefused(t *testing.T) {
 }
 
 func TestEveryDraftPassesTheLinterOnEveryScheduler(t *testing.T) {
-	a, d := newAssistant(t, config.LLM{}), newDesk(t)
+	a, d := newAssistant(t, config.LLM{}), newService(t)
 	d.Site = func() *site.Site { return &site.Site{} }
 	for _, d.Scheduler = range []directive.Dialect{directive.Slurm, directive.PBS, directive.Torque} {
 		for _, r := range append(recipes, recipe{names: "bowtie2"}, recipe{names: "unheard"}) {
@@ -84,7 +84,7 @@ func TestEveryDraftPassesTheLinterOnEveryScheduler(t *testing.T) {
 				arguments = `{"program":%q,"gpus":1}`
 			}
 			for _, arguments := range []string{arguments, `{"program":%q,"array_tasks":20}`} {
-				out, err := a.Call(t.Context(), d.For(alice), draftTool, fmt.Appendf(nil, arguments, r.name()))
+				out, err := a.Call(t.Context(), d.For(alice), router.DraftTool, fmt.Appendf(nil, arguments, r.name()))
 				require.NoError(t, err)
 				assert.Contains(t, out.Text, "The linter finds nothing wrong")
 			}
@@ -93,46 +93,20 @@ func TestEveryDraftPassesTheLinterOnEveryScheduler(t *testing.T) {
 }
 
 func TestAnotherChatbotGetsOnlyTheCallersOwnJobs(t *testing.T) {
-	a, admin := newAssistant(t, config.LLM{WithholdScripts: true}), newDesk(t).For(auth.Caller{User: "alice", Admin: true})
-	_, err := a.Call(t.Context(), admin, jobTool, json.RawMessage(`{"job":200}`))
+	a, admin := newAssistant(t, config.LLM{WithholdScripts: true}), newService(t).For(auth.Caller{User: "alice", Admin: true})
+	_, err := a.Call(t.Context(), admin, router.JobTool, json.RawMessage(`{"job":200}`))
 	require.ErrorIs(t, err, service.ErrNotFound)
-	_, err = a.Call(t.Context(), admin, jobsTool, json.RawMessage(`{"user":"bob"}`))
+	_, err = a.Call(t.Context(), admin, router.JobsTool, json.RawMessage(`{"user":"bob"}`))
 	require.ErrorContains(t, err, `list_jobs takes order, and not "user"`)
-	out, err := a.Call(t.Context(), admin, jobTool, json.RawMessage(`{"job":"102"}`))
+	out, err := a.Call(t.Context(), admin, router.JobTool, json.RawMessage(`{"job":"102"}`))
 	require.NoError(t, err)
 	assert.Equal(t, "16 cores", out.Facts["job102_cores_requested"])
 	assert.NotContains(t, out.Text, "#SBATCH")
 	assert.Contains(t, ask(t, a, admin, "how efficient was job 200?").Text, "53 cores", "an admin may type any id")
 }
 
-func TestJobIDsAreToldFromOtherNumbers(t *testing.T) {
-	for question, want := range map[string]string{
-		"job 7": "7", "jobid=55?": "55", "#12 failed": "12", "seff 4711.": "4711", "4711_3": "4711_3", "9123[4].pbs1 died": "9123[4].pbs1", "slurm-811.out is empty": "811",
-		"128 cores and 200G for 120 minutes": "", "report for 2026-03": "", "March 2026": "", "exit code 137": "", "--mem=500": "", "a100": "", "my last 5 jobs": "",
-	} {
-		assert.Equal(t, want, strings.Join(jobIDsIn(question), " "), question)
-	}
-}
-
-func TestMonthsAreThoseThatHaveBegun(t *testing.T) {
-	now := time.Date(2026, 3, 31, 9, 0, 0, 0, time.UTC)
-	for question, want := range map[string]string{"last month": "2026-02", "in may": "2025-05", "may i": "", "january 2024": "2024-01", "march": "2026-03"} {
-		assert.Equal(t, want, monthIn(question, now), question)
-	}
-}
-
-func TestAnyAmountOfTimeReachesTheDraft(t *testing.T) {
-	property.Check(t, func(t *rapid.T) {
-		hours, minutes := rapid.IntRange(1, 99).Draw(t, "hours"), rapid.IntRange(1, 59).Draw(t, "minutes")
-		form := rapid.SampledFrom([]string{"%d hours and %d minutes", "%dh%dmin", "%d:%02d:00"}).Draw(t, "form")
-		r := routeOf(Question{Message: "write an amber script for " + fmt.Sprintf(form, hours, minutes)}, time.Now())
-		require.Equal(t, draftTool, r.tool)
-		require.InDelta(t, 60*hours+minutes, r.args.Minutes, 0)
-	})
-}
-
 func TestNoAmountOverflowsADraft(t *testing.T) {
-	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
 	amount := rapid.SampledFrom([]int{0, 1, 7, 1000, 999_999, 1_000_000})
 	property.Check(t, func(t *rapid.T) {
 		question := fmt.Sprintf("write a lammps script for %d nodes, %d cores and %d GB%s", amount.Draw(t, "nodes"), amount.Draw(t, "cores"),
@@ -148,7 +122,7 @@ func FuzzQuestion(f *testing.F) {
 	for _, seed := range []string{"how efficient was job 102?", "write a gromacs script, 2 days, 4 gpus, 1.5g", "check\n```\n#!/bin/sh\n", "report for may 2026", "my jobs in the last 3 days", "an array of 9 tasks"} {
 		f.Add(seed, "and 101?")
 	}
-	a, v := newAssistant(f, config.LLM{}), newDesk(f).For(alice)
+	a, v := newAssistant(f, config.LLM{}), newService(f).For(alice)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		answer, err := a.Answer(t.Context(), v, Question{Message: second, History: []Turn{{first, second}}}, nil)
 		if err != nil {
@@ -161,7 +135,7 @@ func FuzzQuestion(f *testing.F) {
 }
 
 func TestADraftHasTheAmountsThatWereAskedFor(t *testing.T) {
-	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
 	for asked, want := range map[string]string{
 		"for twenty four hours":                  "--time=24:00:00",
 		"for forty-five minutes":                 "--time=00:45:00",
@@ -187,7 +161,7 @@ func TestADraftHasTheAmountsThatWereAskedFor(t *testing.T) {
 }
 
 func TestAnAnswerIsAboutWhatWasNamed(t *testing.T) {
-	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
 	const guessed = "I could not tell which job you mean"
 	for question, want := range map[string]string{
 		"why was my align job stopped?":                     `^Job 102 \(align\) completed. I have no record`,
@@ -214,7 +188,7 @@ func TestAnAnswerIsAboutWhatWasNamed(t *testing.T) {
 }
 
 func TestAConversationTellsItsScriptFromItsJob(t *testing.T) {
-	a, v := newAssistant(t, config.LLM{}), newDesk(t).For(alice)
+	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
 	for question, want := range map[string]string{
 		"what should I request for align.sh?": "^For this script", "is this job efficient?": "^Job 101", "is this job script ok?": "^I found",
 	} {

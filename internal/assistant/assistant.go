@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"jobcoach/internal/assistant/docsearch"
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
@@ -26,8 +27,8 @@ type Assistant struct {
 	// Model is nil where there is none.
 	Model   *llm.Client
 	Prompts *prompts.Set
-	// Manual opens the documentation, which few questions need.
-	Manual func() (*docsearch.Index, error)
+	// OpenDocs opens the documentation, which few questions need.
+	OpenDocs func() (*docsearch.Index, error)
 	// Warn hears why a model was not used, and of pages that could not be read.
 	Warn func(error)
 }
@@ -53,12 +54,12 @@ func New(c config.LLM, model *llm.Client, warn func(error)) (*Assistant, error) 
 
 // Answer is Markdown with no markup but code blocks and lists.
 type Answer struct {
-	// Text is the whole answer: Worded, if there is any, and then Computed.
+	// Text is the whole answer: ModelText, if there is any, and then Computed.
 	Text string `json:"answer"`
-	// Worded is the model's part, which has passed the guard.
-	Worded   string   `json:"model_text,omitempty"`
-	Computed string   `json:"computed"`
-	Sources  []Source `json:"sources,omitempty"`
+	// ModelText is the model's part, which has passed the guard.
+	ModelText string   `json:"model_text,omitempty"`
+	Computed  string   `json:"computed"`
+	Sources   []Source `json:"sources,omitempty"`
 	// Note says why a model that is configured had no part in it.
 	Note string `json:"note,omitempty"`
 	// Tools are those that were run, and Rejections the replies that the guard refused.
@@ -70,98 +71,107 @@ type Answer struct {
 // Divider stands between the two parts of an answer.
 const Divider = "A language model wrote the words above. What follows is computed:"
 
-// inquiry is the work on one question.
-type inquiry struct {
+// questionState holds the state of answering one question.
+type questionState struct {
 	*Assistant
-	visit    service.Session
+	session  service.Session
 	question Question
 	language string
 	typedIDs []string
-	period   period
+	period   router.Period
 	progress func(string)
 
-	doing  string
-	own    []job.Job
-	pages  []docsearch.Passage
-	answer Answer
+	status     string
+	recentJobs []job.Job
+	pages      []docsearch.Passage
+	answer     Answer
 }
 
-// Answer tells progress, unless that is nil, what it is doing; never a model's words. Its error
-// is desk.ErrInvalid for a question beyond the limits, or a failure of the records.
-func (a *Assistant) Answer(ctx context.Context, visit service.Session, question Question, progress func(string)) (Answer, error) {
-	q, computed, err := a.compute(ctx, visit, question, progress)
+// Answer reports each step to progress, which may be nil and never gets a model's text. Its error
+// is service.ErrInvalid for a question beyond the limits, or a failure of the records.
+func (a *Assistant) Answer(ctx context.Context, session service.Session, question Question, progress func(string)) (Answer, error) {
+	q, computed, err := a.compute(ctx, session, question, progress)
 	if err != nil {
 		return Answer{}, err
 	}
 	shown := []*result{computed}
 	if a.Model != nil {
-		shown = q.converse(ctx, computed)
+		shown = q.askModel(ctx, computed)
 	}
 	return q.assemble(shown), nil
 }
 
 // Preview returns the first request that a question would send to the model, and sends nothing.
-func (a *Assistant) Preview(ctx context.Context, visit service.Session, question Question) ([]byte, error) {
-	q, computed, err := a.compute(ctx, visit, question, nil)
+func (a *Assistant) Preview(ctx context.Context, session service.Session, question Question) ([]byte, error) {
+	q, computed, err := a.compute(ctx, session, question, nil)
 	if err != nil {
 		return nil, err
 	}
-	c, err := q.begin(computed, false)
+	c, err := q.newConversation(computed, false)
 	if err != nil {
 		return nil, err
 	}
 	return llm.Preview(a.Config, c.request)
 }
 
-func (a *Assistant) compute(ctx context.Context, visit service.Session, question Question, progress func(string)) (*inquiry, *result, error) {
-	question, err := question.checked()
+func (a *Assistant) compute(ctx context.Context, session service.Session, question Question, progress func(string)) (*questionState, *result, error) {
+	question, err := question.validate()
 	if err != nil {
 		return nil, nil, err
 	}
-	q := &inquiry{Assistant: a, visit: visit, question: question, progress: progress, typedIDs: jobIDsIn(question.Message)}
+	q := &questionState{Assistant: a, session: session, question: question, progress: progress, typedIDs: router.JobIDs(question.Message)}
 	for _, turn := range question.History {
-		q.typedIDs = append(q.typedIDs, jobIDsIn(turn.Question)...)
+		q.typedIDs = append(q.typedIDs, router.JobIDs(turn.Question)...)
 	}
 	q.markSmallIDs(ctx)
-	chosen, _ := visit.MailChoice(ctx)
+	chosen, _ := session.MailChoice(ctx)
 	q.language = cmp.Or(chosen.Language, a.Config.Language)
-	r := routeOf(q.question, time.Now())
-	q.period = r.period
-	if r.tool == "" {
-		return q, q.refuseOrder(r.args.Job), nil
+	call := route(q.question)
+	q.period = call.Period
+	if call.Tool == "" {
+		return q, q.refuseAction(call.Args.Job), nil
 	}
-	tool, _ := toolNamed(r.tool)
-	computed, err := q.runOnSubject(ctx, tool, &r.args)
-	if words := q.refusal(err, r.args.Job); words != "" {
+	tool, _ := toolNamed(call.Tool)
+	computed, err := q.runOnSubject(ctx, tool, &call.Args)
+	if message := q.refusal(err, call.Args.Job); message != "" {
 		computed = &result{isEmpty: true}
 		err = nil
-		computed.say("%s", words)
+		computed.say("%s", message)
 	}
 	if err == nil && computed.isGuess && computed.sources == nil {
-		computed.add(abilities)
+		computed.add(helpText)
 	}
 	return q, computed, err
 }
 
-const abilities = `I can tell you about your own jobs. Try "how efficient was job 1234?", "why is my job waiting?", "why was my job stopped?", ` +
+func route(question Question) router.Call {
+	var history []router.Turn
+	for _, turn := range question.History {
+		history = append(history, router.Turn(turn))
+	}
+	r := router.Router{Now: time.Now(), Script: question.Script, NamesProgram: namesProgram}
+	return r.Route(history, question.Message)
+}
+
+const helpText = `I can tell you about your own jobs. Try "how efficient was job 1234?", "why is my job waiting?", "why was my job stopped?", ` +
 	`"what should I request for this script?", "how was my month?" or "write me a GROMACS script".`
 
-func (q *inquiry) tell(doing string) {
-	if q.progress != nil && doing != q.doing {
-		q.doing = doing
-		q.progress(doing)
+func (q *questionState) reportProgress(status string) {
+	if q.progress != nil && status != q.status {
+		q.status = status
+		q.progress(status)
 	}
 }
 
-func (q *inquiry) run(ctx context.Context, tool Tool, args arguments) (*result, error) {
-	q.tell(tool.doing)
+func (q *questionState) run(ctx context.Context, tool Tool, args router.Arguments) (*result, error) {
+	q.reportProgress(tool.status)
 	if !slices.Contains(q.answer.Tools, tool.Name) {
 		q.answer.Tools = append(q.answer.Tools, tool.Name)
 	}
 	return tool.run(q, ctx, args)
 }
 
-func (q *inquiry) assemble(shown []*result) Answer {
+func (q *questionState) assemble(shown []*result) Answer {
 	a := q.answer
 	var parts []string
 	for _, r := range shown {
@@ -175,8 +185,8 @@ func (q *inquiry) assemble(shown []*result) Answer {
 	slices.SortFunc(a.Sources, func(x, y Source) int { return cmp.Compare(x.Number, y.Number) })
 	a.Computed = strings.Join(parts, "\n\n")
 	a.Text = a.Computed
-	if a.Worded != "" {
-		a.Text = a.Worded + "\n\n" + Divider + "\n\n" + a.Computed
+	if a.ModelText != "" {
+		a.Text = a.ModelText + "\n\n" + Divider + "\n\n" + a.Computed
 	}
 	return a
 }

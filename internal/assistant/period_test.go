@@ -15,28 +15,10 @@ import (
 	"jobcoach/store/backend"
 )
 
-func TestDaysAreReadFromTheCalendar(t *testing.T) {
-	wednesday := time.Date(2026, 4, 1, 9, 0, 0, 0, time.UTC)
-	for words, want := range map[string]string{
-		"today": "on 2026-04-01", "yesterdays job": "on 2026-03-31", "the day before yesterday": "on 2026-03-30", "3 days ago": "on 2026-03-29",
-		"on friday": "on 2026-03-27", "last night": "from 2026-03-31 to 2026-04-01", "since monday": "from 2026-03-30 to 2026-04-01",
-		"this week": "from 2026-03-30 to 2026-04-01", "last week": "from 2026-03-23 to 2026-03-29", "two weeks ago": "from 2026-03-16 to 2026-03-22",
-		"over the weekend": "from 2026-03-28 to 2026-03-29", "in the last two days": "from 2026-03-30 to 2026-04-01", "the past week": "from 2026-03-25 to 2026-04-01",
-		"the last 99999999999 weeks": "from 2016-03-24 to 2026-04-01",
-	} {
-		p, _ := periodIn(words, wednesday)
-		assert.Equal(t, want, p.String(), words)
-	}
-	for _, words := range []string{"my last job", "can a job last 2 days", "a script for a week", "last month"} {
-		p, _ := periodIn(words, wednesday)
-		assert.False(t, p.isSet(), words)
-	}
-}
-
 func TestAQuestionAboutCertainDaysGetsTheirJobs(t *testing.T) {
 	// The index is never closed, so it must not belong to the bubble.
 	a := newAssistant(t, config.LLM{})
-	_, err := a.Manual()
+	_, err := a.OpenDocs()
 	require.NoError(t, err)
 	synctest.Test(t, func(t *testing.T) {
 		wednesday := time.Date(2026, 4, 1, 12, 0, 0, 0, time.Local)
@@ -46,13 +28,13 @@ func TestAQuestionAboutCertainDaysGetsTheirJobs(t *testing.T) {
 			j.State = state
 			return j
 		}
-		kept, err := backend.NewMemory(t.Context(), store.State{})
+		db, err := backend.NewMemory(t.Context(), store.State{})
 		require.NoError(t, err)
-		defer kept.Close()
-		_, err = kept.AddJobs(t.Context(), []job.Job{run(301, 7, job.Timeout), run(302, 6, job.Completed), run(303, 1, job.Completed), run(304, 0, job.Failed)}, nil)
+		defer db.Close()
+		_, err = db.AddJobs(t.Context(), []job.Job{run(301, 7, job.Timeout), run(302, 6, job.Completed), run(303, 1, job.Completed), run(304, 0, job.Failed)}, nil)
 		require.NoError(t, err)
-		d := newDesk(t)
-		d.Store, d.Live = kept, waitingJobs{}
+		d := newService(t)
+		d.Store, d.Live = db, waitingJobs{}
 
 		q := Question{}
 		for _, turn := range [][2]string{
@@ -84,7 +66,7 @@ func TestFailuresAreListedAndWaitingArraysFound(t *testing.T) {
 		return j
 	}
 	array := job.Job{ID: "305_[1-4%2]", User: "alice", State: job.Pending, Waiting: "Priority", Submit: time.Now()}
-	a, d := newAssistant(t, config.LLM{}), newDesk(t)
+	a, d := newAssistant(t, config.LLM{}), newService(t)
 	d.Live = waitingJobs{jobs: []job.Job{run(301, job.Failed), run(302, job.Timeout), run(303, job.Completed), array}}
 	for question, want := range map[string]string{
 		"did any of my jobs fail": `(?s)2 failed or were stopped.*Job 302 .*Job 301 `,

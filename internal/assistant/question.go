@@ -14,9 +14,9 @@ import (
 
 // The limits on a question, in characters without its script, and on a conversation.
 const (
-	LongestQuestion = 4000
-	MostTurns       = 6
-	longestTurn     = 2000
+	MaxQuestionLength = 4000
+	MaxTurns          = 6
+	maxTurnLength     = 2000
 )
 
 // Question is a message, and the conversation before it. Nothing is kept between questions.
@@ -44,29 +44,32 @@ func (q Question) Words() string {
 // Next is the conversation after an answer, within the limits, with the script that it is about.
 func (q Question) Next(answer string) Question {
 	words, script := splitScript(q.Message)
-	next := Question{Script: q.Script, ScriptName: q.ScriptName, History: trimmed(append(slices.Clone(q.History), Turn{words, answer}))}
+	next := Question{Script: q.Script, ScriptName: q.ScriptName, History: trimHistory(append(slices.Clone(q.History), Turn{words, answer}))}
 	if script != "" {
-		next.Script, next.ScriptName = script, ""
+		next.Script = script
+		next.ScriptName = ""
 	}
 	return next
 }
 
-func trimmed(history []Turn) []Turn {
-	history = slices.Clone(history[max(len(history)-MostTurns, 0):])
+func trimHistory(history []Turn) []Turn {
+	history = slices.Clone(history[max(len(history)-MaxTurns, 0):])
 	for i, turn := range history {
 		words, _ := splitScript(turn.Question)
-		history[i] = Turn{text.Clip(words, longestTurn), text.Clip(turn.Answer, longestTurn)}
+		history[i] = Turn{text.Clip(words, maxTurnLength), text.Clip(turn.Answer, maxTurnLength)}
 	}
 	return history
 }
 
-// checked moves a script out of the message, and refuses what is beyond the limits.
-func (q Question) checked() (Question, error) {
+// validate moves a script out of the message, and refuses what is beyond the limits.
+func (q Question) validate() (Question, error) {
 	words, pasted := splitScript(q.Message)
-	q.Message, q.Script, q.History = words, cmp.Or(pasted, q.Script), trimmed(q.History)
+	q.Message = words
+	q.Script = cmp.Or(pasted, q.Script)
+	q.History = trimHistory(q.History)
 	switch length := utf8.RuneCountInString(words); {
-	case length > LongestQuestion:
-		return q, fmt.Errorf("%w: a question may have %d characters besides its script, and this has %d", service.ErrInvalid, LongestQuestion, length)
+	case length > MaxQuestionLength:
+		return q, fmt.Errorf("%w: a question may have %d characters besides its script, and this has %d", service.ErrInvalid, MaxQuestionLength, length)
 	case len(q.Script) > service.LargestScript:
 		return q, fmt.Errorf("%w: a script may have %s", service.ErrInvalid, job.Bytes(service.LargestScript))
 	case words == "" && q.Script == "":
@@ -76,9 +79,9 @@ func (q Question) checked() (Question, error) {
 }
 
 var (
-	fenced      = text.Pattern("(?s)```[a-z]*[ \t]*\n(.*?)(?:\n[ \t]*```|$)")
-	scriptStart = text.Pattern(`#!\s?/|(?m)^[ \t]*#(?:SBATCH|PBS)\b.*\n`)
-	lastWords   = text.Pattern(`\n\n([^#\n$=]+\?)\s*$`)
+	fenced           = text.Pattern("(?s)```[a-z]*[ \t]*\n(.*?)(?:\n[ \t]*```|$)")
+	scriptStart      = text.Pattern(`#!\s?/|(?m)^[ \t]*#(?:SBATCH|PBS)\b.*\n`)
+	trailingQuestion = text.Pattern(`\n\n([^#\n$=]+\?)\s*$`)
 )
 
 func splitScript(message string) (words, script string) {
@@ -92,7 +95,7 @@ func splitScript(message string) (words, script string) {
 	}
 	words = message[:at[0]]
 	script = message[at[0]:]
-	if after := lastWords().FindStringSubmatchIndex(script); after != nil {
+	if after := trailingQuestion().FindStringSubmatchIndex(script); after != nil {
 		words = words + " " + script[after[2]:after[3]]
 		script = script[:after[0]]
 	}

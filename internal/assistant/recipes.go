@@ -66,7 +66,8 @@ func recipeFor(program string, site []apps.App) (_ recipe, known bool) {
 	for _, app := range slices.Concat(site, apps.BuiltIn()) {
 		for _, name := range app.Names {
 			first, _, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(name), ".py"), " ")
-			if app.Kind == apps.Threaded && !app.Quick && len(app.ThreadFlags) > 0 && slices.Contains(words, first) && !among(first, commonWords) {
+			takesThreads := app.Kind == apps.Threaded && !app.Quick && len(app.ThreadFlags) > 0
+			if takesThreads && slices.Contains(words, first) && !text.InList(first, commonWords) {
 				flag := app.ThreadFlags[0]
 				if !strings.HasSuffix(flag, "=") {
 					flag += " "
@@ -76,6 +77,11 @@ func recipeFor(program string, site []apps.App) (_ recipe, known bool) {
 		}
 	}
 	return recipe{names: "job", kind: apps.Serial, command: "./my_program"}, false
+}
+
+func namesProgram(message string) bool {
+	_, known := recipeFor(message, nil)
+	return known
 }
 
 // commonWords are also programs' names.

@@ -11,7 +11,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// result is a tool's answer in words, with the evidence for a model's own.
+// result is a tool's answer as text, with the facts that a model's reply may use.
 type result struct {
 	parts   []part
 	facts   []guard.Fact
@@ -38,7 +38,7 @@ func (r *result) say(format string, args ...any) {
 	r.parts = append(r.parts, part{text: text.Visible(fmt.Sprintf(format, args...))})
 }
 
-// add goes on with the last paragraph.
+// add appends to the last paragraph.
 func (r *result) add(format string, args ...any) {
 	r.parts[len(r.parts)-1].text += " " + text.Visible(fmt.Sprintf(format, args...))
 }
@@ -55,7 +55,7 @@ func (r *result) code(lines string, quotesScript bool) {
 	r.parts = append(r.parts, part{text: strings.Join(shown, "\n"), isCode: true, quotesScript: quotesScript})
 }
 
-// fact notes a value under a name, and returns it in words.
+// fact records a value under a name, and returns it as text.
 func (r *result) fact(name string, value any) string {
 	return r.factOf(r.job, name, value)
 }
@@ -82,18 +82,19 @@ func (r *result) title(j job.Job) string {
 
 var trailingComment = text.Pattern(`(?m)(\S)[ \t]+#.*$`)
 
-// bare drops a line's comment, which is no part of the change.
-func bare(edits []job.Edit) []job.Edit {
+// withoutComments drops a line's comment, which is no part of the change.
+func withoutComments(edits []job.Edit) []job.Edit {
 	edits = slices.Clone(edits)
 	for i, e := range edits {
-		edits[i].Before, edits[i].After = trailingComment().ReplaceAllString(e.Before, "$1"), trailingComment().ReplaceAllString(e.After, "$1")
+		edits[i].Before = trailingComment().ReplaceAllString(e.Before, "$1")
+		edits[i].After = trailingComment().ReplaceAllString(e.After, "$1")
 	}
 	return edits
 }
 
 func (r *result) edits(edits []job.Edit) {
 	if len(edits) > 0 {
-		r.code(job.EditsText(bare(edits)), slices.ContainsFunc(edits, func(e job.Edit) bool { return e.Before != "" }))
+		r.code(job.EditsText(withoutComments(edits)), slices.ContainsFunc(edits, func(e job.Edit) bool { return e.Before != "" }))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/assistant/docsearch"
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/text"
 )
 
@@ -29,21 +30,21 @@ func (s Source) String() string {
 
 const notInDocs = "The documentation that I have does not hold the answer."
 
-func (q *inquiry) docs(_ context.Context, args arguments) (*result, error) {
-	const mostShown = 2
-	index, err := q.Manual()
+func (q *questionState) docs(_ context.Context, args router.Arguments) (*result, error) {
+	const maxShown = 2
+	index, err := q.OpenDocs()
 	if err != nil {
 		return nil, err
 	}
 	r := &result{isGuess: true}
-	for _, p := range index.Search(text.Clip(args.Query, LongestQuestion), mostShown) {
-		// Numbers run on through an inquiry, so that a citation names one page.
+	for _, p := range index.Search(text.Clip(args.Query, MaxQuestionLength), maxShown) {
+		// Numbers continue across searches, so that a citation names one page.
 		if !slices.Contains(q.pages, p) {
 			q.pages = append(q.pages, p)
 		}
 		source := sourceOf(slices.Index(q.pages, p)+1, p)
 		r.sources = append(r.sources, source)
-		r.parts = append(r.parts, part{text: source.String() + ":\n" + flowing(p.Text)})
+		r.parts = append(r.parts, part{text: source.String() + ":\n" + unwrapLines(p.Text)})
 	}
 	r.isEmpty = r.sources == nil
 	if r.isEmpty {
@@ -54,8 +55,8 @@ func (q *inquiry) docs(_ context.Context, args arguments) (*result, error) {
 
 var brokenLine = text.Pattern("([^\n|]{60})\n([\\pL`(])")
 
-// flowing joins the lines of a passage's paragraphs, and ends a code block that it was cut in.
-func flowing(passage string) string {
+// unwrapLines joins the lines of a passage's paragraphs, and ends a code block that it was cut in.
+func unwrapLines(passage string) string {
 	parts := strings.Split(passage, fence)
 	for i := 0; i < len(parts); i += 2 {
 		parts[i] = brokenLine().ReplaceAllString(parts[i], "$1 $2")

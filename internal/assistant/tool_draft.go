@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
@@ -20,7 +21,7 @@ import (
 )
 
 // What a draft asks for, where the question does not say.
-const usualCores, usualMinutes, memoryPerCore = 8, 60, 2 * job.GiB
+const defaultCores, defaultMinutes, memoryPerCore = 8, 60, 2 * job.GiB
 
 // draft is a script to be written. Its cores, memory and GPUs are for each node.
 type draft struct {
@@ -33,33 +34,33 @@ type draft struct {
 	limit              job.Seconds
 }
 
-func (args arguments) checkAmounts() error {
-	const most = 1e6
+func checkAmounts(args router.Arguments) error {
+	const maxAmount = 1e6
 	for _, n := range []float64{args.Minutes, args.Memory, float64(args.Cores), float64(args.GPUs), float64(args.Nodes), float64(args.ArrayTasks)} {
-		if n < 0 || n > most {
+		if n < 0 || n > maxAmount {
 			return fmt.Errorf("%w: an amount must be from 0 to a million", service.ErrInvalid)
 		}
 	}
 	// The memory may be for each core or each node, and the total must not overflow.
-	if args.Memory*float64(max(args.Cores, usualCores*args.Nodes)) > 1000*most {
+	if args.Memory*float64(max(args.Cores, defaultCores*args.Nodes)) > 1000*maxAmount {
 		return fmt.Errorf("%w: no cluster has that much memory", service.ErrInvalid)
 	}
 	return nil
 }
 
-func (q *inquiry) draft(_ context.Context, args arguments) (*result, error) {
-	if err := args.checkAmounts(); err != nil {
+func (q *questionState) draft(_ context.Context, args router.Arguments) (*result, error) {
+	if err := checkAmounts(args); err != nil {
 		return nil, err
 	}
-	here := q.visit.Site()
-	recipe, known := recipeFor(args.Program, here.Additions.Applications)
+	siteInfo := q.session.Site()
+	recipe, known := recipeFor(args.Program, siteInfo.Additions.Applications)
 	var d draft
 	var checked lint.Report
 	// The first queue in which the linter finds no error is taken, or else the last.
-	for _, queue := range queuesFor(args.Program, here.Limits) {
+	for _, queue := range queuesFor(args.Program, siteInfo.Limits) {
 		var err error
-		d = newDraft(recipe, args, q.visit.Scheduler, queue, here.Limits)
-		if checked, err = q.visit.Lint(d.script(), nil); err != nil {
+		d = newDraft(recipe, args, q.session.Scheduler, queue, siteInfo.Limits)
+		if checked, err = q.session.Lint(d.script(), nil); err != nil {
 			return nil, err
 		}
 		if !slices.ContainsFunc(checked.Findings, func(f lint.Finding) bool { return f.Severity == lint.Error }) {
@@ -87,7 +88,7 @@ func (q *inquiry) draft(_ context.Context, args arguments) (*result, error) {
 	if len(checked.Findings) == 0 {
 		r.say("The linter finds nothing wrong with it.")
 	} else {
-		r.say("The linter has something to say about it.")
+		r.say("The linter reports the following.")
 		r.findings(checked.Findings, false)
 	}
 	if known {
@@ -99,20 +100,20 @@ func (q *inquiry) draft(_ context.Context, args arguments) (*result, error) {
 	return r, nil
 }
 
-// queuesFor returns the queue that some words name, or else all, between two turns of the default.
+// queuesFor returns the queue that some words name, or else all, with the default ("") first and last.
 func queuesFor(words string, limits site.Limits) []string {
 	queues := slices.Sorted(maps.Keys(limits.Queues))
 	words = " " + strings.NewReplacer("queue", "partition", ",", " ", "?", " ", ".", " ", "=", " ").Replace(words) + " "
 	for _, queue := range queues {
-		if name := strings.ToLower(queue); among(name+" partition", words) || among("partition "+name, words) {
+		if name := strings.ToLower(queue); text.InList(name+" partition", words) || text.InList("partition "+name, words) {
 			return []string{queue}
 		}
 	}
 	return slices.Concat([]string{""}, queues, []string{""})
 }
 
-func newDraft(r recipe, args arguments, dialect directive.Dialect, queue string, limits site.Limits) draft {
-	d := draft{recipe: r, dialect: dialect, queue: queue, nodes: 1, gpus: args.GPUs, limit: job.Seconds(60 * math.Ceil(cmp.Or(args.Minutes, usualMinutes)))}
+func newDraft(r recipe, args router.Arguments, dialect directive.Dialect, queue string, limits site.Limits) draft {
+	d := draft{recipe: r, dialect: dialect, queue: queue, nodes: 1, gpus: args.GPUs, limit: job.Seconds(60 * math.Ceil(cmp.Or(args.Minutes, defaultMinutes)))}
 	if args.ArrayTasks > 1 {
 		d.arrayTasks = args.ArrayTasks
 	}
@@ -137,7 +138,7 @@ func newDraft(r recipe, args arguments, dialect directive.Dialect, queue string,
 	}
 	d.cores = (args.Cores + d.nodes - 1) / d.nodes
 	if d.cores == 0 && d.kind != apps.Serial {
-		d.cores = min(usualCores, node.Cores)
+		d.cores = min(defaultCores, node.Cores)
 	}
 	d.cores = max(d.cores, 1)
 	// A guess leaves the node's other cores their share of its memory.
@@ -145,7 +146,7 @@ func newDraft(r recipe, args arguments, dialect directive.Dialect, queue string,
 	if guess > job.GiB {
 		guess -= guess % job.GiB
 	}
-	if args.memoryIsPerCore {
+	if args.MemoryIsPerCore {
 		args.Memory *= float64(d.cores)
 	}
 	d.memory = cmp.Or(job.Bytes(args.Memory*float64(job.GiB)), guess).RoundUp(job.MiB)

@@ -11,21 +11,22 @@ import (
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/api"
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
-// visitFor lends an admin's rights only to an id that the admin typed, never to a model's.
-func (q *inquiry) visitFor(id string) service.Session {
+// sessionFor uses an admin's rights only for an id that the admin typed, never for one from a model.
+func (q *questionState) sessionFor(id string) service.Session {
 	if slices.Contains(q.typedIDs, id) {
-		return q.visit
+		return q.session
 	}
-	return q.visit.AsUser()
+	return q.session.AsUser()
 }
 
-// pick returns the id that was given, or else that of the newest job that suits, or else the newest.
-func (q *inquiry) pick(ctx context.Context, given word, suits func(job.Job) bool) (string, error) {
+// pickJobID returns the id that was given, or else that of the newest matching job, or else the newest.
+func (q *questionState) pickJobID(ctx context.Context, given router.JobID, matches func(job.Job) bool) (string, error) {
 	if given != "" {
 		return string(given), nil
 	}
@@ -36,46 +37,46 @@ func (q *inquiry) pick(ctx context.Context, given word, suits func(job.Job) bool
 	if len(jobs) == 0 {
 		return "", service.ErrNotFound
 	}
-	return jobs[max(slices.IndexFunc(jobs, suits), 0)].ID, nil
+	return jobs[max(slices.IndexFunc(jobs, matches), 0)].ID, nil
 }
 
-// latest returns the asker's recent jobs, within the question's period.
-func (q *inquiry) latest(ctx context.Context) (_ []job.Job, err error) {
-	if q.own == nil {
-		q.own, err = q.visit.Latest(ctx)
+// latest returns the user's recent jobs, within the question's period.
+func (q *questionState) latest(ctx context.Context) (_ []job.Job, err error) {
+	if q.recentJobs == nil {
+		q.recentJobs, err = q.session.Latest(ctx)
 	}
-	if !q.period.isSet() {
-		return q.own, err
+	if !q.period.IsSet() {
+		return q.recentJobs, err
 	}
-	return slices.DeleteFunc(slices.Clone(q.own), func(j job.Job) bool { return !q.period.saw(j) }), err
+	return slices.DeleteFunc(slices.Clone(q.recentJobs), func(j job.Job) bool { return !q.period.Overlaps(j) }), err
 }
 
-// mayLackJobs says that the period begins before the jobs that were read.
-func (q *inquiry) mayLackJobs() bool {
-	return q.period.isSet() && len(q.own) >= service.MostLatest && q.own[len(q.own)-1].End.After(q.period.from)
+// periodExceedsJobs says that the period begins before the jobs that were read.
+func (q *questionState) periodExceedsJobs() bool {
+	return q.period.IsSet() && len(q.recentJobs) >= service.MostLatest && q.recentJobs[len(q.recentJobs)-1].End.After(q.period.From)
 }
 
 func hasEnded(j job.Job) bool { return j.State.Ended() }
 
-func (q *inquiry) dossier(ctx context.Context, given word, suits func(job.Job) bool) (api.JobDetails, *result, error) {
-	id, err := q.pick(ctx, given, suits)
+func (q *questionState) jobDetails(ctx context.Context, given router.JobID, matches func(job.Job) bool) (api.JobDetails, *result, error) {
+	id, err := q.pickJobID(ctx, given, matches)
 	if err != nil {
 		return api.JobDetails{}, nil, err
 	}
-	d, err := q.visitFor(id).JobDetails(ctx, id)
+	d, err := q.sessionFor(id).JobDetails(ctx, id)
 	return d, &result{job: d.Job.ID, script: d.Script}, err
 }
 
-func (q *inquiry) efficiency(ctx context.Context, args arguments) (*result, error) {
-	d, r, err := q.dossier(ctx, args.Job, hasEnded)
+func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (*result, error) {
+	d, r, err := q.jobDetails(ctx, args.Job, hasEnded)
 	if err != nil {
 		return nil, err
 	}
 	j := d.Job.Job
 	if j.State == job.Pending {
-		return q.why(ctx, arguments{Job: cmp.Or(args.Job, word(j.ID))})
+		return q.why(ctx, router.Arguments{Job: cmp.Or(args.Job, router.JobID(j.ID))})
 	}
-	r.say("Job %s %s.", r.title(j), stateOf(j))
+	r.say("Job %s %s.", r.title(j), j.State.Phrase())
 	if j.Array() != "" && string(args.Job) == j.Array() {
 		r.add("That is one task of the array, and others may differ.")
 	}
@@ -87,27 +88,9 @@ func (q *inquiry) efficiency(ctx context.Context, args arguments) (*result, erro
 	return r, nil
 }
 
-func stateOf(j job.Job) string {
-	switch j.State {
-	case job.Pending:
-		return "is waiting to start"
-	case job.Running:
-		return "is running"
-	case job.Completed, job.Failed:
-		return string(j.State)
-	case job.Timeout:
-		return "was stopped at its time limit"
-	case job.OutOfMemory:
-		return "was killed because it ran out of memory"
-	case job.Cancelled:
-		return "was cancelled"
-	}
-	return "is in the state " + strings.ReplaceAll(string(j.State), "_", " ")
-}
-
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
-// share notes a resource's share, both used and idle.
+// share records a resource's share, both used and idle.
 func (r *result) share(resource string, share float64) string {
 	if share < 1 {
 		r.fact(resource+"_share_idle", percent(1-share))

@@ -10,19 +10,14 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
-// The orders of a list of jobs.
-const (
-	byNewest = "newest"
-	byWaste  = "most_waste"
-)
-
-func (q *inquiry) jobs(ctx context.Context, args arguments) (*result, error) {
-	const mostListed = 10
+func (q *questionState) jobs(ctx context.Context, args router.Arguments) (*result, error) {
+	const maxListed = 10
 	jobs, err := q.latest(ctx)
 	if err != nil {
 		return nil, err
@@ -31,38 +26,38 @@ func (q *inquiry) jobs(ctx context.Context, args arguments) (*result, error) {
 		return nil, service.ErrNotFound
 	}
 	r := &result{}
-	if q.period.isSet() {
-		q.sumUp(r, jobs)
+	if q.period.IsSet() {
+		q.summarizePeriod(r, jobs)
 	}
-	if args.Order == byWaste {
-		r.worst(q.visit.Thresholds(), jobs)
+	if args.Order == router.ByWaste {
+		r.worst(q.session.Thresholds(), jobs)
 		return r, nil
 	}
 	states := map[job.State]int{}
 	for _, j := range jobs {
 		states[j.State]++
 	}
-	if q.period.isSet() {
+	if q.period.IsSet() {
 		r.add("The latest:")
 	} else {
 		r.say("You have %s running and %s waiting. The latest:", r.fact("running", text.Count(states[job.Running], "job")), r.fact("waiting", text.Count(states[job.Pending], "job")))
 	}
-	r.list(jobs[:min(len(jobs), mostListed)])
+	r.list(jobs[:min(len(jobs), maxListed)])
 	return r, nil
 }
 
-func (q *inquiry) sumUp(r *result, jobs []job.Job) {
-	u := report.UsageBetween(jobs, q.period.from, q.period.to)
+func (q *questionState) summarizePeriod(r *result, jobs []job.Job) {
+	u := report.UsageBetween(jobs, q.period.From, q.period.To)
 	r.say("You had %s %s. In that time they reserved %s.", r.fact("period_count", text.Count(len(jobs), "job")), r.fact("period", q.period),
 		r.fact("period_hours_requested", report.Figure(u.CoreHours)+" core-hours"))
 	r.usage("period", u)
-	if q.mayLackJobs() {
+	if q.periodExceedsJobs() {
 		r.add("That counts only your last %s; the month's report counts all.", r.fact("period_most", text.Count(service.MostLatest, "job")))
 	}
 }
 
 func (r *result) worst(policy advice.Policy, jobs []job.Job) {
-	const mostListed = 5
+	const maxListed = 5
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !measure.ShowsCores(&j) })
 	if len(jobs) == 0 {
 		r.say("The use of none of your recent jobs was measured.")
@@ -70,14 +65,14 @@ func (r *result) worst(policy advice.Policy, jobs []job.Job) {
 	}
 	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(policy.Waste(&b), policy.Waste(&a)) })
 	r.say("Of your last %s that were measured, these wasted the most, the worst first:", r.fact("measured", text.Count(len(jobs), "job")))
-	r.list(jobs[:min(len(jobs), mostListed)])
+	r.list(jobs[:min(len(jobs), maxListed)])
 }
 
 func (r *result) list(jobs []job.Job) {
 	var lines []string
 	for _, j := range jobs {
 		r.job = j.ID
-		line := fmt.Sprintf("- Job %s %s", r.title(j), stateOf(j))
+		line := fmt.Sprintf("- Job %s %s", r.title(j), j.State.Phrase())
 		load, _ := j.Load()
 		if measure.ShowsCores(&j) {
 			r.fact("cores_used", fmt.Sprintf("%.1f cores", load))

@@ -6,12 +6,13 @@ import (
 
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/assistant/guard"
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
 
-func (q *inquiry) report(ctx context.Context, args arguments) (*result, error) {
-	m, err := q.visit.Month(ctx, "", args.Month, "")
+func (q *questionState) report(ctx context.Context, args router.Arguments) (*result, error) {
+	m, err := q.session.Month(ctx, "", args.Month, "")
 	if err != nil {
 		return nil, err
 	}
@@ -41,17 +42,17 @@ func (q *inquiry) report(ctx context.Context, args arguments) (*result, error) {
 	return r, nil
 }
 
-// usage goes on with the last paragraph. The names of its facts begin with of.
-func (r *result) usage(of string, u report.Usage) {
-	hours := func(name string, n float64) string { return r.fact(of+name, report.Figure(n)+" core-hours") }
+// usage appends to the last paragraph. The names of its facts begin with prefix.
+func (r *result) usage(prefix string, u report.Usage) {
+	hours := func(name string, n float64) string { return r.fact(prefix+name, report.Figure(n)+" core-hours") }
 	hours("_hours_requested", u.CoreHours)
 	if u.Cores.Requested == 0 {
 		return
 	}
 	hours("_hours_idle", u.Cores.Unused())
-	use := fmt.Sprintf("They used %s, a CPU efficiency of %s", hours("_hours_used", u.Cores.Used), r.share(of+"_cores", u.Cores.Used/u.Cores.Requested))
+	use := fmt.Sprintf("They used %s, a CPU efficiency of %s", hours("_hours_used", u.Cores.Used), r.share(prefix+"_cores", u.Cores.Used/u.Cores.Requested))
 	if u.Memory.Requested > 0 {
-		use += fmt.Sprintf(", and %s of their memory", r.share(of+"_memory", u.Memory.Used/u.Memory.Requested))
+		use += fmt.Sprintf(", and %s of their memory", r.share(prefix+"_memory", u.Memory.Used/u.Memory.Requested))
 	}
 	r.add("%s.", use)
 }

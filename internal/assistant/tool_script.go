@@ -9,16 +9,17 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/api"
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
 
-func (q *inquiry) lint(ctx context.Context, args arguments) (*result, error) {
+func (q *questionState) lint(ctx context.Context, args router.Arguments) (*result, error) {
 	r := &result{script: args.Script}
 	subject := "the script"
 	if args.Script == "" {
-		d, ofJob, err := q.dossier(ctx, args.Job, func(job.Job) bool { return true })
+		d, ofJob, err := q.jobDetails(ctx, args.Job, func(job.Job) bool { return true })
 		r = ofJob
 		if err != nil {
 			return nil, err
@@ -29,7 +30,7 @@ func (q *inquiry) lint(ctx context.Context, args arguments) (*result, error) {
 			return r, nil
 		}
 	}
-	checked, err := q.visit.Lint(r.script, nil)
+	checked, err := q.session.Lint(r.script, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -61,9 +62,9 @@ func (r *result) request(asked lint.Request) {
 }
 
 func (r *result) findings(findings []lint.Finding, onlyErrors bool) {
-	const mostShown = 8
+	const maxShown = 8
 	findings = slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return onlyErrors && f.Severity != lint.Error })
-	for _, f := range findings[:min(len(findings), mostShown)] {
+	for _, f := range findings[:min(len(findings), maxShown)] {
 		place := "The request"
 		if f.Line > 0 {
 			place = fmt.Sprint("Line ", f.Line)
@@ -73,25 +74,25 @@ func (r *result) findings(findings []lint.Finding, onlyErrors bool) {
 			unquoted: fmt.Sprintf("%s, %s: %s.", place, f.Severity, f.Rule),
 		})
 	}
-	if len(findings) > mostShown {
-		r.say("For the other %d, run: jobcoach lint FILE", len(findings)-mostShown)
+	if len(findings) > maxShown {
+		r.say("For the other %d, run: jobcoach lint FILE", len(findings)-maxShown)
 	}
 }
 
-func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) {
+func (q *questionState) predict(ctx context.Context, args router.Arguments) (*result, error) {
 	r := &result{script: args.Script}
 	ask := api.PredictRequest{Script: args.Script, Name: q.question.ScriptName}
 	subject := "this script"
 	var d api.JobDetails
 	if args.Script == "" {
 		var err error
-		if d, r, err = q.dossier(ctx, args.Job, hasEnded); err != nil {
+		if d, r, err = q.jobDetails(ctx, args.Job, hasEnded); err != nil {
 			return nil, err
 		}
 		ask = api.PredictRequest{Job: d.Job.ID}
 		subject = "the next run of job " + r.title(d.Job.Job)
 	}
-	f, err := q.visitFor(string(args.Job)).Predict(ctx, ask)
+	f, err := q.sessionFor(string(args.Job)).Predict(ctx, ask)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) 
 		return r, nil
 	}
 	r.add("Run it with room to spare, and ask again.")
-	if checked, notOne := q.visit.Lint(r.script, nil); notOne == nil {
+	if checked, lintErr := q.session.Lint(r.script, nil); lintErr == nil {
 		r.request(checked.Request)
 		r.findings(checked.Findings, false)
 	}
@@ -116,7 +117,8 @@ func (q *inquiry) predict(ctx context.Context, args arguments) (*result, error) 
 
 func (r *result) forecast(f advice.Forecast, subject string) {
 	runs := slices.MaxFunc([][]string{f.Cores.Runs, f.Memory.Runs, f.Time.Runs}, func(a, b []string) int { return len(a) - len(b) })
-	r.say("For %s, going by your last %s like it:", subject, r.fact("like", text.Count(len(runs), "run")))
+	r.say("For %s, going by your last %s:", subject, text.Count(len(runs), "similar run"))
+	r.fact("like", text.Count(len(runs), "run"))
 	for _, id := range runs {
 		r.factOf(id, "id", job.ShortID(id))
 	}

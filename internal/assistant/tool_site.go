@@ -7,15 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
 
-func (q *inquiry) limits(context.Context, arguments) (*result, error) {
-	const mostListed = 40
+func (q *questionState) limits(context.Context, router.Arguments) (*result, error) {
+	const maxListed = 40
 	r := &result{}
-	limits := q.visit.Site().Limits
+	limits := q.session.Site().Limits
 	if len(limits.Queues) == 0 {
 		r.say("I do not know this cluster's limits. On Slurm, sinfo shows them; on PBS, qstat -Qf does.")
 		return r, nil
@@ -26,12 +27,12 @@ func (q *inquiry) limits(context.Context, arguments) (*result, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(limits.QOS)) {
 		if qos := limits.QOS[name]; qos.MaxTime > 0 || qos.MaxCores > 0 {
-			lines = append(lines, text.Visible(fmt.Sprintf("- QOS %s: %s.", name, maxima(site.Queue{MaxTime: qos.MaxTime, MaxCores: qos.MaxCores}))))
+			lines = append(lines, text.Visible(fmt.Sprintf("- QOS %s: %s.", name, queueLimits(site.Queue{MaxTime: qos.MaxTime, MaxCores: qos.MaxCores}))))
 		}
 	}
 	r.say("The cluster's queues, and what one job may have in each:")
-	r.parts = append(r.parts, part{text: strings.Join(lines[:min(len(lines), mostListed)], "\n")})
-	if len(lines) > mostListed {
+	r.parts = append(r.parts, part{text: strings.Join(lines[:min(len(lines), maxListed)], "\n")})
+	if len(lines) > maxListed {
 		r.say("For the rest, run: jobcoach site")
 	}
 	return r, nil
@@ -41,7 +42,7 @@ func queueLine(name string, queue site.Queue) string {
 	if queue.Default {
 		name += " (the default)"
 	}
-	line := fmt.Sprintf("- %s: %s.", name, maxima(queue))
+	line := fmt.Sprintf("- %s: %s.", name, queueLimits(queue))
 	var kinds []string
 	for _, n := range queue.Nodes {
 		kind := fmt.Sprintf("%s and %s", text.Count(n.Cores, "core"), n.Mem)
@@ -59,7 +60,7 @@ func queueLine(name string, queue site.Queue) string {
 	return line
 }
 
-func maxima(queue site.Queue) string {
+func queueLimits(queue site.Queue) string {
 	all := []string{"no time limit"}
 	if queue.MaxTime > 0 {
 		all[0] = "at most " + job.Seconds(queue.MaxTime.Seconds()).String()

@@ -4,17 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"jobcoach/internal/api"
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
-)
-
-// What a question without a job id is about.
-const (
-	aboutWaiting = "waiting"
-	aboutStopped = "stopped"
 )
 
 func wasStopped(j job.Job) bool {
@@ -25,83 +19,82 @@ func endedBadly(j job.Job) bool {
 	return j.State.Ended() && j.State != job.Completed && j.State != job.Cancelled
 }
 
-var failing = cue(`fail crash die[ds]?\b`)
-
 // failures lists the jobs that failed, if the question is about several and there are several.
-func (q *inquiry) failures(ctx context.Context) *result {
-	const mostListed = 10
-	words := plainly(q.question.Message)
-	if !failing().MatchString(words) || !manyJobs().MatchString(words) && !strings.Contains(words, "anything") {
+func (q *questionState) failures(ctx context.Context) *result {
+	const maxListed = 10
+	if !router.MentionsFailure(q.question.Message) || !router.MentionsManyJobs(q.question.Message) {
 		return nil
 	}
-	jobs, _ := q.latest(ctx) // puzzling reports the error
+	jobs, _ := q.latest(ctx) // inferJobID reports the error
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !endedBadly(j) })
 	if len(jobs) < 2 {
 		return nil
 	}
 	r := &result{}
 	r.say("Of your recent jobs, %s failed or were stopped. Ask why of any by its id. The latest:", r.fact("failed", len(jobs)))
-	r.list(jobs[:min(len(jobs), mostListed)])
+	r.list(jobs[:min(len(jobs), maxListed)])
 	return r
 }
 
-// puzzling picks the job that someone who names none is asking about. It is "" if none is.
-func (q *inquiry) puzzling(ctx context.Context, about string) (string, error) {
+// inferJobID picks the job for a question that names none. It returns "" if no job fits.
+func (q *questionState) inferJobID(ctx context.Context, about string) (string, error) {
 	jobs, err := q.latest(ctx)
 	if err != nil {
 		return "", err
 	}
-	first := func(suits func(job.Job) bool) job.Job {
-		if i := slices.IndexFunc(jobs, suits); i >= 0 {
+	first := func(matches func(job.Job) bool) job.Job {
+		if i := slices.IndexFunc(jobs, matches); i >= 0 {
 			return jobs[i]
 		}
 		return job.Job{}
 	}
-	if waiting := first(func(j job.Job) bool { return j.State == job.Pending }); about == aboutWaiting || about == "" && waiting.ID != "" {
+	waiting := first(func(j job.Job) bool { return j.State == job.Pending })
+	if about == router.AboutWaiting || about == "" && waiting.ID != "" {
 		return waiting.ID, nil
 	}
 	stopped := first(endedBadly)
-	if stopped.ID == "" || !failing().MatchString(plainly(q.question.Message)) {
+	if stopped.ID == "" || !router.MentionsFailure(q.question.Message) {
 		stopped = first(wasStopped)
 	}
-	stop, err := q.visit.LastStop(ctx)
-	if stop.Job.ID != "" && q.period.holds(stop.At) && (stopped.ID == "" || stopped.State.Ended() && stop.At.After(stopped.End)) {
+	stop, err := q.session.LastStop(ctx)
+	isLatestStop := stopped.ID == "" || stopped.State.Ended() && stop.At.After(stopped.End)
+	if stop.Job.ID != "" && q.period.Contains(stop.At) && isLatestStop {
 		return stop.Job.ID, err
 	}
 	return stopped.ID, err
 }
 
-func (q *inquiry) why(ctx context.Context, args arguments) (*result, error) {
+func (q *questionState) why(ctx context.Context, args router.Arguments) (*result, error) {
 	if args.Job == "" {
 		if r := q.failures(ctx); r != nil {
 			return r, nil
 		}
-		id, err := q.puzzling(ctx, args.About)
-		args.Job = word(id)
+		id, err := q.inferJobID(ctx, args.About)
+		args.Job = router.JobID(id)
 		if err != nil || id == "" {
 			r := &result{}
 			none := "None of your recent jobs was stopped, and none failed."
-			if args.About == aboutWaiting {
+			if args.About == router.AboutWaiting {
 				none = "None of your jobs is waiting now."
-			} else if q.period.isSet() {
+			} else if q.period.IsSet() {
 				none = fmt.Sprintf("None of your recent jobs %s was stopped, and none failed.", r.fact("period", q.period))
 			}
 			r.say("%s If you mean a certain job, give its id.", none)
 			return r, err
 		}
 	}
-	d, r, err := q.dossier(ctx, args.Job, nil)
+	d, r, err := q.jobDetails(ctx, args.Job, nil)
 	if err != nil {
 		return nil, err
 	}
 	j := d.Job.Job
-	r.say("Job %s %s.", r.title(j), stateOf(j))
+	r.say("Job %s %s.", r.title(j), j.State.Phrase())
 	acted := r.decisions(d)
 	if j.State != job.Pending {
 		r.ending(d, acted)
 		return r, nil
 	}
-	why, err := q.visitFor(string(args.Job)).Why(ctx, string(args.Job))
+	why, err := q.sessionFor(string(args.Job)).Why(ctx, string(args.Job))
 	r.waiting(why)
 	return r, err
 }
@@ -124,7 +117,7 @@ func (r *result) waiting(why api.Why) {
 	}
 }
 
-// decisions tells of the monitor's last stop, or else its last warning, and reports whether it stopped the job.
+// decisions describes the monitor's last stop, or else its last warning, and reports whether it stopped the job.
 func (r *result) decisions(d api.JobDetails) (stopped bool) {
 	use := func(entry api.Decision) string {
 		if entry.Kind == job.GPUIdle {

@@ -90,7 +90,7 @@ func (a *cli) attach(q *assistant.Question, file string) error {
 		}
 		return nil
 	}
-	for word := range strings.FieldsSeq(text.Clip(q.Words(), assistant.LongestQuestion)) {
+	for word := range strings.FieldsSeq(text.Clip(q.Words(), assistant.MaxQuestionLength)) {
 		word = strings.TrimRight(strings.Trim(word, "\"'`()"), "?!,.:;\"'`)")
 		info, err := os.Stat(word)
 		isNamedAsScript := scriptEnding().MatchString(word)

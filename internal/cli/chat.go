@@ -65,7 +65,7 @@ func (a *cli) chat(ctx context.Context, c *app.Chat, q assistant.Question) error
 	}
 	prompt("\n")
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("a question may have %d characters", assistant.LongestQuestion)
+		return fmt.Errorf("a question may have %d characters", assistant.MaxQuestionLength)
 	}
 	return lines.Err()
 }

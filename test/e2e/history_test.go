@@ -41,7 +41,7 @@ func TestPastRunsReachPredictTheWrapperAndTheStore(t *testing.T) {
 	alice.write("smaller.sh", fmt.Sprintf("#!/bin/bash\n%s\n./%s\n", strings.Join(p.Directives, "\n"), program))
 	alice.must("/usr/bin/sbatch", "--test-only", "smaller.sh")
 
-	assert.Contains(t, alice.must("jobcoach", "ask", "what should I request for renamed.sh?"), "going by your last 6 runs like it")
+	assert.Contains(t, alice.must("jobcoach", "ask", "what should I request for renamed.sh?"), "going by your last 6 similar runs")
 	assert.Regexp(t, `Job `+ids[0]+` \(first.sh\) completed\.(?s).* of\sthe\s24\sGiB\srequested`, alice.must("jobcoach", "ask", "how efficient was job", ids[0]))
 	assert.Contains(t, onCluster(t, "bob").must("jobcoach", "ask", "how efficient was job", ids[0]), "I find no job "+ids[0]+" of yours")
 	held := alice.must("sbatch", "--parsable", "--hold", "smaller.sh")

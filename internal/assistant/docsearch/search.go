@@ -75,7 +75,7 @@ func (x *Index) rank(question string) []int {
 			}
 		}
 		weight := math.Log(1 + float64(len(x.entries))/float64(len(hits)+2))
-		if strings.Contains(genericWords, " "+term+" ") {
+		if text.InList(term, genericWords) {
 			weight = min(weight, 0.7)
 		} else {
 			topical = true

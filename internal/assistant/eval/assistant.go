@@ -23,7 +23,7 @@ func (c *Cluster) Assistant(settings config.LLM) (newConversation func() Convers
 	if err != nil {
 		return nil, err
 	}
-	shared.Manual = func() (*docsearch.Index, error) { return c.pages, nil }
+	shared.OpenDocs = func() (*docsearch.Index, error) { return c.pages, nil }
 	session := c.service.For(auth.Caller{User: user})
 	return func() Conversation {
 		var conversation assistant.Question
@@ -31,7 +31,7 @@ func (c *Cluster) Assistant(settings config.LLM) (newConversation func() Convers
 		a := *shared
 		a.Warn = func(err error) { problem = err.Error() }
 		return func(ctx context.Context, question, script string) (_ Reply, err error) {
-			// A new client has nothing in its cache, and no pause from an earlier failure.
+			// A new client has nothing in its cache, and no open circuit breaker from an earlier failure.
 			if a.Model, err = llm.New(settings, nil); err != nil {
 				return Reply{}, err
 			}
@@ -40,7 +40,7 @@ func (c *Cluster) Assistant(settings config.LLM) (newConversation func() Convers
 			problem = ""
 			answer, err := a.Answer(ctx, session, conversation, nil)
 			conversation = conversation.Next(answer.Text)
-			reply := Reply{Text: answer.Text, ModelText: answer.Worded, Rejections: answer.Rejections, Tokens: answer.Tokens}
+			reply := Reply{Text: answer.Text, ModelText: answer.ModelText, Rejections: answer.Rejections, Tokens: answer.Tokens}
 			if answer.Note != "" {
 				reply.FellBack = cmp.Or(problem, answer.Note)
 			}

@@ -67,7 +67,7 @@ func figuresIn(r tokenList) (found []figure) {
 
 // continues is true of the "3 min" after "5 h".
 func (r tokenList) continues(first, second figure) bool {
-	adjacent := second.from == first.to || second.from == first.to+1 && among(r.at(first.to), " and und et y ")
+	adjacent := second.from == first.to || second.from == first.to+1 && text.InList(r.at(first.to), " and und et y ")
 	bothDurations := first.unit == duration && second.unit == duration
 	return adjacent && bothDurations && second.value < first.step && !first.isOption
 }
@@ -76,7 +76,7 @@ func (r tokenList) continues(first, second figure) bool {
 func (r tokenList) joins(first, second figure) bool {
 	for _, word := range r[first.to:max(second.from, first.to)] {
 		word = strings.ToLower(word)
-		if !among(word, " of out to or / – - → > von sur de ") && !among(word, determiners) {
+		if !text.InList(word, " of out to or / – - → > von sur de ") && !text.InList(word, determiners) {
 			return false
 		}
 	}
@@ -144,14 +144,14 @@ func (r tokenList) fraction(i int) (figure, bool) {
 		f.unit = ratio
 		f.value = 2
 		f.step = 0
-		return f, next == "as" || next == "what" || among(next, determiners)
-	case r.at(i) == "half" && among(next, " a an "):
+		return f, next == "as" || next == "what" || text.InList(next, determiners)
+	case r.at(i) == "half" && text.InList(next, " a an "):
 		unitInfo := units()[r.at(i+2)]
 		return figure{unit: duration, value: unitInfo.scale / 2, from: i, to: i + 3, hedged: true}, unitInfo.unit == duration
-	case !isFraction, next != "of" && next != "" && next != "," && !among(next, determiners):
+	case !isFraction, next != "of" && next != "" && next != "," && !text.InList(next, determiners):
 		return f, false
 	}
-	if among(r.at(i-1), " a one two three four nine ") {
+	if text.InList(r.at(i-1), " a one two three four nine ") {
 		f.from--
 	}
 	f.value = 100 * max(numberWords()[r.at(i-1)], 1) / parts
@@ -163,14 +163,14 @@ func (r tokenList) withUnit(f figure) figure {
 		return f
 	}
 	at := f.to
-	if among(r.at(at), betweenNumberAndUnit) {
+	if text.InList(r.at(at), betweenNumberAndUnit) {
 		at++
 	}
 	unitInfo, known := units()[r.at(at)]
 	switch next := units()[r.at(at+1)]; {
 	case r.raw(at) == "M":
 		unitInfo = units()["mib"]
-	case among(r.at(at), " per pour por ") && among(r.at(at+1), " cent ciento "):
+	case text.InList(r.at(at), " per pour por ") && text.InList(r.at(at+1), " cent ciento "):
 		unitInfo = scaled{percent, 1}
 		known = true
 		at++
@@ -182,13 +182,13 @@ func (r tokenList) withUnit(f figure) figure {
 		at++
 	}
 	before := r.at(f.from - 1)
-	if among(before, " # : id ") {
+	if text.InList(before, " # : id ") {
 		before = r.at(f.from - 2)
 	}
 	switch {
-	case !f.inWords && among(before, " line lines zeile ligne línea "):
+	case !f.inWords && text.InList(before, " line lines zeile ligne línea "):
 		f.unit = line
-	case !f.inWords && !known && among(before, " job jobs jobid trabajo ") && f.step == 1:
+	case !f.inWords && !known && text.InList(before, " job jobs jobid trabajo ") && f.step == 1:
 		f.unit, f.text = jobID, r[f.from]
 	case known:
 		f.unit = unitInfo.unit
@@ -212,11 +212,11 @@ func (r tokenList) hedge(f *figure) {
 		before = r.at(f.from - 2)
 	}
 	switch {
-	case among(before, hedges):
+	case text.InList(before, hedges):
 		f.hedged = true
-	case among(before, " over above more exceeded > über "):
+	case text.InList(before, " over above more exceeded > über "):
 		f.bound = 1
-	case among(before, " under below less fewer < unter "):
+	case text.InList(before, " under below less fewer < unter "):
 		f.bound = -1
 	}
 }

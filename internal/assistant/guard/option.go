@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/script/directive"
+	"jobcoach/internal/text"
 )
 
 // option is a directive's name, in its long form, and its value.
@@ -74,7 +75,7 @@ func (o option) figure() (f figure, ok bool) {
 		f.value = float64(seconds)
 		return f, ok
 	case plain:
-		if !strings.HasSuffix(o.name, "_THREADS") && !among(o.name, " -t -nt -ntomp -np -j --threads ") {
+		if !strings.HasSuffix(o.name, "_THREADS") && !text.InList(o.name, " -t -nt -ntomp -np -j --threads ") {
 			return f, false
 		}
 		f.unit = cores

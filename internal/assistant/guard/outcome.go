@@ -51,7 +51,7 @@ func (t *tracer) outcome(r tokenList) error {
 // asserted returns a sentence's claim, or "" if it has none, denies it or only supposes it.
 func asserted(claim *regexp.Regexp, sentence string) string {
 	at := claim.FindStringIndex(sentence)
-	if at == nil || slices.ContainsFunc(strings.Fields(sentence[:at[0]]), func(word string) bool { return among(word, negations) }) {
+	if at == nil || slices.ContainsFunc(strings.Fields(sentence[:at[0]]), func(word string) bool { return text.InList(word, negations) }) {
 		return ""
 	}
 	return sentence[at[0]:at[1]]

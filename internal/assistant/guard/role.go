@@ -3,6 +3,8 @@ package guard
 import (
 	"slices"
 	"strings"
+
+	"jobcoach/internal/text"
 )
 
 // role is a bit set of what a text says that a figure is. Zero means that it does not say.
@@ -21,17 +23,17 @@ func roleOfName(name string) role {
 
 func cueOf(word string) role {
 	switch {
-	case among(word, usedCues):
+	case text.InList(word, usedCues):
 		return used
-	case among(word, usedOrSuggestedCues):
+	case text.InList(word, usedOrSuggestedCues):
 		return used | suggested
-	case among(word, requestedCues):
+	case text.InList(word, requestedCues):
 		return requested
-	case among(word, askingCues):
+	case text.InList(word, askingCues):
 		return requested | suggested
-	case among(word, suggestedCues):
+	case text.InList(word, suggestedCues):
 		return suggested
-	case among(word, idleCues):
+	case text.InList(word, idleCues):
 		return idle
 	}
 	return 0
@@ -73,21 +75,21 @@ func (r tokenList) assignRoles(figures []figure) {
 
 // isWhole is true of the 16 in "1 of its 16 cores".
 func (r tokenList) isWhole(f, previous figure) bool {
-	return previous.to > 0 && previous.unit != jobID && among(r.at(previous.to), " of out / von sur ") && r.joins(previous, f)
+	return previous.to > 0 && previous.unit != jobID && text.InList(r.at(previous.to), " of out / von sur ") && r.joins(previous, f)
 }
 
 func (r tokenList) roleBefore(f, previous figure, start int) role {
 	at := f.from - 1
-	for at >= start && (among(r.at(at), determiners) || among(r.at(at), " # sbatch pbs -l just only about ")) {
+	for at >= start && (text.InList(r.at(at), determiners) || text.InList(r.at(at), " # sbatch pbs -l just only about ")) {
 		at--
 	}
-	changes := slices.ContainsFunc(r[:f.from], func(word string) bool { return among(strings.ToLower(word), changeCues) })
+	changes := slices.ContainsFunc(r[:f.from], func(word string) bool { return text.InList(strings.ToLower(word), changeCues) })
 	switch word := r.at(at); {
 	case word == "of" && r.at(at-1) == "instead", word == "than" && r.at(at-1) == "rather", word == "statt":
 		return requested
-	case among(word, " to with → ") && changes:
+	case text.InList(word, " to with → ") && changes:
 		return suggested
-	case word == "from" && changes, among(word, changeCues):
+	case word == "from" && changes, text.InList(word, changeCues):
 		return requested
 	case word == "by":
 		return 0
@@ -99,21 +101,23 @@ func (r tokenList) roleBefore(f, previous figure, start int) role {
 			return suggested
 		case cue != 0:
 			return cue
-		case among(r.at(at), " but while whereas so which because since unless if when | ( "):
+		case text.InList(r.at(at), " but while whereas so which because since unless if when | ( "):
 			return 0
 		}
 	}
 	// A list goes on, as in "asked for 16 cores and 32 GiB".
 	isNextInList := f.from-start <= 4 && previous.unit != f.unit && previous.unit != percent
-	if isNextInList && !among(r.at(previous.from-1), " of / the its ") && r.roleAfter(previous, f.from) == 0 {
+	if isNextInList && !text.InList(r.at(previous.from-1), " of / the its ") && r.roleAfter(previous, f.from) == 0 {
 		return previous.roles
 	}
 	return 0
 }
 
 func (r tokenList) isAboutNextRun(upTo int) bool {
-	return slices.ContainsFunc(r[:upTo], func(word string) bool { return among(strings.ToLower(word), " next should recommend suggest future ") }) ||
-		upTo == 0 && among(r.at(0), " ask request set use ")
+	return slices.ContainsFunc(r[:upTo], func(word string) bool {
+		return text.InList(strings.ToLower(word), " next should recommend suggest future ")
+	}) ||
+		upTo == 0 && text.InList(r.at(0), " ask request set use ")
 }
 
 func (r tokenList) roleAfter(f figure, end int) role {
@@ -121,14 +125,14 @@ func (r tokenList) roleAfter(f figure, end int) role {
 	if f.unit == percent {
 		reach = 7
 	}
-	for at := f.from + 1; at < min(end, f.to+reach) && !among(r.at(at), clauseEnds) && r.at(at) != "("; at++ {
+	for at := f.from + 1; at < min(end, f.to+reach) && !text.InList(r.at(at), clauseEnds) && r.at(at) != "("; at++ {
 		if cue := cueOf(r.at(at)); cue != 0 && (f.unit != percent || cue&(used|idle) != 0) {
 			return cue
 		}
 	}
 	// In "15 of its 16 cores sat idle", the last word is about the first number.
 	if r.at(f.to) == "of" {
-		for at := end; at < len(r) && !among(r.at(at), clauseEnds); at++ {
+		for at := end; at < len(r) && !text.InList(r.at(at), clauseEnds); at++ {
 			if cue := cueOf(r.at(at)); cue == idle || cue == used {
 				return cue
 			}
@@ -140,7 +144,7 @@ func (r tokenList) roleAfter(f figure, end int) role {
 // resourcesAround returns those that a share's clause names.
 func (r tokenList) resourcesAround(f figure) (named []unit) {
 	for _, direction := range []int{-1, 1} {
-		for at := f.from + direction; r.at(at) != "" && (!among(r.at(at), clauseEnds) || r.at(at) == ":"); at += direction {
+		for at := f.from + direction; r.at(at) != "" && (!text.InList(r.at(at), clauseEnds) || r.at(at) == ":"); at += direction {
 			if resource := resourceOf(r.at(at)); resource != plain {
 				named = append(named, resource)
 			}
@@ -151,9 +155,9 @@ func (r tokenList) resourcesAround(f figure) (named []unit) {
 
 func resourceOf(word string) unit {
 	switch unitInfo := units()[word].unit; {
-	case among(word, " memory ram speicher arbeitsspeicher mémoire memoria "):
+	case text.InList(word, " memory ram speicher arbeitsspeicher mémoire memoria "):
 		return memory
-	case among(word, " time walltime runtime zeit temps tiempo "):
+	case text.InList(word, " time walltime runtime zeit temps tiempo "):
 		return duration
 	case unitInfo == cores || unitInfo == memory || unitInfo == duration || unitInfo == gpus:
 		return unitInfo

@@ -33,7 +33,7 @@ func (t *tracer) directiveLines(s string) error {
 	for _, m := range directiveLine().FindAllStringSubmatch(s, -1) {
 		words := tokenList(strings.Fields(m[1]))
 		name := cmp.Or(longNames[words[0]], words[0])
-		if strings.Contains(name, "=") || optionUnits[name] != plain || among(name, " -l -t ") {
+		if strings.Contains(name, "=") || optionUnits[name] != plain || text.InList(name, " -l -t ") {
 			continue
 		}
 		if value := strings.TrimRight(words.at(1), ".,"); !t.options[option{name: name}] || value != "" && value != "#" && !t.names[value] {

@@ -59,9 +59,6 @@ func sentences(s string) (all [][]string) {
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-// among reports whether a word is in a list that has a space at each end.
-func among(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
-
 // tokenList is a sentence's tokens. An index out of range reads as "".
 type tokenList []string
 

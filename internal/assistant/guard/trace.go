@@ -127,7 +127,7 @@ func (t *tracer) words(r tokenList) error {
 		}
 		word := r.at(i)
 		isNameWithDigits := options == nil && !isDigit(word[0]) && strings.ContainsAny(word, "0123456789")
-		if isNameWithDigits && !t.names[word] && !among(word, commonNames) {
+		if isNameWithDigits && !t.names[word] && !text.InList(word, commonNames) {
 			return fmt.Errorf("%s is in none of the facts", text.Clip(token, 60))
 		}
 	}
@@ -142,7 +142,7 @@ func (t *tracer) allows(o option) bool {
 	case t.options[o]:
 		return true
 	case isAmount:
-		return !isDirective || among(o.name, plainOptions) || t.options[option{name: o.name}]
+		return !isDirective || text.InList(o.name, plainOptions) || t.options[option{name: o.name}]
 	case o.value == "" || strings.HasPrefix(o.value, "$"):
 		return !isDirective || optionUnits[o.name] != plain || t.options[option{name: o.name}]
 	}

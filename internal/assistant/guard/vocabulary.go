@@ -85,7 +85,7 @@ var fractions = map[string]float64{"half": 2, "third": 3, "thirds": 3, "quarter"
 const (
 	determiners = " the its your those these all their den der die des les los las "
 	// betweenNumberAndUnit may stand as in "16 requested cores".
-	betweenNumberAndUnit = " requested reserved allocated idle unused busy available full whole more other remaining extra physical wasted lost completed finished recent like "
+	betweenNumberAndUnit = " requested reserved allocated idle unused busy available full whole more other remaining extra physical wasted lost completed finished recent like similar "
 	hedges               = " about around roughly approximately nearly almost some barely ~ ≈ etwa rund knapp ungefähr environ unos unas aproximadamente "
 	clauseEnds           = " , : and but while whereas so which because since unless if when | — – und aber et mais y pero "
 
