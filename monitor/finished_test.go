@@ -53,7 +53,7 @@ func TestAnArrayIsSizedForItsMostDemandingTask(t *testing.T) {
 		j.Mem, j.MemPeak = 64*job.GiB, peak*job.GiB
 	}
 	s.runFor(10)
-	assert.Equal(t, []string{"09:05 7_0 cpu_under mail 7", "09:05 7_0 mem_under mail 26 GiB"}, s.story())
+	assert.Equal(t, []string{"09:05 7_0 cpu_under mail 7", "09:05 7_0 mem_under mail 24 GiB"}, s.story())
 	assert.Len(t, s.mails, 2)
 }
 

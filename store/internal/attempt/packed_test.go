@@ -22,12 +22,13 @@ const releasedRecord = "06375f311206656c6d0c6f27686172610a61002cff620e74696d656f
 
 func TestAPackedJobKeepsEveryFieldOfAFinishedOne(t *testing.T) {
 	for field, value := range reflect.ValueOf(fullJob).Fields() {
-		assert.Equal(t, slices.Contains([]string{"Answer", "AnsweredBy", "Waiting", "Stuck", "Hosts"}, field.Name), value.IsZero(), field.Name)
+		assert.Equal(t, slices.Contains([]string{"Answer", "AnsweredBy", "Waiting", "Stuck"}, field.Name), value.IsZero(), field.Name)
 	}
 	released, err := hex.DecodeString(releasedRecord)
 	require.NoError(t, err)
 	older := fullJob
 	older.MemUneven, older.ZoneAssumed, older.MemPeakFloor = 0, false, 0 // that record ends before them
+	older.Layout, older.Hosts = "", job.Hosts{}
 	for record, want := range map[string]job.Job{string(pack(nil, &fullJob)): fullJob, string(released): older} {
 		var read job.Job
 		require.NoError(t, Unpack([]byte(record), &read))
