@@ -139,7 +139,7 @@ func TestAUsersPathInABrowser(t *testing.T) {
 	b.tabTo("Which of my jobs waste the most?")
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.SendKeys("#message", "How efficient was that job?")))
 	b.follow(chromedp.Click("#ask"))
-	b.sees("answer", "1 earlier question", "unless it is told otherwise", "What follows is computed", "#SBATCH --cpus-per-task=1")
+	b.sees("answer", "1 earlier question", "unless it is told otherwise", "What follows is computed", "change it to:  #SBATCH --mem=")
 	assert.NotContains(t, evaluate[string](b, "document.body.innerText"), "Asking the language model", "progress gives way to the answer")
 
 	b.click("Mail")
