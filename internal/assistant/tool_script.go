@@ -35,11 +35,12 @@ func (q *questionState) lint(ctx context.Context, args router.Arguments) (*resul
 		return nil, err
 	}
 	r.request(checked.Request)
-	if len(checked.LimitsReached) > 0 {
+	switch {
+	case len(checked.LimitsReached) > 0:
 		r.say("I could not check all of %s: %s.", subject, strings.Join(checked.LimitsReached, "; "))
-	} else if len(checked.Findings) == 0 {
+	case len(checked.Findings) == 0:
 		r.say("I found nothing wrong in %s. Files and modules are not looked at here; jobcoach lint checks those too.", subject)
-	} else {
+	default:
 		r.say("I found %s in %s.", text.Count(len(checked.Findings), "thing")+" to change", subject)
 	}
 	r.findings(checked.Findings, false)
