@@ -1,4 +1,4 @@
-# A demo of the whole service. See docs/compose.md.
+# A demo of the whole service. See docs/admins/compose.md.
 name: jobcoach
 
 services:

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected output in testdata, and docs/rules.md")
+var update = flag.Bool("update", false, "rewrite the expected output in testdata, and docs/researchers/rules.md")
 
 // machine lays out testdata/machine.txtar, and returns the options of a
 // submission from there. Files in bin, and run, are executable.
@@ -132,9 +132,9 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 		fmt.Fprintf(&page, "\n## %s\n\n%s%s\n\nBad:\n```sh\n%s```\nGood:\n```sh\n%s```\n", r.ID, why, note, shown.Replace(r.Bad), r.Good)
 	}
 	if *update {
-		require.NoError(t, os.WriteFile("../docs/rules.md", []byte(page.String()), 0o600))
+		require.NoError(t, os.WriteFile("../docs/researchers/rules.md", []byte(page.String()), 0o600))
 	}
-	current, err := os.ReadFile("../docs/rules.md")
+	current, err := os.ReadFile("../docs/researchers/rules.md")
 	require.NoError(t, err)
 	assert.Equal(t, page.String(), string(current), "run go test ./lint -update")
 }

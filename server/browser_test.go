@@ -33,7 +33,7 @@ type browser struct {
 func openBrowser(t *testing.T) browser {
 	program, err := exec.LookPath("chromium")
 	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("needs chromium; see docs/testing.md")
+		t.Skip("needs chromium; see docs/contributors/testing.md")
 	}
 	require.NoError(t, err)
 	s, web := demoSite(t), httptest.NewUnstartedServer(nil)

@@ -80,6 +80,9 @@ func (r *result) list(jobs []job.Job) {
 				r.fact("cores_share_used", percent(load/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
 				r.fact("hours_idle", report.Figure(measure.LostCoreHours(j))+" core-hours"))
 		}
+		if measure.ShowsMemory(&j) {
+			line += fmt.Sprintf("; memory %s of %s", r.fact("memory_used", j.MemPeak), r.fact("memory_requested", j.Mem))
+		}
 		lines = append(lines, text.Visible(line+"."))
 	}
 	r.job = ""

@@ -13,7 +13,7 @@ import (
 
 func TestAPackageImportsNoneAboveItInTheDesignsTable(t *testing.T) {
 	rows := map[string]int{}
-	for i, line := range strings.Split(string(read(t, "../../docs/design.md")), "\n") {
+	for i, line := range strings.Split(string(read(t, "../../docs/contributors/design.md")), "\n") {
 		if cells := strings.Split(line, "|"); len(cells) > 2 {
 			for _, m := range regexp.MustCompile("`([a-z0-9/-]+)`").FindAllStringSubmatch(cells[1], -1) {
 				rows["jobcoach/"+m[1]] = i
@@ -26,7 +26,7 @@ func TestAPackageImportsNoneAboveItInTheDesignsTable(t *testing.T) {
 				return row
 			}
 		}
-		t.Errorf("%s is not in docs/design.md", name)
+		t.Errorf("%s is not in docs/contributors/design.md", name)
 		return 0
 	}
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports}, "jobcoach/...")

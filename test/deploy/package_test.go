@@ -42,7 +42,7 @@ func TestPathsThatPeopleAreToldOfAreInThePackage(t *testing.T) {
 	files := packaged(t)
 	ours := regexp.MustCompile(`/usr/(?:bin|lib|share|share/doc)/jobcoach[\w/.-]*\w`)
 	for _, source := range []string{
-		"../docs/install.md", "../docs/workflows.md", "../internal/doctor/submission.go",
+		"../docs/admins/install.md", "../docs/researchers/workflows.md", "../internal/doctor/submission.go",
 		"package/profile.sh", "systemd/jobcoach.service", "systemd/jobcoach-agent.service",
 	} {
 		named := ours.FindAllString(readFile(t, source), -1)

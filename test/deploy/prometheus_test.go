@@ -67,7 +67,7 @@ func TestEachAlertFiresOnItsFaultAlone(t *testing.T) {
 }
 
 func TestTheDocsListEveryMetricAndAlert(t *testing.T) {
-	docs := readFile(t, "../docs/metrics.md")
+	docs := readFile(t, "../docs/admins/metrics.md")
 	names := regexp.MustCompile(`(?:# TYPE jobcoach_|alert: )(\w+)`).FindAllStringSubmatch(page(t, busyStore(t)).String()+readFile(t, "prometheus/alerts.yml"), -1)
 	require.NotEmpty(t, names)
 	for _, name := range names {

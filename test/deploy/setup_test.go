@@ -16,7 +16,7 @@ func program(t *testing.T, name string, args ...string) *exec.Cmd {
 	if _, err := exec.LookPath(name); err != nil && os.Getenv("CI") != "" {
 		t.Fatalf("CI must provide %s", name)
 	} else if err != nil {
-		t.Skipf("needs %s; see docs/testing.md", name)
+		t.Skipf("needs %s; see docs/contributors/testing.md", name)
 	}
 	return exec.CommandContext(t.Context(), name, args...)
 }

@@ -22,7 +22,7 @@ import (
 
 // pages returns each page's text by its path.
 func pages(t *testing.T) map[string]string {
-	paths, err := filepath.Glob("*.md")
+	paths, err := filepath.Glob("*/*.md")
 	require.NoError(t, err)
 	all := map[string]string{}
 	for _, path := range append(paths, "../README.md", "../CHANGELOG.md", "../CONTRIBUTING.md") {
@@ -105,7 +105,7 @@ func TestEveryCommandInAnExampleExistsWithItsFlags(t *testing.T) {
 	ran := 0
 	for path, page := range pages(t) {
 		for _, example := range blocks(page, "sh") {
-			if strings.HasPrefix(example, "#!") || path == "rules.md" {
+			if strings.HasPrefix(example, "#!") || path == "researchers/rules.md" {
 				continue // a job script, which the linter's tests run
 			}
 			for _, args := range calls(t, example) {

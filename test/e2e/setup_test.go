@@ -68,7 +68,7 @@ func need(t testing.TB, present bool, what string) {
 	if !present && os.Getenv("CI") != "" {
 		t.Fatalf("CI must provide %s", what)
 	} else if !present {
-		t.Skipf("needs %s; see docs/testing.md", what)
+		t.Skipf("needs %s; see docs/contributors/testing.md", what)
 	}
 }
 

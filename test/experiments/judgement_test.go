@@ -1,4 +1,4 @@
-// Package experiments holds the long runs on real Slurm, as benchmarks: docs/testing.md lists them.
+// Package experiments holds the long runs on real Slurm, as benchmarks: docs/contributors/testing.md lists them.
 //
 // BenchmarkJudgement repeats the experiment of Piyoungkorn et al. (ISGC 2019):
 // sixty jobs of six real programs, of which a third ask for too few cores and a

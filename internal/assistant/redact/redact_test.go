@@ -110,7 +110,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 }
 
 func TestOurDocsAndPromptsStay(t *testing.T) {
-	for _, pattern := range []string{"../../../docs/rules.md", "../../../prompts/*.txt", "../../mail/templates/*"} {
+	for _, pattern := range []string{"../../../docs/researchers/rules.md", "../../../prompts/*.txt", "../../mail/templates/*"} {
 		paths, _ := filepath.Glob(pattern)
 		require.NotEmpty(t, paths)
 		for _, path := range paths {

@@ -21,7 +21,7 @@ func Llama(t testing.TB, options ...string) string {
 	if _, err := exec.LookPath("llama-server"); err != nil && os.Getenv("CI") != "" {
 		t.Fatal("CI must provide llama-server")
 	} else if err != nil {
-		t.Skip("needs llama-server; see docs/testing.md")
+		t.Skip("needs llama-server; see docs/contributors/testing.md")
 	}
 	folder := t.TempDir()
 	model := filepath.Join(folder, "babble.gguf")

@@ -35,7 +35,7 @@ func Start(t testing.TB, options ...string) *Server {
 	if _, err := exec.LookPath("redis-server"); err != nil && os.Getenv("CI") != "" {
 		t.Fatal("CI must provide redis-server")
 	} else if err != nil {
-		t.Skip("needs redis-server; see docs/testing.md")
+		t.Skip("needs redis-server; see docs/contributors/testing.md")
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
