@@ -42,7 +42,7 @@ func (q *questionState) jobs(ctx context.Context, args router.Arguments) (*resul
 	} else {
 		r.say("You have %s running and %s waiting. The latest:", r.fact("running", text.Count(states[job.Running], "job")), r.fact("waiting", text.Count(states[job.Pending], "job")))
 	}
-	r.list(jobs[:min(len(jobs), maxListed)])
+	r.list(q.session.Thresholds(), jobs[:min(len(jobs), maxListed)])
 	return r, nil
 }
 
@@ -65,10 +65,10 @@ func (r *result) worst(policy advice.Policy, jobs []job.Job) {
 	}
 	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(policy.Waste(&b), policy.Waste(&a)) })
 	r.say("Of your last %s that were measured, these wasted the most, the worst first:", r.fact("measured", text.Count(len(jobs), "job")))
-	r.list(jobs[:min(len(jobs), maxListed)])
+	r.list(policy, jobs[:min(len(jobs), maxListed)])
 }
 
-func (r *result) list(jobs []job.Job) {
+func (r *result) list(policy advice.Policy, jobs []job.Job) {
 	var lines []string
 	for _, j := range jobs {
 		r.job = j.ID
@@ -80,7 +80,8 @@ func (r *result) list(jobs []job.Job) {
 				r.fact("cores_share_used", percent(load/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
 				r.fact("hours_idle", report.Figure(measure.LostCoreHours(j))+" core-hours"))
 		}
-		if measure.ShowsMemory(&j) {
+		// Such a job may rank high with all its cores at work.
+		if labels := policy.Label(&j); labels.Memory == advice.TooMuch && labels.Cores != advice.TooMuch {
 			line += fmt.Sprintf("; memory %s of %s", r.fact("memory_used", j.MemPeak), r.fact("memory_requested", j.Mem))
 		}
 		lines = append(lines, text.Visible(line+"."))

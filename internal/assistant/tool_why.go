@@ -32,7 +32,7 @@ func (q *questionState) failures(ctx context.Context) *result {
 	}
 	r := &result{}
 	r.say("Of your recent jobs, %s failed or were stopped. Ask why of any by its id. The latest:", r.fact("failed", len(jobs)))
-	r.list(jobs[:min(len(jobs), maxListed)])
+	r.list(q.session.Thresholds(), jobs[:min(len(jobs), maxListed)])
 	return r
 }
 
