@@ -19,18 +19,29 @@ type adviser struct {
 	// seen are the jobs of this pass, which the store may lack.
 	seen []job.Job
 	// user is the one whose history is held. Holding all at once would take too much memory.
-	user        string
-	history     []job.Job
+	user    string
+	history []job.Job
+	// positions finds an attempt in history, which a large array makes too long to search for each task.
+	positions   map[attempt]int
 	calibration *predict.Calibration
 	details     map[string]job.Detail
 	results     map[resultKey]*advice.Recommendation
 }
 
+// attempt is the same whether or not an id names its server.
+type attempt struct {
+	id    string
+	start int64
+}
+
+func attemptOf(j *job.Job) attempt { return attempt{job.ShortID(j.ID), j.Start.Unix()} }
+
 // resultKey is equal for jobs that are told the same, as most tasks of an array are.
 type resultKey struct {
 	user, name, work, script, submission string
+	cluster, queue, qos, layout          string
 	state                                job.State
-	cores, usedCores, gpus               int
+	cores, usedCores, gpus, nodes        int
 	mem, neededMem                       job.Bytes
 	limit, neededTime                    job.Seconds
 	labels                               advice.Labels
@@ -40,6 +51,7 @@ func (p *pass) resultKeyOf(j job.Job) resultKey {
 	need, _ := j.Need()
 	key := resultKey{
 		user: j.User, name: j.Name, work: j.Work, script: j.Script, submission: j.Array(), state: j.State,
+		cluster: j.Cluster, queue: j.Queue, qos: j.QOS, layout: j.Layout, nodes: len(j.Nodes),
 		cores: j.CoresChosen(), usedCores: job.WholeCores(need), gpus: j.GPUs, mem: j.Mem, neededMem: measure.Memory(j.MemNeed()),
 		limit: j.TimeLimit, neededTime: measure.Time(j.Elapsed.Value), labels: p.Policy().Label(&j),
 	}
@@ -77,9 +89,12 @@ func (p *pass) calibratedPolicy(ctx context.Context) advice.Policy {
 func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation {
 	a := &p.adviser
 	if a.user != j.User || a.history == nil {
-		a.user, a.history = j.User, p.historyOf(ctx, j.User)
+		a.user = j.User
+		a.history, a.positions = p.historyOf(ctx, j.User)
 	}
-	j = workload.WithScript(j, a.history)
+	if i, isListed := a.positions[attemptOf(&j)]; isListed {
+		j = workload.WithScript(j, a.history[i:i+1])
+	}
 	key := p.resultKeyOf(j)
 	if a.results[key] == nil {
 		r := advice.Evaluate(p.calibratedPolicy(ctx), workload.Of(j, a.history), func(j job.Job) job.Detail { return p.scriptOf(ctx, j) })
@@ -89,13 +104,16 @@ func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation 
 }
 
 // historyOf has only this pass's jobs where the store cannot be read.
-func (p *pass) historyOf(ctx context.Context, user string) []job.Job {
-	jobs := []job.Job{}
-	listed := map[string]bool{}
+func (p *pass) historyOf(ctx context.Context, user string) (jobs []job.Job, positions map[attempt]int) {
+	jobs = []job.Job{}
+	positions = map[attempt]int{}
 	add := func(more []job.Job) {
 		for _, j := range more {
-			if j.User == user && !listed[j.Attempt()] {
-				listed[j.Attempt()] = true
+			if j.User != user {
+				continue
+			}
+			if _, isListed := positions[attemptOf(&j)]; !isListed {
+				positions[attemptOf(&j)] = len(jobs)
 				jobs = append(jobs, j)
 			}
 		}
@@ -111,7 +129,7 @@ func (p *pass) historyOf(ctx context.Context, user string) []job.Job {
 		}
 	}
 	add(p.adviser.seen)
-	return jobs
+	return jobs, positions
 }
 
 // scriptOf asks the scheduler only while there is time: a mail is still useful without the script's lines.

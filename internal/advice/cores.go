@@ -27,13 +27,21 @@ func (e *evaluation) showsCores(run *job.Job) bool {
 }
 
 // peakCores returns the most cores that any of the runs kept busy, or 0 if none shows that.
+// A run that was killed for memory shows only the least that it needed.
 func (e *evaluation) peakCores(runs []*job.Job) (peak float64) {
+	least := 0.0
 	for _, run := range runs {
-		if e.showsCores(run) {
+		switch {
+		case e.showsCores(run):
 			peak = max(peak, busyCores(run), math.SmallestNonzeroFloat64)
+		case measure.ShowsCores(run) && e.thresholds.isLongEnough(run):
+			least = max(least, busyCores(run))
 		}
 	}
-	return peak
+	if peak == 0 {
+		return 0
+	}
+	return max(peak, least)
 }
 
 // sizeCores returns 0 for no change, as do the other sizes.
@@ -43,10 +51,21 @@ func (e *evaluation) sizeCores() int {
 		return job.WholeCores(e.peakCores(e.recent))
 	}
 	size := e.workloadCores()
-	if size > 0 && !e.onlyFailedEarly() && e.isWorthFewerCores(&e.Job, size) {
+	if size == 0 || e.onlyFailedEarly() {
+		return 0
+	}
+	size = max(size, e.Job.GPUs) // It may have more GPUs than its runs had.
+	if e.isWorthFewerCores(&e.Job, size) {
 		return size
 	}
 	return 0
+}
+
+// hasMoreCoresThanBusyRuns is true where every run had fewer cores than the job, and used them.
+func (e *evaluation) hasMoreCoresThanBusyRuns() bool {
+	return !slices.ContainsFunc(e.workload.Runs, func(run *job.Job) bool {
+		return run.CoresChosen() >= e.Job.CoresChosen() || e.showsCores(run) && Standard.coresFit(run) == TooMuch
+	})
 }
 
 // isOverloaded is true where the job, the latest run, or two runs wanted more than the job's cores.
@@ -210,11 +229,13 @@ func (e *evaluation) sizeGPUs() int {
 	if e.Job.GPUs < 2 || len(e.Job.Nodes) > 1 {
 		return 0
 	}
-	needed := 0
+	needed, had := 0, 0
 	for _, run := range e.evidence() {
 		if run.GPUsUsed.Known && e.thresholds.isLongEnough(run) {
 			needed = max(needed, 1, int(math.Ceil(run.GPUsUsed.Value)))
+			had = max(had, run.GPUs)
 		}
 	}
-	return onlyBelow(needed, e.Job.GPUs/2+1)
+	// Runs that used all their GPUs do not show that more would be idle.
+	return onlyBelow(needed, min(had, e.Job.GPUs/2+1))
 }

@@ -23,6 +23,7 @@ func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
 	e.GPUs = e.sizeGPUs()
 	e.applyScript()
 	e.Nodes = e.sizeNodes()
+	e.dropUnevenCut()
 	e.allowLongerRun()
 	e.applySiteLimits()
 	e.explain()
@@ -69,7 +70,9 @@ func (e *evaluation) inheritRequest() {
 	if j.Cores == 0 {
 		j.Cores = last.CoresChosen()
 	}
-	j.Mem = cmp.Or(j.Mem, last.Mem)
+	if j.Mem == 0 {
+		j.Mem = cmp.Or(e.memoryOnLastNodes(), last.Mem)
+	}
 	j.TimeLimit = cmp.Or(j.TimeLimit, last.TimeLimit)
 	j.Queue = cmp.Or(j.Queue, last.Queue)
 	if j.Nodes == nil && j.CoresChosen() == last.CoresChosen() {
@@ -79,6 +82,18 @@ func (e *evaluation) inheritRequest() {
 	e.current.CoresAsked = 0
 	e.current.Mem = max(j.Mem, last.Mem)
 	e.current.TimeLimit = max(j.TimeLimit, last.TimeLimit)
+}
+
+// memoryOnLastNodes is the total of a script that gives the memory of a node, but not how many nodes.
+func (e *evaluation) memoryOnLastNodes() job.Bytes {
+	s := e.script()
+	if s == nil {
+		return 0
+	}
+	nodes := max(len(e.latest.Nodes), 1)
+	coresEach := job.CeilDiv(max(e.latest.CoresChosen(), 1), nodes)
+	nodes = min(nodes, job.CeilDiv(max(e.Job.CoresChosen(), 1), coresEach))
+	return s.Submission.Request.MemPerNode * job.Bytes(nodes)
 }
 
 func (e *evaluation) predict() {

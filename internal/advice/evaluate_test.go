@@ -191,6 +191,45 @@ func TestAScriptThatWasChangedToUseItsCoresKeepsThem(t *testing.T) {
 	}
 }
 
+func TestARunThatWasKilledForMemoryNeededTheCoresThatItUsed(t *testing.T) {
+	jobs := jobtest.Daily(2, nil)
+	jobs[0].State = job.OutOfMemory
+	jobtest.Took(&jobs[0], time.Hour, 15)
+	assert.Equal(t, 15, last(jobs).Cores)
+}
+
+func TestRunsThatUsedAllTheyHadDoNotShowThatMoreWouldBeIdle(t *testing.T) {
+	jobs := jobtest.Daily(2, func(_ int, j *job.Job) {
+		j.Cores = 4
+		j.GPUs, j.GPUsUsed = 1, job.Some(0.9)
+		jobtest.Took(j, time.Hour, 4)
+	})
+	larger := job.Job{Name: "align", Cores: 16, GPUs: 4}
+	r := evaluate(Policy{}, larger, jobs, "#SBATCH -c 16\nbwa mem -t 16 ref a")
+	assert.Zero(t, r.Cores)
+	assert.Zero(t, r.GPUs)
+	assert.Equal(t, 4, evaluate(Policy{}, larger, jobs, "#SBATCH -c 16\nbwa mem -t 4 ref a").Cores)
+}
+
+func TestAScriptWithMoreGPUsKeepsACoreForEach(t *testing.T) {
+	assert.Equal(t, 4, evaluate(Policy{}, job.Job{Name: "align", Cores: 16, GPUs: 4}, jobtest.Daily(2, nil), "").Cores)
+}
+
+func TestCoresThatAreSharedEvenlyAreCutOnce(t *testing.T) {
+	first := alone(ran(32, 5, gib, gib), "#SBATCH -n 4 -c 8 --mem=1G\nsrun ./a")
+	assert.Equal(t, []string{"#SBATCH -n 4 -c 2 --mem=1G"}, newLines(first))
+	assert.Contains(t, first.Notes[0], "ask for 8 cores")
+	assert.False(t, alone(ran(8, 5, gib, gib), "#SBATCH -n 4 -c 2 --mem=1G\nsrun ./a").HasChange())
+}
+
+func TestMemoryForEachNodeCountsWhereTheNodesAreLeftOpen(t *testing.T) {
+	jobs := jobtest.Daily(2, func(_ int, j *job.Job) { j.Mem, j.MemPeak = 64*gib, 4*gib })
+	next := job.Job{Name: "align", Cores: 2}
+	assert.Zero(t, evaluate(Policy{}, next, jobs, "#SBATCH -n 2 --mem=5G").Mem)
+	tooSmall := evaluate(Policy{}, next, jobs, "#SBATCH -n 2 --mem=1G")
+	assert.Equal(t, predict.More, tooSmall.Evidence.Memory.Verdict)
+}
+
 func TestTheRequestIsOneThatTheQueueAccepts(t *testing.T) {
 	queue := site.Queue{MaxTime: 4 * time.Hour, Nodes: []site.Node{{Cores: 16, Mem: 64 * gib}}}
 	p := Policy{Site: &site.Site{Limits: site.Limits{Queues: map[string]site.Queue{"": queue}}}}

@@ -63,9 +63,28 @@ func (e *evaluation) applyScript() {
 		return
 	}
 	before := e.parse(e.scripts(*e.latest)).Parallelism()
-	if NowUsesCores(e.Parallelism, before, e.PeakCores) {
+	cannotUseMore := job.WholeCores(e.PeakCores) <= e.Parallelism && e.Parallelism <= e.Cores
+	switch {
+	case !cannotUseMore && e.hasMoreCoresThanBusyRuns():
+		e.note("Its runs had fewer cores and used them, so they do not show how many it can use. Run it once, and ask again.")
+		e.Cores = 0
+	case NowUsesCores(e.Parallelism, before, e.PeakCores):
 		e.note("Its runs left cores idle, but the script now puts %d to work. Run it once, and ask again.", e.Parallelism)
 		e.Cores = 0
+	}
+}
+
+// dropUnevenCut drops a cut that sharing the cores evenly would undo, and that would so be advised for ever.
+func (e *evaluation) dropUnevenCut() {
+	if !e.hasFewerCores() || e.script() == nil {
+		return
+	}
+	if edit.Request(e.script(), e.Job, e.Recommended).Made.Cores < e.Job.CoresChosen() {
+		return
+	}
+	e.Cores, e.Nodes = 0, 0
+	if e.Labels.Cores == TooMuch {
+		e.note("It leaves cores idle, but too few to take one from each of its tasks or nodes.")
 	}
 }
 

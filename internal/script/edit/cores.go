@@ -11,6 +11,7 @@ import (
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
 	"jobcoach/internal/script/directive"
+	"jobcoach/internal/text"
 )
 
 // setChunks changes a request to PBS or Torque, onto as few chunks as will do.
@@ -29,6 +30,7 @@ func (e *editor) setChunks(cores, nodes int) {
 	}
 	switch o := e.Submission.First("ppn", "ncpus", "procs"); {
 	case o.Name == "procs" || o.Name == "ncpus" && !e.Submission.Has("select"):
+		e.cores = cores
 		e.update(o.Name, cores)
 	case o.Name != "":
 		e.update(o.Name, each)
@@ -42,6 +44,9 @@ func (e *editor) setChunks(cores, nodes int) {
 	e.update("ompthreads", each/ranks)
 	if cores < r.Cores {
 		e.followRequest(each/ranks, chunks*each)
+	}
+	if cores < r.Cores && strings.Contains(e.Submission.Options["-l place"].Value, "excl") {
+		e.note("It would still take whole nodes, so also take excl out of its place.")
 	}
 	if r.MemPerCore > 0 && cores < r.Cores || r.MemPerNode > 0 && chunks < old {
 		e.setMemory(r.Mem)
@@ -75,18 +80,21 @@ func (e *editor) setCores(j job.Job, cores, toNodes int) {
 		tasks = kept
 		perTask = job.CeilDiv(cores, kept)
 	}
+	// GPUs come with each node.
+	if cores < j.Cores && j.GPUs == 0 {
+		nodes = min(cmp.Or(toNodes, nodes), tasks)
+	}
+	if e.Submission.Has("ntasks-per-node") && !e.Submission.Has("ntasks") {
+		tasks = nodes * job.CeilDiv(tasks, nodes)
+	}
 	if cores < j.Cores {
-		// GPUs come with each node.
-		if j.GPUs == 0 {
-			nodes = min(cmp.Or(toNodes, nodes), tasks)
-		}
 		e.setNodes(nodes)
 		e.update("mincpus", job.CeilDiv(tasks*perTask, nodes))
-		if o, ok := e.directive("exclusive"); ok && nodes == 1 {
+		if o, ok := e.directive("exclusive"); ok {
 			e.replace(o.Span, "")
-			// Its GPUs came with the whole node.
+			// Its GPUs came with the whole nodes.
 			if j.GPUs > 0 && r.GPUs == 0 && !e.Submission.Has("gres") {
-				e.set("gres", fmt.Sprint("gpu:", j.GPUs))
+				e.set("gres", fmt.Sprint("gpu:", job.CeilDiv(j.GPUs, nodes)))
 			}
 		}
 		e.dropsTasks = tasks < r.Ranks() && slices.ContainsFunc(e.Runs, func(run script.Run) bool {
@@ -151,6 +159,9 @@ func (e *editor) followRequest(perTask, cores int) {
 // setNodes also lowers the nodes that steps ask for.
 func (e *editor) setNodes(nodes int) {
 	e.update("nodes", nodes)
+	if nodes < e.Submission.Request.Nodes && e.Submission.Has("nodelist") {
+		e.note("Name no more than %s in its --nodelist.", text.Count(nodes, "node"))
+	}
 	for _, run := range e.Runs {
 		if run.Launch != nil && run.Launch.Name == "srun" {
 			count, _ := script.Flag(run.Launch.Args, "-N", "--nodes")

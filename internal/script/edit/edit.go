@@ -25,6 +25,9 @@ type Result struct {
 // Fewer cores or nodes keep the job's total memory, unless that is changed too.
 func Request(s *script.Script, j job.Job, to job.Recommended) Result {
 	e := newEditor(s, j)
+	if e.hasUnlikeChunks() {
+		to = e.withoutChunkChanges(to)
+	}
 	if to.GPUs > 0 && !e.setGPUs(j.GPUs, to.GPUs) {
 		e.note("Its script may count on %d GPUs, so change that by hand: in the request, and wherever it starts its processes.", j.GPUs)
 		to.GPUs = 0
@@ -39,6 +42,10 @@ func Request(s *script.Script, j job.Job, to job.Recommended) Result {
 	case to.Cores > 0:
 		e.setCores(j, to.Cores, to.Nodes)
 		e.noteFewerCores(to.Cores)
+		if e.cores > to.Cores {
+			e.note("The lines ask for %d cores, so that its tasks and nodes get equal shares.", e.cores)
+			to.Cores = e.cores
+		}
 	case to.Nodes > 0 && e.isSlurm():
 		e.packOnto(j, to.Nodes)
 	case to.Nodes > 0:
@@ -54,6 +61,24 @@ func Request(s *script.Script, j job.Job, to job.Recommended) Result {
 		e.setTime(to.Time)
 	}
 	return Result{Edits: e.edits(), Notes: e.notes, Made: to}
+}
+
+// hasUnlikeChunks is true of a select or nodes with a +. The job's use does not show which chunk to change.
+func (e *editor) hasUnlikeChunks() bool {
+	options := e.Submission.Options
+	return strings.Contains(options["-l select"].Value+options["-l nodes"].Value, "+")
+}
+
+// withoutChunkChanges leaves what is asked for the job as a whole.
+func (e *editor) withoutChunkChanges(to job.Recommended) job.Recommended {
+	rest := job.Recommended{Time: to.Time, Runs: to.Runs}
+	if to.Cores == 0 && !e.Submission.Has("-l select") {
+		rest.Mem = to.Mem
+	}
+	if rest != to {
+		e.note("Its request has several parts, joined by +, so share the new totals among them by hand.")
+	}
+	return rest
 }
 
 // Apply returns the script's text after the edits. New lines follow the last directive.

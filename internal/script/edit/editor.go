@@ -90,7 +90,12 @@ func (e *editor) setTime(limit job.Seconds) {
 	if e.isSlurm() {
 		name = "time"
 	}
-	e.set(name, fmt.Sprintf("%d:%02d:00", minutes/60, minutes%60))
+	written := fmt.Sprintf("%d:%02d:00", minutes/60, minutes%60)
+	e.set(name, written)
+	// Slurm refuses a least time above the limit.
+	if least, _ := directive.SlurmTime(e.Submission.Options["time-min"].Value); least > limit {
+		e.update("time-min", written)
+	}
 }
 
 func (e *editor) isSlurm() bool { return e.Submission.Dialect == directive.Slurm }

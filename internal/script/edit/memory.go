@@ -12,7 +12,7 @@ import (
 
 // holdMemory keeps fewer cores or nodes from taking away the memory that came with them.
 func (e *editor) holdMemory(j job.Job) {
-	left := j.Mem / job.Bytes(j.Cores) * job.Bytes(e.cores)
+	left := j.Mem / job.Bytes(max(j.Cores, 1)) * job.Bytes(e.cores)
 	if e.Submission.Has("mem") {
 		left = j.Mem / job.Bytes(max(len(j.Nodes), 1)) * job.Bytes(e.nodes)
 	}
@@ -39,7 +39,7 @@ func (e *editor) setMemory(total job.Bytes) {
 		if chunk := sub.Options["-l select"]; !e.update("mem", share(nodes)) && chunk.Origin == directive.Directive {
 			end := chunk.ValueSpan
 			end.Start = end.End
-			e.replace(end, ":mem="+share(max(sub.Request.Nodes, 1)))
+			e.replace(end, ":mem="+share(nodes))
 		}
 	case !e.update("mem-per-cpu", share(cores)) && !e.update("mem-per-gpu", share(max(sub.Request.GPUs, 1))):
 		if !sub.Has("mem") && e.ReadsMemPerCore() {
