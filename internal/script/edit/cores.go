@@ -67,7 +67,7 @@ func (e *editor) setCores(j job.Job, cores, toNodes int) {
 	switch {
 	case tasks == 1:
 		perTask = cores
-	case perTask == 1:
+	case perTask == 1 && (cores <= tasks || !e.startsFixedTasks()):
 		tasks = cores
 	case launches && cores >= tasks:
 		perTask = job.CeilDiv(cores, tasks)
@@ -117,6 +117,13 @@ func (e *editor) setCores(j job.Job, cores, toNodes int) {
 	if cores < j.Cores {
 		e.holdMemory(j)
 	}
+}
+
+// startsFixedTasks is true where a launcher starts as many tasks as were asked for. Any load
+// beyond them is their threads, which more tasks would only multiply.
+func (e *editor) startsFixedTasks() bool {
+	usesSrun := slices.ContainsFunc(e.Runs, func(run script.Run) bool { return run.Launch != nil && run.Launch.Name == "srun" })
+	return e.LaunchesTasks() && (usesSrun || e.Submission.Has("ntasks", "ntasks-per-node"))
 }
 
 // packOnto puts the same tasks and memory on fewer nodes.

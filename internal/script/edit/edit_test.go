@@ -73,6 +73,8 @@ func TestEdits(t *testing.T) {
 		"#SBATCH -t 9:00:00 --time-min=5:00:00":                                            {job.Recommended{Time: 5400}, eight, "#SBATCH -t 1:30:00 --time-min=1:30:00"},
 		"#SBATCH -t 9:00:00 --time-min=30":                                                 {job.Recommended{Time: 5400}, eight, "#SBATCH -t 1:30:00 --time-min=30"},
 		"#SBATCH -N 2 --ntasks-per-node=4 --mem=8G\n#SBATCH --exclusive\nmpirun -np 8 ./a": {job.Recommended{Cores: 5}, twoNodes, "#SBATCH -N 2 --ntasks-per-node=3 --mem=8G||mpirun -np 6 ./a"},
+		"#SBATCH -n 4\nsrun ./threaded":                                                    {job.Recommended{Cores: 16}, ran(4, 16, gib, gib), "#SBATCH --cpus-per-task=4"},
+		"#SBATCH -N 2 --exclusive --mem=8G\nsrun ./threaded":                               {job.Recommended{Cores: 4}, twoNodes, "#SBATCH -N 2  --mem=8G|#SBATCH --cpus-per-task=2"},
 		"#SBATCH --mem 16G":                                                                {memory, eight, "#SBATCH --mem 6G"},
 		"#SBATCH -N 2 --mem=8G":                                                            {memory, with(twoNodes, func(j *job.Job) { j.CPU.Value *= 4 }), "#SBATCH -N 2 --mem=3G"},
 		"#SBATCH -N 2 --ntasks-per-node=4 --mem=9G":                                        {memoryOn(2), twoNodes, "#SBATCH -N 1 --ntasks-per-node=2 --mem=6G"},
