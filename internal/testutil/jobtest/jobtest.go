@@ -28,7 +28,9 @@ func Run(id int, at time.Time) job.Job {
 
 // Took sets how long a job ran, and how many cores it kept busy.
 func Took(j *job.Job, length time.Duration, load float64) {
-	j.End, j.Elapsed, j.CPU = j.Start.Add(length), job.Some(job.Seconds(length.Seconds())), job.Some(job.Seconds(length.Seconds()*load))
+	j.End = j.Start.Add(length)
+	j.Elapsed = job.Some(job.Seconds(length.Seconds()))
+	j.CPU = job.Some(job.Seconds(length.Seconds() * load))
 }
 
 // Daily returns a Run for each of so many days, changed by a function that may be nil.
@@ -86,6 +88,6 @@ func Full() job.Job {
 		Nodes: []string{"n1", "n2"}, Submit: noon, Start: noon.Add(time.Minute), End: noon.Add(time.Hour), Cores: 4, CoresAsked: 2, GPUs: 1,
 		TimeLimit: job.Unlimited, Mem: job.TiB, Elapsed: job.Some[job.Seconds](3540), CPU: job.Some[job.Seconds](0.25), MemPeak: 5, VMemPeak: 6,
 		GPUsUsed: job.Some(0.0), Profile: &job.Profile{Peak: 1.5}, MemUneven: 3 << 30, FirstNodeOnly: true, Work: "bwa mem", Script: "ab", Interactive: true, NoRerun: true, Restarts: 2,
-		ZoneAssumed: true, MemPeakFloor: 4,
+		ZoneAssumed: true, MemPeakFloor: 4, Layout: "select=2:ncpus=2", Hosts: job.Hosts{Cores: 64, Mem: job.TiB},
 	}
 }
