@@ -7,6 +7,7 @@ import (
 
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/predict"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/site"
 )
@@ -26,12 +27,24 @@ func (e *evaluation) showsCores(run *job.Job) bool {
 	return measure.ShowsCores(run) && run.State != job.OutOfMemory && e.thresholds.isLongEnough(run)
 }
 
+// isOtherTask is true of a run whose cores say nothing of the job's: it asked for more of them,
+// or for another number at the same time. Too few cores only slow a job, so these need no floor.
+func (e *evaluation) isOtherTask(run *job.Job) bool {
+	j := &e.Job
+	if j.Start.IsZero() || run.CoresChosen() == j.CoresChosen() {
+		return false
+	}
+	beganBefore := j.End.IsZero() || workload.Submitted(run).Before(j.End)
+	return run.CoresChosen() > j.CoresChosen() || beganBefore && run.End.After(workload.Submitted(j))
+}
+
 // peakCores returns the most cores that any of the runs kept busy, or 0 if none shows that.
 // A run that was killed for memory shows only the least that it needed.
 func (e *evaluation) peakCores(runs []*job.Job) (peak float64) {
 	least := 0.0
 	for _, run := range runs {
 		switch {
+		case e.isOtherTask(run):
 		case e.showsCores(run):
 			peak = max(peak, busyCores(run), math.SmallestNonzeroFloat64)
 		case measure.ShowsCores(run) && e.thresholds.isLongEnough(run):
@@ -72,7 +85,7 @@ func (e *evaluation) hasMoreCoresThanBusyRuns() bool {
 func (e *evaluation) isOverloaded() bool {
 	count := 0
 	for _, run := range e.recent {
-		if !e.showsCores(run) || run.Cores < e.Job.CoresChosen() || e.thresholds.coresFit(run) != TooLittle {
+		if !e.showsCores(run) || e.isOtherTask(run) || run.Cores < e.Job.CoresChosen() || e.thresholds.coresFit(run) != TooLittle {
 			continue
 		}
 		count++
@@ -95,13 +108,19 @@ func (e *evaluation) onlyFailedEarly() bool {
 func (e *evaluation) workloadCores() int {
 	current, predicted := e.current.CoresChosen(), e.Evidence.Cores
 	size := job.WholeCores(e.PeakCores)
+	// By default the predictor adds little, since too few cores only slow a job.
+	const maxMargin = 1.25
 	switch {
+	case e.PeakCores > 0 && slices.ContainsFunc(e.recent, e.isOtherTask): // The predictor cannot tell those apart.
+		return size
 	case predicted.Verdict == predict.Keep && e.policy.Risk > 0:
 		return max(size, current)
-	case predicted.Verdict == predict.Less && (e.PeakCores > serialLoad || len(e.recent) == 0):
+	case predicted.Verdict == predict.Less && (len(e.recent) == 0 || e.policy.Risk > 0 && e.PeakCores > serialLoad):
 		size = max(size, int(predicted.Amount))
 	case e.PeakCores == 0:
 		return 0
+	case predicted.Verdict == predict.Less && e.PeakCores > serialLoad:
+		size = max(size, int(min(predicted.Amount, math.Ceil(maxMargin*e.PeakCores))))
 	}
 	if e.isWorthFewerCores(&e.current, size) {
 		return size

@@ -127,6 +127,25 @@ func TestNumberedNamesAreOneWorkloadOnlyInASeries(t *testing.T) {
 	assert.GreaterOrEqual(t, cmp.Or(last(jobs).Mem, jobs[3].Mem), 24*gib)
 }
 
+func TestJobsSideBySideOnOtherCoresAreOtherTasks(t *testing.T) {
+	jobs := jobtest.Daily(3, func(i int, j *job.Job) {
+		j.Submit, j.Start, j.Cores = jobtest.March, jobtest.March, []int{4, 1, 8}[i]
+		jobtest.Took(j, time.Hour, []float64{1, 3, 2}[i])
+	})
+	for i, want := range []int{1, 3, 2} {
+		assert.Equal(t, want, evaluate(Policy{}, jobs[i], jobs, "").Cores, i)
+	}
+}
+
+func TestSteadyRunsGetFewSpareCoresAndWholeGiB(t *testing.T) {
+	r := last(jobtest.Daily(4, func(_ int, j *job.Job) {
+		j.Cores, j.Mem, j.MemPeak = 32, 100*gib, 5*gib
+		jobtest.Took(j, time.Hour, 5)
+	}))
+	assert.InDelta(t, 6, r.Cores, 1)
+	assert.Equal(t, r.Mem.RoundUp(gib), r.Mem)
+}
+
 func TestMoreCoresAreAdvisedOnlyWhereRunsOverflowed(t *testing.T) {
 	madeSmaller := jobtest.Daily(8, func(day int, j *job.Job) {
 		j.Cores = 16 - 12*(day/6)

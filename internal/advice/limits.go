@@ -150,8 +150,8 @@ func (e *evaluation) isAlwaysWasted(l limit) bool {
 // covering raises a size until it holds every run that bounds it.
 func (e *evaluation) covering(l limit, size float64) float64 {
 	evidence := e.evidence()
-	if need := l.greatestNeed(evidence); l.isMemory() && need > 0 {
-		return max(size, l.withMargin(need))
+	if l.isMemory() {
+		return max(float64(measure.RoundMemory(job.Bytes(size))), l.withMargin(l.greatestNeed(evidence)))
 	}
 	for _, run := range evidence {
 		// The predictor has its own margin on the time of the runs that completed.

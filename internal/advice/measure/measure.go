@@ -43,10 +43,15 @@ func Memory(peak job.Bytes) job.Bytes {
 	if peak > 40*job.GiB {
 		want = max(48*job.GiB, peak+4*job.GiB, peak+peak/20)
 	}
-	if small := want.RoundUp(100 * job.MiB); small < job.GiB {
+	return RoundMemory(want)
+}
+
+// RoundMemory rounds up to a whole GiB, or to 100 MiB below that.
+func RoundMemory(size job.Bytes) job.Bytes {
+	if small := size.RoundUp(100 * job.MiB); small < job.GiB {
 		return max(small, 100*job.MiB)
 	}
-	return want.RoundUp(job.GiB)
+	return size.RoundUp(job.GiB)
 }
 
 // LostCoreHours returns the reserved time in which cores did nothing.
