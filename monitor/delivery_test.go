@@ -76,12 +76,12 @@ func newMailSite(t *testing.T, yaml string, refusal *smtp.SMTPError) *mailSite {
 func (s *mailSite) setMail(yaml string) {
 	var settings config.Mail
 	require.NoError(s.t, yamlfile.Parse("test", "url: "+s.url+"\ndomain: old.example.edu\n"+yaml, &settings))
-	writer, err := mail.NewRenderer(settings)
+	renderer, err := mail.NewRenderer(settings)
 	require.NoError(s.t, err)
 	transport, err := mail.Route{Mail: settings}.Transport()
 	require.NoError(s.t, err)
 	s.AdminsOnly = settings.AdminsOnly
-	s.Deliver = mail.Sender{Writer: writer, Store: s.Store, Transport: transport, Now: func() time.Time { return s.now }}.Deliver
+	s.Deliver = mail.Sender{Renderer: renderer, Store: s.Store, Transport: transport, Now: func() time.Time { return s.now }}.Deliver
 }
 
 func (s *mailSite) accept() {

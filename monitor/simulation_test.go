@@ -42,14 +42,14 @@ const (
 	calmPasses  = 16
 )
 
-func simulate(t *testing.T, writer *mail.Renderer, seed uint64, forgetJournal bool) *simulation {
+func simulate(t *testing.T, renderer *mail.Renderer, seed uint64, forgetJournal bool) *simulation {
 	s := &simulation{site: newSiteWithoutStore(t), dice: rand.New(rand.NewPCG(seed, 0))}
 	s.warns, s.risk = s.dice.IntN(2) == 0, 0.3*s.dice.Float64()*s.dice.Float64()
 	s.Config = config.Monitor{Mode: config.Enforce, Policy: map[bool]config.Policy{true: config.Standard, false: config.Strict}[s.warns]}
 	s.db = newMemoryStore(s.call)
 	s.db.forgetsJournal = forgetJournal
 	s.Store, s.Controller, s.fault = s.db, checkedStops{&s.cluster, s}, s.strike
-	s.Deliver = mail.Sender{Writer: writer, Store: s.db, Transport: s.send, Now: func() time.Time { return s.now }}.Deliver
+	s.Deliver = mail.Sender{Renderer: renderer, Store: s.db, Transport: s.send, Now: func() time.Time { return s.now }}.Deliver
 	for _, id := range []string{"1", "2", "3_1", "3_2"}[:1+s.dice.IntN(4)] {
 		j := s.start(id, 16, []float64{1, 2, 4, 16}[s.dice.IntN(4)])
 		// Names that differ only in a number would be one workload, whose busy runs excuse the idle ones.
@@ -181,16 +181,16 @@ func (s *simulation) inspect() {
 	}
 }
 
-func letterWriter(t *testing.T) *mail.Renderer {
-	writer, err := mail.NewRenderer(config.Mail{})
+func newRenderer(t *testing.T) *mail.Renderer {
+	renderer, err := mail.NewRenderer(config.Mail{})
 	require.NoError(t, err)
-	return writer
+	return renderer
 }
 
 func TestTenThousandFaultSchedulesLoseNothing(t *testing.T) {
-	writer, faults, stops := letterWriter(t), 0, 0
+	renderer, faults, stops := newRenderer(t), 0, 0
 	for seed := range uint64(10_000) {
-		s := simulate(t, writer, seed, false)
+		s := simulate(t, renderer, seed, false)
 		require.Empty(t, s.broken, "seed %d: %v", seed, s.story())
 		faults += s.faults
 		for _, j := range s.jobs {
@@ -203,9 +203,9 @@ func TestTenThousandFaultSchedulesLoseNothing(t *testing.T) {
 }
 
 func TestTheSimulationNoticesABrokenJournal(t *testing.T) {
-	writer, held := letterWriter(t), 0
+	renderer, held := newRenderer(t), 0
 	for seed := range uint64(200) {
-		if strings.Contains(fmt.Sprint(simulate(t, writer, seed, true).broken), "is still held") {
+		if strings.Contains(fmt.Sprint(simulate(t, renderer, seed, true).broken), "is still held") {
 			held++
 		}
 	}

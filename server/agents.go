@@ -15,7 +15,7 @@ import (
 	"jobcoach/store"
 )
 
-func (s *Server) takeReport(c echo.Context) error {
+func (s *Server) agentReport(c echo.Context) error {
 	var report agent.Report
 	err := json.NewDecoder(http.MaxBytesReader(c.Response(), c.Request().Body, agent.MostReportBytes)).Decode(&report)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {

@@ -55,16 +55,16 @@ func idOf(c echo.Context) string {
 }
 
 // number reads a parameter that may be left out.
-func number(c echo.Context, name string, usual, least, most int) (int, error) {
-	n, err := strconv.Atoi(cmp.Or(c.QueryParam(name), strconv.Itoa(usual)))
-	if err != nil || n < least || n > most {
-		return 0, badRequest("%s must be a whole number from %d to %d", name, least, most)
+func number(c echo.Context, name string, fallback, low, high int) (int, error) {
+	n, err := strconv.Atoi(cmp.Or(c.QueryParam(name), strconv.Itoa(fallback)))
+	if err != nil || n < low || n > high {
+		return 0, badRequest("%s must be a whole number from %d to %d", name, low, high)
 	}
 	return n, nil
 }
 
 const (
-	deepestPage = 1 << 30
+	maxCursor = 1 << 30
 	// maxDays is the most that a command can ask for.
 	maxDays = 65535
 )
@@ -72,7 +72,7 @@ const (
 // paged answers with one page of a list that is held whole.
 func paged[T any](c echo.Context, name string, all []T, err error) error {
 	limit, limitErr := number(c, "limit", api.UsualPage, 1, api.LongestPage)
-	from, cursorErr := number(c, "cursor", 0, 0, deepestPage)
+	from, cursorErr := number(c, "cursor", 0, 0, maxCursor)
 	page := map[string]any{name: append([]T{}, all[min(from, len(all)):min(from+limit, len(all))]...)}
 	if from+limit < len(all) {
 		page["next"] = strconv.Itoa(from + limit)
@@ -161,15 +161,15 @@ func (s *Server) chooseMail(c echo.Context) error {
 // login is closed to a session, which could otherwise renew itself for ever.
 func (s *Server) login(c echo.Context) error {
 	if !hasCredential(c.Request()) {
-		return errNobody
+		return errUnauthenticated
 	}
 	secret, err := auth.Issue(ctxOf(c), s.Store, auth.Link, callerOf(c), auth.LoginLinkLasts)
 	return respond(map[string]string{"url": auth.LinkTo(cmp.Or(s.Config.URL, c.Scheme()+"://"+c.Request().Host), secret, "")}, err)(c)
 }
 
 func (s *Server) recentActions(c echo.Context) ([]api.Decision, error) {
-	const usualDays, year = 7, 366
-	days, err := number(c, "days", usualDays, 1, year)
+	const defaultDays, year = 7, 366
+	days, err := number(c, "days", defaultDays, 1, year)
 	if err != nil {
 		return nil, err
 	}
@@ -205,8 +205,8 @@ func (s *Server) mean(c echo.Context) error {
 func (s *Server) hints(c echo.Context) error { return respond(s.session(c).Hints(ctxOf(c)))(c) }
 
 func (s *Server) summary(c echo.Context) error {
-	const usualDays = 7
-	days, err := number(c, "days", usualDays, 0, maxDays)
+	const defaultDays = 7
+	days, err := number(c, "days", defaultDays, 0, maxDays)
 	if err != nil {
 		return err
 	}

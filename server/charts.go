@@ -13,8 +13,8 @@ import (
 
 // chart is a drawing, and the same in words for those who cannot see it.
 type chart struct {
-	Title, Words string
-	SVG          template.HTML
+	Title, AltText string
+	SVG            template.HTML
 }
 
 const chartWidth, chartHeight = 460, 230
@@ -43,11 +43,11 @@ func draw(paint func(*charts.Painter) error) template.HTML {
 var labelFont = charts.FontStyle{FontSize: 11}
 
 // axisTo runs from zero in four round steps.
-func axisTo(most float64) charts.ValueAxisOption {
+func axisTo(peak float64) charts.ValueAxisOption {
 	const steps = 4
-	step := math.Pow(10, math.Floor(math.Log10(max(most, 0.4)/steps)))
+	step := math.Pow(10, math.Floor(math.Log10(max(peak, 0.4)/steps)))
 	for _, times := range []float64{1, 2, 3, 4, 5, 6, 8, 10} {
-		if step*times*steps >= most {
+		if step*times*steps >= peak {
 			step *= times
 			break
 		}
@@ -55,8 +55,8 @@ func axisTo(most float64) charts.ValueAxisOption {
 	return charts.ValueAxisOption{Min: new(0.0), Max: new(step * steps), LabelCount: steps + 1, LabelFontStyle: labelFont, ValueFormatter: report.Figure}
 }
 
-// courseCharts set a job's use against its request, over its run where agents saw that.
-func courseCharts(j job.Job, course *job.Course) []chart {
+// usageCharts set a job's use against its request, over its run where agents saw that.
+func usageCharts(j job.Job, course *job.Course) []chart {
 	gib := func(b job.Bytes) float64 { return float64(b) / float64(job.GiB) }
 	load, measured := j.Load()
 	cores := []float64{load}
@@ -66,7 +66,7 @@ func courseCharts(j job.Job, course *job.Course) []chart {
 		cores, memory = course.Used, nil
 		for i, b := range course.Mem {
 			memory = append(memory, gib(b))
-			labels = append(labels, roughly(course.Step*job.Seconds(i)))
+			labels = append(labels, roundDuration(course.Step*job.Seconds(i)))
 		}
 	}
 	var drawn []chart
@@ -80,7 +80,7 @@ func courseCharts(j job.Job, course *job.Course) []chart {
 	return drawn
 }
 
-func roughly(s job.Seconds) string {
+func roundDuration(s job.Seconds) string {
 	switch {
 	case s >= 3600:
 		return report.Figure(float64(s)/3600) + " h"
@@ -114,17 +114,17 @@ func againstRequest(used []float64, asked float64, labels []string, single strin
 // monthChart stacks each month's core-hours.
 func monthChart(trend []report.Usage) template.HTML {
 	series := make([][]float64, 3)
-	most := 0.0
+	peak := 0.0
 	var labels []string
 	for _, u := range trend {
 		for i, hours := range []float64{u.Cores.Used, u.Cores.Unused(), max(u.CoreHours-u.Cores.Requested, 0)} {
 			series[i] = append(series[i], hours)
 		}
 		labels = append(labels, u.Name)
-		most = max(most, u.CoreHours)
+		peak = max(peak, u.CoreHours)
 	}
 	o := charts.NewBarChartOptionWithData(series)
-	o.Theme, o.StackSeries, o.ValueAxis = palette(usedColour, askedColour, otherColour), new(true), []charts.ValueAxisOption{axisTo(most)}
+	o.Theme, o.StackSeries, o.ValueAxis = palette(usedColour, askedColour, otherColour), new(true), []charts.ValueAxisOption{axisTo(peak)}
 	o.CategoryAxis = charts.CategoryAxisOption{Labels: labels, LabelFontStyle: labelFont}
 	o.Legend = charts.LegendOption{SeriesNames: []string{"Used", "Idle", "Not measured"}, FontStyle: labelFont}
 	return draw(func(p *charts.Painter) error { return p.BarChart(o) })

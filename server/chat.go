@@ -18,12 +18,12 @@ import (
 
 // ask gives the reply the time that a model may take.
 func (s *Server) ask(c echo.Context, q assistant.Question, progress func(string)) (assistant.Answer, error) {
-	_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Now().Add(replyWithin + assistant.Patience(s.Assistant.Config)))
+	_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Now().Add(replyTimeout + assistant.Patience(s.Assistant.Config)))
 	return s.Assistant.Answer(ctxOf(c), s.session(c), q, progress)
 }
 
-// sender writes a reply piece by piece. Its status goes out with the first.
-func sender(c echo.Context, kind string) func([]byte) {
+// streamWriter writes a reply piece by piece. Its status goes out with the first.
+func streamWriter(c echo.Context, kind string) func([]byte) {
 	return func(piece []byte) {
 		if !c.Response().Committed {
 			c.Response().Header().Set(echo.HeaderContentType, kind)
@@ -42,7 +42,7 @@ func (s *Server) chat(c echo.Context) error {
 	if !strings.Contains(c.Request().Header.Get(echo.HeaderAccept), api.Lines) {
 		return respond(s.ask(c, q, nil))(c)
 	}
-	send := sender(c, api.Lines)
+	send := streamWriter(c, api.Lines)
 	line := func(value any) {
 		encoded, _ := json.Marshal(value)
 		send(append(encoded, '\n'))
@@ -71,10 +71,10 @@ func (s *Server) tool(c echo.Context) error {
 type chatView struct {
 	assistant.Question
 	// Asked is being answered, and Doing is the step that has begun.
-	Asked, Doing  string
-	Answer        assistant.Answer
-	Problem, Kept string
-	HasModel      bool
+	Asked, Doing   string
+	Answer         assistant.Answer
+	Problem, State string
+	HasModel       bool
 }
 
 const askTitle = "Ask about your jobs"
@@ -89,12 +89,12 @@ func (s *Server) askForm(c echo.Context) error {
 		return errors.Join(err, badRequest("the form cannot be read"))
 	}
 	v := chatView{HasModel: s.Assistant.Model != nil}
-	if kept := c.FormValue("kept"); kept != "" && json.Unmarshal([]byte(kept), &v.Question) != nil {
+	if state := c.FormValue("kept"); state != "" && json.Unmarshal([]byte(state), &v.Question) != nil {
 		return badRequest("the conversation cannot be read; start a new one")
 	}
 	v.Message, v.History = c.FormValue("message"), v.History[max(len(v.History)-assistant.MostTurns, 0):]
 	v.Asked = cmp.Or(text.Clip(text.Visible(strings.Join(strings.Fields(v.Words()), " ")), assistant.LongestQuestion), "(no words)")
-	send := sender(c, echo.MIMETextHTMLCharsetUTF8)
+	send := streamWriter(c, echo.MIMETextHTMLCharsetUTF8)
 	answer, err := s.ask(c, v.Question, func(doing string) {
 		v.Doing = doing
 		if !c.Response().Committed {
@@ -113,8 +113,8 @@ func (s *Server) askForm(c echo.Context) error {
 	if !c.Response().Committed {
 		send(s.parts(c, askTitle, v, "top", "asked"))
 	}
-	kept, _ := json.Marshal(next)
-	v.Kept = string(kept)
+	state, _ := json.Marshal(next)
+	v.State = string(state)
 	send(s.parts(c, askTitle, v, "answered", "ask", "bottom"))
 	return nil
 }

@@ -18,8 +18,8 @@ import (
 const seeLog = "; the server's log says why"
 
 var (
-	errNobody   = echo.NewHTTPError(http.StatusUnauthorized, "sign in first, with a bearer token or by MUNGE")
-	errInternal = echo.NewHTTPError(http.StatusInternalServerError, "the request failed"+seeLog)
+	errUnauthenticated = echo.NewHTTPError(http.StatusUnauthorized, "sign in first, with a bearer token or by MUNGE")
+	errInternal        = echo.NewHTTPError(http.StatusInternalServerError, "the request failed"+seeLog)
 )
 
 // refusalOf keeps a cause that may name paths or hosts for the log.
@@ -63,8 +63,8 @@ func (s *Server) refusalOf(c echo.Context, err error) api.Refusal {
 	return api.Refusal{Status: status, Code: strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"), Message: message}
 }
 
-// refuse answers programs in one shape, and people with a page.
-func (s *Server) refuse(err error, c echo.Context) {
+// handleError answers programs in one shape, and people with a page.
+func (s *Server) handleError(err error, c echo.Context) {
 	refusal := s.refusalOf(c, err)
 	path := c.Request().URL.Path
 	switch refusal.Status {

@@ -16,7 +16,7 @@ var kindNames = map[job.Kind]string{
 	job.TimeUnder: "Too long a time limit", job.TimeOut: "Out of time", job.RepeatFailure: "The same failure again", job.Held: "Held",
 	job.RestartFailed: "Failed after a restart", job.RestartShort: "Ended soon after a restart",
 	job.RestartHeld: "Held after a restart", job.RestartProblem: "Not restarted as planned",
-	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Unlike phases",
+	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Uneven phases",
 }
 
 var actionNames = map[job.Action]string{
@@ -26,7 +26,7 @@ var actionNames = map[job.Action]string{
 // mailNames claim no delivery: a decision's details say what became of the mail.
 var mailNames = map[job.Action]string{job.Mail: "advice", job.Warn: "a warning"}
 
-// describeDecision words an entry of the log for people who do not know its kinds and actions.
+// describeDecision explains an entry of the log for people who do not know its kinds and actions.
 func describeDecision(d api.Decision) string {
 	if kindNames[d.Kind] == "" {
 		return d.Text

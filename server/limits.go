@@ -18,10 +18,10 @@ type rateLimit struct {
 
 // The first two are for each user, and the next two for each address.
 var (
-	usualLimit  = rateLimit{10_000, 10_000}
-	costlyLimit = rateLimit{10, 100}
-	mungeLimit  = rateLimit{50, 200}
-	signInLimit = rateLimit{2, 30}
+	defaultLimit = rateLimit{10_000, 10_000}
+	costlyLimit  = rateLimit{10, 100}
+	mungeLimit   = rateLimit{50, 200}
+	signInLimit  = rateLimit{2, 30}
 	// linkMailLimit is for each user, whoever asks.
 	linkMailLimit = rateLimit{rate.Every(20 * time.Minute), 2}
 )

@@ -101,7 +101,7 @@ func TestRepliesOnABusyClusterAreAsDescribed(t *testing.T) {
 	alice := apiAlice
 	alice.Admin = true
 	c := apiAs(t, alice, cluster)
-	require.NoError(t, cluster.LiveThrough(t.Context(), &monitor.Monitor{
+	require.NoError(t, cluster.Simulate(t.Context(), &monitor.Monitor{
 		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: c.Store.(store.Store), Observer: cluster, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Logger: logging.Plain(func(err error) { t.Error(err) }),
 	}))

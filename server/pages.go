@@ -106,14 +106,14 @@ func (s *Server) jobPage(c echo.Context) error {
 		Why     api.Why
 		Charts  []chart
 		Listing listing
-	}{d, why, courseCharts(d.Job.Job, d.Course), listingOf(d.Script, d.Findings)}, err)
+	}{d, why, usageCharts(d.Job.Job, d.Course), listingOf(d.Script, d.Findings)}, err)
 }
 
 func (s *Server) answerForm(c echo.Context) error {
 	if _, err := s.session(c).Answer(ctxOf(c), idOf(c), job.Answer(c.FormValue("answer"))); err != nil {
 		return err
 	}
-	return s.goTo(c, "/jobs/"+url.PathEscape(idOf(c)))
+	return s.redirect(c, "/jobs/"+url.PathEscape(idOf(c)))
 }
 
 func (s *Server) checkPage(c echo.Context) error {
@@ -182,7 +182,7 @@ func (s *Server) mailForm(c echo.Context) error {
 	if err := s.session(c).ChooseMail(ctxOf(c), api.MailChoice{Frequency: c.FormValue("frequency"), Language: c.FormValue("language")}); err != nil {
 		return err
 	}
-	return s.goTo(c, "/mail?saved")
+	return s.redirect(c, "/mail?saved")
 }
 
 func (s *Server) clusterPage(c echo.Context) error {

@@ -59,7 +59,7 @@ func (s *Server) parts(c echo.Context, title string, data any, names ...string) 
 	var out bytes.Buffer
 	for _, name := range names {
 		if err := pages().ExecuteTemplate(&out, name, v); err != nil {
-			panic(err) // a fault of ours, which the frame reports
+			panic(err) // a fault of ours, which the middleware reports
 		}
 	}
 	return out.Bytes()

@@ -39,7 +39,7 @@ func (s *Server) routes() []route {
 		{get, "/readyz", anyone, cheap, s.ready},
 		{get, "/metrics", scrapers, cheap, s.metrics},
 		{get, "/api/v1/openapi.yaml", anyone, cheap, embedded("openapi.yaml", "application/yaml")},
-		{post, agent.ReportPath, agents, cheap, s.takeReport},
+		{post, agent.ReportPath, agents, cheap, s.agentReport},
 
 		{post, "/api/v1/lint", users, cheap, s.lint},
 		{post, "/api/v1/predict", users, costly, s.predict},
@@ -91,16 +91,16 @@ func (s *Server) Handler() http.Handler { return s.router() }
 
 func (s *Server) router() *echo.Echo {
 	e := echo.New()
-	e.HTTPErrorHandler = s.refuse
-	e.Pre(s.frame)
+	e.HTTPErrorHandler = s.handleError
+	e.Pre(s.middleware)
 	for _, r := range s.routes() {
-		e.Add(r.method, r.path, s.protect(r))
+		e.Add(r.method, r.path, s.requireAuth(r))
 	}
 	return e
 }
 
-// frame does what every request needs. A proxy may or may not have cut the prefix off.
-func (s *Server) frame(next echo.HandlerFunc) echo.HandlerFunc {
+// middleware does what every request needs. A proxy may or may not have cut the prefix off.
+func (s *Server) middleware(next echo.HandlerFunc) echo.HandlerFunc {
 	prefix := s.Config.Prefix()
 	return func(c echo.Context) (err error) {
 		defer func() {

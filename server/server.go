@@ -58,8 +58,8 @@ type Server struct {
 
 // Limits on clients that are slow or many.
 const (
-	headerWithin, bodyWithin, replyWithin = 5 * time.Second, 30 * time.Second, time.Minute
-	maxConnections                        = 4096
+	headerTimeout, bodyTimeout, replyTimeout = 5 * time.Second, 30 * time.Second, time.Minute
+	maxConnections                           = 4096
 )
 
 // Serve answers on the listener until ctx ends, and then lets requests finish.
@@ -74,7 +74,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		listener = tls.NewListener(listener, secure)
 	}
 	web := http.Server{
-		Handler: s.Handler(), ReadHeaderTimeout: headerWithin, ReadTimeout: bodyWithin, WriteTimeout: replyWithin, IdleTimeout: bodyWithin / 2,
+		Handler: s.Handler(), ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, WriteTimeout: replyTimeout, IdleTimeout: bodyTimeout / 2,
 		MaxHeaderBytes: 16 << 10, ErrorLog: log.New(httpLog{s.Logger}, "", 0),
 	}
 	failed := make(chan error, 1)

@@ -21,29 +21,29 @@ type signInForm struct {
 	Spent, Mails, Asked bool
 }
 
-var ownPage = text.Pattern(`^/([\w\[\]+.-]+/?)*$`)
+var localPathPattern = text.Pattern(`^/([\w\[\]+.-]+/?)*$`)
 
-// pageOf keeps a link from leading to another site.
-func pageOf(to string) string {
-	if !ownPage().MatchString(to) || strings.Contains(to, "..") {
+// localPath keeps a link from leading to another site.
+func localPath(to string) string {
+	if !localPathPattern().MatchString(to) || strings.Contains(to, "..") {
 		return "/"
 	}
 	return to
 }
 
-func (s *Server) goTo(c echo.Context, page string) error {
+func (s *Server) redirect(c echo.Context, page string) error {
 	return c.Redirect(http.StatusSeeOther, s.Config.Prefix()+page)
 }
 
 // signInPage changes nothing, since mail scanners open every link.
 func (s *Server) signInPage(c echo.Context) error {
-	form := signInForm{To: pageOf(c.QueryParam("to")), Mails: s.Mails}
+	form := signInForm{To: localPath(c.QueryParam("to")), Mails: s.Mails}
 	invited, err := auth.Check(ctxOf(c), s.Store, auth.Link, c.QueryParam("link"))
 	if err != nil && !errors.Is(err, auth.ErrUnproven) {
 		return err
 	}
 	if present, unknown := s.identify(c); unknown == nil && (err != nil || present == invited) {
-		return s.goTo(c, form.To)
+		return s.redirect(c, form.To)
 	}
 	form.Spent = err != nil && c.QueryParam("link") != ""
 	if err == nil {
@@ -63,7 +63,7 @@ func (s *Server) signIn(c echo.Context) error {
 		caller, err = auth.Check(ctxOf(c), s.Store, auth.Bearer, token)
 	}
 	if errors.Is(err, auth.ErrUnproven) {
-		return s.render(c, http.StatusUnauthorized, "signin", "Sign in", signInForm{To: pageOf(c.FormValue("to")), Spent: true, Mails: s.Mails})
+		return s.render(c, http.StatusUnauthorized, "signin", "Sign in", signInForm{To: localPath(c.FormValue("to")), Spent: true, Mails: s.Mails})
 	} else if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (s *Server) signIn(c echo.Context) error {
 		return err
 	}
 	s.setCookie(c, secret, auth.SessionLasts)
-	return s.goTo(c, pageOf(c.FormValue("to")))
+	return s.redirect(c, localPath(c.FormValue("to")))
 }
 
 func (s *Server) setCookie(c echo.Context, secret string, lasting time.Duration) {
@@ -89,7 +89,7 @@ func (s *Server) signOut(c echo.Context) error {
 		}
 	}
 	s.setCookie(c, "", -time.Second)
-	return s.goTo(c, "/signin")
+	return s.redirect(c, "/signin")
 }
 
 // mailLink writes only to someone who has had jobs, and answers alike for any name.

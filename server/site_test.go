@@ -46,7 +46,7 @@ func emptySite(t testing.TB) *testSite {
 func demoSite(t testing.TB) *testSite {
 	s := emptySite(t)
 	made := s.Live.(*demo.Cluster)
-	require.NoError(t, made.LiveThrough(t.Context(), &monitor.Monitor{
+	require.NoError(t, made.Simulate(t.Context(), &monitor.Monitor{
 		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store.(store.Store), Observer: made, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Logger: s.Logger,
 	}))

@@ -113,28 +113,29 @@ func (a *App) ServeDemo(ctx context.Context, address string) error {
 	return a.serve(ctx, listener, m, made, func() *site.Site { return &site.Site{} })
 }
 
-// fillDemo lives through the made-up months. Without a mail server, the last day's mail stays in the outbox.
+// fillDemo simulates the made-up months. Without a mail server, the last day's mail stays in the outbox.
 func (a *App) fillDemo(ctx context.Context, m *monitor.Monitor, made *demo.Cluster) error {
 	a.Settings.Mail.LinksPages = true
-	writer, err := mail.NewRenderer(a.Settings.Mail)
+	renderer, err := mail.NewRenderer(a.Settings.Mail)
 	if err != nil {
 		return err
 	}
+	renderer.Policy = m.Config.Policy
 	transport, err := (mail.Route{Mail: a.Settings.Mail}).Transport()
 	if err != nil {
 		return err
 	}
-	writer.Links = signInLinks(ctx, a.Settings.Server.URL, m.Store)
+	renderer.Links = signInLinks(ctx, a.Settings.Server.URL, m.Store)
 	m.Frequency = storedFrequency(m.Store, nil)
 	var deliver func(context.Context) error
 	if transport != nil {
-		deliver = mail.Sender{Writer: writer, Store: m.Store, Transport: transport, Now: time.Now}.Deliver
+		deliver = mail.Sender{Renderer: renderer, Store: m.Store, Transport: transport, Now: time.Now}.Deliver
 	}
 	defer func() { m.Deliver = deliver }()
 	if last, err := history.LastMonth(ctx, m.Store, ""); err != nil || !last.IsZero() {
 		return cmp.Or(err, made.CheckOwn(ctx, m.Store))
 	}
-	if err := made.LiveThrough(ctx, m); err != nil || deliver == nil {
+	if err := made.Simulate(ctx, m); err != nil || deliver == nil {
 		return err
 	}
 	if err := deliver(ctx); err != nil {

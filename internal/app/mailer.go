@@ -9,6 +9,7 @@ import (
 
 	"jobcoach/internal/auth"
 	"jobcoach/internal/mail"
+	"jobcoach/internal/mail/personal"
 	"jobcoach/llm"
 	"jobcoach/monitor"
 	"jobcoach/prompts"
@@ -65,7 +66,7 @@ func storedFrequency(db store.Buckets, fromFile func(context.Context, string) st
 
 // drafts completes an author from the settings. It returns nil where no model is to write
 // mail: a dry run sends nothing anywhere, and needs one only to show its prompts.
-func (a *App) drafts(o MonitorOptions, db store.Store, author *mail.Author) (_ *mail.Drafts, err error) {
+func (a *App) drafts(o MonitorOptions, db store.Store, author *personal.Author) (_ *personal.Drafts, err error) {
 	if o.ShowPrompts && !a.Settings.Monitor.Mails() {
 		a.Note("jobcoach: mode observe writes no mail, and so no prompt; add --mode notify")
 	}
@@ -86,13 +87,17 @@ func (a *App) drafts(o MonitorOptions, db store.Store, author *mail.Author) (_ *
 	if err := author.Check(); err != nil {
 		return nil, err
 	}
-	return mail.NewDrafts(author, o.Once || o.Replay != ""), nil
+	return personal.NewDrafts(author, o.Once || o.Replay != ""), nil
 }
 
-// setMailer has a monitor deliver through a sender.
-func setMailer(m *monitor.Monitor, sender mail.Sender) {
-	m.Deliver = sender.Deliver
-	if sender.Drafts != nil {
-		m.Held = sender
+// setMailer has a monitor deliver through a sender. drafts may be nil.
+func setMailer(m *monitor.Monitor, sender mail.Sender, drafts *personal.Drafts) {
+	if drafts != nil {
+		sender.Notes = drafts
+		m.Held = struct {
+			mail.Sender
+			*personal.Drafts
+		}{sender, drafts}
 	}
+	m.Deliver = sender.Deliver
 }

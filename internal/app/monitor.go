@@ -10,6 +10,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
+	"jobcoach/internal/mail/personal"
 	"jobcoach/internal/proc/owner"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/scheduler/replay"
@@ -63,26 +64,27 @@ func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *si
 	if err != nil {
 		return err
 	}
-	writer, err := mail.NewRenderer(a.Settings.Mail)
+	renderer, err := mail.NewRenderer(a.Settings.Mail)
 	if err != nil {
 		return err
 	}
+	renderer.Policy = m.Config.Policy
 	if m.Store, err = open(ctx); err != nil {
 		return err
 	}
 	m.Frequency = storedFrequency(m.Store, owner.Frequency)
 	if a.mailsLinks() {
-		writer.Links = signInLinks(context.WithoutCancel(ctx), a.Settings.Server.URL, m.Store)
+		renderer.Links = signInLinks(context.WithoutCancel(ctx), a.Settings.Server.URL, m.Store)
 	}
 	if transport != nil {
-		drafts, err := a.drafts(o, m.Store, &mail.Author{Policy: advice.Policy{Monitor: &m.Config}, Writer: writer, Scripts: a.Cluster(), Language: owner.Language})
+		drafts, err := a.drafts(o, m.Store, &personal.Author{Policy: advice.Policy{Monitor: &m.Config}, Renderer: renderer, Scripts: a.Cluster(), Language: owner.Language})
 		if err != nil {
 			return err
 		}
 		defer drafts.Close()
 		readiness := mail.NewReadiness(a.Settings.Mail)
 		m.MailReady = readiness.Check
-		setMailer(m, mail.Sender{Writer: writer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Drafts: drafts, Readiness: readiness})
+		setMailer(m, mail.Sender{Renderer: renderer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Readiness: readiness}, drafts)
 	}
 	return work(m)
 }

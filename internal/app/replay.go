@@ -10,6 +10,7 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/mail"
+	"jobcoach/internal/mail/personal"
 	"jobcoach/internal/scheduler/replay"
 	"jobcoach/internal/text"
 	"jobcoach/monitor"
@@ -51,18 +52,19 @@ func (a *App) Replay(ctx context.Context, o MonitorOptions) (summary report.Summ
 
 // play runs a monitor on a recording's clock.
 func (a *App) play(ctx context.Context, m *monitor.Monitor, o MonitorOptions, transport mail.Transport, recording io.Reader) error {
-	writer, err := mail.NewRenderer(a.Settings.Mail)
+	renderer, err := mail.NewRenderer(a.Settings.Mail)
 	if err != nil {
 		return err
 	}
+	renderer.Policy = m.Config.Policy
 	var now time.Time
 	player := &replay.Player{}
-	drafts, err := a.drafts(o, m.Store, &mail.Author{Policy: advice.Policy{Monitor: &m.Config}, Writer: writer, Scripts: player})
+	drafts, err := a.drafts(o, m.Store, &personal.Author{Policy: advice.Policy{Monitor: &m.Config}, Renderer: renderer, Scripts: player})
 	if err != nil {
 		return err
 	}
 	defer drafts.Close()
-	setMailer(m, mail.Sender{Writer: writer, Store: m.Store, Transport: transport, Now: func() time.Time { return now }, Drafts: drafts})
+	setMailer(m, mail.Sender{Renderer: renderer, Store: m.Store, Transport: transport, Now: func() time.Time { return now }}, drafts)
 	m.Observer, m.Controller = player, player
 
 	const maxBadLines = 20

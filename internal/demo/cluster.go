@@ -14,7 +14,7 @@ import (
 // Cluster answers as a scheduler would. Its jobs take answers, and are never restarted.
 type Cluster struct {
 	began time.Time
-	// past stands in for the clock while the months before are lived through.
+	// past stands in for the clock while the months before are simulated.
 	past time.Time
 
 	mutex sync.Mutex
@@ -78,7 +78,7 @@ func (c *Cluster) find(id string) *planned {
 	return &c.jobs[max(slices.IndexFunc(c.jobs, func(p planned) bool { return p.ID == id }), 0)]
 }
 
-// Answer notes an owner's word.
+// Answer records an owner's answer.
 func (c *Cluster) Answer(_ context.Context, j job.Job, answer job.Answer, _ string) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

@@ -15,9 +15,9 @@ import (
 // watchedFor is how long the monitor has run. The jobs before that are imported.
 const watchedFor = 40 * day
 
-// LiveThrough fills an empty store, by the monitor's own passes. All mail but the last
+// Simulate fills an empty store, by the monitor's own passes. All mail but the last
 // day's counts as delivered.
-func (c *Cluster) LiveThrough(ctx context.Context, m *monitor.Monitor) error {
+func (c *Cluster) Simulate(ctx context.Context, m *monitor.Monitor) error {
 	defer func() { c.past = time.Time{} }()
 	c.past = c.began.Add(-watchedFor)
 	older, _ := c.Finished(ctx, time.Time{}, c.past)
@@ -38,7 +38,7 @@ func (c *Cluster) LiveThrough(ctx context.Context, m *monitor.Monitor) error {
 				return err
 			}
 		}
-		// A warning takes two looks, close together.
+		// A warning takes two passes, close together.
 		if left > 2*time.Hour {
 			left = max(left-8*time.Hour, 2*time.Hour)
 		} else {

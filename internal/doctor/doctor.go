@@ -30,7 +30,7 @@ type Doctor struct {
 	// MailTo gets a trial mail, unless it is "".
 	MailTo string
 
-	// db is nil where there is no store within reach.
+	// db is nil where there is no readable store.
 	db store.Store
 }
 

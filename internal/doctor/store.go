@@ -47,8 +47,8 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 		return []check.Finding{storeCheck.Fails(err, "check the path in store; if the file is damaged, "+restoreAdvice)}
 	}
 	// This comes before the trial write, which would add to any damage.
-	verified, isWhole := d.verifyStore(ctx)
-	if !isWhole {
+	verified, isIntact := d.verifyStore(ctx)
+	if !isIntact {
 		return verified
 	}
 	const trial = store.Bucket[time.Time]("doctor")
@@ -77,7 +77,7 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 const restoreAdvice = "stop the service, and run jobcoach restore with its last backup"
 
 // verifyStore leaves time for the other checks.
-func (d *Doctor) verifyStore(ctx context.Context) (found []check.Finding, isWhole bool) {
+func (d *Doctor) verifyStore(ctx context.Context) (found []check.Finding, isIntact bool) {
 	const timeout = examineTimeout / 2
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -128,7 +128,7 @@ func (d *Doctor) monitor(ctx context.Context) check.Finding {
 }
 
 func (d *Doctor) agents(ctx context.Context) check.Finding {
-	const longestSilence, maxNamed = 10 * time.Minute, 8
+	const maxSilence, maxNamed = 10 * time.Minute, 8
 	const start = "on each: systemctl enable --now jobcoach-agent, with the server's secret in agent.token_file, and server.url set"
 	if d.Settings.Agent.TokenFile == "" {
 		return agentsCheck.Skips("agent.token_file is not set, so the scheduler's figures are used")
@@ -141,14 +141,14 @@ func (d *Doctor) agents(ctx context.Context) check.Finding {
 	if d.db == nil || d.Dialect == "" {
 		return agentsCheck.Skips("their reports can be seen where the store and the scheduler are")
 	}
-	heard, err := d.db.Nodes(ctx)
+	reports, err := d.db.Nodes(ctx)
 	nodes, listErr := d.Cluster.Nodes(ctx)
 	if err != nil || listErr != nil {
 		return agentsCheck.Skips("the nodes cannot be listed")
 	}
 	silent := slices.DeleteFunc(slices.Sorted(maps.Keys(nodes)), func(name string) bool {
 		short, _, _ := strings.Cut(name, ".")
-		return min(time.Since(heard[name].At), time.Since(heard[short].At)) < longestSilence
+		return min(time.Since(reports[name].At), time.Since(reports[short].At)) < maxSilence
 	})
 	if len(silent) == 0 {
 		return agentsCheck.Passes("all %s report", text.Count(len(nodes), "node"))

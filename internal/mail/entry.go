@@ -8,23 +8,26 @@ import (
 	"strings"
 	"time"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
 
-// entry is one alert as templates see it. Every figure is computed here, and
+// Entry is one alert as templates see it. Every figure is computed here, and
 // all that a user wrote has been made safe to show.
-type entry struct {
-	Kind                  job.Kind
-	ID, Name, User, Node  string
-	Array                 string
-	Elapsed               string
-	Requested, Used       string
-	Unused, Suggested     string
-	SuggestedCores        int
-	Running, Warning      bool
-	Killed, FirstNodeOnly bool
-	TimedOut              bool
+type Entry struct {
+	Kind                           job.Kind
+	ID, Name, User, Node           string
+	Array                          string
+	Elapsed                        string
+	Requested, Used                string
+	Unused, Suggested              string
+	RequestedCores, SuggestedCores int
+	Running, Warning               bool
+	Killed, FirstNodeOnly          bool
+	TimedOut                       bool
+	// Strict says that the policy is strict, and not standard.
+	Strict bool
 	// Peak, Program and Threads are set where agents have watched the job.
 	Peak, Program, Threads string
 	// Uneven says that the job had phases far busier than its average.
@@ -45,7 +48,7 @@ type entry struct {
 	Unsafe bool
 	// Outputs lists files that the script writes. StoppedAfter is how long a stopped run had lasted.
 	Outputs, StoppedAfter string
-	// Like counts the jobs that this entry stands for, if more than one.
+	// Like counts the similar jobs that this entry stands for, if more than one.
 	Like   int
 	Output job.SavedOutput
 	Facts  []fact
@@ -65,29 +68,33 @@ type entry struct {
 }
 
 const (
-	ranOut   = "none: it ran out"
-	maxNotes = 1000
+	ranOut           = "none: it ran out"
+	maxInsteadLength = 1000
 )
 
 type fact struct{ Label, Value string }
 
 func shown(s string) string { return text.Clip(text.Visible(s), 300) }
 
-func (w *Renderer) entry(a job.Alert, now time.Time) entry {
+func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 	j := a.Job
-	e := entry{
+	e := Entry{
 		Kind: a.Kind, ID: shown(j.ID), Name: text.Clip(shown(j.Name), 60), User: shown(j.User), Node: shown(j.Node()),
 		Array: j.Array(), Elapsed: j.Elapsed.Value.String(), SuggestedCores: a.SuggestedCores,
 		Running: j.State == job.Running, Warning: a.Action == job.Warn, Killed: j.State == job.OutOfMemory,
 		TimedOut: j.State == job.Timeout, FirstNodeOnly: j.FirstNodeOnly, Tolerated: w.config.OveruseTolerated,
-		Reason: shown(a.Reason), Instead: text.Clip(text.Visible(a.Instead), maxNotes), Overridden: a.Overridden,
+		Reason: shown(a.Reason), Instead: text.Clip(text.Visible(a.Instead), maxInsteadLength), Overridden: a.Overridden,
 		Output: job.SavedOutput{Appended: a.Output.Appended, Left: shown(a.Output.Left), Redirect: shown(a.Output.Redirect)},
 	}
 	// Rounded down: the job must not be stopped before the minute that is named.
 	e.Deadline = now.Add(a.Grace.Duration()).Format("15:04 MST on Monday 2 January")
 	e.addRerun(a.Rerun)
-	e.By, e.Cancelled, e.AskConsent, e.Waiting = shown(a.By), a.Action == job.Cancel, a.AskConsent, shown(j.Waiting)
+	e.By = shown(a.By)
+	e.Cancelled = a.Action == job.Cancel
+	e.AskConsent = a.AskConsent
+	e.Waiting = shown(j.Waiting)
 	e.IsSlurm = w.config.Scheduler == "slurm" || w.config.Scheduler == "" && !strings.ContainsAny(j.ID, ".[")
+	e.Strict = w.Policy == config.Strict
 	e.NodeLoadKnown = j.Hosts.Load.Known
 	if a.Lately > 0 {
 		e.Lately = a.Lately.String()
@@ -157,21 +164,22 @@ func (w *Renderer) entry(a job.Alert, now time.Time) entry {
 	if e.Suggested != "" && e.Lately == "" {
 		e.Facts = append(e.Facts, fact{"Unused", e.Unused}, fact{"Suggested", e.Suggested})
 	}
-	e.addPointers(w, a)
+	e.addCommands(w, a)
 	return e
 }
 
-func (e *entry) addRerun(r job.Rerun) {
+func (e *Entry) addRerun(r job.Rerun) {
 	e.Basis, e.Doubt, e.Unsafe, e.Outputs = r.Basis, shown(r.Doubt), r.Unsafe, shown(strings.Join(r.Outputs, ", "))
 	if r.StoppedAfter > 0 {
 		e.StoppedAfter = r.StoppedAfter.String()
 	}
 }
 
-func (e *entry) addCores(a job.Alert) {
+func (e *Entry) addCores(a job.Alert) {
 	load, _ := a.Job.Load()
 	cores := a.Cores(a.Job)
 	e.Spread = len(a.Job.Nodes) > 1 && !a.Job.FirstNodeOnly
+	e.RequestedCores = cores
 	e.Requested = text.Count(cores, "core")
 	e.Suggested = text.Count(a.SuggestedCores, "core")
 	e.Used, e.Unused = fmt.Sprintf("%.1f", load), text.Count(cores-job.WholeCores(load), "core")
@@ -189,7 +197,7 @@ func (e *entry) addCores(a job.Alert) {
 	}
 }
 
-func (e *entry) addProfile(seen job.Profile, load float64, a job.Alert) {
+func (e *Entry) addProfile(seen job.Profile, load float64, a job.Alert) {
 	peak := max(seen.Peak, load, a.RecentLoad)
 	e.Peak = fmt.Sprintf("%.1f", peak)
 	e.Uneven = seen.Narrow >= a.Job.Elapsed.Value/4 && peak >= 4
@@ -204,7 +212,7 @@ func (e *entry) addProfile(seen job.Profile, load float64, a job.Alert) {
 	}
 }
 
-func (e *entry) addMemory(a job.Alert) {
+func (e *Entry) addMemory(a job.Alert) {
 	j := a.Job
 	e.Requested, e.Suggested, e.Used = j.Mem.String(), a.SuggestedMem.String(), j.MemPeak.String()
 	unused := j.Mem - j.MemPeak
@@ -224,7 +232,7 @@ func (e *entry) addMemory(a job.Alert) {
 	}
 }
 
-func (e *entry) addPointers(w *Renderer, a job.Alert) {
+func (e *Entry) addCommands(w *Renderer, a job.Alert) {
 	j := a.Job
 	id := text.ShellWord(e.ID)
 	show := "sacct -j " + id + " -o JobID,State,Elapsed,AllocCPUS,TotalCPU,ReqMem,MaxRSS"
@@ -240,6 +248,8 @@ func (e *entry) addPointers(w *Renderer, a job.Alert) {
 	switch {
 	case a.Kind == job.Held:
 		e.Commands[0] = fact{"Why it waits", "jobcoach why " + id}
+	case !e.Strict && (a.SuggestedMem > 0 || a.SuggestedCores > 0):
+		e.Commands = append(e.Commands, fact{"What to request next time", "jobcoach predict " + id})
 	case a.SuggestedMem > 0:
 		e.Commands = append(e.Commands, fact{"Memory that your recent jobs used", "calcmem " + id})
 	case a.SuggestedCores > 0:
@@ -250,7 +260,7 @@ func (e *entry) addPointers(w *Renderer, a job.Alert) {
 }
 
 // answers returns the commands among which the owner has to choose.
-func (e *entry) answers(id string) []fact {
+func (e *Entry) answers(id string) []fact {
 	whole := cmp.Or(e.Array, id)
 	keep := fact{"To keep it as it is", "jobcoach keep " + whole}
 	resize := fact{"To have it restarted now", "jobcoach resize " + whole}

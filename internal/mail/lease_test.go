@@ -14,7 +14,7 @@ import (
 )
 
 func TestNoMailIsSentOnceTheLeaseHasRunOut(t *testing.T) {
-	server, p := redistest.Start(t), postmanFor(t, "file:"+t.TempDir(), "alice", "bob")
+	server, p := redistest.Start(t), newSender(t, "file:"+t.TempDir(), "alice", "bob")
 	shared, err := backend.Open(t.Context(), server.URL)
 	require.NoError(t, err)
 	defer shared.Close()

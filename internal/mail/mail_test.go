@@ -46,28 +46,33 @@ func alertFor(user string, kind job.Kind) job.Alert {
 }
 
 func write(t *testing.T, settings config.Mail, alerts ...job.Alert) Email {
+	return writeUnder(t, "", settings, alerts...)
+}
+
+func writeUnder(t *testing.T, policy config.Policy, settings config.Mail, alerts ...job.Alert) Email {
 	w, err := NewRenderer(settings)
 	require.NoError(t, err)
-	letter, err := w.Write(store.Message{User: "alice", Alerts: alerts}, noon)
+	w.Policy = policy
+	email, err := w.Write(store.Message{User: "alice", Alerts: alerts}, noon)
 	require.NoError(t, err)
-	letter.Text = oneLine(letter.Text)
-	return letter
+	email.Text = oneLine(email.Text)
+	return email
 }
 
 func TestEveryMailHasItsParts(t *testing.T) {
 	for _, kind := range job.Kinds[:slices.Index(job.Kinds, job.Held)] {
 		a := alertFor("alice", kind)
 		a.Edits = []job.Edit{{Line: 2, Before: "#SBATCH -c 8", After: "#SBATCH -c 2"}}
-		letter := write(t, config.Mail{MonitorURL: "https://hpc.example.edu/{node}?job={id}"}, a)
+		email := writeUnder(t, config.Strict, config.Mail{MonitorURL: "https://hpc.example.edu/{node}?job={id}"}, a)
 		calc := map[string]string{"cpu": "calccpu 7", "mem": "calcmem 7"}[string(kind[:3])]
 		for _, want := range []string{
 			"n1", "alice", "1 h", "Unused", "Suggested", "sacct -j 7", calc,
 			"https://hpc.example.edu/n1?job=7", "automated", "#SBATCH -c 8", "#SBATCH -c 2",
 		} {
-			assert.Contains(t, letter.Text, want, kind)
-			assert.Contains(t, letter.HTML, want, kind)
+			assert.Contains(t, email.Text, want, kind)
+			assert.Contains(t, email.HTML, want, kind)
 		}
-		assert.NotContains(t, letter.Text, "tolerated")
+		assert.NotContains(t, email.Text, "tolerated")
 	}
 	assert.Contains(t, write(t, config.Mail{OveruseTolerated: true}, alertFor("alice", job.CPUOver)).Text, "tolerated")
 }
@@ -75,36 +80,36 @@ func TestEveryMailHasItsParts(t *testing.T) {
 func TestAWarningStatesItsDeadlineAndHowToObject(t *testing.T) {
 	a := alertFor("alice", job.CPUUnder)
 	a.Action, a.Grace, a.Job.State = job.Warn, 1800, job.Running
-	letter := write(t, config.Mail{}, a)
-	assert.Equal(t, "CPU under-utilization Alert: 7 on Node n1 will be restarted soon", letter.Subject)
-	assert.Contains(t, letter.Text, "at 12:30 UTC on Wednesday 4 March")
-	assert.Contains(t, letter.Text, "jobcoach keep 7")
-	assert.Contains(t, letter.HTML, "jobcoach resize 7")
+	email := write(t, config.Mail{}, a)
+	assert.Equal(t, "fit will be restarted soon with 2 cores, not 8 (job 7)", email.Subject)
+	assert.Contains(t, email.Text, "at 12:30 UTC on Wednesday 4 March")
+	assert.Contains(t, email.Text, "jobcoach keep 7")
+	assert.Contains(t, email.HTML, "jobcoach resize 7")
 }
 
 func TestUsersTextStaysText(t *testing.T) {
 	a := alertFor("alice", job.CPUUnder)
 	a.Job.Name, a.Job.ID = "<b>{{.User}}\x1b[2J", "7\r\nBcc: all@example.edu"
 	a.Edits = []job.Edit{{Line: 2, Before: "<script>alert(1)</script>", After: "x"}}
-	letter := write(t, config.Mail{}, a)
-	assert.NotContains(t, letter.HTML, "<script>")
-	assert.NotContains(t, letter.HTML, "<b>")
-	assert.Contains(t, letter.Text, `<b>{{.User}}\x1b[2J`)
-	assert.NotRegexp(t, `[\r\n]`, letter.Subject)
+	email := write(t, config.Mail{}, a)
+	assert.NotContains(t, email.HTML, "<script>")
+	assert.NotContains(t, email.HTML, "<b>")
+	assert.Contains(t, email.Text, `<b>{{.User}}\x1b[2J`)
+	assert.NotRegexp(t, `[\r\n]`, email.Subject)
 }
 
-func TestADigestFoldsLikeJobsAndTeachesOnce(t *testing.T) {
+func TestADigestFoldsSimilarJobsAndTeachesOnce(t *testing.T) {
 	alerts := []job.Alert{alertFor("alice", job.CPUUnder), alertFor("alice", job.CPUUnder)}
 	alerts[1].SuggestedCores = 3
 	for i := range 20 {
 		alerts = append(alerts, alertFor("alice", job.MemUnder))
 		alerts[2+i].Job.Name = fmt.Sprint("run", i)
 	}
-	letter := write(t, config.Mail{}, alerts...)
-	assert.Equal(t, "Your cluster jobs: 15+ requests to adjust", letter.Subject)
-	assert.Contains(t, letter.Text, "would do with 3 cores. The same holds for 2 of your recent jobs")
-	assert.Equal(t, 1, strings.Count(letter.Text, "Physical memory is what to request"))
-	assert.Contains(t, letter.Text, "There are 6 more")
+	email := write(t, config.Mail{}, alerts...)
+	assert.Equal(t, "Your cluster jobs: 15+ requests to adjust", email.Subject)
+	assert.Contains(t, email.Text, "would do with 3 cores. The same holds for 2 of your recent jobs")
+	assert.Equal(t, 1, strings.Count(email.Text, "Physical memory is what to request"))
+	assert.Contains(t, email.Text, "There are 6 more")
 }
 
 func folderWith(t *testing.T, name, content string) config.Mail {
@@ -114,9 +119,9 @@ func folderWith(t *testing.T, name, content string) config.Mail {
 }
 
 func TestSiteTemplates(t *testing.T) {
-	letter := write(t, folderWith(t, "cpu_under.txt", "\ufeff{{define \"lesson\"}}Ask us,\r\n{{.User}}.{{end}}"), alertFor("alice", job.CPUUnder))
-	assert.Contains(t, letter.HTML, "Ask us, alice.")
-	assert.Equal(t, "CPU under-utilization Alert: 7 on Node n1", letter.Subject)
+	email := write(t, folderWith(t, "cpu_under.txt", "\ufeff{{define \"lesson\"}}Ask us,\r\n{{.User}}.{{end}}"), alertFor("alice", job.CPUUnder))
+	assert.Contains(t, email.HTML, "Ask us, alice.")
+	assert.Equal(t, "fit: ask for 2 cores, not 8 (job 7)", email.Subject)
 	assert.Equal(t, "Hi alice", write(t, folderWith(t, "mail.txt", "Hi {{.User}}"), alertFor("alice", job.CPUUnder)).Text)
 
 	for want, settings := range map[string]config.Mail{
@@ -131,17 +136,17 @@ func TestSiteTemplates(t *testing.T) {
 
 	w, err := NewRenderer(folderWith(t, "mail.txt", `{{if .User}}{{.Nope}}{{end}}`))
 	require.NoError(t, err)
-	letter, err = w.Write(store.Message{User: "alice", Alerts: []job.Alert{alertFor("alice", job.CPUOver)}}, noon)
+	email, err = w.Write(store.Message{User: "alice", Alerts: []job.Alert{alertFor("alice", job.CPUOver)}}, noon)
 	require.ErrorContains(t, err, "built-in wording was sent")
-	assert.Contains(t, letter.Text, "Hello alice")
+	assert.Contains(t, email.Text, "Hello alice")
 }
 
-func postmanFor(t *testing.T, url string, users ...string) Sender {
+func newSender(t *testing.T, url string, users ...string) Sender {
 	settings := config.Mail{Domain: "example.edu"}
 	require.NoError(t, settings.URL.UnmarshalText([]byte(url)))
 	p := Sender{Now: func() time.Time { return noon }}
 	var err error
-	p.Writer, err = NewRenderer(settings)
+	p.Renderer, err = NewRenderer(settings)
 	require.NoError(t, err)
 	p.Transport, err = Route{settings}.Transport()
 	require.NoError(t, err)
@@ -196,7 +201,7 @@ func TestAServerThatIsDownLosesNothing(t *testing.T) {
 	require.NoError(t, err)
 	address := listener.Addr().String()
 	require.NoError(t, listener.Close())
-	p := postmanFor(t, "smtp://"+address, "gone", "full", "relayed", "a\nb", "alice")
+	p := newSender(t, "smtp://"+address, "gone", "full", "relayed", "a\nb", "alice")
 	require.ErrorContains(t, p.Deliver(t.Context()), "the outbox keeps 5 messages")
 
 	r := relay{received: make(chan string, 10), refusals: map[string]*smtp.SMTPError{
@@ -226,17 +231,17 @@ func TestFileAndSendmail(t *testing.T) {
 	sendmail := filepath.Join(folder, "sendmail")
 	require.NoError(t, os.WriteFile(sendmail, []byte("#!/bin/sh\necho 'a mere warning' >&2\ncat > \"$0.eml\"\n"), 0o700))
 	for url, file := range map[string]string{"file:" + folder + "/new": "new/m0.eml", "sendmail:" + sendmail: "sendmail.eml"} {
-		p := postmanFor(t, url, "alice")
+		p := newSender(t, url, "alice")
 		require.NoError(t, p.Deliver(t.Context()))
 		assert.Empty(t, p.waiting(t))
 		content, err := os.ReadFile(filepath.Join(folder, file))
 		require.NoError(t, err)
 		message, err := netmail.ReadMessage(strings.NewReader(string(content)))
 		require.NoError(t, err)
-		assert.Equal(t, "CPU under-utilization Alert: 7 on Node n1", message.Header.Get("Subject"))
+		assert.Equal(t, "fit: ask for 2 cores, not 8 (job 7)", message.Header.Get("Subject"))
 		assert.Contains(t, message.Header.Get("Content-Type"), "multipart/alternative")
 	}
-	p := postmanFor(t, "sendmail:/bin/false", "alice")
+	p := newSender(t, "sendmail:/bin/false", "alice")
 	require.Error(t, p.Deliver(t.Context()))
 	assert.Equal(t, []string{"alice"}, p.waiting(t))
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func TestMetricsFollowTheOutboxThroughAnOutage(t *testing.T) {
-	o := officeFor(t, config.Mail{Admins: admins}, "alice", "full", "gone")
+	o := newFixture(t, config.Mail{Admins: admins}, "alice", "full", "gone")
 	o.refusals = map[string]rejected{"full@localhost": mailboxFull, "gone@localhost": noSuchUser}
 	deliver := func(wantDown bool, want ...string) {
 		t.Helper()

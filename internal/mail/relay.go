@@ -169,19 +169,19 @@ func serverReply(refusal *gomail.SendError) string {
 // Exim gives no enhanced code such as 5.7.1, and Postfix refuses a sender or a greeting
 // only at the recipient, so the words count too.
 var (
-	mendable  = text.Pattern(`(?i)\b5\.7\.\d|\b(relay|sender|authenticat|helo\b|ehlo\b|greeting)`)
+	siteError = text.Pattern(`(?i)\b5\.7\.\d|\b(relay|sender|authenticat|helo\b|ehlo\b|greeting)`)
 	addresses = text.Pattern(`\S*@\S*`)
 )
 
 // isAboutRecipient tells "no such user" from a permanent refusal that the site
-// can mend, such as "relay not permitted" or "authentication required".
+// can fix, such as "relay not permitted" or "authentication required".
 func isAboutRecipient(refusal *gomail.SendError) bool {
 	code := refusal.ErrorCode()
-	return code >= 550 && code <= 554 && !mendable().MatchString(addresses().ReplaceAllString(refusal.Error(), ""))
+	return code >= 550 && code <= 554 && !siteError().MatchString(addresses().ReplaceAllString(refusal.Error(), ""))
 }
 
-// tryServer goes through the greeting, TLS and the password, and names the sender.
-func (c Route) tryServer(ctx context.Context) error {
+// checkServer goes through the greeting, TLS and the password, and names the sender.
+func (c Route) checkServer(ctx context.Context) error {
 	client, err := c.client()
 	if err != nil {
 		return err

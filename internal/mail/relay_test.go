@@ -103,12 +103,12 @@ func (r *strictRelay) answer(command, name string) (reply string, hangs bool) {
 }
 
 func postmanWith(t *testing.T, r *strictRelay, change func(*config.Mail)) Sender {
-	p := postmanFor(t, r.url, "alice", "bob")
-	change(&p.Writer.config.Mail)
+	p := newSender(t, r.url, "alice", "bob")
+	change(&p.Renderer.config.Mail)
 	var err error
-	p.Transport, err = p.Writer.config.Transport()
+	p.Transport, err = p.Renderer.config.Transport()
 	require.NoError(t, err)
-	p.Readiness = NewReadiness(p.Writer.config.Mail)
+	p.Readiness = NewReadiness(p.Renderer.config.Mail)
 	return p
 }
 
@@ -124,7 +124,7 @@ func TestARelayThatWantsAFullDomainNameTakesOurMail(t *testing.T) {
 			require.NoError(t, p.Deliver(t.Context()))
 			assert.Empty(t, p.waiting(t))
 			assert.Equal(t, 2, r.accepted)
-			if helo := string(p.Writer.config.Helo); helo != "" {
+			if helo := string(p.Renderer.config.Helo); helo != "" {
 				assert.Equal(t, []string{helo, helo}, r.greetings)
 			}
 		})
@@ -209,7 +209,7 @@ func TestAHungRelayDoesNotDelayAShutdownOrAProbe(t *testing.T) {
 func TestAMessageThatWasTakenIsNotRepeatedForAHungGoodbye(t *testing.T) {
 	r := startRelay(t, "QUIT")
 	p := postmanWith(t, r, func(c *config.Mail) { c.Timeout = time.Hour })
-	assert.NoError(t, p.post(cancelWhenHung(t, r), "id", Email{Subject: "s"}, "alice@example.edu"))
+	assert.NoError(t, p.sendTo(cancelWhenHung(t, r), "id", Email{Subject: "s"}, "alice@example.edu"))
 }
 
 func TestDoctorsTrialNeedsMoreThanAnOpenPort(t *testing.T) {
@@ -217,7 +217,7 @@ func TestDoctorsTrialNeedsMoreThanAnOpenPort(t *testing.T) {
 		t.Run(hangAt, func(t *testing.T) {
 			t.Parallel()
 			p := postmanWith(t, startRelay(t, hangAt), func(c *config.Mail) { c.Timeout = time.Second })
-			assert.ErrorIs(t, p.Writer.config.Try(t.Context(), ""), want)
+			assert.ErrorIs(t, p.Renderer.config.Try(t.Context(), ""), want)
 		})
 	}
 }

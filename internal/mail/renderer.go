@@ -1,7 +1,6 @@
 package mail
 
 import (
-	"cmp"
 	"fmt"
 	"html"
 	"slices"
@@ -15,15 +14,17 @@ import (
 	"jobcoach/store"
 )
 
-// Email is a message in words.
+// Email is a rendered message.
 type Email struct {
 	Subject, Text, HTML string
 }
 
-// Renderer words messages from templates.
+// Renderer renders messages from templates.
 type Renderer struct {
 	config        Route
 	builtIn, site *templates
+	// Policy chooses the subjects, and the commands that a mail names.
+	Policy config.Policy
 	// Links, if set, makes one sign-in for a user's message, and then its links to pages.
 	Links func(user string) func(page string) string
 }
@@ -38,52 +39,44 @@ func NewRenderer(settings config.Mail) (*Renderer, error) {
 	if w.site, err = readTemplates(settings.Templates); err != nil {
 		return nil, fmt.Errorf("mail.templates: %w", err)
 	}
-	trials := []store.Message{{Month: &report.Month{}}}
+	samples := []store.Message{{Month: &report.Month{}}}
 	for _, kind := range job.Kinds {
-		trials = append(trials, store.Message{Alerts: []job.Alert{{Advice: job.Advice{Kind: kind}}}})
+		samples = append(samples, store.Message{Alerts: []job.Alert{{Advice: job.Advice{Kind: kind}}}})
 	}
-	for _, trial := range trials {
-		if _, err := w.write(w.site, trial, nil, time.Time{}); err != nil {
+	for _, sample := range samples {
+		if _, err := w.write(w.site, sample, nil, time.Time{}); err != nil {
 			return nil, fmt.Errorf("mail.templates: %w", err)
 		}
 	}
 	return w, nil
 }
 
-// Write words a message. Where a site's template fails, it returns that error
+// Write renders a message. Where a site's template fails, it returns that error
 // together with the built-in wording.
 func (w *Renderer) Write(m store.Message, now time.Time) (Email, error) {
 	return w.writeWith(m, nil, now)
 }
 
-func (w *Renderer) writeWith(m store.Message, personal *note, now time.Time) (Email, error) {
+func (w *Renderer) writeWith(m store.Message, personal *Note, now time.Time) (Email, error) {
 	if m.Notice != "" {
 		notice := text.Visible(m.Notice)
 		return Email{"jobcoach needs a look: " + text.Clip(notice, 70), wrap(notice) + "\n\n" + noticeFooter + "\n",
 			"<p>" + html.EscapeString(notice) + "</p><p>" + noticeFooter + "</p>"}, nil
 	}
 	if m.SignIn && w.Links != nil {
-		return signInLetter(w.Links(m.User)("/")), nil
+		return signInEmail(w.Links(m.User)("/")), nil
 	} else if m.SignIn {
-		return signInLetter(w.config.MonitorURL), nil
+		return signInEmail(w.config.MonitorURL), nil
 	}
 	if w.site == nil {
 		return w.write(w.builtIn, m, personal, now)
 	}
-	letter, err := w.write(w.site, m, personal, now)
+	email, err := w.write(w.site, m, personal, now)
 	if err != nil {
-		letter, _ = w.write(w.builtIn, m, personal, now)
+		email, _ = w.write(w.builtIn, m, personal, now)
 		err = fmt.Errorf("mail.templates: the built-in wording was sent in place of the site's: %w", err)
 	}
-	return letter, err
-}
-
-// showsNote is false where a site's layout would drop a note, or not say who wrote it.
-func (w *Renderer) showsNote(trial store.Message) bool {
-	n := &note{Paragraphs: []string{"NOTE"}, Credit: "CREDIT"}
-	letter, err := w.write(cmp.Or(w.site, w.builtIn), trial, n, time.Time{})
-	shows := func(part string) bool { return strings.Contains(part, "NOTE") && strings.Contains(part, "CREDIT") }
-	return err == nil && shows(letter.Text) && shows(letter.HTML)
+	return email, err
 }
 
 const noticeFooter = "This is an automated message from jobcoach. To see more, run: jobcoach summary"
@@ -91,21 +84,21 @@ const noticeFooter = "This is an automated message from jobcoach. To see more, r
 // page is what the two layouts see.
 type page struct {
 	Subject, User string
-	Entries       []entry
+	Entries       []Entry
 	// More counts the entries left out of a long digest.
 	More int
 	// Personal is a model's explanation, if there is one.
-	Personal *note
+	Personal *Note
 }
 
-const longestDigest = 15
+const maxDigestEntries = 15
 
-func (w *Renderer) write(t *templates, m store.Message, personal *note, now time.Time) (Email, error) {
+func (w *Renderer) write(t *templates, m store.Message, personal *Note, now time.Time) (Email, error) {
 	if isReport(m) {
 		return writeReport(t, m, personal)
 	}
-	alerts := showEveryKind(foldLike(m.Alerts))
-	p := page{User: shown(m.User), More: max(len(alerts)-longestDigest, 0), Personal: personal}
+	alerts := showEveryKind(FoldSimilar(m.Alerts))
+	p := page{User: shown(m.User), More: max(len(alerts)-maxDigestEntries, 0), Personal: personal}
 	taught := map[job.Kind]bool{}
 	var linkTo func(page string) string
 	if w.Links != nil && w.config.LinksPages {
@@ -121,11 +114,11 @@ func (w *Renderer) write(t *templates, m store.Message, personal *note, now time
 		if linkTo != nil {
 			e.MonitorURL = linkTo("/jobs/" + a.Job.ID)
 		}
-		if err := t.word(&e); err != nil {
+		if err := t.fill(&e); err != nil {
 			return Email{}, err
 		}
 		// The model's words take the place of our lessons, but not of a site's own or its rules.
-		if explained := personal != nil && i < mostExplained && t == w.builtIn && !e.Tolerated; explained || taught[a.Kind] {
+		if explained := personal != nil && i < MaxExplained && t == w.builtIn && !e.Tolerated; explained || taught[a.Kind] {
 			e.Lesson = nil
 		}
 		p.Entries = append(p.Entries, e)
@@ -154,7 +147,7 @@ func hasSameEdits(a, b job.Alert) bool {
 // showEveryKind moves up the kinds that a long digest would leave out, since sending it
 // starts the pause before the same advice.
 func showEveryKind(alerts []job.Alert) []job.Alert {
-	spare := longestDigest
+	spare := maxDigestEntries
 	counted := map[job.Kind]bool{}
 	for _, a := range alerts {
 		if !counted[a.Kind] {
@@ -179,27 +172,31 @@ func showEveryKind(alerts []job.Alert) []job.Alert {
 	return append(listed, leftOut...)
 }
 
-// foldLike lets the most demanding of like jobs stand for them all, since its
+// FoldSimilar lets the most demanding of similar jobs stand for them all, since its
 // suggestion is the one that is safe for each.
-func foldLike(alerts []job.Alert) []job.Alert {
+func FoldSimilar(alerts []job.Alert) []job.Alert {
 	var folded []job.Alert
 	for _, a := range alerts {
-		i := slices.IndexFunc(folded, func(b job.Alert) bool {
-			return a.Job.Name != "" && a.Job.Name == b.Job.Name && a.Kind == b.Kind && a.Job.Cores == b.Job.Cores && a.Job.Mem == b.Job.Mem &&
-				(a.SuggestedTime > 0) == (b.SuggestedTime > 0) && (a.Lately > 0) == (b.Lately > 0) && a.Job.Waiting == b.Job.Waiting
-		})
+		i := slices.IndexFunc(folded, func(b job.Alert) bool { return isSimilar(a, b) })
 		if i < 0 {
 			folded = append(folded, a)
 			continue
 		}
-		like := max(a.Like, max(folded[i].Like, 1)+1)
+		count := max(a.Like, max(folded[i].Like, 1)+1)
 		if a.SuggestedCores > folded[i].SuggestedCores || a.SuggestedMem > folded[i].SuggestedMem ||
 			a.SuggestedTime > folded[i].SuggestedTime || a.SuggestedNodes > folded[i].SuggestedNodes {
 			folded[i] = a
 		}
-		folded[i].Like = like
+		folded[i].Like = count
 	}
 	return folded
+}
+
+func isSimilar(a, b job.Alert) bool {
+	sameName := a.Job.Name != "" && a.Job.Name == b.Job.Name
+	sameRequest := a.Job.Cores == b.Job.Cores && a.Job.Mem == b.Job.Mem
+	sameAdvice := a.Kind == b.Kind && (a.SuggestedTime > 0) == (b.SuggestedTime > 0) && (a.Lately > 0) == (b.Lately > 0)
+	return sameName && sameRequest && sameAdvice && a.Job.Waiting == b.Job.Waiting
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -9,12 +9,12 @@ import (
 
 func isReport(m store.Message) bool { return m.Month != nil || m.Cluster != nil }
 
-func writeReport(t *templates, m store.Message, personal *note) (Email, error) {
+func writeReport(t *templates, m store.Message, personal *Note) (Email, error) {
 	const footer = "This is an automated message from jobcoach. To see it again, run: jobcoach report"
 	var page struct {
 		report.Page
 		Footer   string
-		Personal *note
+		Personal *Note
 	}
 	if m.Cluster != nil {
 		page.Page = m.Cluster.Page()

@@ -1,4 +1,4 @@
-// Package mail words alerts as mails, and delivers them from the outbox.
+// Package mail renders alerts as mails, and delivers them from the outbox.
 package mail
 
 import (
@@ -20,8 +20,8 @@ func (c Route) domain() string { return cmp.Or(string(c.Domain), "localhost") }
 func (c Route) from() string { return cmp.Or(string(c.From), "jobcoach@"+c.domain()) }
 
 func readSecret(path string) (string, error) {
-	const longest = 4096
-	secret, err := text.ReadFile(path, longest)
+	const maxLength = 4096
+	secret, err := text.ReadFile(path, maxLength)
 	return strings.TrimRight(secret, "\n"), err
 }
 

@@ -19,33 +19,33 @@ import (
 // Sender delivers the outbox. A message leaves it only after it was handed
 // over, so a crash can repeat a mail but never lose one.
 type Sender struct {
-	Writer    *Renderer
+	Renderer  *Renderer
 	Store     Outbox
 	Transport Transport
 	Now       func() time.Time
 	// KnowsTime, if set, keeps warnings in the outbox while it is false: they name a deadline.
 	KnowsTime func() bool
-	// Drafts, if set, has a model add to advice and reports, which meanwhile stay in the outbox.
-	Drafts *Drafts
+	// Notes, if set, adds to advice and reports, which meanwhile stay in the outbox.
+	Notes NoteSource
 	// Readiness, if set, hears of a server that hangs.
 	Readiness *Readiness
 }
 
 const (
-	// longestRound keeps a slow server from holding the store's lease for long.
-	longestRound = 2 * time.Minute
-	// briefRound is for one between passes.
-	briefRound = time.Second
-	// warningFresh is how long after a pass checked its job a warning may still go.
-	warningFresh = 15 * time.Minute
-	longestError = 500
+	// maxRound keeps a slow server from holding the store's lease for long.
+	maxRound = 2 * time.Minute
+	// shortRound is for one between passes.
+	shortRound = time.Second
+	// maxWarningAge is how long after a pass checked its job a warning may still go.
+	maxWarningAge  = 15 * time.Minute
+	maxErrorLength = 500
 )
 
 // round is one attempt at the whole outbox.
 type round struct {
 	Sender
 	addresses addressBook
-	counted   *metrics.Round
+	counters  *metrics.Round
 	problems  []error
 	// notice tells the admins of all that this round has set aside.
 	notice store.Message
@@ -53,26 +53,19 @@ type round struct {
 
 // Deliver sends what it can, including refused mail whose address has changed. The error
 // describes what is left.
-func (p Sender) Deliver(ctx context.Context) error {
-	r := p.newRound()
+func (s Sender) Deliver(ctx context.Context) error {
+	r := s.newRound()
 	if err := r.requeueReaddressed(ctx); err != nil {
 		return err
 	}
-	return r.deliver(ctx, longestRound)
+	return r.deliver(ctx, maxRound)
 }
 
-// Due signals that mail which was held for the model can go.
-func (p Sender) Due() <-chan struct{} { return p.Drafts.due }
+// DeliverDue is Deliver for a moment. If that was too short, it signals Notes.
+func (s Sender) DeliverDue(ctx context.Context) error { return s.newRound().deliver(ctx, shortRound) }
 
-// DeliverDue is Deliver for a moment. If that was too short, Due signals again.
-func (p Sender) DeliverDue(ctx context.Context) error { return p.newRound().deliver(ctx, briefRound) }
-
-// Finish waits for the model, and reports whether mail was held for it. All calls together
-// wait at most llm.once_wait, and no mail is held after that.
-func (p Sender) Finish(ctx context.Context) bool { return p.Drafts.finish(ctx) }
-
-func (p Sender) newRound() *round {
-	return &round{Sender: p, addresses: addressBook{Route: p.Writer.config, found: map[string]string{}}}
+func (s Sender) newRound() *round {
+	return &round{Sender: s, addresses: addressBook{Route: s.Renderer.config, found: map[string]string{}}}
 }
 
 // requeueReaddressed puts a refused message back if it would now go somewhere else.
@@ -99,12 +92,16 @@ func (r *round) deliver(ctx context.Context, length time.Duration) error {
 	if err != nil {
 		return err
 	}
-	r.counted, err = metrics.StartRound(ctx, r.Store, outbox)
+	r.counters, err = metrics.StartRound(ctx, r.Store, outbox)
 	if err != nil {
 		return err
 	}
-	outbox, notes, unworded := r.Drafts.sift(slices.DeleteFunc(outbox, r.mustWait), r.Now())
-	r.problems = append(r.problems, unworded)
+	outbox = slices.DeleteFunc(outbox, r.mustWait)
+	var notes map[string]*Note
+	if r.Notes != nil {
+		outbox, notes, err = r.Notes.Collect(outbox, r.Now())
+		r.problems = append(r.problems, err)
+	}
 	// A month's thousands of reports must not hold up a warning.
 	reports := slices.DeleteFunc(slices.Clone(outbox), func(m store.Message) bool { return !isReport(m) })
 	outbox = append(slices.DeleteFunc(outbox, isReport), reports...)
@@ -118,15 +115,17 @@ func (r *round) mustWait(m store.Message) bool {
 	if m.Receipt != "" && r.KnowsTime != nil && !r.KnowsTime() {
 		return true
 	}
-	return m.IsWarning() && r.Now().Sub(m.Checked) > warningFresh
+	return m.IsWarning() && r.Now().Sub(m.Checked) > maxWarningAge
 }
 
 // sendAll stops at a failure that the other messages would meet too.
-func (r *round) sendAll(ctx context.Context, outbox []store.Message, notes map[string]*note, until time.Time) error {
+func (r *round) sendAll(ctx context.Context, outbox []store.Message, notes map[string]*Note, until time.Time) error {
 	var unaddressed []store.Message
 	for i, message := range outbox {
 		if time.Now().After(until) {
-			r.Drafts.signal()
+			if r.Notes != nil {
+				r.Notes.Signal()
+			}
 			break
 		}
 		err := r.send(ctx, message, notes[message.ID])
@@ -140,7 +139,7 @@ func (r *round) sendAll(ctx context.Context, outbox []store.Message, notes map[s
 			unaddressed = append(unaddressed, message)
 		default:
 			left := fmt.Errorf("cannot send mail, so the outbox keeps %s: %w", text.Count(len(outbox)-i+len(unaddressed), "message"), err)
-			return errors.Join(r.addresses.down, left, r.recordOutage(ctx, outbox[i:], err), r.counted.Unanswered(ctx))
+			return errors.Join(r.addresses.down, left, r.recordOutage(ctx, outbox[i:], err), r.counters.Unanswered(ctx))
 		}
 	}
 	if len(unaddressed) == 0 {
@@ -155,17 +154,17 @@ func (r *round) recordAnswer(ctx context.Context, message store.Message, answer 
 	var batch store.Batch
 	refusal, _ := errors.AsType[rejected](answer)
 	switch {
-	case answer == nil && r.Writer.config.AdminsOnly:
+	case answer == nil && r.Renderer.config.AdminsOnly:
 		batch.MarkSentToAdmins(message, r.Now())
 	case answer == nil:
 		batch.MarkSent(message, r.Now())
-	case refusal.forGood:
+	case refusal.permanent:
 		r.setAside(message, answer, &batch)
 	default:
 		batch.PutMessage(failed(message, answer), r.Now())
 		r.problems = append(r.problems, fmt.Errorf("a mail to %s will be tried again: %w", recipient(message), answer))
 	}
-	r.counted.Answered(&batch)
+	r.counters.Answered(&batch)
 	return r.Store.Apply(context.WithoutCancel(ctx), batch)
 }
 
@@ -185,7 +184,7 @@ func (r *round) recordOutage(ctx context.Context, stuck []store.Message, cause e
 }
 
 func failed(m store.Message, cause error) store.Message {
-	m.Error = text.Clip(oneLine(cause.Error()), longestError)
+	m.Error = text.Clip(oneLine(cause.Error()), maxErrorLength)
 	m.Checked = time.Time{}
 	return m
 }
@@ -201,14 +200,14 @@ func (r *round) setAside(message store.Message, cause error, batch *store.Batch)
 	batch.PutMessage(message, r.Now())
 	problem := fmt.Errorf("a mail to %s was refused for good, and is set aside: %w", recipient(message), cause)
 	r.problems = append(r.problems, problem)
-	if len(r.Writer.config.Admins) == 0 || message.User == "" {
+	if len(r.Renderer.config.Admins) == 0 || message.User == "" {
 		return
 	}
 	if r.notice.ID == "" {
 		r.notice = store.Message{ID: "refused-" + message.ID, Queued: r.Now(), Notice: problem.Error()}
 	} else {
-		const longest = 2000
-		r.notice.Notice = text.Clip(r.notice.Notice+"; so is one to "+recipient(message), longest)
+		const maxLength = 2000
+		r.notice.Notice = text.Clip(r.notice.Notice+"; so is one to "+recipient(message), maxLength)
 	}
 	batch.Outbox.Put(r.notice.ID, r.notice)
 }
@@ -217,7 +216,7 @@ func isForAdmins(m store.Message) bool { return m.Notice != "" || m.Cluster != n
 
 // recipients returns the addresses that a message would go to now.
 func (r *round) recipients(m store.Message) ([]string, error) {
-	if !isForAdmins(m) && !r.Writer.config.AdminsOnly {
+	if !isForAdmins(m) && !r.Renderer.config.AdminsOnly {
 		address, err := r.addresses.of(m.User)
 		if err != nil {
 			return nil, err
@@ -225,37 +224,37 @@ func (r *round) recipients(m store.Message) ([]string, error) {
 		return []string{address}, nil
 	}
 	var to []string
-	for _, admin := range r.Writer.config.Admins {
+	for _, admin := range r.Renderer.config.Admins {
 		to = append(to, string(admin))
 	}
 	return to, nil
 }
 
-func (r *round) send(ctx context.Context, message store.Message, personal *note) error {
+func (r *round) send(ctx context.Context, message store.Message, personal *Note) error {
 	to, err := r.recipients(message)
 	if err != nil {
 		return err
 	}
-	letter, err := r.Writer.writeWith(message, personal, r.Now())
+	email, err := r.Renderer.writeWith(message, personal, r.Now())
 	if err != nil {
 		r.problems = append(r.problems, err)
 	}
-	if r.Writer.config.AdminsOnly && !isForAdmins(message) {
-		letter.Subject = "[for " + shown(message.User) + "] " + letter.Subject
+	if r.Renderer.config.AdminsOnly && !isForAdmins(message) {
+		email.Subject = "[for " + shown(message.User) + "] " + email.Subject
 	}
-	return r.sendToAny(ctx, message.ID, letter, to)
+	return r.sendToAny(ctx, message.ID, email, to)
 }
 
 // sendToAny tries the admins one by one after a refusal, since one dead address
 // fails the mail for all.
-func (r *round) sendToAny(ctx context.Context, id string, letter Email, to []string) error {
-	err := r.post(ctx, id, letter, to...)
+func (r *round) sendToAny(ctx context.Context, id string, email Email, to []string) error {
+	err := r.sendTo(ctx, id, email, to...)
 	if _, isRefusal := errors.AsType[rejected](err); !isRefusal || len(to) < 2 {
 		return err
 	}
 	var failures []error
 	for _, admin := range to {
-		if err := r.post(ctx, id, letter, admin); err != nil {
+		if err := r.sendTo(ctx, id, email, admin); err != nil {
 			failures = append(failures, fmt.Errorf("the admin %s missed a mail: %w", admin, err))
 		}
 	}
@@ -265,15 +264,15 @@ func (r *round) sendToAny(ctx context.Context, id string, letter Email, to []str
 	}
 	// While any of them may yet take it, it stays in the outbox.
 	for _, failure := range failures {
-		if refusal, _ := errors.AsType[rejected](failure); !refusal.forGood {
+		if refusal, _ := errors.AsType[rejected](failure); !refusal.permanent {
 			return errors.Unwrap(failure)
 		}
 	}
 	return err
 }
 
-func (p Sender) post(ctx context.Context, id string, letter Email, to ...string) error {
-	settings := p.Writer.config
+func (s Sender) sendTo(ctx context.Context, id string, email Email, to ...string) error {
+	settings := s.Renderer.config
 	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
 	if err := errors.Join(m.From(settings.from()), m.To(to...)); err != nil || len(to) == 0 {
 		return rejected{cmp.Or(err, errors.New("mail.admins is empty")), true}
@@ -283,13 +282,13 @@ func (p Sender) post(ctx context.Context, id string, letter Email, to ...string)
 			return err
 		}
 	}
-	m.Subject(letter.Subject)
-	m.SetDateWithValue(p.Now())
+	m.Subject(email.Subject)
+	m.SetDateWithValue(s.Now())
 	m.SetMessageIDWithValue(id + "@" + settings.domain())
 	m.SetGenHeader("Auto-Submitted", "auto-generated")
-	m.SetBodyString(gomail.TypeTextPlain, letter.Text)
-	m.AddAlternativeString(gomail.TypeTextHTML, letter.HTML)
-	return store.WithLease(ctx, func(ctx context.Context) error { return p.Transport(ctx, id, m) })
+	m.SetBodyString(gomail.TypeTextPlain, email.Text)
+	m.AddAlternativeString(gomail.TypeTextHTML, email.HTML)
+	return store.WithLease(ctx, func(ctx context.Context) error { return s.Transport(ctx, id, m) })
 }
 
 // Outbox is what a Sender needs of the store.

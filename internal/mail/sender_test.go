@@ -16,8 +16,8 @@ import (
 	"jobcoach/store"
 )
 
-// office takes the mail of a postman, except where a recipient has a refusal.
-type office struct {
+// fixture takes the mail of a sender, except where a recipient has a refusal.
+type fixture struct {
 	Sender
 	refusals map[string]rejected
 	sent     []sent
@@ -33,9 +33,9 @@ var (
 	mailboxFull = rejected{errors.New("mailbox full"), false}
 )
 
-func officeFor(t *testing.T, settings config.Mail, users ...string) *office {
-	o := &office{Sender: postmanFor(t, "file:unused", users...)}
-	o.Writer.config = Route{settings}
+func newFixture(t *testing.T, settings config.Mail, users ...string) *fixture {
+	o := &fixture{Sender: newSender(t, "file:unused", users...)}
+	o.Renderer.config = Route{settings}
 	o.Transport = func(_ context.Context, id string, m *gomail.Msg) error {
 		one := sent{id: id, subject: m.GetGenHeader(gomail.HeaderSubject)[0], replyTo: m.GetAddrHeaderString(gomail.HeaderReplyTo)}
 		for _, to := range m.GetTo() {
@@ -52,20 +52,20 @@ func officeFor(t *testing.T, settings config.Mail, users ...string) *office {
 	return o
 }
 
-func (o *office) recipients() (all []string) {
+func (o *fixture) recipients() (all []string) {
 	for _, m := range o.sent {
 		all = append(all, m.to...)
 	}
 	return all
 }
 
-func (o *office) queue(t *testing.T, m store.Message) {
+func (o *fixture) queue(t *testing.T, m store.Message) {
 	var batch store.Batch
 	batch.Outbox.Put(m.ID, m)
 	require.NoError(t, o.Store.Apply(t.Context(), batch))
 }
 
-func (o *office) receipts(t *testing.T) map[string]store.Mark {
+func (o *fixture) receipts(t *testing.T) map[string]store.Mark {
 	state, err := o.Store.(store.Store).Load(t.Context())
 	require.NoError(t, err)
 	return state.Marks
@@ -73,7 +73,7 @@ func (o *office) receipts(t *testing.T) map[string]store.Mark {
 
 func TestTheMapComesBeforeTheDomain(t *testing.T) {
 	settings := config.Mail{Domain: "example.edu", Addresses: map[string]config.Address{"alice": "A. Jones <aj@example.org>", "odd name": "odd@example.org"}}
-	o := officeFor(t, settings, "alice", "bob", "carol@ad.example.edu", "odd name")
+	o := newFixture(t, settings, "alice", "bob", "carol@ad.example.edu", "odd name")
 	require.NoError(t, o.Deliver(t.Context()))
 	assert.Equal(t, []string{"aj@example.org", "bob@example.edu", "carol@ad.example.edu", "odd@example.org"}, o.recipients())
 	assert.Len(t, o.receipts(t), 4)
@@ -81,7 +81,7 @@ func TestTheMapComesBeforeTheDomain(t *testing.T) {
 
 func TestReplyTo(t *testing.T) {
 	for address, want := range map[config.Address][]string{"": nil, "help@example.edu": {"<help@example.edu>"}} {
-		o := officeFor(t, config.Mail{ReplyTo: address}, "alice")
+		o := newFixture(t, config.Mail{ReplyTo: address}, "alice")
 		require.NoError(t, o.Deliver(t.Context()))
 		require.Len(t, o.sent, 1)
 		assert.ElementsMatch(t, want, o.sent[0].replyTo)
@@ -91,17 +91,17 @@ func TestReplyTo(t *testing.T) {
 var admins = []config.Address{"ann@example.edu", "ben@example.edu"}
 
 func TestAdminsOnlyWarnsNobody(t *testing.T) {
-	o := officeFor(t, config.Mail{Admins: admins, AdminsOnly: true}, "alice")
+	o := newFixture(t, config.Mail{Admins: admins, AdminsOnly: true}, "alice")
 	require.NoError(t, o.Deliver(t.Context()))
 	assert.Equal(t, []string{"ann@example.edu", "ben@example.edu"}, o.recipients())
-	assert.Equal(t, "[for alice] CPU under-utilization Alert: 7 on Node n1", o.sent[0].subject)
+	assert.Equal(t, "[for alice] fit: ask for 2 cores, not 8 (job 7)", o.sent[0].subject)
 	assert.Empty(t, o.waiting(t))
 	assert.Empty(t, o.receipts(t), "a receipt would let the job be stopped")
 	assert.ErrorContains(t, (&config.Mail{AdminsOnly: true}).Check(), "needs admins")
 }
 
 func TestANoticeGoesToTheAdminsAlone(t *testing.T) {
-	o := officeFor(t, config.Mail{Admins: admins}, "alice")
+	o := newFixture(t, config.Mail{Admins: admins}, "alice")
 	notice := store.Message{ID: "n", Notice: "job 7: <b>stopping</b> it failed"}
 	o.queue(t, notice)
 	require.NoError(t, o.Deliver(t.Context()))
@@ -109,13 +109,13 @@ func TestANoticeGoesToTheAdminsAlone(t *testing.T) {
 	assert.Equal(t, []string{"alice@localhost"}, o.sent[0].to)
 	assert.Equal(t, []string{"ann@example.edu", "ben@example.edu"}, o.sent[1].to)
 	assert.Equal(t, "jobcoach needs a look: "+notice.Notice, o.sent[1].subject)
-	letter, err := o.Writer.Write(notice, noon)
+	email, err := o.Renderer.Write(notice, noon)
 	require.NoError(t, err)
-	assert.NotContains(t, letter.HTML, "<b>")
+	assert.NotContains(t, email.HTML, "<b>")
 }
 
 func TestRefusalsMakeOneNoticeARound(t *testing.T) {
-	o := officeFor(t, config.Mail{Admins: admins}, "full", "gone", "left")
+	o := newFixture(t, config.Mail{Admins: admins}, "full", "gone", "left")
 	o.refusals = map[string]rejected{"full@localhost": mailboxFull, "gone@localhost": noSuchUser, "left@localhost": noSuchUser}
 	require.ErrorContains(t, o.Deliver(t.Context()), "a mail to left was refused for good")
 	require.ErrorContains(t, o.Deliver(t.Context()), "a mail to full will be tried again")
@@ -150,7 +150,7 @@ func TestAdminsWhoAreRefused(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := officeFor(t, config.Mail{Admins: admins})
+			o := newFixture(t, config.Mail{Admins: admins})
 			o.refusals = c.refusals
 			o.queue(t, store.Message{ID: "n", Notice: "trouble"})
 			require.ErrorContains(t, o.Deliver(t.Context()), c.problem)
@@ -171,7 +171,7 @@ func TestADirectoryThatIsDownHoldsOnlyTheMailThatNeedsIt(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
-	o := officeFor(t, config.Mail{
+	o := newFixture(t, config.Mail{
 		Domain: "example.edu", Admins: admins[:1], Addresses: map[string]config.Address{"carol": "c@example.org"},
 		LDAP: &config.Directory{URL: "ldap://" + listener.Addr().String(), Base: "dc=example"},
 	}, "alice", "bob", "carol")
@@ -197,7 +197,7 @@ func TestDirectorySettings(t *testing.T) {
 }
 
 func TestAWarningWaitsUntilTheTimeIsKnown(t *testing.T) {
-	o, known := officeFor(t, config.Mail{Domain: "example.edu"}, "alice"), false
+	o, known := newFixture(t, config.Mail{Domain: "example.edu"}, "alice"), false
 	outbox, err := o.Store.Outbox(t.Context())
 	require.NoError(t, err)
 	o.queue(t, store.Message{ID: "warning", User: "bob", Alerts: outbox[0].Alerts, Receipt: "receipt"})
@@ -219,7 +219,7 @@ func TestALongDigestShowsEveryKindOfAdvice(t *testing.T) {
 		a.Job.Name = fmt.Sprint("run", i)
 		alerts = append(alerts, a)
 	}
-	letter := write(t, config.Mail{}, append(alerts, alertFor("alice", job.CPUUnder))...)
-	assert.Contains(t, letter.Text, "would do with 2 cores")
-	assert.Contains(t, letter.Text, "There are 6 more")
+	email := write(t, config.Mail{}, append(alerts, alertFor("alice", job.CPUUnder))...)
+	assert.Contains(t, email.Text, "would do with 2 cores")
+	assert.Contains(t, email.Text, "There are 6 more")
 }

@@ -20,7 +20,7 @@ import (
 //go:embed templates
 var builtInFiles embed.FS
 
-const largestTemplate = 256 << 10
+const maxTemplateSize = 256 << 10
 
 // templates are the wording of each kind, and the layouts around it.
 type templates struct {
@@ -89,7 +89,7 @@ func readFolder(folder string) (map[string]string, error) {
 		if _, err := fs.Stat(builtInFiles, "templates/"+name); err != nil {
 			return nil, fmt.Errorf("%s is not one of %s", filepath.Join(folder, name), strings.ReplaceAll(strings.Join(known, ", "), "templates/", ""))
 		}
-		if sources[name], err = text.ReadFile(filepath.Join(folder, name), largestTemplate); err != nil {
+		if sources[name], err = text.ReadFile(filepath.Join(folder, name), maxTemplateSize); err != nil {
 			return nil, err
 		}
 		if name != "mail.txt" && name != "mail.html" && name != "report.html" && !strings.Contains(sources[name], "define") {
@@ -101,21 +101,26 @@ func readFolder(folder string) (map[string]string, error) {
 
 var blankLine = text.Pattern(`\n\s*\n`)
 
-// word fills in an entry's subject and paragraphs.
-func (t *templates) word(e *entry) error {
-	var errs []error
-	paragraphs := func(part string) (list []string) {
-		worded, err := execute(t.kinds[e.Kind], part, e)
-		errs = append(errs, err)
-		for _, paragraph := range blankLine().Split(worded, -1) {
-			paragraph = oneLine(paragraph)
-			if paragraph != "" {
-				list = append(list, paragraph)
-			}
+// Paragraphs splits a text at blank lines, and puts each paragraph on one line.
+func Paragraphs(s string) (list []string) {
+	for _, paragraph := range blankLine().Split(s, -1) {
+		paragraph = oneLine(paragraph)
+		if paragraph != "" {
+			list = append(list, paragraph)
 		}
-		return list
 	}
-	e.Subject, e.Summary, e.Lesson = strings.Join(paragraphs("subject"), " "), paragraphs("summary"), paragraphs("lesson")
+	return list
+}
+
+// fill sets an entry's subject and paragraphs.
+func (t *templates) fill(e *Entry) error {
+	var errs []error
+	render := func(part string) []string {
+		rendered, err := execute(t.kinds[e.Kind], part, e)
+		errs = append(errs, err)
+		return Paragraphs(rendered)
+	}
+	e.Subject, e.Summary, e.Lesson = strings.Join(render("subject"), " "), render("summary"), render("lesson")
 	return errors.Join(errs...)
 }
 

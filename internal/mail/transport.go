@@ -25,7 +25,7 @@ func Discard(context.Context, string, *gomail.Msg) error { return nil }
 // rejected is a failure of one message, after which others can still go.
 type rejected struct {
 	error
-	forGood bool
+	permanent bool
 }
 
 // Transport returns the way to the configured destination, or nil if there is none.
@@ -59,7 +59,7 @@ func toFolder(folder string) Transport {
 	}
 }
 
-func sendmailOr(named string) string {
+func sendmailPath(named string) string {
 	onPath, _ := exec.LookPath("sendmail")
 	return cmp.Or(named, onPath, gomail.SendmailPath)
 }
@@ -74,7 +74,7 @@ func (c Route) toSendmail() Transport {
 		}
 		ctx, cancel := c.limitMessage(ctx)
 		defer cancel()
-		cmd := exec.CommandContext(ctx, sendmailOr(c.URL.Path), "-oi", "-t")
+		cmd := exec.CommandContext(ctx, sendmailPath(c.URL.Path), "-oi", "-t")
 		cmd.Stdin = bytes.NewReader(bytes.ReplaceAll(message.Bytes(), []byte("\r\n"), []byte("\n")))
 		cmd.WaitDelay = time.Second
 		out, err := cmd.CombinedOutput()

@@ -14,8 +14,8 @@ import (
 
 func TestOnlyARefusedRecipientIsGivenUp(t *testing.T) {
 	cases := map[string]struct {
-		refusal smtp.SMTPError
-		forGood bool
+		refusal   smtp.SMTPError
+		permanent bool
 	}{
 		"exim-unknown":    {smtp.SMTPError{Code: 550, EnhancedCode: smtp.NoEnhancedCode, Message: "Unrouteable address"}, true},
 		"exim-foreign":    {smtp.SMTPError{Code: 550, EnhancedCode: smtp.NoEnhancedCode, Message: "relay not permitted"}, false},
@@ -39,6 +39,6 @@ func TestOnlyARefusedRecipientIsGivenUp(t *testing.T) {
 	for user, c := range cases {
 		refusal, isRefusal := errors.AsType[rejected](Route{settings}.Try(t.Context(), user+"@example.edu"))
 		require.True(t, isRefusal, user)
-		assert.Equal(t, c.forGood, refusal.forGood, user)
+		assert.Equal(t, c.permanent, refusal.permanent, user)
 	}
 }

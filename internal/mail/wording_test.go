@@ -72,15 +72,50 @@ func TestEveryKindIsWorded(t *testing.T) {
 		job.Phases:         "for 30 min of its 1 h it wanted at most a quarter",
 	}
 	for _, a := range everyKind() {
-		letter, digest := write(t, config.Mail{}, a), write(t, config.Mail{}, typical(job.Held), a)
+		email, digest := write(t, config.Mail{}, a), write(t, config.Mail{}, typical(job.Held), a)
 		assert.Contains(t, says, a.Kind)
-		assert.Regexp(t, `Alert: (Job )?7 `, letter.Subject)
-		assert.Contains(t, letter.HTML, "Why it matters", a.Kind)
-		for _, body := range []string{letter.Text, letter.HTML, digest.Text} {
+		assert.Regexp(t, `^fit[: ].*\w \(job 7\)$`, email.Subject)
+		assert.Regexp(t, `^[^(]* Alert: (Job )?7 [^(]*$`, writeUnder(t, config.Strict, config.Mail{}, a).Subject)
+		assert.Contains(t, email.HTML, "Why it matters", a.Kind)
+		for _, body := range []string{email.Text, email.HTML, digest.Text} {
 			assert.Contains(t, body, says[a.Kind])
 			assert.NotRegexp(t, `no value|%!|NaN|\b0 s\b| \.`, body, a.Kind)
 		}
 		assert.NotRegexp(t, `sacct|scontrol|scancel|srun`, write(t, config.Mail{Scheduler: "pbs"}, a).Text, a.Kind)
+	}
+}
+
+func TestSubjectsFollowThePolicy(t *testing.T) {
+	const idle = "CPU under-utilization Alert: 7 on Node n1"
+	const stop = "CPU under-utilization Alert: Job 7 on Node n1 was "
+	for _, c := range []struct {
+		kind             job.Kind
+		change           func(*job.Alert)
+		standard, strict string
+	}{
+		{job.CPUUnder, func(a *job.Alert) { a.Job.Name = "" }, "Your job: ask for 2 cores, not 8", idle},
+		{job.CPUUnder, func(a *job.Alert) { a.Lately = 1800 }, "fit: check whether it has hung", idle},
+		{job.CPUUnder, func(a *job.Alert) { a.Action = job.Warn }, "fit will be restarted soon with 2 cores, not 8", idle + " will be restarted soon"},
+		{job.CPUUnder, func(a *job.Alert) { a.AskConsent = true }, "fit could be restarted smaller, with 2 cores, not 8", idle + " could be restarted smaller"},
+		{job.CPUStop, func(*job.Alert) {}, "fit was stopped, and restarts with 2 cores, not 8", stop + "stopped"},
+		{job.CPUStop, func(a *job.Alert) { a.Reason = "no node fits" }, "fit was stopped, and runs again at its old size", stop + "stopped"},
+		{job.CPUStop, func(a *job.Alert) { a.Action = job.Cancel }, "fit was cancelled: ask for 2 cores, not 8", stop + "cancelled"},
+		{job.GPUIdle, func(a *job.Alert) { a.Action = job.Warn }, "fit will be cancelled soon for idle GPUs", "Idle GPU Alert: 7 on Node n1 will be cancelled soon"},
+		{job.MemUnder, func(*job.Alert) {}, "fit: ask for 2 GiB of memory, not 16 GiB", "Memory under-utilization Alert: 7 on Node n1"},
+	} {
+		a := typical(c.kind)
+		c.change(&a)
+		assert.Equal(t, c.standard+" (job 7)", writeUnder(t, config.Standard, config.Mail{}, a).Subject)
+		assert.Equal(t, c.strict, writeUnder(t, config.Strict, config.Mail{}, a).Subject)
+	}
+}
+
+func TestOnlyStrictNamesCalccpuAndCalcmem(t *testing.T) {
+	for kind, command := range map[job.Kind]string{job.CPUUnder: "calccpu 7", job.MemUnder: "calcmem 7"} {
+		standard := writeUnder(t, config.Standard, config.Mail{}, typical(kind)).Text
+		assert.Contains(t, standard, "jobcoach predict 7")
+		assert.NotContains(t, standard, command)
+		assert.Contains(t, writeUnder(t, config.Strict, config.Mail{}, typical(kind)).Text, command)
 	}
 }
 
@@ -113,10 +148,10 @@ func TestAWarningSaysWhichCaseAppliesAndAStopWhatToCheck(t *testing.T) {
 	} {
 		warning, stop := typical(job.CPUUnder), typical(job.CPUStop)
 		warning.Action, warning.AskConsent, warning.Rerun, stop.Rerun = job.Warn, c.rerun.Basis == "", c.rerun, c.rerun
-		letter := write(t, config.Mail{}, warning)
-		assert.Contains(t, letter.Text, c.warning)
-		assert.NotContains(t, letter.HTML, "runs <b>")
-		assert.Equal(t, warning.AskConsent, strings.Contains(letter.Text, "If you do nothing, it goes on as it is"))
+		email := write(t, config.Mail{}, warning)
+		assert.Contains(t, email.Text, c.warning)
+		assert.NotContains(t, email.HTML, "runs <b>")
+		assert.Equal(t, warning.AskConsent, strings.Contains(email.Text, "If you do nothing, it goes on as it is"))
 		assert.Contains(t, write(t, config.Mail{}, stop).Text, c.stop)
 	}
 }
@@ -124,27 +159,27 @@ func TestAWarningSaysWhichCaseAppliesAndAStopWhatToCheck(t *testing.T) {
 func TestAMailGivesTheAgentsEvidence(t *testing.T) {
 	a := typical(job.CPUUnder)
 	a.SuggestedCores, a.Job.Profile = 4, &job.Profile{Peak: 4, Program: "<b>gmx\n", BusyThreads: 4, Narrow: 2400}
-	letter := write(t, config.Mail{}, a)
+	email := write(t, config.Mail{}, a)
 	for _, want := range []string{"Average use: 2.0 cores", "Wanted at peak: 4.0 cores", "Unused: 4 cores", `<b>gmx\x0a had 4 threads at work`, "chain of jobs"} {
-		assert.Contains(t, letter.Text, want)
+		assert.Contains(t, email.Text, want)
 	}
-	assert.NotContains(t, letter.HTML, "<b>gmx")
+	assert.NotContains(t, email.HTML, "<b>gmx")
 }
 
 func TestAGPUWarningOffersOnlyToKeep(t *testing.T) {
 	a := typical(job.GPUIdle)
 	a.Action, a.Grace = job.Warn, 3600
-	letter := write(t, config.Mail{}, a)
-	assert.Contains(t, letter.Text, "jobcoach keep 7")
-	assert.NotContains(t, letter.Text, "jobcoach resize")
+	email := write(t, config.Mail{}, a)
+	assert.Contains(t, email.Text, "jobcoach keep 7")
+	assert.NotContains(t, email.Text, "jobcoach resize")
 }
 
 func TestARequestForConsentNamesNoDeadline(t *testing.T) {
 	a := typical(job.CPUUnder)
 	a.Action, a.AskConsent, a.Job.State = job.Warn, true, job.Running
-	letter := write(t, config.Mail{}, a)
-	assert.Contains(t, letter.Text, "If you do nothing, it goes on as it is")
-	assert.NotContains(t, letter.Text, "March")
+	email := write(t, config.Mail{}, a)
+	assert.Contains(t, email.Text, "If you do nothing, it goes on as it is")
+	assert.NotContains(t, email.Text, "March")
 }
 
 func TestADigestHidesNoJob(t *testing.T) {
@@ -158,7 +193,7 @@ func TestADigestHidesNoJob(t *testing.T) {
 	orphan.Job.Waiting = "DependencyNeverSatisfied"
 	stalled := typical(job.CPUUnder)
 	stalled.Lately = 1800
-	letter := write(t, config.Mail{}, memory, typical(job.RepeatFailure), orphan, typical(job.Held), stalled, typical(job.CPUUnder))
-	assert.Equal(t, "Your cluster jobs: 6 requests to adjust", letter.Subject)
-	assert.Contains(t, letter.Text, "it has kept none of its 8 cores busy")
+	email := write(t, config.Mail{}, memory, typical(job.RepeatFailure), orphan, typical(job.Held), stalled, typical(job.CPUUnder))
+	assert.Equal(t, "Your cluster jobs: 6 requests to adjust", email.Subject)
+	assert.Contains(t, email.Text, "it has kept none of its 8 cores busy")
 }

@@ -7,12 +7,12 @@ import (
 )
 
 type mailRecord struct {
-	// Looked says that a sender has seen the outbox.
-	Looked  bool  `json:"looked"`
-	Outbox  int   `json:"outbox"`
-	Sent    int   `json:"sent"`
-	Refused int   `json:"refused"`
-	Server  reach `json:"server,omitempty"`
+	// OutboxSeen says that a sender has seen the outbox.
+	OutboxSeen bool        `json:"looked"`
+	Outbox     int         `json:"outbox"`
+	Sent       int         `json:"sent"`
+	Refused    int         `json:"refused"`
+	Server     serverState `json:"server,omitempty"`
 }
 
 // Round counts one attempt at the outbox.
@@ -32,7 +32,7 @@ func StartRound(ctx context.Context, db Store, outbox []store.Message) (*Round, 
 	for _, m := range outbox {
 		r.waiting[m.ID] = true
 	}
-	record.Looked = true
+	record.OutboxSeen = true
 	record.Outbox = len(r.waiting)
 	return r, r.save(ctx, record)
 }

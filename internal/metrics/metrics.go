@@ -23,7 +23,7 @@ const (
 func read[T any](ctx context.Context, db store.Buckets, key string) (T, error) {
 	var record, none T
 	data, err := db.Record(ctx, string(bucket), key)
-	if isWhole := json.Unmarshal(data, &record) == nil; !isWhole {
+	if isValid := json.Unmarshal(data, &record) == nil; !isValid {
 		record = none
 	}
 	return record, err
@@ -51,10 +51,10 @@ func Health(ctx context.Context, db store.Buckets) (Status, error) {
 	return Status{LastPass: passes.LastPass, SchedulerDown: passes.Scheduler == down, MailDown: mail.Server == down}, err
 }
 
-// reach says whether a server answered when it was last tried, and is "" before that.
-type reach string
+// serverState says whether a server answered when it was last tried, and is "" before that.
+type serverState string
 
 const (
-	up   reach = "up"
-	down reach = "down"
+	up   serverState = "up"
+	down serverState = "down"
 )

@@ -9,9 +9,9 @@ import (
 )
 
 type monitorRecord struct {
-	LastPass  time.Time `json:"last_pass,omitzero"`
-	Scheduler reach     `json:"scheduler,omitempty"`
-	Queues    queues    `json:"queues,omitempty"`
+	LastPass  time.Time   `json:"last_pass,omitzero"`
+	Scheduler serverState `json:"scheduler,omitempty"`
+	Queues    queues      `json:"queues,omitempty"`
 	// Finished goes by state, Alerts by alertKey and Restarts by outcome.
 	Finished counts `json:"finished,omitempty"`
 	Alerts   counts `json:"alerts,omitempty"`
@@ -49,7 +49,7 @@ type Observation struct {
 	Running, Finished []job.Job
 }
 
-// Count adds to a batch the count of its log, and of a sighting that may be nil.
+// Count adds to a batch the count of its log, and of an observation that may be nil.
 // Underway is the number of restarts that have yet to release their job. Count starts from
 // what is stored, so it can be repeated for a batch that could not be written.
 func Count(ctx context.Context, db store.Buckets, b *store.Batch, seen *Observation, underway int) error {

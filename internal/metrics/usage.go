@@ -20,8 +20,8 @@ type queue struct {
 }
 
 const (
-	maxQueues    = 30
-	longestLabel = 64
+	maxQueues      = 30
+	maxLabelLength = 64
 )
 
 // PBS makes a queue for each reservation, which would soon take every place.
@@ -31,7 +31,7 @@ func (all *queues) of(j *job.Job) *queue {
 	if *all == nil {
 		*all = queues{}
 	}
-	label := text.Clip(text.Visible(cmp.Or(j.Queue, "(none)")), longestLabel)
+	label := text.Clip(text.Visible(cmp.Or(j.Queue, "(none)")), maxLabelLength)
 	if reservationQueue().MatchString(label) {
 		label = "(reservations)"
 	}

@@ -20,7 +20,7 @@ func Write(ctx context.Context, w io.Writer, db store.Buckets, now time.Time) er
 	if err != nil {
 		return err
 	}
-	var p page
+	var p exposition
 	p.passes(passes, now)
 	if passes.Scheduler == up {
 		p.running(passes.Queues)
@@ -32,17 +32,17 @@ func Write(ctx context.Context, w io.Writer, db store.Buckets, now time.Time) er
 	return err
 }
 
-func (p *page) passes(r monitorRecord, now time.Time) {
+func (p *exposition) passes(r monitorRecord, now time.Time) {
 	if !r.LastPass.IsZero() {
 		p.single("last_pass_timestamp_seconds", "When the last pass began in which the scheduler answered.", float64(r.LastPass.Unix()))
 		p.single("last_pass_age_seconds", "The time since that pass.", max(now.Sub(r.LastPass), 0).Truncate(time.Second).Seconds())
 	}
-	p.reach("scheduler_up", "Whether the scheduler answered in the last pass.", r.Scheduler)
+	p.serverUp("scheduler_up", "Whether the scheduler answered in the last pass.", r.Scheduler)
 }
 
-func (p *page) reach(name, help string, r reach) {
+func (p *exposition) serverUp(name, help string, r serverState) {
 	if r != "" {
-		p.single(name, help, map[reach]float64{up: 1, down: 0}[r])
+		p.single(name, help, map[serverState]float64{up: 1, down: 0}[r])
 	}
 }
 
@@ -56,7 +56,7 @@ var resources = [...]struct {
 	{"GPUs", "gpus", "gpu_seconds", func(u usage) share { return u.GPUs }},
 }
 
-func (p *page) running(all queues) {
+func (p *exposition) running(all queues) {
 	labels := slices.Sorted(maps.Keys(all))
 	p.family("running_jobs", "Running jobs at the last pass.")
 	for _, label := range labels {
@@ -74,12 +74,12 @@ func (p *page) running(all queues) {
 	}
 }
 
-func (p *page) requested(queue string, s share) {
+func (p *exposition) requested(queue string, s share) {
 	p.sample(s.Measured, "queue", queue, "measured", "true")
 	p.sample(s.Unmeasured, "queue", queue, "measured", "false")
 }
 
-func (p *page) finished(record monitorRecord) {
+func (p *exposition) finished(record monitorRecord) {
 	p.family("finished_jobs_total", "Attempts that the monitor saw end.")
 	for _, state := range []job.State{job.Completed, job.Failed, job.Timeout, job.OutOfMemory, job.Cancelled, otherState} {
 		p.sample(float64(record.Finished[string(state)]), "state", string(state))
@@ -98,7 +98,7 @@ func (p *page) finished(record monitorRecord) {
 }
 
 // actions start at zero, or increase() would miss the first of each.
-func (p *page) actions(r monitorRecord) {
+func (p *exposition) actions(r monitorRecord) {
 	p.family("alerts_total", "Alerts that the monitor raised about jobs.")
 	for _, kind := range job.Kinds {
 		for _, action := range []job.Action{job.NoAction, job.Mail, job.Warn, job.Resize, job.Cancel} {
@@ -112,11 +112,11 @@ func (p *page) actions(r monitorRecord) {
 	p.single("restarts_underway", "Restarts that have begun, and have yet to release their job.", float64(r.Underway))
 }
 
-func (p *page) mail(r mailRecord) {
+func (p *exposition) mail(r mailRecord) {
 	p.single("mail_sent_total", "Mails that were handed over.", float64(r.Sent))
 	p.single("mail_refused_total", "Mails that were refused for good, and set aside.", float64(r.Refused))
-	if r.Looked {
+	if r.OutboxSeen {
 		p.single("mail_outbox_messages", "Mails that wait to be delivered.", float64(r.Outbox))
 	}
-	p.reach("mail_server_up", "Whether the mail server answered when it was last tried.", r.Server)
+	p.serverUp("mail_server_up", "Whether the mail server answered when it was last tried.", r.Server)
 }

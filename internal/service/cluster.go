@@ -45,7 +45,7 @@ func (s Session) survey(ctx context.Context, month string) (report.Cluster, []re
 }
 
 // newSurvey asks the scheduler only where no job is stored, and then stores nothing.
-func (s Session) newSurvey(ctx context.Context, written string) (*report.Survey, error) {
+func (s Session) newSurvey(ctx context.Context, written string) (*report.ClusterBuilder, error) {
 	if err := s.loadFile(ctx, s.caller.User); err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (s Session) newSurvey(ctx context.Context, written string) (*report.Survey,
 	return history.Survey(ctx, s.Store, s.Thresholds(), month, time.Now())
 }
 
-func (s Session) surveyScheduler(ctx context.Context, written string, since time.Time) (*report.Survey, error) {
+func (s Session) surveyScheduler(ctx context.Context, written string, since time.Time) (*report.ClusterBuilder, error) {
 	scratch, err := s.Local.NewScratch(ctx)
 	if err != nil {
 		return nil, err

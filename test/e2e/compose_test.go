@@ -35,5 +35,5 @@ func TestTheComposedDemoAsPlainProcesses(t *testing.T) {
 	assert.Contains(t, s.ask("/", nil, "Cookie", session[0].Name+"="+session[0].Value).body, "Keep or resize it")
 	assert.Contains(t, s.ask("/metrics", nil, "Authorization", "Bearer "+secret).body, "jobcoach_alerts_total{")
 	assert.Equal(t, http.StatusOK, s.ask("/readyz", nil).status)
-	assert.NotEmpty(t, box.about("alice", "Alert"))
+	assert.NotEmpty(t, box.about("alice", "job"))
 }

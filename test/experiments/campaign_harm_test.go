@@ -216,7 +216,7 @@ func TestEachHarmIsCounted(t *testing.T) {
 			t.starts, t.ends = append(t.starts, at(80)), append(t.ends, at(88))
 		}, []harm{ranTwice}},
 		"held, and told": {func(t *task) {
-			t.held, t.letters = true, append(t.letters, letter{Subject: "Held restart Alert: 1 needs you"})
+			t.held, t.letters = true, append(t.letters, letter{Subject: "a needs you to release or remove it (job 1)"})
 		}, nil},
 		"revived":           {func(t *task) { t.cancelledAt = at(50) }, []harm{lost}},
 		"held":              {func(t *task) { t.held = true }, []harm{leftHeld}},

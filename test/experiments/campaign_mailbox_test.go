@@ -32,7 +32,7 @@ func (m mailbox) get(path string, into any) error {
 	return json.NewDecoder(reply.Body).Decode(into)
 }
 
-var subjectJob = regexp.MustCompile(`Alert: (?:Job )?(\d+)`)
+var subjectJob = regexp.MustCompile(`\(job (\d+)\S*\)$`)
 
 // latest returns alice's newest letters, without their texts, by the job or array that they are about.
 func (m mailbox) latest(most int) (map[string][]letter, error) {
@@ -47,16 +47,16 @@ func (m mailbox) latest(most int) (map[string][]letter, error) {
 	return about, err
 }
 
-func (l letter) isWarning() bool { return strings.HasSuffix(l.Subject, "will be restarted soon") }
-func (l letter) isStop() bool    { return strings.HasSuffix(l.Subject, "was stopped") }
-func (l letter) isHeld() bool    { return strings.HasPrefix(l.Subject, "Held restart") }
-func (l letter) isMemory() bool  { return strings.HasPrefix(l.Subject, "Memory under") }
+func (l letter) isWarning() bool { return strings.Contains(l.Subject, "will be restarted soon") }
+func (l letter) isStop() bool    { return strings.Contains(l.Subject, "was stopped") }
+func (l letter) isHeld() bool    { return strings.Contains(l.Subject, "release or remove it") }
+func (l letter) isMemory() bool  { return lessMemory.MatchString(l.Subject) }
 
-var heldTask = regexp.MustCompile(`Alert: (\S+) `)
+var lessMemory = regexp.MustCompile(`ask for \d.* of memory`)
 
 // isHeldAbout tells the tasks of an array apart.
 func (l letter) isHeldAbout(id string) bool {
-	return l.isHeld() && heldTask.FindStringSubmatch(l.Subject)[1] == id
+	return l.isHeld() && strings.HasSuffix(l.Subject, "(job "+id+")")
 }
 
 var namedDeadline = regexp.MustCompile(`still this idle at (\d\d:\d\d UTC on \w+ \d+ \w+),`)

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Group is users with like habits.
+// Group is users with similar habits.
 type Group struct {
 	// Habits are those that mark the group, the most common first. It may have none.
 	Habits []Habit `json:"habits"`
@@ -24,7 +24,7 @@ func (p point) distance(to point) (sum float64) {
 	return math.Sqrt(sum)
 }
 
-// Groups clusters the users' profiles by k-means, with the k that parts them best.
+// Groups clusters the users' profiles by k-means, with the k that separates them best.
 // It leaves out users who have shown too little to be told from the prior.
 func Groups(users map[string]*Tally, prior Prior) []Group {
 	var names []string
@@ -42,7 +42,7 @@ func Groups(users map[string]*Tally, prior Prior) []Group {
 				p[h] = min(t.posterior(h, prior).mean()/about[h].notable/3, 1)
 			}
 		}
-		if evidence >= weakest {
+		if evidence >= minPriorVotes {
 			names = append(names, name)
 			points = append(points, p)
 		}
@@ -51,12 +51,12 @@ func Groups(users map[string]*Tally, prior Prior) []Group {
 	centres := bestCentres(points)
 	for i, p := range points {
 		centre, _ := nearest(centres, p)
-		marks := marksOf(centres[centre])
+		groupHabits := habitsOf(centres[centre])
 		// Two clusters that need the same help are one group.
-		at := slices.IndexFunc(groups, func(g Group) bool { return sameSet(g.Habits, marks) })
+		at := slices.IndexFunc(groups, func(g Group) bool { return sameSet(g.Habits, groupHabits) })
 		if at < 0 {
 			at = len(groups)
-			groups = append(groups, Group{Habits: marks})
+			groups = append(groups, Group{Habits: groupHabits})
 		}
 		groups[at].Users = append(groups[at].Users, names[i])
 	}
@@ -73,23 +73,23 @@ func sameSet(a, b []Habit) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(h Habit) bool { return !slices.Contains(b, h) })
 }
 
-func marksOf(centre point) []Habit {
-	marks := []Habit{}
+func habitsOf(centre point) []Habit {
+	groupHabits := []Habit{}
 	for h := range habits {
 		if centre[h] >= 0.4 {
-			marks = append(marks, h)
+			groupHabits = append(groupHabits, h)
 		}
 	}
-	slices.SortStableFunc(marks, func(a, b Habit) int { return cmp.Compare(centre[b], centre[a]) })
-	return marks
+	slices.SortStableFunc(groupHabits, func(a, b Habit) int { return cmp.Compare(centre[b], centre[a]) })
+	return groupHabits
 }
 
 // bestCentres goes by the silhouette, taken to the centres. A user who is alone in a
 // cluster adds nothing to it.
 func bestCentres(points []point) (best []point) {
-	const mostGroups = 8
+	const maxGroups = 8
 	bestScore := math.Inf(-1)
-	for k := 1; k <= min(mostGroups, len(points)); k++ {
+	for k := 1; k <= min(maxGroups, len(points)); k++ {
 		centres, sizes := kMeans(points, k)
 		score := 0.0
 		for _, p := range points {
@@ -128,8 +128,8 @@ func kMeans(points []point, k int) (centres []point, sizes []int) {
 		gap := func(p point) float64 { i, _ := nearest(centres, p); return p.distance(centres[i]) }
 		centres = append(centres, slices.MaxFunc(points, func(a, b point) int { return cmp.Compare(gap(a), gap(b)) }))
 	}
-	const mostRounds = 50
-	for round, moved := 0, true; moved && round < mostRounds; round++ {
+	const maxRounds = 50
+	for round, moved := 0, true; moved && round < maxRounds; round++ {
 		means := make([]point, k)
 		sizes = make([]int, k)
 		for _, p := range points {

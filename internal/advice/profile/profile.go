@@ -14,8 +14,8 @@ const (
 	day = 24 * time.Hour
 	// halfLife is the age at which a job counts half.
 	halfLife = 60 * day
-	// lately is set against all before it, to notice a change.
-	lately = 30 * day
+	// recentPeriod is compared with all before it, to notice a change.
+	recentPeriod = 30 * day
 )
 
 // votes are for and against a habit: the two parameters of a beta distribution.
@@ -34,7 +34,7 @@ type Tally [habits]struct {
 	loss float64
 }
 
-// Count reads the jobs that had ended by a time. A thousand like jobs in one day are
+// Count reads the jobs that had ended by a time. A thousand similar jobs in one day are
 // one decision, so together they have one vote.
 func Count(policy advice.Policy, jobs []job.Job, at time.Time) *Tally {
 	type decision struct {
@@ -84,7 +84,7 @@ func (t *Tally) vote(shown *[habits]votes, daysAgo int64) {
 			continue
 		}
 		period := &t[h].earlier
-		if time.Duration(daysAgo)*day < lately {
+		if time.Duration(daysAgo)*day < recentPeriod {
 			period = &t[h].recent
 		}
 		*period = period.plus(votes{fade(daysAgo) * v.mean(), fade(daysAgo) * (1 - v.mean())})
@@ -105,12 +105,12 @@ type Belief struct {
 	Votes float64 `json:"votes"`
 }
 
-const weakest, strongest = 2, 10
+const minPriorVotes, maxPriorVotes = 2, 10
 
 // PriorOf fits a beta distribution to the users' shares, each user counting once. The
 // more they differ, the less the cluster says of any one.
 func PriorOf(users []*Tally, at time.Time) Prior {
-	const fewestUsers = 5
+	const minUsers = 5
 	prior := Prior{At: at, Rates: map[Habit]Belief{}}
 	for h := range habits {
 		var n, sum, squares float64
@@ -121,11 +121,11 @@ func PriorOf(users []*Tally, at time.Time) Prior {
 				squares += v.mean() * v.mean()
 			}
 		}
-		if n >= fewestUsers {
+		if n >= minUsers {
 			// Half a user each way keeps a habit that nobody has from being impossible.
 			share := (sum + 0.5) / (n + 1)
 			variance := max(squares/n-sum*sum/n/n, 1e-9)
-			prior.Rates[h] = Belief{share, min(max(share*(1-share)/variance-1, weakest), strongest)}
+			prior.Rates[h] = Belief{share, min(max(share*(1-share)/variance-1, minPriorVotes), maxPriorVotes)}
 		}
 	}
 	return prior
@@ -134,7 +134,7 @@ func PriorOf(users []*Tally, at time.Time) Prior {
 func (p Prior) of(h Habit) votes {
 	belief, known := p.Rates[h]
 	if !known {
-		belief = Belief{about[h].notable / 2, weakest}
+		belief = Belief{about[h].notable / 2, minPriorVotes}
 	}
 	return votes{belief.Share * belief.Votes, (1 - belief.Share) * belief.Votes}
 }
@@ -166,10 +166,10 @@ type Change struct {
 	Lately float64 `json:"lately"`
 }
 
-// Profile picks, of the habits that are sure and not on the mend, the one that has cost most.
+// Profile picks, of the habits that are sure and not already fixed, the one that has cost most.
 func (t *Tally) Profile(prior Prior) Profile {
 	p := Profile{Habits: []Estimate{}}
-	most := 0.0
+	maxLoss := 0.0
 	for h := range habits {
 		if t[h].jobs == 0 {
 			continue
@@ -179,10 +179,11 @@ func (t *Tally) Profile(prior Prior) Profile {
 			Habit: h, Share: v.mean(), Low: mathext.InvRegIncBeta(v.yes, v.no, 0.05), High: mathext.InvRegIncBeta(v.yes, v.no, 0.95),
 			Jobs: t[h].jobs, ClusterShare: prior.Rates[h].Share, Improved: improvement(t[h].earlier, t[h].recent),
 		}
-		mended := e.Improved != nil && e.Improved.Lately < about[h].notable
+		isFixed := e.Improved != nil && e.Improved.Lately < about[h].notable
 		p.Habits = append(p.Habits, e)
-		if e.Low >= about[h].notable && !mended && t[h].loss > most {
-			p.Focus, most = &e, t[h].loss
+		if e.Low >= about[h].notable && !isFixed && t[h].loss > maxLoss {
+			p.Focus = &e
+			maxLoss = t[h].loss
 		}
 	}
 	return p
@@ -194,10 +195,10 @@ func (t *Tally) posterior(h Habit, prior Prior) votes {
 
 // improvement wants a fall that is large, and 97.5% likely to be no chance.
 func improvement(earlier, recent votes) *Change {
-	const fewestVotes, leastFall, deviations = 2, 0.15, 1.96
+	const minVotes, minFall, deviations = 2, 0.15, 1.96
 	before := earlier.plus(votes{1, 1})
 	after := recent.plus(votes{1, 1})
-	if min(earlier.total(), recent.total()) < fewestVotes || earlier.mean()-recent.mean() < leastFall ||
+	if min(earlier.total(), recent.total()) < minVotes || earlier.mean()-recent.mean() < minFall ||
 		before.mean()-after.mean() < deviations*math.Sqrt(before.variance()+after.variance()) {
 		return nil
 	}

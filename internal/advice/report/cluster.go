@@ -23,8 +23,8 @@ type Cluster struct {
 	Groups []profile.Group `json:"groups"`
 }
 
-// Survey adds up the cluster one user at a time, so that no more is held at once.
-type Survey struct {
+// ClusterBuilder adds up the cluster one user at a time, so that no more is held at once.
+type ClusterBuilder struct {
 	policy     advice.Policy
 	month, now time.Time
 	trend      *trend
@@ -35,62 +35,62 @@ type Survey struct {
 	outcomes map[job.Kind]*Outcome
 }
 
-// NewSurvey takes the monitor's log from the start of the month.
-func NewSurvey(policy advice.Policy, month, now time.Time, log []job.Alert) *Survey {
-	s := &Survey{
+// NewClusterBuilder takes the monitor's log from the start of the month.
+func NewClusterBuilder(policy advice.Policy, month, now time.Time, log []job.Alert) *ClusterBuilder {
+	b := &ClusterBuilder{
 		policy: policy, month: month, now: now, trend: newTrend(month), by: [4]map[string]*Usage{{}, {}, {}, {}},
 		tallies: map[string]*profile.Tally{}, advice: map[string][]job.Alert{}, outcomes: map[job.Kind]*Outcome{},
 	}
 	for _, a := range log {
 		wasSent := a.Action != job.NoAction && a.Action != "" && !a.Delivery.MissedOwner()
-		if wasSent && spanOf(month).holds(a.At) {
-			s.advice[a.Job.User] = append(s.advice[a.Job.User], a)
+		if wasSent && spanOf(month).contains(a.At) {
+			b.advice[a.Job.User] = append(b.advice[a.Job.User], a)
 		}
 	}
-	return s
+	return b
 }
 
 // Add takes all of a user's jobs since Since(month), in the order in which they ended.
-func (s *Survey) Add(user string, jobs []job.Job) {
-	s.trend.add(jobs)
-	in := spanOf(s.month)
+func (b *ClusterBuilder) Add(user string, jobs []job.Job) {
+	b.trend.add(jobs)
+	in := spanOf(b.month)
 	for i := range jobs {
 		j := &jobs[i]
 		if in.part(j) == 0 {
 			continue
 		}
 		for by, name := range [...]string{user, j.Account, j.Queue, cmp.Or(j.Class(), "unmeasured")} {
-			if s.by[by][name] == nil {
-				s.by[by][name] = &Usage{Name: name}
+			if b.by[by][name] == nil {
+				b.by[by][name] = &Usage{Name: name}
 			}
-			s.by[by][name].add(j, in)
+			b.by[by][name].add(j, in)
 		}
 	}
-	s.tallies[user] = profile.Count(s.policy, jobs, asOf(s.month, s.now))
-	s.follow(s.advice[user], jobs)
-	delete(s.advice, user)
+	b.tallies[user] = profile.Count(b.policy, jobs, asOf(b.month, b.now))
+	b.follow(b.advice[user], jobs)
+	delete(b.advice, user)
 }
 
 // Prior is what the users so far say of any user.
-func (s *Survey) Prior() profile.Prior {
+func (b *ClusterBuilder) Prior() profile.Prior {
 	var tallies []*profile.Tally
-	for _, user := range slices.Sorted(maps.Keys(s.tallies)) {
-		tallies = append(tallies, s.tallies[user])
+	for _, user := range slices.Sorted(maps.Keys(b.tallies)) {
+		tallies = append(tallies, b.tallies[user])
 	}
-	return profile.PriorOf(tallies, s.now)
+	return profile.PriorOf(tallies, b.now)
 }
 
-// Cluster ends the survey.
-func (s *Survey) Cluster() Cluster {
-	for _, unanswered := range s.advice {
-		s.follow(unanswered, nil)
+// Cluster returns the report, once every user has been added.
+func (b *ClusterBuilder) Cluster() Cluster {
+	for _, unanswered := range b.advice {
+		b.follow(unanswered, nil)
 	}
 	c := Cluster{
-		Heading: s.trend.heading(s.now), Users: ranked(s.by[0]), Accounts: ranked(s.by[1]), Queues: ranked(s.by[2]), Classes: ranked(s.by[3]),
-		Advice: []Outcome{}, Groups: profile.Groups(s.tallies, s.Prior()),
+		Heading: b.trend.heading(b.now), Users: ranked(b.by[0]), Accounts: ranked(b.by[1]), Queues: ranked(b.by[2]), Classes: ranked(b.by[3]),
+		Advice: []Outcome{}, Groups: profile.Groups(b.tallies, b.Prior()),
 	}
 	for _, kind := range job.Kinds {
-		if outcome := s.outcomes[kind]; outcome != nil {
+		if outcome := b.outcomes[kind]; outcome != nil {
 			c.Advice = append(c.Advice, *outcome)
 		}
 	}

@@ -17,7 +17,7 @@ type Outcome struct {
 	NoLaterRun  int `json:"no_later_run"`
 }
 
-func (s *Survey) follow(alerts []job.Alert, jobs []job.Job) {
+func (b *ClusterBuilder) follow(alerts []job.Alert, jobs []job.Job) {
 	if len(alerts) == 0 {
 		return
 	}
@@ -29,13 +29,13 @@ func (s *Survey) follow(alerts []job.Alert, jobs []job.Job) {
 			last[key] = j
 		}
 	}
-	type told struct {
+	type adviceKey struct {
 		workload workload.Key
 		kind     job.Kind
 	}
-	seen := map[told]bool{}
+	seen := map[adviceKey]bool{}
 	for _, a := range alerts {
-		what := told{index.Key(&a.Job), a.Kind}
+		what := adviceKey{index.Key(&a.Job), a.Kind}
 		if a.Kind == job.CPUSerial || a.Kind == job.CPUStop {
 			what.kind = job.CPUUnder
 		}
@@ -43,8 +43,8 @@ func (s *Survey) follow(alerts []job.Alert, jobs []job.Job) {
 			continue
 		}
 		seen[what] = true
-		outcome := cmp.Or(s.outcomes[what.kind], &Outcome{Kind: what.kind})
-		s.outcomes[what.kind] = outcome
+		outcome := cmp.Or(b.outcomes[what.kind], &Outcome{Kind: what.kind})
+		b.outcomes[what.kind] = outcome
 		// The rerun of a job that was stopped is our doing, not the owner's.
 		switch later := last[what.workload]; {
 		case later == nil || !workload.Submitted(later).After(a.At) || job.ShortID(later.ID) == job.ShortID(a.Job.ID) || !what.workload.IsNamed():

@@ -11,7 +11,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-// Page is a report in words, which a terminal and a mail lay out. Users' text in it
+// Page is a report as text, which a terminal and a mail lay out. Users' text in it
 // has been made visible.
 type Page struct {
 	Title    string

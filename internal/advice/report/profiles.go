@@ -9,11 +9,11 @@ type UserProfile struct {
 }
 
 // Profiles returns those of the month's users, the most idle core-hours first.
-func (s *Survey) Profiles() []UserProfile {
-	prior := s.Prior()
+func (b *ClusterBuilder) Profiles() []UserProfile {
+	prior := b.Prior()
 	profiles := []UserProfile{}
-	for _, u := range ranked(s.by[0]) {
-		profiles = append(profiles, UserProfile{u, s.tallies[u.Name].Profile(prior)})
+	for _, u := range ranked(b.by[0]) {
+		profiles = append(profiles, UserProfile{u, b.tallies[u.Name].Profile(prior)})
 	}
 	return profiles
 }

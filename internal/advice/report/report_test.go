@@ -94,7 +94,7 @@ func TestIdleGPUsAreAChange(t *testing.T) {
 }
 
 func TestWasteIsSplitAndRanked(t *testing.T) {
-	s := NewSurvey(advice.Policy{}, march, june, nil)
+	s := NewClusterBuilder(advice.Policy{}, march, june, nil)
 	s.Add("bob", jobtest.Daily(2, func(_ int, j *job.Job) { j.Account, j.Queue = "biology", "long"; jobtest.Took(j, 2*time.Hour, 15) }))
 	s.Add("alice", jobtest.Daily(1, nil))
 	c := s.Cluster()
@@ -119,7 +119,7 @@ func TestWhetherAdviceWasFollowed(t *testing.T) {
 		told := job.Alert{Advice: job.Advice{Kind: job.CPUUnder, SuggestedCores: 2}, At: jobs[0].End, Job: jobs[0], Action: job.Mail}
 		unsent := job.Alert{Advice: job.Advice{Kind: job.MemUnder, SuggestedMem: job.GiB}, At: told.At, Job: told.Job, Action: job.NoAction}
 		c.later(&jobs[1])
-		s := NewSurvey(advice.Policy{}, march, june, []job.Alert{told, told, unsent})
+		s := NewClusterBuilder(advice.Policy{}, march, june, []job.Alert{told, told, unsent})
 		s.Add("alice", jobs)
 		c.want.Kind = job.CPUUnder
 		assert.Equal(t, []Outcome{c.want}, s.Cluster().Advice, name)
@@ -130,7 +130,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	for name, want := range map[string]string{
 		"=1+1": "'=1+1", "+a": "'+a", "@b": "'@b", "-c": "'-c", "\t=d": "' =d", "a;=e": "a;'=e", "a,\"b\"\n=c": `a,"b"\x0a=c`, "a-b": "a-b",
 	} {
-		s := NewSurvey(advice.Policy{}, march, june, nil)
+		s := NewClusterBuilder(advice.Policy{}, march, june, nil)
 		s.Add(name, jobtest.Daily(1, func(_ int, j *job.Job) { j.MemPeak = 0 }))
 		var out strings.Builder
 		require.NoError(t, s.Cluster().CSV(&out))

@@ -12,7 +12,7 @@ import (
 // trendMonths is how many months a report reads, its own among them.
 const trendMonths = 6
 
-const monthForm = "2006-01"
+const monthLayout = "2006-01"
 
 // MonthOf returns the start of a time's month, in that time's zone.
 func MonthOf(t time.Time) time.Time {
@@ -69,7 +69,7 @@ type span struct{ from, to time.Time }
 
 func spanOf(month time.Time) span { return span{month, month.AddDate(0, 1, 0)} }
 
-func (s span) holds(t time.Time) bool { return !t.Before(s.from) && t.Before(s.to) }
+func (s span) contains(t time.Time) bool { return !t.Before(s.from) && t.Before(s.to) }
 
 // part returns the share of a job's run that fell within.
 func (s span) part(j *job.Job) float64 {
@@ -105,7 +105,7 @@ func (u *Usage) add(j *job.Job, in span) {
 	if j.GPUs > 0 && j.GPUsUsed.Known {
 		u.GPUs.add(float64(j.GPUs), j.GPUsUsed.Value, hours)
 	}
-	if (j.State == job.Timeout || j.State == job.OutOfMemory) && in.holds(j.End) {
+	if (j.State == job.Timeout || j.State == job.OutOfMemory) && in.contains(j.End) {
 		u.Killed++
 	}
 }
@@ -120,7 +120,7 @@ func newTrend(month time.Time) *trend {
 	var t trend
 	for i := range trendMonths {
 		t.spans[i] = spanOf(Since(month).AddDate(0, i, 0))
-		t.months[i].Name = t.spans[i].from.Format(monthForm)
+		t.months[i].Name = t.spans[i].from.Format(monthLayout)
 	}
 	return &t
 }

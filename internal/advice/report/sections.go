@@ -5,49 +5,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
-
-// Figure writes a whole number with commas, and keeps one decimal of a small one.
-func Figure(n float64) string {
-	if n < 9.95 {
-		return strings.TrimSuffix(strconv.FormatFloat(max(n, 0), 'f', 1, 64), ".0")
-	}
-	digits := strconv.FormatFloat(n, 'f', 0, 64)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
-
-func count(n int, noun string) string {
-	return strings.Replace(text.Count(n, noun), strconv.Itoa(n), Figure(float64(n)), 1)
-}
-
-const unknown = "-"
-
-func (s Share) percent() string {
-	if s.Requested == 0 {
-		return unknown
-	}
-	return percent(s.Used / s.Requested)
-}
-
-func shown(name string) string { return text.Clip(text.Visible(name), 40) }
-
-func monthName(month, form string) string {
-	t, _ := time.Parse(monthForm, month)
-	return t.Format(form)
-}
 
 func (h Heading) period() string {
 	if h.Partial {
@@ -95,14 +59,14 @@ func (h Heading) overview(whose string) Section {
 
 func (h Heading) trendSection() Section {
 	s := Section{Heading: "Core-hours by month"}
-	most := math.SmallestNonzeroFloat64
+	peak := math.SmallestNonzeroFloat64
 	for _, u := range h.Trend {
-		most = max(most, u.CoreHours)
+		peak = max(peak, u.CoreHours)
 	}
 	for _, u := range h.Trend {
 		bar := Bar{
 			Label: monthName(u.Name, "Jan 2006"), Value: Figure(u.CoreHours),
-			Used: u.Cores.Used / most * 100, Idle: u.Cores.Unused() / most * 100, Unmeasured: max(u.CoreHours-u.Cores.Requested, 0) / most * 100,
+			Used: u.Cores.Used / peak * 100, Idle: u.Cores.Unused() / peak * 100, Unmeasured: max(u.CoreHours-u.Cores.Requested, 0) / peak * 100,
 		}
 		if u.Cores.Requested > 0 {
 			bar.Value += ", " + u.Cores.percent() + " used"
@@ -112,7 +76,7 @@ func (h Heading) trendSection() Section {
 	return s
 }
 
-// Page words a user's month.
+// Page describes a user's month.
 func (m Month) Page() Page {
 	p := Page{Title: fmt.Sprintf("The jobs of %s in %s", shown(m.User), m.period()), Sections: []Section{m.overview("Your")}}
 	if len(m.Changes) == 0 && m.Usage.Jobs > 0 {
@@ -186,8 +150,8 @@ func (c Change) section(number int) Section {
 	return s
 }
 
-// HabitWords praises what has improved, and names the habit most worth changing.
-func HabitWords(p profile.Profile) []string { return habitsSection(p).Paragraphs }
+// HabitParagraphs praises what has improved, and names the habit most worth changing.
+func HabitParagraphs(p profile.Profile) []string { return habitsSection(p).Paragraphs }
 
 func habitsSection(p profile.Profile) Section {
 	s := Section{Heading: "Your habits"}
@@ -198,17 +162,17 @@ func habitsSection(p profile.Profile) Section {
 		}
 	}
 	if e := p.Focus; e != nil {
-		words := fmt.Sprintf("The one habit most worth changing: your jobs %s. That holds for about %s of your requests (likely %s to %s)",
+		sentence := fmt.Sprintf("The one habit most worth changing: your jobs %s. That holds for about %s of your requests (likely %s to %s)",
 			e.Habit.Does(), percent(e.Share), percent(e.Low), percent(e.High))
 		if e.ClusterShare > 0 {
-			words += ", and for " + percent(e.ClusterShare) + " of the average user's"
+			sentence += ", and for " + percent(e.ClusterShare) + " of the average user's"
 		}
-		s.Paragraphs = append(s.Paragraphs, words+". Before you submit, jobcoach predict SCRIPT says what to request.")
+		s.Paragraphs = append(s.Paragraphs, sentence+". Before you submit, jobcoach predict SCRIPT says what to request.")
 	}
 	return s
 }
 
-// Page words the cluster's month. It has the head of each list, and CSV the whole.
+// Page describes the cluster's month. It has the head of each list, and CSV the whole.
 func (c Cluster) Page() Page {
 	p := Page{Title: "The cluster in " + c.period(), Sections: []Section{c.overview("Its"), c.trendSection()}}
 	if c.Usage.Jobs == 0 {
@@ -231,11 +195,11 @@ func (c Cluster) lists() []usageList {
 	return []usageList{{"user", c.Users}, {"account", c.Accounts}, {"queue", c.Queues}, {"class", c.Classes}}
 }
 
-const longestList = 10
+const maxListRows = 10
 
 func usageSection(by string, rows []Usage) Section {
 	s := Section{Heading: "Waste by " + by, Table: [][]string{{"", "Jobs", "Core-hours", "Idle", "Cores used", "Memory used"}}}
-	for _, u := range rows[:min(len(rows), longestList)] {
+	for _, u := range rows[:min(len(rows), maxListRows)] {
 		idle := unknown
 		if u.Cores.Requested > 0 {
 			idle = Figure(u.Cores.Unused())
@@ -244,13 +208,13 @@ func usageSection(by string, rows []Usage) Section {
 			text.Clip(shown(cmp.Or(u.Name, unknown)), 20), Figure(float64(u.Jobs)), Figure(u.CoreHours), idle, u.Cores.percent(), u.Memory.percent(),
 		})
 	}
-	if more := len(rows) - longestList; more > 0 {
+	if more := len(rows) - maxListRows; more > 0 {
 		s.Notes = []string{fmt.Sprintf("There are %s more; jobcoach report --all --format csv has them all.", Figure(float64(more)))}
 	}
 	return s
 }
 
-var adviceWords = map[job.Kind]string{
+var adviceLabels = map[job.Kind]string{
 	job.CPUUnder: "Fewer cores", job.CPUOver: "More cores", job.MemUnder: "Less memory", job.MemOver: "More memory",
 	job.TimeUnder: "Less time", job.TimeOut: "More time", job.RepeatFailure: "More, after a repeat", job.NodeIdle: "Fewer nodes",
 }
@@ -262,7 +226,7 @@ func adviceSection(outcomes []Outcome) Section {
 	}
 	for _, o := range outcomes {
 		s.Table = append(s.Table, []string{
-			cmp.Or(adviceWords[o.Kind], string(o.Kind)), Figure(float64(o.Followed)), Figure(float64(o.NotFollowed)), Figure(float64(o.NoLaterRun)),
+			cmp.Or(adviceLabels[o.Kind], string(o.Kind)), Figure(float64(o.Followed)), Figure(float64(o.NotFollowed)), Figure(float64(o.NoLaterRun)),
 		})
 	}
 	return s
@@ -280,10 +244,10 @@ func groupsSection(groups []profile.Group) Section {
 			does = append(does, h.Does())
 			help = append(help, h.Help())
 		}
-		for _, name := range g.Users[:min(len(g.Users), longestList)] {
+		for _, name := range g.Users[:min(len(g.Users), maxListRows)] {
 			names = append(names, shown(name))
 		}
-		if len(g.Users) > longestList {
+		if len(g.Users) > maxListRows {
 			names = append(names, "…")
 		}
 		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("%s whose jobs %s: %s. Show them %s.",

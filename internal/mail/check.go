@@ -20,26 +20,26 @@ import (
 func (c Route) Try(ctx context.Context, to string) error {
 	switch {
 	case to != "":
-		const words = "This is a trial from jobcoach doctor. Mail works."
+		const body = "This is a trial from jobcoach doctor. Mail works."
 		transport, err := c.Transport()
 		if err != nil {
 			return err
 		}
-		p := Sender{Writer: &Renderer{config: c}, Transport: transport, Now: time.Now}
-		return p.post(ctx, "trial-"+rand.Text(), Email{Subject: "A trial from jobcoach", Text: words + "\n", HTML: "<p>" + words + "</p>"}, to)
+		sender := Sender{Renderer: &Renderer{config: c}, Transport: transport, Now: time.Now}
+		return sender.sendTo(ctx, "trial-"+rand.Text(), Email{Subject: "A trial from jobcoach", Text: body + "\n", HTML: "<p>" + body + "</p>"}, to)
 	case c.URL.Scheme == "sendmail":
-		_, err := exec.LookPath(sendmailOr(c.URL.Path))
+		_, err := exec.LookPath(sendmailPath(c.URL.Path))
 		return err
 	case c.URL.Scheme == "file":
-		return canMake(c.URL.Path)
+		return canCreate(c.URL.Path)
 	}
-	return c.tryServer(ctx)
+	return c.checkServer(ctx)
 }
 
-func canMake(folder string) error {
+func canCreate(folder string) error {
 	err := unix.Access(folder+"/.", unix.W_OK)
 	if parent := filepath.Dir(folder); errors.Is(err, fs.ErrNotExist) && parent != folder {
-		return canMake(parent)
+		return canCreate(parent)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", folder, err)
 	}

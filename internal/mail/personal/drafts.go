@@ -1,4 +1,4 @@
-package mail
+package personal
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
+	"jobcoach/internal/mail"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )
@@ -19,8 +20,8 @@ const (
 	defaultDigestWait = 30 * time.Minute
 	defaultOnceWait   = 10 * time.Second
 
-	// mostAtOnce leaves a small server some room for the chat.
-	mostAtOnce = 3
+	// maxConcurrent leaves a small server some room for the chat.
+	maxConcurrent = 3
 	// bulkGap spares the store: each round reads the whole outbox.
 	bulkGap = 10 * time.Second
 )
@@ -33,9 +34,9 @@ type Drafts struct {
 	author *Author
 	// forAdvice and forReports say that the layouts show a note.
 	forAdvice, forReports bool
-	// once replaces each mail's time with patience, which finish spends.
+	// once replaces each mail's time with waitLeft, which Finish spends.
 	once     bool
-	patience time.Duration
+	waitLeft time.Duration
 	due      chan struct{}
 	workers  sync.WaitGroup
 
@@ -52,18 +53,18 @@ type draft struct {
 	timer  *time.Timer
 	cancel context.CancelFunc
 	done   bool
-	note   *note
+	note   *mail.Note
 	// failure is cleared once it has been reported.
 	failure error
 }
 
-// NewDrafts is for a monitor on its schedule, or with once for one that calls the
-// postman's Finish after each pass. It must be closed.
+// NewDrafts is for a monitor on its schedule, or with once for one that calls
+// Finish after each pass. It must be closed.
 func NewDrafts(author *Author, once bool) *Drafts {
 	return &Drafts{
-		author: author, once: once, patience: cmp.Or(author.Config.OnceWait, defaultOnceWait),
-		forAdvice:  author.Writer.showsNote(store.Message{Alerts: []job.Alert{{Advice: job.Advice{Kind: job.CPUUnder}}}}),
-		forReports: author.Writer.showsNote(store.Message{Month: &report.Month{}}),
+		author: author, once: once, waitLeft: cmp.Or(author.Config.OnceWait, defaultOnceWait),
+		forAdvice:  author.Renderer.ShowsNote(store.Message{Alerts: []job.Alert{{Advice: job.Advice{Kind: job.CPUUnder}}}}),
+		forReports: author.Renderer.ShowsNote(store.Message{Month: &report.Month{}}),
 		due:        make(chan struct{}, 1), byID: map[string]*draft{},
 	}
 }
@@ -75,18 +76,16 @@ func (d *Drafts) wants(m store.Message) bool {
 			return false
 		}
 	}
-	return m.Receipt == "" && (m.Month != nil && d.forReports || len(m.Alerts) > 0 && d.forAdvice)
+	showsNote := m.Month != nil && d.forReports || len(m.Alerts) > 0 && d.forAdvice
+	return m.Receipt == "" && showsNote
 }
 
 // isBulk is true of what many users get at the same time, and none is waiting for.
 func isBulk(m store.Message) bool { return m.Month != nil || m.Alerts[0].At.Before(m.Queued) }
 
-// sift returns the messages that can go now, with their notes by id, and starts on the
+// Collect returns the messages that can go now, with their notes by id, and starts on the
 // others. The error says why some go without.
-func (d *Drafts) sift(outbox []store.Message, now time.Time) (ready []store.Message, notes map[string]*note, _ error) {
-	if d == nil {
-		return outbox, nil, nil
-	}
+func (d *Drafts) Collect(outbox []store.Message, now time.Time) (ready []store.Message, notes map[string]*mail.Note, _ error) {
 	if d.author.Show != nil {
 		return outbox, nil, d.show(outbox)
 	}
@@ -94,15 +93,16 @@ func (d *Drafts) sift(outbox []store.Message, now time.Time) (ready []store.Mess
 	defer d.mu.Unlock()
 	var failure error
 	failed := 0
-	kept := map[string]*draft{}
-	notes = map[string]*note{}
+	current := map[string]*draft{}
+	notes = map[string]*mail.Note{}
 	for _, m := range outbox {
 		one := d.byID[m.ID]
 		if one == nil && d.wants(m) {
 			one = d.begin(m, now)
 		}
 		if one != nil {
-			kept[m.ID], notes[m.ID] = one, one.note
+			current[m.ID] = one
+			notes[m.ID] = one.note
 			if one.failure != nil {
 				failed++
 				failure = cmp.Or(failure, one.failure)
@@ -114,11 +114,11 @@ func (d *Drafts) sift(outbox []store.Message, now time.Time) (ready []store.Mess
 		}
 	}
 	for id, one := range d.byID {
-		if kept[id] == nil {
+		if current[id] == nil {
 			d.end(one, nil, nil)
 		}
 	}
-	d.byID = kept
+	d.byID = current
 	d.startMore()
 	if failure != nil {
 		failure = fmt.Errorf("the template's wording is used for %s: %w", text.Count(failed, "mail"), failure)
@@ -144,7 +144,7 @@ func (d *Drafts) begin(m store.Message, now time.Time) *draft {
 	// A message bears the time at which its pass began, and a pass can take this long.
 	const longPass = 5 * time.Minute
 	left := min(wait, wait+longPass-now.Sub(m.Queued))
-	if left <= 0 || d.patience <= 0 {
+	if left <= 0 || d.waitLeft <= 0 {
 		return nil
 	}
 	one := &draft{message: m, deadline: time.Now().Add(left)}
@@ -161,7 +161,7 @@ func (d *Drafts) begin(m store.Message, now time.Time) *draft {
 
 // startMore takes the earliest deadline first, so that fresh advice passes a month's reports.
 func (d *Drafts) startMore() {
-	for d.running < mostAtOnce {
+	for d.running < maxConcurrent {
 		var next *draft
 		for _, one := range d.byID {
 			if !one.done && one.cancel == nil && (next == nil || one.deadline.Before(next.deadline)) {
@@ -185,7 +185,7 @@ func (d *Drafts) startMore() {
 	}
 }
 
-func (d *Drafts) end(one *draft, written *note, failure error) {
+func (d *Drafts) end(one *draft, written *mail.Note, failure error) {
 	if one.done {
 		return
 	}
@@ -201,22 +201,26 @@ func (d *Drafts) end(one *draft, written *note, failure error) {
 	}
 	if d.unfinished == 0 || !isBulk(one.message) || time.Since(d.signalled) > bulkGap {
 		d.signalled = time.Now()
-		d.signal()
+		d.Signal()
 	}
 }
 
-func (d *Drafts) signal() {
-	if d != nil {
-		select {
-		case d.due <- struct{}{}:
-		default:
-		}
+// Signal makes Due ready, unless it already is.
+func (d *Drafts) Signal() {
+	select {
+	case d.due <- struct{}{}:
+	default:
 	}
 }
 
-func (d *Drafts) finish(ctx context.Context) bool {
+// Due signals that mail which was held for the model can go.
+func (d *Drafts) Due() <-chan struct{} { return d.due }
+
+// Finish waits for the model, and reports whether mail was held for it. All calls together
+// wait at most llm.once_wait, and no mail is held after that.
+func (d *Drafts) Finish(ctx context.Context) bool {
 	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, d.patience)
+	ctx, cancel := context.WithTimeout(ctx, d.waitLeft)
 	defer cancel()
 	held, unfinished := d.count()
 	for ; unfinished > 0 && ctx.Err() == nil; _, unfinished = d.count() {
@@ -225,7 +229,7 @@ func (d *Drafts) finish(ctx context.Context) bool {
 		case <-ctx.Done():
 		}
 	}
-	d.patience -= time.Since(began)
+	d.waitLeft -= time.Since(began)
 	d.Close()
 	return held > 0
 }

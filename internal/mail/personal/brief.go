@@ -1,4 +1,4 @@
-package mail
+package personal
 
 import (
 	"fmt"
@@ -9,15 +9,12 @@ import (
 	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/assistant/redact"
 	"jobcoach/internal/job"
+	"jobcoach/internal/mail"
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )
 
-const (
-	// mostExplained is how many of a digest's entries the model hears of.
-	mostExplained = 4
-	longestScript = 4000
-)
+const maxScriptLength = 4000
 
 // brief is what the prompts see, and what the reply is held to. It has no user's name.
 type brief struct {
@@ -35,56 +32,53 @@ type brief struct {
 }
 
 func (a *Author) brief(m store.Message, r reader) brief {
-	b := brief{Language: r.language.Name, Scheduler: a.Writer.config.Scheduler, Expert: r.expert, withheld: a.Config.WithholdScripts}
+	b := brief{Language: r.language.Name, Scheduler: a.Renderer.Scheduler(), Expert: r.expert, withheld: a.Config.WithholdScripts}
 	if m.Month != nil {
 		b.addMonth(*m.Month, r)
 	} else {
-		alerts := foldLike(m.Alerts)
-		for i, alert := range alerts[:min(len(alerts), mostExplained)] {
-			b.addAlert(a.Writer, alert, factPrefix(i), r)
+		alerts := mail.FoldSimilar(m.Alerts)
+		for i, alert := range alerts[:min(len(alerts), mail.MaxExplained)] {
+			b.addAlert(a.Renderer, alert, factPrefix(i), r)
 		}
-		b.Habits = report.HabitWords(r.profile)
+		b.Habits = report.HabitParagraphs(r.profile)
 	}
 	// Secrets go first: one that is cut in half may no longer look like one.
-	b.Script = text.Clip(strings.TrimSpace(redact.Remove(strings.ToValidUTF8(r.script, "?"))), longestScript)
+	b.Script = text.Clip(strings.TrimSpace(redact.Remove(strings.ToValidUTF8(r.script, "?"))), maxScriptLength)
 	b.Facts = b.evidence.Sheet()
 	b.evidence.Notes = slices.Concat(b.Findings, b.Lessons, b.Habits)
 	b.evidence.Data = slices.Concat(b.evidence.Data, b.Edits, []string{b.Script})
 	return b
 }
 
+func visible(s string) string { return text.Clip(text.Visible(s), 300) }
+
 func factPrefix(place int) string {
-	return [mostExplained]string{"", "second_", "third_", "fourth_"}[place]
+	return [mail.MaxExplained]string{"", "second_", "third_", "fourth_"}[place]
 }
 
-// facter returns a function that adds a job's facts, those that are known.
-func (b *brief) facter(prefix, id string) func(name, value string) {
+// factAdder returns a function that adds a job's facts, those that are known.
+func (b *brief) factAdder(prefix, id string) func(name, value string) {
 	return func(name, value string) {
-		if value != "" && value != ranOut && !strings.HasPrefix(value, "-") {
+		if value != "" && !strings.HasPrefix(value, "-") {
 			b.evidence.Facts = append(b.evidence.Facts, guard.Fact{Name: prefix + name, Text: value, Job: id})
 		}
 	}
 }
 
 // addAlert takes figures and sentences from the mail's own entry, so that the two agree.
-func (b *brief) addAlert(w *Renderer, a job.Alert, prefix string, r reader) {
-	e := w.entry(a, a.At)
-	// These can quote the user, and computed sentences are trusted.
-	e.Name = ""
-	e.Reason = ""
-	e.Program = ""
-	_ = w.builtIn.word(&e) // The built-in templates are tested for every kind.
+func (b *brief) addAlert(w *mail.Renderer, a job.Alert, prefix string, r reader) {
+	e := w.Describe(a)
 	b.Findings = append(b.Findings, strings.Join(e.Summary, " "))
 	if lesson := strings.Join(e.Lesson, " "); lesson != "" && !slices.Contains(b.Lessons, lesson) {
 		b.Lessons = append(b.Lessons, lesson)
 	}
-	add := b.facter(prefix, e.ID)
+	add := b.factAdder(prefix, e.ID)
 	add("job", e.ID)
 	addUse(add, a, e)
 	b.addAdvice(add, a.Advice, a.Job, r)
 }
 
-func addUse(add func(name, value string), a job.Alert, e entry) {
+func addUse(add func(name, value string), a job.Alert, e mail.Entry) {
 	if a.Kind == job.Held {
 		add("waited", e.Lately)
 		return
@@ -120,9 +114,9 @@ func addUse(add func(name, value string), a job.Alert, e entry) {
 // addAdvice adds what an alert and a report's change have in common.
 func (b *brief) addAdvice(add func(name, value string), a job.Advice, j job.Job, r reader) {
 	if j.Name != "" && guard.PlainName(j.Name) {
-		b.Findings = append(b.Findings, fmt.Sprintf("Job %s is named %s.", shown(j.ID), j.Name))
+		b.Findings = append(b.Findings, fmt.Sprintf("Job %s is named %s.", visible(j.ID), j.Name))
 	}
-	if times := r.told[a.Kind]; times > 0 {
+	if times := r.advised[a.Kind]; times > 0 {
 		b.Findings = append(b.Findings, fmt.Sprintf("You were given this advice about %s before.", text.Count(times, "job")))
 	}
 	if a.Overridden {
@@ -132,10 +126,10 @@ func (b *brief) addAdvice(add func(name, value string), a job.Advice, j job.Job,
 		return
 	}
 	if a.Instead != "" {
-		b.Findings = append(b.Findings, shown(redact.Remove(a.Instead)))
+		b.Findings = append(b.Findings, visible(redact.Remove(a.Instead)))
 	}
-	const mostEdits = 4
-	for i, edit := range a.Edits[:min(len(a.Edits), mostEdits)] {
+	const maxEdits = 4
+	for i, edit := range a.Edits[:min(len(a.Edits), maxEdits)] {
 		if edit.Line > 0 {
 			add(factPrefix(i)+"edit_at", fmt.Sprintf("line %d", edit.Line))
 		}
@@ -145,7 +139,7 @@ func (b *brief) addAdvice(add func(name, value string), a job.Advice, j job.Job,
 }
 
 func (b *brief) addMonth(m report.Month, r reader) {
-	add := b.facter("month_", "")
+	add := b.factAdder("month_", "")
 	u := m.Usage
 	add("jobs", text.Count(u.Jobs, "job"))
 	add("total", report.Figure(u.CoreHours)+" core-hours")
@@ -154,9 +148,9 @@ func (b *brief) addMonth(m report.Month, r reader) {
 		add("total_idle", report.Figure(u.Cores.Unused())+" core-hours")
 		add("cores_share_used", fmt.Sprintf("%.0f%%", 100*u.Cores.Used/u.Cores.Requested))
 	}
-	changes := m.Changes[:min(len(m.Changes), mostExplained)]
-	// The page is worded from a copy that holds nothing of the user's own writing.
-	m.Changes, b.Habits = nil, report.HabitWords(m.Profile)
+	changes := m.Changes[:min(len(m.Changes), mail.MaxExplained)]
+	// The page is built from a copy that holds nothing of the user's own writing.
+	m.Changes, b.Habits = nil, report.HabitParagraphs(m.Profile)
 	for _, c := range changes {
 		c.Last.Name, c.Edits, c.Instead, c.Overridden = "", nil, "", false
 		m.Changes = append(m.Changes, c)
@@ -166,8 +160,8 @@ func (b *brief) addMonth(m report.Month, r reader) {
 	for i, c := range changes {
 		_, ask, _ := strings.Cut(sections[i+1].Heading, " ")
 		b.Findings = append(b.Findings, "For "+ask+". "+strings.Join(sections[i+1].Paragraphs, " "))
-		add := b.facter(factPrefix(i), shown(c.Last.ID))
-		add("job", shown(c.Last.ID))
+		add := b.factAdder(factPrefix(i), visible(c.Last.ID))
+		add("job", visible(c.Last.ID))
 		addChange(add, c)
 		b.addAdvice(add, c.Advice, c.Last, r)
 	}

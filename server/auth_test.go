@@ -137,7 +137,7 @@ func TestALinkLeadsOnlyToOurOwnPages(t *testing.T) {
 	for to, want := range map[string]string{
 		"/jobs/7[1].head": "/jobs/7[1].head", "//example.org": "/", `/\example.org`: "/", "https://example.org": "/", "/../x": "/", "/a\r\nb": "/",
 	} {
-		assert.Equal(t, want, pageOf(to))
+		assert.Equal(t, want, localPath(to))
 	}
 }
 
@@ -190,10 +190,10 @@ func TestFormsFromOtherSitesAreRefused(t *testing.T) {
 func TestBodiesAndRatesHaveLimits(t *testing.T) {
 	s := emptySite(t)
 	as := s.bearer(alice)
-	for _, size := range []int{service.LargestScript + 1, largestBody + 1} {
+	for _, size := range []int{service.LargestScript + 1, maxBodySize + 1} {
 		assert.Equal(t, http.StatusRequestEntityTooLarge, s.ask("POST /api/v1/lint", `{"script":"`+strings.Repeat("a", size)+`"}`, as).Code)
 	}
-	assert.Equal(t, http.StatusRequestEntityTooLarge, s.ask("POST /check", "script="+strings.Repeat("a", largestBody), as).Code)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, s.ask("POST /check", "script="+strings.Repeat("a", maxBodySize), as).Code)
 
 	// The bucket is emptied far into the future, so that no clock can refill it in this test.
 	require.True(t, s.limits.allow(costlyLimit, alice.User))

@@ -18,7 +18,7 @@ import (
 const (
 	sessionCookie = "jobcoach_session"
 	callerKey     = "caller"
-	largestBody   = 1 << 20
+	maxBodySize   = 1 << 20
 )
 
 var (
@@ -26,8 +26,8 @@ var (
 	errTooLarge  = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a request may be 1 MiB long")
 )
 
-// protect admits a route's audience, within the limits.
-func (s *Server) protect(r route) echo.HandlerFunc {
+// requireAuth admits a route's audience, within the limits.
+func (s *Server) requireAuth(r route) echo.HandlerFunc {
 	origins := http.NewCrossOriginProtection()
 	if own, err := url.Parse(s.Config.URL); err == nil {
 		_ = origins.AddTrustedOrigin(own.Scheme + "://" + own.Host)
@@ -39,14 +39,14 @@ func (s *Server) protect(r route) echo.HandlerFunc {
 			return r.handle(c)
 		case r.audience == agents:
 			return echo.NewHTTPError(http.StatusUnauthorized, "this needs the secret in the server's agent.token_file")
-		case request.ContentLength > largestBody:
+		case request.ContentLength > maxBodySize:
 			return errTooLarge
 		case origins.Check(request) != nil:
 			return errCrossSite
 		}
-		request.Body = http.MaxBytesReader(c.Response(), request.Body, largestBody)
+		request.Body = http.MaxBytesReader(c.Response(), request.Body, maxBodySize)
 		if r.audience != anyone {
-			if err := s.admit(c, r); err != nil {
+			if err := s.authorize(c, r); err != nil {
 				return err
 			}
 		}
@@ -65,7 +65,7 @@ func hasCredential(request *http.Request) bool {
 	return strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Munge")
 }
 
-func (s *Server) admit(c echo.Context, r route) error {
+func (s *Server) authorize(c echo.Context, r route) error {
 	caller, err := s.identify(c)
 	if err != nil {
 		return err
@@ -73,14 +73,14 @@ func (s *Server) admit(c echo.Context, r route) error {
 	c.Set(callerKey, caller)
 	header := c.Request().Header
 	// A browser sends its cookie unasked, so a form must say where it comes from.
-	isUnplacedForm := r.method != http.MethodGet && !hasCredential(c.Request()) && header.Get("Origin")+header.Get("Sec-Fetch-Site") == "" &&
+	isFormWithoutOrigin := r.method != http.MethodGet && !hasCredential(c.Request()) && header.Get("Origin")+header.Get("Sec-Fetch-Site") == "" &&
 		!strings.HasPrefix(header.Get("Content-Type"), echo.MIMEApplicationJSON)
-	allowed := usualLimit
+	allowed := defaultLimit
 	if r.costly {
 		allowed = costlyLimit
 	}
 	switch {
-	case isUnplacedForm:
+	case isFormWithoutOrigin:
 		return errCrossSite
 	case r.audience != users && !caller.Admin:
 		return service.ErrForbidden
@@ -113,12 +113,12 @@ func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 	}
 	cookie, err := request.Cookie(sessionCookie)
 	if err != nil {
-		return auth.Caller{}, errNobody
+		return auth.Caller{}, errUnauthenticated
 	}
 	return auth.Check(ctx, s.Store, auth.Session, cookie.Value)
 }
 
-// peer is the other end of the connection. Headers that name another are the client's word.
+// peer is the other end of the connection. Headers that name another could be forged.
 func peer(request *http.Request) netip.Addr {
 	address, _ := netip.ParseAddrPort(request.RemoteAddr)
 	return address.Addr().Unmap().WithZone("")

@@ -33,12 +33,12 @@ func (c Check) Passes(format string, args ...any) Finding {
 // Skips says why there is nothing to check.
 func (c Check) Skips(why string) Finding { return Finding{string(c), Skipped, why, ""} }
 
-// Warns takes an error or words.
+// Warns takes an error or a string.
 func (c Check) Warns(problem any, remedy string) Finding {
 	return Finding{string(c), Warning, fmt.Sprint(problem), remedy}
 }
 
-// Fails takes an error or words.
+// Fails takes an error or a string.
 func (c Check) Fails(problem any, remedy string) Finding {
 	return Finding{string(c), Failed, fmt.Sprint(problem), remedy}
 }

@@ -1,4 +1,4 @@
-package mail
+package personal
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/logging"
+	"jobcoach/internal/mail"
 	"jobcoach/internal/service/history"
 	"jobcoach/llm"
 	"jobcoach/store"
@@ -18,7 +19,7 @@ import (
 const (
 	// expertDays is on how many days of the last year an expert has had a job end.
 	expertDays = 30
-	toldDays   = 90
+	adviceDays = 90
 )
 
 // reader is what is known of a mail's user. Any of it may be missing.
@@ -26,8 +27,8 @@ type reader struct {
 	language llm.Language
 	expert   bool
 	profile  profile.Profile
-	// told counts the earlier advice of each kind.
-	told map[job.Kind]int
+	// advised counts the earlier advice of each kind.
+	advised map[job.Kind]int
 	// script is that of the message's first job.
 	script string
 }
@@ -45,7 +46,7 @@ func (a *Author) readerOf(ctx context.Context, m store.Message) reader {
 	for i := range past {
 		days[past[i].End.Unix()/(24*60*60)] = true
 	}
-	r := reader{language: a.languageOf(ctx, m.User), expert: len(days) >= expertDays, told: a.told.before(ctx, a.Store, m)}
+	r := reader{language: a.languageOf(ctx, m.User), expert: len(days) >= expertDays, advised: a.advised.before(ctx, a.Store, m)}
 	if m.Month == nil {
 		prior, err := a.Store.Prior(ctx)
 		a.logFailure(ctx, "reading the cluster's profile for a mail", m.User, err)
@@ -70,8 +71,8 @@ func (a *Author) languageOf(ctx context.Context, user string) llm.Language {
 		written = a.Language(ctx, user)
 	}
 	chosen, _ := llm.FindLanguage(written)
-	usual, _ := llm.FindLanguage(cmp.Or(a.Config.Language, "English"))
-	return cmp.Or(chosen, usual)
+	fallback, _ := llm.FindLanguage(cmp.Or(a.Config.Language, "English"))
+	return cmp.Or(chosen, fallback)
 }
 
 // scriptOf does not ask the scheduler for reports, of which there are thousands.
@@ -82,21 +83,21 @@ func (a *Author) scriptOf(ctx context.Context, m store.Message, past []job.Job) 
 		}
 		return a.lookUpScript(ctx, nil, m.Month.Changes[0].Last)
 	}
-	j := foldLike(m.Alerts)[0].Job
+	j := mail.FoldSimilar(m.Alerts)[0].Job
 	if i := slices.IndexFunc(past, func(p job.Job) bool { return p.ID == j.ID && p.Start.Equal(j.Start) }); i >= 0 {
 		j.Script = past[i].Script
 	}
 	return a.lookUpScript(ctx, a.Scripts, j)
 }
 
-// toldIndex follows the log, which cannot be read by user and is too long to read for each mail.
-type toldIndex struct {
+// adviceIndex follows the log, which cannot be read by user and is too long to read for each mail.
+type adviceIndex struct {
 	mu     sync.Mutex
 	upTo   time.Time
-	byUser map[string][]telling
+	byUser map[string][]pastAdvice
 }
 
-type telling struct {
+type pastAdvice struct {
 	kind job.Kind
 	at   time.Time
 	// delivery is its key among the deliveries, which change after the log was read.
@@ -104,11 +105,11 @@ type telling struct {
 }
 
 // before counts the advice that was mailed earlier than any in a message.
-func (t *toldIndex) before(ctx context.Context, kept store.LogReader, m store.Message) map[job.Kind]int {
+func (t *adviceIndex) before(ctx context.Context, db store.LogReader, m store.Message) map[job.Kind]int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if m.Queued.After(t.upTo) {
-		t.readOn(ctx, kept, m.Queued)
+		t.update(ctx, db, m.Queued)
 	}
 	first := m.Queued
 	counts := map[job.Kind]int{}
@@ -119,7 +120,7 @@ func (t *toldIndex) before(ctx context.Context, kept store.LogReader, m store.Me
 		if !earlier.at.Before(first) {
 			continue
 		}
-		delivery, err := store.Deliveries.Get(ctx, kept, earlier.delivery)
+		delivery, err := store.Deliveries.Get(ctx, db, earlier.delivery)
 		if err == nil && !delivery.MissedOwner() {
 			counts[earlier.kind]++
 		}
@@ -127,22 +128,22 @@ func (t *toldIndex) before(ctx context.Context, kept store.LogReader, m store.Me
 	return counts
 }
 
-func (t *toldIndex) readOn(ctx context.Context, kept store.LogReader, now time.Time) {
-	oldest := now.AddDate(0, 0, -toldDays)
-	log, err := kept.Log(ctx, store.LogQuery{Since: slices.MaxFunc([]time.Time{oldest, t.upTo}, time.Time.Compare)})
+func (t *adviceIndex) update(ctx context.Context, db store.LogReader, now time.Time) {
+	oldest := now.AddDate(0, 0, -adviceDays)
+	log, err := db.Log(ctx, store.LogQuery{Since: slices.MaxFunc([]time.Time{oldest, t.upTo}, time.Time.Compare)})
 	if err != nil {
 		return
 	}
-	recent := map[string][]telling{}
+	recent := map[string][]pastAdvice{}
 	for user, all := range t.byUser {
-		all = slices.DeleteFunc(all, func(one telling) bool { return one.at.Before(oldest) })
+		all = slices.DeleteFunc(all, func(one pastAdvice) bool { return one.at.Before(oldest) })
 		if len(all) > 0 {
 			recent[user] = all
 		}
 	}
 	for _, a := range log {
 		if a.Kind != "" && a.Action != job.NoAction && !a.At.Before(t.upTo) && a.At.Before(now) {
-			recent[a.Job.User] = append(recent[a.Job.User], telling{a.Kind, a.At, store.DeliveryKey(a)})
+			recent[a.Job.User] = append(recent[a.Job.User], pastAdvice{a.Kind, a.At, store.DeliveryKey(a)})
 		}
 	}
 	t.byUser, t.upTo = recent, now

@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// page is Prometheus's text format. The client library would cost every start of the
+// exposition is Prometheus's text format. The client library would cost every start of the
 // wrapper its registration of collectors and protobuf types.
-type page struct {
+type exposition struct {
 	bytes.Buffer
-	// name is that of the family in hand.
+	// name is that of the current family.
 	name string
 }
 
 // family starts a gauge, or a counter if the name ends in _total.
-func (p *page) family(name, help string) {
+func (p *exposition) family(name, help string) {
 	kind := "gauge"
 	p.name = "jobcoach_" + name
 	if strings.HasSuffix(name, "_total") {
@@ -26,7 +26,7 @@ func (p *page) family(name, help string) {
 }
 
 // sample takes each label's name and then its value.
-func (p *page) sample(value float64, labels ...string) {
+func (p *exposition) sample(value float64, labels ...string) {
 	p.WriteString(p.name)
 	for i := 0; i < len(labels); i += 2 {
 		before := ","
@@ -41,7 +41,7 @@ func (p *page) sample(value float64, labels ...string) {
 	fmt.Fprintln(p, "", strconv.FormatFloat(value, 'f', -1, 64))
 }
 
-func (p *page) single(name, help string, value float64) {
+func (p *exposition) single(name, help string, value float64) {
 	p.family(name, help)
 	p.sample(value)
 }

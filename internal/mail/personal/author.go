@@ -1,4 +1,5 @@
-package mail
+// Package personal has a language model write the note that opens advice and reports.
+package personal
 
 import (
 	"cmp"
@@ -15,6 +16,7 @@ import (
 	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/mail"
 	"jobcoach/internal/service/history"
 	"jobcoach/internal/text"
 	"jobcoach/llm"
@@ -23,27 +25,20 @@ import (
 )
 
 const (
-	credit      = "A language model wrote this explanation. The figures, and all that follows, come from jobcoach itself."
-	longestNote = 2000
+	credit        = "A language model wrote this explanation. The figures, and all that follows, come from jobcoach itself."
+	maxNoteLength = 2000
 )
 
 // The guard's reason quotes the reply, which is not for logs.
 var errRefused = errors.New("the model's text failed the guard twice")
 
-// note is a model's part of a mail, as layouts see it.
-type note struct {
-	Paragraphs []string
-	// Language is a code, such as de.
-	Credit, Language string
-}
-
 // Author has a model explain a message to its user.
 type Author struct {
-	Policy  advice.Policy
-	Config  config.LLM
-	Model   *llm.Client
-	Prompts *prompts.Set
-	Writer  *Renderer
+	Policy   advice.Policy
+	Config   config.LLM
+	Model    *llm.Client
+	Prompts  *prompts.Set
+	Renderer *mail.Renderer
 	// Store is only read. Scripts finds those that it lacks, and may be nil.
 	Store   history.Store
 	Scripts history.Details
@@ -54,14 +49,14 @@ type Author struct {
 	// Logger gets what could not be read of a user.
 	Logger *slog.Logger
 
-	told toldIndex
+	advised adviceIndex
 }
 
 // Check tries the prompts, so that a site hears of a mistake in its own at the start.
 func (a *Author) Check() error {
-	trial := store.Message{Alerts: []job.Alert{{Advice: job.Advice{Kind: job.CPUUnder}}}}
-	b := a.brief(trial, reader{script: "true"})
-	_, adviceErr := a.request(trial, b)
+	sample := store.Message{Alerts: []job.Alert{{Advice: job.Advice{Kind: job.CPUUnder}}}}
+	b := a.brief(sample, reader{script: "true"})
+	_, adviceErr := a.request(sample, b)
 	_, reportErr := a.request(store.Message{Month: &report.Month{}}, b)
 	_, retryErr := a.retry(b, errRefused)
 	return cmp.Or(adviceErr, reportErr, retryErr)
@@ -79,7 +74,7 @@ func (a *Author) preview(ctx context.Context, m store.Message) error {
 	return err
 }
 
-func (a *Author) write(ctx context.Context, m store.Message) (*note, error) {
+func (a *Author) write(ctx context.Context, m store.Message) (*mail.Note, error) {
 	who := a.readerOf(ctx, m)
 	paragraphs, err := a.ask(ctx, m, a.brief(m, who))
 	if errors.Is(err, llm.ErrOverflow) && who.script != "" {
@@ -89,7 +84,7 @@ func (a *Author) write(ctx context.Context, m store.Message) (*note, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &note{paragraphs, credit, who.language.Code}, nil
+	return &mail.Note{Paragraphs: paragraphs, Credit: credit, Language: who.language.Code}, nil
 }
 
 // ask gives the model a second try, with what was wrong with its first.
@@ -103,7 +98,7 @@ func (a *Author) ask(ctx context.Context, m store.Message, b brief) ([]string, e
 		if err != nil {
 			return nil, err
 		}
-		paragraphs, problem := vet(b.evidence, reply.Text)
+		paragraphs, problem := checkReply(b.evidence, reply.Text)
 		if problem == nil {
 			return paragraphs, nil
 		}
@@ -112,7 +107,7 @@ func (a *Author) ask(ctx context.Context, m store.Message, b brief) ([]string, e
 		if err != nil {
 			return nil, err
 		}
-		request.Messages = append(request.Messages, llm.Message{Role: llm.Assistant, Text: text.Clip(reply.Text, longestNote)}, llm.Message{Role: llm.User, Text: again})
+		request.Messages = append(request.Messages, llm.Message{Role: llm.Assistant, Text: text.Clip(reply.Text, maxNoteLength)}, llm.Message{Role: llm.User, Text: again})
 	}
 	return nil, errRefused
 }
@@ -132,8 +127,8 @@ func (a *Author) retry(b brief, problem error) (string, error) {
 	return a.Prompts.Text("mail_retry", map[string]string{"Language": b.Language, "Problem": problem.Error()})
 }
 
-// vet lets only a few paragraphs of prose into a mail.
-func vet(e guard.Evidence, reply string) (paragraphs []string, err error) {
+// checkReply lets only a few paragraphs of prose into a mail.
+func checkReply(e guard.Evidence, reply string) ([]string, error) {
 	if strings.Contains(reply, "```") {
 		return nil, errors.New("write no code: the mail already shows the lines to change")
 	}
@@ -142,27 +137,24 @@ func vet(e guard.Evidence, reply string) (paragraphs []string, err error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case utf8.RuneCountInString(checked.Text) > longestNote:
-		return nil, fmt.Errorf("it has over %d characters", longestNote)
+	case utf8.RuneCountInString(checked.Text) > maxNoteLength:
+		return nil, fmt.Errorf("it has over %d characters", maxNoteLength)
 	case !isProse(checked.Text):
 		return nil, errors.New("write plain sentences")
 	}
-	for _, paragraph := range blankLine().Split(checked.Text, -1) {
-		paragraphs = append(paragraphs, oneLine(paragraph))
-	}
-	return paragraphs, nil
+	return mail.Paragraphs(checked.Text), nil
 }
 
 // isProse refuses noise that holds no figure for the guard to catch.
 func isProse(s string) bool {
-	const fewestLetters = 20
-	var letters, signs int
+	const minLetters = 20
+	var letters, symbols int
 	for _, r := range s {
 		if unicode.IsLetter(r) || unicode.IsMark(r) {
 			letters++
 		} else if unicode.IsPunct(r) || unicode.IsSymbol(r) {
-			signs++
+			symbols++
 		}
 	}
-	return letters >= fewestLetters && 4*signs <= letters && !strings.ContainsAny(s, `{}\^`)
+	return letters >= minLetters && 4*symbols <= letters && !strings.ContainsAny(s, `{}\^`)
 }
