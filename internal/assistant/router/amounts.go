@@ -1,4 +1,4 @@
-package assistant
+package router
 
 import (
 	"cmp"
@@ -12,8 +12,8 @@ import (
 	"jobcoach/internal/text"
 )
 
-// beyondAnyAmount is refused by the draft, and still fits an int.
-const beyondAnyAmount = 1 << 30
+// maxAmount caps a number. The draft tool refuses it, and it still fits an int.
+const maxAmount = 1 << 30
 
 var (
 	onesInWords, tensInWords = strings.ReplaceAll(text.Ones, " ", "|"), strings.ReplaceAll(text.Tens, " ", "|")
@@ -32,8 +32,8 @@ var (
 	noGPU       = text.Pattern(`\b(?:no|without|not use|drop|remove)(?: a| an| the| any)? gpu`)
 )
 
-// numberOf reads digits, with a comma for thousands or for decimals, or words.
-func numberOf(written string) (n float64, inWords bool) {
+// parseNumber reads digits, with a comma for thousands or for decimals, or words.
+func parseNumber(written string) (n float64, inWords bool) {
 	if thousands().MatchString(written) {
 		written = strings.ReplaceAll(written, ",", "")
 	}
@@ -53,20 +53,22 @@ func numberOf(written string) (n float64, inWords bool) {
 	return n, true
 }
 
-// amountsIn reads what a question asks a script to have, over what was asked before.
-func amountsIn(question string, args arguments) arguments {
+// parseAmounts updates args with the resources that a question asks for.
+func parseAmounts(question string, args Arguments) Arguments {
 	minutes := 0.0
 	rest := gluedAmount().ReplaceAllString(question, "$1 $2")
 	if args.ArrayTasks > 0 || strings.Contains(question, "array") {
-		args.ArrayTasks, rest = arrayIn(rest, args.ArrayTasks)
+		args.ArrayTasks, rest = parseArraySize(rest, args.ArrayTasks)
 	}
 	for _, m := range amount().FindAllStringSubmatch(rest, -1) {
 		_, rest, _ = strings.Cut(rest, m[0])
-		n, inWords := numberOf(m[1])
-		if inWords && len(m[3]) == 1 || m[1] == "a" && args.memoryIsPerCore && among(m[3], " core cpu task rank thread ") {
+		n, inWords := parseNumber(m[1])
+		isOrdinaryWord := inWords && len(m[3]) == 1
+		endsPerCore := m[1] == "a" && args.MemoryIsPerCore && text.InList(m[3], " core cpu task rank thread ")
+		if isOrdinaryWord || endsPerCore {
 			continue // "at", "and" and the end of "4 GB a core" are no amounts
 		}
-		n = min(n, beyondAnyAmount)
+		n = min(n, maxAmount)
 		if m[2] != "" {
 			n += 0.5
 		}
@@ -83,7 +85,7 @@ func amountsIn(question string, args arguments) arguments {
 			args.GPUs = int(n)
 		default:
 			args.Memory = n * float64(map[byte]job.Bytes{'m': job.MiB, 'g': job.GiB, 't': job.TiB}[unit[0]]) / float64(job.GiB)
-			args.memoryIsPerCore = forEachCore().MatchString(rest)
+			args.MemoryIsPerCore = forEachCore().MatchString(rest)
 		}
 	}
 	if seconds, ok := directive.SlurmTime(clock().FindString(question)); ok && seconds > 0 {
@@ -107,22 +109,22 @@ var (
 	sizedArray   = text.Pattern(`\barray(?: job)? (?:of|size) (` + anyNumber + `)\b`)
 )
 
-// arrayIn reads an array's size, and returns the other words, where "tasks" would mean cores.
-func arrayIn(question string, before int) (tasks int, rest string) {
-	const usualTasks = 10
+// parseArraySize reads an array's size, and returns the other words, where "tasks" would mean cores.
+func parseArraySize(question string, before int) (tasks int, rest string) {
+	const defaultTasks = 10
 	if noArray().MatchString(question) {
 		return 0, question
 	}
 	if m := indexRange().FindStringSubmatch(question); m != nil {
-		first, _ := numberOf(m[1])
-		last, _ := numberOf(m[2])
-		return int(min(max(last-first+1, 1), beyondAnyAmount)), strings.Replace(question, m[0], "", 1)
+		first, _ := parseNumber(m[1])
+		last, _ := parseNumber(m[2])
+		return int(min(max(last-first+1, 1), maxAmount)), strings.Replace(question, m[0], "", 1)
 	}
 	for _, pattern := range []*regexp.Regexp{countedTasks(), sizedArray()} {
 		if m := pattern.FindStringSubmatch(question); m != nil {
-			n, _ := numberOf(m[1])
-			return int(min(n, beyondAnyAmount)), strings.Replace(question, m[0], "", 1)
+			n, _ := parseNumber(m[1])
+			return int(min(n, maxAmount)), strings.Replace(question, m[0], "", 1)
 		}
 	}
-	return cmp.Or(before, usualTasks), question
+	return cmp.Or(before, defaultTasks), question
 }
