@@ -46,7 +46,7 @@ func (f *fixture) useModel(t *testing.T, c config.LLM, once bool) *Author {
 	author.Logger = logging.Plain(func(err error) { t.Error(err) })
 	f.Drafts = NewDrafts(author, once)
 	f.Notes = f.Drafts
-	t.Cleanup(f.Drafts.Close)
+	t.Cleanup(f.Close)
 	return author
 }
 
@@ -251,7 +251,7 @@ func TestWarningsAndStopsNeverWait(t *testing.T) {
 	assert.Equal(t, []string{"alice"}, f.waiting(t))
 
 	// After a crash the mail is still there, and is not held for ever.
-	f.Drafts.Close()
+	f.Close()
 	f.useModel(t, longWaits(server.URL), false)
 	f.Now = func() time.Time { return noon.Add(2 * time.Hour) }
 	require.NoError(t, f.Deliver(t.Context()))
