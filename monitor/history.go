@@ -65,12 +65,12 @@ const minReportedCoreHours = 10
 
 // queueReports renews the cluster's prior, also where it mails nothing.
 func (p *pass) queueReports(ctx context.Context, month time.Time) error {
-	survey, err := history.Survey(ctx, p.Store, p.Policy(), month, p.now)
+	builder, err := history.ClusterBuilder(ctx, p.Store, p.Policy(), month, p.now)
 	if err != nil {
 		return err
 	}
-	cluster := survey.Cluster()
-	prior := survey.Prior()
+	cluster := builder.Cluster()
+	prior := builder.Prior()
 	p.batch.Prior = &prior
 	if !p.Config.Mails() || p.Config.MonthlyReports != nil && !*p.Config.MonthlyReports {
 		return nil

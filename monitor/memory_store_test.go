@@ -18,7 +18,7 @@ type memoryStore struct {
 	state   store.State
 	outbox  map[string]store.Message
 	log     []job.Alert
-	// deliveries is the one shelf that is kept.
+	// deliveries is the one bucket that is kept.
 	deliveries map[string]any
 	// forgetsJournal is the fault that the simulation must notice.
 	forgetsJournal bool

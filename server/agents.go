@@ -17,7 +17,7 @@ import (
 
 func (s *Server) agentReport(c echo.Context) error {
 	var report agent.Report
-	err := json.NewDecoder(http.MaxBytesReader(c.Response(), c.Request().Body, agent.MostReportBytes)).Decode(&report)
+	err := json.NewDecoder(http.MaxBytesReader(c.Response(), c.Request().Body, agent.MaxReportBytes)).Decode(&report)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a report may be 4 MiB long")
 	} else if err == nil {

@@ -80,7 +80,7 @@ func paged[T any](c echo.Context, name string, all []T, err error) error {
 	return respond(page, cmp.Or(err, limitErr, cursorErr))(c)
 }
 
-var errLongScript = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a script may have "+job.Bytes(service.LargestScript).String())
+var errLongScript = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a script may have "+job.Bytes(service.MaxScriptSize).String())
 
 func (s *Server) lint(c echo.Context) error {
 	var body struct {
@@ -90,7 +90,7 @@ func (s *Server) lint(c echo.Context) error {
 	if err := read(c, &body); err != nil {
 		return err
 	}
-	if len(body.Script) > service.LargestScript {
+	if len(body.Script) > service.MaxScriptSize {
 		return errLongScript
 	}
 	return respond(s.Lint(body.Script, body.Args))(c)
@@ -101,7 +101,7 @@ func (s *Server) predict(c echo.Context) error {
 	if err := read(c, &q); err != nil {
 		return err
 	}
-	if len(q.Script) > service.LargestScript {
+	if len(q.Script) > service.MaxScriptSize {
 		return errLongScript
 	}
 	return respond(s.session(c).Predict(ctxOf(c), q))(c)

@@ -210,7 +210,7 @@ func TestAnotherSchemeDoesNotMakeASessionACredential(t *testing.T) {
 }
 
 func TestUnusableRequestsAreRefused(t *testing.T) {
-	c, long := apiAs(t, apiAdmin, nil), `{"script":"`+strings.Repeat("#", service.LargestScript+1)+`"}`
+	c, long := apiAs(t, apiAdmin, nil), `{"script":"`+strings.Repeat("#", service.MaxScriptSize+1)+`"}`
 	for _, target := range []string{"jobs?cursor=1.2x", "jobs?cursor=1.9999999", "jobs?limit=0", "jobs?days=-1", "report?month=May", "report?risk=90%25", "cluster/outbox?cursor=x"} {
 		assert.Equal(t, http.StatusBadRequest, c.call(http.MethodGet, "/api/v1/"+target, "").Code, target)
 	}

@@ -87,7 +87,7 @@ func TestEveryRouteAsNobodyAnotherUserAnAgentAndAnAdmin(t *testing.T) {
 			reply := s.ask(strings.NewReplacer(":id", s.warned, ":tool", "job_efficiency").Replace(route)+a.query, strings.Replace(a.body, "ID", s.warned, 1), caller)
 			statuses = append(statuses, fmt.Sprint(reply.Code))
 			if i < len(callers)-1 && !strings.Contains(route, "openapi") {
-				assert.NotRegexp(t, `alice|genomics|assemble|align\)|like runs suggest`, reply.Body.String(), route)
+				assert.NotRegexp(t, `alice|genomics|assemble|align\)|similar runs suggest`, reply.Body.String(), route)
 			}
 			if reply.Code >= 400 && strings.Contains(route, "/api/") {
 				assert.Regexp(t, `^\{"error":\{"code":"[a-z_]+","message":".+"\}\}\n$`, reply.Body.String(), route)
@@ -190,7 +190,7 @@ func TestFormsFromOtherSitesAreRefused(t *testing.T) {
 func TestBodiesAndRatesHaveLimits(t *testing.T) {
 	s := emptySite(t)
 	as := s.bearer(alice)
-	for _, size := range []int{service.LargestScript + 1, maxBodySize + 1} {
+	for _, size := range []int{service.MaxScriptSize + 1, maxBodySize + 1} {
 		assert.Equal(t, http.StatusRequestEntityTooLarge, s.ask("POST /api/v1/lint", `{"script":"`+strings.Repeat("a", size)+`"}`, as).Code)
 	}
 	assert.Equal(t, http.StatusRequestEntityTooLarge, s.ask("POST /check", "script="+strings.Repeat("a", maxBodySize), as).Code)

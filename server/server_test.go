@@ -41,7 +41,7 @@ func TestOnlyAGoodReportWithTheTokenIsTaken(t *testing.T) {
 	s := newServer(t)
 	assert.Equal(t, http.StatusNoContent, post(s, "Bearer "+token, good))
 	assert.Equal(t, http.StatusUnauthorized, post(s, "Bearer "+token+"0", good))
-	assert.Equal(t, http.StatusRequestEntityTooLarge, post(s, "Bearer "+token, strings.Repeat(" ", agent.MostReportBytes)+good))
+	assert.Equal(t, http.StatusRequestEntityTooLarge, post(s, "Bearer "+token, strings.Repeat(" ", agent.MaxReportBytes)+good))
 	for from, to := range map[string]string{`"n1"`: `"<b>"`, `"7"`: `"7; x"`, ":30": ":0", ":2}": ":-2}", `"at":"2026`: `"at":"2999`, "}]}": ""} {
 		assert.Equal(t, http.StatusBadRequest, post(s, "Bearer "+token, strings.Replace(good, from, to, 1)), from)
 	}

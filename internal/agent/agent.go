@@ -35,7 +35,7 @@ const maxWaitingBytes = 8 << 20
 // Send posts what is waiting and then the report, until ctx ends.
 func (c *Client) Send(ctx context.Context, r Report) error {
 	for i := range r.Jobs {
-		r.Jobs[i].Tree = r.Jobs[i].Tree[:min(len(r.Jobs[i].Tree), job.MostProcesses)]
+		r.Jobs[i].Tree = r.Jobs[i].Tree[:min(len(r.Jobs[i].Tree), job.MaxProcesses)]
 	}
 	body, err := json.Marshal(r)
 	if err != nil {

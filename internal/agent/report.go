@@ -48,8 +48,8 @@ type Device struct {
 	Mem job.Bytes `json:"mem_bytes,omitempty"`
 }
 
-// MostReportBytes is the size at which a server refuses a report.
-const MostReportBytes = 4 << 20
+// MaxReportBytes is the size at which a server refuses a report.
+const MaxReportBytes = 4 << 20
 
 var (
 	nodeName = text.Pattern(`^[\w.-]{1,253}$`)

@@ -65,7 +65,7 @@ func TestWhatIsBeyondTheLimitsIsRefused(t *testing.T) {
 	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
 	for want, q := range map[string]Question{
 		"4000 characters": {Message: strings.Repeat("é", MaxQuestionLength+1)},
-		"256 KiB":         {Message: "check\n#!/bin/sh\n" + strings.Repeat("true\n", service.LargestScript)},
+		"256 KiB":         {Message: "check\n#!/bin/sh\n" + strings.Repeat("true\n", service.MaxScriptSize)},
 		"empty":           {Message: " \n"},
 	} {
 		_, err := a.Answer(t.Context(), v, q, nil)

@@ -70,8 +70,8 @@ func (q Question) validate() (Question, error) {
 	switch length := utf8.RuneCountInString(words); {
 	case length > MaxQuestionLength:
 		return q, fmt.Errorf("%w: a question may have %d characters besides its script, and this has %d", service.ErrInvalid, MaxQuestionLength, length)
-	case len(q.Script) > service.LargestScript:
-		return q, fmt.Errorf("%w: a script may have %s", service.ErrInvalid, job.Bytes(service.LargestScript))
+	case len(q.Script) > service.MaxScriptSize:
+		return q, fmt.Errorf("%w: a script may have %s", service.ErrInvalid, job.Bytes(service.MaxScriptSize))
 	case words == "" && q.Script == "":
 		return q, fmt.Errorf("%w: the question is empty", service.ErrInvalid)
 	}

@@ -53,7 +53,7 @@ func (q *questionState) latest(ctx context.Context) (_ []job.Job, err error) {
 
 // periodExceedsJobs says that the period begins before the jobs that were read.
 func (q *questionState) periodExceedsJobs() bool {
-	return q.period.IsSet() && len(q.recentJobs) >= service.MostLatest && q.recentJobs[len(q.recentJobs)-1].End.After(q.period.From)
+	return q.period.IsSet() && len(q.recentJobs) >= service.MaxLatest && q.recentJobs[len(q.recentJobs)-1].End.After(q.period.From)
 }
 
 func hasEnded(j job.Job) bool { return j.State.Ended() }

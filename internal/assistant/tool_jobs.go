@@ -52,7 +52,7 @@ func (q *questionState) summarizePeriod(r *result, jobs []job.Job) {
 		r.fact("period_hours_requested", report.Figure(u.CoreHours)+" core-hours"))
 	r.usage("period", u)
 	if q.periodExceedsJobs() {
-		r.add("That counts only your last %s; the month's report counts all.", r.fact("period_most", text.Count(service.MostLatest, "job")))
+		r.add("That counts only your last %s; the month's report counts all.", r.fact("period_most", text.Count(service.MaxLatest, "job")))
 	}
 }
 

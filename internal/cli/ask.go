@@ -72,7 +72,7 @@ func (f *askFlags) addTo(cmd *cobra.Command) {
 func (a *cli) question(message, scriptFile string) (q assistant.Question, err error) {
 	q.Message = message
 	if message == "-" {
-		if q.Message, err = text.ReadAll(a.stdin, service.LargestScript); err != nil {
+		if q.Message, err = text.ReadAll(a.stdin, service.MaxScriptSize); err != nil {
 			return q, fmt.Errorf("stdin: %w", err)
 		}
 	}
@@ -98,7 +98,7 @@ func (a *cli) attach(q *assistant.Question, file string) error {
 		if err != nil && isNamedAsScript && !hasPastedScript && word != q.ScriptName {
 			q.Script, q.ScriptName = "", "" // an earlier turn's script must not pass for this one
 			a.warn(fmt.Errorf("%s is not read: %w", word, errors.Unwrap(err)))
-		} else if err == nil && info.Mode().IsRegular() && info.Size() <= service.LargestScript {
+		} else if err == nil && info.Mode().IsRegular() && info.Size() <= service.MaxScriptSize {
 			if source, _ := os.ReadFile(word); isNamedAsScript || hasDirective().Match(source) {
 				return a.attach(q, word)
 			}

@@ -49,7 +49,7 @@ func (a *cli) chat(ctx context.Context, c *app.Chat, q assistant.Question) error
 	}
 	prompt("Ask about your jobs, or name a script's file. \"new\" starts again, and \"quit\" ends.\n")
 	lines := bufio.NewScanner(text.Decode(a.stdin))
-	lines.Buffer(nil, service.LargestScript)
+	lines.Buffer(nil, service.MaxScriptSize)
 	for prompt("\n> "); lines.Scan(); prompt("\n> ") {
 		q.Message = strings.TrimSpace(lines.Text())
 		switch {

@@ -45,13 +45,13 @@ func (j Job) Course(timelines []Timeline, now time.Time) *Course {
 	return c
 }
 
-// MostProcesses is how much of a tree a timeline keeps.
-const MostProcesses = 16
+// MaxProcesses is how much of a tree a timeline keeps.
+const MaxProcesses = 16
 
 // NoteTree keeps the latest tree from a time when the job was near its peak, since the very last
 // shows only a job that is ending.
 func (t *Timeline) NoteTree(tree []Process, wanted float64) {
 	if len(tree) > 0 && !slices.ContainsFunc(t.Points, func(p Point) bool { return wanted < 0.8*p.Wanted-0.1 }) {
-		t.Tree = tree[:min(len(tree), MostProcesses)]
+		t.Tree = tree[:min(len(tree), MaxProcesses)]
 	}
 }

@@ -102,7 +102,7 @@ func (r *strictRelay) answer(command, name string) (reply string, hangs bool) {
 	return "250 ok", false
 }
 
-func postmanWith(t *testing.T, r *strictRelay, change func(*config.Mail)) Sender {
+func senderWith(t *testing.T, r *strictRelay, change func(*config.Mail)) Sender {
 	p := newSender(t, r.url, "alice", "bob")
 	change(&p.Renderer.config.Mail)
 	var err error
@@ -120,7 +120,7 @@ func TestARelayThatWantsAFullDomainNameTakesOurMail(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := startRelay(t, "")
-			p := postmanWith(t, r, change)
+			p := senderWith(t, r, change)
 			require.NoError(t, p.Deliver(t.Context()))
 			assert.Empty(t, p.waiting(t))
 			assert.Equal(t, 2, r.accepted)
@@ -160,7 +160,7 @@ func TestAHungRelayIsGivenUpAndIsNotReady(t *testing.T) {
 		t.Run(hangAt, func(t *testing.T) {
 			t.Parallel()
 			r := startRelay(t, hangAt)
-			p := postmanWith(t, r, func(c *config.Mail) { c.Timeout = time.Second })
+			p := senderWith(t, r, func(c *config.Mail) { c.Timeout = time.Second })
 			require.ErrorIs(t, p.Deliver(t.Context()), want)
 			assert.Len(t, r.hung, 1, "one message is enough to find out")
 			outbox, err := p.Store.Outbox(t.Context())
@@ -191,12 +191,12 @@ func TestAHungRelayDoesNotDelayAShutdownOrAProbe(t *testing.T) {
 	patient := func(c *config.Mail) { c.Timeout = time.Hour }
 	for _, hangAt := range []string{"CONNECT", "RCPT"} {
 		r := startRelay(t, hangAt)
-		p := postmanWith(t, r, patient)
+		p := senderWith(t, r, patient)
 		require.ErrorIs(t, p.Deliver(cancelWhenHung(t, r)), context.Canceled)
 		assert.Equal(t, []string{"alice", "bob"}, p.waiting(t))
 	}
 	r := startRelay(t, "CONNECT")
-	p := postmanWith(t, r, patient)
+	p := senderWith(t, r, patient)
 	require.ErrorIs(t, p.Readiness.Check(cancelWhenHung(t, r)), errNoGreeting)
 
 	// A relay that has been seen to take longer than a probe waits is slow, not hung.
@@ -208,7 +208,7 @@ func TestAHungRelayDoesNotDelayAShutdownOrAProbe(t *testing.T) {
 
 func TestAMessageThatWasTakenIsNotRepeatedForAHungGoodbye(t *testing.T) {
 	r := startRelay(t, "QUIT")
-	p := postmanWith(t, r, func(c *config.Mail) { c.Timeout = time.Hour })
+	p := senderWith(t, r, func(c *config.Mail) { c.Timeout = time.Hour })
 	assert.NoError(t, p.sendTo(cancelWhenHung(t, r), "id", Email{Subject: "s"}, "alice@example.edu"))
 }
 
@@ -216,7 +216,7 @@ func TestDoctorsTrialNeedsMoreThanAnOpenPort(t *testing.T) {
 	for hangAt, want := range map[string]error{"CONNECT": errNoGreeting, "MAIL": errStalled, "": nil} {
 		t.Run(hangAt, func(t *testing.T) {
 			t.Parallel()
-			p := postmanWith(t, startRelay(t, hangAt), func(c *config.Mail) { c.Timeout = time.Second })
+			p := senderWith(t, startRelay(t, hangAt), func(c *config.Mail) { c.Timeout = time.Second })
 			assert.ErrorIs(t, p.Renderer.config.Try(t.Context(), ""), want)
 		})
 	}

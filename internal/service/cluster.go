@@ -10,8 +10,8 @@ import (
 	"jobcoach/internal/service/importer"
 )
 
-// surveyCache holds the last month surveyed, which takes seconds on a large cluster.
-type surveyCache struct {
+// clusterCache holds the last report, which takes seconds on a large cluster.
+type clusterCache struct {
 	sync.Mutex
 	asked    string
 	at       time.Time
@@ -20,32 +20,32 @@ type surveyCache struct {
 	profiles []report.UserProfile
 }
 
-func (s Session) survey(ctx context.Context, month string) (report.Cluster, []report.UserProfile, error) {
+func (s Session) clusterReport(ctx context.Context, month string) (report.Cluster, []report.UserProfile, error) {
 	if err := s.requireAdmin(); err != nil {
 		return report.Cluster{}, nil, err
 	}
-	// Surveys so take at most a fiftieth of the time, and a small cluster's are always fresh.
+	// Reports so take at most a fiftieth of the time, and a small cluster's are always fresh.
 	const rest = 50
-	c := &s.surveys
+	c := &s.clusterReports
 	c.Lock()
 	defer c.Unlock()
 	if c.asked != month || time.Since(c.at) > rest*c.took {
 		began := time.Now()
-		survey, err := s.newSurvey(ctx, month)
+		builder, err := s.buildCluster(ctx, month)
 		if err != nil {
 			return report.Cluster{}, nil, err
 		}
 		c.asked = month
 		c.at = time.Now()
 		c.took = c.at.Sub(began)
-		c.cluster = survey.Cluster()
-		c.profiles = survey.Profiles()
+		c.cluster = builder.Cluster()
+		c.profiles = builder.Profiles()
 	}
 	return c.cluster, c.profiles, nil
 }
 
-// newSurvey asks the scheduler only where no job is stored, and then stores nothing.
-func (s Session) newSurvey(ctx context.Context, written string) (*report.ClusterBuilder, error) {
+// buildCluster asks the scheduler only where no job is stored, and then stores nothing.
+func (s Session) buildCluster(ctx context.Context, written string) (*report.ClusterBuilder, error) {
 	if err := s.loadFile(ctx, s.caller.User); err != nil {
 		return nil, err
 	}
@@ -59,13 +59,13 @@ func (s Session) newSurvey(ctx context.Context, written string) (*report.Cluster
 			return nil, err
 		}
 		if last.IsZero() {
-			return s.surveyScheduler(ctx, written, report.Since(month))
+			return s.buildClusterFromScheduler(ctx, written, report.Since(month))
 		}
 	}
-	return history.Survey(ctx, s.Store, s.Thresholds(), month, time.Now())
+	return history.ClusterBuilder(ctx, s.Store, s.Thresholds(), month, time.Now())
 }
 
-func (s Session) surveyScheduler(ctx context.Context, written string, since time.Time) (*report.ClusterBuilder, error) {
+func (s Session) buildClusterFromScheduler(ctx context.Context, written string, since time.Time) (*report.ClusterBuilder, error) {
 	scratch, err := s.Local.NewScratch(ctx)
 	if err != nil {
 		return nil, err
@@ -79,17 +79,17 @@ func (s Session) surveyScheduler(ctx context.Context, written string, since time
 	if err != nil {
 		return nil, err
 	}
-	return history.Survey(ctx, scratch, s.Thresholds(), month, time.Now())
+	return history.ClusterBuilder(ctx, scratch, s.Thresholds(), month, time.Now())
 }
 
 // Cluster returns the cluster's report on a month.
 func (s Session) Cluster(ctx context.Context, month string) (report.Cluster, error) {
-	cluster, _, err := s.survey(ctx, month)
+	cluster, _, err := s.clusterReport(ctx, month)
 	return cluster, err
 }
 
 // Profiles returns the month's users, the most idle core-hours first.
 func (s Session) Profiles(ctx context.Context) ([]report.UserProfile, error) {
-	_, profiles, err := s.survey(ctx, "")
+	_, profiles, err := s.clusterReport(ctx, "")
 	return profiles, err
 }

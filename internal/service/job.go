@@ -85,7 +85,7 @@ func (s Session) details(ctx context.Context, attempts found) (api.JobDetails, e
 	if r.IsWorthShowing() {
 		d.Advice, d.Notes = r.Advice(), r.Notes
 	}
-	if d.Script == "" || len(d.Script) > LargestScript {
+	if d.Script == "" || len(d.Script) > MaxScriptSize {
 		d.Script = ""
 	} else if report, lintErr := s.Lint(d.Script, nil); lintErr == nil {
 		d.Findings = report.Findings

@@ -10,12 +10,12 @@ import (
 	"jobcoach/store"
 )
 
-// MostLatest is how many finished jobs Latest reads.
-const MostLatest = 500
+// MaxLatest is how many finished jobs Latest reads.
+const MaxLatest = 500
 
 // Latest returns the caller's last jobs, newest first, with those that wait or run before the rest.
 func (s Session) Latest(ctx context.Context) ([]job.Job, error) {
-	h, err := s.readJobs(ctx, store.JobQuery{User: s.caller.User, Last: MostLatest}, time.Now().AddDate(0, 0, -Days))
+	h, err := s.readJobs(ctx, store.JobQuery{User: s.caller.User, Last: MaxLatest}, time.Now().AddDate(0, 0, -Days))
 	if err != nil {
 		return nil, err
 	}

@@ -7,16 +7,16 @@ import (
 	"jobcoach/lint"
 )
 
-// LargestScript keeps one check to a few megabytes and milliseconds.
-const LargestScript = 256 << 10
+// MaxScriptSize keeps one check to a few megabytes and milliseconds.
+const MaxScriptSize = 256 << 10
 
 var linting = make(chan struct{}, 2*runtime.NumCPU())
 
 // Lint has no folder to look in, so it opens no path that a script names.
 func (s *Service) Lint(source string, args []string) (lint.Report, error) {
 	const maxArgs = 200
-	if len(source) > LargestScript || len(args) > maxArgs {
-		return lint.Report{}, invalid("a script may have %s, and %d arguments", job.Bytes(LargestScript), maxArgs)
+	if len(source) > MaxScriptSize || len(args) > maxArgs {
+		return lint.Report{}, invalid("a script may have %s, and %d arguments", job.Bytes(MaxScriptSize), maxArgs)
 	}
 	linting <- struct{}{}
 	defer func() { <-linting }()

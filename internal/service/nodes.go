@@ -34,23 +34,23 @@ func (s Session) Nodes(ctx context.Context) (api.Nodes, error) {
 	}
 	ctx, cancel := s.limit(ctx, 3*schedulerTimeout, false)
 	defer cancel()
-	survey, err := s.Live.Snapshot(ctx)
+	builder, err := s.Live.Snapshot(ctx)
 	if err != nil {
 		return api.Nodes{}, schedulerError(err)
 	}
-	return nodesOf(survey, health), nil
+	return nodesOf(builder, health), nil
 }
 
 // nodesOf uses the agents' reports that are fresh.
-func nodesOf(survey scheduler.Snapshot, health map[string]agent.Health) api.Nodes {
+func nodesOf(builder scheduler.Snapshot, health map[string]agent.Health) api.Nodes {
 	maps.DeleteFunc(health, func(_ string, h agent.Health) bool { return time.Since(h.At) >= healthLasts })
-	all := api.Nodes{Nodes: []api.Node{}, Queues: []api.Queue{}, Problems: survey.Problems}
-	for _, name := range slices.SortedFunc(maps.Keys(survey.Nodes), compareNumbered) {
+	all := api.Nodes{Nodes: []api.Node{}, Queues: []api.Queue{}, Problems: builder.Problems}
+	for _, name := range slices.SortedFunc(maps.Keys(builder.Nodes), compareNumbered) {
 		short, _, _ := strings.Cut(name, ".")
-		all.Nodes = append(all.Nodes, newNode(name, survey.Nodes[name], cmp.Or(health[name], health[short])))
+		all.Nodes = append(all.Nodes, newNode(name, builder.Nodes[name], cmp.Or(health[name], health[short])))
 	}
-	for _, name := range slices.SortedFunc(maps.Keys(survey.Queues), compareNumbered) {
-		all.Queues = append(all.Queues, api.Queue{Name: name, Running: survey.Queues[name].Running, Waiting: survey.Queues[name].Waiting})
+	for _, name := range slices.SortedFunc(maps.Keys(builder.Queues), compareNumbered) {
+		all.Queues = append(all.Queues, api.Queue{Name: name, Running: builder.Queues[name].Running, Waiting: builder.Queues[name].Waiting})
 	}
 	return all
 }

@@ -103,8 +103,8 @@ func (s Session) Predict(ctx context.Context, q api.PredictRequest) (advice.Fore
 
 func (s Session) predictScript(ctx context.Context, p advice.Policy, user string, q api.PredictRequest) (advice.Forecast, error) {
 	subject := cmp.Or(q.Name, "script")
-	if !s.isCommand && len(q.Script) > LargestScript {
-		return advice.Forecast{}, invalid("a script may have %s", job.Bytes(LargestScript))
+	if !s.isCommand && len(q.Script) > MaxScriptSize {
+		return advice.Forecast{}, invalid("a script may have %s", job.Bytes(MaxScriptSize))
 	}
 	p.Scheduler = s.Scheduler
 	own := job.Detail{Script: q.Script}

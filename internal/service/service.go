@@ -58,8 +58,8 @@ type Service struct {
 	// Warn hears of the faults that an answer does without. It may be nil.
 	Warn func(error)
 
-	surveys surveyCache
-	loaded  loadedFile
+	clusterReports clusterCache
+	loaded         loadedFile
 }
 
 // Local is what a user's own process adds. No monitor need fill its store, so the

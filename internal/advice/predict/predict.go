@@ -35,7 +35,7 @@ func (h *History) Predict(next job.Job, accepted Risk) Prediction {
 func (e *evidence) explained(accepted Risk) Suggestion {
 	s := e.suggest(accepted)
 	if s.Verdict == Keep && accepted == 0 {
-		if bolder := e.suggest(mostByDefault); bolder.Verdict == Less {
+		if bolder := e.suggest(maxDefaultRisk); bolder.Verdict == Less {
 			s.Bolder = &Suggestion{Verdict: Less, Amount: bolder.Amount, Risk: bolder.Risk}
 		}
 	}

@@ -108,8 +108,8 @@ func withHeadroom(of Resource, used float64) float64 {
 }
 
 const (
-	// mostByDefault bounds the risk of a suggestion that nobody asked to be bold.
-	mostByDefault = 0.1
+	// maxDefaultRisk bounds the risk of a suggestion that nobody asked to be bold.
+	maxDefaultRisk = 0.1
 	// worthwhile is the share of a request below which a change is worth the bother.
 	worthwhile = 0.9
 	// cheapHeadroom is the share of the saving that is always given up for headroom.
@@ -133,7 +133,7 @@ func (e *evidence) smaller(most float64, accepted Risk) (amount, risk float64) {
 		least = most
 	}
 	perJob, perShare := e.losses()
-	bound := cmp.Or(float64(accepted), min(mostByDefault, 1/perJob))
+	bound := cmp.Or(float64(accepted), min(maxDefaultRisk, 1/perJob))
 	amount = asked
 	best := 0.0
 	tried := worthwhile * asked

@@ -111,11 +111,11 @@ func (im *Importer) RenewPrior(ctx context.Context, db PriorStore, policy advice
 	if err != nil {
 		return err
 	}
-	survey, err := history.Survey(ctx, db, policy, month, time.Now())
+	builder, err := history.ClusterBuilder(ctx, db, policy, month, time.Now())
 	if err != nil {
 		return err
 	}
-	prior = survey.Prior()
+	prior = builder.Prior()
 	b := store.Batch{Prior: &prior}
 	if err := history.RenewCalibration(ctx, db, &b); err != nil {
 		return err

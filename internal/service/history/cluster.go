@@ -16,15 +16,15 @@ type Store interface {
 	store.LogReader
 }
 
-// Survey reads every user's jobs for the cluster's report on a month.
-func Survey(ctx context.Context, db Store, policy advice.Policy, month, now time.Time) (*report.ClusterBuilder, error) {
+// ClusterBuilder reads every user's jobs for the cluster's report on a month.
+func ClusterBuilder(ctx context.Context, db Store, policy advice.Policy, month, now time.Time) (*report.ClusterBuilder, error) {
 	log, err := store.ReadLog(ctx, db, store.LogQuery{Since: month})
 	if err != nil {
 		return nil, err
 	}
-	survey := report.NewClusterBuilder(policy, month, now, log)
-	return survey, db.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
-		survey.Add(user, jobs)
+	builder := report.NewClusterBuilder(policy, month, now, log)
+	return builder, db.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
+		builder.Add(user, jobs)
 		return nil
 	})
 }
