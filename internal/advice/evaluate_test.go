@@ -127,6 +127,25 @@ func TestNumberedNamesAreOneWorkloadOnlyInASeries(t *testing.T) {
 	assert.GreaterOrEqual(t, cmp.Or(last(jobs).Mem, jobs[3].Mem), 24*gib)
 }
 
+func TestJobsSideBySideOnOtherCoresAreOtherTasks(t *testing.T) {
+	jobs := jobtest.Daily(3, func(i int, j *job.Job) {
+		j.Submit, j.Start, j.Cores = jobtest.March, jobtest.March, []int{4, 1, 8}[i]
+		jobtest.Took(j, time.Hour, []float64{1, 3, 2}[i])
+	})
+	for i, want := range []int{1, 3, 2} {
+		assert.Equal(t, want, evaluate(Policy{}, jobs[i], jobs, "").Cores, i)
+	}
+}
+
+func TestSteadyRunsGetFewSpareCoresAndWholeGiB(t *testing.T) {
+	r := last(jobtest.Daily(4, func(_ int, j *job.Job) {
+		j.Cores, j.Mem, j.MemPeak = 32, 100*gib, 5*gib
+		jobtest.Took(j, time.Hour, 5)
+	}))
+	assert.InDelta(t, 6, r.Cores, 1)
+	assert.Equal(t, r.Mem.RoundUp(gib), r.Mem)
+}
+
 func TestMoreCoresAreAdvisedOnlyWhereRunsOverflowed(t *testing.T) {
 	madeSmaller := jobtest.Daily(8, func(day int, j *job.Job) {
 		j.Cores = 16 - 12*(day/6)
@@ -189,6 +208,45 @@ func TestAScriptThatWasChangedToUseItsCoresKeepsThem(t *testing.T) {
 		})
 		assert.Equal(t, c.want, r.Cores, name)
 	}
+}
+
+func TestARunThatWasKilledForMemoryNeededTheCoresThatItUsed(t *testing.T) {
+	jobs := jobtest.Daily(2, nil)
+	jobs[0].State = job.OutOfMemory
+	jobtest.Took(&jobs[0], time.Hour, 15)
+	assert.Equal(t, 15, last(jobs).Cores)
+}
+
+func TestRunsThatUsedAllTheyHadDoNotShowThatMoreWouldBeIdle(t *testing.T) {
+	jobs := jobtest.Daily(2, func(_ int, j *job.Job) {
+		j.Cores = 4
+		j.GPUs, j.GPUsUsed = 1, job.Some(0.9)
+		jobtest.Took(j, time.Hour, 4)
+	})
+	larger := job.Job{Name: "align", Cores: 16, GPUs: 4}
+	r := evaluate(Policy{}, larger, jobs, "#SBATCH -c 16\nbwa mem -t 16 ref a")
+	assert.Zero(t, r.Cores)
+	assert.Zero(t, r.GPUs)
+	assert.Equal(t, 4, evaluate(Policy{}, larger, jobs, "#SBATCH -c 16\nbwa mem -t 4 ref a").Cores)
+}
+
+func TestAScriptWithMoreGPUsKeepsACoreForEach(t *testing.T) {
+	assert.Equal(t, 4, evaluate(Policy{}, job.Job{Name: "align", Cores: 16, GPUs: 4}, jobtest.Daily(2, nil), "").Cores)
+}
+
+func TestCoresThatAreSharedEvenlyAreCutOnce(t *testing.T) {
+	first := alone(ran(32, 5, gib, gib), "#SBATCH -n 4 -c 8 --mem=1G\nsrun ./a")
+	assert.Equal(t, []string{"#SBATCH -n 4 -c 2 --mem=1G"}, newLines(first))
+	assert.Contains(t, first.Notes[0], "ask for 8 cores")
+	assert.False(t, alone(ran(8, 5, gib, gib), "#SBATCH -n 4 -c 2 --mem=1G\nsrun ./a").HasChange())
+}
+
+func TestMemoryForEachNodeCountsWhereTheNodesAreLeftOpen(t *testing.T) {
+	jobs := jobtest.Daily(2, func(_ int, j *job.Job) { j.Mem, j.MemPeak = 64*gib, 4*gib })
+	next := job.Job{Name: "align", Cores: 2}
+	assert.Zero(t, evaluate(Policy{}, next, jobs, "#SBATCH -n 2 --mem=5G").Mem)
+	tooSmall := evaluate(Policy{}, next, jobs, "#SBATCH -n 2 --mem=1G")
+	assert.Equal(t, predict.More, tooSmall.Evidence.Memory.Verdict)
 }
 
 func TestTheRequestIsOneThatTheQueueAccepts(t *testing.T) {
