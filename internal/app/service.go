@@ -72,7 +72,7 @@ func (a *App) newService(db service.Store, live service.Live, here func() *site.
 // cachedSite returns what reads the site, once. Without refresh, the cluster's limits are those in the cache.
 func (a *App) cachedSite(refresh func(directive.Dialect, cache.File)) func() *site.Site {
 	return sync.OnceValue(func() *site.Site {
-		l := submit.Linter{Settings: a.Settings, Refresh: refresh}
+		l := submit.Linter{Settings: a.Settings, Caller: "advice", Refresh: refresh}
 		if err := l.LoadSite(a.Settings.Lint.Site); err != nil {
 			a.Warn(err)
 		}

@@ -25,6 +25,8 @@ type Linter struct {
 	// Portable leaves out all that depends on this machine.
 	Portable bool
 	Site     site.Site
+	// Caller keeps one command's try at a refresh from holding back another's.
+	Caller string
 	// Refresh renews the cache of limits when that is due. It may be nil.
 	Refresh func(directive.Dialect, cache.File)
 }
@@ -59,7 +61,7 @@ func (l *Linter) LoadSite(file string) error {
 	if dialect := l.installed(); dialect != "" && !l.Portable && len(l.Site.Limits.Queues) == 0 {
 		if file, err := cache.For(dialect.Command()); err == nil {
 			const refreshAfter = 6 * time.Hour
-			if l.Refresh != nil && file.Age() >= refreshAfter && file.Claim(cmp.Or(l.command, "lint")) {
+			if l.Refresh != nil && file.Age() >= refreshAfter && file.Claim(cmp.Or(l.command, l.Caller, "lint")) {
 				l.Refresh(dialect, file)
 			}
 			version := l.Site.Limits.SlurmVersion

@@ -16,10 +16,11 @@ const (
 	// Below these a cluster's score is left out, since it is then little more than each user's own.
 	minScoredUsers = 10
 	minScoredJobs  = 1000
-
-	calibrations   store.Bucket[predict.Calibration] = "calibrations"
-	calibrationKey                                   = "cluster"
 )
+
+const calibrations store.Bucket[predict.Calibration] = "calibrations"
+
+const calibrationKey = "cluster"
 
 // Calibrate scores the predictor on the cluster, as of its last job, so that a file and a store of the same jobs agree.
 func Calibrate(ctx context.Context, db store.History) (predict.Calibration, error) {
