@@ -74,7 +74,7 @@ func TestRestartSurvivesAKillAfterEachSchedulerCall(t *testing.T) {
 	var running sync.WaitGroup
 	room := make(chan struct{}, 14)
 	for name, c := range cases {
-		for point := 1; point <= len(calls); point++ {
+		for point := c.firstPoint(name, calls); point <= len(calls); point++ {
 			room <- struct{}{}
 			running.Go(func() {
 				defer func() { <-room }()
@@ -84,6 +84,18 @@ func TestRestartSurvivesAKillAfterEachSchedulerCall(t *testing.T) {
 		}
 	}
 	running.Wait()
+}
+
+// firstPoint leaves to the plain job the early calls, which only read.
+func (c crashCase) firstPoint(name string, calls []string) int {
+	beforeStop := slices.Index(calls, "scontrol requeuehold")
+	switch {
+	case name == "plain":
+		return 1
+	case c.event != "":
+		return beforeStop - 2 // The event falls before the last look at the job.
+	}
+	return beforeStop
 }
 
 // run returns the calls that were counted up to the kill.
