@@ -53,15 +53,21 @@ type Job struct {
 	Submit      time.Time `json:"submit,omitzero"`
 	Start       time.Time `json:"start,omitzero"`
 	End         time.Time `json:"end,omitzero"`
+	// SchedulerState is set where the scheduler's own word differs from State, and
+	// KilledStep names a step that was killed for memory.
+	SchedulerState State  `json:"scheduler_state,omitempty"`
+	KilledStep     string `json:"killed_step,omitempty"`
 	// ZoneAssumed says that the times come from a file that names no time zone.
 	ZoneAssumed bool `json:"-"`
 
 	Cores int `json:"cores,omitempty"`
 	// CoresAsked is set where the scheduler gave more cores than were asked for.
-	CoresAsked int     `json:"cores_asked,omitempty"`
-	GPUs       int     `json:"gpus,omitempty"`
-	TimeLimit  Seconds `json:"time_limit_seconds,omitempty"`
-	Mem        Bytes   `json:"mem_bytes,omitempty"`
+	CoresAsked int `json:"cores_asked,omitempty"`
+	// ThreadsPerCore is above 1 where each of Cores is a hardware thread.
+	ThreadsPerCore int     `json:"threads_per_core,omitempty"`
+	GPUs           int     `json:"gpus,omitempty"`
+	TimeLimit      Seconds `json:"time_limit_seconds,omitempty"`
+	Mem            Bytes   `json:"mem_bytes,omitempty"`
 	// Layout is the request in the words of PBS or Torque, as in select=2:ncpus=4:mpiprocs=4.
 	Layout string `json:"layout,omitempty"`
 
@@ -69,7 +75,11 @@ type Job struct {
 	CPU      Maybe[Seconds] `json:"cpu_seconds,omitzero"`
 	MemPeak  Bytes          `json:"mem_peak_bytes,omitempty"`
 	VMemPeak Bytes          `json:"vmem_peak_bytes,omitempty"`
-	// MemPeakFloor is set where MemPeak is only an upper bound. It is the largest task's peak.
+	// MemHasCache says that MemPeak counts the file cache, and so is only an upper bound.
+	MemHasCache bool `json:"mem_peak_has_cache,omitempty"`
+	// MemSource is set where MemPeak is not the scheduler's figure.
+	MemSource Source `json:"mem_peak_source,omitempty"`
+	// MemPeakFloor is set where MemPeak is one task's peak times the tasks. It is that one peak.
 	MemPeakFloor Bytes `json:"-"`
 	// MemUneven is the fullest node's peak times the nodes, where that is well above MemPeak.
 	MemUneven Bytes `json:"mem_uneven_bytes,omitempty"`
@@ -77,6 +87,8 @@ type Job struct {
 	GPUsUsed Maybe[float64] `json:"gpus_used,omitzero"`
 	// Profile is there where agents have watched the job.
 	Profile *Profile `json:"profile,omitempty"`
+	// Doubts say why figures that the scheduler gave were dropped.
+	Doubts Doubts `json:"unknown_because,omitzero"`
 	// FirstNodeOnly says that use was measured on the first of several nodes.
 	FirstNodeOnly bool `json:"first_node_only,omitempty"`
 

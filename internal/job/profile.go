@@ -35,7 +35,8 @@ const (
 // on each of its nodes. It never lowers the CPU time that the scheduler has counted.
 func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 	var sum Profile
-	var mem, vmem Bytes
+	var mem []Bytes
+	var vmem Bytes
 	var nodes []string
 	gpus := Some(0.0)
 	working := 0
@@ -46,7 +47,7 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 		}
 		all := total(points)
 		sum.add(points, all, j.gpuIdle(points, now), len(nodes) == 0)
-		mem += all.Mem
+		mem = append(mem, all.Mem)
 		vmem += all.VMem
 		nodes = append(nodes, t.Node)
 		gpus = Maybe[float64]{Value: gpus.Value + all.GPUs.Value, Known: gpus.Known && all.GPUs.Known}
@@ -61,7 +62,7 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 	j.Profile = &sum
 	j.FirstNodeOnly = j.FirstNodeOnly && working < 2
 	j.CPU = Some(max(j.CPU.Value, Seconds(sum.Used)*j.Elapsed.Value))
-	j.MemPeak = max(j.MemPeak, mem)
+	j = j.WithNodePeaks(mem, FromAgent)
 	j.VMemPeak = cmp.Or(j.VMemPeak, vmem)
 	if gpus.Known && j.GPUs > 0 {
 		j.GPUsUsed = gpus
