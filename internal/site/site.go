@@ -62,6 +62,8 @@ type Node struct {
 	Mem      job.Bytes `yaml:"mem"`
 	GPUs     int       `yaml:"gpus"`
 	GPUTypes []string  `yaml:"gpu_types"`
+	// ThreadsPerCore is above 1 where each of Cores is a hardware thread.
+	ThreadsPerCore int `yaml:"threads_per_core"`
 }
 
 // QOS is a Slurm quality of service.
@@ -105,7 +107,8 @@ func (s *Site) Add(more Additions) {
 // AddNode lists a kind of node, unless the queue has it.
 func (q *Queue) AddNode(n Node) {
 	if !slices.ContainsFunc(q.Nodes, func(has Node) bool {
-		return has.Cores == n.Cores && has.Mem == n.Mem && has.GPUs == n.GPUs && slices.Equal(has.GPUTypes, n.GPUTypes)
+		hasSameGPUs := has.GPUs == n.GPUs && slices.Equal(has.GPUTypes, n.GPUTypes)
+		return has.Cores == n.Cores && has.ThreadsPerCore == n.ThreadsPerCore && has.Mem == n.Mem && hasSameGPUs
 	}) {
 		q.Nodes = append(q.Nodes, n)
 	}

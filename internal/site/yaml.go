@@ -38,6 +38,9 @@ func marshalFloat(n float64) ([]byte, error) { return strconv.AppendFloat(nil, n
 // marshalNode writes each kind of node on one line.
 func marshalNode(n Node) ([]byte, error) {
 	fields := yaml.MapSlice{{Key: "cores", Value: n.Cores}, {Key: "mem", Value: n.Mem}}
+	if n.ThreadsPerCore > 1 {
+		fields = append(fields, yaml.MapItem{Key: "threads_per_core", Value: n.ThreadsPerCore})
+	}
 	if n.GPUs > 0 {
 		fields = append(fields, yaml.MapItem{Key: "gpus", Value: n.GPUs}, yaml.MapItem{Key: "gpu_types", Value: n.GPUTypes})
 	}

@@ -25,8 +25,8 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 			limits.Queues[partition] = queueLimits(fields)
 		}
 	}
-	nodes, nodesErr := c.run(ctx, "sinfo", []string{"--all", "--noheader", "--exact", "--noconvert", "--format=%R|%c|%m|%G|"})
-	rows, _ := records("sinfo", nodes.Stdout, "|", []string{"Partition", "Cores", "Memory", "Gres"})
+	nodes, nodesErr := c.run(ctx, "sinfo", []string{"--all", "--noheader", "--exact", "--noconvert", "--format=%R|%c|%m|%G|%X|%Y|%Z|"})
+	rows, _ := records("sinfo", nodes.Stdout, "|", []string{"Partition", "Cores", "Memory", "Gres", "Sockets", "CoresPerSocket", "Threads"})
 	for _, row := range rows {
 		if q, ok := limits.Queues[row["Partition"]]; ok && number(row["Cores"]) > 0 {
 			q.AddNode(node(row))
@@ -93,6 +93,11 @@ func node(row record) site.Node {
 	// Slurm's default of 1 MiB means that memory is not scheduled.
 	if n.Mem <= job.MiB {
 		n.Mem = 0
+	}
+	// A site may set CPUs to the physical cores, and a Slurm CPU is then a whole core.
+	threads := number(row["Threads"])
+	if threads > 1 && n.Cores == number(row["Sockets"])*number(row["CoresPerSocket"])*threads {
+		n.ThreadsPerCore = threads
 	}
 	for _, m := range gpuGres().FindAllStringSubmatch(row["Gres"], -1) {
 		n.GPUs += number(m[2])
