@@ -72,7 +72,7 @@ func usageCharts(j job.Job, course *job.Course) []chart {
 	var drawn []chart
 	all := gaugesOf(entry{Job: j})
 	if measured && j.Cores > 0 {
-		drawn = append(drawn, chart{"Cores", "On average " + all[0].Text + " cores were busy.", againstRequest(cores, float64(j.CoresChosen()), labels, "Mean use")})
+		drawn = append(drawn, chart{"Cores", "On average " + all[0].Text + " " + j.CoresWord() + " were busy.", againstRequest(cores, float64(j.PhysicalCores()), labels, "Mean use")})
 	}
 	if j.MemPeak > 0 && j.Mem > 0 {
 		drawn = append(drawn, chart{"Memory, in GiB", "At its peak it used " + all[1].Text + ".", againstRequest(memory, gib(j.Mem), labels, "Peak use")})

@@ -80,6 +80,13 @@ func gaugesOf(e entry) []gauge {
 		of("Memory", float64(e.MemPeak), float64(e.Mem), e.MemPeak > 0, e.Labels.Memory, func(n float64) string { return job.Bytes(n).String() }),
 		of("Time", float64(e.Elapsed.Value), float64(e.TimeLimit), e.Elapsed.Known, e.Labels.Time, func(n float64) string { return job.Seconds(n).String() }),
 	}
+	if e.ThreadsNote() != "" {
+		gauges[0] = of("Physical cores", load, float64(e.PhysicalCores()), measured, e.Labels.Cores, report.Figure)
+	}
+	if e.MemPeak > 0 && e.MemIsUpperBound() && !e.RanOutOfMemory() {
+		gauges[1] = of("Memory", float64(min(e.MemPeak, e.MemNeed())), float64(e.Mem), true, e.Labels.Memory, func(n float64) string { return job.Bytes(n).String() })
+		gauges[1].Text = "up to " + gauges[1].Text
+	}
 	if e.GPUs > 0 {
 		gauges = append(gauges, of("GPUs", e.GPUsUsed.Value, float64(e.GPUs), e.GPUsUsed.Known, e.Labels.GPUs, report.Figure))
 	}

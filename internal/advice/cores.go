@@ -112,7 +112,7 @@ func (e *evaluation) workloadCores() int {
 	const maxMargin = 1.25
 	switch {
 	case e.PeakCores > 0 && slices.ContainsFunc(e.recent, e.isOtherTask): // The predictor cannot tell those apart.
-		return size
+		return e.current.CoresFor(e.PeakCores)
 	case predicted.Verdict == predict.Keep && e.policy.Risk > 0:
 		return max(size, current)
 	case predicted.Verdict == predict.Less && (len(e.recent) == 0 || e.policy.Risk > 0 && e.PeakCores > serialLoad):
@@ -122,6 +122,7 @@ func (e *evaluation) workloadCores() int {
 	case predicted.Verdict == predict.Less && e.PeakCores > serialLoad:
 		size = max(size, int(min(predicted.Amount, math.Ceil(maxMargin*e.PeakCores))))
 	}
+	size = e.current.CoresFor(float64(size))
 	if e.isWorthFewerCores(&e.current, size) {
 		return size
 	}
@@ -129,9 +130,10 @@ func (e *evaluation) workloadCores() int {
 }
 
 // isWorthFewerCores leaves a few spare cores alone, unless the policy counts them as waste.
-func (e *evaluation) isWorthFewerCores(j *job.Job, cores int) bool {
+func (e *evaluation) isWorthFewerCores(j *job.Job, request int) bool {
 	const clearCut = 0.75
-	asked := j.CoresChosen()
+	asked := j.PhysicalCores()
+	cores := job.CeilDiv(request, j.UnitsPerCore())
 	isWaste := e.showsCores(j) && e.thresholds.coresFit(j) == TooMuch
 	return cores < asked && (isWaste || float64(cores) <= clearCut*float64(asked))
 }
@@ -182,7 +184,7 @@ func (e *evaluation) longestOn(cores int) (longest job.Seconds) {
 			took = measure.Time(max(took, run.TimeLimit))
 		}
 		load, _ := run.Load()
-		stretch := 1 + load/float64(cores)*(1-float64(cores)/float64(had))
+		stretch := 1 + min(run.CoresTaken(load), load*float64(cores))/float64(cores)*(1-float64(cores)/float64(had))
 		longest = max(longest, took*job.Seconds(stretch))
 	}
 	return longest

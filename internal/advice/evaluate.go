@@ -48,8 +48,9 @@ type evaluation struct {
 }
 
 func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation {
-	e := &evaluation{policy: p, workload: w, scripts: scripts, latest: w.Latest(), recent: w.Recent(), month: w.LastMonth()}
-	e.Job = w.Job
+	e := &evaluation{policy: p, scripts: scripts}
+	e.setWorkload(w.Map(p.WithThreads))
+	e.checkOtherNodes()
 	e.current = *e.latest
 	if e.isNew() {
 		e.inheritRequest()
@@ -59,6 +60,14 @@ func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation 
 	e.Runs = len(e.recent)
 	e.predict()
 	return e
+}
+
+func (e *evaluation) setWorkload(w *workload.Workload) {
+	e.workload = w
+	e.Job = w.Job
+	e.latest = w.Latest()
+	e.recent = w.Recent()
+	e.month = w.LastMonth()
 }
 
 // isNew is true of a script, and of a job that has not ended: either may be larger than any run so far.
@@ -80,6 +89,10 @@ func (e *evaluation) inheritRequest() {
 	}
 	e.current.Cores = max(j.CoresChosen(), last.CoresChosen())
 	e.current.CoresAsked = 0
+	e.current.ThreadsPerCore = last.UnitsPerCore()
+	if j.ThreadsPerCore == 0 {
+		j.ThreadsPerCore = last.UnitsPerCore()
+	}
 	e.current.Mem = max(j.Mem, last.Mem)
 	e.current.TimeLimit = max(j.TimeLimit, last.TimeLimit)
 }

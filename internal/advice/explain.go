@@ -5,6 +5,7 @@ import (
 
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/job"
+	"jobcoach/internal/text"
 )
 
 // explain makes the evidence agree with the figures, and says why a miss has none.
@@ -25,6 +26,9 @@ func (e *evaluation) explain() {
 	if e.isTimeForFewerCores && e.Time > 0 {
 		e.note("The time is longer because a phase that used all the cores would slow down on fewer.")
 	}
+	if e.hasFewerCores() && e.Cores > 1 && e.Job.UnitsPerCore() > 1 {
+		e.note("The scheduler counts hardware threads here, so that is %s.", text.Count(job.CeilDiv(e.Cores, e.Job.UnitsPerCore()), "physical core"))
+	}
 	if e.GPUs > 0 {
 		e.note("Keep the GPUs if the work needs the memory of them all.")
 	}
@@ -38,7 +42,7 @@ func (e *evaluation) settleLimit(l limit, figure float64) {
 	}
 	killed := 0
 	for _, run := range e.recent {
-		if run.State == l.kills {
+		if l.killed(run) {
 			killed++
 		}
 	}

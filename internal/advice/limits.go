@@ -43,11 +43,33 @@ var timeLimit = limit{
 
 func (l limit) isMemory() bool { return l.kills == job.OutOfMemory }
 
+func (l limit) killed(run *job.Job) bool {
+	return run.State == l.kills || l.isMemory() && run.RanOutOfMemory()
+}
+
+// isUpperBound is true of a run that lived, and may have needed far less than its figure.
+func (l limit) isUpperBound(run *job.Job) bool {
+	return l.isMemory() && run.MemIsUpperBound() && run.Mem > 0 && !l.killed(run)
+}
+
+// holding returns the request that holds each of the runs, with a margin. No margin is
+// added beyond what a run was seen to live in, on account of an upper bound.
+func (l limit) holding(runs []*job.Job) (size float64) {
+	for _, run := range runs {
+		own := l.withMargin(l.need(run))
+		if l.isUpperBound(run) {
+			own = min(own, l.asked(run))
+		}
+		size = max(size, own)
+	}
+	return size
+}
+
 // need is the least that a run is known to have needed. One that was killed needed more than it
 // had, whatever its last sample says; and the seconds that it took to die are no part of its work.
 func (l limit) need(run *job.Job) float64 {
 	switch {
-	case run.State != l.kills:
+	case !l.killed(run):
 		return l.used(run)
 	case l.isMemory():
 		return max(l.used(run), l.asked(run))
@@ -56,7 +78,7 @@ func (l limit) need(run *job.Job) float64 {
 }
 
 func (l limit) exceeds(run *job.Job, amount float64) bool {
-	return l.need(run) > amount || run.State == l.kills && l.need(run) == amount
+	return l.need(run) > amount || l.killed(run) && l.need(run) == amount
 }
 
 func (l limit) greatestNeed(runs []*job.Job) (need float64) {
@@ -78,7 +100,7 @@ func (e *evaluation) sizeLimit(l limit) float64 {
 	isPredicted := l.suggestion(&e.Evidence).Verdict == predict.Less
 	switch {
 	case asked > 0 && e.isOutgrown(l):
-		return max(size, l.withMargin(l.greatestNeed(e.recent)))
+		return max(size, l.holding(e.recent))
 	case e.workload.HasTasksLeft: // Quick tasks end first, and their size would kill the rest.
 		return 0
 	case asked == 0 && isPredicted:
@@ -107,7 +129,7 @@ func (e *evaluation) workloadSize(l limit) float64 {
 		return size
 	}
 	if slices.ContainsFunc(e.recent, func(run *job.Job) bool { return l.exceeds(run, current) }) {
-		return l.withMargin(l.greatestNeed(e.recent))
+		return l.holding(e.recent)
 	}
 	return current
 }
@@ -123,7 +145,7 @@ func (e *evaluation) smallerSize(l limit) float64 {
 	case predicted.Verdict == predict.Less:
 		return predicted.Amount
 	case predicted.Verdict == predict.Thin && l.isMemory() && isMeasured:
-		return l.withMargin(l.greatestNeed(e.recent))
+		return l.holding(e.recent)
 	case predicted.Verdict == predict.Keep && e.policy.Risk == 0 && e.isAlwaysWasted(l):
 		// The predictor would not bother, but this counts as waste. So the figure is far above every run there has been.
 		size := l.withMargin(l.wideMargin * l.greatestNeed(e.workload.Runs))
@@ -151,7 +173,7 @@ func (e *evaluation) isAlwaysWasted(l limit) bool {
 func (e *evaluation) covering(l limit, size float64) float64 {
 	evidence := e.evidence()
 	if l.isMemory() {
-		return max(float64(measure.RoundMemory(job.Bytes(size))), l.withMargin(l.greatestNeed(evidence)))
+		return max(float64(measure.RoundMemory(job.Bytes(size))), l.holding(evidence))
 	}
 	for _, run := range evidence {
 		// The predictor has its own margin on the time of the runs that completed.
@@ -183,7 +205,8 @@ func (e *evaluation) isOutgrown(l limit) bool {
 }
 
 // isHarmlessExcess is true of a run that lived, and whose need is above an amount only
-// because every node is counted as the fullest.
+// as an upper bound, or because every node is counted as the fullest.
 func (l limit) isHarmlessExcess(run *job.Job, amount float64) bool {
-	return l.isMemory() && run.State != l.kills && l.asked(run) <= amount && float64(run.MemPeak) <= amount
+	isUneven := l.isMemory() && !l.killed(run) && l.asked(run) <= amount && float64(run.MemPeak) <= amount
+	return isUneven || l.isUpperBound(run) && float64(run.MemPeakFloor) <= amount
 }

@@ -49,6 +49,21 @@ func (p Policy) Parse(d job.Detail) (*script.Script, error) {
 	return script.Parse([]byte(d.Script), how)
 }
 
+// checkOtherNodes believes a first node's figures where the script starts nothing on the others.
+func (e *evaluation) checkOtherNodes() {
+	if !e.Job.FirstNodeOnly || e.Job.StaysOnFirstNode || !e.parse(e.scripts(e.Job)).StaysOnFirstNode() {
+		return
+	}
+	e.setWorkload(e.workload.Map(func(run *job.Job) *job.Job {
+		if run.ID != e.Job.ID && (run.Array() == "" || run.Array() != e.Job.Array()) {
+			return run
+		}
+		believed := *run
+		believed.StaysOnFirstNode = true
+		return &believed
+	}))
+}
+
 // applyScript drops the figures that the script shows to be wrong.
 func (e *evaluation) applyScript() {
 	if e.Time > e.Job.TimeLimit && e.Job.TimeLimit > 0 && e.script().IsChain() {

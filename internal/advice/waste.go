@@ -38,24 +38,28 @@ func (p Policy) Label(j *job.Job) Labels {
 	if !j.State.Ended() {
 		return Labels{}
 	}
-	return p.For(j).label(j)
+	return p.For(j).label(p.WithThreads(j))
 }
 
 // LabelSoFar is Label that also judges the cores of a job that runs.
 func (p Policy) LabelSoFar(j *job.Job) Labels {
 	if t := p.For(j); j.State == job.Running && t.isLongEnough(j) {
-		return Labels{Cores: t.coresFit(j)}
+		return Labels{Cores: t.coresFit(p.WithThreads(j))}
 	}
 	return p.Label(j)
 }
 
 // Waste is what lists of jobs are ranked by.
-func (p Policy) Waste(j *job.Job) float64 { return p.LabelSoFar(j).Losses(j).Total() }
+func (p Policy) Waste(j *job.Job) float64 { return p.LabelSoFar(j).Losses(p.WithThreads(j)).Total() }
 
 func (t Thresholds) label(j *job.Job) Labels {
 	switch {
 	case j.State == job.OutOfMemory:
 		return Labels{Memory: TooLittle}
+	case j.RanOutOfMemory():
+		return Labels{Memory: TooLittle, Time: t.timeFit(j)}
+	case j.State == job.Timeout && !t.isLongEnough(j):
+		return Labels{Time: TooLittle}
 	case !t.isLongEnough(j):
 		return Labels{}
 	}
@@ -72,12 +76,11 @@ func (t Thresholds) coresFit(j *job.Job) Fit {
 		return ""
 	}
 	need, _ := j.Need()
-	chosen := j.CoresChosen()
 	busy := busyCores(j)
 	switch {
 	case t.IsOverloaded(j, need):
 		return TooLittle
-	case chosen-job.WholeCores(busy) >= t.UnusedCores && busy < t.CoresBelow*float64(chosen):
+	case j.SpareCores(busy) >= t.UnusedCores && busy < t.CoresBelow*float64(j.PhysicalCores()):
 		return TooMuch
 	}
 	return Fits
@@ -98,7 +101,7 @@ func (t Thresholds) memoryFit(j *job.Job) Fit {
 	need := j.MemNeed()
 	isMostlyUnused := j.Mem-need > min(minUnusedMemory, t.UnusedMem) && float64(need) < t.MemBelow*float64(j.Mem)
 	switch {
-	case j.Mem > 0 && j.MemPeak > j.Mem:
+	case j.Mem > 0 && min(j.MemPeak, need) > j.Mem:
 		return TooLittle
 	case !measure.ShowsMemory(j):
 		return ""

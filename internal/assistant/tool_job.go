@@ -99,15 +99,21 @@ func (r *result) share(resource string, share float64) string {
 }
 
 func (r *result) use(j job.Job) {
+	j = j.WithoutDoubtfulUse()
 	r.useOfCores(j)
 	switch {
+	case j.Mem > 0 && j.MemPeak > 0 && j.MemIsUpperBound():
+		r.add("Its memory peaked at no more than %s of the %s requested.", r.fact("memory_used", min(j.MemPeak, j.MemNeed())), r.fact("memory_requested", j.Mem))
 	case j.Mem > 0 && j.MemPeak > 0:
 		r.add("Its memory peaked at %s of the %s requested (%s).", r.fact("memory_used", j.MemPeak), r.fact("memory_requested", j.Mem), r.share("memory", float64(j.MemPeak)/float64(j.Mem)))
 		r.fact("memory_idle", max(j.Mem-j.MemPeak, 0))
 	case j.MemPeak > 0:
 		r.add("Its memory peaked at %s.", r.fact("memory_used", j.MemPeak))
 	case j.Mem > 0:
-		r.add("It requested %s of memory; its peak was not measured.", r.fact("memory_requested", j.Mem))
+		r.add("It requested %s of memory; its peak is not known.", r.fact("memory_requested", j.Mem))
+	}
+	for _, note := range j.UseNotes() {
+		r.add("%s", text.Visible(note))
 	}
 	if j.Elapsed.Known {
 		ran := "It ran for " + r.fact("time_used", j.Elapsed.Value)
@@ -135,21 +141,18 @@ func (r *result) useOfCores(j job.Job) {
 	held := r.fact("cores_requested", text.Count(cores, "core"))
 	load, _ := j.Load()
 	if !measure.ShowsCores(&j) {
-		r.add("It requested %s. Its CPU use was not measured, which does not mean that it was idle.", held)
+		r.add("It requested %s.", held)
 		return
 	}
 	r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
-	r.add("It kept %.1f of its %s busy on average, a CPU efficiency of %s.", load, held, r.share("cores", load/float64(cores)))
-	if spare := cores - job.WholeCores(load); spare > 0 {
+	r.add("It kept %.1f of its %s busy on average, a CPU efficiency of %s.", load, held, r.share("cores", j.CoresTaken(load)/float64(cores)))
+	if spare := cores - j.CoresFor(load); spare > 0 {
 		r.fact("cores_idle", text.Count(spare, "core"))
 	}
 	r.fact("hours_requested", report.Figure(float64(cores)*float64(j.Elapsed.Value)/3600)+" core-hours")
 	r.fact("hours_used", report.Figure(float64(j.CPU.Value)/3600)+" core-hours")
 	if lost := measure.LostCoreHours(j); lost >= 1 {
 		r.add("That left %s idle.", r.fact("hours_idle", report.Figure(lost)+" core-hours"))
-	}
-	if j.FirstNodeOnly {
-		r.add("Only its first node was measured, or the others were idle.")
 	}
 }
 

@@ -77,7 +77,7 @@ func (r *result) list(policy advice.Policy, jobs []job.Job) {
 		if measure.ShowsCores(&j) {
 			r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
 			line += fmt.Sprintf(": %.1f of %s busy (%s) over %s, %s idle", load, r.fact("cores_requested", text.Count(j.CoresChosen(), "core")),
-				r.fact("cores_share_used", percent(load/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
+				r.fact("cores_share_used", percent(j.CoresTaken(load)/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
 				r.fact("hours_idle", report.Figure(measure.LostCoreHours(j))+" core-hours"))
 		}
 		// Such a job may rank high with all its cores at work.

@@ -91,6 +91,10 @@ type Job struct {
 	Doubts Doubts `json:"unknown_because,omitzero"`
 	// FirstNodeOnly says that use was measured on the first of several nodes.
 	FirstNodeOnly bool `json:"first_node_only,omitempty"`
+	// StaysOnFirstNode says that its script starts nothing on the others.
+	StaysOnFirstNode bool `json:"stays_on_first_node,omitempty"`
+	// Confined says whether the job can use only its own cores.
+	Confined Maybe[bool] `json:"confined,omitzero"`
 
 	// Work is the same for jobs that run the same programs, and Script names the
 	// stored copy of its script.
@@ -195,16 +199,13 @@ func (j Job) Load() (float64, bool) {
 }
 
 // CoresChosen returns the cores that the owner is responsible for. Schedulers round a
-// request up to whole cores of two hardware threads, which is not the owner's waste.
+// request up to whole cores of several hardware threads, which is not the owner's waste.
 func (j Job) CoresChosen() int {
-	if j.CoresAsked > 0 && j.Cores <= 2*j.CoresAsked {
+	if j.CoresAsked > 0 && j.Cores <= max(j.ThreadsPerCore, 2)*j.CoresAsked {
 		return j.CoresAsked
 	}
 	return j.Cores
 }
-
-// MemNeed returns the request that would just have held the job, given that every node gets the same.
-func (j Job) MemNeed() Bytes { return max(j.MemPeak, j.MemUneven) }
 
 // WholeCores rounds a load to the nearest core, and to at least one.
 func WholeCores(load float64) int {

@@ -44,3 +44,28 @@ func (j Job) WithFullestNode(peak Bytes, nodes int) Job {
 	}
 	return j
 }
+
+// MemIsUpperBound reports whether the job may have needed much less than MemPeak.
+func (j *Job) MemIsUpperBound() bool {
+	return j.MemHasCache || j.MemPeakFloor > 0 && j.MemPeakFloor < j.MemPeak
+}
+
+// RanOutOfMemory also counts a job that timed out after one of its steps was killed.
+func (j *Job) RanOutOfMemory() bool { return j.State == OutOfMemory || j.KilledStep != "" }
+
+// MemNeed returns the request that would just have held the job, given that every node gets the same.
+// A job that lived did not need more than its request because of an upper bound.
+func (j Job) MemNeed() Bytes {
+	need := max(j.MemPeak, j.MemUneven)
+	switch {
+	case j.MemDoubt() != "":
+		return 0
+	case j.MemIsUpperBound() && j.Mem > 0:
+		return min(need, j.Mem)
+	}
+	return need
+}
+
+// CacheFillsMemory reports whether the file cache may be all that the peak shows. The kernel
+// lets the cache grow to a job's limit, however little the job needs.
+func (j Job) CacheFillsMemory() bool { return j.MemHasCache && j.MemPeak >= j.Mem-j.Mem/10 }

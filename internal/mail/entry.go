@@ -35,8 +35,12 @@ type Entry struct {
 	// Spread says that it had several nodes, so it may have been no serial program.
 	Spread    bool
 	Tolerated bool
-	Deadline  string
-	Reason    string
+	// SeesOveruse says that a job which wants more cores than it has would be noticed.
+	SeesOveruse bool
+	// UseNote is what must be known to make sense of the figures.
+	UseNote  string
+	Deadline string
+	Reason   string
 	// By is whoever asked for a stop. Lately is how long the job has been idle or held.
 	By, Lately, Recent, Waiting    string
 	Cancelled, AskConsent, IsSlurm bool
@@ -81,8 +85,8 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 	e := Entry{
 		Kind: a.Kind, ID: shown(j.ID), Name: text.Clip(shown(j.Name), 60), User: shown(j.User), Node: shown(j.Node()),
 		Array: j.Array(), Elapsed: j.Elapsed.Value.String(), SuggestedCores: a.SuggestedCores,
-		Running: j.State == job.Running, Warning: a.Action == job.Warn, Killed: j.State == job.OutOfMemory,
-		TimedOut: j.State == job.Timeout, FirstNodeOnly: j.FirstNodeOnly, Tolerated: w.config.OveruseTolerated,
+		Running: j.State == job.Running, Warning: a.Action == job.Warn, Killed: j.RanOutOfMemory() && a.Kind != job.TimeOut,
+		TimedOut: j.State == job.Timeout, Tolerated: w.config.OveruseTolerated,
 		Reason: shown(a.Reason), Instead: text.Clip(text.Visible(a.Instead), maxInsteadLength), Overridden: a.Overridden,
 		Output: job.SavedOutput{Appended: a.Output.Appended, Left: shown(a.Output.Left), Redirect: shown(a.Output.Redirect)},
 	}
@@ -96,6 +100,8 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 	e.IsSlurm = w.config.Scheduler == "slurm" || w.config.Scheduler == "" && !strings.ContainsAny(j.ID, ".[")
 	e.Strict = w.Policy == config.Strict
 	e.NodeLoadKnown = j.Hosts.Load.Known
+	e.SeesOveruse = j.Profile != nil || j.Confined.Known && !j.Confined.Value
+	e.FirstNodeOnly = j.FirstNodeOnly && !j.StaysOnFirstNode
 	if a.Lately > 0 {
 		e.Lately = a.Lately.String()
 	}
@@ -175,18 +181,23 @@ func (e *Entry) addRerun(r job.Rerun) {
 	}
 }
 
+func unusedCores(a job.Alert, load float64) string {
+	return text.Count(a.Cores(a.Job)-a.Job.CoresFor(load), "core")
+}
+
 func (e *Entry) addCores(a job.Alert) {
+	e.UseNote = a.Job.ThreadsNote()
 	load, _ := a.Job.Load()
 	cores := a.Cores(a.Job)
 	e.Spread = len(a.Job.Nodes) > 1 && !a.Job.FirstNodeOnly
 	e.RequestedCores = cores
 	e.Requested = text.Count(cores, "core")
 	e.Suggested = text.Count(a.SuggestedCores, "core")
-	e.Used, e.Unused = fmt.Sprintf("%.1f", load), text.Count(cores-job.WholeCores(load), "core")
+	e.Used, e.Unused = fmt.Sprintf("%.1f", load), unusedCores(a, load)
 	e.Facts = append(e.Facts, fact{"Requested", e.Requested},
 		fact{"Average use", fmt.Sprintf("%s cores (%.0f%% CPU)", e.Used, load*100)})
 	if e.Recent != "" {
-		e.Unused = text.Count(cores-job.WholeCores(a.RecentLoad), "core")
+		e.Unused = unusedCores(a, a.RecentLoad)
 		e.Facts = append(e.Facts, fact{"Use lately", e.Recent + " cores"})
 	}
 	if seen := a.Job.Profile; seen != nil {
@@ -203,7 +214,7 @@ func (e *Entry) addProfile(seen job.Profile, load float64, a job.Alert) {
 	e.Uneven = seen.Narrow >= a.Job.Elapsed.Value/4 && peak >= 4
 	e.Facts = append(e.Facts, fact{"Wanted at peak", e.Peak + " cores"})
 	if e.Recent == "" {
-		e.Unused = text.Count(a.Cores(a.Job)-job.WholeCores(peak), "core")
+		e.Unused = unusedCores(a, peak)
 	}
 	if seen.Program != "" && seen.BusyThreads > 0 {
 		e.Program = shown(seen.Program)
@@ -213,18 +224,25 @@ func (e *Entry) addProfile(seen job.Profile, load float64, a job.Alert) {
 }
 
 func (e *Entry) addMemory(a job.Alert) {
-	j := a.Job
+	j := a.Job.WithoutDoubtfulUse()
+	e.UseNote = shown(j.KilledStepNote())
 	e.Requested, e.Suggested, e.Used = j.Mem.String(), a.SuggestedMem.String(), j.MemPeak.String()
 	unused := j.Mem - j.MemPeak
 	if max(unused, -unused) >= job.GiB {
 		unused = unused / job.GiB * job.GiB
 	}
 	e.Unused = unused.String()
-	if e.Killed && unused >= 0 {
+	if e.Killed {
 		e.Unused = ranOut
 	}
 	e.Facts = append(e.Facts, fact{"Requested", e.Requested})
-	if j.MemPeak > 0 {
+	switch {
+	case j.MemPeak == 0:
+	case e.Killed && j.MemPeak < j.Mem-j.Mem/10:
+		e.Facts = append(e.Facts, fact{"Last measured", e.Used})
+	case j.MemHasCache:
+		e.Facts = append(e.Facts, fact{"Peak with file cache", e.Used})
+	default:
 		e.Facts = append(e.Facts, fact{"Physical peak", e.Used})
 	}
 	if j.VMemPeak > 0 {

@@ -74,7 +74,7 @@ func (s *share) add(requested, used float64, measured bool, times float64) {
 
 func (u *usage) addRunning(j *job.Job) {
 	_, hasLoad := j.Load()
-	u.add(j, hasLoad && !j.FirstNodeOnly, j.MemPeak > 0 && !j.FirstNodeOnly, 1)
+	u.add(j, hasLoad && j.CPUDoubt() == "", j.MemNeed() > 0 && !j.CacheFillsMemory(), 1)
 }
 
 // addFinished believes what a monthly report does.
@@ -84,7 +84,7 @@ func (u *usage) addFinished(j *job.Job) {
 
 func (u *usage) add(j *job.Job, showsCores, showsMemory bool, times float64) {
 	load, _ := j.Load()
-	u.Cores.add(float64(j.CoresChosen()), load, showsCores, times)
+	u.Cores.add(float64(j.CoresChosen()), j.CoresTaken(load), showsCores, times)
 	u.Memory.add(float64(j.Mem), float64(j.MemPeak), showsMemory, times)
 	u.GPUs.add(float64(j.GPUs), j.GPUsUsed.Value, j.GPUsUsed.Known, times)
 }

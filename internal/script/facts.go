@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/script/apps"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
@@ -35,6 +36,14 @@ func (s *Script) LaunchesTasks() bool {
 		return false
 	}
 	return s.Matches(taskWords()) || slices.ContainsFunc(s.Runs, func(run Run) bool { return run.Launch != nil })
+}
+
+// StaysOnFirstNode is true only of a script that surely starts no task, here or on another node.
+func (s *Script) StaysOnFirstNode() bool {
+	if s == nil || !s.Trace.Complete || s.LaunchesTasks() {
+		return false
+	}
+	return !slices.ContainsFunc(s.Runs, func(run Run) bool { return run.Is(apps.Opaque, apps.SelfLaunching) })
 }
 
 // ReadsMemPerCore reports whether the script needs its memory to be requested by the core.

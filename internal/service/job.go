@@ -37,6 +37,10 @@ func (s Session) advised(ctx context.Context, j job.Job, attempts found, scripts
 		s.warn(fmt.Errorf("there is no advice on job %s: %w", j.ID, err))
 		return entry, advice.Recommendation{}
 	}
+	if r.Job.StaysOnFirstNode {
+		j.StaysOnFirstNode = true
+		entry = s.entryOf(j)
+	}
 	entry.Recommended = r.Recommended
 	return entry, r
 }

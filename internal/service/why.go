@@ -25,11 +25,11 @@ func whyOf(id string, j job.Job, advice *pending.Advice, log []job.Alert) api.Wh
 		state = "is pending" // The scheduler's reason follows, so use its term.
 	}
 	why.Summary = fmt.Sprintf("Job %s %s", j.ID, state)
-	load, measured := j.Load()
+	load, measured := j.WithoutDoubtfulUse().Load()
 	if j.Waiting != "" {
 		why.Summary += "; the scheduler says: " + strings.TrimSuffix(j.Waiting, ".")
 	} else if measured {
-		why.Summary += fmt.Sprintf(", with %.1f of %d cores busy on average", load, j.CoresChosen())
+		why.Summary += fmt.Sprintf(", with %.1f of %d %s busy on average", load, j.PhysicalCores(), j.CoresWord())
 	}
 	why.Summary += "."
 	return why

@@ -29,7 +29,7 @@ func RecentMean(from job.Job, jobs []job.Job, figure Figure) (mean float64, take
 	}
 	sum, misses := 0.0, 0
 	for serial := from.Serial; taken < maxTaken && misses < maxMisses; serial-- {
-		j := bySerial[serial]
+		j := bySerial[serial].WithoutDoubtfulUse()
 		if value, measured := figure(j); measured && j.State == job.Completed && j.User == from.User {
 			sum += value
 			taken++

@@ -7,23 +7,16 @@ import (
 	"jobcoach/internal/job"
 )
 
-// ShowsCores reports whether a job's CPU time can be believed. A killed job's
-// children go uncounted, and then it shows next to nothing. So do the ranks that
-// an MPI starts by itself on other nodes, and then it shows one full node.
+// ShowsCores reports whether a job's CPU time is known, and can be believed.
 func ShowsCores(j *job.Job) bool {
-	const uncounted, full = 0.05, 0.75
-	if load, _ := j.Load(); j.FirstNodeOnly && j.Profile == nil && load*float64(len(j.Nodes)) >= full*float64(j.Cores) {
-		return false
-	}
-	killed := j.State == job.Timeout || j.State == job.Cancelled
-	isUncounted := killed && j.CPU.Value < uncounted*j.Elapsed.Value && j.Profile == nil
-	return j.CPU.Known && j.Elapsed.Value > 0 && j.Cores > 0 && !isUncounted
+	return j.CPU.Known && j.Elapsed.Value > 0 && j.Cores > 0 && j.CPUDoubt() == ""
 }
 
-// ShowsMemory reports whether a job's peak shows that less would do, as only a whole
+// ShowsMemory reports whether a job's peak shows how much would do, as only a whole
 // run, wholly measured, can.
 func ShowsMemory(j *job.Job) bool {
-	return j.Mem > 0 && j.MemPeak > 0 && j.State == job.Completed && !j.FirstNodeOnly
+	isBelieved := j.MemPeak > 0 && j.MemDoubt() == "" && !j.CacheFillsMemory()
+	return j.Mem > 0 && j.State == job.Completed && isBelieved
 }
 
 // Time returns a limit with half as much again as a run took, in whole hours, or
@@ -56,5 +49,6 @@ func RoundMemory(size job.Bytes) job.Bytes {
 
 // LostCoreHours returns the reserved time in which cores did nothing.
 func LostCoreHours(j job.Job) float64 {
-	return math.Max(float64(j.Elapsed.Value)*float64(j.CoresChosen())-float64(j.CPU.Value), 0) / 3600
+	load, _ := j.Load()
+	return math.Max(float64(j.CoresChosen())-j.CoresTaken(load), 0) * float64(j.Elapsed.Value) / 3600
 }

@@ -50,11 +50,13 @@ func runOf(j job.Job) *run {
 		id: j.ID, array: j.Array(), work: j.Work, name: workload.Family(j.Name), cores: j.CoresChosen(), completed: j.State == job.Completed,
 		submit: cmp.Or(j.Submit, j.Start).Unix(), start: j.Start.Unix(), end: j.End.Unix(),
 	}
-	r.load, _ = j.Load()
+	if j.CPUDoubt() == "" {
+		r.load, _ = j.Load()
+	}
 	r.watched = j.Profile != nil
 	r.of[Time] = amount{asked: max(float64(j.TimeLimit), 0), used: float64(j.Elapsed.Value), killed: j.State == job.Timeout}
-	r.of[Memory] = amount{asked: float64(j.Mem), used: float64(j.MemNeed()), killed: j.State == job.OutOfMemory, atLeast: j.FirstNodeOnly}
-	r.of[Cores] = amount{asked: float64(j.CoresChosen()), atLeast: j.FirstNodeOnly}
+	r.of[Memory] = amount{asked: float64(j.Mem), used: float64(j.MemNeed()), killed: j.RanOutOfMemory()}
+	r.of[Cores] = amount{asked: float64(j.CoresChosen())}
 	need, _ := j.Need()
 	if measure.ShowsCores(&j) {
 		// A program's helpers add a little to its cores.

@@ -65,9 +65,10 @@ type Entry struct {
 	Recommended job.Recommended `json:"recommended,omitzero"`
 }
 
-// Labelled adds what follows from a job's figures.
+// Labelled drops a job's doubtful figures, and adds what follows from the others.
 func Labelled(policy advice.Policy, j job.Job) Entry {
-	return Entry{Job: j, Class: j.Class(), Labels: policy.Label(&j)}
+	shown := policy.WithThreads(&j).WithoutDoubtfulUse()
+	return Entry{Job: shown, Class: shown.Class(), Labels: policy.Label(&j)}
 }
 
 // in returns the label that would show a habit, the fit that does, and what that cost.

@@ -47,7 +47,7 @@ func costliestWorkloads(jobs []job.Job, s Setting) []*monthlyWorkload {
 		}
 		if share := in.part(j); share > 0 {
 			w.runs = append(w.runs, j)
-			w.loss += share * s.Policy.Label(j).Losses(j).Total()
+			w.loss += share * s.Policy.Label(j).Losses(s.Policy.WithThreads(j)).Total()
 		}
 	}
 	all = slices.DeleteFunc(all, func(w *monthlyWorkload) bool { return w.loss < minLoss })
@@ -91,7 +91,7 @@ func amountsOf(kind job.Kind, j *job.Job, losses advice.Losses) amounts {
 		return amounts{float64(j.GPUs), j.GPUsUsed.Value, losses.GPUs}
 	}
 	need, _ := j.Need()
-	return amounts{float64(j.CoresChosen()), need, losses.Cores}
+	return amounts{float64(j.CoresChosen()), j.CoresTaken(need), losses.Cores}
 }
 
 // change adds up what one part would have saved, in the month's runs with the present request.

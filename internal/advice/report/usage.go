@@ -94,7 +94,7 @@ func (u *Usage) add(j *job.Job, in span) {
 	u.CoreHours += float64(j.Cores) * hours
 	u.GPUHours += float64(j.GPUs) * hours
 	if measure.ShowsCores(j) {
-		u.Cores.add(float64(j.CoresChosen()), float64(j.CPU.Value)/elapsed, hours)
+		u.Cores.add(float64(j.CoresChosen()), j.CoresTaken(float64(j.CPU.Value)/elapsed), hours)
 	}
 	if measure.ShowsMemory(j) {
 		u.Memory.add(float64(j.Mem), float64(j.MemPeak), hours/float64(job.GiB))

@@ -4,13 +4,11 @@ package resize
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
-	"jobcoach/internal/script/apps"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
 	"jobcoach/internal/text"
@@ -94,10 +92,7 @@ var sessionWords = text.Pattern(onDemandFolder + `|\b(jupyter[ -](lab|notebook|s
 
 // needsItsTasks is true unless the script surely ignores its task count, which
 // Slurm leaves stale in the environment of a changed job.
-func needsItsTasks(s *script.Script) bool {
-	return s == nil || !s.Trace.Complete || s.LaunchesTasks() ||
-		slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Is(apps.Opaque, apps.SelfLaunching) })
-}
+func needsItsTasks(s *script.Script) bool { return !s.StaysOnFirstNode() }
 
 // keepMemory stops memory that was given per core from shrinking with the cores. It stays
 // per core where a job that this one submits would inherit two kinds, which srun refuses.

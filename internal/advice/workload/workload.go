@@ -65,6 +65,17 @@ func Of(j job.Job, history []job.Job) *Workload {
 	return w
 }
 
+// Map returns the workload with its job and its runs changed. The function returns a copy, or its argument as it is.
+func (w *Workload) Map(change func(*job.Job) *job.Job) *Workload {
+	changed := *w
+	changed.Job = *change(&w.Job)
+	changed.Runs = make([]*job.Job, len(w.Runs))
+	for i, run := range w.Runs {
+		changed.Runs[i] = change(run)
+	}
+	return &changed
+}
+
 func isSameAttempt(a, b *job.Job) bool {
 	return a.Start.Equal(b.Start) && job.ShortID(a.ID) == job.ShortID(b.ID)
 }
@@ -75,6 +86,7 @@ func WithScript(j job.Job, history []job.Job) job.Job {
 		if stored := &history[i]; isSameAttempt(stored, &j) {
 			j.Work = cmp.Or(j.Work, stored.Work)
 			j.Script = cmp.Or(j.Script, stored.Script)
+			j.StaysOnFirstNode = j.StaysOnFirstNode || stored.StaysOnFirstNode
 			break
 		}
 	}

@@ -71,10 +71,8 @@ func (p Printer) job(j job.Job, attempts int) {
 		fmt.Fprintf(table, "GPUs\t%d\t%s\t%s\n", j.GPUs, used, share)
 	}
 	_ = table.Flush()
-	if j.Elapsed.Known && !j.CPU.Known {
-		fmt.Fprintln(p.Out, "\nIts use was not measured, which does not mean that it was idle.")
-	} else if j.FirstNodeOnly {
-		fmt.Fprintln(p.Out, "\nOnly its first node was measured, or the others were idle.")
+	for _, note := range j.UseNotes() {
+		fmt.Fprintf(p.Out, "\n%s\n", text.Wrap(text.Visible(note), 100))
 	}
 }
 

@@ -29,11 +29,19 @@ func newUse(requested, used float64, measured bool, write func(float64) string) 
 
 func useOf(j job.Job) (u struct{ cores, memory, time use }) {
 	load, measured := j.Load()
-	u.cores = newUse(float64(j.CoresChosen()), load, measured, func(n float64) string { return fmt.Sprintf("%.0f", n) })
+	u.cores = newUse(float64(j.CoresChosen()), j.CoresTaken(load), measured, func(n float64) string { return fmt.Sprintf("%.0f", n) })
 	if measured {
 		u.cores.used = fmt.Sprintf("%.1f", load)
 	}
+	if j.ThreadsNote() != "" {
+		u.cores.requested += fmt.Sprintf(" (%d physical)", j.PhysicalCores())
+	}
 	u.memory = newUse(float64(j.Mem), float64(j.MemPeak), j.MemPeak > 0, func(n float64) string { return job.Bytes(n).String() })
+	if j.MemPeak > 0 && j.MemIsUpperBound() && !j.RanOutOfMemory() {
+		u.memory = newUse(float64(j.Mem), float64(min(j.MemPeak, j.MemNeed())), true, func(n float64) string { return job.Bytes(n).String() })
+		u.memory.used = "up to " + u.memory.used
+		u.memory.share = unknown
+	}
 	u.time = newUse(float64(j.TimeLimit), float64(j.Elapsed.Value), j.Elapsed.Known, func(n float64) string { return job.Seconds(n).String() })
 	return u
 }

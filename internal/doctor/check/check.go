@@ -30,6 +30,10 @@ func (c Check) Passes(format string, args ...any) Finding {
 	return Finding{string(c), OK, fmt.Sprintf(format, args...), ""}
 }
 
+// Limits passes, but says what cannot be seen and which setting would show it. It is no
+// warning, since a cluster may well be meant to run so.
+func (c Check) Limits(what, remedy string) Finding { return Finding{string(c), OK, what, remedy} }
+
 // Skips says why there is nothing to check.
 func (c Check) Skips(why string) Finding { return Finding{string(c), Skipped, why, ""} }
 

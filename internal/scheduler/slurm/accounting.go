@@ -3,7 +3,6 @@ package slurm
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +21,11 @@ type attempt struct {
 	row   record
 	steps []record
 	// addsGPUs says that gpuutil is known to cover all the GPUs of a task.
-	addsGPUs bool
+	addsGPUs  bool
+	measuring measuring
+	// The rest are those of the earlier pieces of a resized run.
+	earlierElapsed, earlierCPU job.Seconds
+	coresChanged               bool
 }
 
 func (c *Cluster) accounting(ctx context.Context, args ...string) ([]attempt, []error, error) {
@@ -40,6 +43,12 @@ func (c *Cluster) accounting(ctx context.Context, args ...string) ([]attempt, []
 	}
 	rows, problems := records("sacct", out.Stdout, delimiter, accountingFields)
 	all := attempts(rows)
+	if len(all) > 0 {
+		m := c.measuring(ctx)
+		for i := range all {
+			all[i].measuring = m
+		}
+	}
 	if slices.ContainsFunc(all, attempt.needsVersion) && c.isAtLeast(ctx, releaseAddingGPUs) {
 		for i := range all {
 			all[i].addsGPUs = true
@@ -52,9 +61,13 @@ func (c *Cluster) accounting(ctx context.Context, args ...string) ([]attempt, []
 func attempts(rows []record) []attempt {
 	var all []attempt
 	for _, row := range rows {
-		if !isStep(row) {
+		last := len(all) - 1
+		switch {
+		case !isStep(row) && last >= 0 && all[last].continues(row):
+			all[last].join(row)
+		case !isStep(row):
 			all = append(all, attempt{row: row})
-		} else if last := len(all) - 1; last >= 0 && all[last].owns(row) {
+		case last >= 0 && all[last].owns(row):
 			all[last].steps = append(all[last].steps, row)
 		}
 	}
@@ -81,7 +94,7 @@ func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.L
 	all, problems, err := c.accounting(ctx, "--allusers", "--state=CD,F,TO,OOM,CA,RQ,NF,PR,DL",
 		"--starttime="+sinceNow(from, now), "--endtime=now")
 	listing := scheduler.Listing{Problems: problems}
-	for _, a := range all {
+	for _, a := range c.withEarlierPieces(ctx, all) {
 		if j := a.job(); !j.End.Before(from) && !j.End.After(to) {
 			listing.Jobs = append(listing.Jobs, j)
 		}
@@ -122,18 +135,14 @@ func (a attempt) job() job.Job {
 	}
 	j.Start = p.start
 	j.Elapsed = p.elapsed
-	j.MemPeak, j.VMemPeak = a.memoryPeak(j.Mem)
-	j.FirstNodeOnly = nodes > 1 && !slices.ContainsFunc(a.steps, isLaunched)
-	j.Interactive = len(a.steps) > 0 && !slices.ContainsFunc(a.steps, func(s record) bool { return stepName(s) == "batch" })
+	j.Elapsed.Value += a.earlierElapsed
+	j = a.withMemory(a.measuring.describe(j), nodes)
+	j = a.withKilledStep(a.withResizeDoubts(j))
+	j.FirstNodeOnly = nodes > 1 && !slices.ContainsFunc(a.steps, reachesOtherNodes)
+	j.Interactive = len(a.steps) > 0 && !a.hasBatchStep() && j.Doubts.Mem == ""
 	if p.over {
-		j.CPU = a.cpu(j.MemPeak > 0)
+		j.CPU = a.cpu(j.MemPeak > 0 || a.hidesTasks(j.Cores))
 		j.GPUsUsed = a.gpusUsed(j)
-	}
-	if a.hidesTasks(j.Cores) {
-		j.MemPeak, j.VMemPeak = 0, 0
-	}
-	if uneven := a.unevenMemory(nodes); j.MemPeak > 0 && uneven > j.MemPeak+j.MemPeak/10 {
-		j.MemUneven = min(uneven, max(j.Mem, j.MemPeak)) // it did fit
 	}
 	return j
 }
@@ -186,10 +195,20 @@ func stepName(step record) string {
 	return name
 }
 
+func (a attempt) hasBatchStep() bool {
+	return slices.ContainsFunc(a.steps, func(step record) bool { return stepName(step) == "batch" })
+}
+
 // isLaunched recognizes a step that srun or an MPI launcher started.
 func isLaunched(step record) bool {
 	name := stepName(step)
 	return name != "batch" && name != "extern" && name != "interactive"
+}
+
+// reachesOtherNodes also counts the extern step, if that has work: pam_slurm_adopt puts there what ssh starts.
+func reachesOtherNodes(step record) bool {
+	const workSeconds = 60
+	return isLaunched(step) || stepName(step) == "extern" && stepCPU(step) > workSeconds
 }
 
 // countedCPU is the count at exit.
@@ -218,6 +237,7 @@ func stepCPU(step record) job.Seconds {
 // cpu is unknown where nothing shows that accounting was switched on.
 func (a attempt) cpu(sampled bool) job.Maybe[job.Seconds] {
 	total := countedCPU(a.row)
+	total.Value += a.earlierCPU
 	var ofSteps, uncounted job.Seconds
 	for _, step := range a.steps {
 		counted := countedCPU(step)
@@ -232,82 +252,4 @@ func (a attempt) cpu(sampled bool) job.Maybe[job.Seconds] {
 		return job.Maybe[job.Seconds]{}
 	}
 	return total
-}
-
-// hidesTasks recognizes a dump that gives the memory of one task, and no way to
-// know how many there were.
-func (a attempt) hidesTasks(cores int) bool {
-	return slices.ContainsFunc(a.steps, func(step record) bool {
-		_, counted := step["NTasks"]
-		if counted || !isLaunched(step) {
-			return false
-		}
-		hasOnlyMaxRSS := size(step["MaxRSS"], 1) > 0 && tres(step["TRESUsageInTot"]).get("mem") == ""
-		return hasOnlyMaxRSS && cmp.Or(amount(step["AllocCPUS"]), cores) != 1
-	})
-}
-
-// stepMemory counts all tasks of a step, where MaxRSS is that of one.
-func stepMemory(step record) (physical, virtual job.Bytes) {
-	usage := tres(step["TRESUsageInTot"])
-	physical = size(usage.get("mem"), 1)
-	if physical == 0 {
-		physical = size(step["MaxRSS"], 1) * job.Bytes(min(max(amount(step["NTasks"]), 1), 1<<20))
-	}
-	return max(physical, 0), size(usage.get("vmem"), 1)
-}
-
-// unevenMemory gives every node what the one with the largest task held, beside its share of the rest.
-func (a attempt) unevenMemory(nodes int) (total job.Bytes) {
-	if nodes < 2 {
-		return 0
-	}
-	for _, step := range a.steps {
-		sum, _ := stepMemory(step)
-		largest := size(step["MaxRSS"], 1)
-		tasks := min(max(amount(step["NTasks"]), 1), 1<<20)
-		if tasks > 1 && sum > largest {
-			largest += (sum - largest) / job.Bytes(tasks-1) * job.Bytes((tasks-1)/nodes)
-		}
-		total = max(total, min(largest, math.MaxInt64/job.Bytes(nodes))*job.Bytes(nodes))
-	}
-	return total
-}
-
-// memoryPeak adds up steps that ran at the same time. Their peaks need not
-// have coincided, so a sum alone never shows a job as over its request.
-func (a attempt) memoryPeak(requested job.Bytes) (physical, virtual job.Bytes) {
-	// A script that only waits for its steps holds less than this.
-	const bareShell = 100 * job.MiB
-	type change struct {
-		at                time.Time
-		physical, virtual job.Bytes
-	}
-	var changes []change
-	var largest job.Bytes
-	for _, step := range a.steps {
-		p, v := stepMemory(step)
-		largest = max(largest, p)
-		virtual = max(virtual, v)
-		if len(a.steps) == 1 || !isLaunched(step) && p <= bareShell {
-			continue
-		}
-		if ran := periodOf(step); !ran.start.IsZero() && !ran.end.IsZero() {
-			changes = append(changes, change{ran.start, p, v}, change{ran.end, -p, -v})
-		} else if !ran.start.IsZero() && !ran.over {
-			changes = append(changes, change{ran.start, p, v})
-		}
-	}
-	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.physical, b.physical)) })
-	var now change
-	for _, c := range changes {
-		now.physical += c.physical
-		now.virtual += c.virtual
-		physical = max(physical, now.physical)
-		virtual = max(virtual, now.virtual)
-	}
-	if requested > 0 {
-		physical = min(physical, requested)
-	}
-	return max(physical, largest), virtual
 }

@@ -1,13 +1,7 @@
 package slurm
 
 import (
-	"compress/gzip"
-	"encoding/base64"
-	"encoding/json"
-	"io"
-	"math"
 	"slices"
-	"strings"
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
@@ -21,7 +15,7 @@ func (a attempt) gpusUsed(j job.Job) job.Maybe[float64] {
 	if j.GPUs == 0 || j.Elapsed.Value == 0 || migSlice().MatchString(a.row["AllocTRES"]) {
 		return job.Maybe[float64]{}
 	}
-	if mean := jobstatsGPUs(a.row["AdminComment"], j); mean.Known {
+	if mean := jobstatsOf(a.row["AdminComment"], j).gpusUsed(j); mean.Known {
 		return mean
 	}
 	return a.sampledGPUs(j)
@@ -70,49 +64,4 @@ func mayHideGPUs(step record, gpus int) bool {
 func (a attempt) needsVersion() bool {
 	gpus := tres(a.row["AllocTRES"]).gpus()
 	return slices.ContainsFunc(a.steps, func(step record) bool { return mayHideGPUs(step, gpus) })
-}
-
-// maxJobstatsSize is room for some thousands of nodes.
-const maxJobstatsSize = 4 << 20
-
-// jobstatsGPUs reads the summary that Princeton's Jobstats leaves in
-// AdminComment. It counts only if it covers this attempt, and every GPU.
-func jobstatsGPUs(comment string, j job.Job) (unknown job.Maybe[float64]) {
-	packed, ok := strings.CutPrefix(comment, "JS1:")
-	if !ok {
-		return unknown
-	}
-	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(strings.ReplaceAll(packed, " ", ""))))
-	if err != nil {
-		return unknown
-	}
-	content, err := io.ReadAll(io.LimitReader(unzipped, maxJobstatsSize+1))
-	var summary struct {
-		Seconds float64 `json:"total_time"`
-		Nodes   map[string]struct {
-			Percent map[string]*float64 `json:"gpu_utilization"`
-		} `json:"nodes"`
-	}
-	if err != nil || len(content) > maxJobstatsSize || json.Unmarshal(content, &summary) != nil {
-		return unknown
-	}
-	// A requeued job may carry the summary of another attempt.
-	if elapsed := float64(j.Elapsed.Value); math.Abs(summary.Seconds-elapsed) > max(elapsed/10, 60) {
-		return unknown
-	}
-	// Jobstats keeps one decimal. Whole numbers add up alike in any order.
-	gpus, permille := 0, 0.0
-	for _, node := range summary.Nodes {
-		for _, percent := range node.Percent {
-			if percent == nil || *percent < 0 || *percent > 100 {
-				return unknown
-			}
-			gpus++
-			permille += math.Round(*percent * 10)
-		}
-	}
-	if gpus != j.GPUs {
-		return unknown
-	}
-	return job.Some(permille / 1000)
 }

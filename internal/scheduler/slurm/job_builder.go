@@ -41,6 +41,10 @@ func (l *JobBuilder) Add(values []string) error {
 			row[c.Name] = values[i]
 		}
 	}
+	if !isStep(row) && l.open.row != nil && l.open.continues(row) {
+		l.open.join(row)
+		return nil
+	}
 	if !isStep(row) {
 		l.spare = l.spare[:len(l.spare)-1]
 		l.Flush()
@@ -48,7 +52,7 @@ func (l *JobBuilder) Add(values []string) error {
 		return nil
 	}
 	// A second batch step is that of another attempt, whose own row was lost.
-	isBatch := func(step record) bool { return stepName(step) == "batch" }
+	isBatch := func(step record) bool { return stepName(step) == "batch" && state(step["State"]) != resizing }
 	if l.open.row == nil || !l.open.owns(row) || isBatch(row) && slices.ContainsFunc(l.open.steps, isBatch) {
 		return ErrStrayStep
 	}
@@ -94,6 +98,8 @@ func withoutUse(j job.Job) job.Job {
 	j.MemPeak = 0
 	j.MemPeakFloor = 0
 	j.MemUneven = 0
+	j.MemHasCache = false
+	j.MemSource = ""
 	j.VMemPeak = 0
 	j.FirstNodeOnly = false
 	j.Interactive = false
@@ -109,7 +115,9 @@ func (l *JobBuilder) Flush() {
 	// A dump may leave out all steps, and then does not show where they ran.
 	j.FirstNodeOnly = j.FirstNodeOnly && len(l.open.steps) > 0
 	j.ZoneAssumed = isLocalTime(l.open.row["Start"]) || isLocalTime(l.open.row["End"])
-	j.MemPeakFloor = min(l.open.peakFloor(), j.MemPeak)
+	if j.MemSource == "" {
+		j.MemPeakFloor = min(l.open.peakFloor(), j.MemPeak)
+	}
 	if l.isUseUnknown {
 		j = withoutUse(j)
 	}

@@ -75,6 +75,7 @@ func (c *Cluster) measure(ctx context.Context, jobs []job.Job) ([]job.Job, []err
 	measured := make([]job.Job, len(jobs))
 	for i, j := range jobs {
 		a, ok := recorded[j.Attempt()]
+		a.measuring = c.measuring(ctx)
 		// Accounting lags by seconds; in so young a job no step can matter yet.
 		measured[i] = j
 		if ok || j.Elapsed.Value < 60 {
@@ -128,6 +129,11 @@ func withUse(j job.Job, live []record, recorded attempt) job.Job {
 	earlier, earlierVirtual := recorded.memoryPeak(j.Mem)
 	j.MemPeak = max(physical, earlier)
 	j.VMemPeak = max(virtual, earlierVirtual)
-	j.FirstNodeOnly = len(j.Nodes) > 1 && !slices.ContainsFunc(slices.Concat(live, recorded.steps), isLaunched)
+	j.MemHasCache = recorded.measuring.countsCache(live)
+	j.FirstNodeOnly = len(j.Nodes) > 1 && !slices.ContainsFunc(slices.Concat(live, recorded.steps), reachesOtherNodes)
+	j.KilledStep = recorded.killedStep()
+	if recorded.coresChanged {
+		j.Doubts.CPU = job.DoubtResized
+	}
 	return j
 }

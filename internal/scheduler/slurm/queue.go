@@ -39,7 +39,11 @@ func (c *Cluster) queuedJobs(ctx context.Context, args ...string) (scheduler.Lis
 	rows, problems, err := c.queue(ctx, queueFields, args...)
 	listing := scheduler.Listing{Problems: problems}
 	for _, row := range rows {
-		listing.Jobs = append(listing.Jobs, queuedJob(row))
+		j := queuedJob(row)
+		if len(j.Nodes) > 0 {
+			j = c.measuring(ctx).describe(j)
+		}
+		listing.Jobs = append(listing.Jobs, j)
 	}
 	return listing, err
 }

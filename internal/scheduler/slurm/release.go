@@ -8,6 +8,8 @@ import (
 
 // The releases from which Slurm's output has another meaning.
 const (
+	// From it on, memory that is gathered from cgroups counts the file cache.
+	releaseCountingCache = "23.11"
 	// Before it, gpuutil counted only a task's last GPU.
 	releaseAddingGPUs = "24.05"
 	// From it on, OverSubscribe is NO for most jobs, and Exclusive has its old part.

@@ -20,7 +20,8 @@ type Cluster struct {
 	// delimiter known in advance would let a name imitate a record.
 	delimiter func() string
 	// clock is nil until the monitor has read it.
-	clock atomic.Pointer[clockReading]
+	clock          atomic.Pointer[clockReading]
+	knownMeasuring knownMeasuring
 }
 
 var _ scheduler.Cluster = (*Cluster)(nil)

@@ -32,6 +32,7 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, limit int) (_
 		if last := asked[name{j.User, j.Name}]; last != nil {
 			if j.Work == "" && j.Array() != "" && j.Array() == last.Array() {
 				j.Work, j.Script = last.Work, last.Script
+				j.StaysOnFirstNode = last.StaysOnFirstNode
 			}
 			continue
 		}
@@ -48,6 +49,7 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, limit int) (_
 		}
 		if s, err := script.OfJob(detail); err == nil {
 			j.Work = s.Work()
+			j.StaysOnFirstNode = j.FirstNodeOnly && s.StaysOnFirstNode()
 			if len(detail.Script) <= store.LargestScript {
 				j.Script = store.ScriptID(detail.Script)
 				scripts[j.Script] = detail.Script

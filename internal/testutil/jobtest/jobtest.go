@@ -89,5 +89,7 @@ func Full() job.Job {
 		TimeLimit: job.Unlimited, Mem: job.TiB, Elapsed: job.Some[job.Seconds](3540), CPU: job.Some[job.Seconds](0.25), MemPeak: 5, VMemPeak: 6,
 		GPUsUsed: job.Some(0.0), Profile: &job.Profile{Peak: 1.5}, MemUneven: 3 << 30, FirstNodeOnly: true, Work: "bwa mem", Script: "ab", Interactive: true, NoRerun: true, Restarts: 2,
 		ZoneAssumed: true, MemPeakFloor: 4, Layout: "select=2:ncpus=2", Hosts: job.Hosts{Cores: 64, Mem: job.TiB},
+		SchedulerState: job.Completed, KilledStep: "0", ThreadsPerCore: 2, MemHasCache: true, MemSource: job.FromAgent,
+		Doubts: job.Doubts{CPU: job.DoubtResized, Mem: job.DoubtResized}, StaysOnFirstNode: true, Confined: job.Some(true),
 	}
 }

@@ -58,7 +58,7 @@ func ShouldMeasure(j *job.Job, p Policy, w Watch, now time.Time) bool {
 	if !j.Elapsed.Known || j.Elapsed.Value < minAge && !hasConsent || p.site.Exempt.Cover(*j) {
 		return false
 	}
-	mayRaiseAlert := j.CoresChosen() > p.idleCores || j.GPUs > 0 || w.Overloads > 0
+	mayRaiseAlert := j.PhysicalCores() > p.idleCores || j.GPUs > 0 || w.Overloads > 0
 	isFree := j.CPU.Known
 	return mayRaiseAlert || isFree || hasConsent || now.Sub(w.Measured) >= smallJobInterval
 }
@@ -68,7 +68,7 @@ func Assess(j job.Job, p Policy, w Watch, now time.Time) Assessment {
 	a := Assessment{Job: j, Policy: p, Watch: w}
 	a.Watch.Measured = now
 	mean, isMeasured := j.Load()
-	if !isMeasured {
+	if !isMeasured || isUnusable(&j) {
 		a.Watch.FirstStrike = time.Time{}
 		a.Watch.QuietFrom = 0
 		a.Watch.Overloads = 0 // they must come in a row
@@ -112,10 +112,16 @@ func Assess(j job.Job, p Policy, w Watch, now time.Time) Assessment {
 	return a
 }
 
+// isUnusable is true of a doubt that the nodes' load and the script cannot settle.
+func isUnusable(j *job.Job) bool {
+	doubt := j.CPUDoubt()
+	return doubt != "" && doubt != job.DoubtFirstNodeOnly
+}
+
 // trackPhase keeps count of how long the job has been quiet, or over its cores.
 func (a *Assessment) trackPhase(before Watch, recentKnown bool) {
 	const quietBelow = 0.5
-	isQuiet := recentKnown && a.Policy.IsIdle(&a.Job, a.recent) && a.recent < quietBelow*float64(a.Job.CoresChosen())
+	isQuiet := recentKnown && a.Policy.IsIdle(&a.Job, a.recent) && a.recent < quietBelow*float64(a.Job.PhysicalCores())
 	switch {
 	case !isQuiet:
 		a.Watch.QuietFrom = 0
@@ -130,16 +136,16 @@ func (a *Assessment) trackPhase(before Watch, recentKnown bool) {
 
 // IdleAlert proposes the cores that the job was seen to need.
 func (a *Assessment) IdleAlert(now time.Time) job.Alert {
-	fewer := job.Advice{Kind: advice.KindForLoad(a.Load), SuggestedCores: job.WholeCores(a.Load), PeakLoad: a.Watch.PeakLoad}
+	fewer := job.Advice{Kind: advice.KindForLoad(a.Load), SuggestedCores: a.Job.CoresFor(a.Load), PeakLoad: a.Watch.PeakLoad}
 	return job.Alert{Advice: fewer, At: now, Job: a.Job}
 }
 
 // JudgedLoad returns the load for which an alert's cores were chosen. It may be above the job's mean.
 func JudgedLoad(a job.Alert) float64 {
-	if mean := meanLoad(&a.Job); job.WholeCores(mean) == a.SuggestedCores {
+	if mean := meanLoad(&a.Job); a.Job.CoresFor(mean) == a.SuggestedCores {
 		return mean
 	}
-	return float64(a.SuggestedCores)
+	return float64(job.CeilDiv(a.SuggestedCores, a.Job.UnitsPerCore()))
 }
 
 // nodesContradict reports whether the load on the job's nodes would make it busy.
@@ -153,7 +159,7 @@ func (a *Assessment) nodesContradict(load float64) bool {
 
 // SortByGain puts first the jobs that would free most cores, since stops are rationed.
 func SortByGain(all []*Assessment) {
-	gain := func(a *Assessment) float64 { return float64(a.Job.Cores) - a.Load }
+	gain := func(a *Assessment) float64 { return float64(a.Job.Cores) - a.Job.CoresTaken(a.Load) }
 	slices.SortStableFunc(all, func(a, b *Assessment) int { return cmp.Compare(gain(b), gain(a)) })
 }
 

@@ -55,16 +55,18 @@ func WhyNotJudged(j *job.Job, p Policy) job.Reason {
 	switch {
 	case p.site.Exempt.Cover(*j):
 		return job.ReasonEndedExempt.Reason()
-	case j.Elapsed.Value < p.MinRuntime || !j.Elapsed.Known:
+	case isShort(j, p) && !j.RanOutOfMemory() && j.State != job.Timeout:
 		return job.ReasonEndedTooSoon.Reason()
 	}
 	return job.Reason{}
 }
 
+func isShort(j *job.Job, p Policy) bool { return j.Elapsed.Value < p.MinRuntime || !j.Elapsed.Known }
+
 // Finished holds the labels of a job that is to be judged against the floors of a mail.
 func Finished(j *FinishedJob, p Policy, totals Totals, now time.Time) Outcome {
 	o := Outcome{Reason: job.ReasonRequestFitted.Reason()}
-	if !j.CPU.Known {
+	if !measure.ShowsCores(&j.Job) {
 		o.Reason = job.ReasonEndedUnmeasured.Reason()
 	}
 	add := func(kind job.Kind, isDue bool) {
@@ -74,6 +76,13 @@ func Finished(j *FinishedJob, p Policy, totals Totals, now time.Time) Outcome {
 	}
 	labels := j.Labels
 	hasTimeLimit := j.TimeLimit > 0 && !p.site.IsInteractive(&j.Job)
+	// A kill is worth a mail however early it came, but shows nothing else.
+	if isShort(&j.Job, p) {
+		o.Reason = job.ReasonEndedTooSoon.Reason()
+		add(job.MemOver, j.RanOutOfMemory() && j.Mem > 0)
+		add(job.TimeOut, hasTimeLimit && j.State == job.Timeout)
+		return o
+	}
 	add(job.CPUUnder, labels.Cores == advice.TooMuch)
 	add(job.CPUOver, labels.Cores == advice.TooLittle)
 	add(job.MemUnder, labels.Memory == advice.TooMuch && j.Mem-j.MemNeed() > p.UnusedMem)
@@ -131,10 +140,10 @@ func asRepeat(kind job.Kind, j *FinishedJob, before job.Maybe[LimitHit]) (job.Ki
 // countShortRun returns the new length of the row, if the job changes it.
 func countShortRun(j *FinishedJob, row int) job.Maybe[int] {
 	const minSpare = 4 * 3600
-	isShort := j.Labels.Time == advice.TooMuch && j.TimeLimit-j.Elapsed.Value >= minSpare
+	endsEarly := j.Labels.Time == advice.TooMuch && j.TimeLimit-j.Elapsed.Value >= minSpare
 	switch {
 	case j.State != job.Completed:
-	case isShort:
+	case endsEarly:
 		return job.Some(row + 1)
 	case row != 0:
 		return job.Some(0)

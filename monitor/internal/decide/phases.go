@@ -28,7 +28,7 @@ func stallAdvice(a *Assessment) (job.Advice, bool) {
 	}
 	before := float64(w.QuietCPU / w.QuietFrom)
 	load := float64((j.CPU.Value - w.QuietCPU) / quiet)
-	stalled := job.Advice{Kind: job.CPUUnder, SuggestedCores: job.WholeCores(load), Lately: quiet, RecentLoad: load, PeakLoad: w.PeakLoad}
+	stalled := job.Advice{Kind: job.CPUUnder, SuggestedCores: j.CoresFor(load), Lately: quiet, RecentLoad: load, PeakLoad: w.PeakLoad}
 	return stalled, !a.Policy.IsIdle(j, before) && !a.nodesContradict(load)
 }
 

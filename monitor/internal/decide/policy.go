@@ -99,8 +99,7 @@ func (p *Policy) apply(o *config.Overrides) {
 
 // IsIdle reports whether a load would earn the job a strike.
 func (p Policy) IsIdle(j *job.Job, load float64) bool {
-	cores := j.CoresChosen()
-	return cores-job.WholeCores(load) >= p.idleCores && load < p.idleBelow*float64(cores)
+	return j.SpareCores(load) >= p.idleCores && load < p.idleBelow*float64(j.PhysicalCores())
 }
 
 // minWindow is the least time over which recent use is counted.

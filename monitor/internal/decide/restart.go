@@ -154,7 +154,7 @@ func HasBecomeBusy(a job.Alert, to job.Shape, j *job.Job, p Policy) bool {
 	if window := j.Elapsed.Value - a.Job.Elapsed.Value; window >= minWindow {
 		recent = float64((j.CPU.Value - a.Job.CPU.Value) / window)
 	}
-	hasOutgrown := j.Profile != nil && job.WholeCores(j.Profile.Recent) > to.Cores()
+	hasOutgrown := j.Profile != nil && j.CoresFor(j.Profile.Recent) > to.Cores()
 	return hasOutgrown || a.By == "" && !p.IsIdle(j, recent)
 }
 

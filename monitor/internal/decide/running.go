@@ -43,7 +43,7 @@ func (a *Assessment) NeedsState() bool { return a.verdict == idle || a.Requester
 // Requester returns who has asked for a restart that could be made, or "".
 func (a *Assessment) Requester() string {
 	j := &a.Job
-	if j.Answer != job.Consent || a.Policy.site.Mode == config.Notify || job.WholeCores(a.Load) >= j.CoresChosen() {
+	if j.Answer != job.Consent || a.Policy.site.Mode == config.Notify || j.SpareCores(a.Load) <= 0 {
 		return ""
 	}
 	return cmp.Or(j.AnsweredBy, byOwner)
@@ -61,7 +61,7 @@ func Unmeasured(j *job.Job, site *config.Monitor) job.Reason {
 func Running(a *Assessment, state RunningState, pass Pass, now time.Time) Decision {
 	j := &a.Job
 	switch {
-	case !j.CPU.Known:
+	case !j.CPU.Known || isUnusable(j):
 		return wait(job.ReasonUnmeasured)
 	case j.Answer == job.Consent && j.Elapsed.Value < min(a.Policy.MinRuntime, minResizeAge):
 		return wait(job.ReasonTooYoungToResize)
@@ -88,6 +88,8 @@ func escalate(a *Assessment, state RunningState, pass Pass, now time.Time) Decis
 		return wait(job.ReasonBusy)
 	case a.nodesContradict(a.Load):
 		return wait(job.ReasonNodesBusy)
+	case a.Job.FirstNodeOnly && job.WholeCores(a.Load) > 1 && !a.Job.Hosts.Load.Known:
+		return wait(job.ReasonFirstNodeOnly)
 	case !a.Policy.warnFirst && !hasElapsed(a.Policy.strikeGap, a.Watch.FirstStrike, now):
 		return wait(job.ReasonFirstStrike)
 	case a.Policy.site.Mode == config.Notify:

@@ -116,7 +116,7 @@ func WhyOutdated(warning job.Alert, j job.Job, p Policy, state UnsentState, now 
 	switch {
 	case a.verdict == busy || a.Watch.Busy.After(warning.At):
 		return job.ReasonBecameBusy.Reason()
-	case job.WholeCores(a.Load) > warning.SuggestedCores:
+	case j.CoresFor(a.Load) > warning.SuggestedCores:
 		return job.ReasonUsesMoreCores.Reason()
 	case warning.AskConsent:
 		return job.Reason{}

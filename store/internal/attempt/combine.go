@@ -23,6 +23,10 @@ func combine(stored, newer job.Job) job.Job {
 	if best.State == unknownState {
 		combined.State = rest.State
 	}
+	// A record without steps does not show that one of them was killed.
+	if rest.SchedulerState == combined.State {
+		combined.State = rest.State
+	}
 	if isNumber(best.User) && rest.User != "" {
 		combined.User = rest.User
 	}
@@ -102,6 +106,8 @@ func combineUse(into, best, rest *job.Job) {
 	into.MemPeak = memory.MemPeak
 	into.MemPeakFloor = memory.MemPeakFloor
 	into.MemUneven = memory.MemUneven
+	into.MemSource = memory.MemSource
+	into.MemHasCache = memory.MemHasCache || other.MemHasCache && other.MemPeak == memory.MemPeak
 	into.VMemPeak = max(memory.VMemPeak, other.VMemPeak)
 	if memory.MemPeak > 0 && other.MemPeak > 0 {
 		into.Interactive = memory.Interactive
@@ -117,13 +123,16 @@ func combineUse(into, best, rest *job.Job) {
 	}
 }
 
-// hasBetterPeak prefers a measured peak to an upper bound that allows it, and else the larger.
+// hasBetterPeak prefers a peak without the file cache, then a measured one to an upper bound
+// that allows it, and else the larger.
 func hasBetterPeak(j, than *job.Job) bool {
 	allows := func(bound, measured *job.Job) bool {
 		return bound.MemPeakFloor > 0 && measured.MemPeakFloor == 0 &&
 			measured.MemPeak >= bound.MemPeakFloor-bound.MemPeakFloor/100 // sacct rounds sizes
 	}
 	switch {
+	case (j.MemSource == "") != (than.MemSource == ""):
+		return j.MemSource != ""
 	case allows(than, j):
 		return true
 	case allows(j, than):

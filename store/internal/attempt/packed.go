@@ -25,7 +25,7 @@ func packedFields(j *job.Job) []any {
 		&j.FirstNodeOnly, &j.Interactive, &j.NoRerun, &j.Restarts, &j.Work, &j.Script, (*int64)(&j.MemUneven),
 		&j.ZoneAssumed, (*int64)(&j.MemPeakFloor), &j.Layout, &j.Hosts.Cores, (*int64)(&j.Hosts.Mem),
 		(*string)(&j.SchedulerState), &j.KilledStep, &j.ThreadsPerCore, &j.MemHasCache, (*string)(&j.MemSource),
-		(*string)(&j.Doubts.CPU), (*string)(&j.Doubts.Mem),
+		(*string)(&j.Doubts.CPU), (*string)(&j.Doubts.Mem), &j.StaysOnFirstNode, &j.Confined.Known, &j.Confined.Value,
 	}
 }
 

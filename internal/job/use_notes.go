@@ -1,0 +1,41 @@
+package job
+
+import "strings"
+
+// UseNotes are what a reader must know to make sense of a job's figures.
+func (j Job) UseNotes() []string {
+	notes := j.Doubts.Sentences()
+	if note := j.KilledStepNote(); note != "" {
+		notes = append(notes, note)
+	}
+	switch {
+	case j.Elapsed.Known && !j.CPU.Known && j.Doubts.CPU == "":
+		notes = append(notes, "Its use was not measured, which does not mean that it was idle.")
+	case j.CPU.Known && j.ThreadsNote() != "":
+		notes = append(notes, j.ThreadsNote())
+	}
+	switch {
+	case j.MemPeak == 0:
+	case j.RanOutOfMemory() && j.MemPeak < j.Mem-j.Mem/10:
+		notes = append(notes, "The memory shown is the last that was measured before the kill, and not all that it needed.")
+	case j.RanOutOfMemory():
+	case j.MemHasCache:
+		notes = append(notes, "The memory shown is an upper bound: it counts the files that the job read or wrote, which the system keeps in memory while there is room.")
+	case j.MemIsUpperBound():
+		notes = append(notes, "The memory shown is an upper bound: it counts each task as if it were the largest.")
+	}
+	return notes
+}
+
+// KilledStepNote explains a kill that the scheduler's own state does not show.
+func (j *Job) KilledStepNote() string {
+	if j.KilledStep == "" {
+		return ""
+	}
+	state := string(j.SchedulerState)
+	if state == "" {
+		state = string(j.State)
+	}
+	return "Step " + j.ID + "." + j.KilledStep + " was killed because it ran out of memory, although the scheduler lists the job as " +
+		strings.ToUpper(state) + ". Its results may be incomplete."
+}
