@@ -86,14 +86,13 @@ func (e *evaluation) inheritRequest() {
 
 // memoryOnLastNodes is the total of a script that gives the memory of a node, but not how many nodes.
 func (e *evaluation) memoryOnLastNodes() job.Bytes {
-	s := e.script()
-	if s == nil {
+	if e.Job.ID != "" || e.script() == nil {
 		return 0
 	}
 	nodes := max(len(e.latest.Nodes), 1)
 	coresEach := job.CeilDiv(max(e.latest.CoresChosen(), 1), nodes)
 	nodes = min(nodes, job.CeilDiv(max(e.Job.CoresChosen(), 1), coresEach))
-	return s.Submission.Request.MemPerNode * job.Bytes(nodes)
+	return e.script().Submission.Request.MemPerNode * job.Bytes(nodes)
 }
 
 func (e *evaluation) predict() {
