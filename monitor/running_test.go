@@ -72,7 +72,7 @@ func TestJobsThatAreMailedAndNeverRestarted(t *testing.T) {
 		"it is interactive":                     func(j *fakeJob) { j.Interactive = true },
 		"it is marked as not rerunnable":        func(j *fakeJob) { j.NoRerun = true },
 		"it uses a GPU":                         func(j *fakeJob) { j.GPUs = 1 },
-		"only its first node could be measured": func(j *fakeJob) { j.FirstNodeOnly = true },
+		"only its first node could be measured": func(j *fakeJob) { j.FirstNodeOnly, j.Hosts.Load = true, job.Some(2.0) },
 		"line 2 of its script sets -t to 16, which does not fit 2 cores": func(j *fakeJob) {
 			j.script = "#!/bin/bash\nbwa mem -t 16 ref.fa\n"
 		},

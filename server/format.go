@@ -83,9 +83,9 @@ func gaugesOf(e entry) []gauge {
 	if e.ThreadsNote() != "" {
 		gauges[0] = of("Physical cores", load, float64(e.PhysicalCores()), measured, e.Labels.Cores, report.Figure)
 	}
-	if e.MemPeak > 0 && e.MemIsUpperBound() && !e.RanOutOfMemory() {
-		gauges[1] = of("Memory", float64(min(e.MemPeak, e.MemNeed())), float64(e.Mem), true, e.Labels.Memory, func(n float64) string { return job.Bytes(n).String() })
-		gauges[1].Text = "up to " + gauges[1].Text
+	if bound, peak := e.MemBound(); bound != "" {
+		gauges[1] = of("Memory", float64(peak), float64(e.Mem), true, e.Labels.Memory, func(n float64) string { return job.Bytes(n).String() })
+		gauges[1].Text = bound + " " + gauges[1].Text
 	}
 	if e.GPUs > 0 {
 		gauges = append(gauges, of("GPUs", e.GPUsUsed.Value, float64(e.GPUs), e.GPUsUsed.Known, e.Labels.GPUs, report.Figure))

@@ -201,8 +201,8 @@ func roundUpTime(t job.Seconds) job.Seconds {
 // sizeNodes follows fewer cores, or packs a job that took a small part of many nodes.
 func (e *evaluation) sizeNodes() int {
 	nodes := len(e.Job.Nodes)
-	// GPUs come with each node.
-	if nodes < 2 || e.Job.GPUs > 0 {
+	// GPUs come with each node, and a resized job has chosen its own.
+	if nodes < 2 || e.Job.GPUs > 0 || e.Job.Doubts.CPU == job.DoubtResized {
 		return 0
 	}
 	node := e.nodeSize()

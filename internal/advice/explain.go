@@ -23,6 +23,9 @@ func (e *evaluation) explain() {
 	if e.hasFewerCores() && e.Job.State == job.Failed && !hasCompleted {
 		e.note("This run failed, perhaps before its main work, so go by one that finishes.")
 	}
+	if e.Mem == 0 && slices.ContainsFunc(e.recent, func(run *job.Job) bool { return run.State == job.Completed && run.CacheFillsMemory() }) {
+		e.note("Its memory stays as it is: the file cache filled it, and hides how much less would do.")
+	}
 	if e.isTimeForFewerCores && e.Time > 0 {
 		e.note("The time is longer because a phase that used all the cores would slow down on fewer.")
 	}

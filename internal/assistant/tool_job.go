@@ -101,9 +101,10 @@ func (r *result) share(resource string, share float64) string {
 func (r *result) use(j job.Job) {
 	j = j.WithoutDoubtfulUse()
 	r.useOfCores(j)
+	bound, peak := j.MemBound()
 	switch {
-	case j.Mem > 0 && j.MemPeak > 0 && j.MemIsUpperBound():
-		r.add("Its memory peaked at no more than %s of the %s requested.", r.fact("memory_used", min(j.MemPeak, j.MemNeed())), r.fact("memory_requested", j.Mem))
+	case j.Mem > 0 && bound != "":
+		r.add("It held %s %s of memory, of the %s requested.", bound, r.fact("memory_used", peak), r.fact("memory_requested", j.Mem))
 	case j.Mem > 0 && j.MemPeak > 0:
 		r.add("Its memory peaked at %s of the %s requested (%s).", r.fact("memory_used", j.MemPeak), r.fact("memory_requested", j.Mem), r.share("memory", float64(j.MemPeak)/float64(j.Mem)))
 		r.fact("memory_idle", max(j.Mem-j.MemPeak, 0))

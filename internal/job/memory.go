@@ -69,3 +69,15 @@ func (j Job) MemNeed() Bytes {
 // CacheFillsMemory reports whether the file cache may be all that the peak shows. The kernel
 // lets the cache grow to a job's limit, however little the job needs.
 func (j Job) CacheFillsMemory() bool { return j.MemHasCache && j.MemPeak >= j.Mem-j.Mem/10 }
+
+// MemBound returns "up to" or "at least" where the peak is only a bound, and the figure to show with it.
+func (j *Job) MemBound() (string, Bytes) {
+	switch {
+	case j.MemPeak == 0:
+	case j.RanOutOfMemory():
+		return "at least", j.MemPeak
+	case j.MemIsUpperBound():
+		return "up to", min(j.MemPeak, j.MemNeed())
+	}
+	return "", j.MemPeak
+}

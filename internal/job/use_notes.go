@@ -1,6 +1,9 @@
 package job
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // UseNotes are what a reader must know to make sense of a job's figures.
 func (j Job) UseNotes() []string {
@@ -15,10 +18,7 @@ func (j Job) UseNotes() []string {
 		notes = append(notes, j.ThreadsNote())
 	}
 	switch {
-	case j.MemPeak == 0:
-	case j.RanOutOfMemory() && j.MemPeak < j.Mem-j.Mem/10:
-		notes = append(notes, "The memory shown is the last that was measured before the kill, and not all that it needed.")
-	case j.RanOutOfMemory():
+	case j.MemPeak == 0 || j.RanOutOfMemory():
 	case j.MemHasCache:
 		notes = append(notes, "The memory shown is an upper bound: it counts the files that the job read or wrote, which the system keeps in memory while there is room.")
 	case j.MemIsUpperBound():
@@ -32,10 +32,7 @@ func (j *Job) KilledStepNote() string {
 	if j.KilledStep == "" {
 		return ""
 	}
-	state := string(j.SchedulerState)
-	if state == "" {
-		state = string(j.State)
-	}
+	state := string(cmp.Or(j.SchedulerState, j.State))
 	return "Step " + j.ID + "." + j.KilledStep + " was killed because it ran out of memory, although the scheduler lists the job as " +
 		strings.ToUpper(state) + ". Its results may be incomplete."
 }

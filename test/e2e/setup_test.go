@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -50,6 +51,10 @@ func TestMain(m *testing.M) {
 
 var build = sync.OnceValue(func() error {
 	cmd := exec.Command("go", "build", "-race=false", "-o", filepath.Join(bin, "jobcoach"), "../../cmd/jobcoach")
+	// Compiling would take very long in an emulated guest.
+	if built := os.Getenv("JOBCOACH_TEST_BINARY"); built != "" {
+		cmd = exec.Command("cp", built, filepath.Join(bin, "jobcoach"))
+	}
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
@@ -166,7 +171,9 @@ func (p *person) await(id, want string, fields ...string) {
 
 func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for end := time.Now().Add(2 * time.Minute); !done(); time.Sleep(250 * time.Millisecond) {
+	patience, err := time.ParseDuration(cmp.Or(os.Getenv("JOBCOACH_TEST_PATIENCE"), "2m"))
+	require.NoError(t, err)
+	for end := time.Now().Add(patience); !done(); time.Sleep(250 * time.Millisecond) {
 		require.False(t, time.Now().After(end), "gave up waiting for %s", what)
 	}
 }

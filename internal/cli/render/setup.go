@@ -27,8 +27,12 @@ func (p Printer) Checks(found []check.Finding) error {
 			status = "FAILED"
 		}
 		fmt.Fprintf(p.Out, "%-8s %-11s %s\n", status, f.Check, hanging(f.Detail))
+		lead := "fix: "
+		if f.Status == check.OK {
+			lead = "to see more, an admin can "
+		}
 		if f.Remedy != "" {
-			fmt.Fprintf(p.Out, "%*s%s\n", margin, "", hanging("fix: "+f.Remedy))
+			fmt.Fprintf(p.Out, "%*s%s\n", margin, "", hanging(lead+f.Remedy))
 		}
 	}
 	return nil

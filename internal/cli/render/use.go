@@ -37,9 +37,8 @@ func useOf(j job.Job) (u struct{ cores, memory, time use }) {
 		u.cores.requested += fmt.Sprintf(" (%d physical)", j.PhysicalCores())
 	}
 	u.memory = newUse(float64(j.Mem), float64(j.MemPeak), j.MemPeak > 0, func(n float64) string { return job.Bytes(n).String() })
-	if j.MemPeak > 0 && j.MemIsUpperBound() && !j.RanOutOfMemory() {
-		u.memory = newUse(float64(j.Mem), float64(min(j.MemPeak, j.MemNeed())), true, func(n float64) string { return job.Bytes(n).String() })
-		u.memory.used = "up to " + u.memory.used
+	if bound, peak := j.MemBound(); bound != "" {
+		u.memory.used = bound + " " + peak.String()
 		u.memory.share = unknown
 	}
 	u.time = newUse(float64(j.TimeLimit), float64(j.Elapsed.Value), j.Elapsed.Known, func(n float64) string { return job.Seconds(n).String() })

@@ -57,7 +57,9 @@ func (c *Cluster) stored(ctx context.Context, j job.Job, what string) (string, e
 	out, err := c.run(ctx, "sacct", []string{what, "--jobs=" + j.ID})
 	const headerLines = 2
 	if parts := strings.SplitN(out.Stdout, "\n", headerLines+1); len(parts) > headerLines {
-		return parts[headerLines], err
+		// It is printed again for each piece of a resized job.
+		first, _, _ := strings.Cut(parts[headerLines], parts[0]+"\n"+parts[1]+"\n")
+		return first, err
 	}
 	return "", err
 }

@@ -24,7 +24,7 @@ func TestEachSettingThatWouldHinderUsIsNamedWithItsRemedy(t *testing.T) {
 		}}
 		for _, f := range c.Examine(t.Context(), check.Needs{User: user, IsRoot: user == "root", Acts: true, Stops: true}) {
 			// The client commands need not be installed here.
-			if !strings.Contains(f.Detail, "not on PATH") {
+			if f.Status != check.OK && !strings.Contains(f.Detail, "not on PATH") {
 				remedies += f.Remedy
 			}
 		}

@@ -82,11 +82,15 @@ func TestGPUUseInAccounting(t *testing.T) {
 	}
 }
 
+func gpusByJobstats(comment string, j job.Job) job.Maybe[float64] {
+	return jobstatsOf(comment, j).gpusUsed(j)
+}
+
 func TestJobstatsThatProvesNothing(t *testing.T) {
 	both := func(percent string) string {
 		return jobstats(summaryOf(`"a":{"gpu_utilization":{"0":0,"1":` + percent + `}}`))
 	}
-	assert.Equal(t, job.Some(0.0), jobstatsGPUs(both("0"), twoGPUs))
+	assert.Equal(t, job.Some(0.0), gpusByJobstats(both("0"), twoGPUs))
 	for i, comment := range []string{
 		"", "a note", "JS1:", "JS1:Short", "JS1:None", jobstats("null"), jobstats(goodSummary + "x"),
 		both("null"), both("NaN"), both(`"N/A"`), both("-1"), both("101"),
@@ -95,7 +99,7 @@ func TestJobstatsThatProvesNothing(t *testing.T) {
 		jobstats(strings.Replace(goodSummary, "1000", "5000", 1)),
 		jobstats(goodSummary + strings.Repeat(" ", maxJobstatsSize)),
 	} {
-		assert.Equal(t, noFigure, jobstatsGPUs(comment, twoGPUs), i)
+		assert.Equal(t, noFigure, gpusByJobstats(comment, twoGPUs), i)
 	}
 }
 
@@ -108,12 +112,12 @@ func TestDamageNeverChangesAJobstatsFigure(t *testing.T) {
 		}
 		j, want := job.Job{GPUs: len(nodes), Elapsed: twoGPUs.Elapsed}, job.Some(float64(total)/1000)
 		comment := []byte(jobstats(summaryOf(strings.Join(nodes, ","))))
-		require.Equal(t, want, jobstatsGPUs(string(comment), j))
+		require.Equal(t, want, gpusByJobstats(string(comment), j))
 
 		at := rapid.IntRange(0, len(comment)-1).Draw(t, "at")
-		require.Contains(t, []job.Maybe[float64]{want, noFigure}, jobstatsGPUs(string(comment[:at]), j))
+		require.Contains(t, []job.Maybe[float64]{want, noFigure}, gpusByJobstats(string(comment[:at]), j))
 		comment[at] = rapid.Byte().Draw(t, "damage")
-		require.Contains(t, []job.Maybe[float64]{want, noFigure}, jobstatsGPUs(string(comment), j))
+		require.Contains(t, []job.Maybe[float64]{want, noFigure}, gpusByJobstats(string(comment), j))
 	})
 }
 
@@ -124,7 +128,7 @@ func FuzzJobstats(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input string) {
 		// Packing the input too gets it past the checksum.
 		for _, comment := range []string{input, jobstats(input)} {
-			used := jobstatsGPUs(comment, twoGPUs)
+			used := gpusByJobstats(comment, twoGPUs)
 			require.True(t, used.Value >= 0 && used.Value <= 2, used)
 		}
 	})
