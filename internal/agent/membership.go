@@ -21,6 +21,7 @@ type claim struct {
 type identity struct {
 	samples int
 	claim   claim
+	cgroup  jobCgroup
 	// daemon marks a scheduler's own process. It reaps a job's tasks, and is no
 	// part of the job's work.
 	daemon, isMom bool
@@ -28,12 +29,7 @@ type identity struct {
 	named string
 }
 
-var (
-	// Anchored at the root, since users may name cgroups below their own slice.
-	jobCgroup = text.Pattern(`^(?:/slurm[^/]*/uid_\d+/job_|/system\.slice/[^/]*slurmstepd\.scope/job_|` +
-		`/pbs(?:_jobs|pro)\.service/jobid/|/pbspro/|/torque/)(\d+(?:\[\d+\])?)(?:[./]|$)`)
-	stepTitle = text.Pattern(`^slurmstepd: \[(\d+)\.`)
-)
+var stepTitle = text.Pattern(`^slurmstepd: \[(\d+)\.`)
 
 func (s *Sampler) identify(p *process) {
 	status, err := p.proc.NewStatus()
@@ -43,6 +39,8 @@ func (s *Sampler) identify(p *process) {
 	p.uid = status.UIDs[0]
 	id := &p.identity
 	id.samples++
+	cgroups, _ := p.proc.Cgroups()
+	id.cgroup = findJobCgroup(cgroups)
 	// Anyone can take a daemon's name, but not together with root's real uid.
 	if isDaemon := p.uid == 0 && (p.name == "slurmstepd" || p.name == "pbs_mom") && p.runs(p.name); isDaemon {
 		title, _ := p.proc.CmdLine()
@@ -54,12 +52,8 @@ func (s *Sampler) identify(p *process) {
 		return
 	}
 	id.daemon, id.isMom = false, false
-	cgroups, _ := p.proc.Cgroups()
-	for _, cgroup := range cgroups {
-		if m := jobCgroup().FindStringSubmatch(cgroup.Path); m != nil {
-			id.claim = claim{id: m[1]}
-			return
-		}
+	if id.cgroup.id != "" {
+		id.claim = claim{id: id.cgroup.id}
 	}
 	if id.claim.id != "" {
 		return
@@ -85,6 +79,7 @@ func (p *process) runs(program string) bool {
 // assign gives each job its processes: by cgroup, else by ancestry, else by
 // session, else by environment. A process keeps the job that it was first seen in.
 func assign(processes map[int]*process) map[claim][]*process {
+	claimBySLUID(processes)
 	inherit(processes)
 	type owned struct {
 		uid uint64
@@ -118,6 +113,22 @@ func assign(processes map[int]*process) map[claim][]*process {
 		}
 	}
 	return members
+}
+
+// claimBySLUID finds the job of a cgroup whose name has no job id. Each step's slurmstepd
+// is in that cgroup too, and has the id in its title.
+func claimBySLUID(processes map[int]*process) {
+	jobOf := map[string]claim{}
+	for _, p := range processes {
+		if id := p.identity; id.daemon && id.claim.id != "" && id.cgroup.path != "" {
+			jobOf[id.cgroup.path] = id.claim
+		}
+	}
+	for _, p := range processes {
+		if c, ok := jobOf[p.identity.cgroup.path]; ok && p.identity.cgroup.id == "" {
+			p.identity.claim = c
+		}
+	}
 }
 
 func inherit(processes map[int]*process) {

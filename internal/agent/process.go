@@ -10,8 +10,6 @@ import (
 	"syscall"
 
 	"github.com/prometheus/procfs"
-
-	"jobcoach/internal/job"
 )
 
 // ticksPerSecond is USER_HZ, which is the same on every Linux that runs Go.
@@ -122,27 +120,4 @@ func (s *Sampler) readThreads(pid int) map[int]thread {
 		}
 	}
 	return threads
-}
-
-// memory returns a job's physical and virtual memory, or 0 while the first is not
-// known. A shared page is split between those who map it, and shared address
-// space counts once.
-func memory(members []*process) (physical, virtual job.Bytes) {
-	var maxShared uint64
-	known := true
-	for _, p := range members {
-		status, err := p.proc.NewStatus()
-		if err != nil || p.identity.daemon {
-			continue
-		}
-		known = known && (p.ownShare > 0 || status.VmRSS == 0)
-		private := min(status.VmData+status.VmStk, status.VmSize)
-		physical += job.Bytes(p.ownShare * float64(status.VmRSS))
-		virtual += job.Bytes(private)
-		maxShared = max(maxShared, status.VmSize-private)
-	}
-	if !known {
-		physical = 0
-	}
-	return physical, virtual + job.Bytes(maxShared)
 }

@@ -67,11 +67,12 @@ func (s *Sampler) Sample(ctx context.Context) (Report, error) {
 		slices.SortFunc(members, func(a, b *process) int { return cmp.Compare(a.pid, b.pid) })
 		uses[c] = Use{ID: c.id, Point: s.work(members, window), Tree: tree(members)}
 	}
-	s.refreshShares(jobs, window)
+	cgroups := s.cgroupMemory(jobs)
+	s.refreshShares(jobs, cgroups, window)
 	for c, use := range uses {
 		use.End = now
 		use.Span = job.Seconds(window)
-		use.Mem, use.VMem = memory(jobs[c])
+		use.Mem, use.VMem = memory(jobs[c], cgroups)
 		use.Devices, use.GPUs = gpus.of(c, processes)
 		if c.unproven {
 			use.User = s.userName(ctx, c.uid)
@@ -214,29 +215,6 @@ func (s *Sampler) followThreads(p *process, window float64) (sum thread) {
 }
 
 func hundredths(x float64) float64 { return math.Round(100*x) / 100 }
-
-// refreshShares finds how much of their memory processes share. The kernel walks
-// every page for that, so it gets a small part of the time, the stalest first.
-func (s *Sampler) refreshShares(jobs map[claim][]*process, window float64) {
-	all := slices.Concat(slices.Collect(maps.Values(jobs))...)
-	slices.SortFunc(all, func(a, b *process) int { return cmp.Compare(a.sharedAt, b.sharedAt) })
-	const share, minBudget, maxBudget = 0.002, 0.02, 0.2
-	until := time.Now().Add(job.Seconds(min(max(share*window, minBudget), maxBudget)).Duration())
-	for _, p := range all {
-		if time.Now().After(until) {
-			return
-		}
-		p.sharedAt = s.samples + 1
-		procFS := p.proc
-		rollup := withTimeout(s, p.pid, readTimeout, func() procfs.ProcSMapsRollup {
-			rollup, _ := procFS.ProcSMapsRollup()
-			return rollup
-		})
-		if rollup.Rss > 0 {
-			p.ownShare = float64(rollup.Pss) / float64(rollup.Rss)
-		}
-	}
-}
 
 func (s *Sampler) userName(ctx context.Context, uid uint64) string {
 	if s.userNames[uid] == "" {

@@ -19,6 +19,9 @@ import (
 func TestWhichJobAProcessBelongsTo(t *testing.T) {
 	mom := fake{pid: 200, parent: 1, name: "pbs_mom"}
 	pbsShell := fake{pid: 210, parent: 200, uid: alice, env: "PBS_JOBID=55[2].head"}
+	const sluid = "0::/system.slice/slurmstepd.scope/s0R9MB58ZF5A00"
+	sluidStepd := stepd
+	sluidStepd.cgroup = sluid + "/step_batch/slurm"
 	inCgroup := func(line string) []fake { return []fake{{pid: 300, parent: 1, uid: alice, cgroup: line}} }
 	for name, c := range map[string]struct {
 		processes []fake
@@ -27,6 +30,10 @@ func TestWhichJobAProcessBelongsTo(t *testing.T) {
 		"ancestry":               {[]fake{stepd, shell, child(120, 2)}, "7 [110 120]"},
 		"Slurm cgroup v1":        {inCgroup("4:memory:/slurm_n1/uid_1001/job_8/step_batch/task_0"), "8 [300]"},
 		"Slurm cgroup v2":        {inCgroup("0::/system.slice/slurmstepd.scope/job_8/step_0/user/task_0"), "8 [300]"},
+		"another CgroupSlice":    {inCgroup("0::/hpc.slice/hpc-jobs.slice/n1_slurmstepd.scope/job_8/step_0"), "8 [300]"},
+		"a service's own cgroup": {inCgroup("0::/system.slice/web.service/slurmstepd.scope/job_8"), ""},
+		"a SLUID":                {append(inCgroup(sluid+"/step_batch/user/task_0"), sluidStepd), "7 [300]"},
+		"another job's SLUID":    {append(inCgroup(sluid[:len(sluid)-1]+"1/step_0"), sluidStepd), ""},
 		"PBS cgroup":             {inCgroup("3:cpuset:/pbs_jobs.service/jobid/55.head"), "55 [300]"},
 		"Torque cgroup":          {inCgroup("3:cpuset:/torque/55[1].head"), "55[1] [300]"},
 		"a user's own cgroup":    {inCgroup("0::/user.slice/user-1001.slice/slurmstepd.scope/job_8"), ""},
