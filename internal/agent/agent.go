@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,8 +96,12 @@ func (c *Client) post(ctx context.Context, body []byte) (retry bool, err error) 
 func Run(ctx context.Context, s *Sampler, c *Client, interval time.Duration, logger *slog.Logger) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
+	var gpuProblems []string
 	for failing := false; ; {
 		report, err := s.Sample(ctx)
+		if ctx.Err() == nil {
+			gpuProblems = logGPUProblems(logger, gpuProblems, s.GPUProblems)
+		}
 		if err == nil {
 			limited, cancel := context.WithTimeout(ctx, max(interval, 2*time.Second))
 			err = c.Send(limited, report)
@@ -115,4 +121,17 @@ func Run(ctx context.Context, s *Sampler, c *Client, interval time.Duration, log
 		case <-ticker.C:
 		}
 	}
+}
+
+// logGPUProblems logs what has changed, and returns what the log now says.
+func logGPUProblems(logger *slog.Logger, logged, problems []string) []string {
+	for _, problem := range problems {
+		if !slices.Contains(logged, problem) {
+			logger.Warn("a GPU is not measured", logging.WholeError(errors.New(problem)))
+		}
+	}
+	if len(problems) == 0 && len(logged) > 0 {
+		logger.Info("all GPUs are measured again")
+	}
+	return problems
 }

@@ -1,97 +1,109 @@
 package agent
 
 import (
-	"context"
+	"errors"
+	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+	"sync"
 
 	"jobcoach/internal/job"
-	"jobcoach/internal/proc"
 )
 
-const gpuTimeout = 5 * time.Second
-
-// gpu is one device, with the memory of each process on it.
+// gpu is one device. Of a lost one, only bus and minor may be known.
 type gpu struct {
 	Device
-	uuid  string
+	bus, uuid string
+	// minor is the N of /dev/nvidiaN.
+	minor string
+	// users has the memory of each process on it, and is nil if they could not be listed.
 	users map[int]job.Bytes
 }
 
 // gpus is empty where nothing is known.
 type gpus []gpu
 
-func (s *Sampler) queryGPUs(ctx context.Context) gpus {
-	ask := func(query string) (proc.Output, error) {
-		return s.run(ctx, proc.Command{Name: "nvidia-smi", Args: []string{query, "--format=csv,noheader,nounits"}, Timeout: gpuTimeout})
-	}
-	return withTimeout(s, "gpus", gpuTimeout, func() gpus {
-		devices, err := ask("--query-gpu=index,uuid,utilization.gpu,mig.mode.current")
-		if err != nil {
-			return nil
-		}
-		users, err := ask("--query-compute-apps=gpu_uuid,pid,used_memory")
-		if err != nil {
-			return nil
-		}
-		return parseGPUs(devices.Stdout, users.Stdout)
-	})
-}
-
-func parseGPUs(devices, users string) (all gpus) {
-	for line := range strings.Lines(strings.TrimSpace(devices)) {
-		// A line that cannot be read stands for a device of which nothing is known.
-		g := gpu{users: map[int]job.Bytes{}}
-		if fields := strings.Split(strings.TrimSpace(line), ", "); len(fields) == 4 {
-			g.Index, _ = strconv.Atoi(fields[0])
-			g.uuid = fields[1]
-			if percent, err := strconv.ParseUint(fields[2], 10, 8); err == nil && percent <= 100 && fields[3] != "Enabled" {
-				g.Busy = job.Some(float64(percent) / 100)
-			}
-		}
-		all = append(all, g)
-	}
-	for line := range strings.Lines(users) {
-		fields := strings.Split(strings.TrimSpace(line), ", ")
-		if i := slices.IndexFunc(all, func(g gpu) bool { return g.uuid == fields[0] }); i >= 0 && len(fields) == 3 {
-			pid, _ := strconv.Atoi(fields[1])
-			mib, _ := strconv.ParseUint(fields[2], 10, 32)
-			all[i].users[pid] = job.Bytes(mib) * job.MiB
-		}
-	}
-	return all
-}
-
-// of returns the devices that a job is on, and how many it keeps busy. A job on
-// none is idle only if no device's work could be its own: under MPS, and for
-// graphics, the busy process is not listed as the job's.
-func (all gpus) of(c claim, processes map[int]*process) (devices []Device, busy job.Maybe[float64]) {
-	known := len(all) > 0
-	unexplained := false
+// of returns the devices that a job is on, and how many it keeps busy. It is idle only if no
+// other device's work could be its own: under MPS, and for graphics, its process is not listed.
+func (all gpus) of(c claim, members []*process, processes map[int]*process) (devices []Device, busy job.Maybe[float64]) {
+	var others gpus
+	busy.Known = len(all) > 0
 	for _, g := range all {
-		device := g.Device
-		ours := false
-		anyJob := false
-		for pid, mem := range g.users {
-			if p := processes[pid]; p != nil && p.identity.claim.id != "" {
-				anyJob = true
-				if p.identity.claim == c {
-					device.Mem += mem
-					ours = true
-				}
-			}
+		device, isOurs := g.usedBy(c, processes)
+		if !isOurs {
+			others = append(others, g)
+			continue
 		}
-		if ours {
-			devices = append(devices, device)
-			busy.Value += g.Busy.Value
-			known = known && g.Busy.Known
-		}
-		unexplained = unexplained || !anyJob && (!g.Busy.Known || g.Busy.Value > 0)
+		devices = append(devices, device)
+		busy.Value += g.Busy.Value
+		busy.Known = busy.Known && g.Busy.Known
 	}
-	if !known || unexplained && busy.Value == 0 {
+	opened := sync.OnceValue(func() job.Maybe[[]string] { return openGPUs(members) })
+	mayHideWork := func(g gpu) bool { return g.mayHideWork(len(devices) > 0, opened, processes) }
+	if !busy.Known || busy.Value == 0 && slices.ContainsFunc(others, mayHideWork) {
 		return devices, job.Maybe[float64]{}
 	}
-	return devices, job.Some(busy.Value)
+	return devices, busy
+}
+
+func (g gpu) usedBy(c claim, processes map[int]*process) (device Device, isUsed bool) {
+	device = g.Device
+	for pid, mem := range g.users {
+		if p := processes[pid]; p != nil && p.identity.claim == c {
+			device.Mem += mem
+			isUsed = true
+		}
+	}
+	return device, isUsed
+}
+
+// mayHideWork reports whether a job that is not listed on the device could be working on it.
+func (g gpu) mayHideWork(hasOtherGPU bool, opened func() job.Maybe[[]string], processes map[int]*process) bool {
+	if g.Busy.Known && g.Busy.Value == 0 {
+		return false
+	}
+	isUnexplained := (g.Busy.Known || len(g.users) > 0) && !g.hasJob(processes)
+	if hasOtherGPU && !isUnexplained && g.users != nil {
+		return false // CUDA opens every device that it is allowed to
+	}
+	open := opened()
+	switch {
+	case isUnexplained && !hasOtherGPU:
+		return true // the job may have started its program through a daemon, such as Docker's
+	case !open.Known:
+		return isUnexplained || !g.Busy.Known || g.users == nil
+	case g.minor == "":
+		return len(open.Value) > 0
+	}
+	return slices.Contains(open.Value, g.minor)
+}
+
+// hasJob leaves out an MPS server, which works for others.
+func (g gpu) hasJob(processes map[int]*process) bool {
+	for pid := range g.users {
+		if p := processes[pid]; p != nil && p.identity.claim.id != "" && !strings.HasPrefix(p.name, "nvidia-cuda-mps") {
+			return true
+		}
+	}
+	return false
+}
+
+// openGPUs returns the minor numbers of the devices that some processes have open.
+func openGPUs(members []*process) job.Maybe[[]string] {
+	var minors []string
+	for _, p := range members {
+		if p.identity.daemon {
+			continue
+		}
+		files, err := p.proc.FileDescriptorTargets()
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return job.Maybe[[]string]{}
+		}
+		for _, file := range files {
+			if minor, ok := strings.CutPrefix(file, "/dev/nvidia"); ok && strings.Trim(minor, "0123456789") == "" {
+				minors = append(minors, minor)
+			}
+		}
+	}
+	return job.Some(minors)
 }

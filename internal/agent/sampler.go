@@ -22,6 +22,8 @@ import (
 type Sampler struct {
 	// Node is the name in its reports, and Disk a folder whose file system they describe.
 	Node, Disk string
+	// GPUProblems say which GPUs the last sample could not measure, and why.
+	GPUProblems []string
 
 	root      string
 	proc      procfs.FS
@@ -34,6 +36,9 @@ type Sampler struct {
 	newest    uint64
 	busy      float64
 	userNames map[uint64]string
+	// minors has the device number of each GPU, by its PCI address.
+	minors          map[string]string
+	askEachGPUUntil time.Time
 	// outstanding holds the keys of calls that have not come back.
 	outstanding sync.Map
 }
@@ -73,7 +78,7 @@ func (s *Sampler) Sample(ctx context.Context) (Report, error) {
 		use.End = now
 		use.Span = job.Seconds(window)
 		use.Mem, use.VMem = memory(jobs[c], cgroups)
-		use.Devices, use.GPUs = gpus.of(c, processes)
+		use.Devices, use.GPUs = gpus.of(c, jobs[c], processes)
 		if c.unproven {
 			use.User = s.userName(ctx, c.uid)
 		}

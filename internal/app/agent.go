@@ -61,7 +61,11 @@ func (a *App) MeasureOnce(ctx context.Context, node string) (agent.Report, error
 		return agent.Report{}, err
 	}
 	time.Sleep(2 * time.Second)
-	return sampler.Sample(ctx)
+	report, err := sampler.Sample(ctx)
+	for _, problem := range sampler.GPUProblems {
+		a.Note("jobcoach: a GPU is not measured: " + problem)
+	}
+	return report, err
 }
 
 // MeasureJob finds a job's processes on this machine, so it needs no agent and no admin.
