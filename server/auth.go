@@ -103,7 +103,7 @@ func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 		if !s.limits.allow(mungeLimit, peer(request).String()) {
 			return auth.Caller{}, errTooFast
 		}
-		user, err := auth.Munge(s.Config.MungeSocket).User(ctx, credential, request.Method, request.URL.Path)
+		user, err := auth.Munge(s.Config.MungeSocket).User(ctx, s.Store, credential, request.Method, request.URL.Path)
 		return auth.Caller{User: user, Admin: user == "root" || slices.Contains(s.Config.Admins, user)}, err
 	case len(named) > 0 && slices.ContainsFunc(s.Config.ProxyAddresses, func(n config.Network) bool { return n.Contains(peer(request)) }):
 		if len(named) > 1 || !auth.IsUserName(named[0]) {

@@ -27,6 +27,7 @@ import (
 // Store is what the server itself needs of one: for signing in, agents, metrics and readiness.
 type Store interface {
 	store.Buckets
+	store.Claims
 	store.Writer
 	store.History
 	store.AgentReports

@@ -27,6 +27,7 @@ type Store interface {
 	Load(ctx context.Context) (State, error)
 	Writer
 	Buckets
+	Claims
 	History
 	HistoryWriter
 	LogReader
