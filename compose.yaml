@@ -10,14 +10,23 @@ services:
     network_mode: none
     volumes: ["secrets:/secrets"]
 
+  # The images' users may not be able to read the checkout, so they get a copy.
+  settings:
+    build: .
+    user: root
+    entrypoint: [copy-settings, /deploy, /settings]
+    network_mode: none
+    volumes: ["./deploy:/deploy:ro", "settings:/settings"]
+
   jobcoach:
     build: .
-    command: [demo, --serve, --config, /etc/jobcoach/config.yaml]
+    command: [demo, --serve, --config, /settings/jobcoach.yaml]
     restart: unless-stopped
     # A restart of a job is finished before the monitor stops.
     stop_grace_period: 2m
     depends_on:
       secrets: {condition: service_completed_successfully}
+      settings: {condition: service_completed_successfully}
       redis: {condition: service_healthy}
       mailpit: {condition: service_started}
     healthcheck:
@@ -27,20 +36,22 @@ services:
     networks: [default, store]
     ports: ["127.0.0.1:8080:8080"]
     volumes:
-      - ./deploy/jobcoach.yaml:/etc/jobcoach/config.yaml:ro
+      - settings:/settings:ro
       - secrets:/secrets:ro
 
   redis:
     image: redis:7.4-alpine
-    command: [redis-server, /etc/redis.conf]
+    command: [redis-server, /settings/redis.conf]
     restart: unless-stopped
+    depends_on:
+      settings: {condition: service_completed_successfully}
     healthcheck:
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
       interval: 2s
       retries: 30
     networks: [store]
     volumes:
-      - ./deploy/redis.conf:/etc/redis.conf:ro
+      - settings:/settings:ro
       - redis:/data
 
   mailpit:
@@ -53,12 +64,14 @@ services:
 
   prometheus:
     image: prom/prometheus:v3.5.0
+    command: [--config.file=/settings/prometheus/prometheus.yml, --storage.tsdb.path=/prometheus]
     restart: unless-stopped
     depends_on:
       secrets: {condition: service_completed_successfully}
+      settings: {condition: service_completed_successfully}
     ports: ["127.0.0.1:9090:9090"]
     volumes:
-      - ./deploy/prometheus:/etc/prometheus:ro
+      - settings:/settings:ro
       - secrets:/secrets:ro
       - prometheus:/prometheus
 
@@ -67,20 +80,20 @@ services:
     restart: unless-stopped
     depends_on:
       secrets: {condition: service_completed_successfully}
+      settings: {condition: service_completed_successfully}
     environment:
       GF_SECURITY_ADMIN_PASSWORD__FILE: /secrets/grafana-password
       GF_SECURITY_SECRET_KEY__FILE: /secrets/grafana-key
       GF_AUTH_ANONYMOUS_ENABLED: "true"
-      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/cpu.json
+      GF_PATHS_PROVISIONING: /settings/grafana/provisioning
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /settings/grafana/dashboards/cpu.json
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
       GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
       GF_PLUGINS_PREINSTALL_DISABLED: "true"
     ports: ["127.0.0.1:3000:3000"]
     volumes:
-      - ./deploy/grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
-      - ./deploy/grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
-      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+      - settings:/settings:ro
       - secrets:/secrets:ro
       - grafana:/var/lib/grafana
 
@@ -98,6 +111,7 @@ networks:
 
 volumes:
   secrets:
+  settings:
   redis:
   prometheus:
   grafana:

@@ -14,6 +14,7 @@ import (
 )
 
 type service struct {
+	User        string
 	Entrypoint  []string
 	Environment map[string]string
 	Networks    map[string]any
@@ -85,4 +86,29 @@ func TestSecretsAreRandomPrivateAndMadeOnce(t *testing.T) {
 	info, err := os.Stat(second)
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o600), info.Mode())
+}
+
+func TestSettingsCheckedOutUnderAStrictUmaskCanBeReadByEveryImage(t *testing.T) {
+	checkout, volume := filepath.Join(t.TempDir(), "deploy"), t.TempDir()
+	succeeds(t, program(t, "sh", "-c", `umask 027 && cp -R . "$1" && ./copy-settings "$1" "$2" && ./copy-settings "$1" "$2"`, "sh", checkout, volume))
+	settings := readFile(t, "../compose.yaml") + readFile(t, "grafana/provisioning/dashboards/jobcoach.yml")
+	named := regexp.MustCompile(`/settings/([\w./]+)`).FindAllStringSubmatch(settings, -1)
+	require.NotEmpty(t, named)
+	for _, path := range named {
+		_, err := os.Stat(filepath.Join(volume, path[1]))
+		assert.NoError(t, err)
+	}
+	closed, err := program(t, "find", volume, "!", "-perm", "-o=r", "-o", "-type", "d", "!", "-perm", "-o=x").Output()
+	require.NoError(t, err)
+	assert.Empty(t, string(closed))
+	for name, s := range services(t) {
+		for _, volume := range s.Volumes {
+			assert.True(t, volume.Type != "bind" || s.User == "root", "%s may not be able to read %s", name, volume.Source)
+		}
+	}
+}
+
+func TestTheImageIsBuiltWithTheGoThatTheModuleNeeds(t *testing.T) {
+	needed := regexp.MustCompile(`(?m)^go (\S+)`).FindStringSubmatch(readFile(t, "../go.mod"))
+	assert.Contains(t, readFile(t, "../Dockerfile"), "FROM golang:"+needed[1]+"-")
 }

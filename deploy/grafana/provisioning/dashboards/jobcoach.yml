@@ -4,4 +4,4 @@ providers:
     folder: jobcoach
     type: file
     options:
-      path: /etc/grafana/dashboards
+      path: /settings/grafana/dashboards
