@@ -34,3 +34,28 @@ func (p *pass) gpusAreStillIdle(ctx context.Context, a job.Alert, now job.Job) b
 	p.addProfiles(ctx, fresh)
 	return decide.StillCancels(a, &fresh[0], &p.Config)
 }
+
+// addGPUsSeenRunning gives finished jobs the GPUs that they had at the last pass.
+// Slurm's accounting records none by default.
+func (p *pass) addGPUsSeenRunning(ctx context.Context, finished []job.Job) {
+	lacking := map[string][]*job.Job{}
+	for i := range finished {
+		if j := &finished[i]; j.GPUs == 0 && !p.wasJudged(j) {
+			lacking[j.User] = append(lacking[j.User], j)
+		}
+	}
+	for user, jobs := range lacking {
+		running, _ := store.RunningJobs.Get(ctx, p.Store, user) // Without it, the scheduler's count stands.
+		withGPUs := map[string]*job.Job{}
+		for i := range running {
+			if running[i].GPUs > 0 {
+				withGPUs[running[i].Attempt()] = &running[i]
+			}
+		}
+		for _, j := range jobs {
+			if before := withGPUs[j.Attempt()]; before != nil {
+				j.GPUs, j.SharesGPUs = before.GPUs, before.SharesGPUs
+			}
+		}
+	}
+}

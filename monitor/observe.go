@@ -34,6 +34,7 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	}
 	measured := p.measure(ctx, p.jobsOf(running))
 	finished, finishedErr := p.finished(ctx)
+	p.addGPUsSeenRunning(ctx, finished)
 	interrupted := slices.DeleteFunc(slices.Clone(finished), func(j job.Job) bool { return j.State.Ended() })
 	finished = slices.DeleteFunc(finished, func(j job.Job) bool { return !j.State.Ended() })
 	stuck := p.stuck(ctx)

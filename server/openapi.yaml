@@ -419,6 +419,7 @@ components:
         queue: *string, qos: *string, reservation: *string, nodes: {type: array, items: *string}, submit: *time, start: *time,
         end: *time, cores: *integer, cores_asked: *integer, gpus: *integer, time_limit_seconds: *number, mem_bytes: *integer,
         elapsed_seconds: *number, cpu_seconds: *number, mem_peak_bytes: *integer, vmem_peak_bytes: *integer, gpus_used: *number,
+        shares_gpus: *boolean, gpu_activity: {type: object, properties: {idle_seconds: *number, worked: *boolean}},
         profile: {$ref: '#/components/schemas/JobProfile'}, first_node_only: *boolean, mem_uneven_bytes: *integer, work: *string, script_id: *string,
         interactive: *boolean, no_rerun: *boolean, restarts: *integer, answer: *string, answered_by: *string, waiting: *string, stuck: *boolean,
         hosts: {$ref: '#/components/schemas/Hosts'}, class: *string, labels: {$ref: '#/components/schemas/Labels'},

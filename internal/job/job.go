@@ -85,6 +85,10 @@ type Job struct {
 	MemUneven Bytes `json:"mem_uneven_bytes,omitempty"`
 	// GPUsUsed is the mean number of GPUs that were busy.
 	GPUsUsed Maybe[float64] `json:"gpus_used,omitzero"`
+	// SharesGPUs says that it has only a part of each of its GPUs, as shards or through MPS.
+	SharesGPUs bool `json:"shares_gpus,omitempty"`
+	// GPUActivity is what Prometheus shows of a running job.
+	GPUActivity GPUActivity `json:"gpu_activity,omitzero"`
 	// Profile is there where agents have watched the job.
 	Profile *Profile `json:"profile,omitempty"`
 	// Doubts say why figures that the scheduler gave were dropped.

@@ -64,7 +64,7 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 	j.CPU = Some(max(j.CPU.Value, Seconds(sum.Used)*j.Elapsed.Value))
 	j = j.WithNodePeaks(mem, FromAgent)
 	j.VMemPeak = cmp.Or(j.VMemPeak, vmem)
-	if gpus.Known && j.GPUs > 0 {
+	if gpus.Known && j.WholeGPUs() > 0 {
 		j.GPUsUsed = gpus
 	}
 	return j

@@ -86,5 +86,5 @@ func (u *usage) add(j *job.Job, showsCores, showsMemory bool, times float64) {
 	load, _ := j.Load()
 	u.Cores.add(float64(j.CoresChosen()), load, showsCores, times)
 	u.Memory.add(float64(j.Mem), float64(j.MemPeak), showsMemory, times)
-	u.GPUs.add(float64(j.GPUs), j.GPUsUsed.Value, j.GPUsUsed.Known, times)
+	u.GPUs.add(float64(j.WholeGPUs()), j.GPUsUsed.Value, j.GPUsUsed.Known, times)
 }

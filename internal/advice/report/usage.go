@@ -92,7 +92,7 @@ func (u *Usage) add(j *job.Job, in span) {
 	hours := part * elapsed / 3600
 	u.Jobs++
 	u.CoreHours += float64(j.Cores) * hours
-	u.GPUHours += float64(j.GPUs) * hours
+	u.GPUHours += float64(j.WholeGPUs()) * hours
 	if measure.ShowsCores(j) {
 		u.Cores.add(float64(j.CoresChosen()), float64(j.CPU.Value)/elapsed, hours)
 	}

@@ -68,7 +68,11 @@ func (p Printer) job(j job.Job, attempts int) {
 			used = fmt.Sprintf("%.2f", busy.Value)
 			share = fmt.Sprintf("%.0f%%", 100*busy.Value/float64(j.GPUs))
 		}
-		fmt.Fprintf(table, "GPUs\t%d\t%s\t%s\n", j.GPUs, used, share)
+		requested := fmt.Sprint(j.GPUs)
+		if j.SharesGPUs {
+			requested = "part of " + requested
+		}
+		fmt.Fprintf(table, "GPUs\t%s\t%s\t%s\n", requested, used, share)
 	}
 	_ = table.Flush()
 	if j.Elapsed.Known && !j.CPU.Known {

@@ -86,6 +86,7 @@ func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.L
 			listing.Jobs = append(listing.Jobs, j)
 		}
 	}
+	c.addRequestedGPUs(ctx, listing.Jobs)
 	return listing, err
 }
 
@@ -105,6 +106,7 @@ func (a attempt) job() job.Job {
 		QOS: row["QOS"], Reservation: row["Reservation"], Nodes: nodeNames(row["NodeList"]), Submit: parseTime(row["Submit"]),
 		GPUs: cmp.Or(resources.gpus(), gresGPUs(row["AllocGRES"])), TimeLimit: timeLimit(row),
 	}
+	j = withTrackedShares(j, resources)
 	asked := amount(row["ReqCPUS"])
 	j.Cores = cmp.Or(amount(row["AllocCPUS"]), amount(resources.get("cpu")), asked)
 	if asked < j.Cores {

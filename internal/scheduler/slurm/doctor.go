@@ -15,6 +15,7 @@ func (c *Cluster) Examine(ctx context.Context, needs check.Needs) []check.Findin
 		return []check.Finding{check.Scheduler.Fails(err, "see that scontrol ping works here; a service may lack the PATH or SLURM_CONF of your shell")}
 	}
 	found := []check.Finding{examineVersion(config), examineRights(config, needs), c.examineAccounting(ctx, config), examineScripts(config)}
+	found = append(found, examineGPUs(config))
 	if needs.Stops && config["JobRequeue"] == "0" {
 		return append(found, check.Restarts.Warns("JobRequeue is 0, so only jobs submitted with --requeue can be restarted",
 			"set JobRequeue=1 in slurm.conf, or use mode notify"))

@@ -18,7 +18,7 @@ var migSlice = text.Pattern(`(?i)gres/gpu:[^,=]*(\dg[._]\d+gb|mig)`)
 
 // gpusUsed prefers Jobstats, whose figure is a true mean.
 func (a attempt) gpusUsed(j job.Job) job.Maybe[float64] {
-	if j.GPUs == 0 || j.Elapsed.Value == 0 || migSlice().MatchString(a.row["AllocTRES"]) {
+	if j.WholeGPUs() == 0 || j.Elapsed.Value == 0 || migSlice().MatchString(a.row["AllocTRES"]) {
 		return job.Maybe[float64]{}
 	}
 	if mean := jobstatsGPUs(a.row["AdminComment"], j); mean.Known {

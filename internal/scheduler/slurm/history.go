@@ -25,6 +25,7 @@ func (c *Cluster) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listin
 	for _, a := range past {
 		listing.Jobs = append(listing.Jobs, a.job())
 	}
+	c.addRequestedGPUs(ctx, listing.Jobs)
 	if q.Ended {
 		return sorted(listing), accountingErr
 	}

@@ -13,11 +13,12 @@ import (
 
 var queueFields = strings.Fields(`JobID JobArrayID UserName Account Partition QOS Reservation State Reason
 	SubmitTime StartTime TimeUsed TimeLimit NumCPUs NumTasks cpus-per-task NTPerNode MinMemory tres-alloc
+	Sockets tres-per-job tres-per-node tres-per-socket tres-per-task
 	NodeList BatchFlag Requeue RestartCnt PriorityLong Comment Name`)
 
 // detailFields are needed of one job at a time.
 var detailFields = strings.Fields(`HetJobID OverSubscribe cpus-per-tres BatchHost WorkDir STDOUT STDERR
-	ReqNodes Deadline MinTime BurstBuffer tres-per-job tres-per-node tres-per-socket tres-per-task`)
+	ReqNodes Deadline MinTime BurstBuffer`)
 
 // queue asks the controller. The format goes through the environment, where
 // other users cannot read the delimiter.
@@ -130,7 +131,7 @@ func queuedJob(row record) job.Job {
 		j.Waiting = row["Reason"]
 		j.Stuck = row["PriorityLong"] == "0" || j.Waiting == "DependencyNeverSatisfied"
 	}
-	return j
+	return queuedGPURequest(row).addTo(j)
 }
 
 func shape(row record) job.Shape {

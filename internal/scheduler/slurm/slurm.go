@@ -21,6 +21,8 @@ type Cluster struct {
 	delimiter func() string
 	// clock is nil until the monitor has read it.
 	clock atomic.Pointer[clockReading]
+	// gpuSetup is nil until a finished job without GPUs was read.
+	gpuSetup atomic.Pointer[gpuSetup]
 }
 
 var _ scheduler.Cluster = (*Cluster)(nil)

@@ -16,7 +16,7 @@ import (
 
 var (
 	waitFields = slices.Concat(queueFields, strings.Fields(`HetJobID OverSubscribe NumNodes EligibleTime Dependency Feature ReqNodes
-		Licenses Contiguous cpus-per-tres tres-per-node tres-per-job tres-per-task tres-per-socket`))
+		Licenses Contiguous cpus-per-tres`))
 	neighbourFields = strings.Fields(`JobID JobArrayID State UserName Account Partition QOS Reservation Reason PriorityLong
 		StartTime EndTime NumCPUs NumNodes SchedNodes`)
 )

@@ -108,9 +108,9 @@ func TestWait(t *testing.T) {
 
 func TestOnlySuitableHostsAreCounted(t *testing.T) {
 	for want, changes := range map[string][]record{
-		"n2":    {{"Feature": "amd&ib"}, {"ReqNodes": "n2"}, {"tres-per-node": "gres:gpu:a100:1", "tres-alloc": "gres/gpu=1"}},
+		"n2":    {{"Feature": "amd&ib"}, {"ReqNodes": "n2"}, {"tres-per-node": "gres:gpu:a100:1", "tres-alloc": "gres/gpu=1"}, {"tres-per-node": "gres/gpu:1"}},
 		"n1 n2": {{"Feature": "intel|ib"}},
-		"":      {{"Feature": "[amd*2]"}, {"Licenses": "matlab"}, {"tres-per-node": "gres/fpga:1"}, {"tres-per-node": "gres/gpu:1"}},
+		"":      {{"Feature": "[amd*2]"}, {"Licenses": "matlab"}, {"tres-per-node": "gres/fpga:1"}, {"tres-per-node": "gres/shard:1"}},
 	} {
 		for _, change := range changes {
 			var names []string

@@ -20,18 +20,19 @@ type GPUState struct {
 // has chosen that. It returns the step, and the alert that goes with it.
 func GPUs(a *Assessment, state GPUState, pass Pass, now time.Time) (Step, job.Alert) {
 	j, p := &a.Job, &a.Policy
-	if j.GPUs == 0 || j.Profile == nil {
+	if j.GPUs == 0 {
 		return Wait, job.Alert{}
 	}
+	seen := j.GPUsSeen()
 	allowed := p.gpuIdleAfter
-	if j.Profile.GPUWorked {
+	if seen.Worked {
 		allowed = p.gpuQuietFor
 	}
-	idleFor := j.Profile.GPUIdle.Duration()
+	idleFor := seen.Idle.Duration()
 	if idleFor == 0 || idleFor < allowed || isShortSession(j, p.site) {
 		return Wait, job.Alert{}
 	}
-	alert := job.Alert{Advice: job.Advice{Kind: job.GPUIdle, Lately: j.Profile.GPUIdle}, At: now, Job: *j}
+	alert := job.Alert{Advice: job.Advice{Kind: job.GPUIdle, Lately: seen.Idle}, At: now, Job: *j}
 	siteCancels := p.gpuCancel && p.site.Mode != config.Notify && !p.site.RequireConsent
 	if !siteCancels || pass.TooManyIdle || state.IsKept || mayBeKept(j) {
 		return Advise, alert
@@ -82,6 +83,6 @@ func mayBeKept(j *job.Job) bool {
 
 // StillCancels is the last check of a job with idle GPUs, before each try to cancel it.
 func StillCancels(a job.Alert, j *job.Job, site *config.Monitor) bool {
-	isStillIdle := j.Profile != nil && j.Profile.GPUIdle >= a.Lately-1
+	isStillIdle := j.GPUsSeen().Idle >= max(a.Lately-1, 1)
 	return site.Stops() && isStillIdle && j.Answer != job.Keep && !mayBeKept(j)
 }

@@ -130,7 +130,7 @@ func whyGPUWarningOutdated(warning job.Alert, j *job.Job, p Policy) job.Reason {
 	switch {
 	case !p.gpuCancel:
 		return job.ReasonGPUCancelOff.Reason()
-	case j.Profile == nil || j.Profile.GPUIdle < warning.Lately:
+	case j.GPUsSeen().Idle < max(warning.Lately, 1):
 		return job.ReasonGPUsNoLongerIdle.Reason()
 	}
 	return job.Reason{}
