@@ -16,6 +16,7 @@ func (c *Cluster) Examine(ctx context.Context, needs check.Needs) []check.Findin
 	}
 	found := []check.Finding{examineVersion(config), examineRights(config, needs), c.examineAccounting(ctx, config), examineScripts(config)}
 	found = append(found, c.examineFigures(ctx, config)...)
+	found = append(found, examineGPUs(config))
 	if needs.Stops && config["JobRequeue"] == "0" {
 		return append(found, check.Restarts.Warns("JobRequeue is 0, so only jobs submitted with --requeue can be restarted",
 			"set JobRequeue=1 in slurm.conf, or use mode notify"))

@@ -20,7 +20,9 @@ type Cluster struct {
 	// delimiter known in advance would let a name imitate a record.
 	delimiter func() string
 	// clock is nil until the monitor has read it.
-	clock          atomic.Pointer[clockReading]
+	clock atomic.Pointer[clockReading]
+	// gpuSetup is nil until a finished job without GPUs was read.
+	gpuSetup       atomic.Pointer[gpuSetup]
 	knownMeasuring knownMeasuring
 }
 
