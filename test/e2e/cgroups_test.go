@@ -19,7 +19,7 @@ import (
 
 // These tests need the sandbox with cgroups, which test/guest/run starts.
 
-const load = "/usr/local/bin/load"
+const loadProgram = "/usr/local/bin/load"
 
 // trueUse is what the load program says of itself.
 type trueUse struct {
@@ -53,15 +53,15 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 		ids[name] = alice.submit(body, append([]string{"-J", name, "--mem=400M"}, options...)...)
 	}
 	// The guest has four processors, and the jobs of one round do not share any.
-	submit("streaming", load+" -for 90s -stream 350 >streaming.json", "-c2", "-wn1")
+	submit("streaming", loadProgram+" -for 90s -stream 350 >streaming.json", "-c2", "-wn1")
 	alice.awaitAccounting(ids["streaming"])
-	submit("detached", "setsid -f "+load+" -for 90s -threads 2 >detached.json\nuntil [ -s detached.json ]; do sleep 3; done", "-c2", "-wn1")
+	submit("detached", "setsid -f "+loadProgram+" -for 90s -threads 2 >detached.json\nuntil [ -s detached.json ]; do sleep 3; done", "-c2", "-wn1")
 	alice.awaitAccounting(ids["detached"])
-	submit("confined", load+" -for 90s -threads 4 >confined.json", "-c1", "-wn1")
+	submit("confined", loadProgram+" -for 90s -threads 4 >confined.json", "-c1", "-wn1")
 	alice.awaitAccounting(ids["confined"])
-	submit("threads", load+" -for 70s -threads 4 >threads.json", "-c8", "-psmt")
+	submit("threads", loadProgram+" -for 70s -threads 4 >threads.json", "-c8", "-psmt")
 	alice.awaitAccounting(ids["threads"])
-	submit("killed", "srun "+load+" -hold 600\ntrue", "-c1")
+	submit("killed", "srun "+loadProgram+" -hold 600\ntrue", "-c1")
 	submit("resized", "srun sleep 2\nscontrol update JobId=$SLURM_JOB_ID NumNodes=1\nsleep 5", "-N2", "-n2")
 	alice.awaitAccounting(ids["killed"], ids["resized"])
 
@@ -115,7 +115,7 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 func TestCgroupsRestartCountsPhysicalCores(t *testing.T) {
 	alice, root := onCluster(t, "alice"), admin(t, "  url: file:mail")
 	root.write("config.yaml", strings.Replace(root.read("config.yaml"), "min_runtime: 4s", "min_runtime: 60s", 1))
-	id := alice.submit(`echo "$SLURM_CPUS_PER_TASK" >>cores; `+load+" -for 1h -threads 2 -hold 1", "-c16", "-psmt", "--mem=400M")
+	id := alice.submit(`echo "$SLURM_CPUS_PER_TASK" >>cores; `+loadProgram+" -for 1h -threads 2 -hold 1", "-c16", "-psmt", "--mem=400M")
 	assert.Equal(t, []alert{{Job: id, Kind: "cpu_stop", Action: "resize", Cores: 4}}, root.passesUntil(1, "--mode", "enforce"))
 	alice.await(id, "RUNNING 4 1", "State", "NumCPUs", "RestartCnt")
 	eventually(t, "the second run", func() bool { return alice.read("cores") == "16\n4\n" })
