@@ -88,6 +88,11 @@ func interruptLeader(t *testing.T, alice, root *person, label string, resumes bo
 	eventually(t, "the second run", func() bool { return strings.Contains(alice.read("runs"), "start 1") })
 	assert.Contains(t, alice.field(id, "tres-alloc"), "cpu=1,mem=400M,node=1")
 	assert.Contains(t, root.must("jobcoach", "why", id), "cpu_stop")
+	// These come before the job's end, which may be so soon that its owner is told of it.
+	assert.Equal(t, 1, stopMails(root))
+	require.NoError(t, follower.Process.Signal(os.Interrupt))
+	require.NoError(t, follower.Wait())
+	assert.Equal(t, "jobcoach: watching on the schedule: mode enforce, policy strict\n", root.read(pid(follower)+".err"))
 	alice.write("finish", "")
 	alice.await(dependant, "COMPLETED", "State")
 
@@ -95,8 +100,4 @@ func interruptLeader(t *testing.T, alice, root *person, label string, resumes bo
 	assert.Contains(t, alice.must("sh", "-c", "cat *.before-restart-*"), "early output")
 	assert.Equal(t, 1, strings.Count(root.read("changes"), "requeuehold"))
 	assert.Equal(t, before, changesBy(leader), "the old leader changed nothing more")
-	assert.Equal(t, 1, stopMails(root))
-	require.NoError(t, follower.Process.Signal(os.Interrupt))
-	require.NoError(t, follower.Wait())
-	assert.Equal(t, "jobcoach: watching on the schedule: mode enforce, policy strict\n", root.read(pid(follower)+".err"))
 }
