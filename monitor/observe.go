@@ -81,6 +81,10 @@ func (p *pass) jobsOf(listing scheduler.Listing) []job.Job {
 	for _, problem := range listing.Problems {
 		p.Logger.Warn("listing jobs", logging.WholeError(problem))
 	}
+	policy := p.Policy()
+	for i := range listing.Jobs {
+		listing.Jobs[i] = *policy.WithThreads(&listing.Jobs[i])
+	}
 	return listing.Jobs
 }
 

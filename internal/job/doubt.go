@@ -103,10 +103,13 @@ func (j *Job) mostCPU() Seconds {
 	return slackShare * Seconds(cores) * (j.Elapsed.Value + slackSeconds)
 }
 
-// isPartlyMeasured is false where the script, or the load of the other nodes, shows that they were idle.
+// isPartlyMeasured is false where the script, or the nodes' own load, shows that the others are idle.
 func (j *Job) isPartlyMeasured() bool {
-	othersAreIdle := j.Hosts.Load.Known && len(j.Hosts.Idle) >= len(j.Nodes)-1
-	return j.FirstNodeOnly && !j.StaysOnFirstNode && !othersAreIdle
+	if !j.FirstNodeOnly || j.StaysOnFirstNode {
+		return false
+	}
+	load, _ := j.Load()
+	return !j.Hosts.Load.Known || j.Hosts.Load.Value >= load+1
 }
 
 // showsNoProgram recognizes a batch job that completed with no more use than a shell's.

@@ -24,6 +24,9 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 	if strings.Contains(d.Dir, onDemandFolder) || s.Matches(sessionWords()) {
 		return job.Shape{}, errors.New("it is a notebook or a desktop, whose unsaved work a restart would lose")
 	}
+	if j.CPUDoubt() == job.DoubtFirstNodeOnly && needsItsTasks(s) {
+		return job.Shape{}, errors.New(job.ReasonFirstNodeOnly.Reason().String())
+	}
 	from := d.Shape
 	if from.Tasks == 0 {
 		from = assumedShape(j, s)

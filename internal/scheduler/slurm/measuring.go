@@ -73,7 +73,7 @@ type knownMeasuring struct {
 
 // measuring keeps what it last knew if the controller does not answer, since accounting may.
 func (c *Cluster) measuring(ctx context.Context) measuring {
-	const timeout, keep, retry = 3 * time.Second, 10 * time.Minute, 10 * time.Second
+	const timeout, keep, retry = 3 * time.Second, 10 * time.Minute, time.Minute
 	known := &c.knownMeasuring
 	known.Lock()
 	defer known.Unlock()
@@ -82,28 +82,19 @@ func (c *Cluster) measuring(ctx context.Context) measuring {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	fresh, err := c.readMeasuring(ctx)
-	if err != nil {
-		known.expires = time.Now().Add(retry)
-		return known.measuring
-	}
-	known.measuring = fresh
-	known.expires = time.Now().Add(keep)
-	return fresh
-}
-
-func (c *Cluster) readMeasuring(ctx context.Context) (measuring, error) {
+	known.expires = time.Now().Add(retry)
 	config, err := c.config(ctx)
 	if err != nil {
-		return measuring{}, err
+		return known.measuring
 	}
-	m := measuringOf(config)
-	m.threads, err = c.nodeThreads(ctx)
-	// PrivateData may hide the nodes for good, whereas a timeout will pass.
-	if err != nil && ctx.Err() != nil {
-		return m, err
+	fresh := measuringOf(config)
+	fresh.threads = known.threads
+	if threads, err := c.nodeThreads(ctx); err == nil {
+		fresh.threads = threads
+		known.expires = time.Now().Add(keep)
 	}
-	return m, nil
+	known.measuring = fresh
+	return fresh
 }
 
 // nodeThreads leaves out a node whose CPUs setting counts cores, although it has threads.

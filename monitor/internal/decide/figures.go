@@ -41,6 +41,9 @@ func FinishedAdvice(a job.Alert, peakLoad float64, r *advice.Recommendation) (jo
 
 // IdleAdvice gives an idle job that runs on the figure of its workload, or says why it gets no advice.
 func IdleAdvice(a job.Advice, load float64, r *advice.Recommendation) (job.Advice, job.Reason) {
+	if r.Job.CPUDoubt() == job.DoubtFirstNodeOnly {
+		return job.Advice{}, job.ReasonFirstNodeOnly.Reason()
+	}
 	part, hasFigure := partOf(r, a.Kind)
 	if !hasFigure && job.WholeCores(r.PeakCores) > job.WholeCores(load) {
 		return job.Advice{}, job.ReasonOtherRunsBusy.Reason()

@@ -88,8 +88,6 @@ func escalate(a *Assessment, state RunningState, pass Pass, now time.Time) Decis
 		return wait(job.ReasonBusy)
 	case a.nodesContradict(a.Load):
 		return wait(job.ReasonNodesBusy)
-	case a.Job.FirstNodeOnly && job.WholeCores(a.Load) > 1 && !a.Job.Hosts.Load.Known:
-		return wait(job.ReasonFirstNodeOnly)
 	case !a.Policy.warnFirst && !hasElapsed(a.Policy.strikeGap, a.Watch.FirstStrike, now):
 		return wait(job.ReasonFirstStrike)
 	case a.Policy.site.Mode == config.Notify:
