@@ -35,6 +35,8 @@ type Monitor struct {
 	Store      store.Store
 	Observer   scheduler.Observer
 	Controller scheduler.Controller
+	// Prometheus adds the use that a site's exporters have seen, as far as it can. It may be nil.
+	Prometheus func(ctx context.Context, jobs []job.Job, now time.Time) error
 	// Deliver empties the outbox, and Record keeps what a pass saw. Either may be nil.
 	Deliver func(ctx context.Context) error
 	Record  func(at time.Time, jobs []job.Job, scripts map[string]string) error

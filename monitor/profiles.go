@@ -7,9 +7,14 @@ import (
 	"jobcoach/internal/job"
 )
 
-// addProfiles lays the agents' evidence over the scheduler's. Without it, the
+// addProfiles lays the evidence of Prometheus, and then the agents', over the scheduler's. Without it, the
 // scheduler's figures stand alone.
 func (p *pass) addProfiles(ctx context.Context, jobs []job.Job) {
+	if p.Prometheus != nil && len(jobs) > 0 {
+		if err := p.Prometheus(ctx, jobs, p.now); err != nil {
+			p.reportError("prometheus", "some figures of Prometheus are left out", err)
+		}
+	}
 	const batchSize = 1000
 	for some := range slices.Chunk(jobs, batchSize) {
 		ids := make([]string, len(some))

@@ -26,7 +26,7 @@ func (a *App) Import(ctx context.Context, files []string, since time.Time, owner
 		im.KeepSince = time.Now().Add(-keep)
 	}
 	if len(files) == 0 {
-		err = im.AddFromScheduler(ctx, a.Cluster(), since, owner, time.Minute)
+		err = im.AddFromScheduler(ctx, a.withPrometheus(a.Cluster(), a.Warn), since, owner, time.Minute)
 	}
 	for i := 0; i < len(files) && err == nil; i++ {
 		err = im.AddFile(ctx, a.File(files[i]), owner)

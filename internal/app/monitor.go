@@ -12,6 +12,7 @@ import (
 	"jobcoach/internal/mail"
 	"jobcoach/internal/mail/personal"
 	"jobcoach/internal/proc/owner"
+	"jobcoach/internal/prometheus"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/scheduler/replay"
 	"jobcoach/internal/script/directive"
@@ -53,6 +54,9 @@ func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *si
 	m := a.newMonitor(o)
 	m.Observer, m.Controller = live, live
 	m.Inspect = owner.Inspect
+	if a.Settings.Prometheus.URL != "" {
+		m.Prometheus = prometheus.New(a.Settings.Prometheus).AddUse
+	}
 	m.Advice = a.advicePolicy(a.dialect(), here)
 	open := a.OpenStore
 	if o.DryRun {

@@ -56,6 +56,9 @@ func listen(ctx context.Context, c config.Server) (net.Listener, error) {
 func (a *App) serve(ctx context.Context, listener net.Listener, m *monitor.Monitor, live service.Live, here func() *site.Site) (err error) {
 	web := &server.Server{Service: a.newService(m.Store, live, here), Store: m.Store, Config: a.Settings.Server, Logger: a.logger(), Mails: m.Deliver != nil && a.mailsLinks()}
 	web.Warn = func(err error) { web.Logger.Warn("an answer is incomplete", logging.Error(err), logging.Rationed()) }
+	if live != nil {
+		web.Live = a.withPrometheus(live, web.Warn)
+	}
 	if web.Assistant, err = a.newAssistant(m.Store); err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func (a *App) localService(ctx context.Context, from string, refresh func(direct
 			s.File = a.File(from)
 			s.StoreErr = errors.New("a saved history has no log of the monitor's decisions")
 		} else {
-			s.Live = a.Cluster()
+			s.Live = a.liveForCommand()
 			s.Store, s.StoreErr = a.openReadable(ctx)
 		}
 		if s.StoreErr != nil {

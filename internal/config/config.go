@@ -15,16 +15,17 @@ type Config struct {
 	// Path is the file that was read, or "".
 	Path string
 
-	Scheduler directive.Dialect `yaml:"scheduler"`
-	Store     string            `yaml:"store" path:"true"`
-	Monitor   Monitor           `yaml:"monitor"`
-	Mail      Mail              `yaml:"mail"`
-	Lint      Lint              `yaml:"lint"`
-	Wrapper   Wrapper           `yaml:"wrapper"`
-	Predict   Predict           `yaml:"predict"`
-	Server    Server            `yaml:"server"`
-	Agent     Agent             `yaml:"agent"`
-	LLM       LLM               `yaml:"llm"`
+	Scheduler  directive.Dialect `yaml:"scheduler"`
+	Store      string            `yaml:"store" path:"true"`
+	Monitor    Monitor           `yaml:"monitor"`
+	Mail       Mail              `yaml:"mail"`
+	Lint       Lint              `yaml:"lint"`
+	Wrapper    Wrapper           `yaml:"wrapper"`
+	Predict    Predict           `yaml:"predict"`
+	Server     Server            `yaml:"server"`
+	Agent      Agent             `yaml:"agent"`
+	Prometheus Prometheus        `yaml:"prometheus"`
+	LLM        LLM               `yaml:"llm"`
 }
 
 // Check refuses an exemption that the scheduler rules out.

@@ -46,7 +46,7 @@ func (d *Doctor) Examine(ctx context.Context) []check.Finding {
 		defer d.db.Close()
 	}
 	checks := []func(context.Context) []check.Finding{
-		d.scheduler, one(d.siteFile), func(context.Context) []check.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),
+		d.scheduler, one(d.siteFile), func(context.Context) []check.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), d.prometheus, one(d.wrapper),
 	}
 	found := make([][]check.Finding, len(checks))
 	var running sync.WaitGroup

@@ -105,7 +105,7 @@ func BenchmarkPass(b *testing.B) {
 	}
 }
 
-func benchmarkPass(b *testing.B, size int, agents bool) {
+func benchmarkPass(b *testing.B, size int, agents bool, options ...func(*crowd, *monitor.Monitor)) {
 	kept, err := backend.Open(b.Context(), filepath.Join(b.TempDir(), "store.db"))
 	require.NoError(b, err)
 	defer kept.Close()
@@ -118,6 +118,9 @@ func benchmarkPass(b *testing.B, size int, agents bool) {
 			// The crowd has no scripts.
 			require.ErrorIs(b, err, scheduler.ErrUnknownJob)
 		}),
+	}
+	for _, option := range options {
+		option(c, &m)
 	}
 	var total, worst time.Duration
 	passes := 0

@@ -1,0 +1,52 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"jobcoach/internal/prometheus"
+	"jobcoach/internal/scheduler"
+	"jobcoach/internal/service"
+)
+
+// measuredLive is a scheduler whose jobs also have what Prometheus has seen of them.
+type measuredLive struct {
+	service.Live
+	source *prometheus.Source
+	warn   func(error)
+}
+
+// withPrometheus returns the scheduler as it is where the settings name no Prometheus.
+func (a *App) withPrometheus(live service.Live, warn func(error)) service.Live {
+	if a.Settings.Prometheus.URL == "" {
+		return live
+	}
+	return measuredLive{live, prometheus.New(a.Settings.Prometheus), warn}
+}
+
+// liveForCommand is the scheduler that a user's own process asks.
+func (a *App) liveForCommand() service.Live {
+	if a.Settings.Prometheus.MonitorOnly {
+		return a.Cluster()
+	}
+	return a.withPrometheus(a.Cluster(), func(err error) {
+		// A site keeps Prometheus to its monitor by keeping the secret from its users.
+		if !errors.Is(err, fs.ErrPermission) {
+			a.Warn(err)
+		}
+	})
+}
+
+func (m measuredLive) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listing, error) {
+	listing, listErr := m.Live.Jobs(ctx, q)
+	if len(listing.Jobs) == 0 {
+		return listing, listErr
+	}
+	if err := m.source.AddUse(ctx, listing.Jobs, time.Now()); err != nil {
+		m.warn(fmt.Errorf("going on with the scheduler's figures: %w", err))
+	}
+	return listing, listErr
+}
