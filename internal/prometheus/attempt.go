@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"jobcoach/internal/job"
 )
 
 // attempt is what has been read so far of one run of a job.
@@ -32,8 +30,8 @@ type track struct {
 	// sum is of each value times its seconds, and idle is the unbroken seconds at 0 up to last.
 	sum, peak float64
 	idle      int64
-	// timeline is kept for cores only.
-	timeline job.Timeline
+	// course is kept for cores only.
+	course course
 }
 
 // add takes a series' readings, unless they are of another cluster or node.
@@ -77,7 +75,7 @@ func (a *attempt) trackOf(f figure, node int, source labels) *track {
 			a.isAmbiguous[f] = true
 		}
 	}
-	a.tracks[f] = append(a.tracks[f], track{node: node, source: source, timeline: job.Timeline{Node: a.nodes[node]}})
+	a.tracks[f] = append(a.tracks[f], track{node: node, source: source})
 	return &a.tracks[f][len(a.tracks[f])-1]
 }
 
@@ -94,7 +92,7 @@ func (t *track) add(f figure, r reading) {
 	t.sum += r.value * float64(r.seen)
 	t.peak = max(t.peak, r.value)
 	if f == cores {
-		t.timeline.Add(job.Point{End: time.Unix(r.end, 0), Span: job.Seconds(r.seen), Used: r.value, Wanted: r.high})
+		t.course.add(r, t.seen)
 	}
 }
 

@@ -14,6 +14,9 @@ const resolution = 30
 
 const fineStep = 60
 
+// minSteps to a run let its phases show.
+const minSteps = 10
+
 // steps are the lengths of a step. The middle of a long run is read in long ones.
 var steps = []int64{fineStep, 8 * fineStep, 64 * fineStep}
 
@@ -26,10 +29,8 @@ type span struct {
 	from, to, step int64
 }
 
-// split covers a period with spans, oldest first. It has at least ten steps, so that
-// phases show, and ends in fine ones, so that recent use does.
+// split covers a period with spans, oldest first. It ends in fine steps, so that recent use shows.
 func split(whole span) []span {
-	const minSteps = 10
 	level := 0
 	for level+1 < len(steps) && whole.to-whole.from >= minSteps*steps[level+1] {
 		level++

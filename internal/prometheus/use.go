@@ -16,7 +16,8 @@ func (a *attempt) addTo(j *job.Job, now time.Time) {
 	if a.coversNodes(cores) && j.Profile == nil {
 		timelines := make([]job.Timeline, len(a.nodes))
 		for i := range a.tracks[cores] {
-			timelines[i] = a.tracks[cores][i].timeline
+			t := &a.tracks[cores][i]
+			timelines[i] = t.course.asTimeline(a.nodes[t.node])
 		}
 		*j = j.WithTimelines(timelines, now)
 	}
