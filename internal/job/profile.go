@@ -124,22 +124,27 @@ func (j Job) gpuIdle(points []Point, now time.Time) (idle Seconds) {
 func (p *Profile) add(points []Point, all Point, gpuIdle Seconds, first bool) {
 	p.Used += all.Used
 	p.Recent += points[len(points)-1].Wanted
-	var phases []Point
-	for _, point := range points {
+	// A phase is small, since sorting them is much of a pass's time.
+	type phase struct {
+		Level
+		of *Point
+	}
+	phases := make([]phase, 0, 2*len(points))
+	for i := range points {
+		point := &points[i]
 		p.GPUWorked = p.GPUWorked || point.GPUs.Value > 0
 		for _, level := range point.levels() {
-			point.Wanted, point.Span = level.Wanted, level.Span
-			phases = append(phases, point)
+			phases = append(phases, phase{level, point})
 		}
 	}
-	slices.SortStableFunc(phases, func(a, b Point) int { return cmp.Compare(b.Wanted, a.Wanted) })
-	var peak Point
+	slices.SortStableFunc(phases, func(a, b phase) int { return cmp.Compare(b.Wanted, a.Wanted) })
+	peak := phase{of: &Point{}}
 	var above, narrow Seconds
 	for _, phase := range phases {
 		if above < all.Span/10 {
 			peak = phase
 			above += phase.Span
-		} else if top := phase.Levels; phase.Wanted <= peak.Wanted/4 && (len(top) == 0 || top[len(top)-1].Wanted <= peak.Wanted/4) {
+		} else if top := phase.of.Levels; phase.Wanted <= peak.Wanted/4 && (len(top) == 0 || top[len(top)-1].Wanted <= peak.Wanted/4) {
 			narrow += phase.Span // brief dips, which no chain of jobs could follow, are left out
 		}
 	}
@@ -150,9 +155,9 @@ func (p *Profile) add(points []Point, all Point, gpuIdle Seconds, first bool) {
 	p.Peak += peak.Wanted
 	p.GPUIdle = min(p.GPUIdle, gpuIdle)
 	p.Narrow = min(p.Narrow, narrow)
-	p.Program = cmp.Or(p.Program, peak.Program)
-	if peak.Program == p.Program {
-		p.BusyThreads += peak.BusyThreads
+	p.Program = cmp.Or(p.Program, peak.of.Program)
+	if peak.of.Program == p.Program {
+		p.BusyThreads += peak.of.BusyThreads
 	}
 }
 

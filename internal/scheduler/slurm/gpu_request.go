@@ -26,7 +26,8 @@ func gresIn(list string) (gpus int, hasShare bool) {
 		if m == nil {
 			continue
 		}
-		if n := min(number(cmp.Or(m[2], "1")), maxGPUs); m[1] == "gpu" {
+		n := min(number(cmp.Or(m[2], "1")), maxGPUs)
+		if m[1] == "gpu" {
 			gpus += n
 		} else if n > 0 {
 			hasShare = true
