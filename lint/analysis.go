@@ -7,6 +7,7 @@ import (
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
+	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 	"jobcoach/lint/internal/disk"
 )
@@ -32,6 +33,7 @@ type analysis struct {
 	typoFindings             cached[[]Finding]
 	otherThreads             cached[bool]
 	inputRuns                cached[[]inputRun]
+	ownQueue                 cached[site.Queue]
 }
 
 type cached[T any] struct {

@@ -1,10 +1,12 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
 	"jobcoach/internal/script/directive"
@@ -58,7 +60,7 @@ var threadsExceedCores = rule{
 func checkThreadsAbove(s *analysis) (findings []Finding) {
 	r := s.Request
 	// The sites that have ibrun give out whole nodes.
-	if r.CoresOpen || !s.isAsIntended(coreOptions...) || s.Mentions("ibrun ") {
+	if s.mayGetMoreCores() || !s.isAsIntended(coreOptions...) || s.Mentions("ibrun ") {
 		return nil
 	}
 	findings = s.tooManyOMPThreads()
@@ -149,21 +151,26 @@ func checkThreadsBelow(s *analysis) []Finding {
 	// Several tasks and no launcher may be a program that launches itself.
 	mayLaunch := r.Tasks > 1 && s.isSlurm() && !d.launches && t.By == script.OpenMPVariable
 	isSerial := t.By == "" && d.cores == 1
-	if isSerial || mayLaunch || d.cores*3 > cores*2 {
+	if isSerial || mayLaunch || d.cores*3 > s.physical(cores)*2 {
 		return nil
 	}
-	severity := noteIf(d.doubtful || cores-d.cores < 2, Warning)
+	fewer := s.fewerCoresFix(d.cores)
+	// Cores that the queue would give anyway are a chance missed, and no waste.
+	severity := noteIf(d.doubtful || s.physical(cores)-d.cores < 2 || fewer == "", Warning)
 	if t.By == "" {
-		fix := "ask for only " + text.Count(d.cores, "core")
+		var moreThreads string
 		if flag := d.widest.ThreadFlag(); flag != "" {
-			fix = fmt.Sprintf("give %s its threads with %s %s, or %s", d.widest.Name, flag, s.coresVariable(""), fix)
+			moreThreads = fmt.Sprintf("give %s its threads with %s %s", d.widest.Name, flag, s.coresVariable(""))
+		}
+		if moreThreads == "" && fewer == "" {
+			return nil
 		}
 		return []Finding{newFinding(noteIf(cores < 2*d.cores+2, severity), d.widest.Program.Span,
-			fmt.Sprintf("nothing here keeps more than %d of the job's %d cores busy", d.cores, cores), fix)}
+			fmt.Sprintf("nothing here keeps more than %d of the job's %d cores busy", d.cores, cores), orElse(moreThreads, fewer))}
 	}
 	return []Finding{newFinding(severity, t.Word.Span,
 		fmt.Sprintf("%s keeps only %d of the job's %d cores busy", formatCount(t, t.Word.Text), d.cores, cores),
-		fmt.Sprintf("%s, or ask for only %s", s.useRequestFix(t, cores), text.Count(d.cores, "core")))}
+		orElse(s.useRequestFix(t, cores), fewer))}
 }
 
 var serialOnManyCores = rule{
@@ -181,30 +188,16 @@ func checkSerial(s *analysis) []Finding {
 	if d == nil || d.cores > 1 || d.widest.Threads.By != "" || d.widest.Is(apps.MPI) {
 		return nil
 	}
-	var first directive.Option
-	var ones []string
-	for _, name := range directive.CoreOptions {
-		if o, ok := s.Options[name]; ok && o.Value != "1" {
-			ones = append(ones, o.With(1))
-			if first.Name == "" {
-				first = o
-			}
-		}
-	}
-	fix := "ask for one core"
-	if len(ones) > 0 && first.Origin != directive.Translated {
-		if s.Request.Tasks > 1 && s.Has("mpiprocs") {
-			ones = append(ones, "mpiprocs=1")
-		}
-		fix = "write " + strings.Join(ones, " and ")
-	}
-	if o := s.First("mem-per-cpu", "pmem"); o.Name != "" && s.Request.OneNode() {
-		fix += fmt.Sprintf(" (and %s to keep the memory)", o.With(s.Dialect.Size(s.Request.Mem)))
-	}
+	first, fewer := s.oneCoreFix()
+	var moreThreads string
 	if flag := d.widest.ThreadFlag(); flag != "" {
-		fix += fmt.Sprintf(", or give %s its threads: %s", d.widest.Name, formatCount(script.Count{By: flag}, s.coresVariable("")))
+		moreThreads = fmt.Sprintf("give %s its threads: %s", d.widest.Name, formatCount(script.Count{By: flag}, s.coresVariable("")))
 	} else if d.widest.App.Input == apps.Gaussian {
-		fix += fmt.Sprintf(", or put %%NProcShared=%d in its input", s.Request.MaxCoresOnNode())
+		moreThreads = fmt.Sprintf("put %%NProcShared=%d in its input", s.Request.MaxCoresOnNode())
+	}
+	cores := s.physical(s.Request.Cores)
+	if cores == 1 || fewer == "" && moreThreads == "" {
+		return nil
 	}
 	work := fmt.Sprintf("%s on line %d", d.widest.Name, d.widest.Program.Span.Line)
 	if code, ok := d.widest.Code(); ok {
@@ -212,8 +205,35 @@ func checkSerial(s *analysis) []Finding {
 	} else if d.widest.Is(apps.Filter) && d.widest.Endless {
 		work = fmt.Sprintf("the loop at line %d", d.widest.Program.Span.Line)
 	}
-	return []Finding{newFinding(noteIf(d.doubtful || s.Request.Cores == 2, Warning), first.Span,
-		fmt.Sprintf("the job asks for %d cores, but %s uses one, and nothing else here uses more", s.Request.Cores, work), fix)}
+	return []Finding{newFinding(noteIf(d.doubtful || cores == 2, Warning), first.Span,
+		fmt.Sprintf("the job asks for %d cores, but %s uses one, and nothing else here uses more", s.Request.Cores, work), orElse(fewer, moreThreads))}
+}
+
+// oneCoreFix returns the first option that asks for several cores, and how to ask for as few as the queue gives.
+func (s *analysis) oneCoreFix() (first directive.Option, fix string) {
+	var ones []string
+	for _, name := range directive.CoreOptions {
+		if o, ok := s.Options[name]; ok && o.Value != "1" {
+			ones = append(ones, o.With(1))
+			first = cmp.Or(first, o)
+		}
+	}
+	cores := s.fewestCores(1)
+	switch {
+	case cores != 1:
+		fix = s.fewerCoresFix(1)
+	case len(ones) == 0 || first.Origin == directive.Translated:
+		fix = "ask for one core" + s.keepDefaultMemory(1)
+	default:
+		if s.Request.Tasks > 1 && s.Has("mpiprocs") {
+			ones = append(ones, "mpiprocs=1")
+		}
+		fix = "write " + strings.Join(ones, " and ") + s.keepDefaultMemory(1)
+	}
+	if o := s.First("mem-per-cpu", "pmem"); o.Name != "" && s.Request.OneNode() && cores > 0 {
+		fix += fmt.Sprintf(" (and %s to keep the memory)", o.With(s.Dialect.Size(s.Request.Mem/job.Bytes(cores))))
+	}
+	return first, fix
 }
 
 var countsWholeNode = rule{
@@ -229,7 +249,7 @@ var nodeCount = text.Pattern(`(?m)^[^#\n]*?(\bcpu_count\(\)|\bdetectCores\(|\bPo
 
 func checkWholeNodeCounts(s *analysis) (findings []Finding) {
 	const wholeNode = 32
-	if r := s.Request; r.CoresOpen || r.MaxCoresOnNode() >= wholeNode || !s.isAsIntended(coreOptions...) {
+	if s.mayGetMoreCores() || s.Request.MaxCoresOnNode() >= wholeNode || !s.isAsIntended(coreOptions...) {
 		return nil
 	}
 	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {

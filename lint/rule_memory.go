@@ -75,7 +75,7 @@ var memoryScope = rule{
 func checkMemoryScope(s *analysis) []Finding {
 	const largeShare, largeNode = 16 * job.GiB, 512 * job.GiB
 	r := s.Request
-	usesPartOfNode := !r.CoresOpen && r.OneNode() && r.Cores < 16
+	usesPartOfNode := !s.mayGetMoreCores() && r.OneNode() && r.Cores < 16
 	if o := s.Options["mem"]; s.isSlurm() && o.Value == "0" && usesPartOfNode {
 		return []Finding{newFinding(Note, o.Span, "--mem=0 takes all of a node's memory, so no other job can use its idle cores",
 			"ask for the memory that the job needs")}
@@ -97,7 +97,7 @@ func checkMemoryScope(s *analysis) []Finding {
 	if isModest || spread && each < 2*largeShare || containsAny(s.placement(), "scatter", "mem", "large", "big", "fat", "huge", "smp") {
 		return nil
 	}
-	for _, node := range s.site.Limits.Queues[r.Queue].Nodes {
+	for _, node := range s.queue().Nodes {
 		if node.Mem >= total {
 			return nil
 		}
@@ -167,7 +167,7 @@ func heapFor(memory job.Bytes) string {
 }
 
 func checkMemoryFlags(s *analysis) (findings []Finding) {
-	have := s.Request.MemOnNode()
+	have := s.memOnNode()
 	if have < 100*job.MiB || !s.isAsIntended("mem", "mem-per-cpu", "pmem", "select") {
 		return nil
 	}

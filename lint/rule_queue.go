@@ -135,7 +135,7 @@ func checkWidth(s *analysis) []Finding {
 	width, wide := queue.Width(r.NodeCount(), r.Time)
 	const shortWait = 2 * 3600
 	isWasteful := wide && width.Efficiency < 0.5 && width.Collect >= shortWait
-	if !isWasteful || !s.fillsNodes(queue) || s.exceedsQueue(queue) != nil {
+	if !isWasteful || !s.fillsNodes(queue) || s.misfitIn(queues[0]) != nil {
 		return nil
 	}
 	return []Finding{newFinding(Note, s.First(append([]string{"nodes", "select"}, directive.CoreOptions...)...).Span,
@@ -145,6 +145,9 @@ func checkWidth(s *analysis) []Finding {
 
 // fillsNodes reports whether other jobs must leave a node for this one to have it.
 func (s *analysis) fillsNodes(queue site.Queue) bool {
+	if queue.WholeNodes {
+		return true
+	}
 	// A request with only a count of nodes means whole ones.
 	if s.isSlurm() && (s.Has("exclusive") || !s.Has("ntasks", "ntasks-per-node", "cpus-per-task")) {
 		return true

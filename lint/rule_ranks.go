@@ -124,14 +124,14 @@ func (s *analysis) tooFewRanks() []Finding {
 	// One rank may start threads, and one of an interpreter the other ranks.
 	alone := l.Ranks.N < 1 || l.Ranks.N == 1 && (r.NodeCount() < 2 || !widest.Is(apps.MPI, apps.Unlisted))
 	usesAllTasks := l.Ranks.N >= r.Ranks() && s.isSlurm()
-	if alone || usesAllTasks || busyCores*3 > r.Cores*2 || s.mayUseOtherCores(widest) {
+	if alone || usesAllTasks || busyCores*3 > s.physical(r.Cores)*2 || s.mayUseOtherCores(widest) {
 		return nil
 	}
 	nodes, _ := script.Flag(l.Args, "-N", "--nodes")
 	leavesNodes := l.Name == "srun" && nodes.Known && nodes.N < r.Nodes
 	wantsNodeMemory := mayNeedCoresForMemory(r) || s.Options["mem"].Value == "0" || s.Has("exclusive")
 	forMemory := wantsNodeMemory || l.Placed && !leavesNodes || widest.Is(apps.Opaque, apps.SelfLaunching)
-	fix := fmt.Sprintf("drop %s so that the ranks follow the request, or ask for only %s", l.Ranks.By, text.Count(busyCores, "core"))
+	fix := orElse(fmt.Sprintf("drop %s so that the ranks follow the request", l.Ranks.By), s.fewerCoresFix(busyCores))
 	if s.Has("mpiprocs") && l.Ranks.N == r.Ranks() {
 		forMemory = true
 		fix = fmt.Sprintf("raise mpiprocs and %s, or lower ncpus, unless the ranks need the whole node's memory", l.Ranks.By)

@@ -1,13 +1,14 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
@@ -15,153 +16,198 @@ import (
 
 var siteLimit = rule{
 	id: "site-limit",
-	why: `A request beyond a queue's limits is refused, or waits for ever. The rule needs the site's limits, from a site file or
-		from the scheduler, and names the queues that would fit.`,
+	why: `A request above or below the limits of a queue or QOS, or one that no kind of node can hold, is refused or waits for
+		ever. Memory above MaxMemPerCPU is paid for in cores. The rule needs the site's limits, from a site file or from the
+		scheduler, and names the queues that would fit.`,
 	bad:   "#SBATCH --partition=short --time=3-0\n./run",
 	good:  "#SBATCH --partition=long --time=3-0\n./run",
 	check: checkLimits,
 }
 
-// excess is one way in which a request is too large.
-type excess struct {
+// misfit is one way in which a request is too large or too small.
+type misfit struct {
 	option directive.Option
 	reason string
+	// qos is set where the limit is not the queue's own.
+	qos      string
+	isTooLow bool
+}
+
+func (m misfit) direction() string {
+	if m.isTooLow {
+		return "ask for more"
+	}
+	return "ask for less"
 }
 
 func checkLimits(s *analysis) []Finding {
 	limits := s.site.Limits
-	// Another cluster, or another server, has limits of its own.
-	if s.Has("clusters") || strings.Contains(s.Request.Queue, "@") || directive.HoldsShellSyntax(s.Request.Queue) {
+	if s.isForElsewhere() {
 		return nil
 	}
-	if f, ok := s.checkQOS(); ok {
+	if f, ok := s.checkQOSName(); ok {
 		return []Finding{f}
 	}
 	names := slices.Sorted(maps.Keys(limits.Queues))
-	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.exceedsQueue(limits.Queues[name]) != nil })
-	fix := "no queue fits; ask for less"
-	if len(fitting) > 0 {
-		fix = "ask for less, or use a queue that fits: " + text.Clip(strings.Join(fitting, ", "), 100)
-	}
+	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.misfitIn(name) != nil })
 	chosen := strings.FieldsFunc(s.Request.Queue, func(r rune) bool { return r == ',' })
 	if len(chosen) == 0 {
-		chosen = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !limits.Queues[name].Default })
-		if len(chosen) == 0 || limits.RoutesJobs {
-			chosen = names
-		}
+		chosen = s.possibleQueues()
+	}
+	if len(chosen) == 0 {
+		chosen = []string{""} // Its QOS may have limits all the same.
 	}
 	for _, name := range chosen {
 		// A PBS reservation is a queue that comes and goes.
 		mayBeReservation := !s.isSlurm() && strings.Trim(name[min(1, len(name)):], "0123456789") == ""
 		if _, known := limits.Queues[name]; !known && len(names) > 0 && !limits.RoutesJobs && !mayBeReservation {
-			if near, ok := text.Nearest(name, names); ok {
-				fix = "did you mean " + near + "?"
-			}
-			return []Finding{newFinding(Error, s.Options["partition"].Span, fmt.Sprintf("there is no queue %q", text.Clip(name, 40)),
-				strings.TrimPrefix(fix, "ask for less, or "))}
-		} else if !known || slices.Contains(fitting, name) {
-			return nil
+			return []Finding{s.unknownQueue(name, names, fitting)}
+		}
+		if s.misfitIn(name) == nil {
+			return s.checkMemoryPerCore()
 		}
 	}
-	if len(chosen) == 0 {
-		return nil
+	m := s.misfitIn(chosen[0])
+	holder := "queue " + chosen[0]
+	fix := "no queue fits; " + m.direction()
+	if len(fitting) > 0 {
+		fix = m.direction() + ", or use a queue that fits: " + text.Clip(strings.Join(fitting, ", "), 100)
 	}
-	m := s.exceedsQueue(limits.Queues[chosen[0]])
-	return []Finding{newFinding(Error, m.option.Span, fmt.Sprintf("queue %s %s", chosen[0], m.reason), fix)}
+	if m.qos != "" {
+		holder = "QOS " + m.qos
+		fix = m.direction() + ", or use another QOS"
+	}
+	at := cmp.Or(m.option, s.First("qos", "partition"))
+	return []Finding{newFinding(Error, at.Span, holder+" "+m.reason, fix)}
 }
 
-func (s *analysis) checkQOS() (Finding, bool) {
+func (s *analysis) unknownQueue(name string, names, fitting []string) Finding {
+	fix := "no queue fits; ask for less"
+	if len(fitting) > 0 {
+		fix = "use a queue that fits: " + text.Clip(strings.Join(fitting, ", "), 100)
+	}
+	if near, ok := text.Nearest(name, names); ok {
+		fix = "did you mean " + near + "?"
+	}
+	return newFinding(Error, s.Options["partition"].Span, fmt.Sprintf("there is no queue %q", text.Clip(name, 40)), fix)
+}
+
+func (s *analysis) checkQOSName() (Finding, bool) {
 	o := s.Options["qos"]
 	all := s.site.Limits.QOS
-	qos, known := all[strings.ToLower(o.Value)]
-	switch {
-	case o.Name == "" || len(all) == 0 || directive.HoldsShellSyntax(o.Value) || strings.Contains(o.Value, ","):
+	_, known := all[strings.ToLower(o.Value)]
+	if known || o.Name == "" || len(all) == 0 || s.hasOpenQOS() {
 		return Finding{}, false
-	case !known:
-		return newFinding(Error, o.Span, fmt.Sprintf("there is no QOS %q", text.Clip(o.Value, 40)),
-			"choose from "+text.Clip(strings.Join(slices.Sorted(maps.Keys(all)), ", "), 100)), true
 	}
-	m := s.overTotals(site.Queue{MaxTime: qos.MaxTime, MaxCores: qos.MaxCores})
+	return newFinding(Error, o.Span, fmt.Sprintf("there is no QOS %q", text.Clip(o.Value, 40)),
+		"choose from "+text.Clip(strings.Join(slices.Sorted(maps.Keys(all)), ", "), 100)), true
+}
+
+// misfitIn returns nil if the job can run in a queue.
+func (s *analysis) misfitIn(name string) *misfit {
+	q := s.limitsIn(name)
+	m := cmp.Or(s.misfitOfSize(q), s.belowQOSNodes(name), s.misfitOfNodes(q))
 	if m == nil {
-		return Finding{}, false
+		return nil
 	}
-	return newFinding(Error, m.option.Span, fmt.Sprintf("QOS %s %s", o.Value, m.reason), "ask for less, or use another QOS"), true
-}
-
-func (s *analysis) overTotals(q site.Queue) *excess {
-	r := s.Request
-	switch {
-	case q.MaxTime > 0 && (r.Time == job.Unlimited || r.Time.Duration() > q.MaxTime) && !s.Has("time-min"):
-		return &excess{s.First("time", "walltime"), fmt.Sprintf("allows at most %s, and the job asks for %s", job.Seconds(q.MaxTime/time.Second), r.Time)}
-	case q.MaxNodes > 0 && r.Nodes > q.MaxNodes:
-		return &excess{s.First("nodes", "select"), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxNodes, "node"), r.Nodes)}
-	case q.MaxCores > 0 && r.Cores > q.MaxCores:
-		return &excess{s.First(directive.CoreOptions...), fmt.Sprintf("allows at most %s, and the job asks for %d", text.Count(q.MaxCores, "core"), r.Cores)}
-	case q.MaxMem > 0 && r.Mem > q.MaxMem:
-		return &excess{s.First("mem", "mem-per-cpu", "pmem"), fmt.Sprintf("allows at most %s, and the job asks for %s", q.MaxMem, r.Mem)}
-	}
-	return nil
-}
-
-// exceedsQueue returns nil if the job can run in a queue.
-func (s *analysis) exceedsQueue(q site.Queue) *excess {
-	if s.site.Limits.QOS[s.Options["qos"].Value].LiftsLimits || s.Has("reservation") {
-		q.MaxTime, q.MaxNodes = 0, 0
-	}
-	m := s.overTotals(q)
-	if m != nil {
-		return m
-	}
-	for _, node := range q.Nodes {
-		m = s.exceedsNode(node)
-		if m == nil {
-			break
-		}
+	// A limit of the job's own QOS goes with it to any queue.
+	named := s.Options["qos"].Value
+	qosAlone := site.Queue{WholeNodes: q.WholeNodes}.Under(s.site.Limits.QOS[strings.ToLower(named)])
+	if own := cmp.Or(s.misfitOfSize(qosAlone), s.belowQOSNodes("")); named != "" && own != nil && own.reason == m.reason {
+		m.qos = named
 	}
 	return m
 }
 
-// minOnNode returns what must fit on a single node, however the job is spread.
-func (s *analysis) minOnNode() (cores, gpus int, memory job.Bytes) {
-	r := s.Request
-	cores = max(r.CoresPerTask, 1)
-	nodes := r.NodeCount()
-	switch {
-	case r.FirstNodeCores > 0:
-		cores = r.FirstNodeCores
-		gpus = r.GPUs / max(r.Nodes, 1)
-	case nodes > 0 && !strings.ContainsAny(s.Options["nodes"].Value, "-,"):
-		cores = max(cores, (r.Cores+nodes-1)/nodes)
-		// Without a count of nodes, --gpus may be spread over several.
-		if r.Nodes > 0 || r.Tasks == 1 || !s.Has("gpus") {
-			gpus = (r.GPUs + nodes - 1) / nodes
-		}
-	case s.Has("gres", "gpus-per-node"):
-		gpus = r.GPUs / max(r.Nodes, 1)
-	}
-	memory = max(r.MemPerNode, r.MemPerCore*job.Bytes(min(cores, 4096)))
-	if r.OneNode() {
-		memory = max(memory, r.Mem)
-	}
-	return cores, max(gpus, min(r.GPUs, 1)), memory
+func (s *analysis) misfitOfSize(q site.Queue) *misfit {
+	return cmp.Or(s.aboveMaximums(q), s.aboveMaximumsPerNode(q), s.belowMinimums(q))
 }
 
-func (s *analysis) exceedsNode(n site.Node) *excess {
-	cores, gpus, memory := s.minOnNode()
-	option := s.First(gpuOptions...)
-	parts := strings.Split(strings.TrimPrefix(strings.Split(option.Value, ",")[0], "gpu:"), ":")
-	namesType := len(parts) == 2 && (option.Name != "gres" || strings.HasPrefix(option.Value, "gpu:"))
-	switch kind := parts[0]; {
-	case n.Cores > 0 && cores > n.Cores && !s.Has("overcommit"):
-		return &excess{s.First(directive.CoreOptions...), fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.Cores, "core"), cores)}
-	case n.Mem > 0 && memory > n.Mem:
-		return &excess{s.First("mem", "mem-per-cpu", "mem-per-gpu", "pmem"), fmt.Sprintf("has nodes of %s, and the job needs %s on one", n.Mem, memory)}
-	case gpus > n.GPUs && n.GPUs == 0:
-		return &excess{option, "has no GPUs"}
-	case gpus > n.GPUs:
-		return &excess{option, fmt.Sprintf("has nodes of %s, and the job needs %d on one", text.Count(n.GPUs, "GPU"), gpus)}
-	case gpus > 0 && namesType && len(n.GPUTypes) > 0 && !slices.Contains(n.GPUTypes, kind):
-		return &excess{option, fmt.Sprintf("has no GPU of type %s, only %s", kind, strings.Join(n.GPUTypes, ", "))}
+var memoryOptions = []string{"mem", "mem-per-cpu", "mem-per-gpu", "pmem"}
+
+func (s *analysis) aboveMaximums(q site.Queue) *misfit {
+	r := s.Request
+	above := func(o directive.Option, limit, asked any) *misfit {
+		return &misfit{option: o, reason: fmt.Sprintf("allows at most %v, and the job asks for %v", limit, asked)}
+	}
+	switch {
+	case q.MaxTime > 0 && (r.Time == job.Unlimited || r.Time.Duration() > q.MaxTime) && !s.Has("time-min"):
+		return above(s.First("time", "walltime"), job.Seconds(q.MaxTime.Seconds()), r.Time)
+	case q.MaxCPUTime > 0 && s.CPUTime().Duration() > q.MaxCPUTime:
+		return above(s.Options["-l cput"], job.Seconds(q.MaxCPUTime.Seconds()).String()+" of CPU time", s.CPUTime())
+	case q.MaxNodes > 0 && r.Nodes > q.MaxNodes:
+		return above(s.First("nodes", "select"), text.Count(q.MaxNodes, "node"), r.Nodes)
+	case q.MaxCores > 0 && r.Cores > q.MaxCores:
+		return above(s.First(directive.CoreOptions...), text.Count(q.MaxCores, "core"), r.Cores)
+	case q.MaxMem > 0 && r.Mem > q.MaxMem:
+		return above(s.First(memoryOptions...), q.MaxMem, r.Mem)
+	case q.MaxGPUs > 0 && r.GPUs > q.MaxGPUs:
+		return above(s.First(gpuOptions...), text.Count(q.MaxGPUs, "GPU"), r.GPUs)
 	}
 	return nil
+}
+
+// belowMinimums needs to be sure of a request, since whatever it misses makes that look too small.
+func (s *analysis) belowMinimums(q site.Queue) *misfit {
+	hasMinimum := q.MinTime > 0 || q.MinMem > 0 || q.MinNodes+q.MinCores+q.MinGPUs > 0
+	if !hasMinimum || !s.isAsIntended(slices.Concat(coreOptions, gpuOptions, memoryOptions)...) {
+		return nil
+	}
+	r := s.Request
+	isWhole := q.WholeNodes || s.Has("exclusive")
+	// qsub leaves what a job does not ask for to the queue's defaults.
+	knowsCores := !r.CoresOpen && !isWhole && (s.isSlurm() || r.Cores > 0)
+	cores := max(r.Cores, 1, q.CoresForMem(r.Mem, max(r.Nodes, 1)))
+	knowsMem := r.Mem > 0 && len(s.Chunks) <= 1 && (knowsCores || r.MemPerCore == 0)
+	knowsGPUs := !isWhole && (r.GPUs == 0 && s.isSlurm() || r.GPUs > 0 && r.NodeCount() > 0)
+	switch {
+	case r.Nodes > 0 && r.Nodes < q.MinNodes:
+		return below(s.First("nodes", "select"), text.Count(q.MinNodes, "node"), r.Nodes)
+	case knowsCores && cores < q.MinCores:
+		return below(s.First(directive.CoreOptions...), text.Count(q.MinCores, "core"), cores)
+	case knowsMem && r.Mem < q.MinMem:
+		return below(s.First(memoryOptions...), q.MinMem, r.Mem)
+	case knowsGPUs && r.GPUs < q.MinGPUs:
+		return below(s.First(gpuOptions...), text.Count(q.MinGPUs, "GPU"), r.GPUs)
+	case r.Time > 0 && r.Time.Duration() < q.MinTime:
+		return below(s.First("time", "walltime"), job.Seconds(q.MinTime.Seconds()), r.Time)
+	}
+	return nil
+}
+
+func below(o directive.Option, limit, asked any) *misfit {
+	return &misfit{option: o, reason: fmt.Sprintf("takes no job of under %v, and this one asks for %v", limit, asked), isTooLow: true}
+}
+
+// belowQOSNodes is for a job that gives no count of nodes. A partition raises that to its minimum, but a QOS does not.
+func (s *analysis) belowQOSNodes(queue string) *misfit {
+	fewest := s.qosIn(queue).MinNodes
+	isRaised := s.site.Limits.Queues[queue].MinNodes >= fewest
+	if fewest <= 1 || isRaised || s.Request.NodeCount() != 1 || !s.isAsIntended(coreOptions...) {
+		return nil
+	}
+	return below(s.First("nodes"), text.Count(fewest, "node"), 1)
+}
+
+// checkMemoryPerCore reports the cores that Slurm adds under MaxMemPerCPU.
+func (s *analysis) checkMemoryPerCore() []Finding {
+	q, r := s.queue(), s.Request
+	cores := s.coresWithMemory()
+	if cores <= max(r.Cores, 1) || !s.isAsIntended(slices.Concat(coreOptions, memoryOptions)...) {
+		return nil
+	}
+	message := fmt.Sprintf("its queue gives at most %s with each core, so Slurm gives the job %d cores, not %d", q.MaxMemPerCore, cores, max(r.Cores, 1))
+	// From 23.11 sbatch exports the cores of a task in a second variable, which keeps the old count.
+	usesSrun := slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Launch != nil && run.Launch.Name == "srun" })
+	breaksSrun := usesSrun && s.Has("cpus-per-task") && s.site.Limits.SlurmVersion >= "23.11"
+	if breaksSrun {
+		message += ", and srun may refuse the two counts of cores that it then finds"
+	}
+	fix := fmt.Sprintf("ask for those cores and use them, or for at most %s", q.MaxMemPerCore*job.Bytes(max(r.Cores, 1)))
+	if r.MemPerCore > 0 {
+		ratio := cores / max(r.Cores, 1)
+		fix = fmt.Sprintf("write --cpus-per-task=%d and --mem-per-cpu=%s, or ask for less memory",
+			ratio*max(r.CoresPerTask, 1), s.Dialect.Size(r.MemPerCore/job.Bytes(ratio)))
+	}
+	return []Finding{newFinding(noteIf(!breaksSrun, Warning), s.First(memoryOptions...).Span, message, fix)}
 }

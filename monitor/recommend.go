@@ -43,7 +43,7 @@ type resultKey struct {
 	state                                job.State
 	cores, usedCores, gpus, nodes        int
 	mem, neededMem                       job.Bytes
-	limit, neededTime                    job.Seconds
+	limit, cpuLimit, neededTime          job.Seconds
 	labels                               advice.Labels
 }
 
@@ -53,7 +53,7 @@ func (p *pass) resultKeyOf(j job.Job) resultKey {
 		user: j.User, name: j.Name, work: j.Work, script: j.Script, submission: j.Array(), state: j.State,
 		cluster: j.Cluster, queue: j.Queue, qos: j.QOS, layout: j.Layout, nodes: len(j.Nodes),
 		cores: j.CoresChosen(), usedCores: job.WholeCores(need), gpus: j.GPUs, mem: j.Mem, neededMem: measure.Memory(j.MemNeed()),
-		limit: j.TimeLimit, neededTime: measure.Time(j.Elapsed.Value), labels: p.Policy().Label(&j),
+		limit: j.TimeLimit, cpuLimit: j.CPULimit, neededTime: measure.Time(j.Elapsed.Value), labels: p.Policy().Label(&j),
 	}
 	if key.submission == "" && key.script == "" {
 		key.submission = j.ID // Its script may be another.

@@ -39,3 +39,19 @@ func HasMissedPasses(c config.Monitor, last, now time.Time) bool {
 	when, err := parseSchedule(c.Schedule)
 	return err == nil && when.Next(when.Next(last)).Add(maxPassTime).Before(now)
 }
+
+// LongestGap returns the most time from one pass to the next in the coming week, or 0 for a bad schedule.
+func LongestGap(c config.Monitor, now time.Time) (longest time.Duration) {
+	const week, maxPasses = 7 * 24 * time.Hour, 20_000
+	when, err := parseSchedule(c.Schedule)
+	if err != nil {
+		return 0
+	}
+	first := when.Next(now)
+	for pass, count := first, 0; !pass.IsZero() && pass.Sub(first) <= week && count < maxPasses; count++ {
+		next := when.Next(pass)
+		longest = max(longest, next.Sub(pass))
+		pass = next
+	}
+	return longest
+}

@@ -422,11 +422,12 @@ components:
         profile: {$ref: '#/components/schemas/JobProfile'}, first_node_only: *boolean, mem_uneven_bytes: *integer, work: *string, script_id: *string,
         interactive: *boolean, no_rerun: *boolean, restarts: *integer, answer: *string, answered_by: *string, waiting: *string, stuck: *boolean,
         hosts: {$ref: '#/components/schemas/Hosts'}, class: *string, labels: {$ref: '#/components/schemas/Labels'},
+        cpu_time_limit_seconds: *number,
         layout: *string, recommended: {$ref: '#/components/schemas/Recommended'}}
     Advice:
       type: object
       required: [kind]
-      properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number,
+      properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_cpu_time_seconds: *number,
         suggested_nodes: *integer, suggested_gpus: *integer, recommended: {$ref: '#/components/schemas/Recommended'},
         lately_seconds: *number, recent_load: *number, peak_load: *number,
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean}
@@ -443,7 +444,7 @@ components:
       type: object
       required: [at, job, user, action, text]
       properties: {at: *time, job: *string, user: *string, kind: *string, action: *string, suggested_cores: *integer,
-        suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_nodes: *integer, suggested_gpus: *integer,
+        suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_cpu_time_seconds: *number, suggested_nodes: *integer, suggested_gpus: *integer,
         recommended: {$ref: '#/components/schemas/Recommended'}, class: *string, by: *string,
         reason_code: {type: string, description: 'Why no more was done, such as too_young or kept. A reason that was stored with no code is other.'},
         would: *string, reason: *string, dry_run: *boolean, cores: *integer, cores_used: *number, elapsed_seconds: *number,
@@ -498,7 +499,7 @@ components:
     Change:
       type: object
       required: [kind, last_job, jobs, most_used, saving]
-      properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number,
+      properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_cpu_time_seconds: *number,
         suggested_nodes: *integer, suggested_gpus: *integer, recommended: {$ref: '#/components/schemas/Recommended'},
         lately_seconds: *number, recent_load: *number, peak_load: *number,
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean,
@@ -550,7 +551,7 @@ components:
       type: object
       description: What to ask for next time. A resource is present only where a change is advised.
       required: [runs]
-      properties: {cores: *integer, mem_bytes: *integer, time_seconds: *number, gpus: *integer, nodes: *integer, runs: *integer}
+      properties: {cores: *integer, mem_bytes: *integer, time_seconds: *number, cpu_time_seconds: *number, gpus: *integer, nodes: *integer, runs: *integer}
     Labels:
       type: object
       properties: {cores: *string, memory: *string, time: *string, gpus: *string}

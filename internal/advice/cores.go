@@ -179,7 +179,7 @@ func (e *evaluation) longestOn(cores int) (longest job.Seconds) {
 		}
 		took := run.Elapsed.Value
 		if run.State == job.Timeout {
-			took = measure.Time(max(took, run.TimeLimit))
+			took = measure.Time(max(took, job.Seconds(timeLimit.need(run))))
 		}
 		load, _ := run.Load()
 		stretch := 1 + load/float64(cores)*(1-float64(cores)/float64(had))

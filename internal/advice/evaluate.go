@@ -23,10 +23,14 @@ func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
 	e.GPUs = e.sizeGPUs()
 	e.applyScript()
 	e.Nodes = e.sizeNodes()
+	e.holdFullestChunk()
+	e.fitQueue()
 	e.dropUnevenCut()
 	e.allowLongerRun()
+	e.raiseCPUTime()
 	e.applySiteLimits()
 	e.explain()
+	e.showMeasuredMemory()
 	e.addEdits()
 	return e.Recommendation
 }
@@ -70,11 +74,11 @@ func (e *evaluation) inheritRequest() {
 	if j.Cores == 0 {
 		j.Cores = last.CoresChosen()
 	}
+	j.Queue = cmp.Or(j.Queue, last.Queue)
 	if j.Mem == 0 {
-		j.Mem = cmp.Or(e.memoryOnLastNodes(), last.Mem)
+		j.Mem = cmp.Or(e.memoryOnLastNodes(), e.defaultMemory(), last.Mem)
 	}
 	j.TimeLimit = cmp.Or(j.TimeLimit, last.TimeLimit)
-	j.Queue = cmp.Or(j.Queue, last.Queue)
 	if j.Nodes == nil && j.CoresChosen() == last.CoresChosen() {
 		j.Nodes, j.Hosts = last.Nodes, last.Hosts
 	}

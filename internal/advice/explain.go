@@ -38,7 +38,7 @@ func (e *evaluation) settleLimit(l limit, figure float64) {
 	}
 	killed := 0
 	for _, run := range e.recent {
-		if run.State == l.kills {
+		if l.killed(run) {
 			killed++
 		}
 	}

@@ -43,11 +43,14 @@ var timeLimit = limit{
 
 func (l limit) isMemory() bool { return l.kills == job.OutOfMemory }
 
+// killed is false of a run that was stopped for its CPU time, which is another limit.
+func (l limit) killed(run *job.Job) bool { return run.State == l.kills && !run.RanOutOfCPUTime() }
+
 // need is the least that a run is known to have needed. One that was killed needed more than it
 // had, whatever its last sample says; and the seconds that it took to die are no part of its work.
 func (l limit) need(run *job.Job) float64 {
 	switch {
-	case run.State != l.kills:
+	case !l.killed(run):
 		return l.used(run)
 	case l.isMemory():
 		return max(l.used(run), l.asked(run))
@@ -56,7 +59,7 @@ func (l limit) need(run *job.Job) float64 {
 }
 
 func (l limit) exceeds(run *job.Job, amount float64) bool {
-	return l.need(run) > amount || run.State == l.kills && l.need(run) == amount
+	return l.need(run) > amount || l.killed(run) && l.need(run) == amount
 }
 
 func (l limit) greatestNeed(runs []*job.Job) (need float64) {

@@ -30,6 +30,10 @@ type Recommendation struct {
 	Overridden bool
 
 	isTimeForFewerCores bool
+	// isCoresForMemory says that the queue gives the memory only with more cores.
+	isCoresForMemory bool
+	// keptByQueue lists the cuts that the queue would refuse, or that would free nothing there.
+	keptByQueue []job.Kind
 }
 
 // NextMem is the memory that the next run should have.
@@ -40,6 +44,7 @@ func (r *Recommendation) Advice() []job.Advice {
 	parts := []job.Advice{}
 	j := &r.Job
 	switch {
+	case r.isCoresForMemory:
 	case r.Cores > j.CoresChosen():
 		parts = append(parts, job.Advice{Kind: job.CPUOver, SuggestedCores: r.Cores})
 	case r.Cores > 0:
@@ -54,6 +59,8 @@ func (r *Recommendation) Advice() []job.Advice {
 		parts = append(parts, job.Advice{Kind: job.MemUnder, SuggestedMem: r.Mem})
 	}
 	switch {
+	case r.CPUTime > 0 && (r.Time == 0 || j.RanOutOfCPUTime()):
+		parts = append(parts, job.Advice{Kind: job.TimeOut, SuggestedCPUTime: r.CPUTime})
 	case r.Time == 0 || r.isTimeForFewerCores:
 	case r.Time > j.TimeLimit && j.TimeLimit > 0:
 		parts = append(parts, job.Advice{Kind: job.TimeOut, SuggestedTime: r.Time})

@@ -79,7 +79,7 @@ func (e *evaluation) dropUnevenCut() {
 	if !e.hasFewerCores() || e.script() == nil {
 		return
 	}
-	if edit.Request(e.script(), e.Job, e.Recommended).Made.Cores < e.Job.CoresChosen() {
+	if e.edit(e.script()).Made.Cores < e.Job.CoresChosen() {
 		return
 	}
 	e.Cores, e.Nodes = 0, 0
@@ -113,7 +113,7 @@ func (e *evaluation) addEdits() {
 	s := e.script()
 	e.HasScript = s != nil
 	if e.HasScript {
-		e.Overridden = e.Job.ID != "" && edit.IsOverridden(s, e.Job)
+		e.Overridden = e.Job.ID != "" && edit.IsOverridden(s, e.withoutQueuesCores(s))
 	} else {
 		s = edit.StandIn(e.policy.Scheduler, e.Job)
 	}
@@ -131,11 +131,11 @@ func (e *evaluation) addEdits() {
 
 // checkedEdits gives no line that the scheduler would refuse, or that does not make the request.
 func (e *evaluation) checkedEdits(s *script.Script) edit.Result {
-	result := edit.Request(s, e.Job, e.Recommended)
+	result := e.edit(s)
 	problem, warnings := e.check(s, result)
 	if problem != "" {
 		if repaired := e.withRepairs(s, result.Edits); repaired != nil {
-			result = edit.Request(repaired, e.Job, e.Recommended)
+			result = e.edit(repaired)
 			result.Edits = withOriginals(result.Edits, s, repaired)
 			problem, warnings = e.check(s, result)
 		}
@@ -148,7 +148,7 @@ func (e *evaluation) checkedEdits(s *script.Script) edit.Result {
 }
 
 func (e *evaluation) lintOptions(s *script.Script) lint.Options {
-	return lint.Options{Scheduler: string(s.Submission.Dialect), Site: e.policy.Site}
+	return lint.Options{Scheduler: string(s.Submission.Dialect), Site: e.siteOfJob(s)}
 }
 
 // check lints the script as edited. What was wrong before, on a line that stays, is not held against the edits.

@@ -34,6 +34,9 @@ func (f Fallback) Applies(ctx context.Context, err error) bool {
 	case refusal.Code == "not_found" || refusal.Code == "forbidden":
 		// What the server hides from a user, the scheduler may still show.
 		return f.HasLocalSource(ctx)
+	case errors.Is(err, ErrNoCredential) && f.Server.Munge == "" && f.HasLocalSource(ctx):
+		// A site without MUNGE sets server.url for its agents, and nothing is wrong.
+		return true
 	}
 	f.Warn(fmt.Errorf("going on without the server: %w", err))
 	return true

@@ -153,6 +153,9 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 func (r *result) ending(d api.JobDetails, byMonitor bool) {
 	switch j := d.Job.Job; {
 	case byMonitor:
+	case j.RanOutOfCPUTime():
+		r.say("The scheduler ends a job when its cores together have used up its cput, and this one had %s. How much more it needs is not known.", r.fact("time_requested", j.CPULimit))
+		r.advice(d)
 	case j.State == job.Timeout && j.TimeLimit > 0:
 		r.say("The scheduler ends a job when its limit is up, and this one asked for %s. How much more it needs is not known.", r.fact("time_requested", j.TimeLimit))
 		r.advice(d)

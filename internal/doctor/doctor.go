@@ -46,7 +46,7 @@ func (d *Doctor) Examine(ctx context.Context) []check.Finding {
 		defer d.db.Close()
 	}
 	checks := []func(context.Context) []check.Finding{
-		d.scheduler, one(d.siteFile), func(context.Context) []check.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),
+		d.scheduler, one(d.siteFile), one(d.limits), func(context.Context) []check.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),
 	}
 	found := make([][]check.Finding, len(checks))
 	var running sync.WaitGroup
@@ -69,7 +69,9 @@ func (d *Doctor) scheduler(ctx context.Context) []check.Finding {
 		return []check.Finding{check.Scheduler.Fails("neither squeue nor qstat is on PATH", "run this on a machine of the cluster; without one, lint, demo and --from FILE still work")}
 	}
 	monitor := d.Settings.Monitor
-	found := d.Cluster.Examine(ctx, check.Needs{User: d.User, IsRoot: d.IsRoot, Acts: d.runsMonitor() && monitor.Mails(), Stops: monitor.Stops()})
+	found := d.Cluster.Examine(ctx, check.Needs{
+		User: d.User, IsRoot: d.IsRoot, Acts: d.runsMonitor() && monitor.Mails(), Stops: monitor.Stops(), PassGap: d.passGap(),
+	})
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) && found[0].Status == check.Failed {
 		found[0].Detail = fmt.Sprintf("%s gave no answer within %s", d.Dialect.Title(), examineTimeout)
 	}

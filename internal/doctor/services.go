@@ -107,6 +107,10 @@ func (d *Doctor) server(ctx context.Context) check.Finding {
 		return serverCheck.Skips("server.url is not set, so the commands work on their own")
 	}
 	err := d.SignIn(ctx)
+	if errors.Is(err, api.ErrNoCredential) && c.MungeSocket == "" {
+		return serverCheck.Warns("there is no MUNGE here and no token, so the commands work on their own, without "+c.URL,
+			"to have them use the server, run munged with one key on both machines, or set JOBCOACH_TOKEN; agents need neither")
+	}
 	if _, isRefusal := errors.AsType[api.Refusal](err); isRefusal || errors.Is(err, api.ErrNoCredential) {
 		return serverCheck.Fails(err, "see that munged runs with one key on both machines, and at server.munge_socket; or set JOBCOACH_TOKEN")
 	} else if err != nil {

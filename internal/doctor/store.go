@@ -159,3 +159,5 @@ func (d *Doctor) agents(ctx context.Context) check.Finding {
 	}
 	return agentsCheck.Warns(problem, start)
 }
+
+func (d *Doctor) passGap() time.Duration { return monitor.LongestGap(d.Settings.Monitor, time.Now()) }

@@ -28,6 +28,8 @@ type Advice struct {
 	SuggestedTime  Seconds `json:"suggested_time_seconds,omitempty"`
 	SuggestedNodes int     `json:"suggested_nodes,omitempty"`
 	SuggestedGPUs  int     `json:"suggested_gpus,omitempty"`
+	// SuggestedCPUTime is for a job that was stopped at its cput.
+	SuggestedCPUTime Seconds `json:"suggested_cpu_time_seconds,omitempty"`
 	// Recommended is the whole request that this is a part of, and that Edits make.
 	Recommended Recommended `json:"recommended,omitzero"`
 	// Lately is how long a job that began well has been idle, at RecentLoad.
@@ -45,12 +47,13 @@ type Advice struct {
 // IsPartOfMore reports whether the whole request says more than this advice does.
 func (a Advice) IsPartOfMore() bool {
 	own := Recommended{Cores: a.SuggestedCores, Mem: a.SuggestedMem, Time: a.SuggestedTime, GPUs: a.SuggestedGPUs, Nodes: a.SuggestedNodes}
+	own.CPUTime = a.SuggestedCPUTime
 	return a.Recommended.HasChange() && (len(own.Parts()) > 1 || a.Recommended.String() != own.String())
 }
 
 // HasFigure reports whether the advice says what to ask for.
 func (a Advice) HasFigure() bool {
-	return a.SuggestedCores+a.SuggestedNodes+a.SuggestedGPUs > 0 || a.SuggestedMem > 0 || a.SuggestedTime > 0
+	return a.SuggestedCores+a.SuggestedNodes+a.SuggestedGPUs > 0 || a.SuggestedMem > 0 || a.SuggestedTime+a.SuggestedCPUTime > 0
 }
 
 // Cores returns the cores that the advice counts from.
@@ -111,6 +114,8 @@ func (a Advice) Change(j Job) string {
 		return fmt.Sprintf("few of %s needed for %s", text.Count(j.Cores, "core"), a.Lately)
 	case a.SuggestedMem > 0:
 		return fmt.Sprintf("%s → %s", j.Mem, a.SuggestedMem)
+	case a.SuggestedCPUTime > 0:
+		return fmt.Sprintf("cput %s → %s", j.CPULimit, a.SuggestedCPUTime)
 	case a.SuggestedTime > 0:
 		return fmt.Sprintf("%s → %s", j.TimeLimit, a.SuggestedTime)
 	case a.SuggestedNodes > 0:

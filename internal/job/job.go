@@ -70,6 +70,8 @@ type Job struct {
 	Mem            Bytes   `json:"mem_bytes,omitempty"`
 	// Layout is the request in the words of PBS or Torque, as in select=2:ncpus=4:mpiprocs=4.
 	Layout string `json:"layout,omitempty"`
+	// CPULimit is the cput of PBS or Torque: a limit on the CPU time of all its cores together.
+	CPULimit Seconds `json:"cpu_time_limit_seconds,omitempty"`
 
 	Elapsed  Maybe[Seconds] `json:"elapsed_seconds,omitzero"`
 	CPU      Maybe[Seconds] `json:"cpu_seconds,omitzero"`

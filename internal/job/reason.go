@@ -21,6 +21,7 @@ const (
 	ReasonNodesBusy          ReasonCode = "nodes_busy"
 	ReasonFirstStrike        ReasonCode = "first_strike"
 	ReasonOtherRunsBusy      ReasonCode = "other_runs_busy"
+	ReasonQueueGivesNoLess   ReasonCode = "queue_gives_no_less"
 	ReasonKept               ReasonCode = "kept"
 	ReasonAwaitingConsent    ReasonCode = "awaiting_consent"
 	ReasonWarningUndelivered ReasonCode = "warning_undelivered"
@@ -182,6 +183,7 @@ var sentences = map[ReasonCode]string{
 	ReasonNodesBusy:          "the load on its nodes says that it is busy",
 	ReasonFirstStrike:        "it has a first strike",
 	ReasonOtherRunsBusy:      "it is idle, but other runs of the same work used its cores",
+	ReasonQueueGivesNoLess:   "its queue would give it no less",
 	ReasonKept:               "its owner chose to keep it",
 	ReasonAwaitingConsent:    "its owner has not agreed to a restart",
 	ReasonWarningUndelivered: "its warning has not been delivered yet",

@@ -13,6 +13,8 @@ type Recommended struct {
 	Time  Seconds `json:"time_seconds,omitempty"`
 	GPUs  int     `json:"gpus,omitempty"`
 	Nodes int     `json:"nodes,omitempty"`
+	// CPUTime is the cput of PBS or Torque.
+	CPUTime Seconds `json:"cpu_time_seconds,omitempty"`
 	// Runs counts the runs that it rests on.
 	Runs int `json:"runs"`
 }
@@ -36,6 +38,9 @@ func (r Recommended) Parts() (parts []string) {
 	}
 	if r.Time > 0 {
 		parts = append(parts, "a time limit of "+r.Time.String())
+	}
+	if r.CPUTime > 0 {
+		parts = append(parts, "a CPU time limit (cput) of "+r.CPUTime.String())
 	}
 	return parts
 }

@@ -62,6 +62,9 @@ type Entry struct {
 	Answers    []fact
 	MonitorURL string
 
+	// CPULimit says that Requested and Suggested are the cput of PBS or Torque.
+	CPULimit bool
+
 	// The kind's own template fills these in, for the layouts.
 	Subject         string
 	Summary, Lesson []string
@@ -142,6 +145,11 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		}
 	case a.SuggestedMem > 0 || a.Kind == job.MemOver || a.Kind == job.RepeatFailure && e.Killed:
 		e.addMemory(a)
+	case j.RanOutOfCPUTime() && (a.Kind == job.TimeOut || a.Kind == job.RepeatFailure):
+		e.CPULimit = true
+		e.Requested, e.Suggested = j.CPULimit.String(), a.SuggestedCPUTime.String()
+		e.Unused = ranOut
+		e.Facts = append(e.Facts, fact{"CPU time limit", e.Requested})
 	case a.SuggestedTime > 0 || a.Kind == job.TimeOut || a.Kind == job.RepeatFailure:
 		e.Requested, e.Suggested = j.TimeLimit.String(), a.SuggestedTime.String()
 		e.Unused = max(j.TimeLimit-j.Elapsed.Value, 0).String()
@@ -182,11 +190,11 @@ func (e *Entry) addCores(a job.Alert) {
 	e.RequestedCores = cores
 	e.Requested = text.Count(cores, "core")
 	e.Suggested = text.Count(a.SuggestedCores, "core")
-	e.Used, e.Unused = fmt.Sprintf("%.1f", load), text.Count(cores-job.WholeCores(load), "core")
+	e.Used, e.Unused = fmt.Sprintf("%.1f", load), e.unusedCores(cores-job.WholeCores(load))
 	e.Facts = append(e.Facts, fact{"Requested", e.Requested},
 		fact{"Average use", fmt.Sprintf("%s cores (%.0f%% CPU)", e.Used, load*100)})
 	if e.Recent != "" {
-		e.Unused = text.Count(cores-job.WholeCores(a.RecentLoad), "core")
+		e.Unused = e.unusedCores(cores - job.WholeCores(a.RecentLoad))
 		e.Facts = append(e.Facts, fact{"Use lately", e.Recent + " cores"})
 	}
 	if seen := a.Job.Profile; seen != nil {
@@ -197,13 +205,21 @@ func (e *Entry) addCores(a job.Alert) {
 	}
 }
 
+// unusedCores keeps a negative count only for the strict policy, whose mails are defined so.
+func (e *Entry) unusedCores(count int) string {
+	if count < 0 && !e.Strict {
+		return "none: it wanted " + text.Count(-count, "core") + " more"
+	}
+	return text.Count(count, "core")
+}
+
 func (e *Entry) addProfile(seen job.Profile, load float64, a job.Alert) {
 	peak := max(seen.Peak, load, a.RecentLoad)
 	e.Peak = fmt.Sprintf("%.1f", peak)
 	e.Uneven = seen.Narrow >= a.Job.Elapsed.Value/4 && peak >= 4
 	e.Facts = append(e.Facts, fact{"Wanted at peak", e.Peak + " cores"})
 	if e.Recent == "" {
-		e.Unused = text.Count(a.Cores(a.Job)-job.WholeCores(peak), "core")
+		e.Unused = e.unusedCores(a.Cores(a.Job) - job.WholeCores(peak))
 	}
 	if seen.Program != "" && seen.BusyThreads > 0 {
 		e.Program = shown(seen.Program)
@@ -220,8 +236,11 @@ func (e *Entry) addMemory(a job.Alert) {
 		unused = unused / job.GiB * job.GiB
 	}
 	e.Unused = unused.String()
-	if e.Killed && unused >= 0 {
+	switch {
+	case e.Killed:
 		e.Unused = ranOut
+	case unused < 0 && !e.Strict:
+		e.Unused = "none: it went " + (-unused).String() + " over"
 	}
 	e.Facts = append(e.Facts, fact{"Requested", e.Requested})
 	if j.MemPeak > 0 {

@@ -19,6 +19,8 @@ var ErrUnknownJob = errors.New("the scheduler has no record of this job")
 type Listing struct {
 	Jobs     []job.Job
 	Problems []error
+	// NoHistory says why a listing has no finished jobs, where the scheduler is set up to forget them.
+	NoHistory error
 }
 
 // Observer watches a whole cluster.

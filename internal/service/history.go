@@ -126,6 +126,9 @@ func (s Session) addSchedulersJobs(ctx context.Context, h *History, user string,
 	if isSelf || stored == 0 {
 		s.warn(errors.Join(append(listing.Problems, err)...))
 	}
+	if stored == 0 {
+		s.warn(listing.NoHistory)
+	}
 	var open []job.Job
 	for _, j := range listing.Jobs {
 		if isOpen(j) {

@@ -40,6 +40,9 @@ func (s Session) ListJobs(ctx context.Context, q api.ListQuery, visit func(profi
 	if err != nil {
 		stored = append(stored, stillRunning(running, stored)...)
 	}
+	if len(stored) == 0 && s.isCommand {
+		s.warn(listing.NoHistory)
+	}
 	for _, j := range merge(stored, listing.Jobs) {
 		if err := visit(s.entryOf(j)); err != nil {
 			return err

@@ -1,10 +1,10 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/workload"
@@ -26,7 +26,7 @@ func (s Session) Mean(ctx context.Context, id string, of api.Resource) (api.Mean
 	if err != nil {
 		return api.Mean{}, err
 	}
-	from := slices.MaxFunc(attempts, func(a, b job.Job) int { return cmp.Compare(a.Serial, b.Serial) })
+	from := slices.MaxFunc(attempts, measure.CompareIDs)
 	jobs, err := s.jobsDownFrom(ctx, from)
 	if err != nil {
 		return api.Mean{}, err
@@ -51,6 +51,10 @@ func (s Session) jobsDownFrom(ctx context.Context, from job.Job) (jobs []job.Job
 	var query scheduler.Query
 	for serial := from.Serial; serial > below; serial-- {
 		query.IDs = append(query.IDs, strconv.FormatInt(serial, 10))
+	}
+	// PBS knows an array only with its brackets.
+	if strings.Contains(from.ID, "[") && len(query.IDs) > 0 {
+		query.IDs[0] += "[]"
 	}
 	if err != nil || len(query.IDs) == 0 {
 		return jobs, err

@@ -63,7 +63,7 @@ func (s Session) listed(ctx context.Context, id string) ([]job.Job, error) {
 	}
 	listing, err := s.Live.Jobs(ctx, scheduler.Query{IDs: []string{id}})
 	if s.isCommand {
-		s.warn(errors.Join(listing.Problems...))
+		s.warn(errors.Join(append(listing.Problems, listing.NoHistory)...))
 	}
 	return s.under(id, listing.Jobs), err
 }

@@ -42,43 +42,29 @@ type Additions struct {
 	Policy    Policy   `yaml:",inline"`
 }
 
-// Queue is a partition or queue. Its maxima are for one job.
-type Queue struct {
-	Default   bool          `yaml:"default"`
-	MaxTime   time.Duration `yaml:"max_time"`
-	MaxNodes  int           `yaml:"max_nodes"`
-	MaxCores  int           `yaml:"max_cores"`
-	MaxMem    job.Bytes     `yaml:"max_mem"`
-	NodeCount int           `yaml:"node_count"`
-	// QOS is one whose limits hold for all jobs of the queue.
-	QOS string `yaml:"qos"`
-	// Nodes lists each kind of node once.
-	Nodes []Node `yaml:"nodes"`
-}
-
-// Node is a kind of node. One without GPUs has none.
-type Node struct {
-	Cores    int       `yaml:"cores"`
-	Mem      job.Bytes `yaml:"mem"`
-	GPUs     int       `yaml:"gpus"`
-	GPUTypes []string  `yaml:"gpu_types"`
-	// ThreadsPerCore is above 1 where each of Cores is a hardware thread.
-	ThreadsPerCore int `yaml:"threads_per_core"`
-}
-
-// QOS is a Slurm quality of service.
+// QOS is a Slurm quality of service. Its minima and maxima are for one job.
 type QOS struct {
-	MaxTime  time.Duration `yaml:"max_time"`
-	MaxCores int           `yaml:"max_cores"`
-	// LiftsLimits lets a job pass its queue's limits on time and nodes.
-	LiftsLimits bool `yaml:"lifts_limits"`
+	MaxTime         time.Duration `yaml:"max_time"`
+	MinNodes        int           `yaml:"min_nodes"`
+	MaxNodes        int           `yaml:"max_nodes"`
+	MinCores        int           `yaml:"min_cores"`
+	MaxCores        int           `yaml:"max_cores"`
+	MinMem          job.Bytes     `yaml:"min_mem"`
+	MaxMem          job.Bytes     `yaml:"max_mem"`
+	MinGPUs         int           `yaml:"min_gpus"`
+	MaxGPUs         int           `yaml:"max_gpus"`
+	MaxCoresPerNode int           `yaml:"max_cores_per_node"`
+	MaxMemPerNode   job.Bytes     `yaml:"max_mem_per_node"`
+	// LiftsLimits lets a job pass its queue's most time and nodes, and LiftsMinNodes its fewest nodes.
+	LiftsLimits   bool `yaml:"lifts_limits"`
+	LiftsMinNodes bool `yaml:"lifts_min_nodes"`
 	// RunningCoreHours caps the cores times remaining time of all its running jobs.
 	RunningCoreHours float64 `yaml:"running_core_hours"`
 	// UsageFactor multiplies what its running jobs hold of a cap, and is nil for 1.
 	UsageFactor *float64 `yaml:"usage_factor"`
 	// UsageFactorSafe applies the factor also to a job that has yet to start.
 	UsageFactorSafe bool `yaml:"usage_factor_safe"`
-	// OverridesQueue puts its cap before that of the queue's QOS.
+	// OverridesQueue puts its limits and cap before those of the queue's QOS.
 	OverridesQueue bool `yaml:"overrides_queue"`
 }
 
@@ -101,15 +87,5 @@ func (s *Site) Add(more Additions) {
 		UsageThreshold: cmp.Or(more.Policy.UsageThreshold, a.Policy.UsageThreshold),
 		Bonus:          cmp.Or(more.Policy.Bonus, a.Policy.Bonus),
 		Development:    slices.Concat(more.Policy.Development, a.Policy.Development),
-	}
-}
-
-// AddNode lists a kind of node, unless the queue has it.
-func (q *Queue) AddNode(n Node) {
-	if !slices.ContainsFunc(q.Nodes, func(has Node) bool {
-		hasSameGPUs := has.GPUs == n.GPUs && slices.Equal(has.GPUTypes, n.GPUTypes)
-		return has.Cores == n.Cores && has.ThreadsPerCore == n.ThreadsPerCore && has.Mem == n.Mem && hasSameGPUs
-	}) {
-		q.Nodes = append(q.Nodes, n)
 	}
 }

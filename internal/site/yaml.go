@@ -30,7 +30,14 @@ func marshalDuration(d time.Duration) ([]byte, error) {
 	return []byte(strings.Replace(short, "h0m", "h", 1)), nil
 }
 
-func marshalBytes(size job.Bytes) ([]byte, error) { return fmt.Appendf(nil, "%dM", size/job.MiB), nil }
+// marshalBytes keeps the KiB in which PBS counts, since a limit that is rounded is another limit.
+func marshalBytes(size job.Bytes) ([]byte, error) {
+	const maxKiB = 999_999_999 // What ParseBytes reads.
+	if size%job.MiB != 0 && size/job.KiB <= maxKiB {
+		return fmt.Appendf(nil, "%dK", size/job.KiB), nil
+	}
+	return fmt.Appendf(nil, "%dM", size/job.MiB), nil
+}
 
 // marshalFloat avoids an exponent, with which not every YAML reader sees a number.
 func marshalFloat(n float64) ([]byte, error) { return strconv.AppendFloat(nil, n, 'f', -1, 64), nil }
@@ -43,6 +50,9 @@ func marshalNode(n Node) ([]byte, error) {
 	}
 	if n.GPUs > 0 {
 		fields = append(fields, yaml.MapItem{Key: "gpus", Value: n.GPUs}, yaml.MapItem{Key: "gpu_types", Value: n.GPUTypes})
+	}
+	if n.Count > 0 {
+		fields = append(fields, yaml.MapItem{Key: "count", Value: n.Count})
 	}
 	return yaml.MarshalWithOptions(fields, yaml.Flow(true), yaml.CustomMarshaler(marshalBytes))
 }

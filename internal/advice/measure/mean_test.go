@@ -33,3 +33,13 @@ func TestRecentMean(t *testing.T) {
 		assert.InDelta(t, 2*min(want, 1), mean, 0, walk)
 	}
 }
+
+func TestTheWalkGoesDownTheTasksOfAPBSArray(t *testing.T) {
+	done := func(id string, serial int64, peak job.Bytes) job.Job {
+		return job.Job{ID: id, Serial: serial, State: job.Completed, MemPeak: peak}
+	}
+	jobs := []job.Job{done("5.srv", 5, 10), done("6[2].srv", 6, 20), done("6[3].srv", 6, 30), done("6[10].srv", 6, 1000)}
+	mean, taken := RecentMean(jobs[2], jobs, PeakMemory)
+	assert.Equal(t, 20.0, mean)
+	assert.Equal(t, 3, taken)
+}

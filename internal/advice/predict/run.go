@@ -52,7 +52,7 @@ func runOf(j job.Job) *run {
 	}
 	r.load, _ = j.Load()
 	r.watched = j.Profile != nil
-	r.of[Time] = amount{asked: max(float64(j.TimeLimit), 0), used: float64(j.Elapsed.Value), killed: j.State == job.Timeout}
+	r.of[Time] = amount{asked: max(float64(j.TimeLimit), 0), used: float64(j.Elapsed.Value), killed: j.State == job.Timeout && !j.RanOutOfCPUTime()}
 	r.of[Memory] = amount{asked: float64(j.Mem), used: float64(j.MemNeed()), killed: j.State == job.OutOfMemory, atLeast: j.FirstNodeOnly}
 	r.of[Cores] = amount{asked: float64(j.CoresChosen()), atLeast: j.FirstNodeOnly}
 	need, _ := j.Need()

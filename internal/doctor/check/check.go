@@ -1,7 +1,10 @@
 // Package check is the vocabulary of jobcoach doctor.
 package check
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Status is how a check came out.
 type Status string
@@ -58,6 +61,8 @@ type Needs struct {
 	IsRoot bool
 	// Acts says that this user's monitor would mail or stop, and Stops that it would stop.
 	Acts, Stops bool
+	// PassGap is the most time between two passes of the monitor.
+	PassGap time.Duration
 }
 
 // OrdinaryRights is the finding for a user who cannot watch others' jobs.

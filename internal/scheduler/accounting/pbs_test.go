@@ -69,7 +69,7 @@ const torqueLog = `03/04/2026 09:00:00;Q;41.srv;queue=batch
 func TestTorqueLogAndItsBadRecords(t *testing.T) {
 	jobs, skipped, err := read(torqueLog + "junk\n" + logged("--all", "") + logged("7", "resources_used.cput=long") + logged("8", "")[:46] + "\n")
 	require.NoError(t, err)
-	assert.Equal(t, "41.srv timeout cores=8 gpus=2 elapsed=3600 cpu=21600 mem=8 GiB peak=1 GiB; 42-3.srv cancelled cores=2", digest(jobs))
+	assert.Equal(t, "41.srv timeout cores=8 gpus=2 elapsed=3600 cpu=21600 mem=8 GiB peak=1 GiB uneven=2 GiB; 42-3.srv cancelled cores=2", digest(jobs))
 	assert.Equal(t, []string{
 		"f:5: the line is not of the form TIME;TYPE;ID;ATTRIBUTES",
 		`f:6: "--all" is not a PBS job id`,
@@ -104,7 +104,7 @@ func TestCutQstatRecords(t *testing.T) {
 	jobs, skipped, err = read("Job Id: 9.srv\n    Job_Name = cut\n" + file(t, "../pbs/testdata/torque.txt"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"f:1: job 9.srv has no owner or no state"}, skipped)
-	assert.Equal(t, "41.srv running cores=16 elapsed=36000 limit=172800 cpu=360000 mem=16 GiB peak=1 GiB", digest(jobs[:1]))
+	assert.Equal(t, "41.srv running cores=16 elapsed=36000 limit=172800 cpu=360000 mem=16 GiB peak=1 GiB uneven=2 GiB", digest(jobs[:1]))
 	assert.Equal(t, job.Timeout, jobs[2].State)
 }
 

@@ -3,6 +3,7 @@ package pbs
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -70,7 +71,9 @@ func (c *Cluster) script(ctx context.Context, j job.Job) string {
 	if array := j.Array(); array != "" && c.dialect == directive.Torque {
 		name = array + strings.TrimPrefix(name, job.ShortID(name))
 	}
-	for _, folder := range []string{"server_priv/jobs", "mom_priv/jobs"} {
+	// Torque's use_jobs_subdirs files a job under the last digit of its number.
+	subfolder := fmt.Sprint("server_priv/jobs/", serial(j.ID)%10)
+	for _, folder := range []string{"server_priv/jobs", subfolder, "mom_priv/jobs"} {
 		if source, err := script.ReadRegularFile(filepath.Join(c.home(), folder, name)); err == nil {
 			return string(source)
 		}

@@ -18,7 +18,10 @@ import (
 
 const noHistory = "not configured to maintain job history"
 
-var errNoHistory = errors.New("the server keeps no finished jobs")
+var (
+	errNoHistory    = errors.New("PBS keeps no finished jobs here, since its admins have not set job_history_enable")
+	errShortHistory = errors.New("Torque keeps a finished job only for the seconds of its keep_completed, so older ones need jobcoach's monitor or an import")
+)
 
 // qstat lists jobs in full. Unknown ids are left out; they are not an error.
 // It opens a connection for each id, unless they follow -E.
@@ -69,14 +72,18 @@ func (c *Cluster) selected(ctx context.Context, args ...string) ([]string, error
 	return ids, cmp.Or(err, checkIDs(ids...))
 }
 
-// selectedEver includes finished jobs, where the server keeps them.
-func (c *Cluster) selectedEver(ctx context.Context, args ...string) ([]string, error) {
+// selectedEver includes finished jobs, or says why it cannot.
+func (c *Cluster) selectedEver(ctx context.Context, args ...string) (ids []string, whyNoHistory, err error) {
+	whyNoHistory = errShortHistory
 	if c.dialect == directive.PBS {
-		if ids, err := c.selected(ctx, append([]string{"-x"}, args...)...); !errors.Is(err, errNoHistory) {
-			return ids, err
+		ids, err = c.selected(ctx, append([]string{"-x"}, args...)...)
+		if !errors.Is(err, errNoHistory) {
+			return ids, nil, err
 		}
+		whyNoHistory = errNoHistory
 	}
-	return c.selected(ctx, args...)
+	ids, err = c.selected(ctx, args...)
+	return ids, whyNoHistory, err
 }
 
 // among tests short ids. qselect names an array's tasks, and not the array.
@@ -228,9 +235,21 @@ func (c *Cluster) named(ctx context.Context, ids []string) (scheduler.Listing, e
 	listing, err := c.list(ctx, ids, isWanted)
 	mayBeArray := len(ids) == 1 && ids[0] == strconv.FormatInt(serial(ids[0]), 10)
 	if err == nil && len(listing.Jobs) == 0 && len(listing.Problems) == 0 && mayBeArray {
-		return c.list(ctx, []string{ids[0] + "[]"}, isWanted)
+		listing, err = c.list(ctx, []string{ids[0] + "[]"}, isWanted)
+	}
+	if err == nil && len(listing.Jobs) == 0 && c.hasHistoryOff(ctx) {
+		listing.NoHistory = errNoHistory
 	}
 	return listing, err
+}
+
+func (c *Cluster) hasHistoryOff(ctx context.Context) bool {
+	if c.dialect != directive.PBS {
+		return false
+	}
+	out, _ := c.runCached(ctx, "qstat", "-B", "-f")
+	servers := blocks(out.Stdout, "Server:")
+	return len(servers) > 0 && !strings.EqualFold(servers[0].attributes["job_history_enable"], "true")
 }
 
 func (c *Cluster) recent(ctx context.Context, q scheduler.Query) (scheduler.Listing, error) {
@@ -241,7 +260,7 @@ func (c *Cluster) recent(ctx context.Context, q scheduler.Query) (scheduler.List
 	if q.User != "" {
 		selection = append(selection, "-u", q.User)
 	}
-	ids, err := c.selectedEver(ctx, selection...)
+	ids, whyNoHistory, err := c.selectedEver(ctx, selection...)
 	if err != nil {
 		return scheduler.Listing{}, err
 	}
@@ -249,6 +268,9 @@ func (c *Cluster) recent(ctx context.Context, q scheduler.Query) (scheduler.List
 	listing.Jobs = slices.DeleteFunc(listing.Jobs, func(j job.Job) bool {
 		return q.User != "" && j.User != q.User || !j.End.IsZero() && j.End.Before(q.Since)
 	})
+	if !slices.ContainsFunc(listing.Jobs, func(j job.Job) bool { return j.State.Ended() }) {
+		listing.NoHistory = whyNoHistory
+	}
 	return listing, err
 }
 

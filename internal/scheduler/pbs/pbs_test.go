@@ -286,3 +286,26 @@ func FuzzQstat(f *testing.F) {
 		}
 	})
 }
+
+func TestTorqueMayKeepAScriptInASubfolder(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("PBS_HOME", home)
+	folder := filepath.Join(home, "server_priv", "jobs", "2")
+	require.NoError(t, os.MkdirAll(folder, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "42.srv.SC"), []byte("./run\n"), 0o600))
+	c, _ := torque(t)
+	assert.Equal(t, "./run\n", c.script(t.Context(), job.Job{ID: "42.srv"}))
+	assert.Equal(t, "./run\n", c.script(t.Context(), job.Job{ID: "42[3].srv"}))
+}
+
+func TestAListingSaysWhyItHasNoFinishedJobs(t *testing.T) {
+	c := &Cluster{dialect: directive.PBS, runner: func(_ context.Context, call proc.Command) (proc.Output, error) {
+		if strings.Contains(strings.Join(call.Args, " "), "-x") {
+			return proc.Output{Stderr: "qselect: PBS is " + noHistory}, errors.New("exit status 1")
+		}
+		return proc.Output{}, nil
+	}}
+	listing, err := c.Jobs(t.Context(), scheduler.Query{User: "alice"})
+	require.NoError(t, err)
+	assert.ErrorContains(t, listing.NoHistory, "job_history_enable")
+}

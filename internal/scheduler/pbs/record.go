@@ -40,6 +40,7 @@ func (c *Cluster) job(b block) job.Job {
 		ID: b.heading, Serial: serial(b.heading), User: owner, Name: a["Job_Name"], State: c.state(a), Queue: a["queue"],
 		Cluster: serverOf(b.heading), Submit: parseTime(cmp.Or(a["ctime"], a["qtime"])),
 		Mem: size(a["Resource_List.mem"]), TimeLimit: duration(a["Resource_List.walltime"]).Value,
+		CPULimit: duration(a["Resource_List.cput"]).Value,
 		GPUs:     number(cmp.Or(a["Resource_List.ngpus"], a["Resource_List.gpus"])),
 		NoRerun:  !strings.EqualFold(a["Rerunable"], "true"),
 		Restarts: number(cmp.Or(a["run_count"], a["start_count"])),
@@ -79,14 +80,13 @@ func (c *Cluster) job(b block) job.Job {
 	j.Elapsed = duration(a["resources_used.walltime"])
 	j.MemPeak = size(a["resources_used.mem"])
 	j.VMemPeak = size(a["resources_used.vmem"])
-	// Older servers, and Moab, end a job at its limit with a plain signal.
-	if j.State == job.Cancelled && j.TimeLimit > 0 && j.Elapsed.Value > j.TimeLimit {
-		j.State = job.Timeout
-	}
 	// Memory is 0 until the first sample.
 	if cpu := duration(a["resources_used.cput"]); j.MemPeak > 0 || cpu.Value > 0 {
 		j.CPU = cpu
 	}
+	j.MemHasCache = c.countsCache(&j, a)
+	c.settleEnding(&j, a)
+	c.addFullestChunk(&j, a)
 	// Ranks on other nodes count only if PBS itself started them.
 	load, _ := j.Load()
 	j.FirstNodeOnly = len(j.Nodes) > 1 && load <= 1.05*float64(j.Cores)/float64(len(j.Nodes))
@@ -112,12 +112,15 @@ func (c *Cluster) layout(a map[string]string) string {
 func waiting(a map[string]string) string {
 	var awaited []string
 	for dependency := range strings.SplitSeq(a["depend"], ",") {
-		if strings.HasPrefix(dependency, "after") {
+		if strings.HasPrefix(dependency, "after") || strings.HasPrefix(dependency, "on:") {
 			awaited = append(awaited, atServer().ReplaceAllString(dependency, ""))
 		}
 	}
+	isHeld := a["job_state"] == "H" || strings.Trim(a["Hold_Types"], "n") != "" // a held array's tasks stay in state Q
 	switch {
-	case a["job_state"] != "H" && strings.Trim(a["Hold_Types"], "n") == "": // a held array's tasks stay in state Q
+	case !isHeld && strings.HasPrefix(a["comment"], "Job held by"): // it has been released since
+		return "queued"
+	case !isHeld:
 		return cmp.Or(a["comment"], "queued")
 	case len(awaited) > 0 && a["Hold_Types"] == "s":
 		return "held for its dependency " + strings.Join(awaited, ",")
@@ -138,39 +141,6 @@ func serverOf(id string) string {
 func serial(id string) int64 {
 	n, _ := strconv.ParseInt(id[:len(id)-len(strings.TrimLeft(id, "0123456789"))], 10, 64)
 	return n
-}
-
-var (
-	pbsEndings    = map[string]job.State{"-26": job.OutOfMemory, "-27": job.OutOfMemory, "-28": job.Timeout, "-29": job.Timeout}
-	torqueEndings = map[string]job.State{"-10": job.OutOfMemory, "-11": job.Timeout, "-12": job.Timeout}
-)
-
-// deletedSubstate is that of a job that qdel ended.
-const deletedSubstate = "91"
-
-func (c *Cluster) state(a map[string]string) job.State {
-	switch letter := a["job_state"]; letter {
-	case "R":
-		return job.Running
-	case "Q", "H", "W", "T":
-		return job.Pending
-	case "F", "X", "C":
-	default:
-		names := map[string]string{"E": "completing", "S": "suspended", "U": "suspended", "B": "begun", "M": "moved"}
-		return job.State(cmp.Or(names[letter], strings.ToLower(letter)))
-	}
-	endings := map[directive.Dialect]map[string]job.State{directive.PBS: pbsEndings, directive.Torque: torqueEndings}[c.dialect]
-	switch status := cmp.Or(a["Exit_status"], a["exit_status"]); {
-	case status == "0":
-		return job.Completed
-	case endings[status] != "":
-		return endings[status]
-	case c.dialect == directive.PBS && a["substate"] == deletedSubstate:
-		return job.Cancelled // its shell may have exited with a status of its own
-	case status == "" || status == "271" || status == "265" || status == "-11":
-		return job.Cancelled
-	}
-	return job.Failed
 }
 
 var (

@@ -72,7 +72,7 @@ func normalise(a map[string]string) error {
 	}
 	check("a time", epoch, "ctime", "qtime", "stime", "start_time", "obittime", "comp_time", "mtime")
 	check("a duration", func(s string) (string, bool) { return s, duration(s).Known },
-		"Resource_List.walltime", "resources_used.walltime", "resources_used.cput")
+		"Resource_List.walltime", "Resource_List.cput", "resources_used.walltime", "resources_used.cput")
 	check("a whole number", func(s string) (string, bool) {
 		_, err := strconv.Atoi(s)
 		return s, err == nil

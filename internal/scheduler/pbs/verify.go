@@ -196,7 +196,7 @@ func (v *verifier) confirm(ctx context.Context, b block) error {
 		if err := v.spendCheck(); err != nil {
 			return err
 		}
-		ids, err := v.selectedEver(ctx, "-u", owner, "-q", queue)
+		ids, _, err := v.selectedEver(ctx, "-u", owner, "-q", queue)
 		if err != nil {
 			return err
 		}

@@ -77,7 +77,7 @@ func (c *Cluster) waitOf(b block) scheduler.Wait {
 	switch holds := strings.Trim(a["Hold_Types"], "n"); {
 	case depends:
 		w.Dependency = awaited
-	case holds == "u":
+	case holds == "u" || isOwnHoldAndDependency(a):
 		w.Hold = scheduler.HeldByOwner
 	case holds != "":
 		w.Hold = scheduler.HeldByAdmin
@@ -85,6 +85,12 @@ func (c *Cluster) waitOf(b block) scheduler.Wait {
 		w.NotBefore = parseTime(a["Execution_Time"])
 	}
 	return w
+}
+
+// isOwnHoldAndDependency is true where the system's hold is only that of a dependency, which lifts by itself.
+func isOwnHoldAndDependency(a map[string]string) bool {
+	holds := a["Hold_Types"]
+	return strings.Contains(holds, "u") && strings.Trim(holds, "us") == "" && a["depend"] != ""
 }
 
 // isPlain reports whether a job asks only for what we can count on a node.

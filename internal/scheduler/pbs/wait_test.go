@@ -48,6 +48,9 @@ func TestWaitReadsHoldsAndTimes(t *testing.T) {
 	}
 	assert.Equal(t, scheduler.HeldByOwner, with("job_state = H\n    Hold_Types = u").Hold)
 	assert.Equal(t, scheduler.HeldByAdmin, with("job_state = H\n    Hold_Types = uo").Hold)
+	assert.Equal(t, scheduler.HeldByOwner, with("job_state = H\n    Hold_Types = su\n    depend = afterok:7.n1@n1").Hold)
+	assert.Equal(t, scheduler.HeldByAdmin, with("job_state = H\n    Hold_Types = us").Hold)
+	assert.Equal(t, "queued", with("job_state = Q\n    Hold_Types = n\n    comment = Job held by alice on Fri Dec 25").Job.Waiting)
 	depends := with("job_state = H\n    Hold_Types = s\n    depend = afterok:7.n1@n1")
 	assert.Equal(t, "afterok:7.n1", depends.Dependency)
 	assert.Empty(t, depends.Hold)

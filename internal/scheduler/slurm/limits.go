@@ -20,20 +20,20 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 	if err != nil {
 		return limits, err
 	}
+	config, configErr := c.config(ctx)
 	for _, fields := range partitions {
 		if partition := fields["PartitionName"]; partition != "" {
-			limits.Queues[partition] = queueLimits(fields)
+			limits.Queues[partition] = queueLimits(fields, config)
 		}
 	}
-	nodes, nodesErr := c.run(ctx, "sinfo", []string{"--all", "--noheader", "--exact", "--noconvert", "--format=%R|%c|%m|%G|%X|%Y|%Z|"})
-	rows, _ := records("sinfo", nodes.Stdout, "|", []string{"Partition", "Cores", "Memory", "Gres", "Sockets", "CoresPerSocket", "Threads"})
+	nodes, nodesErr := c.run(ctx, "sinfo", []string{"--all", "--noheader", "--exact", "--noconvert", "--format=%R|%c|%m|%G|%X|%Y|%Z|%D|"})
+	rows, _ := records("sinfo", nodes.Stdout, "|", []string{"Partition", "Cores", "Memory", "Gres", "Sockets", "CoresPerSocket", "Threads", "Count"})
 	for _, row := range rows {
 		if q, ok := limits.Queues[row["Partition"]]; ok && number(row["Cores"]) > 0 {
 			q.AddNode(node(row))
 			limits.Queues[row["Partition"]] = q
 		}
 	}
-	config, configErr := c.config(ctx)
 	limits.SlurmVersion = config["SLURM_VERSION"]
 	limits.RoutesJobs = name(config["JobSubmitPlugins"]) != "" || name(config["CliFilterPlugins"]) != ""
 	enforced := strings.Contains(config["AccountingStorageEnforce"], "limits")
@@ -76,11 +76,34 @@ func (c *Cluster) config(ctx context.Context) (record, error) {
 	return config, err
 }
 
-func queueLimits(partition record) site.Queue {
-	return site.Queue{
+func queueLimits(partition, config record) site.Queue {
+	q := site.Queue{
 		Default: partition["Default"] == "YES", MaxTime: duration(partition["MaxTime"]).Value.Duration(),
 		MaxNodes: number(partition["MaxNodes"]), NodeCount: number(partition["TotalNodes"]), QOS: name(partition["QoS"]),
+		MaxCoresPerNode: number(partition["MaxCPUsPerNode"]), WholeNodes: givesWholeNodes(partition, config),
 	}
+	if fewest := number(partition["MinNodes"]); fewest > 1 {
+		q.MinNodes = fewest
+	}
+	q.MaxMemPerCore, q.MaxMemPerNode = memorySetting("MaxMem", partition, config)
+	q.DefaultMemPerCore, q.DefaultMemPerNode = memorySetting("DefMem", partition, config)
+	return q
+}
+
+// memorySetting reads a setting that is either for each CPU or for each node. A partition's
+// replaces the cluster's, of whichever kind; where it has none, it shows PerNode=UNLIMITED.
+func memorySetting(prefix string, partition, config record) (perCore, perNode job.Bytes) {
+	from := config
+	if partition[prefix+"PerCPU"] != "" || number(partition[prefix+"PerNode"]) > 0 {
+		from = partition
+	}
+	return size(from[prefix+"PerCPU"], job.MiB), size(from[prefix+"PerNode"], job.MiB)
+}
+
+// givesWholeNodes is false of ExclusiveUser, under which a user's other jobs take the spare cores.
+func givesWholeNodes(partition, config record) bool {
+	isLinear := strings.HasSuffix(config["SelectType"], "linear") && !strings.HasPrefix(partition["OverSubscribe"], "FORCE")
+	return isLinear || partition["OverSubscribe"] == "EXCLUSIVE" || exclusivity(partition["Exclusive"]).takesWholeNodes()
 }
 
 var (
@@ -89,7 +112,7 @@ var (
 )
 
 func node(row record) site.Node {
-	n := site.Node{Cores: number(row["Cores"]), Mem: size(row["Memory"], job.MiB)}
+	n := site.Node{Cores: number(row["Cores"]), Mem: size(row["Memory"], job.MiB), Count: number(row["Count"])}
 	// Slurm's default of 1 MiB means that memory is not scheduled.
 	if n.Mem <= job.MiB {
 		n.Mem = 0
@@ -108,23 +131,36 @@ func node(row record) site.Node {
 	return n
 }
 
-var qosFields = strings.Fields("Name Flags MaxWall MaxTRES GrpTRESRunMins UsageFactor")
+var qosFields = strings.Fields("Name Flags MaxWall MaxTRES GrpTRESRunMins UsageFactor MinTRES MaxTRESPerNode")
 
 // addQOS adds none where there is no accounting, or it is private.
-func (c *Cluster) addQOS(ctx context.Context, all map[string]site.QOS, withCaps bool) {
+func (c *Cluster) addQOS(ctx context.Context, all map[string]site.QOS, limitsEnforced bool) {
 	for _, row := range c.listed(ctx, qosFields, "qos") {
-		qos := site.QOS{
-			MaxTime: duration(row["MaxWall"]).Value.Duration(), MaxCores: number(tres(row["MaxTRES"]).get("cpu")),
-			LiftsLimits: strings.Contains(row["Flags"], "Partition"), OverridesQueue: strings.Contains(row["Flags"], "OverPartQOS"),
-			UsageFactorSafe: strings.Contains(row["Flags"], "UsageFactorSafe"),
+		var qos site.QOS
+		if limitsEnforced {
+			qos = qosLimits(row)
 		}
+		flags := strings.Split(row["Flags"], ",")
+		qos.LiftsLimits = slices.Contains(flags, "PartitionTimeLimit") || slices.Contains(flags, "PartitionMaxNodes")
+		qos.LiftsMinNodes = slices.Contains(flags, "PartitionMinNodes")
+		qos.OverridesQueue = slices.Contains(flags, "OverPartQOS")
+		qos.UsageFactorSafe = slices.Contains(flags, "UsageFactorSafe")
 		if factor, err := strconv.ParseFloat(row["UsageFactor"], 64); err == nil && factor != 1 && factor >= 0 && factor < 1e9 {
 			qos.UsageFactor = &factor
 		}
-		if withCaps {
-			qos.RunningCoreHours = runningCoreHours(row)
-		}
 		all[row["Name"]] = qos
+	}
+}
+
+func qosLimits(row record) site.QOS {
+	least, most, perNode := tres(row["MinTRES"]), tres(row["MaxTRES"]), tres(row["MaxTRESPerNode"])
+	return site.QOS{
+		MaxTime: duration(row["MaxWall"]).Value.Duration(), RunningCoreHours: runningCoreHours(row),
+		MinNodes: amount(least.get("node")), MaxNodes: amount(most.get("node")),
+		MinCores: amount(least.get("cpu")), MaxCores: amount(most.get("cpu")),
+		MinMem: size(least.get("mem"), job.MiB), MaxMem: size(most.get("mem"), job.MiB),
+		MinGPUs: amount(least.get("gres/gpu")), MaxGPUs: amount(most.get("gres/gpu")),
+		MaxCoresPerNode: amount(perNode.get("cpu")), MaxMemPerNode: size(perNode.get("mem"), job.MiB),
 	}
 }
 

@@ -40,7 +40,7 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	limits := site.Limits{Queues: map[string]site.Queue{}, QOS: map[string]site.QOS{}}
 	partitions, _ := c.show(ctx, "partition")
 	for _, p := range partitions {
-		limits.Queues[p["PartitionName"]] = queueLimits(p)
+		limits.Queues[p["PartitionName"]] = queueLimits(p, config)
 		if p["PartitionName"] == firstQueue(w.Job) && isExclusive(p) {
 			w.WholeNodes = true
 		}

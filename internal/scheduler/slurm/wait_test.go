@@ -61,10 +61,10 @@ n5|long|idle|32|0/32/0/32|1|4096|0|1|1|amd|(null)|gpu:0|
 		"show partition":   "PartitionName=short QoS=N/A MaxTime=1-00:00:00 TotalNodes=4\n",
 		"show reservation": "ReservationName=m StartTime=5000 EndTime=6000 Nodes=n[1-2] Flags=MAINT,SPEC_NODES Users=root Accounts=(null)\n",
 		"show assoc_mgr":   associations,
-		"show qos":         "normal|||||1.000000|\nhalf|||||0.500000|\n",
+		"show qos":         "normal|||||1.000000|||\nhalf|||||0.500000|||\n",
 		"show assoc cluster=c": "root||||normal|\nscience||root|cpu=600|normal|\nphysics||science||normal|\nphysics|bob||cpu=1|half|\n" +
 			"arts||root||normal|\n",
-		"--exact": "short|32|4096|(null)|\n",
+		"--exact": "short|32|4096|(null)|1|32|1|4|\n",
 	}
 }
 

@@ -48,7 +48,16 @@ type chunk struct {
 	count, cores, ranks, threads, gpus int
 	mem                                job.Bytes
 	// sized says that the cores were given, and not left to the site.
-	sized bool
+	sized   bool
+	memSpan text.Span
+}
+
+// Chunk is one part of a select or of a list of nodes. Its sizes are for each of Count.
+type Chunk struct {
+	Count, Cores, GPUs int
+	Mem                job.Bytes
+	// MemSpan covers the value of its mem.
+	MemSpan text.Span
 }
 
 func (s *Submission) resource(name string) Option { return s.Options["-l "+name] }
@@ -137,6 +146,7 @@ func (s *Submission) add(c *chunk, o Option) {
 		c.gpus = count(o.Value)
 	case "mem":
 		c.mem, _ = PBSSize(o.Value)
+		c.memSpan = o.ValueSpan
 	default:
 		return
 	}
@@ -201,6 +211,7 @@ func (s *Submission) qsubRequest() Request {
 		r.GPUs = min(r.GPUs+c.count*c.gpus, maxCount)
 		r.Mem = min(r.Mem+times(c.mem, c.count), 1<<62)
 		r.CoresOpen = r.CoresOpen || !c.sized
+		s.Chunks = append(s.Chunks, Chunk{Count: c.count, Cores: c.cores, GPUs: c.gpus, Mem: c.mem, MemSpan: c.memSpan})
 	}
 	if len(chunks) > 0 {
 		r.FirstNodeCores = chunks[0].cores
@@ -287,4 +298,10 @@ func later(a, b Option) Option {
 		return a
 	}
 	return b
+}
+
+// CPUTime returns the limit that cput sets on the CPU time of all of a job's cores, or 0.
+func (s *Submission) CPUTime() job.Seconds {
+	limit, _ := PBSTime(s.Dialect, s.resource("cput").Value)
+	return limit
 }

@@ -157,6 +157,8 @@ type Submission struct {
 	// Marker is what starts a directive.
 	Marker  string
 	Request Request
+	// Chunks are the parts of a request to PBS or Torque.
+	Chunks []Chunk
 	// Options holds the option in force under each name.
 	Options map[string]Option
 	// Given counts the options read, including overridden ones.

@@ -29,11 +29,16 @@ const (
 	sbatchLaterValued = `autocomplete container-id container-type extra mem-update resources
 		segment tres-bind tres-per-task`
 	sbatchLaterOptionalValue = `oom-kill-step resv-ports`
-	// Widespread plug-ins add these: Shifter, Pyxis, uenv, EAR and X11 forwarding.
-	pluginValued        = `image module volume container-image container-mounts container-name container-workdir container-env uenv view`
-	pluginOptionalValue = `x11 ear ear-policy ear-cpufreq ear-tag ear-verbose ear-user-db container-mount-home
-		no-container-mount-home container-remap-root container-writable`
-	sbatchLaterFlags = `consolidate-segments external spread-segments stepmgr`
+	sbatchLaterFlags         = `consolidate-segments external spread-segments stepmgr`
+
+	// Widespread plug-ins add these: Shifter, uenv, EAR and X11 forwarding.
+	pluginValued        = `image module volume uenv view`
+	pluginOptionalValue = `x11 ear ear-policy ear-cpufreq ear-tag ear-verbose ear-user-db`
+	pyxisValued         = `container-env container-image container-mounts container-name container-save
+		container-unshare container-workdir`
+	pyxisFlags = `container-entrypoint container-entrypoint-log container-mount-home container-readonly
+		container-remap-root container-writable no-container-entrypoint no-container-mount-home
+		no-container-remap-root`
 )
 
 // sbatchVariables maps the environment onto the options that shape a request.
@@ -60,6 +65,8 @@ var sbatchOptions = sync.OnceValue(func() *optionTable {
 	t.add(sbatchLaterOptionalValue, mayHaveValue, true)
 	t.add(pluginValued, needsValue, true)
 	t.add(pluginOptionalValue, mayHaveValue, true)
+	t.add(pyxisValued, needsValue, true)
+	t.add(pyxisFlags, noValue, true)
 	t.add(sbatchLaterFlags, noValue, true)
 	t.long["tasks-per-node"] = t.long["ntasks-per-node"]
 	t.names = slices.Sorted(maps.Keys(t.long))

@@ -15,10 +15,10 @@ import (
 )
 
 // setChunks changes a request to PBS or Torque, onto as few chunks as will do.
-func (e *editor) setChunks(cores, nodes int) {
+func (e *editor) setChunks(j job.Job, cores, nodes int) {
 	r := e.Submission.Request
 	old := max(r.Nodes, 1)
-	chunks := min(old, max(nodes, job.CeilDiv(cores, job.CeilDiv(max(r.Cores, 1), old))))
+	chunks := min(old, max(nodes, e.queue.MinNodes, job.CeilDiv(cores, job.CeilDiv(max(r.Cores, 1), old))))
 	if r.GPUs > 0 {
 		chunks = old // GPUs come with each chunk
 	}
@@ -45,18 +45,24 @@ func (e *editor) setChunks(cores, nodes int) {
 	if cores < r.Cores {
 		e.followRequest(each/ranks, chunks*each)
 	}
-	if cores < r.Cores && strings.Contains(e.Submission.Options["-l place"].Value, "excl") {
+	if cores < r.Cores && !e.queue.WholeNodes && strings.Contains(e.Submission.Options["-l place"].Value, "excl") {
 		e.note("It would still take whole nodes, so also take excl out of its place.")
 	}
 	if r.MemPerCore > 0 && cores < r.Cores || r.MemPerNode > 0 && chunks < old {
 		e.setMemory(r.Mem)
+	}
+	// A queue's default may come with each chunk or core.
+	mayLoseDefault := chunks < old || cores < r.Cores && e.queue.MemPerCore
+	if r.Mem == 0 && j.Mem > 0 && mayLoseDefault {
+		e.setMemory(j.Mem)
+		e.holdsMemory = true
 	}
 }
 
 // setCores takes 0 for nodes that are to stay, as far as there is a task for each.
 func (e *editor) setCores(j job.Job, cores, toNodes int) {
 	if !e.isSlurm() {
-		e.setChunks(cores, cmp.Or(toNodes, len(j.Nodes)))
+		e.setChunks(j, cores, cmp.Or(toNodes, len(j.Nodes)))
 		return
 	}
 	r := e.Submission.Request
@@ -76,7 +82,7 @@ func (e *editor) setCores(j job.Job, cores, toNodes int) {
 	default:
 		tasks, perTask = 1, cores
 	}
-	if kept := e.tasksForGPUs(j, nodes, launches); tasks < kept {
+	if kept := max(e.tasksForGPUs(j, nodes, launches), min(e.queue.MinNodes, nodes)); tasks < kept {
 		tasks = kept
 		perTask = job.CeilDiv(cores, kept)
 	}

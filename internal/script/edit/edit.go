@@ -21,12 +21,23 @@ type Result struct {
 	Made job.Recommended
 }
 
+// Queue is what a job's queue means for the lines that make a request.
+type Queue struct {
+	// MinNodes is the fewest nodes or chunks that it takes.
+	MinNodes   int
+	WholeNodes bool
+	// MemPerCore says that its default memory comes with each core.
+	MemPerCore bool
+}
+
 // Request returns the edits that turn a job's request into another.
 // Fewer cores or nodes keep the job's total memory, unless that is changed too.
-func Request(s *script.Script, j job.Job, to job.Recommended) Result {
+func Request(s *script.Script, j job.Job, to job.Recommended, queue Queue) Result {
 	e := newEditor(s, j)
+	e.queue = queue
+	var chunksMem job.Bytes
 	if e.hasUnlikeChunks() {
-		to = e.withoutChunkChanges(to)
+		to, chunksMem = e.changeUnlikeChunks(j, to)
 	}
 	if to.GPUs > 0 && !e.setGPUs(j.GPUs, to.GPUs) {
 		e.note("Its script may count on %d GPUs, so change that by hand: in the request, and wherever it starts its processes.", j.GPUs)
@@ -39,6 +50,10 @@ func Request(s *script.Script, j job.Job, to job.Recommended) Result {
 		to.Cores, to.Nodes = 0, 0
 	}
 	switch {
+	case e.keepsItsTasks(to):
+		e.cores = to.Cores
+		e.packOnto(j, to.Nodes)
+		to.Cores = 0
 	case to.Cores > 0:
 		e.setCores(j, to.Cores, to.Nodes)
 		e.noteFewerCores(to.Cores)
@@ -60,25 +75,17 @@ func Request(s *script.Script, j job.Job, to job.Recommended) Result {
 	if to.Time > 0 {
 		e.setTime(to.Time)
 	}
+	if to.CPUTime > 0 {
+		e.setCPUTime(to.CPUTime)
+	}
+	to.Mem = cmp.Or(chunksMem, to.Mem)
 	return Result{Edits: e.edits(), Notes: e.notes, Made: to}
 }
 
-// hasUnlikeChunks is true of a select or nodes with a +. The job's use does not show which chunk to change.
-func (e *editor) hasUnlikeChunks() bool {
-	options := e.Submission.Options
-	return strings.Contains(options["-l select"].Value+options["-l nodes"].Value, "+")
-}
-
-// withoutChunkChanges leaves what is asked for the job as a whole.
-func (e *editor) withoutChunkChanges(to job.Recommended) job.Recommended {
-	rest := job.Recommended{Time: to.Time, Runs: to.Runs}
-	if to.Cores == 0 && !e.Submission.Has("-l select") {
-		rest.Mem = to.Mem
-	}
-	if rest != to {
-		e.note("Its request has several parts, joined by +, so share the new totals among them by hand.")
-	}
-	return rest
+// keepsItsTasks is true where the script's tasks all fit on fewer whole nodes.
+func (e *editor) keepsItsTasks(to job.Recommended) bool {
+	isOnFewerNodes := e.isSlurm() && e.queue.WholeNodes && to.Nodes > 0
+	return isOnFewerNodes && to.Cores >= max(e.Submission.Request.Cores, 1)
 }
 
 // Apply returns the script's text after the edits. New lines follow the last directive.

@@ -67,7 +67,7 @@ func TestEdits(t *testing.T) {
 		"#PBS -l select=2:ncpus=4:mem=9gb":                                                 {memory, twoNodes, "#PBS -l select=2:ncpus=4:mem=3gb"},
 		"#SBATCH -N 2 -n 8 --mem=10G":                                                      {cores(2), with(ran(8, 2, 20*gib, 9*gib), func(j *job.Job) { j.Nodes, j.MemUneven = twoNodes.Nodes, 16*gib }), "#SBATCH -N 1 -n 2 --mem=20G"},
 		"#PBS -l select=2:ncpus=4":                                                         {memoryOn(2), twoNodes, "#PBS -l select=1:ncpus=2:mem=6gb"},
-		"#PBS -l select=1:ncpus=2:mem=8gb+1:ncpus=6:mem=8gb":                               {memoryOn(2), twoNodes, ""},
+		"#PBS -l select=1:ncpus=2:mem=8gb+1:ncpus=6:mem=8gb":                               {memoryOn(2), twoNodes, "#PBS -l select=1:ncpus=2:mem=3gb+1:ncpus=6:mem=3gb"},
 		"#PBS -l nodes=a:ppn=4+b:ppn=4,walltime=9:00:00":                                   {job.Recommended{Cores: 2, Time: 5400}, twoNodes, "#PBS -l nodes=a:ppn=4+b:ppn=4,walltime=1:30:00"},
 		"#PBS -l nodes=a:ppn=4+b:ppn=4,mem=16gb":                                           {memory, twoNodes, "#PBS -l nodes=a:ppn=4+b:ppn=4,mem=6gb"},
 		"#SBATCH -t 9:00:00 --time-min=5:00:00":                                            {job.Recommended{Time: 5400}, eight, "#SBATCH -t 1:30:00 --time-min=1:30:00"},
@@ -90,7 +90,7 @@ func TestEdits(t *testing.T) {
 		"#SBATCH -G 4\ntorchrun --nproc_per_node=4 a.py":                                   {job.Recommended{GPUs: 1}, fourGPUs, ""},
 	} {
 		var after []string
-		for _, edit := range Request(parsed(t, source), c.job, c.to).Edits {
+		for _, edit := range Request(parsed(t, source), c.job, c.to, Queue{}).Edits {
 			after = append(after, edit.After)
 		}
 		assert.Equal(t, c.want, strings.Join(after, "|"), source)
@@ -107,7 +107,7 @@ func TestNotesSayWhatElseToChange(t *testing.T) {
 		"#PBS -l select=1:ncpus=8,place=excl":            "take excl out",
 		"#SBATCH -n 8\nrunParallel interFoam":            "numberOfSubdomains",
 	} {
-		result := Request(parsed(t, source), ran(8, 1, gib, gib), job.Recommended{Cores: 1})
+		result := Request(parsed(t, source), ran(8, 1, gib, gib), job.Recommended{Cores: 1}, Queue{})
 		assert.Contains(t, strings.Join(result.Notes, " "), want, source)
 		assert.Equal(t, strings.Contains(source, "Foam"), len(result.Edits) == 0, source)
 	}

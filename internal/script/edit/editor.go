@@ -21,6 +21,7 @@ type change struct {
 // editor collects changes to a script's lines.
 type editor struct {
 	*script.Script
+	queue   Queue
 	changes map[int][]change
 	added   []job.Edit
 	notes   []string
@@ -85,17 +86,27 @@ func (e *editor) set(name string, value any) {
 }
 
 func (e *editor) setTime(limit job.Seconds) {
-	minutes := int(limit / 60)
 	name := "walltime"
 	if e.isSlurm() {
 		name = "time"
 	}
-	written := fmt.Sprintf("%d:%02d:00", minutes/60, minutes%60)
+	written := clock(limit)
 	e.set(name, written)
 	// Slurm refuses a least time above the limit.
 	if least, _ := directive.SlurmTime(e.Submission.Options["time-min"].Value); least > limit {
 		e.update("time-min", written)
 	}
+}
+
+func (e *editor) setCPUTime(limit job.Seconds) {
+	if !e.update("-l cput", clock(limit)) {
+		e.set("cput", clock(limit))
+	}
+}
+
+func clock(limit job.Seconds) string {
+	minutes := int(limit / 60)
+	return fmt.Sprintf("%d:%02d:00", minutes/60, minutes%60)
 }
 
 func (e *editor) isSlurm() bool { return e.Submission.Dialect == directive.Slurm }

@@ -32,6 +32,8 @@ func (e *editor) setMemory(total job.Bytes) {
 	share := func(shares int) string { return sub.Dialect.Size((total + job.Bytes(shares) - 1) / job.Bytes(shares)) }
 	switch {
 	case sub.Dialect == directive.Torque && !sub.Has("mem") && e.update("pmem", share(cores)):
+	case sub.Dialect == directive.Torque && !sub.Has("mem") && e.queue.MemPerCore:
+		e.set("pmem", share(cores))
 	case !e.isSlurm() && !sub.Has("select"):
 		e.set("mem", share(1))
 	case !e.isSlurm():
@@ -41,6 +43,9 @@ func (e *editor) setMemory(total job.Bytes) {
 			end.Start = end.End
 			e.replace(end, ":mem="+share(nodes))
 		}
+	case e.queue.WholeNodes && sub.Has("mem-per-cpu") && !e.ReadsMemPerCore():
+		// There it counts for each core of the nodes, also for those that were not asked for.
+		e.replace(sub.Options["mem-per-cpu"].Span, "--mem="+share(nodes))
 	case !e.update("mem-per-cpu", share(cores)) && !e.update("mem-per-gpu", share(max(sub.Request.GPUs, 1))):
 		if !sub.Has("mem") && e.ReadsMemPerCore() {
 			e.set("mem-per-cpu", share(cores))

@@ -88,6 +88,6 @@ func Full() job.Job {
 		Nodes: []string{"n1", "n2"}, Submit: noon, Start: noon.Add(time.Minute), End: noon.Add(time.Hour), Cores: 4, CoresAsked: 2, GPUs: 1,
 		TimeLimit: job.Unlimited, Mem: job.TiB, Elapsed: job.Some[job.Seconds](3540), CPU: job.Some[job.Seconds](0.25), MemPeak: 5, VMemPeak: 6,
 		GPUsUsed: job.Some(0.0), Profile: &job.Profile{Peak: 1.5}, MemUneven: 3 << 30, FirstNodeOnly: true, Work: "bwa mem", Script: "ab", Interactive: true, NoRerun: true, Restarts: 2,
-		ZoneAssumed: true, MemPeakFloor: 4, Layout: "select=2:ncpus=2", Hosts: job.Hosts{Cores: 64, Mem: job.TiB},
+		CPULimit: 7200, ZoneAssumed: true, MemPeakFloor: 4, Layout: "select=2:ncpus=2", Hosts: job.Hosts{Cores: 64, Mem: job.TiB},
 	}
 }

@@ -23,6 +23,8 @@ func FinishedAdvice(a job.Alert, peakLoad float64, r *advice.Recommendation) (jo
 	needsFigure := kind != job.GPUUnder && (r.Labels.Of(kind) != advice.TooLittle || kind == job.CPUOver)
 	switch {
 	case hasFigure || !needsFigure:
+	case r.IsKeptByQueue(kind):
+		return job.Advice{}, job.ReasonQueueGivesNoLess.Reason()
 	case kind == job.Fragmented || kind == job.TimeOut:
 		return job.Advice{}, job.ReasonRequestFitted.Reason()
 	case a.Job.Array() != "":
@@ -42,6 +44,9 @@ func FinishedAdvice(a job.Alert, peakLoad float64, r *advice.Recommendation) (jo
 // IdleAdvice gives an idle job that runs on the figure of its workload, or says why it gets no advice.
 func IdleAdvice(a job.Advice, load float64, r *advice.Recommendation) (job.Advice, job.Reason) {
 	part, hasFigure := partOf(r, a.Kind)
+	if !hasFigure && r.IsKeptByQueue(a.Kind) {
+		return job.Advice{}, job.ReasonQueueGivesNoLess.Reason()
+	}
 	if !hasFigure && job.WholeCores(r.PeakCores) > job.WholeCores(load) {
 		return job.Advice{}, job.ReasonOtherRunsBusy.Reason()
 	}

@@ -26,6 +26,7 @@ func packedFields(j *job.Job) []any {
 		&j.ZoneAssumed, (*int64)(&j.MemPeakFloor), &j.Layout, &j.Hosts.Cores, (*int64)(&j.Hosts.Mem),
 		(*string)(&j.SchedulerState), &j.KilledStep, &j.ThreadsPerCore, &j.MemHasCache, (*string)(&j.MemSource),
 		(*string)(&j.Doubts.CPU), (*string)(&j.Doubts.Mem),
+		(*float64)(&j.CPULimit),
 	}
 }
 
