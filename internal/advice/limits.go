@@ -43,8 +43,12 @@ var timeLimit = limit{
 
 func (l limit) isMemory() bool { return l.kills == job.OutOfMemory }
 
+// killed is false of a run that was stopped for its CPU time, which is another limit.
 func (l limit) killed(run *job.Job) bool {
-	return run.State == l.kills || l.isMemory() && run.RanOutOfMemory()
+	if l.isMemory() {
+		return run.RanOutOfMemory()
+	}
+	return run.State == l.kills && !run.RanOutOfCPUTime()
 }
 
 // isUpperBound is true of a run that lived, and may have needed far less than its figure.

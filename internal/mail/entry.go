@@ -66,6 +66,9 @@ type Entry struct {
 	Answers    []fact
 	MonitorURL string
 
+	// CPULimit says that Requested and Suggested are the cput of PBS or Torque.
+	CPULimit bool
+
 	// The kind's own template fills these in, for the layouts.
 	Subject         string
 	Summary, Lesson []string
@@ -148,6 +151,11 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		}
 	case a.SuggestedMem > 0 || a.Kind == job.MemOver || a.Kind == job.RepeatFailure && e.Killed:
 		e.addMemory(a)
+	case j.RanOutOfCPUTime() && (a.Kind == job.TimeOut || a.Kind == job.RepeatFailure):
+		e.CPULimit = true
+		e.Requested, e.Suggested = j.CPULimit.String(), a.SuggestedCPUTime.String()
+		e.Unused = ranOut
+		e.Facts = append(e.Facts, fact{"CPU time limit", e.Requested})
 	case a.SuggestedTime > 0 || a.Kind == job.TimeOut || a.Kind == job.RepeatFailure:
 		e.Requested, e.Suggested = j.TimeLimit.String(), a.SuggestedTime.String()
 		e.Unused = max(j.TimeLimit-j.Elapsed.Value, 0).String()
@@ -181,10 +189,6 @@ func (e *Entry) addRerun(r job.Rerun) {
 	}
 }
 
-func unusedCores(a job.Alert, load float64) string {
-	return text.Count(a.Cores(a.Job)-a.Job.CoresFor(load), "core")
-}
-
 func (e *Entry) addCores(a job.Alert) {
 	e.UseNote = a.Job.ThreadsNote()
 	load, _ := a.Job.Load()
@@ -193,11 +197,11 @@ func (e *Entry) addCores(a job.Alert) {
 	e.RequestedCores = cores
 	e.Requested = text.Count(cores, "core")
 	e.Suggested = text.Count(a.SuggestedCores, "core")
-	e.Used, e.Unused = fmt.Sprintf("%.1f", load), unusedCores(a, load)
+	e.Used, e.Unused = fmt.Sprintf("%.1f", load), e.unusedCores(a, load)
 	e.Facts = append(e.Facts, fact{"Requested", e.Requested},
 		fact{"Average use", fmt.Sprintf("%s cores (%.0f%% CPU)", e.Used, load*100)})
 	if e.Recent != "" {
-		e.Unused = unusedCores(a, a.RecentLoad)
+		e.Unused = e.unusedCores(a, a.RecentLoad)
 		e.Facts = append(e.Facts, fact{"Use lately", e.Recent + " cores"})
 	}
 	if seen := a.Job.Profile; seen != nil {
@@ -208,13 +212,22 @@ func (e *Entry) addCores(a job.Alert) {
 	}
 }
 
+// unusedCores keeps a negative count only for the strict policy, whose mails are defined so.
+func (e *Entry) unusedCores(a job.Alert, load float64) string {
+	count := a.Cores(a.Job) - a.Job.CoresFor(load)
+	if count < 0 && !e.Strict {
+		return "none: it wanted " + text.Count(-count, "core") + " more"
+	}
+	return text.Count(count, "core")
+}
+
 func (e *Entry) addProfile(seen job.Profile, load float64, a job.Alert) {
 	peak := max(seen.Peak, load, a.RecentLoad)
 	e.Peak = fmt.Sprintf("%.1f", peak)
 	e.Uneven = seen.Narrow >= a.Job.Elapsed.Value/4 && peak >= 4
 	e.Facts = append(e.Facts, fact{"Wanted at peak", e.Peak + " cores"})
 	if e.Recent == "" {
-		e.Unused = unusedCores(a, peak)
+		e.Unused = e.unusedCores(a, peak)
 	}
 	if seen.Program != "" && seen.BusyThreads > 0 {
 		e.Program = shown(seen.Program)
@@ -232,8 +245,11 @@ func (e *Entry) addMemory(a job.Alert) {
 		unused = unused / job.GiB * job.GiB
 	}
 	e.Unused = unused.String()
-	if e.Killed {
+	switch {
+	case e.Killed:
 		e.Unused = ranOut
+	case unused < 0 && !e.Strict:
+		e.Unused = "none: it went " + (-unused).String() + " over"
 	}
 	e.Facts = append(e.Facts, fact{"Requested", e.Requested})
 	switch {

@@ -91,5 +91,6 @@ func Full() job.Job {
 		ZoneAssumed: true, MemPeakFloor: 4, Layout: "select=2:ncpus=2", Hosts: job.Hosts{Cores: 64, Mem: job.TiB},
 		SchedulerState: job.Completed, KilledStep: "0", ThreadsPerCore: 2, MemHasCache: true, MemSource: job.FromAgent,
 		Doubts: job.Doubts{CPU: job.DoubtResized, Mem: job.DoubtResized}, StaysOnFirstNode: true, Confined: job.Some(true),
+		SharesGPUs: true, CPULimit: 7200,
 	}
 }
