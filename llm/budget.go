@@ -9,7 +9,7 @@ import (
 )
 
 // spending holds, by user, the tokens of the last day on which they used the model.
-const spending store.Bucket[spent] = "model-tokens"
+const spending store.Bucket[spent] = store.ModelBudgets
 
 type spent struct {
 	Day    string `json:"day"`

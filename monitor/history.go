@@ -69,7 +69,12 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 	if err != nil {
 		return err
 	}
+	name, err := p.nameIfShared(ctx)
+	if err != nil {
+		return err
+	}
 	cluster := builder.Cluster()
+	cluster.OnCluster = name
 	prior := builder.Prior()
 	p.batch.Prior = &prior
 	if !p.Config.Mails() || p.Config.MonthlyReports != nil && !*p.Config.MonthlyReports {
@@ -91,6 +96,7 @@ func (p *pass) queueReports(ctx context.Context, month time.Time) error {
 	return p.Store.VisitJobs(ctx, store.JobQuery{}, func(user string, jobs []job.Job) error {
 		setting.History = jobs[max(len(jobs)-workload.MaxHistory, 0):]
 		m := report.ForUser(user, slices.DeleteFunc(slices.Clone(jobs), p.Config.Exempt.Cover), setting)
+		m.OnCluster = name
 		if user != "" && m.Usage.CoreHours >= minReportedCoreHours && p.frequency(ctx, &job.Job{User: user}) != decide.Never {
 			p.queue(store.Message{User: user, Month: &m})
 		}

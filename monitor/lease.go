@@ -13,16 +13,28 @@ import (
 	"jobcoach/store"
 )
 
+// holdingKey has the naming of the cluster whose lease is held.
 type holdingKey struct{}
 
+func namingOf(ctx context.Context) job.Naming {
+	naming, _ := ctx.Value(holdingKey{}).(job.Naming)
+	return naming
+}
+
 // hold takes the store's lease, unless ctx has it, and binds the context to it.
-func (m *Monitor) hold(ctx context.Context) (_ context.Context, release func(), _ error) {
+func (m *Monitor) hold(ctx context.Context) (_ context.Context, release func(), err error) {
 	if ctx.Value(holdingKey{}) != nil {
 		return ctx, func() {}, nil
 	}
 	// Redis may have been down when the command began, and was then not known to lose its data.
 	if !m.risksKnown {
 		if err := store.RequireDurable(ctx, m.Store); err != nil {
+			return nil, nil, err
+		}
+	}
+	var naming job.Naming
+	if m.Identify != nil {
+		if naming, err = m.Identify(ctx); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -33,7 +45,7 @@ func (m *Monitor) hold(ctx context.Context) (_ context.Context, release func(), 
 		return nil, nil, err
 	}
 	m.warnOfRisks(ctx)
-	return context.WithValue(lease.Bind(ctx), holdingKey{}, true), lease.Release, nil
+	return context.WithValue(lease.Bind(ctx), holdingKey{}, naming), lease.Release, nil
 }
 
 // warnOfRisks logs them once, as soon as the store answers.

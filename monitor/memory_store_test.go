@@ -35,7 +35,9 @@ func (*memoryStore) Lock(context.Context) (store.Lease, error) { return store.Le
 
 func (*memoryStore) Risks(context.Context) ([]error, error) { return nil, nil }
 
-func (*memoryStore) DeleteJobsBefore(context.Context, time.Time) error { return nil }
+func (*memoryStore) DeleteJobsBefore(context.Context, time.Time, store.ClusterFilter) error {
+	return nil
+}
 
 func (*memoryStore) Refused(context.Context) ([]store.Message, error) { return nil, nil }
 

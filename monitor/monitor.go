@@ -35,6 +35,8 @@ type Monitor struct {
 	Store      store.Store
 	Observer   scheduler.Observer
 	Controller scheduler.Controller
+	// Identify finds out which cluster this is, before its lease is taken. It may be nil.
+	Identify func(ctx context.Context) (job.Naming, error)
 	// Deliver empties the outbox, and Record keeps what a pass saw. Either may be nil.
 	Deliver func(ctx context.Context) error
 	Record  func(at time.Time, jobs []job.Job, scripts map[string]string) error
@@ -108,6 +110,7 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 	return m.locked(ctx, now, func(ctx context.Context, p *pass) error {
 		// Nothing may stop a restart half-way, not even a request to shut down.
 		steady := context.WithoutCancel(ctx)
+		p.relayAnswers(ctx)
 		p.reopenLateStops(steady)
 		if err := p.advanceRestarts(steady); err != nil {
 			return err
@@ -122,7 +125,7 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 		if err := p.startRestarts(steady); err != nil {
 			return errors.Join(observeErr, err)
 		}
-		return errors.Join(observeErr, p.reportMonth(ctx), p.cleanUp(ctx))
+		return errors.Join(observeErr, p.describe(ctx), p.reportMonth(ctx), p.cleanUp(ctx))
 	})
 }
 
@@ -145,7 +148,7 @@ func (m *Monitor) locked(ctx context.Context, now time.Time, work func(context.C
 		return err
 	}
 	err = work(ctx, &pass{
-		Monitor: m, Controller: leasedController{m.Controller},
+		Monitor: m, Controller: leasedController{m.Controller}, naming: namingOf(ctx),
 		state:    state{now: now, site: &m.Config, stored: stored, queuedAdvice: map[string]bool{}},
 		adviser:  adviser{details: map[string]job.Detail{}, results: map[resultKey]*advice.Recommendation{}},
 		advanced: map[string]bool{}, stopped: map[string]bool{}, tried: map[string]bool{},
@@ -163,7 +166,10 @@ type pass struct {
 	// Controller hides the monitor's own, which knows nothing of the lease.
 	Controller leasedController
 	state
+	naming  job.Naming
 	adviser adviser
+	// relayed holds the answers that came through the store, by attempt.
+	relayed map[string]store.RelayedAnswer
 	// stops are decided on, and not yet begun.
 	stops []store.Restart
 	// advanced and stopped hold the attempts that this pass has worked on, and

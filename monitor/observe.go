@@ -80,6 +80,8 @@ func (p *pass) jobsOf(listing scheduler.Listing) []job.Job {
 	for _, problem := range listing.Problems {
 		p.Logger.Warn("listing jobs", logging.WholeError(problem))
 	}
+	p.naming.Apply(listing.Jobs)
+	p.addRelayed(listing.Jobs)
 	return listing.Jobs
 }
 

@@ -31,6 +31,8 @@ func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Sta
 		return job.ReasonStopRefused
 	case now.NoRerun || now.Answer == job.Keep && !isCommand(a):
 		return job.ReasonKept
+	case !isCommand(a) && p.hasRelayedKeep(ctx, a.Job):
+		return job.ReasonKept
 	}
 	fresh := p.Observer.Measure(ctx, []job.Job{now.Job}).Jobs
 	p.addProfiles(ctx, fresh)

@@ -28,7 +28,7 @@ func (p *pass) cleanUp(ctx context.Context) error {
 	}
 	var historyErr error
 	if p.Config.KeepHistory > 0 {
-		historyErr = p.Store.DeleteJobsBefore(ctx, p.now.Add(-p.Config.KeepHistory))
+		historyErr = p.Store.DeleteJobsBefore(ctx, p.now.Add(-p.Config.KeepHistory), nil)
 	}
 	scoreErr := history.RenewCalibration(ctx, p.Store, &b)
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.

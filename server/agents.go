@@ -39,7 +39,11 @@ func (s *Server) record(ctx context.Context, report agent.Report) error {
 	for i, use := range report.Jobs {
 		ids[i] = use.ID
 	}
-	known, err := s.Store.Timelines(ctx, ids)
+	db, err := s.AgentsStore(ctx, report.Cluster)
+	if err != nil {
+		return err
+	}
+	known, err := db.Timelines(ctx, ids)
 	if err != nil {
 		return err
 	}
@@ -54,5 +58,5 @@ func (s *Server) record(ctx context.Context, report agent.Report) error {
 		timeline.NoteTree(use.Tree, use.Wanted)
 		batch.Timelines = append(batch.Timelines, timeline)
 	}
-	return s.Store.Apply(ctx, batch)
+	return db.Apply(ctx, batch)
 }

@@ -93,7 +93,7 @@ func (s *Server) lint(c echo.Context) error {
 	if len(body.Script) > service.MaxScriptSize {
 		return errLongScript
 	}
-	return respond(s.Lint(body.Script, body.Args))(c)
+	return respond(s.session(c).LintOn(ctxOf(c), body.Script, body.Args))(c)
 }
 
 func (s *Server) predict(c echo.Context) error {

@@ -44,7 +44,7 @@ func apiAs(t *testing.T, who auth.Caller, live service.Live) apiCaller {
 	secret, err := auth.Issue(t.Context(), db, auth.Bearer, who, time.Hour)
 	require.NoError(t, err)
 	d := &service.Service{Store: db, Live: live, Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }}
-	return apiCaller{&Server{Store: db, Service: d, Assistant: newAssistant(t, ""), Logger: slog.New(slog.DiscardHandler)}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
+	return apiCaller{&Server{Service: d, Assistant: newAssistant(t, ""), Logger: slog.New(slog.DiscardHandler)}, t, http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}}}
 }
 
 func (c apiCaller) request(method, target, body string) *http.Request {
@@ -70,7 +70,7 @@ func (c apiCaller) keep(running, ended []job.Job) {
 	var b store.Batch
 	store.RunningJobs.Put(&b, "alice", running)
 	require.NoError(c.t, c.Store.Apply(c.t.Context(), b))
-	_, err := c.Store.(store.Store).AddJobs(c.t.Context(), ended, nil)
+	_, err := c.Store.AddJobs(c.t.Context(), ended, nil)
 	require.NoError(c.t, err)
 }
 

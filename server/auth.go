@@ -10,6 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
 	"jobcoach/internal/service"
@@ -48,6 +49,9 @@ func (s *Server) requireAuth(r route) echo.HandlerFunc {
 		if r.audience != anyone {
 			if err := s.authorize(c, r); err != nil {
 				return err
+			}
+			if _, err := api.ReadClusterChoice(c.QueryParams()); err != nil {
+				return badRequest("cluster: %v", err)
 			}
 		}
 		return r.handle(c)
@@ -129,4 +133,7 @@ func callerOf(c echo.Context) auth.Caller {
 	return caller
 }
 
-func (s *Server) session(c echo.Context) service.Session { return s.For(callerOf(c)) }
+func (s *Server) session(c echo.Context) service.Session {
+	choice, _ := api.ReadClusterChoice(c.QueryParams()) // requireAuth has refused a bad one.
+	return s.For(callerOf(c)).On(choice)
+}

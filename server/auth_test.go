@@ -19,7 +19,6 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/service"
-	"jobcoach/store"
 )
 
 // attempts asks each route for what is alice's, and gives the status that nobody, another
@@ -147,7 +146,7 @@ func TestLinksAreMailedOnlyToUsersAndNotOften(t *testing.T) {
 	for _, user := range []string{"alice", "alice", "alice", "alice", "stranger@example.org"} {
 		assert.Contains(t, s.ask("POST /signin/mail", "user="+user).Body.String(), "If that user has had jobs")
 	}
-	outbox, err := s.Store.(store.Store).Outbox(t.Context())
+	outbox, err := s.Store.Outbox(t.Context())
 	require.NoError(t, err)
 	var to []string
 	for _, m := range outbox {

@@ -80,7 +80,7 @@ func (s *Server) handleError(err error, c echo.Context) {
 	case refusal.Status == http.StatusUnauthorized:
 		form := signInForm{Mails: s.Mails}
 		if c.Request().Method == http.MethodGet {
-			form.To = path
+			form.To = path + clusterQuery(c.QueryParam("cluster"))
 		}
 		_ = s.render(c, refusal.Status, "signin", "Sign in", form)
 	default:

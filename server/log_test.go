@@ -58,6 +58,6 @@ func TestFailedHandshakesDoNotFloodTheLog(t *testing.T) {
 
 func TestAStoreThatFailsIsNamed(t *testing.T) {
 	c := apiAs(t, apiAlice, nil)
-	assert.NoError(t, c.Store.(store.Store).Close())
+	assert.NoError(t, c.Store.Close())
 	assert.Equal(t, http.StatusServiceUnavailable, c.call(http.MethodGet, "/api/v1/jobs", "").Code)
 }

@@ -49,6 +49,7 @@ paths:
         '204': {description: It is stored}
         default: *refusal
   /api/v1/lint:
+    parameters: &clusters [{$ref: '#/components/parameters/cluster'}, {$ref: '#/components/parameters/defaultCluster'}]
     post:
       operationId: lint
       summary: Check a script, without opening any path that it names
@@ -57,6 +58,7 @@ paths:
         '200': {description: The findings, content: {application/json: {schema: {$ref: '#/components/schemas/LintReport'}}}}
         default: *refusal
   /api/v1/predict:
+    parameters: *clusters
     post:
       operationId: predict
       summary: What to request for a script, or for a job's next run
@@ -65,6 +67,7 @@ paths:
         '200': {description: The forecast, content: {application/json: {schema: {$ref: '#/components/schemas/Forecast'}}}}
         default: *refusal
   /api/v1/chat:
+    parameters: *clusters
     post:
       operationId: chat
       summary: Answer a question about the caller's jobs, and change nothing
@@ -78,6 +81,7 @@ paths:
           content: {application/json: {schema: {$ref: '#/components/schemas/ChatAnswer'}}, application/x-ndjson: {schema: *string}}
         default: *refusal
   /api/v1/tools/{tool}:
+    parameters: *clusters
     post:
       operationId: callTool
       summary: Run one of the assistant's read-only tools on the caller's own jobs, with the arguments that `jobcoach mcp` lists
@@ -91,6 +95,7 @@ paths:
         '200': {description: Its result, content: {application/json: {schema: {$ref: '#/components/schemas/ToolOutput'}}}}
         default: *refusal
   /api/v1/jobs:
+    parameters: *clusters
     get:
       operationId: listJobs
       summary: The last pass's running jobs, and then finished ones from the last to end
@@ -103,6 +108,7 @@ paths:
         '200': {description: A page, content: {application/json: {schema: {$ref: '#/components/schemas/JobsPage'}}}}
         default: *refusal
   /api/v1/jobs/{id}:
+    parameters: *clusters
     get:
       operationId: getJob
       summary: A job's last attempt
@@ -111,6 +117,7 @@ paths:
         '200': {description: The job, content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}}
         default: *refusal
   /api/v1/jobs/{id}/details:
+    parameters: *clusters
     get:
       operationId: getDetails
       summary: A job with its script, its course and what to change
@@ -121,6 +128,7 @@ paths:
         '200': {description: The details, content: {application/json: {schema: {$ref: '#/components/schemas/Dossier'}}}}
         default: *refusal
   /api/v1/jobs/{id}/why:
+    parameters: *clusters
     get:
       operationId: why
       summary: Why a job waits, and what the monitor decided
@@ -129,6 +137,7 @@ paths:
         '200': {description: The reasons, content: {application/json: {schema: {$ref: '#/components/schemas/Why'}}}}
         default: *refusal
   /api/v1/jobs/{id}/mean:
+    parameters: *clusters
     get:
       operationId: getMean
       summary: The mean use of a job and of its owner's jobs just before it, as calccpu and calcmem give it
@@ -139,6 +148,7 @@ paths:
         '200': {description: The mean, content: {application/json: {schema: {$ref: '#/components/schemas/Mean'}}}}
         default: *refusal
   /api/v1/jobs/{id}/answer:
+    parameters: *clusters
     post:
       operationId: answer
       summary: Keep a running job or array as it is, or agree to its being resized
@@ -148,6 +158,7 @@ paths:
         '200': {description: It is noted, content: {application/json: {schema: {$ref: '#/components/schemas/Answered'}}}}
         default: *refusal
   /api/v1/report:
+    parameters: *clusters
     get:
       operationId: getReport
       summary: A user's month
@@ -159,6 +170,7 @@ paths:
         '200': {description: The report, content: {application/json: {schema: {$ref: '#/components/schemas/UserReport'}}}}
         default: *refusal
   /api/v1/hints:
+    parameters: *clusters
     get:
       operationId: getHints
       summary: What the wrapper may say of the caller's scripts
@@ -189,6 +201,7 @@ paths:
         '200': {description: The link, content: {application/json: {schema: {$ref: '#/components/schemas/Link'}}}}
         default: *refusal
   /api/v1/cluster/report:
+    parameters: *clusters
     get:
       operationId: getClusterReport
       summary: The cluster's month, for admins
@@ -197,6 +210,7 @@ paths:
         '200': {description: The report, content: {application/json: {schema: {$ref: '#/components/schemas/ClusterReport'}}}}
         default: *refusal
   /api/v1/cluster/profiles:
+    parameters: *clusters
     get:
       operationId: listProfiles
       summary: The last month's users, the most idle core-hours first, for admins
@@ -205,6 +219,7 @@ paths:
         '200': {description: A page, content: {application/json: {schema: {$ref: '#/components/schemas/ProfilesPage'}}}}
         default: *refusal
   /api/v1/cluster/actions:
+    parameters: *clusters
     get:
       operationId: listActions
       summary: The monitor's alerts, the last first, for admins
@@ -216,6 +231,7 @@ paths:
         '200': {description: A page, content: {application/json: {schema: {$ref: '#/components/schemas/ActionsPage'}}}}
         default: *refusal
   /api/v1/cluster/summary:
+    parameters: *clusters
     get:
       operationId: getSummary
       summary: What the monitor did and what mode enforce would have done, for admins
@@ -225,6 +241,7 @@ paths:
         '200': {description: The summary, content: {application/json: {schema: {$ref: '#/components/schemas/Summary'}}}}
         default: *refusal
   /api/v1/cluster/outbox:
+    parameters: *clusters
     get:
       operationId: listOutbox
       summary: Mail that waits, and then mail that was refused, for admins
@@ -233,6 +250,7 @@ paths:
         '200': {description: A page, content: {application/json: {schema: {$ref: '#/components/schemas/OutboxPage'}}}}
         default: *refusal
   /api/v1/nodes:
+    parameters: *clusters
     get:
       operationId: getNodes
       summary: How busy each node and queue is, for admins
@@ -251,6 +269,14 @@ components:
         the site's prefix or a query: `munge -s 'jobcoach GET /api/v1/jobs'`.
   parameters:
     id: {name: id, in: path, required: true, description: 'Such as 1234, 1234_5 or 1234[5].server', schema: *string}
+    cluster:
+      name: cluster
+      in: query
+      description: |
+        Names with commas between, or all. Without it, lists and reports have every cluster's jobs. An id that is on
+        several clusters needs one, and so does any answer where the server has several.
+      schema: *string
+    defaultCluster: {name: default_cluster, in: query, description: 'The caller''s own, which an id or a script means if cluster is left out', schema: *string}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     cursor: {name: cursor, in: query, description: The `next` of the page before, schema: *string}
     month: {name: month, in: query, description: 'Such as 2026-03; by default the last with a job', schema: *string}
@@ -355,7 +381,7 @@ components:
     Why:
       type: object
       required: [job, decisions]
-      properties: {job: *string, state: *string, waiting: *string, summary: *string, cause: *string,
+      properties: {job: *string, cluster: *string, state: *string, waiting: *string, summary: *string, cause: *string,
         explanation: {type: array, items: *string}, stuck: &boolean {type: boolean}, waiting_tasks: &integer {type: integer, format: int64}, submit: &time {type: string, format: date-time}, estimated_start: *time,
         jobs_ahead: *integer, cap: {$ref: '#/components/schemas/Cap'},
         windows: {type: array, items: {$ref: '#/components/schemas/Window'}}, width: {$ref: '#/components/schemas/Width'},
@@ -379,12 +405,14 @@ components:
       required: [user, month, usage, trend, changes, profile]
       properties: {user: *string, month: *string, partial: *boolean, usage: {$ref: '#/components/schemas/Usage'},
         trend: {type: array, items: {$ref: '#/components/schemas/Usage'}},
+        cluster: *string, clusters: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         changes: {type: array, items: {$ref: '#/components/schemas/Change'}}, profile: {$ref: '#/components/schemas/Profile'}}
     ClusterReport:
       type: object
       required: [month, usage, trend, users, accounts, queues, classes, advice, groups]
       properties: {month: *string, partial: *boolean, usage: {$ref: '#/components/schemas/Usage'},
         trend: {type: array, items: {$ref: '#/components/schemas/Usage'}},
+        cluster: *string, clusters: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         users: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         accounts: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         queues: {type: array, items: {$ref: '#/components/schemas/Usage'}},
@@ -400,22 +428,22 @@ components:
     Letter:
       type: object
       required: [id, queued, about]
-      properties: {id: *string, queued: *time, user: *string, about: *string, refused: *string,
+      properties: {id: *string, queued: *time, cluster: *string, user: *string, about: *string, refused: *string,
         state: {type: string, enum: [queued, refused]}, last_error: *string, address: *string}
     Nodes:
       type: object
       required: [nodes, queues]
-      properties: {nodes: {type: array, items: {$ref: '#/components/schemas/Node'}},
+      properties: {cluster: *string, at: *time, nodes: {type: array, items: {$ref: '#/components/schemas/Node'}},
         queues: {type: array, items: {$ref: '#/components/schemas/Queue'}}}
     AgentReport:
       type: object
       required: [node, at]
-      properties: {node: *string, at: *time, cores_used: *number, load: *number, mem_used_bytes: *integer, disk_used: *number,
+      properties: {node: *string, cluster: *string, at: *time, cores_used: *number, load: *number, mem_used_bytes: *integer, disk_used: *number,
         cpu_celsius: *number, jobs: {type: array, items: {$ref: '#/components/schemas/AgentUse'}}}
     Job:
       type: object
       required: [id, state]
-      properties: {id: *string, serial: *integer, cluster: *string, user: *string, name: *string, state: *string, account: *string,
+      properties: {id: *string, serial: *integer, cluster: *string, several_clusters: *boolean, user: *string, name: *string, state: *string, account: *string,
         queue: *string, qos: *string, reservation: *string, nodes: {type: array, items: *string}, submit: *time, start: *time,
         end: *time, cores: *integer, cores_asked: *integer, gpus: *integer, time_limit_seconds: *number, mem_bytes: *integer,
         elapsed_seconds: *number, cpu_seconds: *number, mem_peak_bytes: *integer, vmem_peak_bytes: *integer, gpus_used: *number,
@@ -442,7 +470,7 @@ components:
     Decision:
       type: object
       required: [at, job, user, action, text]
-      properties: {at: *time, job: *string, user: *string, kind: *string, action: *string, suggested_cores: *integer,
+      properties: {at: *time, job: *string, cluster: *string, user: *string, kind: *string, action: *string, suggested_cores: *integer,
         suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_nodes: *integer, suggested_gpus: *integer,
         recommended: {$ref: '#/components/schemas/Recommended'}, class: *string, by: *string,
         reason_code: {type: string, description: 'Why no more was done, such as too_young or kept. A reason that was stored with no code is other.'},

@@ -24,7 +24,6 @@ import (
 	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
 	"jobcoach/monitor"
-	"jobcoach/store"
 )
 
 // apiOperations returns the described routes by names such as "GET /healthz".
@@ -102,7 +101,7 @@ func TestRepliesOnABusyClusterAreAsDescribed(t *testing.T) {
 	alice.Admin = true
 	c := apiAs(t, alice, cluster)
 	require.NoError(t, cluster.Simulate(t.Context(), &monitor.Monitor{
-		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: c.Store.(store.Store), Observer: cluster, Controller: &scheduler.DryRun{},
+		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: c.Store, Observer: cluster, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Logger: logging.Plain(func(err error) { t.Error(err) }),
 	}))
 	var page api.JobsPage

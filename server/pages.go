@@ -101,7 +101,7 @@ func (s *Server) jobPage(c echo.Context) error {
 	if err == nil && d.Job.State == job.Pending {
 		why, err = s.session(c).Why(ctxOf(c), idOf(c))
 	}
-	return s.show(c, "job", "Job "+text.Visible(d.Job.ID), struct {
+	return s.show(c, "job", "Job "+text.Visible(d.Job.ID)+onCluster(d.Job.ClusterIfSeveral()), struct {
 		api.JobDetails
 		Why     api.Why
 		Charts  []chart
@@ -113,7 +113,7 @@ func (s *Server) answerForm(c echo.Context) error {
 	if _, err := s.session(c).Answer(ctxOf(c), idOf(c), job.Answer(c.FormValue("answer"))); err != nil {
 		return err
 	}
-	return s.redirect(c, "/jobs/"+url.PathEscape(idOf(c)))
+	return s.redirect(c, "/jobs/"+url.PathEscape(idOf(c))+clusterQuery(c.QueryParam("cluster")))
 }
 
 func (s *Server) checkPage(c echo.Context) error {
@@ -133,7 +133,7 @@ func (s *Server) checkPage(c echo.Context) error {
 	}
 	// A browser sends every line end as CRLF, whatever was pasted.
 	data.Script = strings.ReplaceAll(c.FormValue("script"), "\r\n", "\n")
-	checked, err := s.Lint(data.Script, nil)
+	checked, err := s.session(c).LintOn(ctxOf(c), data.Script, nil)
 	if err != nil {
 		data.Problem = s.refusalOf(c, err).Message
 		return s.render(c, http.StatusBadRequest, "check", "Check a script", data)
@@ -193,7 +193,7 @@ func (s *Server) clusterPage(c echo.Context) error {
 
 func (s *Server) nodesPage(c echo.Context) error {
 	nodes, err := s.session(c).Nodes(ctxOf(c))
-	return s.show(c, "nodes", "Nodes", nodes, err)
+	return s.show(c, "nodes", "Nodes"+onCluster(nodes.Cluster), nodes, err)
 }
 
 func (s *Server) usersPage(c echo.Context) error {

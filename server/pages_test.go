@@ -27,7 +27,7 @@ func TestUsersTextStaysTextOnEveryPage(t *testing.T) {
 		j.User, j.Name, j.Account, j.Queue, j.Nodes, j.Script = hostile, hostile, hostile, hostile, []string{hostile}, "s"
 		jobs = append(jobs, j)
 	}
-	_, err := s.Store.(store.Store).AddJobs(t.Context(), jobs, map[string]string{"s": source})
+	_, err := s.Store.AddJobs(t.Context(), jobs, map[string]string{"s": source})
 	require.NoError(t, err)
 	alert := job.Alert{Advice: job.Advice{Kind: job.Held}, At: time.Now(), Job: jobs[0], Reason: hostile}
 	b := store.Batch{Log: []job.Alert{alert}, Timelines: []job.Timeline{{

@@ -47,6 +47,9 @@ type view struct {
 	// HasSession says that there is something to sign out of.
 	HasSession bool
 	Data       any
+	// Cluster is the chosen one, which links keep, and Clusters are the choices.
+	Cluster  string
+	Clusters []clusterLink
 }
 
 func (s *Server) render(c echo.Context, status int, page, title string, data any) error {
@@ -55,7 +58,7 @@ func (s *Server) render(c echo.Context, status int, page, title string, data any
 
 func (s *Server) parts(c echo.Context, title string, data any, names ...string) []byte {
 	_, noSession := c.Cookie(sessionCookie)
-	v := view{s.Config.Prefix(), c.Request().URL.Path, title, callerOf(c), noSession == nil, data}
+	v := view{s.Config.Prefix(), c.Request().URL.Path, title, callerOf(c), noSession == nil, data, c.QueryParam("cluster"), s.clusterLinks(c)}
 	var out bytes.Buffer
 	for _, name := range names {
 		if err := pages().ExecuteTemplate(&out, name, v); err != nil {

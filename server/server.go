@@ -21,23 +21,11 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/service"
 	"jobcoach/llm"
-	"jobcoach/store"
 )
-
-// Store is what the server itself needs of one: for signing in, agents, metrics and readiness.
-type Store interface {
-	store.Buckets
-	store.Writer
-	store.History
-	store.AgentReports
-	store.Health
-}
 
 // Server holds what the routes need.
 type Server struct {
 	*service.Service
-	// Store is the same as the service's.
-	Store     Store
 	Config    config.Server
 	Assistant *assistant.Assistant
 	// AgentToken and MetricsToken each open one route, and are "" where they are not used.

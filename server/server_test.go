@@ -25,7 +25,7 @@ func newServer(t testing.TB) *Server {
 	db, err := backend.NewMemory(t.Context(), store.State{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return &Server{Store: db, Service: &service.Service{Store: db}, Assistant: newAssistant(t, ""), AgentToken: token, Logger: slog.New(slog.DiscardHandler)}
+	return &Server{Service: &service.Service{Store: db}, Assistant: newAssistant(t, ""), AgentToken: token, Logger: slog.New(slog.DiscardHandler)}
 }
 
 func post(s *Server, authorization, body string) int {
@@ -60,7 +60,7 @@ func FuzzReport(f *testing.F) {
 func TestReadinessFollowsTheStore(t *testing.T) {
 	s := newServer(t)
 	assert.HTTPSuccess(t, s.Handler().ServeHTTP, http.MethodGet, "/readyz", nil)
-	require.NoError(t, s.Store.(store.Store).Close())
+	require.NoError(t, s.Store.Close())
 	s.readiness.at = time.Time{}
 	assert.HTTPStatusCode(t, s.Handler().ServeHTTP, http.MethodGet, "/readyz", nil, http.StatusServiceUnavailable)
 	assert.HTTPSuccess(t, s.Handler().ServeHTTP, http.MethodGet, "/healthz", nil)

@@ -21,7 +21,7 @@ type signInForm struct {
 	Spent, Mails, Asked bool
 }
 
-var localPathPattern = text.Pattern(`^/([\w\[\]+.-]+/?)*$`)
+var localPathPattern = text.Pattern(`^/([\w\[\]+.-]+/?)*(\?cluster=[\w.-]+)?$`)
 
 // localPath keeps a link from leading to another site.
 func localPath(to string) string {
@@ -105,7 +105,11 @@ func (s *Server) mailLink(c echo.Context) error {
 			var b store.Batch
 			id := "signin-" + auth.Key(user + time.Now().String())[:16]
 			b.Outbox.Put(id, store.Message{ID: id, Queued: time.Now(), User: user, SignIn: true})
-			return s.Store.Apply(ctxOf(c), b)
+			own, err := s.OwnStore(ctxOf(c))
+			if err != nil {
+				return err
+			}
+			return own.Apply(ctxOf(c), b)
 		})
 		if err != nil {
 			return err

@@ -47,7 +47,7 @@ func demoSite(t testing.TB) *testSite {
 	s := emptySite(t)
 	made := s.Live.(*demo.Cluster)
 	require.NoError(t, made.Simulate(t.Context(), &monitor.Monitor{
-		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store.(store.Store), Observer: made, Controller: &scheduler.DryRun{},
+		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Logger: s.Logger,
 	}))
 	recent, err := s.For(alice).Recent(t.Context(), api.Self)

@@ -29,8 +29,8 @@ type HistoryWriter interface {
 	// AddJobs stores jobs, and scripts by their ScriptID, all or none. A job that is
 	// there already is combined with its new record. It returns how many were new.
 	AddJobs(ctx context.Context, jobs []job.Job, scripts map[string]string) (added int, err error)
-	// DeleteJobsBefore drops the jobs that ended before a time, and the scripts that no job names.
-	DeleteJobsBefore(ctx context.Context, before time.Time) error
+	// DeleteJobsBefore drops some clusters' jobs that ended before a time, and the scripts that no job names.
+	DeleteJobsBefore(ctx context.Context, before time.Time, only ClusterFilter) error
 }
 
 // JobQuery picks from the history.

@@ -18,6 +18,8 @@ type Lease struct {
 	// Token fences the holder's writes, and Lost ends when it may act no more.
 	Token string
 	Lost  context.Context
+	// Name is that of LockNamed, or "".
+	Name string
 	// Renew fails once the lease is lost.
 	Renew  func(context.Context) error
 	Unlock func()

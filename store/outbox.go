@@ -15,6 +15,8 @@ type Message struct {
 	Queued time.Time   `json:"queued"`
 	User   string      `json:"user"`
 	Alerts []job.Alert `json:"alerts"`
+	// Origin is the cluster whose monitor sends it, and which the mail names. It is "" at a site with one.
+	Origin string `json:"origin,omitempty"`
 	// Notice is for the admins, in place of User and Alerts.
 	Notice string `json:"notice,omitempty"`
 	// Month is a user's monthly report, and Cluster the one for the admins.

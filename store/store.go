@@ -24,6 +24,8 @@ type Store interface {
 	// Lock admits one pass at a time, across processes. It waits until ctx ends,
 	// and then returns ErrLocked.
 	Lock(ctx context.Context) (Lease, error)
+	// LockNamed is Lock for a lease that is independent of that one, and of those with other names.
+	LockNamed(ctx context.Context, name string) (Lease, error)
 	Load(ctx context.Context) (State, error)
 	Writer
 	Buckets
@@ -99,6 +101,8 @@ type Batch struct {
 	// Log is appended to the log, from which all before DeleteLogBefore is dropped.
 	Log             []job.Alert
 	DeleteLogBefore time.Time
+	// DeleteLogOf limits that to the entries that name one of these clusters, if it is set.
+	DeleteLogOf []string
 }
 
 // Changes are records to write, by key. A nil record is deleted.

@@ -24,6 +24,8 @@ const ReportPath = "/api/v1/agent/reports"
 // Client posts reports, and keeps them while the server is down.
 type Client struct {
 	URL, Token string
+	// Cluster names the node's, or returns "". It may be nil.
+	Cluster func(context.Context) string
 
 	waiting [][]byte
 	size    int
@@ -36,6 +38,9 @@ const maxWaitingBytes = 8 << 20
 func (c *Client) Send(ctx context.Context, r Report) error {
 	for i := range r.Jobs {
 		r.Jobs[i].Tree = r.Jobs[i].Tree[:min(len(r.Jobs[i].Tree), job.MaxProcesses)]
+	}
+	if c.Cluster != nil {
+		r.Cluster = c.Cluster(ctx)
 	}
 	body, err := json.Marshal(r)
 	if err != nil {

@@ -14,7 +14,9 @@ import (
 // Report is one measurement of a node.
 type Report struct {
 	Health
-	Jobs []Use `json:"jobs"`
+	// Cluster is "" where the agent cannot tell.
+	Cluster string `json:"cluster,omitempty"`
+	Jobs    []Use  `json:"jobs"`
 }
 
 // Health is the state of a machine. What cannot be read is left out.
@@ -77,6 +79,9 @@ func (r Report) Check(now time.Time) error {
 	const maxSkew = 5 * time.Minute
 	if !nodeName().MatchString(r.Node) {
 		return fmt.Errorf("%q is not a valid node name", text.Clip(r.Node, 40))
+	}
+	if err := job.CheckClusterName(r.Cluster); r.Cluster != "" && err != nil {
+		return err
 	}
 	if r.At.IsZero() || r.At.Sub(now) > maxSkew {
 		return errors.New("the node's clock is unset, or over 5 minutes ahead of the server's")

@@ -23,6 +23,7 @@ type Client struct {
 	// TokenFile is read if Token is "".
 	TokenFile string
 	Munge     auth.Munge
+	Clusters  ClusterChoice
 	// Progress, if set, hears what the server is doing, and gives it longer.
 	Progress func(string)
 }
@@ -119,6 +120,7 @@ func (c Client) request(ctx context.Context, method, route string, body any) (*h
 	if err != nil {
 		return nil, err
 	}
+	c.Clusters.addTo(request.URL)
 	request.Header.Set("Content-Type", "application/json")
 	if c.Progress != nil {
 		request.Header.Set("Accept", Lines)

@@ -8,8 +8,10 @@ import (
 
 // Line is an alert as it is printed in JSON.
 type Line struct {
-	At             time.Time   `json:"at"`
-	Job            string      `json:"job"`
+	At  time.Time `json:"at"`
+	Job string    `json:"job"`
+	// Cluster is set where there are several.
+	Cluster        string      `json:"cluster,omitempty"`
 	User           string      `json:"user"`
 	Kind           job.Kind    `json:"kind,omitempty"`
 	Action         job.Action  `json:"action"`

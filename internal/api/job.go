@@ -27,7 +27,9 @@ type JobDetails struct {
 
 // Why is why a job waits, and what the monitor made of it.
 type Why struct {
-	Job     string    `json:"job"`
+	Job string `json:"job"`
+	// Cluster is set where there are several.
+	Cluster string    `json:"cluster,omitempty"`
 	State   job.State `json:"state,omitempty"`
 	Waiting string    `json:"waiting,omitempty"`
 	Summary string    `json:"summary,omitempty"`

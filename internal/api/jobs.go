@@ -40,22 +40,24 @@ func Merge[T any](stored, listed []T, jobOf func(*T) *job.Job) []T {
 		start    int64
 	}
 	attemptOf := func(j *job.Job) attempt { return attempt{job.ShortID(j.ID), j.User, j.Start.Unix()} }
-	places := map[attempt]int{}
-	isListed := map[string]bool{}
+	places := map[attempt][]int{}
+	placesOfID := map[string][]int{}
 	for i := range listed {
 		key := attemptOf(jobOf(&listed[i]))
-		places[key] = i
-		isListed[key.id] = true
+		places[key] = append(places[key], i)
+		placesOfID[key.id] = append(placesOfID[key.id], i)
 	}
 	var merged []T
 	fresh := slices.Clone(listed)
 	for i := range stored {
 		j := jobOf(&stored[i])
-		at, isRepeat := places[attemptOf(j)]
+		isOnItsCluster := func(at int) bool { return job.SameCluster(j, jobOf(&listed[at])) }
+		repeats := places[attemptOf(j)]
+		repeat := slices.IndexFunc(repeats, isOnItsCluster)
 		switch {
-		case j.End.IsZero() && isListed[job.ShortID(j.ID)]:
-		case isRepeat:
-			fresh[at] = stored[i]
+		case j.End.IsZero() && slices.ContainsFunc(placesOfID[job.ShortID(j.ID)], isOnItsCluster):
+		case repeat >= 0:
+			fresh[repeats[repeat]] = stored[i]
 		default:
 			merged = append(merged, stored[i])
 		}

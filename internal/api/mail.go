@@ -16,6 +16,8 @@ type MailChoice struct {
 type OutboxEntry struct {
 	ID     string    `json:"id"`
 	Queued time.Time `json:"queued"`
+	// Cluster is set where there are several.
+	Cluster string `json:"cluster,omitempty"`
 	// User is "" for the admins.
 	User      string            `json:"user,omitempty"`
 	About     string            `json:"about"`

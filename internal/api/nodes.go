@@ -33,8 +33,12 @@ type Queue struct {
 
 // Nodes is the cluster right now.
 type Nodes struct {
-	Nodes  []Node  `json:"nodes"`
-	Queues []Queue `json:"queues"`
+	// Cluster is set where there are several.
+	Cluster string `json:"cluster,omitempty"`
+	// At is set where they are as the cluster's monitor last saw them.
+	At     time.Time `json:"at,omitzero"`
+	Nodes  []Node    `json:"nodes"`
+	Queues []Queue   `json:"queues"`
 	// Problems are what the scheduler could not tell.
 	Problems []error `json:"-"`
 }

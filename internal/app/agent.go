@@ -32,7 +32,7 @@ func (a *App) RunAgent(ctx context.Context, node string) error {
 	interval := cmp.Or(a.Settings.Agent.Interval, agent.DefaultInterval)
 	a.Note(fmt.Sprintf("jobcoach: reporting on %s to %s every %s", sampler.Node, address, interval))
 	a.startLog()
-	agent.Run(ctx, sampler, &agent.Client{URL: address, Token: token}, interval, a.logger())
+	agent.Run(ctx, sampler, &agent.Client{URL: address, Token: token, Cluster: a.nodesCluster()}, interval, a.logger())
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"jobcoach/internal/config"
+	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/scheduler/driver"
 	"jobcoach/internal/script/directive"
@@ -21,6 +22,8 @@ import (
 // App is one run of a command.
 type App struct {
 	Settings config.Config
+	// Clusters are those of -M or SLURM_CLUSTERS.
+	Clusters []string
 	Stdin    io.Reader
 	// Stdout is for what a long run shows as it goes. Results are returned.
 	Stdout io.Writer
@@ -35,6 +38,9 @@ type App struct {
 
 	// log is set by logger or by startLog.
 	log *slog.Logger
+	// naming is this machine's cluster, once a command has asked.
+	naming     job.Naming
+	namingOnce sync.Once
 	// closing guards opened, since an MCP client calls side by side.
 	closing sync.Mutex
 	opened  []io.Closer

@@ -59,10 +59,11 @@ func (a *App) Chat(ctx context.Context, from, user string) (*Chat, error) {
 			return localAssistant{}, err
 		}
 		own, err := a.ownAssistant(ctx)
-		return localAssistant{own, s.For(auth.Caller{User: owner, Admin: from != "" || os.Geteuid() == 0})}, err
+		caller := auth.Caller{User: owner, Admin: from != "" || os.Geteuid() == 0}
+		return localAssistant{own, s.For(caller).On(a.choice(ctx, from))}, err
 	})}
 	if a.usesServer(from) {
-		c.fallback = new(a.fallback(local))
+		c.fallback = new(a.fallback(ctx, local))
 	}
 	return c, nil
 }

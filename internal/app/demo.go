@@ -110,7 +110,7 @@ func (a *App) ServeDemo(ctx context.Context, address string) error {
 		fmt.Fprintf(a.Stdout, "\nAs %s:\n  %s\n", who.User, auth.LinkTo(a.Settings.Server.URL, secret, page))
 	}
 	a.Note("\nPress Ctrl-C to stop.")
-	return a.serve(ctx, listener, m, made, func() *site.Site { return &site.Site{} })
+	return a.serve(ctx, listener, m, a.newService(m.Store, made, func() *site.Site { return &site.Site{} }))
 }
 
 // fillDemo simulates the made-up months. Without a mail server, the last day's mail stays in the outbox.

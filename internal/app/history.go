@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service/importer"
@@ -25,13 +24,13 @@ func (a *App) Import(ctx context.Context, files []string, since time.Time, owner
 	if keep := a.Settings.Monitor.KeepHistory; keep > 0 {
 		im.KeepSince = time.Now().Add(-keep)
 	}
+	var touched []string
 	if len(files) == 0 {
-		err = im.AddFromScheduler(ctx, a.Cluster(), since, owner, time.Minute)
+		touched, err = a.importFromSchedulers(ctx, im, since, owner)
+	} else {
+		touched, err = a.importFiles(ctx, im, db, files, owner)
 	}
-	for i := 0; i < len(files) && err == nil; i++ {
-		err = im.AddFile(ctx, a.File(files[i]), owner)
-	}
-	if err = cmp.Or(err, im.RenewPrior(ctx, db, advice.Policy{Monitor: &a.Settings.Monitor})); err != nil {
+	if err = cmp.Or(err, a.renewPriors(ctx, im, db, touched)); err != nil {
 		a.Fail(err)
 	}
 	if im.Expired > 0 {

@@ -48,16 +48,14 @@ func (a *App) advicePolicy(scheduler directive.Dialect, here func() *site.Site) 
 }
 
 // withMonitor connects a monitor to the cluster, the store and the mail.
-func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *site.Site, work func(*monitor.Monitor) error) error {
+func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *site.Site, work func(*monitor.Monitor, *watchedCluster) error) error {
 	live := a.Cluster()
 	m := a.newMonitor(o)
 	m.Observer, m.Controller = live, live
 	m.Inspect = owner.Inspect
 	m.Advice = a.advicePolicy(a.dialect(), here)
-	open := a.OpenStore
 	if o.DryRun {
 		m.Controller = &scheduler.DryRun{}
-		open = a.openDryRun
 	}
 	a.Settings.Mail.Scheduler = string(a.dialect())
 	transport, err := a.transport(o)
@@ -69,7 +67,9 @@ func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *si
 		return err
 	}
 	renderer.Policy = m.Config.Policy
-	if m.Store, err = open(ctx); err != nil {
+	watched := &watchedCluster{ask: a.askName, readOnly: o.DryRun}
+	m.Identify = watched.identify
+	if m.Store, err = a.openWatched(ctx, watched); err != nil {
 		return err
 	}
 	m.Frequency = storedFrequency(m.Store, owner.Frequency)
@@ -86,7 +86,7 @@ func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *si
 		m.MailReady = readiness.Check
 		setMailer(m, mail.Sender{Renderer: renderer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Readiness: readiness}, drafts)
 	}
-	return work(m)
+	return work(m, watched)
 }
 
 // Watch runs the monitor on the cluster.
@@ -100,7 +100,7 @@ func (a *App) Watch(ctx context.Context, o MonitorOptions) error {
 		}
 	}
 	here() // The scheduler is not to be asked for its limits in the middle of a restart.
-	return a.withMonitor(ctx, o, here, func(m *monitor.Monitor) error {
+	return a.withMonitor(ctx, o, here, func(m *monitor.Monitor, _ *watchedCluster) error {
 		if o.Record != "" {
 			recorder, err := replay.NewRecorder(o.Record)
 			if err != nil {
@@ -131,9 +131,14 @@ func (a *App) passOnce(ctx context.Context, m *monitor.Monitor, dryRun bool) err
 
 // Command restarts or cancels a job at an admin's word.
 func (a *App) Command(ctx context.Context, id string, action job.Action, onAlert func(job.Alert)) error {
+	if err := a.requireOwnCluster(ctx); err != nil {
+		return err
+	}
 	a.Settings.Monitor.Mode = config.Enforce // The owner must hear of it, whatever the mode.
 	a.Settings.LLM.Mails = new(false)        // A stop never waits for a model.
-	return a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, a.cachedSite(nil), func(m *monitor.Monitor) error { return m.Command(ctx, time.Now(), id, action, adminName()) })
+	return a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, a.cachedSite(nil), func(m *monitor.Monitor, _ *watchedCluster) error {
+		return m.Command(ctx, time.Now(), id, action, adminName())
+	})
 }
 
 // adminName is "" for root, which names nobody.

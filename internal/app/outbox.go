@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
@@ -19,11 +21,14 @@ func (a *App) RetryMail(ctx context.Context, ids []string, onAlert func(job.Aler
 	if _, err := a.openExisting(ctx); err != nil {
 		return nil, err
 	}
+	if err := a.requireOwnCluster(ctx); err != nil {
+		return nil, err
+	}
 	if a.Settings.Mail.URL.Scheme == "" {
 		return nil, errors.New("this sends mail, so the settings need mail.url")
 	}
 	a.Settings.LLM.Mails = new(false) // Nobody is there to wait for a model.
-	err := a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, a.cachedSite(nil), func(m *monitor.Monitor) (err error) {
+	err := a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, a.cachedSite(nil), func(m *monitor.Monitor, _ *watchedCluster) (err error) {
 		entries, err = a.retryMail(ctx, m, ids)
 		return err
 	})
@@ -77,7 +82,28 @@ func (a *App) DropMail(ctx context.Context, ids []string) ([]api.OutboxEntry, er
 	if err != nil {
 		return nil, err
 	}
-	m := &monitor.Monitor{Store: db, Logger: a.logger()}
+	own, err := a.chosenPart(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	m := &monitor.Monitor{Store: own, Logger: a.logger()}
 	dropped, err := m.DropMail(ctx, ids)
 	return entriesOf(dropped, job.Dropped), err
+}
+
+// chosenPart returns one cluster's part of a store: that of -M, the only one, or else this machine's.
+func (a *App) chosenPart(ctx context.Context, db store.Store) (store.Store, error) {
+	listed, err := store.ReadClusters(ctx, db)
+	if err != nil || len(a.Clusters) == 0 && len(listed) < 2 {
+		return db, err
+	}
+	name := strings.Join(a.Clusters, ",")
+	if name == "" {
+		name = a.ownCluster(ctx).Cluster
+	}
+	cluster, isListed := listed.Find(name)
+	if !isListed {
+		return nil, fmt.Errorf("name one of the store's clusters with -M: %s", strings.Join(listed.Names(), ", "))
+	}
+	return store.ForCluster(db, cluster), nil
 }

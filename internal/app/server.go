@@ -30,14 +30,16 @@ func (a *App) Serve(ctx context.Context, onAlert func(job.Alert)) error {
 	if err != nil {
 		return err
 	}
-	return a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, here, func(m *monitor.Monitor) error {
+	return a.withMonitor(ctx, MonitorOptions{OnAlert: onAlert}, here, func(m *monitor.Monitor, watched *watchedCluster) error {
 		listener, err := listen(ctx, a.Settings.Server)
 		if err != nil {
 			return err
 		}
 		defer listener.Close()
 		a.Note(fmt.Sprintf("jobcoach: listening on %s, and watching on the schedule: %s", listener.Addr(), a.Settings.Monitor))
-		return a.serve(ctx, listener, m, live, here)
+		answers := a.newService(watched.db, live, here)
+		answers.Own = watched.naming
+		return a.serve(ctx, listener, m, answers)
 	})
 }
 
@@ -53,8 +55,8 @@ func listen(ctx context.Context, c config.Server) (net.Listener, error) {
 }
 
 // serve runs the server beside the monitor until either ends.
-func (a *App) serve(ctx context.Context, listener net.Listener, m *monitor.Monitor, live service.Live, here func() *site.Site) (err error) {
-	web := &server.Server{Service: a.newService(m.Store, live, here), Store: m.Store, Config: a.Settings.Server, Logger: a.logger(), Mails: m.Deliver != nil && a.mailsLinks()}
+func (a *App) serve(ctx context.Context, listener net.Listener, m *monitor.Monitor, answers *service.Service) (err error) {
+	web := &server.Server{Service: answers, Config: a.Settings.Server, Logger: a.logger(), Mails: m.Deliver != nil && a.mailsLinks()}
 	web.Warn = func(err error) { web.Logger.Warn("an answer is incomplete", logging.Error(err), logging.Rationed()) }
 	if web.Assistant, err = a.newAssistant(m.Store); err != nil {
 		return err

@@ -39,20 +39,31 @@ func (a *App) Service(ctx context.Context, from string) (api.Service, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.ForCommand(), nil
+		return s.ForCommand().On(a.choice(ctx, from)), nil
 	}
 	if !a.usesServer(from) {
 		return forCommand(ctx)
 	}
-	fallback := a.fallback(local)
+	fallback := a.fallback(ctx, local)
 	fallback.Local = forCommand
 	return fallback, nil
 }
 
 func (a *App) usesServer(from string) bool { return from == "" && a.Settings.Server.URL != "" }
 
-func (a *App) fallback(local func() (*service.Service, error)) api.Fallback {
-	return api.Fallback{Server: a.Client(), Warn: a.Warn, HasLocalSource: func(context.Context) bool {
+// choice names this machine's cluster to a server, which may have several.
+func (a *App) choice(ctx context.Context, from string) api.ClusterChoice {
+	choice := api.ClusterChoice{Named: a.Clusters}
+	if a.usesServer(from) {
+		choice.Home = a.ownCluster(ctx).Cluster
+	}
+	return choice
+}
+
+func (a *App) fallback(ctx context.Context, local func() (*service.Service, error)) api.Fallback {
+	client := a.Client()
+	client.Clusters = a.choice(ctx, "")
+	return api.Fallback{Server: client, Warn: a.Warn, HasLocalSource: func(context.Context) bool {
 		if scheduler.Installed() != "" {
 			return true
 		}
@@ -62,7 +73,7 @@ func (a *App) fallback(local func() (*service.Service, error)) api.Fallback {
 }
 
 // newService has the parts that a server's and a command's share.
-func (a *App) newService(db service.Store, live service.Live, here func() *site.Site) *service.Service {
+func (a *App) newService(db store.Store, live service.Live, here func() *site.Site) *service.Service {
 	return &service.Service{
 		Store: db, Live: live, Site: here, Scheduler: a.dialect(), Warn: a.Warn,
 		Disable: config.Strings(a.Settings.Lint.Disable), Risk: predict.Risk(a.Settings.Predict.Risk), Monitor: a.Settings.Monitor,
@@ -95,6 +106,8 @@ func (a *App) localService(ctx context.Context, from string, refresh func(direct
 			s.StoreErr = errors.New("a saved history has no log of the monitor's decisions")
 		} else {
 			s.Live = a.Cluster()
+			s.Own = a.ownCluster
+			s.Peers, _ = s.Live.(scheduler.Peers)
 			s.Store, s.StoreErr = a.openReadable(ctx)
 		}
 		if s.StoreErr != nil {

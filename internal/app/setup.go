@@ -24,6 +24,7 @@ import (
 func (a *App) Examine(ctx context.Context, mailTo string) []check.Finding {
 	d := doctor.Doctor{
 		Settings: a.Settings, Dialect: cmp.Or(a.Settings.Scheduler, scheduler.Installed()), Cluster: a.Cluster(), User: UserName(), IsRoot: os.Geteuid() == 0, MailTo: mailTo,
+		ClusterName: func(ctx context.Context) string { return a.ownCluster(ctx).Cluster },
 		SignIn: func(ctx context.Context) error {
 			_, err := a.Client().ChooseMail(ctx, api.MailChoice{})
 			return err
@@ -38,6 +39,9 @@ func (a *App) Limits(ctx context.Context, chosen directive.Dialect) (site.Limits
 	if dialect == "" {
 		return site.Limits{}, errors.New("neither squeue nor qstat is on PATH; run this on a machine of the cluster")
 	}
+	if a.requireOwnCluster(ctx) != nil {
+		return a.peerLimits(ctx)
+	}
 	limits, err := driver.For(dialect).Limits(ctx)
 	if err != nil {
 		return limits, err
@@ -48,6 +52,18 @@ func (a *App) Limits(ctx context.Context, chosen directive.Dialect) (site.Limits
 		}
 	}
 	return limits, nil
+}
+
+// peerLimits are not cached, since the cache is for this machine's cluster.
+func (a *App) peerLimits(ctx context.Context) (site.Limits, error) {
+	chosen, err := a.chosenSchedulers(ctx)
+	if err != nil {
+		return site.Limits{}, err
+	}
+	if len(chosen) != 1 {
+		return site.Limits{}, errors.New("a site file is of one cluster; name one with -M")
+	}
+	return chosen[0].Limits(ctx)
 }
 
 // NewFile is one that Init meant to write.

@@ -38,8 +38,28 @@ func (a *App) makeStoreFolder() (string, error) {
 	return path, nil
 }
 
-// openDryRun returns a copy of the store to work on.
-func (a *App) openDryRun(ctx context.Context) (store.Store, error) {
+// openWatched returns the part of the store that a monitor works on, or for a dry run a copy of it.
+func (a *App) openWatched(ctx context.Context, watched *watchedCluster) (_ store.Store, err error) {
+	open := a.OpenStore
+	if watched.readOnly {
+		open = a.openUnchanged
+	}
+	if watched.db, err = open(ctx); err != nil {
+		return nil, err
+	}
+	own := store.ForCluster(watched.db, watched)
+	if !watched.readOnly {
+		return own, nil
+	}
+	copied, err := backend.NewDryRun(ctx, own)
+	if err == nil {
+		a.closeLater(copied)
+	}
+	return copied, err
+}
+
+// openUnchanged makes no store where there is none.
+func (a *App) openUnchanged(ctx context.Context) (store.Store, error) {
 	path, err := a.Settings.StorePath()
 	if err != nil {
 		return nil, err
@@ -48,15 +68,10 @@ func (a *App) openDryRun(ctx context.Context) (store.Store, error) {
 		return a.openMemory(ctx)
 	}
 	db, err := backend.Open(ctx, path)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		a.closeLater(db)
 	}
-	copied, err := backend.NewDryRun(ctx, db)
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	a.closeLater(copied)
-	return copied, nil
+	return db, err
 }
 
 func newMemory(ctx context.Context) (store.Store, error) {

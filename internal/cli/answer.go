@@ -3,10 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/api"
+	"jobcoach/internal/app"
 	"jobcoach/internal/job"
 )
 
@@ -24,12 +25,16 @@ func (a *cli) resizeCommand() *cobra.Command {
 func (a *cli) answerCommand(answer job.Answer, short, outcome string) *cobra.Command {
 	return &cobra.Command{
 		Use: string(answer) + " ID", Short: short, Example: "  jobcoach " + string(answer) + " 1234", Args: oneJobID,
-		RunE: a.withService(nil, func(ctx context.Context, s api.Service, args []string) error {
+		RunE: a.withApp(func(ctx context.Context, run *app.App, args []string) error {
+			s, err := run.Service(ctx, "")
+			if err != nil {
+				return err
+			}
 			answered, err := s.Answer(ctx, args[0], answer)
 			if len(answered) == 0 {
 				return err
 			}
-			return errors.Join(a.print().Answered(answer, answered, outcome), err)
+			return errors.Join(a.print().Answered(answer, answered, strings.Join(run.Clusters, ","), outcome), err)
 		}),
 	}
 }

@@ -107,8 +107,8 @@ func TestMCPAnswersForOneUser(t *testing.T) {
 	helper, err := assistant.New(config.LLM{}, nil, func(err error) { t.Error(err) })
 	require.NoError(t, err)
 	web := httptest.NewServer((&server.Server{
-		Service: &service.Service{Store: db, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
-		Store:   db, Assistant: helper, Logger: logging.Plain(func(err error) { t.Error(err) }),
+		Service:   &service.Service{Store: db, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }},
+		Assistant: helper, Logger: logging.Plain(func(err error) { t.Error(err) }),
 	}).Handler())
 	defer web.Close()
 	token, err := auth.Issue(t.Context(), db, auth.Bearer, auth.Caller{User: "bob-of-the-test", Admin: true}, time.Hour)

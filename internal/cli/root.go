@@ -91,6 +91,8 @@ func (a *cli) rootCommand() *cobra.Command {
 		a.adminCommand("stop", job.Resize, "Restart a job that the monitor has flagged, now, with the cores that it uses"),
 		a.adminCommand("cancel", job.Cancel, "Cancel a job that the monitor has flagged"))
 	root.AddCommand(a.versionCommand())
+	addClustersFlag(root, "predict", "job", "jobs", "report", "nodes", "why", "keep", "resize", "ask", "chat", "mcp", "calccpu", "calcmem",
+		"summary", "outbox", "outbox retry", "outbox drop", "site", "import", "stop", "cancel", submit.RefreshCommand)
 	a.offerVersionFlag(root)
 	return root
 }

@@ -52,6 +52,9 @@ func (a *cli) withApp(work func(context.Context, *app.App, []string) error) runn
 		}
 		run := a.newApp(settings)
 		defer run.Close()
+		if err := chooseClusters(cmd, run, args); err != nil {
+			return err
+		}
 		return work(cmd.Context(), run, args)
 	}
 }

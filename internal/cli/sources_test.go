@@ -122,7 +122,7 @@ func serveStore(t *testing.T, path string, policy config.Monitor) (url string) {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	report := func(err error) { t.Error(err) }
-	web := &server.Server{Store: db, Logger: logging.Plain(report), Service: &service.Service{
+	web := &server.Server{Logger: logging.Plain(report), Service: &service.Service{
 		Store: db, Live: driver.For(directive.Slurm), Scheduler: directive.Slurm, Site: func() *site.Site { return &site.Site{} }, Warn: report,
 		Monitor: policy,
 	}}

@@ -3,10 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"jobcoach/internal/api"
+	"jobcoach/internal/app"
 	"jobcoach/internal/submit"
 )
 
@@ -28,8 +29,12 @@ func submitCommand(name string) *cobra.Command {
 func (a *cli) refreshHistoryCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: submit.RefreshCommand, Hidden: true, Args: cobra.NoArgs,
-		RunE: a.withService(nil, func(ctx context.Context, s api.Service, _ []string) error {
-			return submit.RefreshHints(ctx, s.Hints)
+		RunE: a.withApp(func(ctx context.Context, run *app.App, _ []string) error {
+			s, err := run.Service(ctx, "")
+			if err != nil {
+				return err
+			}
+			return submit.RefreshHints(ctx, strings.Join(run.Clusters, ","), s.Hints)
 		}),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"jobcoach/internal/job"
 	"jobcoach/internal/script/directive"
 )
 
@@ -16,15 +17,17 @@ type Config struct {
 	Path string
 
 	Scheduler directive.Dialect `yaml:"scheduler"`
-	Store     string            `yaml:"store" path:"true"`
-	Monitor   Monitor           `yaml:"monitor"`
-	Mail      Mail              `yaml:"mail"`
-	Lint      Lint              `yaml:"lint"`
-	Wrapper   Wrapper           `yaml:"wrapper"`
-	Predict   Predict           `yaml:"predict"`
-	Server    Server            `yaml:"server"`
-	Agent     Agent             `yaml:"agent"`
-	LLM       LLM               `yaml:"llm"`
+	// Cluster replaces the name that the scheduler gives.
+	Cluster ClusterName `yaml:"cluster"`
+	Store   string      `yaml:"store" path:"true"`
+	Monitor Monitor     `yaml:"monitor"`
+	Mail    Mail        `yaml:"mail"`
+	Lint    Lint        `yaml:"lint"`
+	Wrapper Wrapper     `yaml:"wrapper"`
+	Predict Predict     `yaml:"predict"`
+	Server  Server      `yaml:"server"`
+	Agent   Agent       `yaml:"agent"`
+	LLM     LLM         `yaml:"llm"`
 }
 
 // Check refuses an exemption that the scheduler rules out.
@@ -54,4 +57,16 @@ func (c Config) StorePath() (string, error) {
 		state = filepath.Join(home, ".local", "state")
 	}
 	return filepath.Join(state, "jobcoach", "jobcoach.db"), nil
+}
+
+// ClusterName is checked as it is read.
+type ClusterName string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (n *ClusterName) UnmarshalText(written []byte) error {
+	*n = ClusterName(written)
+	if *n == "all" {
+		return errors.New("all stands for every cluster; choose another name")
+	}
+	return job.CheckClusterName(string(written))
 }

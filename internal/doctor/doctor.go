@@ -23,8 +23,10 @@ type Doctor struct {
 	// Dialect is "" on a machine without a scheduler.
 	Dialect directive.Dialect
 	Cluster scheduler.Cluster
-	User    string
-	IsRoot  bool
+	// ClusterName is that of this machine's, or "". It may be nil.
+	ClusterName func(context.Context) string
+	User        string
+	IsRoot      bool
 	// SignIn makes one request of the server, as the commands do.
 	SignIn func(context.Context) error
 	// MailTo gets a trial mail, unless it is "".
@@ -44,6 +46,7 @@ func (d *Doctor) Examine(ctx context.Context) []check.Finding {
 	opened := d.openStore(ctx)
 	if d.db != nil {
 		defer d.db.Close()
+		opened = append(opened, d.chooseCluster(ctx)...)
 	}
 	checks := []func(context.Context) []check.Finding{
 		d.scheduler, one(d.siteFile), func(context.Context) []check.Finding { return opened }, one(d.monitor), d.exemptions, d.mail, one(d.server), d.model, one(d.agents), one(d.wrapper),

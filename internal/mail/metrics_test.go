@@ -12,6 +12,7 @@ import (
 
 	"jobcoach/internal/config"
 	"jobcoach/internal/metrics"
+	"jobcoach/store"
 )
 
 func TestMetricsFollowTheOutboxThroughAnOutage(t *testing.T) {
@@ -21,7 +22,7 @@ func TestMetricsFollowTheOutboxThroughAnOutage(t *testing.T) {
 		t.Helper()
 		require.Error(t, o.Deliver(t.Context()))
 		var out strings.Builder
-		require.NoError(t, metrics.Write(t.Context(), &out, o.Store, noon))
+		require.NoError(t, metrics.Write(t.Context(), &out, o.Store.(store.Store), noon))
 		for _, sample := range want {
 			assert.Contains(t, out.String(), "\njobcoach_mail_"+sample+"\n")
 		}

@@ -59,7 +59,7 @@ func (w *Renderer) Write(m store.Message, now time.Time) (Email, error) {
 
 func (w *Renderer) writeWith(m store.Message, personal *Note, now time.Time) (Email, error) {
 	if m.Notice != "" {
-		notice := text.Visible(m.Notice)
+		notice := withCluster(text.Visible(m.Notice), m.Origin)
 		return Email{"jobcoach needs a look: " + text.Clip(notice, 70), wrap(notice) + "\n\n" + noticeFooter + "\n",
 			"<p>" + html.EscapeString(notice) + "</p><p>" + noticeFooter + "</p>"}, nil
 	}
@@ -106,13 +106,14 @@ func (w *Renderer) write(t *templates, m store.Message, personal *Note, now time
 	}
 	for i, a := range alerts[:len(alerts)-p.More] {
 		e := w.entry(a, now)
+		e.nameCluster(m.Origin)
 		// A job has one set of edits, however many of its resources the digest names.
 		if slices.ContainsFunc(alerts[:i], func(earlier job.Alert) bool { return hasSameEdits(earlier, a) }) {
 			e.Recommended, e.Edits = "", nil
 			e.Instead, e.Overridden = "", false
 		}
 		if linkTo != nil {
-			e.MonitorURL = linkTo("/jobs/" + a.Job.ID)
+			e.MonitorURL = linkTo(jobPage(a.Job.ID, m.Origin))
 		}
 		if err := t.fill(&e); err != nil {
 			return Email{}, err
@@ -137,7 +138,7 @@ func (w *Renderer) write(t *templates, m store.Message, personal *Note, now time
 		return Email{}, err
 	}
 	rich, err := execute(t.html, t.html.Name(), p)
-	return Email{p.Subject, plain, rich}, err
+	return Email{withCluster(p.Subject, m.Origin), plain, rich}, err
 }
 
 func hasSameEdits(a, b job.Alert) bool {

@@ -4,13 +4,14 @@ import (
 	"fmt"
 
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/job"
 	"jobcoach/store"
 )
 
 func isReport(m store.Message) bool { return m.Month != nil || m.Cluster != nil }
 
 func writeReport(t *templates, m store.Message, personal *Note) (Email, error) {
-	const footer = "This is an automated message from jobcoach. To see it again, run: jobcoach report"
+	footer := "This is an automated message from jobcoach. To see it again, run: " + job.CommandOn(m.Origin, "jobcoach report")
 	var page struct {
 		report.Page
 		Footer   string

@@ -15,12 +15,32 @@ import (
 const ContentType = "text/plain; version=0.0.4; charset=utf-8"
 
 // Write writes nothing if the store cannot be read. It leaves out what is not known.
-func Write(ctx context.Context, w io.Writer, db store.Buckets, now time.Time) error {
+// Where the store has several clusters, each sample names its own.
+func Write(ctx context.Context, w io.Writer, db store.Store, now time.Time) error {
+	clusters, err := store.ReadClusters(ctx, db)
+	if err != nil {
+		return err
+	}
+	if len(clusters) == 0 {
+		clusters = store.Clusters{{IsFirst: true}}
+	}
+	var p exposition
+	for _, c := range clusters {
+		if len(clusters) > 1 {
+			p.cluster = c.Name
+		}
+		if err := p.addCluster(ctx, store.ForCluster(db, c), now); err != nil {
+			return err
+		}
+	}
+	return p.writeTo(w)
+}
+
+func (p *exposition) addCluster(ctx context.Context, db store.Buckets, now time.Time) error {
 	passes, mail, err := readBoth(ctx, db)
 	if err != nil {
 		return err
 	}
-	var p exposition
 	p.passes(passes, now)
 	if passes.Scheduler == up {
 		p.running(passes.Queues)
@@ -28,8 +48,7 @@ func Write(ctx context.Context, w io.Writer, db store.Buckets, now time.Time) er
 	p.finished(passes)
 	p.actions(passes)
 	p.mail(mail)
-	_, err = p.WriteTo(w)
-	return err
+	return nil
 }
 
 func (p *exposition) passes(r monitorRecord, now time.Time) {

@@ -136,6 +136,8 @@ type Cluster interface {
 	Registry
 	Snapshotter
 	Waiter
+	// Name is the one that its finished jobs have. It fails while the scheduler is down.
+	Name(ctx context.Context) (string, error)
 	// Examine says whether it is set up for what the settings ask.
 	Examine(ctx context.Context, needs check.Needs) []check.Finding
 }

@@ -4,6 +4,9 @@ import (
 	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
+	"jobcoach/internal/script/directive"
+	"jobcoach/internal/site"
+	"jobcoach/store"
 )
 
 // Session is the service as one caller sees it. What they may see is decided in this file.
@@ -12,24 +15,35 @@ type Session struct {
 	caller auth.Caller
 	// isCommand says that the caller typed the question, and that it is put with their own rights.
 	isCommand bool
+	choice    api.ClusterChoice
+	scope
+	// These hide the service's own, and are those of the cluster that is being asked.
+	Store     store.Store
+	Live      Live
+	Scheduler directive.Dialect
+	Site      func() *site.Site
 }
 
 var _ api.Service = Session{}
 
 // For begins the session of a caller who has signed in, or whom a model speaks for.
-func (s *Service) For(caller auth.Caller) Session { return Session{Service: s, caller: caller} }
+func (s *Service) For(caller auth.Caller) Session {
+	return Session{Service: s, caller: caller, Store: s.Store, Live: s.Live, Scheduler: s.Scheduler, Site: s.Site}
+}
 
 // ForCommand begins a session for Local.User. It hides nothing: the scheduler and the
 // store's permissions already decide what this process can read.
 func (s *Service) ForCommand() Session {
-	return Session{Service: s, caller: auth.Caller{User: s.Local.User, Admin: true}, isCommand: true}
+	session := s.For(auth.Caller{User: s.Local.User, Admin: true})
+	session.isCommand = true
+	return session
 }
 
 // User is the caller's name.
 func (s Session) User() string { return s.caller.User }
 
 // AsUser gives up an admin's rights.
-func (s Session) AsUser() Session { return s.For(auth.Caller{User: s.caller.User}) }
+func (s Session) AsUser() Session { return s.For(auth.Caller{User: s.caller.User}).On(s.choice) }
 
 // subject returns whose records a caller gets who asks for a user's; "" is their own.
 func (s Session) subject(user string) (string, error) {

@@ -2,12 +2,15 @@ package service
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"sync"
 	"time"
 
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/service/history"
 	"jobcoach/internal/service/importer"
+	"jobcoach/store"
 )
 
 // clusterCache holds the last report, which takes seconds on a large cluster.
@@ -24,21 +27,27 @@ func (s Session) clusterReport(ctx context.Context, month string) (report.Cluste
 	if err := s.requireAdmin(); err != nil {
 		return report.Cluster{}, nil, err
 	}
+	s, err := s.resolve(ctx)
+	if err != nil {
+		return report.Cluster{}, nil, err
+	}
+	asked := month + " " + strings.Join(s.choice.Named, ",")
 	// Reports so take at most a fiftieth of the time, and a small cluster's are always fresh.
 	const rest = 50
 	c := &s.clusterReports
 	c.Lock()
 	defer c.Unlock()
-	if c.asked != month || time.Since(c.at) > rest*c.took {
+	if c.asked != asked || time.Since(c.at) > rest*c.took {
 		began := time.Now()
 		builder, err := s.buildCluster(ctx, month)
 		if err != nil {
 			return report.Cluster{}, nil, err
 		}
-		c.asked = month
+		c.asked = asked
 		c.at = time.Now()
 		c.took = c.at.Sub(began)
 		c.cluster = builder.Cluster()
+		c.cluster.OnCluster = s.reportedName()
 		c.profiles = builder.Profiles()
 	}
 	return c.cluster, c.profiles, nil
@@ -49,12 +58,12 @@ func (s Session) buildCluster(ctx context.Context, written string) (*report.Clus
 	if err := s.loadFile(ctx, s.caller.User); err != nil {
 		return nil, err
 	}
-	month, err := monthOf(ctx, s.Store, written, "")
+	month, err := monthOf(ctx, s.pastOfAll(), written, "")
 	if err != nil {
 		return nil, err
 	}
 	if s.Local != nil && s.Live != nil {
-		last, err := history.LastMonth(ctx, s.Store, "")
+		last, err := history.LastMonth(ctx, s.pastOfAll(), "")
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +71,11 @@ func (s Session) buildCluster(ctx context.Context, written string) (*report.Clus
 			return s.buildClusterFromScheduler(ctx, written, report.Since(month))
 		}
 	}
-	return history.ClusterBuilder(ctx, s.Store, s.Thresholds(), month, time.Now())
+	log, err := s.readLog(ctx, store.LogQuery{Since: month})
+	if err != nil {
+		return nil, err
+	}
+	return history.ClusterBuilderFrom(ctx, s.pastOfAll(), log, s.Thresholds(), month, time.Now())
 }
 
 func (s Session) buildClusterFromScheduler(ctx context.Context, written string, since time.Time) (*report.ClusterBuilder, error) {
@@ -72,8 +85,17 @@ func (s Session) buildClusterFromScheduler(ctx context.Context, written string, 
 	}
 	defer scratch.Close()
 	im := &importer.Importer{Store: scratch, Warn: s.warn, Progress: s.Local.Progress}
-	if err := s.unlessAbsent(im.AddFromScheduler(ctx, s.Live, since, "", 0)); err != nil {
-		return nil, err
+	for _, m := range s.members {
+		if m.live == nil {
+			continue
+		}
+		if s.only(ctx, m).hidesOthers(ctx) {
+			return nil, kindError{ErrForbidden, errors.New(othersAreHidden + ", so a report on the cluster is for its admins; leave out --all for your own")}
+		}
+		im.Naming = m.naming
+		if err := s.unlessAbsent(im.AddFromScheduler(ctx, m.live, since, "", 0)); err != nil {
+			return nil, err
+		}
 	}
 	month, err := monthOf(ctx, scratch, written, "")
 	if err != nil {

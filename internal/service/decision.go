@@ -35,12 +35,24 @@ func DecisionOf(a job.Alert, dryRun bool) api.Decision {
 }
 
 // decisionsOf words a log.
-func decisionsOf(log []job.Alert) []api.Decision {
+func (s Session) decisionsOf(log []job.Alert) []api.Decision {
 	decisions := make([]api.Decision, len(log))
 	for i, a := range log {
 		decisions[i] = DecisionOf(a, false)
+		if s.several {
+			decisions[i].Cluster = a.Job.Cluster
+		}
 	}
 	return decisions
+}
+
+// readLog joins the members' logs, oldest first.
+func (s Session) readLog(ctx context.Context, q store.LogQuery) ([]job.Alert, error) {
+	log, err := gather(ctx, s, func(s Session) ([]job.Alert, error) { return store.ReadLog(ctx, s.Store, q) })
+	if len(s.members) > 1 {
+		slices.SortStableFunc(log, func(a, b job.Alert) int { return a.At.Compare(b.At) })
+	}
+	return log, err
 }
 
 func describe(d api.Decision) string {
@@ -94,22 +106,27 @@ func describeDelivery(d job.Delivery) string {
 }
 
 // recentLog returns the monitor's log of so many days, to an admin.
-func (s Session) recentLog(ctx context.Context, days int) ([]job.Alert, error) {
+func (s Session) recentLog(ctx context.Context, days int) (Session, []job.Alert, error) {
 	if err := cmp.Or(s.requireAdmin(), s.StoreErr); err != nil {
-		return nil, err
+		return s, nil, err
 	}
-	return store.ReadLog(ctx, s.Store, store.LogQuery{Since: time.Now().AddDate(0, 0, -days)})
+	s, err := s.resolve(ctx)
+	if err != nil {
+		return s, nil, err
+	}
+	log, err := s.readLog(ctx, store.LogQuery{Since: time.Now().AddDate(0, 0, -days)})
+	return s, log, err
 }
 
 // Actions returns the alerts of so many days, the last first.
 func (s Session) Actions(ctx context.Context, days int) ([]api.Decision, error) {
-	log, err := s.recentLog(ctx, days)
+	s, log, err := s.recentLog(ctx, days)
 	slices.Reverse(log)
-	return decisionsOf(slices.DeleteFunc(log, func(entry job.Alert) bool { return entry.Kind == "" })), err
+	return s.decisionsOf(slices.DeleteFunc(log, func(entry job.Alert) bool { return entry.Kind == "" })), err
 }
 
 // Summary adds up the monitor's log of so many days.
 func (s Session) Summary(ctx context.Context, days int) (report.Summary, error) {
-	log, err := s.recentLog(ctx, days)
+	_, log, err := s.recentLog(ctx, days)
 	return report.Summarise(log), err
 }

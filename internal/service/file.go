@@ -76,7 +76,7 @@ func (s Session) Owner(ctx context.Context, named string) (string, error) {
 }
 
 // searchFile reads the file itself, since a store takes no job that is unfinished or has no date.
-func (s *Service) searchFile(wanted func(job.Job) bool) (jobs []job.Job, skipped int, err error) {
+func (s Session) searchFile(wanted func(job.Job) bool) (jobs []job.Job, skipped int, err error) {
 	s.loaded.Lock()
 	defer s.loaded.Unlock()
 	if err := s.File.AllowRereading(); err != nil {
@@ -87,7 +87,7 @@ func (s *Service) searchFile(wanted func(job.Job) bool) (jobs []job.Job, skipped
 		return nil
 	})
 	skipped, err = s.File.Each(func(j job.Job) error {
-		if !wanted(j) {
+		if !wanted(j) || !s.isInFileScope(j) {
 			return nil
 		}
 		return keep(j)
@@ -97,7 +97,7 @@ func (s *Service) searchFile(wanted func(job.Job) bool) (jobs []job.Job, skipped
 	return jobs, skipped, err
 }
 
-func (s Session) findInFile(id string) (found, error) {
+func (s Session) findInFile(id string) ([]job.Job, error) {
 	matches := matcher(id)
 	// A job without an owner is taken to be the caller's.
 	jobs, skipped, err := s.searchFile(func(j job.Job) bool { return matches(j) && (j.User == "" || s.maySee(j)) })
@@ -111,17 +111,22 @@ func (s Session) findInFile(id string) (found, error) {
 	case skipped > 0:
 		return nil, notFound("%s has no job %s, unless among the records that were skipped", s.File.Name(), id)
 	}
-	return nil, notFound("%s has no job %s; jobcoach jobs --from %s lists those that it has", s.File.Name(), id, text.ShellWord(s.File.Path))
+	return nil, notFound("%s has no job %s%s; jobcoach jobs --from %s lists those that it has",
+		s.File.Name(), id, onCluster(s.shownName()), text.ShellWord(s.File.Path))
 }
 
 // listFile visits the jobs as they are read, so the file's size does not matter.
-func (s *Service) listFile(user string, visit func(profile.Entry) error) error {
+func (s Session) listFile(user string, visit func(profile.Entry) error) error {
 	add := importer.WithoutRepeats(func(j job.Job) error { return visit(s.entryOf(j)) })
 	_, err := s.File.Each(func(j job.Job) error {
-		if user != "" && j.User != user {
+		if user != "" && j.User != user || !s.filter.Takes(j.Cluster) {
 			return nil
 		}
 		return add(j)
 	})
 	return err
+}
+
+func (s Session) isInFileScope(j job.Job) bool {
+	return !s.current.isNamed || s.current.takes(j.Cluster)
 }

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/text"
-	"jobcoach/store"
 )
 
 // arrayOfRange takes Slurm's name for the waiting tasks of an array, as in 7_[1-4%2], for the array.
@@ -53,10 +53,14 @@ func (s Session) under(id string, jobs []job.Job) (kept []job.Job) {
 // found is every attempt under an id, by task and then oldest first. It is never empty.
 type found []job.Job
 
-// current is the last attempt. A task that waits, or else one that runs, stands for its array.
+// current is the last attempt that waits or has started. A task that waits, or else one that runs, stands for its array.
 func (f found) current() (last job.Job) {
 	for _, j := range f {
-		if job.ShortID(j.ID) == job.ShortID(last.ID) || toCome(j) >= toCome(last) {
+		isSameTask := job.ShortID(j.ID) == job.ShortID(last.ID)
+		if isSameTask && !isReal(j) && !last.Start.IsZero() {
+			continue
+		}
+		if isSameTask || toCome(j) >= toCome(last) {
 			last = j
 		}
 	}
@@ -73,7 +77,7 @@ func (f found) hasParts() bool {
 // attemptsOf also counts the runs that only the job's own record tells of.
 func (f found) attemptsOf(j job.Job) (count int) {
 	for _, other := range f {
-		if job.ShortID(other.ID) == job.ShortID(j.ID) && other.User == j.User {
+		if job.ShortID(other.ID) == job.ShortID(j.ID) && isReal(other) {
 			count++
 		}
 	}
@@ -84,8 +88,8 @@ func merge(stored, listed []job.Job) []job.Job {
 	return api.Merge(stored, listed, func(j *job.Job) *job.Job { return j })
 }
 
-// find is the one way to look up an id. Someone else's job is not found.
-func (s Session) find(ctx context.Context, id string) (found, error) {
+// find returns the current cluster's records under an id. Someone else's job is not found.
+func (s Session) find(ctx context.Context, id string) ([]job.Job, error) {
 	id = arrayOfRange(id)
 	if !s.isCommand && !jobID().MatchString(id) {
 		return nil, ErrNotFound
@@ -94,14 +98,12 @@ func (s Session) find(ctx context.Context, id string) (found, error) {
 		return s.findInFile(id)
 	}
 	running, runningErr := s.running(ctx, s.everyone())
-	ended, endedErr := s.Store.Attempts(ctx, bareID(id))
+	ended, endedErr := s.past().Attempts(ctx, bareID(id))
 	if err := cmp.Or(runningErr, endedErr); err != nil {
 		return nil, err
 	}
-	stored := found(merge(s.under(id, slices.Concat(ended, stillRunning(running, ended))), nil))
-	// An array may have tasks to come, which only the scheduler knows.
-	last := stored.current()
-	if s.storeIsEnough() && last.State.Ended() && job.ShortID(last.ID) == job.ShortID(id) {
+	stored := merge(s.under(id, slices.Concat(ended, stillRunning(running, ended))), nil)
+	if s.storeIsEnough() && s.isSettled(id, s.pick(stored).current()) {
 		return stored, nil
 	}
 	// The store hears of a job only at the monitor's next pass.
@@ -118,32 +120,25 @@ func (s Session) find(ctx context.Context, id string) (found, error) {
 		return nil, schedulerError(err)
 	case !s.isCommand:
 		return nil, ErrNotFound
-	case listErr != nil:
+	case listErr != nil || s.Live == nil:
 		return nil, notFound("%s has no job %s", s.Local.StoreName, id)
+	case s.hidesOthers(ctx):
+		return nil, notFound("job %s%s is not yours or does not exist: %s", id, onCluster(s.shownName()), othersAreHidden)
 	}
-	return nil, notFound("job %s: %w; jobcoach jobs lists yours", id, scheduler.ErrUnknownJob)
+	return nil, notFound("job %s%s: %w; jobcoach jobs lists yours", id, onCluster(s.shownName()), scheduler.ErrUnknownJob)
 }
 
-// running returns the last pass's running jobs of a user, or of all for "".
-func (s Session) running(ctx context.Context, user string) (jobs []job.Job, err error) {
-	if user != "" {
-		jobs, err = store.RunningJobs.Get(ctx, s.Store, user)
-	} else {
-		var all map[string][]job.Job
-		all, err = store.RunningJobs.All(ctx, s.Store)
-		for _, own := range all {
-			jobs = append(jobs, own...)
-		}
-	}
-	slices.SortFunc(jobs, func(a, b job.Job) int { return newestFirst(a.Start, b.Start, a, b) })
-	return jobs, err
+// isSettled reports whether the scheduler has nothing to add to a stored job. An array may
+// have tasks to come, and an old job's id may be a waiting job's by now.
+func (s Session) isSettled(id string, last job.Job) bool {
+	isRecent := last.End.After(time.Now().AddDate(0, 0, -Days))
+	isWhole := last.State.Ended() && job.ShortID(last.ID) == job.ShortID(id)
+	return isWhole && isRecent && isReal(last) && !s.current.isElsewhere(last)
 }
 
-// stillRunning drops what an import has shown to be over since the last pass.
-func stillRunning(running, ended []job.Job) []job.Job {
-	over := map[string]bool{}
-	for _, j := range ended {
-		over[j.Attempt()] = true
+func onCluster(name string) string {
+	if name == "" {
+		return ""
 	}
-	return slices.DeleteFunc(running, func(j job.Job) bool { return over[j.Attempt()] })
+	return " on " + name
 }

@@ -58,9 +58,31 @@ func isOpen(j job.Job) bool { return j.State == job.Running || j.State == job.Pe
 
 // history returns the jobs that all advice for a user rests on.
 func (s Session) history(ctx context.Context, user string) (History, error) {
+	return s.joinHistories(ctx, func(s Session) (History, error) { return s.historyHere(ctx, user) })
+}
+
+// joinHistories reads each member's.
+func (s Session) joinHistories(ctx context.Context, read func(Session) (History, error)) (all History, _ error) {
+	parts, err := gather(ctx, s, func(s Session) ([]History, error) {
+		h, err := read(s)
+		return []History{h}, err
+	})
+	if len(parts) == 1 {
+		return parts[0], err
+	}
+	for _, h := range parts {
+		all.Ended = append(all.Ended, h.Ended...)
+		all.Open = append(all.Open, h.Open...)
+		all.askedScheduler = all.askedScheduler || h.askedScheduler
+	}
+	slices.SortStableFunc(all.Ended, func(a, b job.Job) int { return a.End.Compare(b.End) })
+	return all, err
+}
+
+func (s Session) historyHere(ctx context.Context, user string) (History, error) {
 	const maxScripts, scriptsTimeout = 20, 2 * time.Second
 	since := time.Now().AddDate(0, 0, -schedulerHistoryDays)
-	h, err := s.readJobs(ctx, store.JobQuery{User: user, Last: workload.MaxHistory}, since)
+	h, err := s.readJobsHere(ctx, store.JobQuery{User: user, Last: workload.MaxHistory}, since)
 	if err != nil || !h.askedScheduler {
 		return h, err
 	}
@@ -68,32 +90,36 @@ func (s Session) history(ctx context.Context, user string) (History, error) {
 	defer cancel()
 	// Older jobs came from the store, with all that could be found out about them.
 	recent, _ := slices.BinarySearchFunc(h.Ended, since, func(j job.Job, t time.Time) int { return j.End.Compare(t) })
-	_, err = history.AddScripts(ctx, s.Live, h.Ended[recent:], maxScripts)
+	_, err = history.AddScripts(ctx, ownDetails{s}, h.Ended[recent:], maxScripts)
 	s.warn(err)
 	return h, nil
 }
 
 // readJobs returns one user's stored jobs and, where the store may lack some, the scheduler's
 // newer ones since a time. A job without an owner has no history, not everyone's.
-func (s Session) readJobs(ctx context.Context, q store.JobQuery, since time.Time) (h History, err error) {
+func (s Session) readJobs(ctx context.Context, q store.JobQuery, since time.Time) (History, error) {
+	return s.joinHistories(ctx, func(s Session) (History, error) { return s.readJobsHere(ctx, q, since) })
+}
+
+func (s Session) readJobsHere(ctx context.Context, q store.JobQuery, since time.Time) (h History, err error) {
 	if q.User == "" {
 		return h, nil
 	}
 	if err := s.loadFile(ctx, q.User); err != nil {
 		return h, err
 	}
-	if err := s.Store.VisitJobs(ctx, q, func(_ string, stored []job.Job) error { h.Ended = stored; return nil }); err != nil {
+	if err := s.past().VisitJobs(ctx, q, func(_ string, stored []job.Job) error { h.Ended = stored; return nil }); err != nil {
 		return h, err
 	}
 	if h.Open, err = s.running(ctx, q.User); err != nil {
 		return h, err
 	}
 	for _, j := range s.loaded.open {
-		if j.User == q.User {
+		if j.User == q.User && s.isInFileScope(j) {
 			h.Open = append(h.Open, j)
 		}
 	}
-	isComplete := s.Local == nil || s.storeIsEnough() && len(h.Ended) > 0
+	isComplete := s.Local == nil || s.storeIsEnough() && slices.ContainsFunc(h.Ended, s.isHere)
 	if s.Live != nil && !isComplete {
 		err = s.addSchedulersJobs(ctx, &h, q.User, since)
 	}
@@ -113,16 +139,23 @@ func (s Session) addSchedulersJobs(ctx context.Context, h *History, user string,
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
-		lastEnd = h.Ended[stored-1].End
+		for i := range h.Ended {
+			if s.isHere(h.Ended[i]) {
+				lastEnd = h.Ended[i].End
+			}
+		}
 	}
 	since = slices.MaxFunc([]time.Time{since, lastEnd}, time.Time.Compare)
-	listing, err := s.Live.Jobs(ctx, scheduler.Query{User: s.schedulerUser(user), Since: since, Ended: true})
+	listing, err := s.ask(ctx, scheduler.Query{User: s.schedulerUser(user), Since: since, Ended: true})
 	h.askedScheduler = err == nil
 	err = s.unlessAbsent(err)
 	if err != nil && stored == 0 {
 		return schedulerError(fmt.Errorf("%w; --from FILE reads a saved history", err))
 	}
 	isSelf := user == s.Local.User
+	if !isSelf && stored+len(listing.Jobs) == 0 && s.hidesOthers(ctx) {
+		return kindError{ErrForbidden, errors.New(othersAreHidden)}
+	}
 	if isSelf || stored == 0 {
 		s.warn(errors.Join(append(listing.Problems, err)...))
 	}
@@ -135,12 +168,14 @@ func (s Session) addSchedulersJobs(ctx context.Context, h *History, user string,
 		}
 	}
 	h.Open = merge(h.Open, open)
-	slices.SortStableFunc(h.Ended[stored:], func(a, b job.Job) int { return a.End.Compare(b.End) })
+	slices.SortStableFunc(h.Ended, func(a, b job.Job) int { return a.End.Compare(b.End) })
 	if isSelf {
 		s.Local.AddWork(h.Ended)
 	}
 	return nil
 }
+
+func (s Session) isHere(j job.Job) bool { return !s.current.isElsewhere(j) }
 
 // noteIfEmpty tells a command's user where it found no finished job.
 func (s Session) noteIfEmpty(h History, user string) {
@@ -157,6 +192,9 @@ func (s Session) noteIfEmpty(h History, user string) {
 		sources = append(sources, "the scheduler's records")
 	}
 	source := text.Visible(strings.Join(sources, " or "))
+	if len(s.members) == 1 && s.several {
+		source += " for " + s.current.Name
+	}
 	// Root has no jobs of its own, and a file is rarely the reader's.
 	if user == s.Local.User && h.askedScheduler && s.Local.UID != 0 {
 		s.Local.Note("You have no finished job in " + source + " yet.")

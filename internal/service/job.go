@@ -16,7 +16,7 @@ import (
 
 // Job returns a job with the agents' evidence.
 func (s Session) Job(ctx context.Context, id string) (profile.Entry, error) {
-	attempts, err := s.find(ctx, id)
+	s, attempts, err := s.locate(ctx, id)
 	if err != nil {
 		return profile.Entry{}, err
 	}
@@ -42,13 +42,16 @@ func (s Session) advised(ctx context.Context, j job.Job, attempts found, scripts
 }
 
 func (s Session) withTimelines(ctx context.Context, j job.Job) (job.Job, []job.Timeline, error) {
+	if !s.isHere(j) {
+		return j, nil, nil
+	}
 	timelines, err := s.Store.Timelines(ctx, []string{j.NodeID()})
 	return j.WithTimelines(timelines[j.NodeID()], time.Now()), timelines[j.NodeID()], err
 }
 
 // JobDetails returns a job with its script, its course and what to change.
 func (s Session) JobDetails(ctx context.Context, id string) (api.JobDetails, error) {
-	attempts, err := s.find(ctx, id)
+	s, attempts, err := s.locate(ctx, id)
 	if err != nil {
 		return api.JobDetails{}, err
 	}
@@ -57,7 +60,7 @@ func (s Session) JobDetails(ctx context.Context, id string) (api.JobDetails, err
 
 // JobWithTasks is JobDetails that also lists an array's tasks.
 func (s Session) JobWithTasks(ctx context.Context, id string) (api.JobDetails, error) {
-	attempts, err := s.find(ctx, id)
+	s, attempts, err := s.locate(ctx, id)
 	if err != nil {
 		return api.JobDetails{}, err
 	}
@@ -75,12 +78,12 @@ func (s Session) details(ctx context.Context, attempts found) (api.JobDetails, e
 	if err != nil {
 		return api.JobDetails{}, err
 	}
-	log, err := s.decisions(ctx, j.ID, j.User)
+	log, err := s.decisions(ctx, j.ID, j)
 	scripts := s.scripts(ctx)
 	entry, r := s.advised(ctx, j, attempts, scripts)
 	d := api.JobDetails{
 		Job: entry, Attempts: attempts.attemptsOf(j), Advice: []job.Advice{}, Script: scripts(j).Script,
-		Course: j.Course(timelines, time.Now()), Warning: warningIn(log, j), Decisions: decisionsOf(log),
+		Course: j.Course(timelines, time.Now()), Warning: warningIn(log, j), Decisions: s.decisionsOf(log),
 	}
 	if r.IsWorthShowing() {
 		d.Advice, d.Notes = r.Advice(), r.Notes
@@ -93,10 +96,18 @@ func (s Session) details(ctx context.Context, attempts found) (api.JobDetails, e
 	return d, err
 }
 
-// decisions leaves out those on another user's job of the same id.
-func (s Session) decisions(ctx context.Context, id, owner string) ([]job.Alert, error) {
+// decisions leaves out those on another job of the same id.
+func (s Session) decisions(ctx context.Context, id string, j job.Job) ([]job.Alert, error) {
 	log, err := store.ReadLog(ctx, s.Store, store.LogQuery{JobID: id})
-	return slices.DeleteFunc(log, func(a job.Alert) bool { return a.Job.User != owner }), err
+	return slices.DeleteFunc(log, func(a job.Alert) bool { return isOfOtherJob(a, j) }), err
+}
+
+func isOfOtherJob(a job.Alert, j job.Job) bool {
+	// Nothing is known of the end of a job that ran then, but that it came later.
+	if a.Job.End.IsZero() {
+		a.Job.End = j.Submit
+	}
+	return job.IsRecycled(&a.Job, &j) || job.IsRecycled(&j, &a.Job)
 }
 
 func warningIn(log []job.Alert, j job.Job) *api.Decision {

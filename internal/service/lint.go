@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"runtime"
 
 	"jobcoach/internal/job"
@@ -12,8 +13,20 @@ const MaxScriptSize = 256 << 10
 
 var linting = make(chan struct{}, 2*runtime.NumCPU())
 
+// LintOn is Lint with the limits of the chosen cluster.
+func (s Session) LintOn(ctx context.Context, source string, args []string) (lint.Report, error) {
+	if len(s.choice.Named) == 0 && s.choice.Home == "" {
+		return s.Lint(source, args)
+	}
+	s, err := s.one(ctx)
+	if err != nil {
+		return lint.Report{}, err
+	}
+	return s.Lint(source, args)
+}
+
 // Lint has no folder to look in, so it opens no path that a script names.
-func (s *Service) Lint(source string, args []string) (lint.Report, error) {
+func (s Session) Lint(source string, args []string) (lint.Report, error) {
 	const maxArgs = 200
 	if len(source) > MaxScriptSize || len(args) > maxArgs {
 		return lint.Report{}, invalid("a script may have %s, and %d arguments", job.Bytes(MaxScriptSize), maxArgs)

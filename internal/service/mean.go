@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"time"
 
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/workload"
@@ -22,7 +23,7 @@ func (s Session) Mean(ctx context.Context, id string, of api.Resource) (api.Mean
 	if !known {
 		return api.Mean{}, invalid("a mean is of %s or %s", api.Cores, api.Memory)
 	}
-	attempts, err := s.find(ctx, id)
+	s, attempts, err := s.locate(ctx, id)
 	if err != nil {
 		return api.Mean{}, err
 	}
@@ -31,6 +32,11 @@ func (s Session) Mean(ctx context.Context, id string, of api.Resource) (api.Mean
 	if err != nil {
 		return api.Mean{}, err
 	}
+	// Of a recycled id, the walk takes the job of its own time.
+	const longestWalk = 366 * 24 * time.Hour
+	jobs = slices.DeleteFunc(jobs, func(j job.Job) bool {
+		return !j.Submit.IsZero() && !from.Submit.IsZero() && from.Submit.Sub(j.Submit).Abs() > longestWalk
+	})
 	mean, taken := measure.RecentMean(from, jobs, figure)
 	return api.Mean{Job: from.ID, User: from.User, Value: mean, Jobs: taken}, nil
 }
@@ -38,13 +44,13 @@ func (s Session) Mean(ctx context.Context, id string, of api.Resource) (api.Mean
 // jobsDownFrom returns every job that the walk down the ids could take.
 func (s Session) jobsDownFrom(ctx context.Context, from job.Job) (jobs []job.Job, err error) {
 	below := max(from.Serial-measure.LongestWalk, 0)
-	isNear := func(j job.Job) bool { return j.Serial > below && j.Serial <= from.Serial }
+	isNear := func(j job.Job) bool { return j.Serial > below && j.Serial <= from.Serial && job.SameCluster(&j, &from) }
 	if s.File != nil {
 		jobs, _, err = s.searchFile(isNear)
 		return jobs, err
 	}
 	// A store has no index of serial numbers.
-	err = s.Store.VisitJobs(ctx, store.JobQuery{User: from.User, Last: workload.MaxHistory}, func(_ string, stored []job.Job) error {
+	err = s.past().VisitJobs(ctx, store.JobQuery{User: from.User, Last: workload.MaxHistory}, func(_ string, stored []job.Job) error {
 		jobs = append(jobs, slices.DeleteFunc(stored, func(j job.Job) bool { return !isNear(j) })...)
 		return nil
 	})
@@ -52,12 +58,12 @@ func (s Session) jobsDownFrom(ctx context.Context, from job.Job) (jobs []job.Job
 	for serial := from.Serial; serial > below; serial-- {
 		query.IDs = append(query.IDs, strconv.FormatInt(serial, 10))
 	}
-	if err != nil || len(query.IDs) == 0 {
+	if err != nil || len(query.IDs) == 0 || !s.isHere(from) {
 		return jobs, err
 	}
 	ctx, cancel := s.limit(ctx, schedulerTimeout, len(jobs) > 0)
 	defer cancel()
-	listing, err := s.Live.Jobs(ctx, query)
+	listing, err := s.ask(ctx, query)
 	err = s.unlessAbsent(err)
 	if err != nil && len(jobs) == 0 {
 		return nil, schedulerError(err)

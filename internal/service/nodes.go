@@ -11,6 +11,7 @@ import (
 	"jobcoach/internal/agent"
 	"jobcoach/internal/api"
 	"jobcoach/internal/scheduler"
+	"jobcoach/store"
 )
 
 const (
@@ -25,12 +26,19 @@ func (s Session) Nodes(ctx context.Context) (api.Nodes, error) {
 	if err := s.requireAdmin(); err != nil {
 		return api.Nodes{}, err
 	}
-	if s.Live == nil {
+	if s.File != nil {
 		return api.Nodes{}, invalid("a saved history has no nodes")
+	}
+	s, err := s.one(ctx)
+	if err != nil {
+		return api.Nodes{}, err
 	}
 	health, err := s.Store.Nodes(ctx)
 	if err != nil {
 		return api.Nodes{}, err
+	}
+	if s.Live == nil {
+		return s.describedNodes(ctx, health)
 	}
 	ctx, cancel := s.limit(ctx, 3*schedulerTimeout, false)
 	defer cancel()
@@ -38,7 +46,23 @@ func (s Session) Nodes(ctx context.Context) (api.Nodes, error) {
 	if err != nil {
 		return api.Nodes{}, schedulerError(err)
 	}
-	return nodesOf(builder, health), nil
+	nodes := nodesOf(builder, health)
+	nodes.Cluster = s.shownName()
+	return nodes, nil
+}
+
+// describedNodes are those that the cluster's monitor last saw.
+func (s Session) describedNodes(ctx context.Context, health map[string]agent.Health) (api.Nodes, error) {
+	described, err := store.Descriptions.Get(ctx, s.Store, store.DescriptionKey)
+	if err != nil {
+		return api.Nodes{}, err
+	}
+	if len(described.Nodes) == 0 {
+		return api.Nodes{}, notFound("the nodes of %s are not known until its monitor's next pass", s.current.Name)
+	}
+	nodes := nodesOf(scheduler.Snapshot{Nodes: described.Nodes, Queues: described.Queues}, health)
+	nodes.Cluster, nodes.At = s.current.Name, described.At
+	return nodes, nil
 }
 
 // nodesOf uses the agents' reports that are fresh.

@@ -26,7 +26,7 @@ func OutboxEntryOf(m store.Message) api.OutboxEntry {
 		about = "job " + decision.Job + ": " + decision.Text
 	}
 	return api.OutboxEntry{
-		ID: m.ID, Queued: m.Queued, User: m.User, About: about, Decision: decision,
+		ID: m.ID, Queued: m.Queued, Cluster: m.Origin, User: m.User, About: about, Decision: decision,
 		State: m.State(), LastError: m.LastError(), Refused: m.Refused, Address: m.Address,
 	}
 }
@@ -47,5 +47,10 @@ func (s Session) Outbox(ctx context.Context) ([]api.OutboxEntry, error) {
 	if err := cmp.Or(s.requireAdmin(), s.StoreErr); err != nil {
 		return nil, err
 	}
-	return Unsent(ctx, s.Store)
+	s, err := s.resolve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := gather(ctx, s, func(s Session) ([]api.OutboxEntry, error) { return Unsent(ctx, s.Store) })
+	return append([]api.OutboxEntry{}, entries...), err
 }

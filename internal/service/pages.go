@@ -24,7 +24,8 @@ type JobsQuery struct {
 
 // newestFirst goes by whole seconds, as the store and the cursors do.
 func newestFirst(at, otherAt time.Time, a, b job.Job) int {
-	return cmp.Or(cmp.Compare(otherAt.Unix(), at.Unix()), cmp.Compare(job.ShortID(b.ID), job.ShortID(a.ID)), cmp.Compare(a.User, b.User))
+	return cmp.Or(cmp.Compare(otherAt.Unix(), at.Unix()), cmp.Compare(job.ShortID(b.ID), job.ShortID(a.ID)), cmp.Compare(a.User, b.User),
+		cmp.Compare(a.Cluster, b.Cluster))
 }
 
 // Jobs returns a page of jobs.
@@ -38,6 +39,9 @@ func (s Session) Jobs(ctx context.Context, q JobsQuery) (api.JobsPage, error) {
 	}
 	at, err := parseCursor(q.Cursor)
 	if err != nil {
+		return api.JobsPage{}, err
+	}
+	if s, err = s.resolve(ctx); err != nil {
 		return api.JobsPage{}, err
 	}
 	limit := cmp.Or(q.Limit, api.UsualPage)
@@ -69,7 +73,7 @@ func (s Session) Jobs(ctx context.Context, q JobsQuery) (api.JobsPage, error) {
 // the users whose own last job is among them.
 func (s Session) lastEnded(ctx context.Context, p store.JobQuery) (jobs []job.Job, err error) {
 	read := func(p store.JobQuery) error {
-		err := s.Store.VisitJobs(ctx, p, func(_ string, own []job.Job) error {
+		err := s.pastOfAll().VisitJobs(ctx, p, func(_ string, own []job.Job) error {
 			slices.Reverse(own)
 			jobs = append(jobs, own...)
 			return nil
@@ -101,7 +105,7 @@ type Ranked struct {
 type Recent struct {
 	User string
 	// Warned are running jobs that await the owner's answer.
-	Warned  []job.Job
+	Warned  []profile.Entry
 	Running []Ranked
 	// Finished are those of Days days, the worst waste first, from the last maxRanked.
 	Finished []Ranked
@@ -118,6 +122,9 @@ func (s Session) Recent(ctx context.Context, user string) (r Recent, err error) 
 	if r.User, err = s.subject(user); err != nil {
 		return r, err
 	}
+	if s, err = s.resolve(ctx); err != nil {
+		return r, err
+	}
 	running, err := s.running(ctx, r.User)
 	if err != nil {
 		return r, err
@@ -126,15 +133,16 @@ func (s Session) Recent(ctx context.Context, user string) (r Recent, err error) 
 	if err != nil {
 		return r, err
 	}
+	s.several = s.several || len(clustersOf(ended)) > 1
 	r.Running, r.Finished = s.ranked(stillRunning(running, ended)), s.ranked(ended)
 	const maxChecked = 20
 	for _, j := range r.Running[:min(len(r.Running), maxChecked)] {
-		log, err := s.decisions(ctx, j.ID, j.User)
+		log, err := s.ofCluster(ctx, j.Cluster).decisions(ctx, j.ID, j.Job)
 		if err != nil {
 			return r, err
 		}
 		if warningIn(log, j.Job) != nil && j.Answer == "" && !j.NoRerun {
-			r.Warned = append(r.Warned, j.Job)
+			r.Warned = append(r.Warned, j.Entry)
 		}
 	}
 	return r, nil

@@ -68,9 +68,9 @@ func (s Session) recommend(ctx context.Context, p advice.Policy, j job.Job, atte
 func (s Session) scripts(ctx context.Context) advice.Scripts {
 	known := map[string]job.Detail{}
 	return func(j job.Job) job.Detail {
-		key := j.Attempt() + j.Script
+		key := j.Cluster + "/" + j.Attempt() + j.Script
 		if _, isKnown := known[key]; !isKnown {
-			known[key] = s.script(ctx, j)
+			known[key] = s.ofCluster(ctx, j.Cluster).script(ctx, j)
 		}
 		return known[key]
 	}
@@ -82,14 +82,14 @@ func (s Session) Predict(ctx context.Context, q api.PredictRequest) (advice.Fore
 	if err != nil {
 		return advice.Forecast{}, err
 	}
-	p, err := s.policy(ctx, q.Risk)
+	if q.Job == "" {
+		return s.predictScript(ctx, user, q)
+	}
+	s, attempts, err := s.locate(ctx, q.Job)
 	if err != nil {
 		return advice.Forecast{}, err
 	}
-	if q.Job == "" {
-		return s.predictScript(ctx, p, user, q)
-	}
-	attempts, err := s.find(ctx, q.Job)
+	p, err := s.policy(ctx, q.Risk)
 	if err != nil {
 		return advice.Forecast{}, err
 	}
@@ -101,13 +101,21 @@ func (s Session) Predict(ctx context.Context, q api.PredictRequest) (advice.Fore
 	return r.Forecast(q.Job), err
 }
 
-func (s Session) predictScript(ctx context.Context, p advice.Policy, user string, q api.PredictRequest) (advice.Forecast, error) {
+func (s Session) predictScript(ctx context.Context, user string, q api.PredictRequest) (advice.Forecast, error) {
 	subject := cmp.Or(q.Name, "script")
 	if !s.isCommand && len(q.Script) > MaxScriptSize {
 		return advice.Forecast{}, invalid("a script may have %s", job.Bytes(MaxScriptSize))
 	}
-	p.Scheduler = s.Scheduler
 	own := job.Detail{Script: q.Script}
+	s, err := s.forScript(ctx, own)
+	if err != nil {
+		return advice.Forecast{}, err
+	}
+	p, err := s.policy(ctx, q.Risk)
+	if err != nil {
+		return advice.Forecast{}, err
+	}
+	p.Scheduler = s.Scheduler
 	parsed, err := p.Parse(own)
 	if err != nil {
 		return advice.Forecast{}, invalid("%s: %v", subject, err)
@@ -118,6 +126,9 @@ func (s Session) predictScript(ctx context.Context, p advice.Policy, user string
 	}
 	s.noteIfEmpty(h, user)
 	next := workload.JobOf(parsed, cmp.Or(q.Name, "stdin"), time.Now())
+	if s.several {
+		next.Cluster = s.current.Name
+	}
 	ofRuns := s.scripts(ctx)
 	r := advice.Evaluate(p, workload.Of(next, h.with(nil)), func(j job.Job) job.Detail {
 		if j.ID == "" {
@@ -129,8 +140,26 @@ func (s Session) predictScript(ctx context.Context, p advice.Policy, user string
 	return r.Forecast(subject), nil
 }
 
+// forScript returns the session for the cluster that a script would go to. As for sbatch,
+// the caller's choice beats the script's own --clusters, and of a list the first is taken here.
+func (s Session) forScript(ctx context.Context, own job.Detail) (Session, error) {
+	parsed, err := advice.Policy{Scheduler: s.Scheduler, Site: s.Site()}.Parse(own)
+	if err != nil || len(s.choice.Named) > 0 {
+		return s.one(ctx)
+	}
+	names, _ := api.ParseClusters(parsed.Submission.First("clusters").Value) // The linter names a bad one.
+	if len(names) > 0 && names[0] != api.AllClusters {
+		s = s.On(api.ClusterChoice{Named: names[:1], Home: s.choice.Home})
+	}
+	return s.one(ctx)
+}
+
 // Hints returns what the wrapper may say of the caller's scripts.
 func (s Session) Hints(ctx context.Context) (hint.Summary, error) {
+	s, err := s.one(ctx)
+	if err != nil {
+		return hint.Summary{}, err
+	}
 	p, policyErr := s.policy(ctx, "")
 	h, err := s.history(ctx, s.caller.User)
 	// The scheduler gets one wait for all the scripts.

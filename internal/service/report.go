@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/service/history"
@@ -29,11 +30,14 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 	if user, err = s.Owner(ctx, user); err != nil {
 		return m, err
 	}
+	if s, err = s.resolve(ctx); err != nil {
+		return m, err
+	}
 	setting := report.Setting{Now: time.Now()}
 	if setting.Policy, err = s.policy(ctx, risk); err != nil {
 		return m, err
 	}
-	if setting.Month, err = monthOf(ctx, s.Store, month, user); err != nil {
+	if setting.Month, err = monthOf(ctx, s.pastOfAll(), month, user); err != nil {
 		return m, err
 	}
 	if setting.Prior, err = s.Store.Prior(ctx); err != nil {
@@ -45,7 +49,7 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 	}
 	setting.History = h.with(nil)
 	// The totals need every job of the months shown, which may be more than the history holds.
-	if h.askedScheduler || len(h.Ended) == workload.MaxHistory {
+	if h.askedScheduler || len(h.Ended) >= workload.MaxHistory {
 		since := report.Since(setting.Month)
 		if h, err = s.readJobs(ctx, store.JobQuery{User: user, Since: since}, since); err != nil {
 			return m, err
@@ -59,5 +63,14 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 	limited, cancel := s.limit(ctx, schedulerTimeout, !h.askedScheduler)
 	defer cancel()
 	setting.Scripts = s.scripts(limited)
-	return report.ForUser(user, h.Ended, setting), nil
+	if len(s.members) > 1 {
+		setting.PolicyOn = func(cluster string) advice.Policy {
+			policy, err := s.ofCluster(ctx, cluster).policy(ctx, risk)
+			s.warn(err)
+			return policy
+		}
+	}
+	m = report.ForUser(user, h.Ended, setting)
+	m.OnCluster = s.reportedName()
+	return m, nil
 }

@@ -61,7 +61,7 @@ func (s Session) listed(ctx context.Context, id string) ([]job.Job, error) {
 	if s.Live == nil || !s.isCommand && !form().MatchString(id) {
 		return nil, nil
 	}
-	listing, err := s.Live.Jobs(ctx, scheduler.Query{IDs: []string{id}})
+	listing, err := s.ask(ctx, scheduler.Query{IDs: []string{id}})
 	if s.isCommand {
 		s.warn(errors.Join(listing.Problems...))
 	}

@@ -18,7 +18,7 @@ func (s Session) script(ctx context.Context, j job.Job) job.Detail {
 	// A deadline in ctx is meant for the scheduler alone.
 	detail, err := history.ScriptOf(context.WithoutCancel(ctx), s.Store, nil, j)
 	s.warn(err)
-	if detail.Script != "" || s.Live == nil || ctx.Err() != nil {
+	if detail.Script != "" || s.Live == nil || !s.isHere(j) || ctx.Err() != nil {
 		return detail
 	}
 	detail, err = s.schedulersScript(ctx, j)
@@ -33,11 +33,21 @@ func (s Session) schedulersScript(ctx context.Context, j job.Job) (job.Detail, e
 	ctx, cancel := s.limit(ctx, schedulerTimeout, false)
 	defer cancel()
 	if !s.isCommand {
-		listing, err := s.Live.Jobs(ctx, scheduler.Query{IDs: []string{j.ID}})
+		listing, err := s.ask(ctx, scheduler.Query{IDs: []string{j.ID}})
 		isRecycled := slices.ContainsFunc(listing.Jobs, func(other job.Job) bool { return other.User != j.User })
 		if len(listing.Jobs) == 0 || isRecycled {
 			return job.Detail{}, err
 		}
 	}
 	return s.Live.Detail(ctx, j)
+}
+
+// ownDetails asks a scheduler only about its own cluster's jobs.
+type ownDetails struct{ Session }
+
+func (d ownDetails) Detail(ctx context.Context, j job.Job) (job.Detail, error) {
+	if !d.isHere(j) {
+		return job.Detail{}, nil
+	}
+	return d.Live.Detail(ctx, j)
 }

@@ -18,16 +18,6 @@ import (
 	"jobcoach/store"
 )
 
-// Store is what the service needs of one. It adds jobs only to load a file.
-type Store interface {
-	store.History
-	store.HistoryWriter
-	store.LogReader
-	store.OutboxReader
-	store.AgentReports
-	store.Writer
-}
-
 // Live is what is asked of the scheduler.
 type Live interface {
 	scheduler.History
@@ -37,12 +27,17 @@ type Live interface {
 
 // Service holds what the answers come from.
 type Service struct {
-	Store Store
+	// Store has every cluster's records.
+	Store store.Store
 	// StoreErr says why there is no real store. Store is then an empty one in memory.
 	StoreErr error
 	// Live is nil beside a File, which is loaded into Store when it is first needed.
 	Live Live
 	File *importer.File
+	// Own names Live's cluster. It may be nil, and its name "" while the scheduler is down.
+	Own func(context.Context) job.Naming
+	// Peers reaches other clusters' schedulers. It is nil on a server, which reads what their monitors store.
+	Peers scheduler.Peers
 	// Local is nil on a server.
 	Local *Local
 
@@ -95,4 +90,8 @@ func (s *Service) storeIsEnough() bool { return s.Local == nil || s.Local.StoreI
 func (s *Service) Thresholds() advice.Policy { return advice.Policy{Monitor: &s.Monitor} }
 
 // entryOf adds a job's labels.
-func (s *Service) entryOf(j job.Job) profile.Entry { return profile.Labelled(s.Thresholds(), j) }
+func (s Session) entryOf(j job.Job) profile.Entry {
+	entry := profile.Labelled(s.Thresholds(), j)
+	entry.SeveralClusters = s.several
+	return entry
+}

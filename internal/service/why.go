@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,16 +16,19 @@ import (
 )
 
 // whyOf takes a zero job for one that the scheduler has forgotten.
-func whyOf(id string, j job.Job, advice *pending.Advice, log []job.Alert) api.Why {
-	why := api.Why{Job: id, State: j.State, Waiting: j.Waiting, Advice: advice, Decisions: decisionsOf(log)}
+func (s Session) whyOf(id string, j job.Job, advice *pending.Advice, log []job.Alert) api.Why {
+	why := api.Why{Job: id, Cluster: s.shownName(), State: j.State, Waiting: j.Waiting, Advice: advice, Decisions: s.decisionsOf(log)}
 	if j.ID == "" {
 		return why
+	}
+	if s.several {
+		why.Cluster = cmp.Or(j.Cluster, why.Cluster)
 	}
 	state := j.State.Phrase()
 	if j.State == job.Pending {
 		state = "is pending" // The scheduler's reason follows, so use its term.
 	}
-	why.Summary = fmt.Sprintf("Job %s %s", j.ID, state)
+	why.Summary = fmt.Sprintf("Job %s%s %s", j.ID, onCluster(why.Cluster), state)
 	load, measured := j.Load()
 	if j.Waiting != "" {
 		why.Summary += "; the scheduler says: " + strings.TrimSuffix(j.Waiting, ".")
@@ -38,7 +42,7 @@ func whyOf(id string, j job.Job, advice *pending.Advice, log []job.Alert) api.Wh
 // Why says why a job waits, and what the monitor decided.
 func (s Session) Why(ctx context.Context, id string) (api.Why, error) {
 	id = arrayOfRange(id)
-	attempts, err := s.find(ctx, id)
+	s, attempts, err := s.locate(ctx, id)
 	if err != nil {
 		return s.whyFromLog(ctx, id, err)
 	}
@@ -47,7 +51,7 @@ func (s Session) Why(ctx context.Context, id string) (api.Why, error) {
 	if attempts.hasParts() && j.Array() != "" || strings.Contains(j.ID, "_[") {
 		logID = id
 	}
-	log, err := s.decisions(ctx, logID, j.User)
+	log, err := s.decisions(ctx, logID, j)
 	var advice *pending.Advice
 	if j.State == job.Pending {
 		j, advice = s.waiting(ctx, id, j)
@@ -55,14 +59,14 @@ func (s Session) Why(ctx context.Context, id string) (api.Why, error) {
 			return api.Why{}, ErrNotFound
 		}
 	}
-	why := whyOf(id, j, advice, log)
+	why := s.whyOf(id, j, advice, log)
 	why.LogErr = s.StoreErr
 	return why, err
 }
 
 // whyFromLog answers for a job that only the monitor's log still knows.
 func (s Session) whyFromLog(ctx context.Context, id string, findErr error) (api.Why, error) {
-	if !jobID().MatchString(id) {
+	if !jobID().MatchString(id) || len(s.members) == 0 || len(s.candidates()) > 1 {
 		return api.Why{}, findErr
 	}
 	log, err := store.ReadLog(ctx, s.Store, store.LogQuery{JobID: id})
@@ -70,7 +74,7 @@ func (s Session) whyFromLog(ctx context.Context, id string, findErr error) (api.
 	if err != nil || len(log) == 0 {
 		return api.Why{}, findErr
 	}
-	return whyOf(id, job.Job{}, nil, log), nil
+	return s.whyOf(id, job.Job{}, nil, log), nil
 }
 
 // waiting returns a pending job as it is now, with advice. Where the scheduler tells no
@@ -90,5 +94,11 @@ func (s Session) waiting(ctx context.Context, id string, j job.Job) (job.Job, *p
 	if err != nil {
 		w = scheduler.Wait{Dialect: s.Scheduler, Job: j, Target: j.ID}
 	}
-	return w.Job, new(pending.Advise(w, s.Site().Additions.Policy, time.Now()))
+	advice := pending.Advise(w, s.Site().Additions.Policy, time.Now())
+	for i, remedy := range advice.Remedies {
+		if s.several && remedy.Command != "" {
+			advice.Remedies[i].Command = job.CommandOn(s.current.Name, remedy.Command)
+		}
+	}
+	return w.Job, &advice
 }

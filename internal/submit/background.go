@@ -33,6 +33,8 @@ func (find Finder) start(args ...string) {
 		return
 	}
 	cmd := &exec.Cmd{Path: path, Args: append([]string{"jobcoach"}, args...), Dir: "/", SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+	// Each cache is of the cluster that its arguments name, and else of this machine's.
+	cmd.Env = append(os.Environ(), "SLURM_CLUSTERS=")
 	_ = cmd.Start()
 }
 

@@ -3,6 +3,7 @@ package submit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"time"
 
@@ -19,7 +20,16 @@ import (
 // RefreshCommand is the hidden command of jobcoach that calls RefreshHints.
 const RefreshCommand = "refresh-history"
 
-const summaryCache = "history"
+// summaryCache has a file for each cluster that jobs are sent to with -M, since a workload belongs to one.
+func summaryCache(cluster string) (cache.File, error) {
+	if cluster == "" {
+		return cache.For("history")
+	}
+	if err := job.CheckClusterName(cluster); err != nil || cluster == "all" {
+		return "", errors.New("a hint is of one cluster")
+	}
+	return cache.For("history@" + cluster)
+}
 
 func submissions() (hint.Submissions, error) {
 	file, err := cache.For("submitted")
@@ -32,8 +42,7 @@ func (l *Linter) recall(find Finder, dialect directive.Dialect, path string, sou
 	s, err := script.Parse(source, script.Submitted{
 		Hint: dialect, Args: opts.Args, Env: script.Environment(opts.Env), Wrapped: opts.Wrapped, Plugins: additions.Options, Apps: additions.Applications,
 	})
-	file, noCache := cache.For(summaryCache)
-	if err != nil || noCache != nil {
+	if err != nil {
 		return ""
 	}
 	// A script that has no file gets its job's name from the scheduler.
@@ -48,10 +57,19 @@ func (l *Linter) recall(find Finder, dialect directive.Dialect, path string, sou
 	if log, err := submissions(); err == nil && next.Work != "" {
 		_ = log.Note(next)
 	}
+	cluster := s.Submission.First("clusters").Value
+	file, err := summaryCache(cluster)
+	if err != nil {
+		return ""
+	}
 	summary := cache.Read[hint.Summary](file)
 	if time.Now().After(summary.Due) && file.Claim(l.command) {
 		settings, _ := filepath.Abs(cmp.Or(l.Settings.Path, noSettings))
-		find.start(RefreshCommand, "--config", settings)
+		args := []string{RefreshCommand, "--config", settings}
+		if cluster != "" {
+			args = append(args, "--clusters", cluster)
+		}
+		find.start(args...)
 	}
 	line := summary.For(next, s)
 	// A loop of submissions hears it once.
@@ -62,7 +80,7 @@ func (l *Linter) recall(find Finder, dialect directive.Dialect, path string, sou
 	}
 	_ = shown.Write(line) // A lost hint is only shown again.
 	if isFile {
-		line += "; see: jobcoach predict " + text.ShellWord(path)
+		line += "; see: " + job.CommandOn(cluster, "jobcoach predict "+text.ShellWord(path))
 	}
 	return line
 }
@@ -75,8 +93,8 @@ func AddWork(jobs []job.Job) {
 }
 
 // RefreshHints renews the cache that a submission reads.
-func RefreshHints(ctx context.Context, summarise func(context.Context) (hint.Summary, error)) error {
-	file, err := cache.For(summaryCache)
+func RefreshHints(ctx context.Context, cluster string, summarise func(context.Context) (hint.Summary, error)) error {
+	file, err := summaryCache(cluster)
 	if err != nil {
 		return err
 	}

@@ -109,7 +109,7 @@ func TestOldJobsAndTheirScriptsAreDeleted(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, past(t, s, store.JobQuery{}), len(jobs))
 
-		require.NoError(t, s.DeleteJobsBefore(t.Context(), jobs[first].End))
+		require.NoError(t, s.DeleteJobsBefore(t.Context(), jobs[first].End, nil))
 		assert.Equal(t, jobs[first:], past(t, s, store.JobQuery{}))
 		for id, want := range map[string]string{"old": "", "shared": "b", "stray": ""} {
 			source, err := s.Script(t.Context(), id)

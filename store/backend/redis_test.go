@@ -111,7 +111,7 @@ func TestAFullServerRefusesOnlyWhatIsLarge(t *testing.T) {
 	held, _ := lock(t, s)
 	require.NoError(t, store.CheckLease(held))
 	require.NoError(t, s.Apply(held, aMark))
-	require.NoError(t, s.DeleteJobsBefore(held, noon.AddDate(100, 0, 0)))
+	require.NoError(t, s.DeleteJobsBefore(held, noon.AddDate(100, 0, 0), nil))
 	assert.Empty(t, past(t, s, store.JobQuery{}))
 }
 

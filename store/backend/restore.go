@@ -94,6 +94,7 @@ func restoreRedis(ctx context.Context, backup *sqlite.Store, location, aside str
 	if state, err := s.Load(ctx); err == nil {
 		old.Restarts = state.Restarts
 	}
+	old.Clusters, _ = store.ReadClusters(ctx, s)
 	old.Revoked, _ = store.RevokedTokens.All(ctx, s)
 	result.OpenRestarts = len(old.Restarts)
 	if err := old.AddTo(ctx, backup); err != nil {

@@ -63,6 +63,16 @@ type Entry struct {
 	Labels advice.Labels `json:"labels,omitzero"`
 	// Recommended is set for a job that was asked about, and not in a list.
 	Recommended job.Recommended `json:"recommended,omitzero"`
+	// SeveralClusters says that the id alone does not name the job.
+	SeveralClusters bool `json:"several_clusters,omitempty"`
+}
+
+// ClusterIfSeveral is the cluster to name with the job, or "".
+func (e Entry) ClusterIfSeveral() string {
+	if !e.SeveralClusters {
+		return ""
+	}
+	return e.Cluster
 }
 
 // Labelled adds what follows from a job's figures.

@@ -62,7 +62,11 @@ func changesFor(jobs []job.Job, s Setting) []Change {
 		if len(changes) == maxChanges && changes[maxChanges-1].rank >= w.loss {
 			break
 		}
-		r := advice.Evaluate(s.Policy, workload.Of(*w.last, s.History), s.Scripts)
+		policy := s.Policy
+		if s.PolicyOn != nil {
+			policy = s.PolicyOn(w.last.Cluster)
+		}
+		r := advice.Evaluate(policy, workload.Of(*w.last, s.History), s.Scripts)
 		parts := r.Advice()
 		if r.Labels.GPUs == advice.TooMuch && r.GPUs == 0 {
 			parts = append(parts, r.Complete(job.Advice{Kind: job.GPUUnder}))

@@ -30,6 +30,8 @@ type ClusterBuilder struct {
 	trend      *trend
 	// by holds users, accounts, queues and classes.
 	by       [4]map[string]*Usage
+	clusters byCluster
+	queues   map[queueKey]*Usage
 	tallies  map[string]*profile.Tally
 	advice   map[string][]job.Alert
 	outcomes map[job.Kind]*Outcome
@@ -39,6 +41,7 @@ type ClusterBuilder struct {
 func NewClusterBuilder(policy advice.Policy, month, now time.Time, log []job.Alert) *ClusterBuilder {
 	b := &ClusterBuilder{
 		policy: policy, month: month, now: now, trend: newTrend(month), by: [4]map[string]*Usage{{}, {}, {}, {}},
+		clusters: byCluster{}, queues: map[queueKey]*Usage{},
 		tallies: map[string]*profile.Tally{}, advice: map[string][]job.Alert{}, outcomes: map[job.Kind]*Outcome{},
 	}
 	for _, a := range log {
@@ -54,6 +57,7 @@ func NewClusterBuilder(policy advice.Policy, month, now time.Time, log []job.Ale
 func (b *ClusterBuilder) Add(user string, jobs []job.Job) {
 	b.trend.add(jobs)
 	in := spanOf(b.month)
+	b.clusters.add(jobs, in)
 	for i := range jobs {
 		j := &jobs[i]
 		if in.part(j) == 0 {
@@ -65,6 +69,11 @@ func (b *ClusterBuilder) Add(user string, jobs []job.Job) {
 			}
 			b.by[by][name].add(j, in)
 		}
+		queue := queueKey{j.Cluster, j.Queue}
+		if b.queues[queue] == nil {
+			b.queues[queue] = &Usage{}
+		}
+		b.queues[queue].add(j, in)
 	}
 	b.tallies[user] = profile.Count(b.policy, jobs, asOf(b.month, b.now))
 	b.follow(b.advice[user], jobs)
@@ -86,9 +95,11 @@ func (b *ClusterBuilder) Cluster() Cluster {
 		b.follow(unanswered, nil)
 	}
 	c := Cluster{
-		Heading: b.trend.heading(b.now), Users: ranked(b.by[0]), Accounts: ranked(b.by[1]), Queues: ranked(b.by[2]), Classes: ranked(b.by[3]),
+		Heading: b.trend.heading(b.now), Users: ranked(b.by[0]), Accounts: ranked(b.by[1]), Classes: ranked(b.by[3]),
 		Advice: []Outcome{}, Groups: profile.Groups(b.tallies, b.Prior()),
 	}
+	c.Clusters = b.clusters.rows()
+	c.Queues = queueRows(b.queues, c.Clusters != nil, b.by[2])
 	for _, kind := range job.Kinds {
 		if outcome := b.outcomes[kind]; outcome != nil {
 			c.Advice = append(c.Advice, *outcome)

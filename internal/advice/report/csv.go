@@ -12,8 +12,10 @@ import (
 var csvHeader = strings.Fields(`by name jobs core_hours measured_core_hours used_core_hours idle_core_hours requested_gib_hours
 	used_gib_hours limit_hours elapsed_hours gpu_hours measured_gpu_hours used_gpu_hours killed`)
 
-// CSV has a row for each month.
-func (m Month) CSV(w io.Writer) error { return writeCSV(w, []usageList{{"month", m.Trend}}) }
+// CSV has a row for each month, and for each of several clusters in the last.
+func (m Month) CSV(w io.Writer) error {
+	return writeCSV(w, append([]usageList{{"month", m.Trend}}, m.clusterLists()...))
+}
 
 // CSV has a row for each month, and for each user, account, queue and class of the last.
 func (c Cluster) CSV(w io.Writer) error {

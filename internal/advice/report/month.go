@@ -40,6 +40,8 @@ type Setting struct {
 	Month, Now time.Time
 	Prior      profile.Prior
 	Policy     advice.Policy
+	// PolicyOn replaces Policy for the advice on a cluster's jobs. It may be nil.
+	PolicyOn func(cluster string) advice.Policy
 	// History is what advice rests on, where that is not the jobs that are added up.
 	History []job.Job
 	// Scripts is asked about a few jobs only.
@@ -56,8 +58,12 @@ func ForUser(user string, all []job.Job, s Setting) Month {
 	}
 	t := newTrend(s.Month)
 	t.add(jobs)
+	clusters := byCluster{}
+	clusters.add(jobs, spanOf(s.Month))
+	heading := t.heading(s.Now)
+	heading.Clusters = clusters.rows()
 	return Month{
-		User: user, Heading: t.heading(s.Now), Changes: changesFor(jobs, s),
+		User: user, Heading: heading, Changes: changesFor(jobs, s),
 		Profile: profile.Count(s.Policy, jobs, asOf(s.Month, s.Now)).Profile(s.Prior),
 	}
 }

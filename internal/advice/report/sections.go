@@ -78,18 +78,21 @@ func (h Heading) trendSection() Section {
 
 // Page describes a user's month.
 func (m Month) Page() Page {
-	p := Page{Title: fmt.Sprintf("The jobs of %s in %s", shown(m.User), m.period()), Sections: []Section{m.overview("Your")}}
+	p := Page{Title: fmt.Sprintf("The jobs of %s%s in %s", shown(m.User), m.where(), m.period()), Sections: []Section{m.overview("Your")}}
 	if len(m.Changes) == 0 && m.Usage.Jobs > 0 {
 		p.Sections[0].Notes = []string{"Nothing in these jobs shows a request that is still worth changing."}
 	}
 	for i, c := range m.Changes {
-		section := c.section(i + 1)
+		section := c.section(i+1, len(m.Clusters) > 0)
 		// A workload has one set of edits, however many of its changes are listed.
-		if first := slices.IndexFunc(m.Changes, func(other Change) bool { return other.Last.ID == c.Last.ID }); first < i && len(c.Edits) > 0 {
+		if first := slices.IndexFunc(m.Changes, func(other Change) bool { return other.Last.ID == c.Last.ID && other.Last.Cluster == c.Last.Cluster }); first < i && len(c.Edits) > 0 {
 			section.Paragraphs, section.Edits = section.Paragraphs[:1], nil
 			section.Notes = []string{fmt.Sprintf("The lines under %d make this change too.", first+1)}
 		}
 		p.Sections = append(p.Sections, section)
+	}
+	for _, list := range m.clusterLists() {
+		p.Sections = append(p.Sections, usageSection(list.by, list.rows))
 	}
 	p.Sections = append(p.Sections, m.trendSection())
 	if habits := habitsSection(m.Profile); habits.Paragraphs != nil {
@@ -98,8 +101,12 @@ func (m Month) Page() Page {
 	return p
 }
 
-func (c Change) section(number int) Section {
+func (c Change) section(number int, namesCluster bool) Section {
 	j := c.Last
+	work := shown(cmp.Or(j.Name, "job "+j.ID))
+	if namesCluster && j.Cluster != "" {
+		work += " on " + shown(j.Cluster)
+	}
 	runs := count(c.Jobs, "run")
 	var ask, why string
 	switch c.Kind {
@@ -132,7 +139,7 @@ func (c Change) section(number int) Section {
 		why += " The risk that a run falls short is " + text.Chance(c.Risk) + "."
 	}
 	s := Section{
-		Heading:    fmt.Sprintf("%d. %s: %s", number, shown(cmp.Or(j.Name, "job "+j.ID)), ask),
+		Heading:    fmt.Sprintf("%d. %s: %s", number, work, ask),
 		Paragraphs: []string{why + " The last run was job " + shown(j.ID) + "."},
 	}
 	if c.IsPartOfMore() {
@@ -174,7 +181,11 @@ func habitsSection(p profile.Profile) Section {
 
 // Page describes the cluster's month. It has the head of each list, and CSV the whole.
 func (c Cluster) Page() Page {
-	p := Page{Title: "The cluster in " + c.period(), Sections: []Section{c.overview("Its"), c.trendSection()}}
+	whose := "Its"
+	if len(c.Clusters) > 0 {
+		whose = "Their"
+	}
+	p := Page{Title: c.subject() + " in " + c.period(), Sections: []Section{c.overview(whose), c.trendSection()}}
 	if c.Usage.Jobs == 0 {
 		return p
 	}
@@ -192,7 +203,7 @@ type usageList struct {
 }
 
 func (c Cluster) lists() []usageList {
-	return []usageList{{"user", c.Users}, {"account", c.Accounts}, {"queue", c.Queues}, {"class", c.Classes}}
+	return append(c.clusterLists(), []usageList{{"user", c.Users}, {"account", c.Accounts}, {"queue", c.Queues}, {"class", c.Classes}}...)
 }
 
 const maxListRows = 10

@@ -43,13 +43,13 @@ func Summarise(log []job.Alert) Summary {
 	last := map[string]job.Alert{}
 	alerted := map[string]bool{}
 	for _, a := range log {
-		last[a.Job.Attempt()] = a
+		last[attemptOn(a.Job)] = a
 	}
 	for _, a := range log {
 		if a.Kind == "" {
 			continue
 		}
-		alerted[a.Job.Attempt()] = true
+		alerted[attemptOn(a.Job)] = true
 		action := string(a.Action)
 		if a.Would != "" {
 			action = "would " + string(a.Would)
@@ -61,7 +61,7 @@ func Summarise(log []job.Alert) Summary {
 		freed := a.Job.Cores - a.SuggestedCores
 		if a.Would == job.Resize {
 			s.WouldRestart.add(a, freed)
-			s.WouldRestart.CoreHours += float64(freed) * float64(last[a.Job.Attempt()].Job.Elapsed.Value-a.Job.Elapsed.Value) / 3600
+			s.WouldRestart.CoreHours += float64(freed) * float64(last[attemptOn(a.Job)].Job.Elapsed.Value-a.Job.Elapsed.Value) / 3600
 		} else if a.Action == job.Resize && a.Why().IsZero() {
 			s.Restarted.add(a, freed)
 		}
@@ -83,3 +83,5 @@ func (r *Restarts) add(a job.Alert, freed int) {
 	r.CoresFreed += freed
 	r.WorkLost += float64(a.Job.CPU.Value) / 3600
 }
+
+func attemptOn(j job.Job) string { return j.Cluster + "/" + j.Attempt() }

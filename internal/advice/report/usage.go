@@ -149,11 +149,15 @@ type Heading struct {
 	Partial bool    `json:"partial,omitempty"`
 	Usage   Usage   `json:"usage"`
 	Trend   []Usage `json:"trend"`
+	// OnCluster is set where the report is of some clusters only, and names them.
+	OnCluster string `json:"cluster,omitempty"`
+	// Clusters divides the month's usage, where it is of more than one.
+	Clusters []Usage `json:"clusters,omitempty"`
 }
 
 func (t *trend) heading(now time.Time) Heading {
 	own, all := t.result()
-	return Heading{own.Name, now.Before(t.spans[trendMonths-1].to), own, all}
+	return Heading{Month: own.Name, Partial: now.Before(t.spans[trendMonths-1].to), Usage: own, Trend: all}
 }
 
 // asOf is the end of a month, or now if that is sooner.

@@ -103,7 +103,7 @@ func (x *Index) Key(j *job.Job) Key {
 
 // isSameWork is wider than an equal Key: a script that has gained a program is the same work.
 func (x *Index) isSameWork(a, b *job.Job) bool {
-	if a.Cluster != "" && b.Cluster != "" && a.Cluster != b.Cluster {
+	if !job.SameCluster(a, b) {
 		return false
 	}
 	work, otherWork := x.workOf(a), x.workOf(b)
@@ -117,6 +117,22 @@ func (x *Index) isSameWork(a, b *job.Job) bool {
 		return true
 	}
 	return (work == "" || otherWork == "") && requestOf(a) == requestOf(b)
+}
+
+// lastClusterOf places a job that names no cluster, such as a script's, where its work last ran.
+func (x *Index) lastClusterOf(j *job.Job, history []job.Job) string {
+	if j.Cluster != "" {
+		return j.Cluster
+	}
+	var last *job.Job
+	for i := range history {
+		other := &history[i]
+		isLater := last == nil || Submitted(other).After(Submitted(last))
+		if other.Cluster != "" && isLater && x.isSameWork(j, other) {
+			last = other
+		}
+	}
+	return cmp.Or(last, j).Cluster
 }
 
 // SubmissionOf is the same for the tasks of an array, and for the attempts of a job.

@@ -33,6 +33,7 @@ func Of(j job.Job, history []job.Job) *Workload {
 		names.series[family] = true // A new script may be the second of one.
 	}
 	w.Job = withEnd(w.Job)
+	w.Job.Cluster = cmp.Or(j.Cluster, names.lastClusterOf(&w.Job, history))
 	isListed := false
 	var unfinished []*job.Job
 	for i := range history {
@@ -52,7 +53,7 @@ func Of(j job.Job, history []job.Job) *Workload {
 			// The predictor would take it for a run of this workload.
 		case HasRun(other):
 			w.Others = append(w.Others, other)
-		case other.State == job.Running || other.State == job.Pending:
+		case (other.State == job.Running || other.State == job.Pending) && job.SameCluster(&w.Job, other):
 			unfinished = append(unfinished, other)
 		}
 	}
@@ -66,7 +67,7 @@ func Of(j job.Job, history []job.Job) *Workload {
 }
 
 func isSameAttempt(a, b *job.Job) bool {
-	return a.Start.Equal(b.Start) && job.ShortID(a.ID) == job.ShortID(b.ID)
+	return a.Start.Equal(b.Start) && job.ShortID(a.ID) == job.ShortID(b.ID) && job.SameCluster(a, b)
 }
 
 // WithScript adds what the history knows of a job's script, which a scheduler's listing lacks.

@@ -30,13 +30,13 @@ func (p Printer) Job(d api.JobDetails) error {
 	if p.AsJSON {
 		return p.JSON(d.Job)
 	}
-	p.job(d.Job.Job, d.Attempts)
+	p.job(d.Job.Job, d.Attempts, d.Job.ClusterIfSeveral())
 	p.advice(d)
 	return nil
 }
 
-func (p Printer) job(j job.Job, attempts int) {
-	fmt.Fprint(p.Out, "Job ", text.Visible(j.ID))
+func (p Printer) job(j job.Job, attempts int, cluster string) {
+	fmt.Fprint(p.Out, "Job ", text.Visible(j.ID), onCluster(cluster))
 	if j.Name != "" {
 		fmt.Fprintf(p.Out, " (%s)", text.Clip(text.Visible(j.Name), 60))
 	}
@@ -95,12 +95,12 @@ func (p Printer) advice(d api.JobDetails) {
 }
 
 // Answered says what will become of each job.
-func (p Printer) Answered(answer job.Answer, ids []string, outcome string) error {
+func (p Printer) Answered(answer job.Answer, ids []string, cluster, outcome string) error {
 	if p.AsJSON {
 		return p.JSON(map[string]any{"answer": answer, "jobs": ids})
 	}
 	for _, id := range ids {
-		fmt.Fprintln(p.Out, text.Wrap("Job "+text.Visible(id)+" "+outcome+".", 100))
+		fmt.Fprintln(p.Out, text.Wrap("Job "+text.Visible(id)+onCluster(cluster)+" "+outcome+".", 100))
 	}
 	return nil
 }

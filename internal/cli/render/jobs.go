@@ -19,6 +19,10 @@ type JobList struct {
 	table    *tabwriter.Writer
 	withUser bool
 	count    int
+	// rows wait until it is known whether the table needs a column for the cluster.
+	rows                   []jobRow
+	firstCluster           string
+	withCluster, hasHeader bool
 	// recommended is that of an array, whose tasks are listed.
 	recommended job.Recommended
 }
@@ -30,7 +34,6 @@ func (p Printer) JobList(withUser bool) *JobList {
 		fmt.Fprint(l.out, "{\n  \"jobs\": [")
 	} else {
 		l.table = tabwriter.NewWriter(l.out, 0, 0, 2, ' ', 0)
-		fmt.Fprintf(l.table, "JOB\t%sSTATE\tCORES USED\tMEMORY PEAK\tELAPSED\tNAME\n", l.owner("USER"))
 	}
 	return l
 }
@@ -51,12 +54,46 @@ func (l *JobList) Add(j profile.Entry) error {
 		return l.addJSON(j)
 	}
 	u := useOf(j.Job)
-	fmt.Fprintf(l.table, "%s\t%s%s\t%s\t%s\t%s\t%s\n", text.Visible(j.ID), l.owner(j.User), text.Visible(string(j.State)),
-		u.cores, u.memory, u.time.used, text.Clip(text.Visible(j.Name), 30))
+	l.rows = append(l.rows, jobRow{j.ID, j.Cluster, fmt.Sprintf("%s%s\t%s\t%s\t%s\t%s", l.owner(j.User), text.Visible(string(j.State)),
+		u.cores, u.memory, u.time.used, text.Clip(text.Visible(j.Name), 30))})
+	l.firstCluster = cmp.Or(l.firstCluster, j.Cluster)
+	isOnAnother := j.Cluster != "" && j.Cluster != l.firstCluster
+	if !l.withCluster && (j.SeveralClusters || isOnAnother) {
+		l.withCluster, l.hasHeader = true, false
+	}
 	if l.count%alignedTogether == 0 {
-		return l.table.Flush()
+		return l.flushRows()
 	}
 	return nil
+}
+
+type jobRow struct{ id, cluster, rest string }
+
+func (l *JobList) flushRows() error {
+	if !l.hasHeader {
+		l.hasHeader = true
+		l.writeRow(jobRow{"JOB", "CLUSTER", l.owner("USER") + "STATE\tCORES USED\tMEMORY PEAK\tELAPSED\tNAME"})
+	}
+	for _, row := range l.rows {
+		l.writeRow(row)
+	}
+	l.rows = l.rows[:0]
+	return l.table.Flush()
+}
+
+func (l *JobList) writeRow(row jobRow) {
+	fmt.Fprint(l.table, text.Visible(row.id), "\t")
+	if l.withCluster {
+		fmt.Fprint(l.table, text.Visible(cmp.Or(row.cluster, unknown)), "\t")
+	}
+	fmt.Fprintln(l.table, row.rest)
+}
+
+func onCluster(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " on " + text.Visible(name)
 }
 
 func (l *JobList) addJSON(j profile.Entry) error {
@@ -78,7 +115,7 @@ func (l *JobList) addJSON(j profile.Entry) error {
 func (l *JobList) Close() error {
 	switch {
 	case l.table != nil:
-		return cmp.Or(l.table.Flush(), l.out.Flush())
+		return cmp.Or(l.flushRows(), l.out.Flush())
 	case l.count > 0:
 		fmt.Fprint(l.out, "\n  ")
 	}

@@ -75,6 +75,9 @@ func (p Printer) Outbox(messages []api.OutboxEntry, ifNone string) error {
 	fmt.Fprintln(table, "ID\tTO\tSTATE\tABOUT")
 	for _, message := range messages {
 		about := text.Clip(message.About, 100)
+		if message.Cluster != "" {
+			about = message.Cluster + ": " + about
+		}
 		if message.LastError != "" {
 			about += "  (last error: " + message.LastError + ")"
 		}

@@ -18,6 +18,11 @@ func (p Printer) Nodes(v api.Nodes) error {
 	if p.AsJSON {
 		return p.JSON(v)
 	}
+	if !v.At.IsZero() {
+		fmt.Fprintf(p.Out, "The cluster %s, as its monitor saw it on %s:\n", text.Visible(v.Cluster), v.At.Local().Format("2006-01-02 15:04"))
+	} else if v.Cluster != "" {
+		fmt.Fprintf(p.Out, "The cluster %s:\n", text.Visible(v.Cluster))
+	}
 	return p.nodes(v.Nodes, v.Queues)
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -77,9 +76,7 @@ func (a attempt) owns(step record) bool {
 
 // Finished lists the attempts that ended within a period.
 func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.Listing, error) {
-	now, _ := c.TimeAt(time.Now())
-	all, problems, err := c.accounting(ctx, "--allusers", "--state=CD,F,TO,OOM,CA,RQ,NF,PR,DL",
-		"--starttime="+sinceNow(from, now), "--endtime=now")
+	all, problems, err := c.accountingBetween(ctx, from, to, ownJobsOnly, "--allusers", "--state=CD,F,TO,OOM,CA,RQ,NF,PR,DL")
 	listing := scheduler.Listing{Problems: problems}
 	for _, a := range all {
 		if j := a.job(); !j.End.Before(from) && !j.End.After(to) {
@@ -87,11 +84,6 @@ func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.L
 		}
 	}
 	return listing, err
-}
-
-// sinceNow avoids local times, which are ambiguous when the clocks go back.
-func sinceNow(t, now time.Time) string {
-	return "now-" + strconv.Itoa(max(int(now.Sub(t).Minutes()), 0)+1) + "minutes"
 }
 
 // job reads whichever fields there are: a saved dump may lack any but the id.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os/exec"
 	"strings"
+	"time"
 
 	"jobcoach/internal/doctor/check"
 )
@@ -15,6 +16,7 @@ func (c *Cluster) Examine(ctx context.Context, needs check.Needs) []check.Findin
 		return []check.Finding{check.Scheduler.Fails(err, "see that scontrol ping works here; a service may lack the PATH or SLURM_CONF of your shell")}
 	}
 	found := []check.Finding{examineVersion(config), examineRights(config, needs), c.examineAccounting(ctx, config), examineScripts(config)}
+	found = append(found, c.examineAccess(ctx, config, needs)...)
 	if needs.Stops && config["JobRequeue"] == "0" {
 		return append(found, check.Restarts.Warns("JobRequeue is 0, so only jobs submitted with --requeue can be restarted",
 			"set JobRequeue=1 in slurm.conf, or use mode notify"))
@@ -61,7 +63,7 @@ func (c *Cluster) examineAccounting(ctx context.Context, config record) check.Fi
 		return check.Accounting.Fails("Slurm measures no job's use",
 			"set JobAcctGatherType=jobacct_gather/cgroup in slurm.conf, or jobacct_gather/linux without cgroups")
 	}
-	if _, err := c.run(ctx, "sacct", []string{"--noheader", "--allocations", "--format=JobID", "--starttime=now-1minutes"}); err != nil {
+	if _, err := c.run(ctx, "sacct", []string{"--noheader", "--allocations", "--format=JobID", "--starttime=" + timestamp(time.Now().Add(-10*time.Second))}); err != nil {
 		return check.Accounting.Fails(err, "start slurmdbd and its database, and see that this machine can reach it")
 	}
 	return check.Accounting.Passes("sacct answers, and use is measured by %s", gather)

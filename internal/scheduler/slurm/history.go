@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,8 +18,7 @@ func (c *Cluster) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listin
 	if err := checkIDs(q.IDs...); err != nil {
 		return scheduler.Listing{}, err
 	}
-	accountingArgs, queueArgs := queryArgs(q)
-	past, problems, accountingErr := c.accounting(ctx, accountingArgs...)
+	past, problems, accountingErr := c.recorded(ctx, q)
 	listing := scheduler.Listing{Problems: problems}
 	for _, a := range past {
 		listing.Jobs = append(listing.Jobs, a.job())
@@ -33,7 +31,7 @@ func (c *Cluster) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listin
 		return sorted(listing), nil
 	}
 
-	queued, queueErr := c.queuedJobs(ctx, queueArgs...)
+	queued, queueErr := c.queuedJobs(ctx, queueArgs(q)...)
 	failure := errors.Join(accountingErr, queueErr)
 	if failure != nil && len(listing.Jobs)+len(queued.Jobs) == 0 {
 		return listing, failure
@@ -60,23 +58,37 @@ func (*Cluster) LongestQuery() time.Duration { return 24 * time.Hour }
 
 func wasRequeuedLast(jobs []job.Job) bool { return jobs[len(jobs)-1].State == "requeued" }
 
-func queryArgs(q scheduler.Query) (accounting, queue []string) {
+func (c *Cluster) recorded(ctx context.Context, q scheduler.Query) ([]attempt, []error, error) {
 	if len(q.IDs) > 0 {
-		ids := "--jobs=" + strings.Join(q.IDs, ",")
-		return []string{"--allusers", ids}, []string{"--states=all", ids}
+		return c.accounting(ctx, "--allusers", "--jobs="+strings.Join(q.IDs, ","))
 	}
-	period := []string{"--starttime=" + sinceNow(q.Since, time.Now()), "--endtime=now"}
-	if ago := time.Since(q.Until); q.Ended && !q.Until.IsZero() && ago >= time.Minute {
-		period[1] = fmt.Sprintf("--endtime=now-%dminutes", int(ago.Minutes())-1)
+	// This machine's clock may be behind the controller's.
+	const skew = 15 * time.Minute
+	until := time.Now().Add(skew)
+	if q.Ended && !q.Until.IsZero() {
+		until = q.Until.Add(time.Second)
 	}
 	if q.User == "" {
-		return append(period, "--allusers"), nil
+		return c.accountingBetween(ctx, q.Since, until, "--allusers")
 	}
-	return append(period, "--user="+q.User), []string{"--user=" + q.User}
+	return c.accountingBetween(ctx, q.Since, until, "--user="+q.User)
+}
+
+func queueArgs(q scheduler.Query) []string {
+	switch {
+	case len(q.IDs) > 0:
+		return []string{"--states=all", "--jobs=" + strings.Join(q.IDs, ",")}
+	case q.User != "":
+		return []string{"--user=" + q.User}
+	}
+	return nil
 }
 
 func (c *Cluster) addMeasured(ctx context.Context, listing scheduler.Listing, queued []job.Job) scheduler.Listing {
 	running := slices.DeleteFunc(slices.Clone(queued), func(j job.Job) bool { return j.State != job.Running })
+	if c.peer != "" {
+		running = nil // sstat would answer for this machine's jobs of the same ids.
+	}
 	measured := c.Measure(ctx, running)
 	use := map[string]job.Job{}
 	for _, j := range measured.Jobs {

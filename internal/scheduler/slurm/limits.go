@@ -17,7 +17,7 @@ import (
 func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 	limits := site.Limits{Scheduler: directive.Slurm, Queues: map[string]site.Queue{}, QOS: map[string]site.QOS{}}
 	partitions, err := c.show(ctx, "partition")
-	if err != nil {
+	if unlessPrivate(err) != nil {
 		return limits, err
 	}
 	for _, fields := range partitions {
@@ -41,7 +41,7 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 	if enforced {
 		limits.Accounts = c.cappedAccounts(ctx, config["ClusterName"])
 	}
-	return limits, errors.Join(nodesErr, configErr)
+	return limits, errors.Join(unlessPrivate(nodesErr), configErr)
 }
 
 // show asks scontrol about things whose values no ordinary user writes.
@@ -140,5 +140,5 @@ func (c *Cluster) NoSuchJob(ctx context.Context, id string) bool {
 		return false
 	}
 	past, problems, err := c.accounting(ctx, "--allusers", "--allocations", "--jobs="+id)
-	return err == nil && len(past)+len(problems) == 0
+	return err == nil && len(past)+len(problems) == 0 && c.showsEveryJob(ctx)
 }

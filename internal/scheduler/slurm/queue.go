@@ -46,12 +46,12 @@ func (c *Cluster) queuedJobs(ctx context.Context, args ...string) (scheduler.Lis
 
 // Running lists every running job with one call.
 func (c *Cluster) Running(ctx context.Context) (scheduler.Listing, error) {
-	return c.queuedJobs(ctx, "--states=RUNNING")
+	return c.queuedJobs(ctx, ownJobsOnly, "--states=RUNNING")
 }
 
 // Stuck lists held jobs, and those whose dependency can never be met.
 func (c *Cluster) Stuck(ctx context.Context) (scheduler.Listing, error) {
-	listing, err := c.queuedJobs(ctx, "--states=PENDING")
+	listing, err := c.queuedJobs(ctx, ownJobsOnly, "--states=PENDING")
 	listing.Jobs = slices.DeleteFunc(listing.Jobs, func(j job.Job) bool { return !j.Stuck })
 	for i, j := range listing.Jobs {
 		listing.Jobs[i].ID, _, _ = strings.Cut(j.ID, "_[") // the waiting part of an array

@@ -19,6 +19,10 @@ type Cluster struct {
 	// delimiter is new for each query. Slurm prints job names raw, so any
 	// delimiter known in advance would let a name imitate a record.
 	delimiter func() string
+	// peer names the cluster where it is not this machine's own.
+	peer string
+	// asUID is for tests, which may run as root.
+	asUID int
 	// clock is nil until the monitor has read it.
 	clock atomic.Pointer[clockReading]
 }
@@ -32,11 +36,12 @@ func New() *Cluster {
 
 // run keeps the user's own display settings away from what we parse.
 func (c *Cluster) run(ctx context.Context, name string, args []string, env ...string) (proc.Output, error) {
-	return c.runner(ctx, proc.Command{
-		Name: name, Args: args,
+	out, err := c.runner(ctx, proc.Command{
+		Name: name, Args: c.withPeer(name, args),
 		Unset: []string{"SQUEUE_", "SACCT_", "SSTAT_", "SCONTROL_", "SINFO_", "SCANCEL_", "SLURM_CLUSTERS=", "SLURM_TIME_FORMAT="},
 		Env:   append(env, "SLURM_TIME_FORMAT=%s"),
 	})
+	return out, explainRefusal(err)
 }
 
 var jobID = text.Pattern(`^\d{1,10}([_+]\d{1,10})?$`)

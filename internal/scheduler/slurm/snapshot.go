@@ -38,6 +38,10 @@ func (c *Cluster) Snapshot(ctx context.Context) (scheduler.Snapshot, error) {
 	for _, row := range rows {
 		addJob(s, queuedJob(row))
 	}
+	// One user's jobs would pass for the whole queue.
+	if err == nil && c.hidesQueue(ctx) {
+		s.Queues = nil
+	}
 	return s, nil
 }
 

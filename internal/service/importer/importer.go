@@ -29,6 +29,9 @@ type Importer struct {
 	Warn, Fail func(error)
 	// Progress is a terminal, or nil.
 	Progress io.Writer
+	// Naming is for the jobs that name no cluster, and Only leaves out other clusters' jobs.
+	Naming job.Naming
+	Only   store.ClusterFilter
 	// Expired counts the jobs that ended before KeepSince, which the monitor will delete.
 	KeepSince time.Time
 	Expired   int
@@ -44,6 +47,7 @@ type Importer struct {
 func (im *Importer) Add(ctx context.Context, j job.Job) error {
 	const batchSize = 40_000
 	switch {
+	case j.Cluster != "" && !im.Only.Takes(j.Cluster):
 	case store.IsStorable(j):
 		im.batch = append(im.batch, j)
 	case j.State.Ended():
@@ -71,6 +75,7 @@ func (im *Importer) start(ctx context.Context, scripts map[string]string) error 
 			im.Expired++
 		}
 	}
+	im.Naming.Apply(im.batch)
 	batch := im.batch
 	done := make(chan written, 1)
 	im.batch = make([]job.Job, 0, len(batch))

@@ -9,8 +9,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
+
+	"jobcoach/internal/scheduler"
 )
 
 // File is the path of one cached value.
@@ -28,9 +29,7 @@ func For(name string) (File, error) {
 	if err != nil {
 		return "", err
 	}
-	host, _ := os.Hostname()
-	cluster := strings.Join([]string{host, os.Getenv("SLURM_CONF"), os.Getenv("PBS_SERVER"), os.Getenv("PBS_DEFAULT"), os.Getenv("PBS_CONF_FILE")}, "\n")
-	return File(filepath.Join(folder, "jobcoach", fmt.Sprintf("%s-%.6x.json", name, sha256.Sum256([]byte(cluster))))), nil
+	return File(filepath.Join(folder, "jobcoach", fmt.Sprintf("%s-%.6x.json", name, sha256.Sum256([]byte(scheduler.Machine()))))), nil
 }
 
 // Age is great for a file that is missing.

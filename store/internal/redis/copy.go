@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,7 +68,7 @@ func (s *Store) CopyTo(ctx context.Context, c *transfer.Copier) error {
 	if err != nil {
 		return s.failed("reading", err)
 	}
-	logged, logErr := s.slowClient.ZRange(ctx, logByTimeName, 0, -1).Result()
+	logged, logErr := loggedSince(ctx, s.slowClient, math.MinInt64)
 	watched, watchedErr := s.slowClient.ZRange(ctx, timelinesByTimeName, 0, -1).Result()
 	if err := errors.Join(logErr, watchedErr); err != nil {
 		return s.failed("reading", err)

@@ -162,13 +162,13 @@ func (s *Store) revise(ctx context.Context, plan func(*writes) error) error {
 }
 
 // DeleteJobsBefore implements store.Store.
-func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time) error {
+func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time, only store.ClusterFilter) error {
 	users, err := s.client.SMembers(ctx, usersName).Result()
 	if err != nil {
 		return s.failed("reading", err)
 	}
 	for _, user := range users {
-		if err := s.deleteJobs(ctx, user, before); err != nil {
+		if err := s.deleteJobs(ctx, user, before, only); err != nil {
 			return err
 		}
 	}
@@ -198,13 +198,21 @@ func (s *Store) DeleteUnusedScripts(ctx context.Context, jobs store.History) err
 	return nil
 }
 
-func (s *Store) deleteJobs(ctx context.Context, user string, before time.Time) error {
-	for more := true; more; {
+func (s *Store) deleteJobs(ctx context.Context, user string, before time.Time, only store.ClusterFilter) error {
+	old, err := s.latest(ctx, user, store.JobQuery{Before: before.Add(-time.Second)})
+	if err != nil {
+		return s.failed("reading", err)
+	}
+	for some := range slices.Chunk(attempt.OfClusters(old, only), readAtOnce) {
+		entries := make([]string, len(some))
+		for i, a := range some {
+			entries[i] = indexEntry(a)
+		}
+		// An import may have changed their records meanwhile.
 		err := s.revise(ctx, func(w *writes) error {
-			old, err := s.latest(ctx, user, store.JobQuery{Before: before.Add(-time.Second), Last: readAtOnce})
-			more = len(old) == readAtOnce
+			current, err := s.fetch(ctx, entries)
 			w.evenIfFull = true
-			w.changeHistory(attempt.Changes{Remove: old})
+			w.changeHistory(attempt.Changes{Remove: attempt.OfClusters(current, only)})
 			return err
 		})
 		if err != nil {

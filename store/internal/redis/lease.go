@@ -21,14 +21,24 @@ return 'taken'`
 	releaseLease = `if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0`
 )
 
-// Lock takes a key that expires, and renews it until it is released.
-func (s *Store) Lock(ctx context.Context) (store.Lease, error) {
+func leaseKey(name string) string {
+	if name == "" {
+		return leaseName
+	}
+	return leaseName + "@" + name
+}
+
+// Lock implements store.Store.
+func (s *Store) Lock(ctx context.Context) (store.Lease, error) { return s.LockNamed(ctx, "") }
+
+// LockNamed takes a key that expires, and renews it until it is released.
+func (s *Store) LockNamed(ctx context.Context, name string) (store.Lease, error) {
 	const retryAfter = 200 * time.Millisecond
 	token := rand.Text()
 	for {
 		asked := time.Now()
 		// A request given up half-way could leave a lease that nobody holds.
-		answer, err := s.client.Eval(context.WithoutCancel(ctx), takeLease, []string{leaseName, incompleteName},
+		answer, err := s.client.Eval(context.WithoutCancel(ctx), takeLease, []string{leaseKey(name), incompleteName},
 			token, s.leaseLasts.Milliseconds(), s.allowsIncomplete).Text()
 		if answer == "incomplete" {
 			err = store.ErrIncomplete
@@ -37,7 +47,7 @@ func (s *Store) Lock(ctx context.Context) (store.Lease, error) {
 			return store.Lease{}, s.failed("locking", err)
 		}
 		if answer == "taken" {
-			return s.hold(token, asked), nil
+			return s.hold(name, token, asked), nil
 		}
 		select {
 		case <-ctx.Done():
@@ -50,6 +60,7 @@ func (s *Store) Lock(ctx context.Context) (store.Lease, error) {
 // holder keeps one lease alive.
 type holder struct {
 	*Store
+	key   string
 	token string
 	lost  context.Context
 	lose  context.CancelFunc
@@ -59,11 +70,11 @@ type holder struct {
 	renewed time.Time
 }
 
-func (s *Store) hold(token string, since time.Time) store.Lease {
-	h := &holder{Store: s, token: token, renewed: since}
+func (s *Store) hold(name, token string, since time.Time) store.Lease {
+	h := &holder{Store: s, key: leaseKey(name), token: token, renewed: since}
 	h.lost, h.lose = context.WithCancel(context.Background())
 	go h.keepAlive()
-	return store.Lease{Token: token, Lost: h.lost, Renew: h.check, Unlock: h.release}
+	return store.Lease{Name: name, Token: token, Lost: h.lost, Renew: h.check, Unlock: h.release}
 }
 
 func (h *holder) keepAlive() {
@@ -86,7 +97,7 @@ func (h *holder) check(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), h.leaseLasts/4)
 	defer cancel()
 	asked := time.Now()
-	held, err := h.client.Eval(ctx, renewLease, []string{leaseName}, h.token, h.leaseLasts.Milliseconds()).Bool()
+	held, err := h.client.Eval(ctx, renewLease, []string{h.key}, h.token, h.leaseLasts.Milliseconds()).Bool()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if held && asked.After(h.renewed) {
@@ -104,5 +115,5 @@ func (h *holder) check(ctx context.Context) error {
 // release can fail unnoticed, since the key then expires.
 func (h *holder) release() {
 	h.lose()
-	h.client.Eval(context.Background(), releaseLease, []string{leaseName}, h.token)
+	h.client.Eval(context.Background(), releaseLease, []string{h.key}, h.token)
 }

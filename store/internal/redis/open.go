@@ -16,7 +16,7 @@ import (
 )
 
 // keyFormat numbers the layout of the keys.
-const keyFormat = 1
+const keyFormat = 2
 
 // The keys. Beside these, each part of the State has a hash of JSON records.
 const (
@@ -42,6 +42,8 @@ const (
 	logName       = prefix + "log"
 	logByTimeName = prefix + "log:time"
 	logByJobName  = prefix + "log:job"
+	// The entries that name a cluster have an index by time of their own. This set lists those indexes.
+	logIndexesName = prefix + "log:indexes"
 
 	// Each job has a hash of timelines. The index holds its key, a zero and the field.
 	timelinePrefix      = prefix + "timeline:"

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -72,7 +71,7 @@ func (s *Store) mail(ctx context.Context, refused bool) (picked []store.Message,
 func (s *Store) Log(ctx context.Context, q store.LogQuery) (log []job.Alert, err error) {
 	var entries []string
 	if q.JobID == "" {
-		entries, err = s.client.ZRangeArgs(ctx, redis.ZRangeArgs{Key: logByTimeName, ByScore: true, Start: strconv.FormatInt(q.Since.Unix(), 10), Stop: "+inf"}).Result()
+		entries, err = loggedSince(ctx, s.client, q.Since.Unix())
 	} else {
 		entries, err = s.underID(ctx, logByJobName, strings.TrimSuffix(job.ShortID(q.JobID), "[]"), "[")
 	}

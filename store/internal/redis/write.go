@@ -69,7 +69,7 @@ func (s *Store) commit(ctx context.Context, w *writes) error {
 	if len(w.arguments) > manyArguments || w.isSlow {
 		client = s.slowClient
 	}
-	keys := []string{formatName, leaseName, revisionName, sequenceName, outboxOrderName, logName, logByTimeName, logByJobName, timelinesByTimeName, incompleteName}
+	keys := []string{formatName, leaseKey(lease.Name), revisionName, sequenceName, outboxOrderName, logName, logByTimeName, logByJobName, timelinesByTimeName, incompleteName, logIndexesName}
 	answer, err := client.Eval(ctx, writeScript, keys, append([]any{keyFormat, lease.Token, w.revision, w.evenIfFull, lease.IsCopy}, w.arguments...)...).Text()
 	switch verdict, detail, _ := strings.Cut(answer, " "); verdict {
 	case "lease":
@@ -103,12 +103,7 @@ func (s *Store) Apply(ctx context.Context, b store.Batch) error {
 			w.add("enqueue", id)
 		}
 	}
-	for _, a := range b.Log {
-		w.add("log", a.At.Unix(), job.ShortID(a.Job.ID), w.encode(a))
-	}
-	if !b.DeleteLogBefore.IsZero() {
-		w.add("forget_log", b.DeleteLogBefore.Unix())
-	}
+	w.changeLog(b)
 	w.addTimelines(b.Timelines)
 	for name, changes := range b.Buckets {
 		w.add("SADD", bucketsName, name)

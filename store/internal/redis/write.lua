@@ -1,6 +1,6 @@
 -- Makes a list of writes as one. Each is its length, a name and arguments.
 -- The name is a Redis command, or one of the steps below.
-local format, lease, revision, sequence, outbox_order, log, log_by_time, log_by_job, timelines, incomplete = unpack(KEYS)
+local format, lease, revision, sequence, outbox_order, log, log_by_time, log_by_job, timelines, incomplete, log_indexes = unpack(KEYS)
 local known_format, token, expected_revision = ARGV[1], ARGV[2], ARGV[3]
 local even_if_full, is_copy = ARGV[4] == '1', ARGV[5] == '1'
 local call = redis.call
@@ -34,18 +34,28 @@ function steps.enqueue(id)
   call('ZADD', outbox_order, 'NX', call('INCR', sequence), id)
 end
 
-function steps.log(at, job, record)
+function steps.log(index, at, job, record)
   local number = string.format('%016d', call('INCR', sequence))
   call('HSET', log, number, record)
-  call('ZADD', log_by_time, at, job .. '\0' .. number)
+  if index ~= log_by_time then
+    call('SADD', log_indexes, index)
+  end
+  call('ZADD', index, at, job .. '\0' .. number)
   call('ZADD', log_by_job, 0, job .. '\0' .. number)
 end
 
-function steps.forget_log(before)
-  for _, entry in ipairs(expired(log_by_time, before)) do
+function steps.forget_log(index, before)
+  for _, entry in ipairs(expired(index, before)) do
     call('HDEL', log, entry:sub(-16))
-    call('ZREM', log_by_time, entry)
+    call('ZREM', index, entry)
     call('ZREM', log_by_job, entry)
+  end
+end
+
+function steps.forget_every_log(before)
+  steps.forget_log(log_by_time, before)
+  for _, index in ipairs(call('SMEMBERS', log_indexes)) do
+    steps.forget_log(index, before)
   end
 end
 

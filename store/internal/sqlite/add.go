@@ -50,14 +50,8 @@ func writeJobs(ctx context.Context, tx *sql.Tx, jobs []job.Job, scripts map[stri
 	if err != nil {
 		return 0, err
 	}
-	remove, err := tx.PrepareContext(ctx, "DELETE FROM history WHERE id = ? AND started = ? AND user = ?")
-	if err != nil {
+	if err := removeAttempts(ctx, tx, changes.Remove); err != nil {
 		return 0, err
-	}
-	for _, a := range changes.Remove {
-		if _, err := remove.ExecContext(ctx, a.ID, a.Started, a.User); err != nil {
-			return 0, err
-		}
 	}
 	insert, err := tx.PrepareContext(ctx, "REPLACE INTO history VALUES (?, ?, ?, ?, ?)")
 	if err != nil {
@@ -73,8 +67,21 @@ func writeJobs(ctx context.Context, tx *sql.Tx, jobs []job.Job, scripts map[stri
 	return changes.Added, nil
 }
 
+func removeAttempts(ctx context.Context, tx *sql.Tx, attempts []attempt.Stored) error {
+	remove, err := tx.PrepareContext(ctx, "DELETE FROM history WHERE id = ? AND started = ? AND user = ?")
+	if err != nil {
+		return err
+	}
+	for _, a := range attempts {
+		if _, err := remove.ExecContext(ctx, a.ID, a.Started, a.User); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // findAttempts asks for all ranges in one query, as one for each would double an import's time.
-func findAttempts(ctx context.Context, tx *sql.Tx, ranges []attempt.IDRange, twins bool) (found []attempt.Stored, err error) {
+func findAttempts(ctx context.Context, tx *sql.Tx, ranges []attempt.IDRange, twins bool) ([]attempt.Stored, error) {
 	if len(ranges) == 0 {
 		return nil, nil
 	}
@@ -93,8 +100,12 @@ func findAttempts(ctx context.Context, tx *sql.Tx, ranges []attempt.IDRange, twi
 	if twins {
 		match = "h.id >= wanted.value || '@' AND h.id < wanted.value || 'A'"
 	}
-	rows, err := tx.QueryContext(ctx, "SELECT h.user, h.id, h.started, h.ended, h.record FROM json_each(?) AS wanted "+
+	return queryAttempts(ctx, tx, "SELECT h.user, h.id, h.started, h.ended, h.record FROM json_each(?) AS wanted "+
 		"CROSS JOIN history AS h INDEXED BY history_by_attempt ON "+match+" AND h.started BETWEEN ? AND ?", string(list), from, to)
+}
+
+func queryAttempts(ctx context.Context, tx *sql.Tx, query string, args ...any) (found []attempt.Stored, err error) {
+	rows, err := tx.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -9,17 +10,51 @@ import (
 	"jobcoach/store/internal/attempt"
 )
 
+func deleteLog(ctx context.Context, tx *sql.Tx, before time.Time, clusters []string) error {
+	if clusters == nil {
+		_, err := tx.ExecContext(ctx, "DELETE FROM alerts WHERE at < ?", before.Unix())
+		return err
+	}
+	for _, cluster := range clusters {
+		if _, err := tx.ExecContext(ctx, "DELETE FROM alerts WHERE cluster = ? AND at < ?", cluster, before.Unix()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // DeleteJobsBefore implements store.Store.
-func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time) error {
+func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time, only store.ClusterFilter) error {
 	users, err := s.users(ctx)
 	// A user at a time, so that other writers get their turn.
 	for i := 0; i < len(users) && err == nil; i++ {
-		_, err = s.db.ExecContext(ctx, "DELETE FROM history WHERE user = ? AND ended < ?", users[i], before.Unix())
+		if only == nil {
+			_, err = s.db.ExecContext(ctx, "DELETE FROM history WHERE user = ? AND ended < ?", users[i], before.Unix())
+		} else {
+			err = s.deleteSomeJobs(ctx, users[i], before, only)
+		}
 	}
 	if err != nil {
 		return store.Errorf("writing the store: %w", err)
 	}
 	return s.DeleteUnusedScripts(ctx, s)
+}
+
+// deleteSomeJobs has to read the records, since no column has their cluster.
+func (s *Store) deleteSomeJobs(ctx context.Context, user string, before time.Time, only store.ClusterFilter) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	old, err := queryAttempts(ctx, tx, "SELECT user, id, started, ended, record FROM history WHERE user = ? AND ended < ?", user, before.Unix())
+	if err != nil {
+		return err
+	}
+	if err := removeAttempts(ctx, tx, attempt.OfClusters(old, only)); err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
 // DeleteUnusedScripts spares those that an import writes while it reads the jobs.

@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -161,12 +163,15 @@ func migrate(ctx context.Context, db *sql.DB, keepsFormat bool) error {
 	return err
 }
 
-// Lock uses a lock that the kernel frees however the process ends.
-func (s *Store) Lock(ctx context.Context) (store.Lease, error) {
+// Lock implements store.Store.
+func (s *Store) Lock(ctx context.Context) (store.Lease, error) { return s.LockNamed(ctx, "") }
+
+// LockNamed uses a lock that the kernel frees however the process ends.
+func (s *Store) LockNamed(ctx context.Context, name string) (store.Lease, error) {
 	if s.lockPath == "" {
 		return store.Lease{}, nil
 	}
-	lock := flock.New(s.lockPath)
+	lock := flock.New(strings.TrimSuffix(s.lockPath+"@"+url.PathEscape(name), "@"))
 	locked, err := lock.TryLock()
 	if !locked && err == nil {
 		locked, err = lock.TryLockContext(ctx, 100*time.Millisecond)

@@ -169,6 +169,7 @@ func carriedFrom(ctx context.Context, path string) (c transfer.Carried) {
 	if load(ctx, db, "restarts", &c.Restarts) != nil {
 		c.Restarts = nil
 	}
+	c.Clusters, _ = store.ReadClusters(ctx, &Store{reader: db})
 	c.Revoked, _ = store.RevokedTokens.All(ctx, &Store{reader: db})
 	return c
 }

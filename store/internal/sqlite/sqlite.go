@@ -133,7 +133,7 @@ func (s *Store) Apply(ctx context.Context, b store.Batch) error {
 		err = write(ctx, tx, "priors", store.Changes[profile.Prior]{store.PriorKey: b.Prior})
 	}
 	if err == nil && !b.DeleteLogBefore.IsZero() {
-		_, err = tx.ExecContext(ctx, "DELETE FROM alerts WHERE at < ?", b.DeleteLogBefore.Unix())
+		err = deleteLog(ctx, tx, b.DeleteLogBefore, b.DeleteLogOf)
 	}
 	if err == nil {
 		err = tx.Commit()
@@ -175,7 +175,7 @@ func appendLog(ctx context.Context, tx *sql.Tx, alerts []job.Alert) error {
 	if len(alerts) == 0 {
 		return nil
 	}
-	insert, err := tx.PrepareContext(ctx, "INSERT INTO alerts (at, job, record) VALUES (?, ?, ?)")
+	insert, err := tx.PrepareContext(ctx, "INSERT INTO alerts (at, job, cluster, record) VALUES (?, ?, ?, ?)")
 	if err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func appendLog(ctx context.Context, tx *sql.Tx, alerts []job.Alert) error {
 		if err != nil {
 			return err
 		}
-		if _, err := insert.ExecContext(ctx, a.At.Unix(), job.ShortID(a.Job.ID), string(data)); err != nil {
+		if _, err := insert.ExecContext(ctx, a.At.Unix(), job.ShortID(a.Job.ID), a.Job.Cluster, string(data)); err != nil {
 			return err
 		}
 	}

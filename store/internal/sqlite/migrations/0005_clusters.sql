@@ -1,0 +1,3 @@
+-- +goose Up
+ALTER TABLE alerts ADD COLUMN cluster TEXT NOT NULL DEFAULT '';
+CREATE INDEX alerts_by_cluster ON alerts (cluster, at);
