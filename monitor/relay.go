@@ -83,9 +83,10 @@ func (p *pass) describe(ctx context.Context) error {
 		return err
 	}
 	policy := p.Policy()
-	d := store.Description{Scheduler: policy.Scheduler, At: p.now}
-	if policy.Site != nil {
+	d := store.Description{At: p.now}
+	if policy.Site != nil && policy.Scheduler != "" {
 		d.Limits = policy.Site.Limits
+		d.Limits.Scheduler = policy.Scheduler
 	}
 	if live, ok := p.Observer.(scheduler.Snapshotter); ok {
 		snapshot, _ := live.Snapshot(ctx) // The pass has reported a scheduler that is down.

@@ -114,11 +114,10 @@ func TestOneServerForTwoClusters(t *testing.T) {
 		assert.Equal(t, "oak", nodes.Cluster)
 		assert.NotEmpty(t, nodes.Nodes)
 	})
+	t.Run("replies are as described", func(t *testing.T) { s.assertRepliesAreAsDescribed(t) })
 }
 
-func TestRepliesOnTwoClustersAreAsDescribed(t *testing.T) {
-	s := demoSite(t)
-	s.addOak()
+func (s *testSite) assertRepliesAreAsDescribed(t *testing.T) {
 	caller := alice
 	caller.Admin = true
 	c := apiCaller{s.Server, t, http.Header{"Content-Type": {"application/json"}}}

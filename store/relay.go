@@ -5,7 +5,6 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
-	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 )
 
@@ -40,8 +39,8 @@ func (r RelayedAnswer) ApplyTo(j *job.Job) {
 
 // Description is what a server would otherwise ask a cluster's scheduler.
 type Description struct {
-	Scheduler directive.Dialect `json:"scheduler,omitempty"`
-	Limits    site.Limits       `json:"limits"`
+	// Limits name the kind of scheduler, and are left out where that is unknown.
+	Limits site.Limits `json:"limits,omitzero"`
 	// Nodes and Queues are as the monitor saw them At its last pass.
 	Nodes  map[string]scheduler.Node  `json:"nodes,omitempty"`
 	Queues map[string]scheduler.Queue `json:"queues,omitempty"`

@@ -45,7 +45,8 @@ func ParseClusters(written string) (names []string, _ error) {
 
 // ReadClusterChoice reads the parameters that every route takes.
 func ReadClusterChoice(query url.Values) (c ClusterChoice, err error) {
-	if c.Home = query.Get("default_cluster"); c.Home != "" {
+	c.Home = query.Get("default_cluster")
+	if c.Home != "" {
 		if err := job.CheckClusterName(c.Home); err != nil {
 			return c, err
 		}

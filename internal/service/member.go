@@ -62,7 +62,7 @@ func (s Session) with(ctx context.Context, m member) Session {
 	// Without it, advice goes by no limits, which is safer than by another cluster's.
 	described, err := store.Descriptions.Get(ctx, m.store, store.DescriptionKey)
 	s.warn(err)
-	s.Scheduler = cmp.Or(described.Scheduler, s.Scheduler)
+	s.Scheduler = cmp.Or(described.Limits.Scheduler, s.Scheduler)
 	s.Site = sync.OnceValue(func() *site.Site {
 		there := site.Site{Limits: described.Limits, Additions: s.Service.Site().Additions}
 		if registry, ok := m.live.(scheduler.Registry); ok && len(there.Limits.Queues) == 0 {

@@ -211,7 +211,7 @@ func (s Session) pastOfAll() store.History { return store.FilterHistory(s.Servic
 
 // gather joins what each member gives.
 func gather[T any](ctx context.Context, s Session, read func(Session) ([]T, error)) (all []T, _ error) {
-	if len(s.members) == 1 {
+	if len(s.members) <= 1 {
 		return read(s)
 	}
 	var errs []error

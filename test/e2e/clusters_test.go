@@ -140,5 +140,8 @@ func TestTwoPrivateClustersWithOneStoreAndServer(t *testing.T) {
 	require.Len(t, stops, 1)
 	assert.Contains(t, stops[0].Subject, "[oak] ")
 	assert.Contains(t, stops[0].Text, "jobcoach job 3 -M oak")
-	assert.Regexp(t, `(?s)3 +elm +running.*4 +oak +completed`, aliceOnOak.withoutSlurm().must("jobcoach", "jobs"))
+	away := aliceOnOak.withoutSlurm()
+	served := away.run("jobcoach", "job", "4;oak")
+	assert.Equal(t, result{stdout: served.stdout}, served)
+	assert.Regexp(t, `(?s)3 +elm +running.*4 +oak +completed`, away.must("jobcoach", "jobs"))
 }
