@@ -81,6 +81,8 @@ func (p *pass) jobsOf(listing scheduler.Listing) []job.Job {
 	for _, problem := range listing.Problems {
 		p.Logger.Warn("listing jobs", logging.WholeError(problem))
 	}
+	p.naming.Apply(listing.Jobs)
+	p.addRelayed(listing.Jobs)
 	policy := p.Policy()
 	for i := range listing.Jobs {
 		listing.Jobs[i] = *policy.WithThreads(&listing.Jobs[i])

@@ -40,6 +40,12 @@ func (a *App) liveForCommand() service.Live {
 	})
 }
 
+// HidesJobs implements scheduler.Private, which the embedded interface would hide.
+func (m measuredLive) HidesJobs(ctx context.Context) bool {
+	private, ok := m.Live.(scheduler.Private)
+	return ok && private.HidesJobs(ctx)
+}
+
 func (m measuredLive) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listing, error) {
 	listing, listErr := m.Live.Jobs(ctx, q)
 	if len(listing.Jobs) == 0 {

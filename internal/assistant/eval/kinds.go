@@ -44,7 +44,7 @@ func (c *Cluster) truth(ctx context.Context) (truth, error) {
 	forecast, err := c.service.For(auth.Caller{User: user}).Predict(ctx, api.PredictRequest{Job: wasteful})
 	t := truth{nextMem: forecast.Memory.Amount, nextTime: forecast.Time.Amount}
 	month := report.MonthOf(recordOf(outOfMemory).job(c.now).End.Add(-time.Second).Local())
-	policy := c.service.Thresholds()
+	policy := c.service.For(auth.Caller{User: user}).Thresholds()
 	maxWaste := 0.0
 	for _, r := range records {
 		j := r.job(c.now)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -90,9 +89,7 @@ func (a attempt) owns(step record) bool {
 
 // Finished lists the attempts that ended within a period.
 func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.Listing, error) {
-	now, _ := c.TimeAt(time.Now())
-	all, problems, err := c.accounting(ctx, "--allusers", "--state=CD,F,TO,OOM,CA,RQ,NF,PR,DL",
-		"--starttime="+sinceNow(from, now), "--endtime=now")
+	all, problems, err := c.accountingBetween(ctx, from, to, ownJobsOnly, "--allusers", "--state=CD,F,TO,OOM,CA,RQ,NF,PR,DL")
 	listing := scheduler.Listing{Problems: problems}
 	for _, a := range c.withEarlierPieces(ctx, all) {
 		if j := a.job(); !j.End.Before(from) && !j.End.After(to) {
@@ -101,11 +98,6 @@ func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.L
 	}
 	c.addRequestedGPUs(ctx, listing.Jobs)
 	return listing, err
-}
-
-// sinceNow avoids local times, which are ambiguous when the clocks go back.
-func sinceNow(t, now time.Time) string {
-	return "now-" + strconv.Itoa(max(int(now.Sub(t).Minutes()), 0)+1) + "minutes"
 }
 
 // job reads whichever fields there are: a saved dump may lack any but the id.
