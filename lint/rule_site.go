@@ -159,7 +159,8 @@ func (s *analysis) belowMinimums(q site.Queue) *misfit {
 	knowsCores := !r.CoresOpen && !isWhole && (s.isSlurm() || r.Cores > 0)
 	cores := max(r.Cores, 1, q.CoresForMem(r.Mem, max(r.Nodes, 1)))
 	knowsMem := r.Mem > 0 && len(s.Chunks) <= 1 && (knowsCores || r.MemPerCore == 0)
-	knowsGPUs := !isWhole && (r.GPUs == 0 && s.isSlurm() || r.GPUs > 0 && r.NodeCount() > 0)
+	asksForNoGPU := r.GPUs == 0 && s.isSlurm()
+	knowsGPUs := !isWhole && (asksForNoGPU || r.GPUs > 0 && r.NodeCount() > 0)
 	switch {
 	case r.Nodes > 0 && r.Nodes < q.MinNodes:
 		return below(s.First("nodes", "select"), text.Count(q.MinNodes, "node"), r.Nodes)

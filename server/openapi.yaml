@@ -451,7 +451,9 @@ components:
         profile: {$ref: '#/components/schemas/JobProfile'}, first_node_only: *boolean, mem_uneven_bytes: *integer, work: *string, script_id: *string,
         interactive: *boolean, no_rerun: *boolean, restarts: *integer, answer: *string, answered_by: *string, waiting: *string, stuck: *boolean,
         hosts: {$ref: '#/components/schemas/Hosts'}, class: *string, labels: {$ref: '#/components/schemas/Labels'},
-        cpu_time_limit_seconds: *number,
+        cpu_time_limit_seconds: *number, scheduler_state: *string, killed_step: *string, threads_per_core: *integer, confined: *boolean,
+        mem_peak_has_cache: *boolean, mem_peak_source: *string, stays_on_first_node: *boolean,
+        unknown_because: {type: object, properties: {cpu: *string, memory: *string}},
         layout: *string, recommended: {$ref: '#/components/schemas/Recommended'}}
     Advice:
       type: object

@@ -81,15 +81,16 @@ const (
 	secret = "jc_NOTASECRETBUTAFIXTUREONLY1"
 )
 
-func fill(t *testing.T, s store.Store) {
+func fill(t *testing.T, s store.Store, cluster string) {
 	var b store.Batch
 	b.Watches.Put("7@1", full[store.Watch]())
 	b.Marks.Put("m", full[store.Mark]())
 	b.Restarts.Put("7@1", full[store.Restart]())
 	b.Waiting.Put("7@1", full[job.Alert]())
 	message, timeline := full[store.Message](), full[job.Timeline]()
+	message.ID, message.Origin = "refused on "+cluster, ""
 	b.Outbox.Put(message.ID, message)
-	message.ID, message.Refused, timeline.Job = "due", "", "7"
+	message.ID, message.Refused, timeline.Job = "due on "+cluster, "", "7"
 	b.Outbox.Put(message.ID, message)
 	b.Nodes.Put("n1", full[agent.Health]())
 	b.Timelines, b.Prior, b.Log = []job.Timeline{timeline}, new(full[profile.Prior]()), []job.Alert{full[job.Alert]()}
@@ -97,19 +98,48 @@ func fill(t *testing.T, s store.Store) {
 	store.Frequencies.Put(&b, "alice", "weekly")
 	store.Languages.Put(&b, "alice", "German")
 	store.RunningJobs.Put(&b, "alice", []job.Job{full[job.Job]()})
-	jobs := jobtest.Daily(8, func(_ int, j *job.Job) { j.Script = store.ScriptID(script) })
+	store.Answers.Put(&b, "7@1", full[store.RelayedAnswer]())
+	jobs := jobtest.Daily(8, func(_ int, j *job.Job) { j.Script, j.Cluster = store.ScriptID(script), cluster })
 	require.NoError(t, metrics.Count(t.Context(), s, &b, &metrics.Observation{At: noon, Answered: true, Finished: jobs}, 1))
 	require.NoError(t, s.Apply(t.Context(), b))
 	_, err := s.AddJobs(t.Context(), append(jobs, full[job.Job]()), map[string]string{store.ScriptID(script): script})
 	require.NoError(t, err)
 }
 
+// fillClusters gives the first cluster and a second each a record of every kind.
+func fillClusters(t *testing.T, s store.Store) {
+	for _, name := range []string{"elm", "oak"} {
+		cluster, err := store.JoinCluster(t.Context(), s, name, "machine of "+name)
+		require.NoError(t, err)
+		fill(t, store.ForCluster(s, cluster), name)
+	}
+}
+
 // contents is all that the program reads from a store.
 func contents(t *testing.T, location string) string {
-	ctx := t.Context()
-	s, err := backend.Open(ctx, location)
+	s, err := backend.Open(t.Context(), location)
 	require.NoError(t, err)
 	defer s.Close()
+	clusters, err := store.ReadClusters(t.Context(), s)
+	require.NoError(t, err)
+	if len(clusters) == 0 {
+		clusters = store.Clusters{{IsFirst: true}}
+	}
+	all := clusterContents(t, store.ForCluster(s, clusters[0]))
+	for _, other := range clusters[1:] {
+		own := store.ForCluster(s, other)
+		more := clusterContents(t, own)
+		more["answers"], err = store.Answers.All(t.Context(), own)
+		require.NoError(t, err)
+		all["cluster "+other.Name] = more
+	}
+	written, err := json.Marshal(all)
+	require.NoError(t, err)
+	return string(written) + "\n"
+}
+
+func clusterContents(t *testing.T, s store.Store) map[string]any {
+	ctx := t.Context()
 	all := map[string]any{}
 	add := func(name string) func(any, error) {
 		return func(value any, err error) {
@@ -132,9 +162,7 @@ func contents(t *testing.T, location string) string {
 	add("running")(store.RunningJobs.All(ctx, s))
 	add("health")(metrics.Health(ctx, s))
 	require.NoError(t, s.VisitJobs(ctx, store.JobQuery{}, func(user string, jobs []job.Job) error { add("past of "+user)(jobs, nil); return nil }))
-	written, err := json.Marshal(all)
-	require.NoError(t, err)
-	return string(written) + "\n"
+	return all
 }
 
 func TestMain(m *testing.M) {
@@ -192,7 +220,7 @@ func recordRelease(t *testing.T, release string) {
 	for _, location := range []string{folder + "/sqlite.db", redis.URL} {
 		s, err := backend.Open(t.Context(), location)
 		require.NoError(t, err)
-		fill(t, s)
+		fillClusters(t, s)
 		require.NoError(t, s.Close())
 	}
 	redis.Do("SAVE")

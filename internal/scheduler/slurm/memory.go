@@ -24,7 +24,8 @@ func (a attempt) withMemory(j job.Job, nodes int) job.Job {
 	// Jobstats needs cgroups, so a figure that does not show otherwise has the cache in it.
 	scheduled := j
 	j.MemHasCache = j.MemHasCache || j.VMemPeak == 0 && !a.measuring.isKnown
-	if j = j.WithNodePeaks(peaks, job.FromJobstats); j.MemSource == "" {
+	j = j.WithNodePeaks(peaks, job.FromJobstats)
+	if j.MemSource == "" {
 		j.MemHasCache = scheduled.MemHasCache
 	}
 	return j
