@@ -120,6 +120,8 @@ type Job struct {
 	Stuck   bool   `json:"stuck,omitempty"`
 	// Hosts describes the job's nodes, where the monitor has looked at them.
 	Hosts Hosts `json:"hosts,omitzero"`
+	// Original is the request that it was submitted with, where jobcoach changed that while it waited.
+	Original Size `json:"original_request,omitzero"`
 }
 
 // Answer is an owner's consent to a restart, or refusal of one.

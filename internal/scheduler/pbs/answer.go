@@ -56,7 +56,7 @@ func readAnswer(j *job.Job) {
 func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer, by string) error {
 	switch {
 	case j.Array() != "" && answer == job.Keep:
-		return nil // its tasks are never restarted
+		return nil // its running tasks are never restarted
 	case j.Array() != "":
 		return errors.New("one task of an array cannot be resized")
 	case answer == job.Keep:

@@ -71,12 +71,7 @@ func (c *Cluster) checkCluster(ctx context.Context, j job.Job, b block, d *job.D
 	if queue == nil {
 		d.Unchecked = "its queue's settings could not be read"
 	}
-	// The server does not check an operator's qalter against the queue's minimums, so we must.
-	d.MinCores = number(cmp.Or(queue["resources_min.ncpus"], queue["resources_min.procct"]))
-	d.MinNodes = number(cmp.Or(queue["resources_min.nodect"], queue["resources_min.nodes"]))
-	if c.dialect == directive.PBS && hasAmountPerChunk(d.Shape) {
-		d.MinNodes = max(d.MinNodes, d.Shape.Nodes)
-	}
+	c.addMinimums(queue, d)
 	d.Obstacle = cmp.Or(d.Obstacle, c.obstacleInQueue(queue, b.attributes))
 
 	nodes, err := c.hostsFrom(ctx, c.runCached)
@@ -93,6 +88,15 @@ func (c *Cluster) checkCluster(ctx context.Context, j job.Job, b block, d *job.D
 		c.checkCalendar(ctx, j, queues, d)
 	}
 	return nil
+}
+
+// addMinimums is needed because the server does not check an operator's qalter against them.
+func (c *Cluster) addMinimums(queue map[string]string, d *job.Detail) {
+	d.MinCores = number(cmp.Or(queue["resources_min.ncpus"], queue["resources_min.procct"]))
+	d.MinNodes = number(cmp.Or(queue["resources_min.nodect"], queue["resources_min.nodes"]))
+	if c.dialect == directive.PBS && hasAmountPerChunk(d.Shape) {
+		d.MinNodes = max(d.MinNodes, d.Shape.Nodes)
+	}
 }
 
 func attributesOf(all []block, heading string) map[string]string {

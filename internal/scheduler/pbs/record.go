@@ -64,6 +64,7 @@ func (c *Cluster) job(b block) job.Job {
 			j.Cores = max(j.Cores, other.Cores)
 		}
 	}
+	readKeptArray(&j)
 	if j.State == job.Pending {
 		j.Nodes = nil
 		j.Waiting = text.Clip(waiting(a), 200)

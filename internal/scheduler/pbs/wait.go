@@ -51,14 +51,20 @@ func (c *Cluster) waitingRecord(ctx context.Context, id string) (b block, tasks 
 			b = parent
 		}
 	}
-	tasks = number(namedValues(b.attributes["array_state_count"], " ", ":")["Queued"])
-	if b.attributes["job_state"] == "B" && tasks > 0 {
-		b.attributes["job_state"] = "Q"
-	}
+	tasks = countQueuedTasks(b)
 	if c.state(b.attributes) != job.Pending {
 		return b, 0, fmt.Errorf("job %s: %w", id, scheduler.ErrUnknownJob)
 	}
 	return b, tasks, nil
+}
+
+// countQueuedTasks also shows an array that has begun as queued, while some of its tasks are.
+func countQueuedTasks(b block) int {
+	tasks := number(namedValues(b.attributes["array_state_count"], " ", ":")["Queued"])
+	if b.attributes["job_state"] == "B" && tasks > 0 {
+		b.attributes["job_state"] = "Q"
+	}
+	return tasks
 }
 
 func (c *Cluster) waitOf(b block) scheduler.Wait {

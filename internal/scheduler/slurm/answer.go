@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
 
-// An answer names the attempt's start, so one given at submission is ignored. Then
-// comes the user who gave it, if that was not the owner.
+// An answer names the attempt's start, or for a waiting job's keep its submission, so one that is
+// written into a script is ignored. Then comes the user who gave it, if that was not the owner.
 var answerMark = text.Pattern(` ?jobcoach:(keep|resize):(\d+)(?::([\w.~%+-]{1,128}))?`)
 
 func answerIn(comment string, j job.Job) (answer job.Answer, by string) {
@@ -19,7 +20,12 @@ func answerIn(comment string, j job.Job) (answer job.Answer, by string) {
 		return "", ""
 	}
 	m := answerMark().FindStringSubmatch(comment)
-	if m == nil || !parseTime(m[2]).Equal(j.Start) {
+	if m == nil {
+		return "", ""
+	}
+	at := parseTime(m[2])
+	wasKeptWaiting := job.Answer(m[1]) == job.Keep && at.Equal(j.Submit)
+	if at.IsZero() || !at.Equal(j.Start) && !wasKeptWaiting {
 		return "", ""
 	}
 	by, _ = url.QueryUnescape(m[3]) // A damaged name is left empty.
@@ -35,9 +41,13 @@ func (c *Cluster) Answer(ctx context.Context, j job.Job, answer job.Answer, by s
 	if err != nil {
 		return err
 	}
-	comment := fmt.Sprintf("%s jobcoach:%s:%d", answerMark().ReplaceAllString(name(row["Comment"]), ""), answer, j.Start.Unix())
+	return c.control(ctx, j, "update", "JobId="+j.ID, "Comment="+withAnswer(name(row["Comment"]), j, answer, j.Start, by))
+}
+
+func withAnswer(comment string, j job.Job, answer job.Answer, at time.Time, by string) string {
+	comment = fmt.Sprintf("%s jobcoach:%s:%d", answerMark().ReplaceAllString(comment, ""), answer, at.Unix())
 	if by != "" && by != j.User {
 		comment += ":" + url.QueryEscape(by)
 	}
-	return c.control(ctx, j, "update", "JobId="+j.ID, "Comment="+strings.TrimSpace(comment))
+	return strings.TrimSpace(comment)
 }

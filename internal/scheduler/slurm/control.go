@@ -74,11 +74,7 @@ func (c *Cluster) Reshape(ctx context.Context, j job.Job, to job.Shape, output j
 	if to.TasksPerNode > 0 {
 		args = append(args, fmt.Sprint("TasksPerNode=", to.TasksPerNode))
 	}
-	if to.MemPerNode > 0 {
-		args = append(args, fmt.Sprint("MinMemoryNode=", to.MemPerNode.In(job.MiB)))
-	} else if to.MemPerCore > 0 {
-		args = append(args, fmt.Sprint("MinMemoryCPU=", to.MemPerCore.In(job.MiB)))
-	}
+	args = append(args, memoryArgs(to)...)
 	if output.Redirect != "" {
 		// On its own, so that a refused size cannot cost the old output.
 		if err := c.control(ctx, j, "update", "JobId="+j.ID, "StdOut="+strings.ReplaceAll(output.Redirect, "%", "%%")); err != nil {
@@ -86,6 +82,16 @@ func (c *Cluster) Reshape(ctx context.Context, j job.Job, to job.Shape, output j
 		}
 	}
 	return c.control(ctx, j, args...)
+}
+
+func memoryArgs(to job.Shape) []string {
+	switch {
+	case to.MemPerNode > 0:
+		return []string{fmt.Sprint("MinMemoryNode=", to.MemPerNode.In(job.MiB))}
+	case to.MemPerCore > 0:
+		return []string{fmt.Sprint("MinMemoryCPU=", to.MemPerCore.In(job.MiB))}
+	}
+	return nil
 }
 
 // Release leaves StartTime alone: lifting the requeue delay can lose the job.

@@ -53,8 +53,8 @@ func (c *Cluster) script(ctx context.Context, j job.Job) string {
 }
 
 // stored returns what accounting keeps only if AccountingStoreFlags says so.
-func (c *Cluster) stored(ctx context.Context, j job.Job, what string) (string, error) {
-	out, err := c.run(ctx, "sacct", []string{what, "--jobs=" + j.ID})
+func (c *Cluster) stored(ctx context.Context, j job.Job, what ...string) (string, error) {
+	out, err := c.run(ctx, "sacct", append(what, "--jobs="+j.ID))
 	const headerLines = 2
 	if parts := strings.SplitN(out.Stdout, "\n", headerLines+1); len(parts) > headerLines {
 		// It is printed again for each piece of a resized job.
@@ -64,15 +64,9 @@ func (c *Cluster) stored(ctx context.Context, j job.Job, what string) (string, e
 	return "", err
 }
 
-// addEnvironment takes the first line of a value that has several.
 func (c *Cluster) addEnvironment(ctx context.Context, j job.Job, config record, d *job.Detail) {
 	stored, err := c.stored(ctx, j, "--env-vars")
-	for _, m := range variableLine().FindAllStringSubmatch(stored, -1) {
-		if d.Env == nil {
-			d.Env = map[string]string{}
-		}
-		d.Env[m[1]] = m[2]
-	}
+	d.Env = variablesIn(stored)
 	if d.Env == nil {
 		const accountingLag = 60
 		d.Unchecked = "Slurm does not show the variables that the job was submitted with"
@@ -81,3 +75,14 @@ func (c *Cluster) addEnvironment(ctx context.Context, j job.Job, config record, 
 }
 
 var variableLine = text.Pattern(`(?m)^(\w+)=(.*)$`)
+
+// variablesIn takes the first line of a value that has several. It returns nil if there are none.
+func variablesIn(stored string) (env map[string]string) {
+	for _, m := range variableLine().FindAllStringSubmatch(stored, -1) {
+		if env == nil {
+			env = map[string]string{}
+		}
+		env[m[1]] = m[2]
+	}
+	return env
+}

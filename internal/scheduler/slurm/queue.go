@@ -130,11 +130,12 @@ func queuedJob(row record) job.Job {
 	if j.State != job.Pending {
 		j.Start = parseTime(row["StartTime"])
 		j.Elapsed = duration(row["TimeUsed"])
-		j.Answer, j.AnsweredBy = answerIn(row["Comment"], j)
 	} else {
 		j.Waiting = row["Reason"]
 		j.Stuck = row["PriorityLong"] == "0" || j.Waiting == "DependencyNeverSatisfied"
 	}
+	j.Answer, j.AnsweredBy = answerIn(row["Comment"], j)
+	addOriginal(&j, row["Comment"])
 	return queuedGPURequest(row).addTo(j)
 }
 

@@ -23,7 +23,7 @@ var (
 
 // Wait makes at most twelve calls, however many jobs there are.
 func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
-	rows, err := c.waitingRows(ctx, id)
+	rows, err := c.waitingRows(ctx, id, waitFields)
 	if err != nil {
 		return scheduler.Wait{}, err
 	}
@@ -103,13 +103,13 @@ func firstQueue(j job.Job) string {
 }
 
 // waitingRows returns the pending job, or an array's pending tasks in order.
-func (c *Cluster) waitingRows(ctx context.Context, id string) ([]record, error) {
+func (c *Cluster) waitingRows(ctx context.Context, id string, fields []string) ([]record, error) {
 	if err := checkIDs(id); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, scheduler.WaitTimeout)
 	defer cancel()
-	rows, _, err := c.queue(ctx, waitFields, "--states=PENDING", "--array", "--jobs="+id)
+	rows, _, err := c.queue(ctx, fields, "--states=PENDING", "--array", "--jobs="+id)
 	if err != nil {
 		return nil, err
 	}
@@ -124,12 +124,8 @@ func (c *Cluster) waitingRows(ctx context.Context, id string) ([]record, error) 
 func waitOf(rows []record) scheduler.Wait {
 	row := rows[0]
 	w := scheduler.Wait{
-		Dialect: directive.Slurm, Job: queuedJob(row), Target: row["JobArrayID"], Shape: shape(row),
+		Dialect: directive.Slurm, Job: queuedJob(row), Target: row["JobArrayID"], Shape: waitingRequest(row).Shape,
 		Estimate: parseTime(row["StartTime"]), Dependency: name(row["Dependency"]),
-	}
-	// Only NumNodes tells how many nodes a count of tasks needs, but a restart leaves it stale.
-	if w.Job.Restarts == 0 {
-		w.Shape.Nodes = max(w.Shape.Nodes, number(row["NumNodes"]))
 	}
 	if w.Job.Waiting == "BeginTime" {
 		w.NotBefore = cmp.Or(parseTime(row["EligibleTime"]), w.Estimate)

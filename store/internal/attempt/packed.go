@@ -27,6 +27,7 @@ func packedFields(j *job.Job) []any {
 		(*string)(&j.SchedulerState), &j.KilledStep, &j.ThreadsPerCore, &j.MemHasCache, (*string)(&j.MemSource),
 		(*string)(&j.Doubts.CPU), (*string)(&j.Doubts.Mem), &j.StaysOnFirstNode, &j.Confined.Known, &j.Confined.Value,
 		&j.SharesGPUs, (*float64)(&j.CPULimit),
+		&j.Original.Cores, (*int64)(&j.Original.Mem), (*float64)(&j.Original.TimeLimit),
 	}
 }
 
