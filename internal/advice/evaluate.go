@@ -58,6 +58,10 @@ func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation 
 	e.current = *e.latest
 	if e.isNew() {
 		e.inheritRequest()
+	} else if e.Job.UnitsPerCore() != e.current.UnitsPerCore() {
+		// On nodes with other hardware threads, the latest request is in other units.
+		e.current.Cores, e.current.CoresAsked = e.Job.Cores, e.Job.CoresAsked
+		e.current.ThreadsPerCore = e.Job.ThreadsPerCore
 	}
 	e.thresholds = p.For(&e.Job)
 	e.Labels = p.LabelSoFar(&e.Job)

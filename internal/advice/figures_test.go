@@ -2,6 +2,7 @@ package advice
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -97,4 +98,17 @@ func TestDoubtfulFiguresGiveNoAdvice(t *testing.T) {
 	serial := with(ran(32, 1, 2*gib, 2*gib), twoNodes)
 	assert.Equal(t, 1, alone(serial, "#!/bin/bash\n#SBATCH -N2 -n32\npython fit.py\n").Cores, "its script starts nothing elsewhere")
 	assert.Zero(t, alone(serial, "#!/bin/bash\n#SBATCH -N2 -n32\nmpirun ./fit\n").Cores)
+}
+
+func TestARunOnOtherNodesDoesNotChangeTheUnitsOfAJobsCores(t *testing.T) {
+	runs := jobtest.Daily(2, func(day int, j *job.Job) {
+		jobtest.Took(j, time.Hour, 4)
+		j.Cores, j.ThreadsPerCore = 4, 1
+		if day == 0 {
+			j.Cores, j.ThreadsPerCore = 8, 2
+		}
+	})
+	assert.Zero(t, evaluate(Policy{}, runs[0], runs, "").Cores)
+	runs[0].Cores = 32
+	assert.Equal(t, 8, evaluate(Policy{}, runs[0], runs, "").Cores)
 }
