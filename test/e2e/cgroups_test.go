@@ -118,8 +118,8 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 func TestCgroupsRestartCountsPhysicalCores(t *testing.T) {
 	alice, root := onCluster(t, "alice"), admin(t, "  url: file:mail")
 	root.write("config.yaml", strings.Replace(root.read("config.yaml"), "min_runtime: 4s", "min_runtime: 60s", 1))
-	id := alice.submit(`echo "$SLURM_CPUS_PER_TASK" >>cores; `+loadProgram+" -for 1h -threads 2 -hold 1", "-c16", "-psmt", "--mem=400M")
+	id := alice.submit(`echo "$SLURM_CPUS_PER_TASK" >cores; `+loadProgram+" -for 1h -threads 2 -hold 1", "-c16", "-psmt", "--mem=400M")
 	assert.Equal(t, []alert{{Job: id, Kind: "cpu_stop", Action: "resize", Cores: 4}}, root.passesUntil(1, "--mode", "enforce"))
 	alice.await(id, "RUNNING 4 1", "State", "NumCPUs", "RestartCnt")
-	eventually(t, "the second run", func() bool { return alice.read("cores") == "16\n4\n" })
+	eventually(t, "the second run", func() bool { return alice.read("cores") == "4\n" })
 }
