@@ -113,6 +113,8 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 		// Nothing may stop a restart half-way, not even a request to shut down.
 		steady := context.WithoutCancel(ctx)
 		p.relayAnswers(ctx)
+		p.readChanges(ctx)
+		p.relayWaitingAnswers(ctx)
 		p.reopenLateStops(steady)
 		if err := p.advanceRestarts(steady); err != nil {
 			return err
@@ -123,6 +125,9 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 		p.judge(ctx, seen)
 		if err := cmp.Or(ctx.Err(), p.commit(ctx)); err != nil {
 			return err
+		}
+		if err := p.advanceChanges(steady); err != nil {
+			return errors.Join(observeErr, err)
 		}
 		if err := p.startRestarts(steady); err != nil {
 			return errors.Join(observeErr, err)
@@ -172,6 +177,9 @@ type pass struct {
 	adviser adviser
 	// relayed holds the answers that came through the store, by attempt.
 	relayed map[string]store.RelayedAnswer
+	// changes is the journal of waiting jobs, and adopted counts the owners' own that this pass has added.
+	changes map[string]store.WaitingChange
+	adopted int
 	// stops are decided on, and not yet begun.
 	stops []store.Restart
 	// advanced and stopped hold the attempts that this pass has worked on, and
@@ -209,6 +217,7 @@ func (p *pass) commit(ctx context.Context) error {
 
 func (p *pass) judge(ctx context.Context, seen observation) {
 	p.deleteExpired()
+	p.adviser.history = nil // An owner's answer may have read one before this pass's jobs were known.
 	p.adviser.seen = slices.Concat(seen.finished, seen.measured, seen.unmeasured)
 	p.batch.DeleteLogBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
 	p.scriptDeadline = time.Now().Add(p.measureFor())
@@ -217,7 +226,9 @@ func (p *pass) judge(ctx context.Context, seen observation) {
 	// Digests go first, so that what is raised now waits for the next one.
 	p.queueDigests(ctx, false)
 	p.judgeRunning(ctx, seen)
+	ended := slices.DeleteFunc(slices.Clone(seen.finished), func(j job.Job) bool { return p.wasJudged(&j) })
 	p.judgeFinished(ctx, seen)
+	p.judgeWaiting(ctx, seen, ended)
 	p.judgeStuck(ctx, seen.stuck)
 }
 

@@ -20,6 +20,8 @@ type observation struct {
 	measured, unmeasured, finished, stuck []job.Job
 	// interrupted attempts are not judged, but they held their cores.
 	interrupted []job.Job
+	// waiting has one job for each submission, and is nil if this pass did not list them.
+	waiting map[string]job.Job
 	// listed says that the running jobs could be listed, and answered that the finished could too.
 	listed, answered bool
 }
@@ -53,7 +55,8 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 			return p.isRestarting(&j) || p.Config.Exempt.Cover(j)
 		}),
 		finished: finished, interrupted: interrupted, stuck: slices.DeleteFunc(stuck, p.Config.Exempt.Cover),
-		listed: runningErr == nil, answered: runningErr == nil && finishedErr == nil,
+		waiting: p.listWaiting(ctx),
+		listed:  runningErr == nil, answered: runningErr == nil && finishedErr == nil,
 	}
 	isMeasured := make(map[string]bool, len(seen.measured))
 	for _, j := range seen.measured {
@@ -83,6 +86,7 @@ func (p *pass) jobsOf(listing scheduler.Listing) []job.Job {
 	}
 	p.naming.Apply(listing.Jobs)
 	p.addRelayed(listing.Jobs)
+	p.addOriginals(listing.Jobs)
 	policy := p.Policy()
 	for i := range listing.Jobs {
 		listing.Jobs[i] = *policy.WithThreads(&listing.Jobs[i])

@@ -88,10 +88,7 @@ func (p *pass) calibratedPolicy(ctx context.Context) advice.Policy {
 // recommend returns what a job's workload should ask for next time.
 func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation {
 	a := &p.adviser
-	if a.user != j.User || a.history == nil {
-		a.user = j.User
-		a.history, a.positions = p.historyOf(ctx, j.User)
-	}
+	p.ownersHistory(ctx, j.User)
 	if i, isListed := a.positions[attemptOf(&j)]; isListed {
 		j = workload.WithScript(j, a.history[i:i+1])
 	}
@@ -101,6 +98,16 @@ func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation 
 		a.results[key] = &r
 	}
 	return a.results[key]
+}
+
+// ownersHistory makes a user's history the one that is held.
+func (p *pass) ownersHistory(ctx context.Context, user string) []job.Job {
+	a := &p.adviser
+	if a.user != user || a.history == nil {
+		a.user = user
+		a.history, a.positions = p.historyOf(ctx, user)
+	}
+	return a.history
 }
 
 // historyOf has only this pass's jobs where the store cannot be read.

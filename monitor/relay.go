@@ -49,16 +49,23 @@ func (p *pass) relay(ctx context.Context, live answerer, r store.RelayedAnswer) 
 	return store.WithLease(ctx, func(ctx context.Context) error { return live.Answer(ctx, now.Job, r.Answer, r.By) })
 }
 
-// deleteRelayed spares an answer that its owner has changed meanwhile.
 func (p *pass) deleteRelayed(ctx context.Context, key string, relayed store.RelayedAnswer) error {
-	taken, err := store.Answers.Take(ctx, p.Store, key)
-	if err != nil || taken.Answer == "" || taken.At.Equal(relayed.At) {
-		return err
+	newer, err := takeUnlessChanged(ctx, p.Store, store.Answers, key, relayed)
+	if newer.Answer != "" {
+		p.relayed[key] = newer
 	}
-	p.relayed[key] = taken
+	return err
+}
+
+// takeUnlessChanged removes an answer. It spares, and returns, one that its owner has changed meanwhile.
+func takeUnlessChanged(ctx context.Context, db store.Store, bucket store.Bucket[store.RelayedAnswer], key string, relayed store.RelayedAnswer) (store.RelayedAnswer, error) {
+	taken, err := bucket.Take(ctx, db, key)
+	if err != nil || taken.Answer == "" || taken.At.Equal(relayed.At) {
+		return store.RelayedAnswer{}, err
+	}
 	var b store.Batch
-	store.Answers.Put(&b, key, taken)
-	return p.Store.Apply(ctx, b)
+	bucket.Put(&b, key, taken)
+	return taken, db.Apply(ctx, b)
 }
 
 // addRelayed lets an answer count even if the scheduler has not taken it.

@@ -30,6 +30,10 @@ func (p *pass) reviewUnsent(ctx context.Context, seen observation) {
 	measured := byAttempt(seen.measured)
 	unmeasured := byAttempt(seen.unmeasured)
 	for _, m := range warnings {
+		if m.Alerts[0].Kind.IsAboutWaiting() {
+			p.reviewWaitingWarning(m, seen.waiting)
+			continue
+		}
 		attempt := m.Alerts[0].Job.Attempt()
 		j, isMeasured := measured[attempt]
 		if !isMeasured {

@@ -135,8 +135,7 @@ func (s *Server) answer(c echo.Context) error {
 	if err := read(c, &body); err != nil {
 		return err
 	}
-	ids, err := s.session(c).Answer(ctxOf(c), idOf(c), body.Answer)
-	return respond(map[string]any{"answer": body.Answer, "jobs": ids}, err)(c)
+	return respond(s.session(c).Answer(ctxOf(c), idOf(c), body.Answer))(c)
 }
 
 func (s *Server) month(c echo.Context) error {

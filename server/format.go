@@ -17,10 +17,12 @@ var kindNames = map[job.Kind]string{
 	job.RestartFailed: "Failed after a restart", job.RestartShort: "Ended soon after a restart",
 	job.RestartHeld: "Held after a restart", job.RestartProblem: "Not restarted as planned",
 	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Uneven phases",
+	job.WaitingResize: "A waiting job's request", job.WaitingRestored: "A waiting job's old request",
 }
 
 var actionNames = map[job.Action]string{
 	job.NoAction: "not mailed", job.Mail: "mailed", job.Warn: "warned", job.Resize: "restarted", job.Cancel: "cancelled",
+	job.Change: "changed", job.Restore: "put back",
 }
 
 // mailNames claim no delivery: a decision's details say what became of the mail.

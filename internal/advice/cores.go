@@ -31,7 +31,7 @@ func (e *evaluation) showsCores(run *job.Job) bool {
 // or for another number at the same time. Too few cores only slow a job, so these need no floor.
 func (e *evaluation) isOtherTask(run *job.Job) bool {
 	j := &e.Job
-	if j.Start.IsZero() || run.CoresChosen() == j.CoresChosen() {
+	if j.Start.IsZero() || run.CoresChosen() == j.CoresChosen() || wasCutFrom(run, j.CoresChosen()) {
 		return false
 	}
 	beganBefore := j.End.IsZero() || workload.Submitted(run).Before(j.End)

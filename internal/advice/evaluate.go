@@ -18,6 +18,7 @@ type Scripts func(job.Job) job.Detail
 func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
 	e := newEvaluation(p, w, scripts)
 	e.Cores = e.sizeCores()
+	e.heedFailedCut()
 	e.Mem = job.Bytes(e.sizeLimit(memoryLimit))
 	e.Time = job.Seconds(e.sizeLimit(timeLimit))
 	e.GPUs = e.sizeGPUs()
@@ -29,6 +30,7 @@ func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
 	e.allowLongerRun()
 	e.raiseCPUTime()
 	e.applySiteLimits()
+	e.boundLongerRun()
 	e.explain()
 	e.showMeasuredMemory()
 	e.addEdits()
@@ -55,6 +57,7 @@ func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation 
 	e := &evaluation{policy: p, scripts: scripts}
 	e.setWorkload(w.Map(p.WithThreads))
 	e.checkOtherNodes()
+	e.restoreRequests()
 	e.current = *e.latest
 	if e.isNew() {
 		e.inheritRequest()

@@ -20,6 +20,8 @@ type Recommendation struct {
 	// PeakCores is the most that a run kept busy. Parallelism is that of the script, where it was read.
 	PeakCores   float64
 	Parallelism int
+	// LongestRun is the longest that a run could take on fewer cores, or 0 where those would not slow it.
+	LongestRun job.Seconds
 
 	Edits []job.Edit
 	// Notes say what else to do, and why a part that was wasted is to stay.

@@ -32,6 +32,8 @@ type Line struct {
 	Rerun job.Rerun `json:"rerun,omitzero"`
 	// Delivery is what became of its mail. Action is only what was decided.
 	Delivery job.Delivery `json:"delivery,omitzero"`
+	// Resizing is the change to waiting jobs that it is about.
+	Resizing job.Resizing `json:"resizing,omitzero"`
 }
 
 // Decision is an entry of the monitor's log.

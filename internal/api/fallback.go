@@ -94,8 +94,8 @@ func (f Fallback) Why(ctx context.Context, id string) (Why, error) {
 }
 
 // Answer implements Service.
-func (f Fallback) Answer(ctx context.Context, id string, answer job.Answer) ([]string, error) {
-	return try(ctx, f, func(s Service) ([]string, error) { return s.Answer(ctx, id, answer) })
+func (f Fallback) Answer(ctx context.Context, id string, answer job.Answer) (Answered, error) {
+	return try(ctx, f, func(s Service) (Answered, error) { return s.Answer(ctx, id, answer) })
 }
 
 // Mean implements Service.

@@ -86,9 +86,8 @@ func (c Client) Why(ctx context.Context, id string) (Why, error) {
 }
 
 // Answer implements Service.
-func (c Client) Answer(ctx context.Context, id string, answer job.Answer) ([]string, error) {
-	reply, err := send[struct{ Jobs []string }](ctx, c, http.MethodPost, jobRoute(id, "/answer"), map[string]job.Answer{"answer": answer})
-	return reply.Jobs, err
+func (c Client) Answer(ctx context.Context, id string, answer job.Answer) (Answered, error) {
+	return send[Answered](ctx, c, http.MethodPost, jobRoute(id, "/answer"), map[string]job.Answer{"answer": answer})
 }
 
 // Mean implements Service.

@@ -21,8 +21,8 @@ type Service interface {
 	// JobWithTasks is JobDetails that also lists an array's tasks.
 	JobWithTasks(ctx context.Context, id string) (JobDetails, error)
 	Why(ctx context.Context, id string) (Why, error)
-	// Answer marks a running job, or an array's running tasks, and returns their ids.
-	Answer(ctx context.Context, id string, answer job.Answer) ([]string, error)
+	// Answer marks running jobs, and resizes or keeps waiting ones.
+	Answer(ctx context.Context, id string, answer job.Answer) (Answered, error)
 	Mean(ctx context.Context, id string, of Resource) (Mean, error)
 	Predict(ctx context.Context, q PredictRequest) (advice.Forecast, error)
 	Month(ctx context.Context, user, month, risk string) (report.Month, error)

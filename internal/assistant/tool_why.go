@@ -143,7 +143,10 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 		}
 		return true
 	}
-	if d.Warning != nil {
+	if d.Warning != nil && d.Warning.Kind.IsAboutWaiting() {
+		r.say("jobcoach has warned that it may get %s before it starts. To keep it as it is, run:", r.fact("waiting_change", d.Warning.Resizing.To.Against(d.Warning.Resizing.From)))
+		r.code("jobcoach keep "+text.ShellWord(d.Warning.Job), false)
+	} else if d.Warning != nil {
 		r.say("jobcoach has raised a warning about it, because %s. To keep it as it is, run:", use(*d.Warning))
 		r.code("jobcoach keep "+text.ShellWord(d.Job.ID), false)
 	}

@@ -12,17 +12,16 @@ import (
 )
 
 func (a *cli) keepCommand() *cobra.Command {
-	return a.answerCommand(job.Keep, "Keep a running job as it is, whatever the monitor makes of it", "will be left as it is")
+	return a.answerCommand(job.Keep, "Keep a job or an array as it was submitted, whatever the monitor makes of it")
 }
 
 func (a *cli) resizeCommand() *cobra.Command {
-	return a.answerCommand(job.Consent, "Ask the monitor to restart an idle job now, with the cores that it uses",
-		"will be restarted from the top at the monitor's next pass, if the site enforces and the job can start again with fewer cores; you will get a mail")
+	return a.answerCommand(job.Consent, "Give a waiting job or array the recommended request, or have an idle running job restarted smaller")
 }
 
 // answerCommand needs no store: the scheduler carries the answer, and lets only
 // the owner and admins give it.
-func (a *cli) answerCommand(answer job.Answer, short, outcome string) *cobra.Command {
+func (a *cli) answerCommand(answer job.Answer, short string) *cobra.Command {
 	return &cobra.Command{
 		Use: string(answer) + " ID", Short: short, Example: "  jobcoach " + string(answer) + " 1234", Args: oneJobID,
 		RunE: a.withApp(func(ctx context.Context, run *app.App, args []string) error {
@@ -31,10 +30,10 @@ func (a *cli) answerCommand(answer job.Answer, short, outcome string) *cobra.Com
 				return err
 			}
 			answered, err := s.Answer(ctx, args[0], answer)
-			if len(answered) == 0 {
+			if answered.IsEmpty() {
 				return err
 			}
-			return errors.Join(a.print().Answered(answer, answered, strings.Join(run.Clusters, ","), outcome), err)
+			return errors.Join(a.print().Answered(answered, strings.Join(run.Clusters, ",")), err)
 		}),
 	}
 }

@@ -159,6 +159,7 @@ type Overrides struct {
 	GPUGrace      *time.Duration `yaml:"gpu_grace"`
 	GPUBelow      *float64       `yaml:"gpu_below" max:"1"`
 	GPUHours      *float64       `yaml:"gpu_hours"`
+	ResizeWaiting *bool          `yaml:"resize_waiting"`
 }
 
 // IsInteractive is also true of every job in an interactive queue.

@@ -17,7 +17,13 @@ const (
 	Warn     Action = "warn"
 	Resize   Action = "resize"
 	Cancel   Action = "cancel"
+	// Change gives a waiting job another request, and Restore its old one. Neither stops anything.
+	Change  Action = "change"
+	Restore Action = "restore"
 )
+
+// ByOwner is an alert's By where the job's owner asked. Any other user goes by name.
+const ByOwner = "its owner"
 
 // Advice is one thing to change in a job's request. Terminal and mail render
 // the same value.
@@ -87,6 +93,8 @@ type Alert struct {
 	Output SavedOutput `json:"output,omitzero"`
 	// Rerun says why the job may start again, or why its owner is asked.
 	Rerun Rerun `json:"rerun,omitzero"`
+	// Resizing is set for the kinds that are about waiting jobs.
+	Resizing Resizing `json:"resizing,omitzero"`
 	// Delivery is stored apart, since it changes after the alert was logged.
 	Delivery Delivery `json:"-"`
 }

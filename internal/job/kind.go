@@ -30,15 +30,23 @@ const (
 	GPUIdle  Kind = "gpu_idle"
 	GPUUnder Kind = "gpu_under"
 	Phases   Kind = "phases"
+
+	// WaitingResize is about the request of jobs that have not started, and WaitingRestored undoes that.
+	WaitingResize   Kind = "waiting_resize"
+	WaitingRestored Kind = "waiting_restored"
 )
 
 // Kinds lists them all.
 var Kinds = []Kind{
 	CPUStop, CPUUnder, CPUSerial, CPUOver, MemUnder, MemOver, NodeIdle, Fragmented, TimeUnder, TimeOut, RepeatFailure, Held,
 	GPUIdle, GPUUnder, Phases, RestartFailed, RestartShort, RestartHeld, RestartProblem,
+	WaitingResize, WaitingRestored,
 }
 
 // FollowsRestart reports whether the alert says what came of a restart. It gives no advice.
 func (k Kind) FollowsRestart() bool {
 	return k == RestartFailed || k == RestartShort || k == RestartHeld || k == RestartProblem
 }
+
+// IsAboutWaiting reports whether the alert has a Resizing.
+func (k Kind) IsAboutWaiting() bool { return k == WaitingResize || k == WaitingRestored }

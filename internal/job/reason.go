@@ -97,13 +97,32 @@ const (
 	ReasonNowNeedsConsent  ReasonCode = "now_needs_consent"
 )
 
+// Why a waiting job is left as it is, or gets its old request back.
+const (
+	ReasonTooFewRuns         ReasonCode = "too_few_runs"
+	ReasonRunsDisagree       ReasonCode = "runs_disagree"
+	ReasonLittleToGain       ReasonCode = "little_to_gain"
+	ReasonTooManyChanges     ReasonCode = "too_many_changes"
+	ReasonNotChanged         ReasonCode = "not_changed"
+	ReasonChangeNeedsConsent ReasonCode = "change_needs_consent"
+	ReasonFaredWorse         ReasonCode = "fared_worse"
+	ReasonNoLongerWaiting    ReasonCode = "no_longer_waiting"
+	ReasonChangedByOwner     ReasonCode = "changed_by_owner"
+	// The Detail of these is the id of the job that fared worse.
+	ReasonChangedFailed      ReasonCode = "changed_failed"
+	ReasonChangedTimedOut    ReasonCode = "changed_timed_out"
+	ReasonChangedOutOfMemory ReasonCode = "changed_out_of_memory"
+	ReasonChangedOverloaded  ReasonCode = "changed_overloaded"
+	ReasonChangedSlow        ReasonCode = "changed_slow"
+)
+
 // ReasonOther stands for a stored reason that has only a sentence.
 const ReasonOther ReasonCode = "other"
 
 // Reason is a code with the facts that its sentence needs. The zero value is no reason.
 type Reason struct {
 	Code ReasonCode `json:"code"`
-	// Because is what lies behind ReasonNotRestarted or ReasonCalledOff. The other fields then belong to it.
+	// Because is what lies behind ReasonNotRestarted, ReasonNotChanged or ReasonCalledOff. The other fields then belong to it.
 	Because ReasonCode `json:"because,omitempty"`
 	// Detail quotes the script check or the scheduler.
 	Detail string  `json:"detail,omitempty"`
@@ -142,6 +161,10 @@ func (r Reason) String() string {
 		return "it is not restarted, because " + r.cause().String()
 	case ReasonCalledOff:
 		return "its restart was called off, because " + r.cause().String()
+	case ReasonNotChanged:
+		return "its request is not changed, because " + r.cause().String()
+	case ReasonChangedFailed, ReasonChangedTimedOut, ReasonChangedOutOfMemory, ReasonChangedOverloaded, ReasonChangedSlow:
+		return "job " + r.Detail + " " + sentences[r.Code]
 	case ReasonCannotShrink, ReasonScriptWouldBreak, ReasonNotRepeatable, ReasonOutputNotSaved, ReasonOther:
 		return r.Detail
 	case ReasonTooOld:
@@ -230,4 +253,18 @@ var sentences = map[ReasonCode]string{
 	ReasonBecameBusy:       "the job has become busy",
 	ReasonUsesMoreCores:    "the job now uses more cores than the warning names",
 	ReasonNowNeedsConsent:  "a restart now needs consent",
+
+	ReasonTooFewRuns:         "it waits, and fewer than three finished runs of its work left their cores idle",
+	ReasonRunsDisagree:       "it waits, and some runs of its work may need its cores",
+	ReasonLittleToGain:       "it waits, and fewer cores would free too little to write about",
+	ReasonTooManyChanges:     "too many jobs are due to be changed in this pass",
+	ReasonChangeNeedsConsent: "this site changes no job without consent",
+	ReasonFaredWorse:         "this work fared worse after an earlier change",
+	ReasonNoLongerWaiting:    "it no longer waits",
+	ReasonChangedByOwner:     "someone else has changed its request",
+	ReasonChangedFailed:      "failed",
+	ReasonChangedTimedOut:    "ran out of time",
+	ReasonChangedOutOfMemory: "ran out of memory",
+	ReasonChangedOverloaded:  "wanted more cores than it had",
+	ReasonChangedSlow:        "filled its cores, and took over twice as long as any run before",
 }

@@ -11,6 +11,9 @@ func (j Job) UseNotes() []string {
 	if note := j.KilledStepNote(); note != "" {
 		notes = append(notes, note)
 	}
+	if note := j.ChangeNote(); note != "" {
+		notes = append(notes, note)
+	}
 	switch {
 	case j.Elapsed.Known && !j.CPU.Known && j.Doubts.CPU == "":
 		notes = append(notes, "Its use was not measured, which does not mean that it was idle.")

@@ -69,6 +69,9 @@ type Entry struct {
 	// CPULimit says that Requested and Suggested are the cput of PBS or Torque.
 	CPULimit bool
 
+	// Resizing is set for the kinds that are about waiting jobs.
+	Resizing Resizing
+
 	// The kind's own template fills these in, for the layouts.
 	Subject         string
 	Summary, Lesson []string
@@ -179,6 +182,9 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		e.Facts = append(e.Facts, fact{"Unused", e.Unused}, fact{"Suggested", e.Suggested})
 	}
 	e.addCommands(w, a)
+	if a.Kind.IsAboutWaiting() {
+		e.addResizing(a, title)
+	}
 	return e
 }
 
@@ -297,7 +303,7 @@ func (e *Entry) addCommands(w *Renderer, a job.Alert) {
 func (e *Entry) answers(id string) []fact {
 	whole := cmp.Or(e.Array, id)
 	keep := fact{"To keep it as it is", "jobcoach keep " + whole}
-	resize := fact{"To have it restarted now", "jobcoach resize " + whole}
+	resize := fact{"To have it restarted now", "jobcoach resize " + id}
 	switch {
 	case e.Kind == job.RestartHeld && e.IsSlurm:
 		return []fact{{"If its work is not done, let it run", "scontrol release " + id}, {"If its work is done, remove it", "scancel " + id}}

@@ -120,7 +120,7 @@ func (p *exposition) finished(record monitorRecord) {
 func (p *exposition) actions(r monitorRecord) {
 	p.family("alerts_total", "Alerts that the monitor raised about jobs.")
 	for _, kind := range job.Kinds {
-		for _, action := range []job.Action{job.NoAction, job.Mail, job.Warn, job.Resize, job.Cancel} {
+		for _, action := range []job.Action{job.NoAction, job.Mail, job.Warn, job.Resize, job.Cancel, job.Change, job.Restore} {
 			p.sample(float64(r.Alerts[alertKey(kind, action)]), "kind", string(kind), "action", string(action))
 		}
 	}

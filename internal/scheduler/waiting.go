@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/text"
 )
 
 // Waiting is a job that has not started, or all the waiting tasks of an array that ask for the same.
@@ -44,6 +45,11 @@ type WaitingChanger interface {
 	// KeepWaiting records that the owner wants the request left as it is.
 	KeepWaiting(ctx context.Context, w Waiting, by string) error
 }
+
+// MayNeverStart is true of the listed jobs that may be Impossible, and so are worth a closer look.
+func MayNeverStart(j job.Job) bool { return j.Stuck || neverWords().MatchString(j.Waiting) }
+
+var neverWords = text.Pattern(`^(Can Never Run|Bad|Partition(Config|Node)|QOSMin)|MaxMem`)
 
 // ErrStarted says that all of the jobs started before they could be changed.
 var ErrStarted = errors.New("it has started meanwhile")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"jobcoach/internal/advice/report"
@@ -25,7 +26,7 @@ func DecisionOf(a job.Alert, dryRun bool) api.Decision {
 		SuggestedCores: a.SuggestedCores, SuggestedMem: a.SuggestedMem, SuggestedTime: a.SuggestedTime, SuggestedNodes: a.SuggestedNodes,
 		SuggestedGPUs: a.SuggestedGPUs, Recommended: a.Recommended,
 		Class: a.Job.Class(), By: a.By, Would: a.Would, ReasonCode: a.Why().Code, Reason: a.Why().String(),
-		DryRun: dryRun, Delivery: a.Delivery, Rerun: a.Rerun,
+		DryRun: dryRun, Delivery: a.Delivery, Rerun: a.Rerun, Resizing: a.Resizing,
 	}, Cores: a.Job.Cores, CoresUsed: job.Maybe[float64]{Value: load, Known: measured}, Elapsed: a.Job.Elapsed, Details: describeDetails(a)}
 	d.Text = describe(d)
 	if !a.AskConsent {
@@ -70,6 +71,9 @@ func describe(d api.Decision) string {
 
 func describeDetails(a job.Alert) string {
 	line := a.Change(a.Job)
+	if a.Kind.IsAboutWaiting() {
+		line = strings.Join(append([]string{a.Resizing.String()}, a.Resizing.Notes...), "  ")
+	}
 	if a.By != "" {
 		line += "  (asked for by " + a.By + ")"
 	}

@@ -103,7 +103,16 @@ func (s Session) details(ctx context.Context, attempts found) (api.JobDetails, e
 // decisions leaves out those on another job of the same id.
 func (s Session) decisions(ctx context.Context, id string, j job.Job) ([]job.Alert, error) {
 	log, err := store.ReadLog(ctx, s.Store, store.LogQuery{JobID: id})
+	if err == nil && isTaskID(id) && (j.State == job.Pending || j.WasChanged()) {
+		log, err = s.withArraysDecisions(ctx, log, j)
+	}
 	return slices.DeleteFunc(log, func(a job.Alert) bool { return isOfOtherJob(a, j) }), err
+}
+
+// withArraysDecisions adds those on all the waiting tasks of a task's array, which come first.
+func (s Session) withArraysDecisions(ctx context.Context, own []job.Alert, task job.Job) ([]job.Alert, error) {
+	log, err := store.ReadLog(ctx, s.Store, store.LogQuery{JobID: task.Submission()})
+	return append(slices.DeleteFunc(log, func(a job.Alert) bool { return a.Job.Array() != "" }), own...), err
 }
 
 func isOfOtherJob(a job.Alert, j job.Job) bool {
@@ -116,9 +125,20 @@ func isOfOtherJob(a job.Alert, j job.Job) bool {
 
 func warningIn(log []job.Alert, j job.Job) *api.Decision {
 	for _, a := range slices.Backward(log) {
+		if j.State == job.Pending && a.Kind.IsAboutWaiting() {
+			return waitingWarning(a)
+		}
 		if j.State == job.Running && a.Action == job.Warn && a.Job.Attempt() == j.Attempt() && a.Delivery.State != job.Withdrawn {
 			return new(DecisionOf(a, false))
 		}
 	}
 	return nil
+}
+
+// waitingWarning takes the last alert on a waiting job.
+func waitingWarning(last job.Alert) *api.Decision {
+	if last.Action != job.Warn || last.Delivery.State == job.Withdrawn {
+		return nil
+	}
+	return new(DecisionOf(last, false))
 }

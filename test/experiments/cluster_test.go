@@ -30,7 +30,8 @@ type cluster struct {
 	home, admin string
 	env         []string
 	alice       *syscall.Credential
-	ports       int
+	// ports and arrays count those that have been given out.
+	ports, arrays int
 }
 
 // requireTools fails, since a skipped benchmark prints nothing without -v.

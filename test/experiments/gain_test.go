@@ -1,11 +1,15 @@
 package experiments
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"text/tabwriter"
 	"time"
@@ -16,16 +20,18 @@ import (
 // compression makes a second of the run stand for a minute.
 const compression = 60
 
-// The policy is standard, with its minutes as seconds.
+// The policy is standard, with its minutes as seconds, and so its 4 core-hours as 4 core-minutes.
 const gainSettings = `store: jobcoach.db
 mail: {url: "file:mail"}
-monitor: {mode: enforce, schedule: "@every 5s", min_runtime: 30s, strike_gap: 30s, restart_until: 120s, ignore_node_load: true}
+monitor: {mode: enforce, schedule: "@every 5s", min_runtime: 30s, strike_gap: 30s, restart_until: 120s, lost_core_hours: 0.067, ignore_node_load: true}
 `
 
 // jobSpec is a made-up job. All sleep; needs is the cores that it stands for keeping busy.
 type jobSpec struct {
 	arrives, lasts time.Duration
 	asks, needs    int
+	// tasks has how long each task of an array lasts, and lasts is then the longest.
+	tasks []time.Duration
 }
 
 // generateJobs asks for more than the 96 cores can do while it arrives. One job in four is a
@@ -44,23 +50,44 @@ func generateJobs(random *rand.Rand) []jobSpec {
 	return specs
 }
 
-// jobResult is an order with the attempts that Slurm made of it.
+// generateArrays has three arrays of a serial program on 4 to 16 cores, each of its own work, so
+// that none has a history. Their tasks last from 30 minutes to 2 hours. Sixty well-sized jobs arrive beside them.
+func generateArrays(random *rand.Rand) []jobSpec {
+	specs := slices.DeleteFunc(generateJobs(random), func(o jobSpec) bool { return o.asks > o.needs })
+	for i := range 3 {
+		o := jobSpec{arrives: time.Duration(i) * 40 * time.Second, asks: 4 * (1 + random.IntN(4)), needs: 1, tasks: make([]time.Duration, 60)}
+		for task := range o.tasks {
+			o.tasks[task] = time.Duration(30*math.Pow(4, random.Float64())) * time.Second
+		}
+		o.lasts = slices.Max(o.tasks)
+		specs = append(specs, o)
+	}
+	slices.SortStableFunc(specs, func(a, b jobSpec) int { return cmp.Compare(a.arrives, b.arrives) })
+	return specs
+}
+
+// jobResult is a job or a task, with the attempts that Slurm made of it.
 type jobResult struct {
 	jobSpec
 	attempts []attempt
 }
 
+var gainWorkload = flag.String("workload", "arrays", "of scripts/gain: arrays or jobs")
+
 // BenchmarkGain runs one workload without the monitor and with it.
 func BenchmarkGain(b *testing.B) {
-	c, specs := newCluster(b), generateJobs(rand.New(rand.NewPCG(*seed, 3)))
+	generate := map[string]func(*rand.Rand) []jobSpec{"arrays": generateArrays, "jobs": generateJobs}[*gainWorkload]
+	require.NotNil(b, generate, "-workload is arrays or jobs")
+	c, specs := newCluster(b), generate(rand.New(rand.NewPCG(*seed, 3)))
 	without := c.runJobs(specs)
 	c.write("config.yaml", gainSettings)
 	c.daemon("monitor")
 	with := c.runJobs(specs)
 
 	restarted := func(i int) bool { return len(with[i].attempts) > 1 }
+	changed := func(i int) bool { return with[i].attempts[0].cores < with[i].asks }
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\nseed %d, a second as a minute\twithout\twith\n", *seed)
+	fmt.Fprintf(table, "\n%s, seed %d, a second as a minute\twithout\twith\n", *gainWorkload, *seed)
 	row := func(name string, measure func([]jobResult) float64) {
 		fmt.Fprintf(table, "%s\t%.1f\t%.1f\n", name, measure(without), measure(with))
 	}
@@ -68,9 +95,10 @@ func BenchmarkGain(b *testing.B) {
 		name string
 		has  func(int) bool
 	}{
-		{"well-sized", func(i int) bool { return specs[i].asks == specs[i].needs }},
+		{"well-sized", func(i int) bool { return with[i].asks == with[i].needs }},
 		{"restarted", restarted},
-		{"over-sized, not restarted", func(i int) bool { return specs[i].asks > specs[i].needs && !restarted(i) }},
+		{"changed while waiting", changed},
+		{"over-sized, left as they were", func(i int) bool { return with[i].asks > with[i].needs && !restarted(i) && !changed(i) }},
 		{"in all", func(int) bool { return true }},
 	} {
 		minutes := func(jobs []jobResult, of func(jobResult) time.Duration) (values []float64) {
@@ -81,10 +109,16 @@ func BenchmarkGain(b *testing.B) {
 			}
 			return values
 		}
+		if len(minutes(with, jobResult.wait)) == 0 {
+			continue
+		}
 		name := fmt.Sprintf("%d %s: ", len(minutes(with, jobResult.wait)), group.name)
 		row(name+"mean wait, min", func(jobs []jobResult) float64 { return mean(minutes(jobs, jobResult.wait)) })
 		row(name+"95th percentile", func(jobs []jobResult) float64 { return percentile(minutes(jobs, jobResult.wait), 95) })
 		row(name+"mean time to the result", func(jobs []jobResult) float64 { return mean(minutes(jobs, jobResult.turnaround)) })
+	}
+	if *gainWorkload == "arrays" {
+		row("mean time to a whole array's result", meanArrayTurnaround)
 	}
 	row("reserved core-hours", coreHours(func(_ jobSpec, a attempt) int { return a.cores }))
 	row("idle reserved core-hours", coreHours(func(o jobSpec, a attempt) int { return a.cores - o.needs }))
@@ -96,7 +130,10 @@ func BenchmarkGain(b *testing.B) {
 	}))
 	row("makespan, min", makespan)
 	require.NoError(b, table.Flush())
-	require.True(b, slices.ContainsFunc(with, func(j jobResult) bool { return len(j.attempts) > 1 }), "no job was restarted")
+	for _, j := range with {
+		require.False(b, len(j.tasks) > 0 && len(j.attempts) > 1, "a task was restarted with neither proof nor consent")
+	}
+	require.True(b, slices.ContainsFunc(with, func(j jobResult) bool { return j.attempts[len(j.attempts)-1].cores < j.asks }), "no job was made smaller")
 	b.ReportMetric(0, "ns/op")
 }
 
@@ -105,23 +142,57 @@ func (c *cluster) runJobs(specs []jobSpec) []jobResult {
 	begun, ids := time.Now(), make([]string, len(specs))
 	for i, o := range specs {
 		time.Sleep(time.Until(begun.Add(o.arrives)))
-		lasts := fmt.Sprint(o.lasts.Seconds())
-		ids[i] = c.must(c.asAlice("sbatch", "--parsable", fmt.Sprint("--cpus-per-task=", o.asks), "--mem=1G",
-			fmt.Sprint("--time=", math.Ceil(1.5*o.lasts.Minutes())), "load.sh", lasts, lasts, "0"))
+		request := []string{"--parsable", fmt.Sprint("--cpus-per-task=", o.asks), "--mem=1G", fmt.Sprint("--time=", math.Ceil(1.5*o.lasts.Minutes()))}
+		ids[i] = c.must(c.asAlice("sbatch", append(request, c.scriptOf(o)...)...))
 	}
 	for queued := ids; len(queued) > 0; time.Sleep(2 * time.Second) {
 		var err error
 		queued, err = c.queued()
 		require.NoError(c.b, err)
-		require.Less(c.b, time.Since(begun), 20*time.Minute, "these jobs have not ended: %v", queued)
+		require.Less(c.b, time.Since(begun), 40*time.Minute, "these jobs have not ended: %v", queued)
 	}
-	accounts, jobs := c.awaitAccounts(0), make([]jobResult, len(specs))
-	for i, id := range ids {
-		jobs[i] = jobResult{specs[i], accounts[id]}
-		require.NotEmpty(c.b, accounts[id], "job %s", id)
-		require.Equal(c.b, "COMPLETED", accounts[id][len(accounts[id])-1].state, "job %s", id)
+	accounts := c.awaitAccounts(0)
+	var jobs []jobResult
+	for i, o := range specs {
+		for task := range max(len(o.tasks), 1) {
+			id := ids[i]
+			if len(o.tasks) > 0 {
+				id += fmt.Sprint("_", task+1)
+			}
+			require.NotEmpty(c.b, accounts[id], "job %s", id)
+			require.Equal(c.b, "COMPLETED", accounts[id][len(accounts[id])-1].state, "job %s", id)
+			jobs = append(jobs, jobResult{o, accounts[id]})
+		}
 	}
 	return jobs
+}
+
+// scriptOf returns sbatch's last arguments. Each array runs a program of a new name, so that no earlier
+// run tells the monitor its size. That is a user's own code, which is never restarted without consent.
+func (c *cluster) scriptOf(o jobSpec) []string {
+	if len(o.tasks) == 0 {
+		lasts := fmt.Sprint(o.lasts.Seconds())
+		return []string{"load.sh", lasts, lasts, "0"}
+	}
+	c.arrays++
+	name := fmt.Sprintf("sweep-%c", 'a'+c.arrays-1)
+	var lengths []string
+	for _, length := range o.tasks {
+		lengths = append(lengths, fmt.Sprint(length.Seconds()))
+	}
+	program := c.write(name, fmt.Sprintf("#!/bin/bash\nlengths=(0 %s)\nsleep \"${lengths[$1]}\"\necho done >>%s.$1\n", strings.Join(lengths, " "), name))
+	script := c.write(name+".sh", fmt.Sprintf("#!/bin/bash\n%s \"$SLURM_ARRAY_TASK_ID\"\n", program))
+	return []string{fmt.Sprint("--array=1-", len(o.tasks)), script}
+}
+
+func meanArrayTurnaround(jobs []jobResult) float64 {
+	longest := map[time.Duration]float64{}
+	for _, j := range jobs {
+		if len(j.tasks) > 0 {
+			longest[j.arrives] = max(longest[j.arrives], compression*j.turnaround().Minutes())
+		}
+	}
+	return mean(slices.Collect(maps.Values(longest)))
 }
 
 func (j jobResult) end() time.Time { return j.attempts[len(j.attempts)-1].end }

@@ -1,4 +1,5 @@
-// Package resize works out the smaller shape in which a running job can start again.
+// Package resize works out the smaller shape in which a running job can start again, and
+// the request that a waiting job can be given.
 package resize
 
 import (
@@ -21,12 +22,24 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 		return job.Shape{}, errors.New(d.Obstacle)
 	}
 	s, _ := script.OfJob(d) // Without its script, the job is taken to need its tasks.
-	if strings.Contains(d.Dir, onDemandFolder) || s.Matches(sessionWords()) {
+	if isSession(d, s) {
 		return job.Shape{}, errors.New("it is a notebook or a desktop, whose unsaved work a restart would lose")
 	}
 	if j.CPUDoubt() == job.DoubtFirstNodeOnly && needsItsTasks(s) {
 		return job.Shape{}, errors.New(job.ReasonFirstNodeOnly.Reason().String())
 	}
+	return shrink(j, d, s, cores)
+}
+
+func isSession(d job.Detail, s *script.Script) bool {
+	return strings.Contains(d.Dir, onDemandFolder) || s.Matches(sessionWords())
+}
+
+func staleVariableError(d job.Detail) error {
+	return fmt.Errorf("%s would keep its old cores, and srun would then refuse to start", d.StaleVariable)
+}
+
+func shrink(j job.Job, d job.Detail, s *script.Script, cores int) (job.Shape, error) {
 	from := d.Shape
 	if from.Tasks == 0 {
 		from = assumedShape(j, s)
@@ -46,7 +59,7 @@ func Shrink(j job.Job, d job.Detail, cores int) (job.Shape, error) {
 		return to, fmt.Errorf("it cannot start with fewer than %s", text.Count(d.MinNodes, "node"))
 	}
 	if d.StaleVariable != "" && (needsItsTasks(s) || s.Mentions(d.StaleVariable)) {
-		return to, fmt.Errorf("%s would keep its old cores, and srun would then refuse to start", d.StaleVariable)
+		return to, staleVariableError(d)
 	}
 	if d.RanksFollowCores && needsItsTasks(s) {
 		return to, errors.New("its script may start a rank on each of its cores")

@@ -95,14 +95,3 @@ func (p Printer) advice(d api.JobDetails) {
 		fmt.Fprintln(p.Out, indent+advice.Overridden)
 	}
 }
-
-// Answered says what will become of each job.
-func (p Printer) Answered(answer job.Answer, ids []string, cluster, outcome string) error {
-	if p.AsJSON {
-		return p.JSON(map[string]any{"answer": answer, "jobs": ids})
-	}
-	for _, id := range ids {
-		fmt.Fprintln(p.Out, text.Wrap("Job "+text.Visible(id)+onCluster(cluster)+" "+outcome+".", 100))
-	}
-	return nil
-}

@@ -13,7 +13,7 @@ import (
 
 var accountingFields = strings.Fields(`JobID JobIDRaw User Account Partition QOS Reservation State Submit Start End
 	ElapsedRaw TimelimitRaw ReqCPUS AllocCPUS NTasks ReqTRES AllocTRES TotalCPU MaxRSS TRESUsageInTot NodeList
-	Cluster AdminComment JobName`)
+	Cluster AdminComment Comment JobName`)
 
 // attempt is a job's row in sacct, with the rows of its steps.
 type attempt struct {
@@ -122,6 +122,7 @@ func (a attempt) job() job.Job {
 	if j.Mem == 0 {
 		j.Mem = cmp.Or(size(tres(row["ReqTRES"]).get("mem"), job.MiB), requestedMemory(row["ReqMem"], j.Cores, nodes))
 	}
+	addOriginal(&j, row["Comment"])
 	p := periodOf(row)
 	j.End = p.end
 	if !a.ran(j, p) {

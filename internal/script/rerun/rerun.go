@@ -180,6 +180,13 @@ func (c *checker) readConsent(s *script.Script) {
 	c.Consent = c.Consent && !c.Refusal
 }
 
+// ForbidsChange reports whether a script refuses a restart, which keeps its waiting jobs as they are too.
+func ForbidsChange(s *script.Script) bool {
+	var c checker
+	c.readConsent(s)
+	return c.Refusal
+}
+
 // follow goes through the job's script, or one that it calls.
 func (c *checker) follow(s *script.Script, file string) {
 	if !s.IsBash() {

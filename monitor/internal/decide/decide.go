@@ -25,6 +25,9 @@ const (
 	Remind
 	Restart
 	Cancel
+	// LeaveAlone settles that a waiting job will not be changed, and Change gives it fewer cores.
+	LeaveAlone
+	Change
 )
 
 // MaxStopsPerPass bounds the harm of a mistake.

@@ -45,12 +45,15 @@ type sharedLimits struct {
 	gpuGrace                  time.Duration
 	// A user's finished jobs with low use are mailed once they add up to gpuHours.
 	gpuHours float64
+	// resizeWaiting lets enforce lower the cores of jobs that have not started.
+	resizeWaiting bool
 }
 
 var (
 	defaultLimits = sharedLimits{
 		quietFor: 30 * time.Minute, nodeIdleAfter: time.Hour, timeJobs: 3, heldFor: day,
 		gpuIdleAfter: time.Hour, gpuQuietFor: 4 * time.Hour, gpuGrace: time.Hour, gpuHours: 50,
+		resizeWaiting: true,
 	}
 	strict = Policy{
 		idleCores: 3, idleBelow: 1,
@@ -95,6 +98,7 @@ func (p *Policy) apply(o *config.Overrides) {
 	config.Override(&p.gpuCancel, o.GPUCancel)
 	config.Override(&p.gpuGrace, o.GPUGrace)
 	config.Override(&p.gpuHours, o.GPUHours)
+	config.Override(&p.resizeWaiting, o.ResizeWaiting)
 }
 
 // IsIdle reports whether a load would earn the job a strike.

@@ -29,9 +29,6 @@ type Decision struct {
 	stage warningStage
 }
 
-// byOwner is an alert's By where the job's owner asked. Any other user goes by name.
-const byOwner = "its owner"
-
 // minResizeAge keeps an owner's request from sizing a job by its start-up.
 const minResizeAge job.Seconds = 5 * 60
 
@@ -46,7 +43,7 @@ func (a *Assessment) Requester() string {
 	if j.Answer != job.Consent || a.Policy.site.Mode == config.Notify || j.SpareCores(a.Load) <= 0 {
 		return ""
 	}
-	return cmp.Or(j.AnsweredBy, byOwner)
+	return cmp.Or(j.AnsweredBy, job.ByOwner)
 }
 
 // Unmeasured says why a running job was not measured.
