@@ -16,8 +16,8 @@ import (
 var runningTimeCap = rule{
 	id: "running-time-cap",
 	why: `A site may cap the cores times remaining time that the running jobs of an account or a QOS hold together. A job that is
-		larger than the whole cap is accepted, and then waits for ever. The rule needs the caps, from a site file or from Slurm, and
-		a job that names its account or QOS.`,
+		larger than the whole cap is accepted, and then waits for ever. The rule needs the caps, from a site file or from Slurm. Whole
+		nodes count with all their cores, and a job that names no account has its user's default.`,
 	bad:   "#SBATCH --account=physics --ntasks=64 --time=20:00:00\nsrun ./run",
 	good:  "#SBATCH --account=physics --ntasks=64 --time=15:00:00\nsrun ./run",
 	check: checkCap,
@@ -56,7 +56,7 @@ func (s *analysis) possibleQueues() []string {
 }
 
 // possibleQOS returns those that the job may run under. "" is one without limits.
-func (s *analysis) possibleQOS(account string) []string {
+func (s *analysis) possibleQOS() []string {
 	limits := s.site.Limits
 	if named := strings.ToLower(s.Options["qos"].Value); named != "" {
 		if _, known := limits.QOS[named]; !known {
@@ -64,7 +64,7 @@ func (s *analysis) possibleQOS(account string) []string {
 		}
 		return []string{named}
 	}
-	if usual := limits.Accounts[account].DefaultQOS; usual != "" {
+	if usual := s.defaultQOS(); usual != "" {
 		return []string{usual}
 	}
 	return append(slices.Sorted(maps.Keys(limits.QOS)), "")
@@ -74,31 +74,28 @@ func (s *analysis) possibleQOS(account string) []string {
 func checkCap(s *analysis) []Finding {
 	limits := s.site.Limits
 	r := s.Request
-	hasCaps := s.isSlurm() && len(limits.Accounts)+len(limits.QOS) > 0
-	if !hasCaps || r.Cores == 0 || s.Has("overcommit") || !s.hasKnownSize() {
+	hasCaps := s.isSlurm() && len(limits.Accounts)+len(limits.QOS)+len(limits.Users) > 0
+	if !hasCaps || s.Has("overcommit") || !s.hasKnownSize() {
 		return nil
-	}
-	account := strings.ToLower(s.Options["account"].Value)
-	queues := s.possibleQueues()
-	if len(limits.Queues) == 0 {
-		queues = []string{""}
 	}
 	var largestCap site.Cap
 	var budget, factor site.CoreTime
-	for _, qos := range s.possibleQOS(account) {
-		for _, queue := range queues {
+	cores := 0
+	for _, qos := range s.possibleQOS() {
+		for _, queue := range s.queuesForLimits() {
 			c, capped := limits.QOSCap(qos, queue)
 			if !capped {
-				c, capped = limits.AccountCap(account)
+				c, capped = limits.UserCap(s.opts.User, s.account())
 			}
 			f := site.CoreTime(limits.QOS[qos].WaitingFactor())
-			if !capped || site.CoreTimeOf(r.Cores, r.Time)*f <= c.Limit {
+			if !capped || site.CoreTimeOf(s.coresCharged(queue), r.Time)*f <= c.Limit {
 				return nil
 			}
 			if c.Limit/f > budget {
 				largestCap = c
 				budget = c.Limit / f
 				factor = f
+				cores = s.coresCharged(queue)
 			}
 		}
 	}
@@ -106,11 +103,15 @@ func checkCap(s *analysis) []Finding {
 		return nil
 	}
 	var fits []string
-	if maxTime := job.Seconds(math.Floor(float64(budget)/float64(r.Cores)/60) * 60); maxTime > 0 {
+	if maxTime := job.Seconds(math.Floor(float64(budget)/float64(cores)/60) * 60); maxTime > 0 {
 		fits = append(fits, maxTime.String())
 	}
-	if cores := int(float64(budget) / float64(r.Time)); cores > 0 {
-		fits = append(fits, text.Count(cores, "core"))
+	size, isWhole := text.Count(cores, "core"), cores > max(r.Cores, 1)
+	if most := int(float64(budget) / float64(r.Time)); most > 0 && !isWhole {
+		fits = append(fits, text.Count(most, "core"))
+	}
+	if isWhole {
+		size = "whole nodes of " + size + " in all"
 	}
 	fix := "ask for fewer cores and less time"
 	if len(fits) > 0 {
@@ -119,7 +120,7 @@ func checkCap(s *analysis) []Finding {
 	// A plug-in may give the job another account or QOS.
 	return []Finding{newFinding(noteIf(limits.RoutesJobs, Warning), s.First("time").Span,
 		fmt.Sprintf("%s for %s count as %s, and the running jobs of %s may hold only %s, so the job never starts",
-			text.Count(r.Cores, "core"), r.Time, site.CoreTimeOf(r.Cores, r.Time)*factor, largestCap.Holder(), largestCap.Limit), fix)}
+			size, r.Time, site.CoreTimeOf(cores, r.Time)*factor, largestCap.Holder(), largestCap.Limit), fix)}
 }
 
 func checkWidth(s *analysis) []Finding {

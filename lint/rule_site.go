@@ -17,7 +17,7 @@ import (
 var siteLimit = rule{
 	id: "site-limit",
 	why: `A request above or below the limits of a queue or QOS, or one that no kind of node can hold, is refused or waits for
-		ever. Memory above MaxMemPerCPU is paid for in cores. The rule needs the site's limits, from a site file or from the
+		ever, as does one above what a user's or an account's jobs may hold together. Memory above MaxMemPerCPU is paid for in cores. The rule needs the site's limits, from a site file or from the
 		scheduler, and names the queues that would fit.`,
 	bad:   "#SBATCH --partition=short --time=3-0\n./run",
 	good:  "#SBATCH --partition=long --time=3-0\n./run",
@@ -46,6 +46,9 @@ func checkLimits(s *analysis) []Finding {
 		return nil
 	}
 	if f, ok := s.checkQOSName(); ok {
+		return []Finding{f}
+	}
+	if f, ok := s.checkSharedLimits(); ok {
 		return []Finding{f}
 	}
 	names := slices.Sorted(maps.Keys(limits.Queues))
@@ -111,7 +114,7 @@ func (s *analysis) misfitIn(name string) *misfit {
 		return nil
 	}
 	// A limit of the job's own QOS goes with it to any queue.
-	named := s.Options["qos"].Value
+	named := cmp.Or(s.Options["qos"].Value, s.defaultQOS())
 	qosAlone := site.Queue{WholeNodes: q.WholeNodes}.Under(s.site.Limits.QOS[strings.ToLower(named)])
 	if own := cmp.Or(s.misfitOfSize(qosAlone), s.belowQOSNodes("")); named != "" && own != nil && own.reason == m.reason {
 		m.qos = named

@@ -22,7 +22,7 @@ func (s *analysis) hasOpenQOS() bool {
 	return directive.HoldsShellSyntax(named) || strings.Contains(named, ",")
 }
 
-// qosIn returns the limits that QOSs set in a queue. The job's own counts only if it names it.
+// qosIn returns the limits that QOSs set in a queue. The job's own counts only if it names it, or its user's default is known.
 func (s *analysis) qosIn(queue string) site.QOS {
 	limits := s.site.Limits
 	if s.hasOpenQOS() {
@@ -31,7 +31,10 @@ func (s *analysis) qosIn(queue string) site.QOS {
 	if s.Has("qos") {
 		return limits.QOSFor(queue, strings.ToLower(s.Options["qos"].Value))
 	}
-	usual := limits.QOS[cmp.Or(limits.Accounts[strings.ToLower(s.Options["account"].Value)].DefaultQOS, "normal")]
+	if usual := s.defaultQOS(); usual != "" && !limits.RoutesJobs && len(limits.Users[s.opts.User].Accounts) > 0 {
+		return limits.QOSFor(queue, usual)
+	}
+	usual := limits.QOS[cmp.Or(s.defaultQOS(), "normal")]
 	var qos site.QOS
 	if !usual.OverridesQueue {
 		qos = limits.QOSFor(queue, "")

@@ -39,6 +39,8 @@ type Nodes struct {
 	At     time.Time `json:"at,omitzero"`
 	Nodes  []Node    `json:"nodes"`
 	Queues []Queue   `json:"queues"`
+	// HidesJobs says that Queues is empty because the scheduler shows the caller only their own jobs.
+	HidesJobs bool `json:"jobs_hidden,omitempty"`
 	// Problems are what the scheduler could not tell.
 	Problems []error `json:"-"`
 }

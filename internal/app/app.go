@@ -5,10 +5,7 @@ import (
 	"cmp"
 	"io"
 	"log/slog"
-	"os"
-	"os/user"
 	"slices"
-	"strconv"
 	"sync"
 
 	"jobcoach/internal/config"
@@ -17,6 +14,7 @@ import (
 	"jobcoach/internal/scheduler/driver"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/service/importer"
+	"jobcoach/internal/submit"
 )
 
 // App is one run of a command.
@@ -78,9 +76,4 @@ func (a *App) File(path string) *importer.File {
 }
 
 // UserName falls back on the environment, as a static binary cannot ask LDAP.
-func UserName() string {
-	if me, err := user.Current(); err == nil {
-		return me.Username
-	}
-	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), strconv.Itoa(os.Getuid()))
-}
+func UserName() string { return submit.UserName() }

@@ -47,7 +47,7 @@ func (a *App) Limits(ctx context.Context, chosen directive.Dialect) (site.Limits
 		return limits, err
 	}
 	if file, err := cache.For(dialect.Command()); err == nil {
-		if err := file.Write(limits); err != nil {
+		if err := file.Write(limits.OnlyFor(UserName())); err != nil {
 			a.Warn(fmt.Errorf("cannot cache the limits: %w", err))
 		}
 	}

@@ -39,6 +39,8 @@ func (e *Entry) addResizing(a job.Alert, title string) {
 		e.Answers = []fact{{"To have it changed", "jobcoach resize " + id}}
 	case e.Warning:
 		e.Answers = []fact{{"To keep the request as it is", "jobcoach keep " + id}}
+	case a.Action == job.Restore:
+		e.Answers = []fact{{"To have a script's jobs always left as they are, add this line to it", "# jobcoach restart=no"}}
 	case a.Action == job.Change:
 		e.Answers = []fact{{"To put the old request back for what still waits", "jobcoach keep " + id}}
 	}

@@ -17,6 +17,8 @@ type Snapshot struct {
 	Nodes    map[string]Node
 	Queues   map[string]Queue
 	Problems []error
+	// HidesJobs says that Queues is empty because other users' jobs are not shown.
+	HidesJobs bool
 }
 
 // Queue counts jobs. Held ones are among the waiting.

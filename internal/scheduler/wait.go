@@ -42,8 +42,7 @@ type Wait struct {
 
 	Queue site.Queue
 	QOS   site.QOS
-	// Caps are read only for a job that waits for one. Its time counts toward
-	// them multiplied by Factor.
+	// The job's time counts toward the Caps multiplied by Factor.
 	Caps   []Cap
 	Factor job.Maybe[float64]
 
@@ -53,7 +52,36 @@ type Wait struct {
 	// waiting jobs could be seen.
 	Backfills    bool
 	Reservations job.Maybe[[]Reservation]
+	// OpenReservations are those that the job is shown to be allowed in, also where the others are hidden.
+	OpenReservations []Reservation
+
+	Shared   []SharedLimit
+	Priority job.Maybe[Priority]
+	// Hidden has the words of Slurm's PrivateData.
+	Hidden []string
+	// KeepsOldCores says that srun may refuse to start in a job whose cores were changed.
+	KeepsOldCores bool
 }
+
+// SharedLimit is a limit on some running jobs together, and how much of it is taken. Memory is in bytes.
+type SharedLimit struct {
+	// Holder completes "the running jobs of".
+	Holder      string
+	Resource    site.Resource
+	Limit, Used int64
+}
+
+// Priority is a job's points, beside the medians of other users' jobs that rank higher.
+type Priority struct {
+	Own           Factors
+	Ahead         job.Maybe[Factors]
+	MostFairShare float64
+	// HalfLife is how soon past use counts half toward fair share.
+	HalfLife job.Seconds
+}
+
+// Factors are the parts of a priority.
+type Factors struct{ FairShare, Age, Size, Queue, QOS float64 }
 
 // Hold is who can release a job.
 type Hold string
@@ -100,7 +128,7 @@ type Reservation struct {
 	Nodes       []string
 	Start, End  time.Time
 	Maintenance bool
-	// Closed says that the job's owner is known to have no access.
+	// Closed says that the job's owner is not shown to have access.
 	Closed bool
 	// OwnNodes and OwnCores are what the owner's running jobs hold in it.
 	OwnNodes, OwnCores int

@@ -33,7 +33,7 @@ func (s Session) Lint(source string, args []string) (lint.Report, error) {
 	}
 	linting <- struct{}{}
 	defer func() { <-linting }()
-	checked, err := lint.Check("script", []byte(source), lint.Options{Args: args, Installed: string(s.Scheduler), Site: s.Site(), Disable: s.Disable})
+	checked, err := lint.Check("script", []byte(source), lint.Options{Args: args, Installed: string(s.Scheduler), Site: s.Site(), User: s.User(), Disable: s.Disable})
 	if err != nil {
 		return checked, invalid("%v", err)
 	}

@@ -68,7 +68,7 @@ func (s Session) describedNodes(ctx context.Context, health map[string]agent.Hea
 // nodesOf uses the agents' reports that are fresh.
 func nodesOf(builder scheduler.Snapshot, health map[string]agent.Health) api.Nodes {
 	maps.DeleteFunc(health, func(_ string, h agent.Health) bool { return time.Since(h.At) >= healthLasts })
-	all := api.Nodes{Nodes: []api.Node{}, Queues: []api.Queue{}, Problems: builder.Problems}
+	all := api.Nodes{Nodes: []api.Node{}, Queues: []api.Queue{}, Problems: builder.Problems, HidesJobs: builder.HidesJobs}
 	for _, name := range slices.SortedFunc(maps.Keys(builder.Nodes), compareNumbered) {
 		short, _, _ := strings.Cut(name, ".")
 		all.Nodes = append(all.Nodes, newNode(name, builder.Nodes[name], cmp.Or(health[name], health[short])))

@@ -16,6 +16,8 @@ type Account struct {
 	RunningCoreHours float64 `yaml:"running_core_hours"`
 	// DefaultQOS is set where all its users have the same.
 	DefaultQOS string `yaml:"default_qos"`
+	// Together limits all its running jobs.
+	Together Amounts `yaml:"together"`
 }
 
 // Cap is a limit on the cores times remaining time of some running jobs.
@@ -77,11 +79,7 @@ func (q QOS) WaitingFactor() float64 {
 // QOSCap returns the cap that a job has from its own QOS or its queue's. Such a
 // cap takes the place of all those on accounts.
 func (l Limits) QOSCap(qos, queue string) (Cap, bool) {
-	order := []string{l.Queues[queue].QOS, qos}
-	if l.QOS[qos].OverridesQueue {
-		order[0], order[1] = order[1], order[0]
-	}
-	for _, name := range order {
+	for _, name := range l.QOSOrder(queue, qos) {
 		if hours := l.QOS[name].RunningCoreHours; hours > 0 {
 			return Cap{QOS: name, Limit: coreHours(hours)}, true
 		}

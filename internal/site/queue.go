@@ -76,7 +76,8 @@ func (l Limits) QOSFor(queue, qos string) QOS {
 		MinGPUs: cmp.Or(first.MinGPUs, second.MinGPUs), MaxGPUs: cmp.Or(first.MaxGPUs, second.MaxGPUs),
 		MaxCoresPerNode: cmp.Or(first.MaxCoresPerNode, second.MaxCoresPerNode),
 		MaxMemPerNode:   cmp.Or(first.MaxMemPerNode, second.MaxMemPerNode),
-		LiftsLimits:     own.LiftsLimits, LiftsMinNodes: own.LiftsMinNodes,
+		PerUser:         first.PerUser.Or(second.PerUser), PerAccount: first.PerAccount.Or(second.PerAccount), Together: first.Together.Or(second.Together),
+		LiftsLimits: own.LiftsLimits, LiftsMinNodes: own.LiftsMinNodes,
 	}
 }
 
@@ -102,6 +103,11 @@ func (q Queue) Under(qos QOS) Queue {
 	q.MaxGPUs = Tightest(q.MaxGPUs, qos.MaxGPUs)
 	q.MaxCoresPerNode = Tightest(q.MaxCoresPerNode, qos.MaxCoresPerNode)
 	q.MaxMemPerNode = Tightest(q.MaxMemPerNode, qos.MaxMemPerNode)
+	// No one job can have more than several may have together.
+	for _, shared := range []Amounts{qos.PerUser, qos.PerAccount, qos.Together} {
+		q.MaxCores, q.MaxMem = Tightest(q.MaxCores, shared.Cores), Tightest(q.MaxMem, shared.Mem)
+		q.MaxGPUs, q.MaxNodes = Tightest(q.MaxGPUs, shared.GPUs), Tightest(q.MaxNodes, shared.Nodes)
+	}
 	return q
 }
 

@@ -28,8 +28,9 @@ type Limits struct {
 	RoutesJobs bool             `yaml:"routes_jobs"`
 	Queues     map[string]Queue `yaml:"queues"`
 	QOS        map[string]QOS   `yaml:"qos"`
-	// Accounts lists those that have a cap, or are below one that has.
+	// Accounts lists those that have a limit, or are below one that has.
 	Accounts map[string]Account `yaml:"accounts"`
+	Users    map[string]User    `yaml:"users"`
 }
 
 // Additions only a site's admins know.
@@ -66,6 +67,10 @@ type QOS struct {
 	UsageFactorSafe bool `yaml:"usage_factor_safe"`
 	// OverridesQueue puts its limits and cap before those of the queue's QOS.
 	OverridesQueue bool `yaml:"overrides_queue"`
+	// These limit the running jobs of each user, of each account, and of all together.
+	PerUser    Amounts `yaml:"per_user"`
+	PerAccount Amounts `yaml:"per_account"`
+	Together   Amounts `yaml:"together"`
 }
 
 // Load reads a site file.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"os/user"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -85,6 +87,9 @@ func (l *Linter) Complete(opts lint.Options) lint.Options {
 		return opts
 	}
 	opts.Dir, _ = os.Getwd()
+	if len(l.Site.Limits.Users) > 0 {
+		opts.User = UserName()
+	}
 	if dialect != "" {
 		opts.NoSuchJob = func(id string) bool {
 			const timeout = 250 * time.Millisecond
@@ -102,6 +107,14 @@ func RefreshNow(dialect directive.Dialect, file cache.File) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	if limits, err := driver.For(dialect).Limits(ctx); err == nil {
-		_ = file.Write(limits)
+		_ = file.Write(limits.OnlyFor(UserName()))
 	}
+}
+
+// UserName falls back on the environment, since a static binary cannot look up a user in LDAP.
+func UserName() string {
+	if me, err := user.Current(); err == nil {
+		return me.Username
+	}
+	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), strconv.Itoa(os.Getuid()))
 }

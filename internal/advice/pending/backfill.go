@@ -2,6 +2,7 @@ package pending
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -30,18 +31,12 @@ const (
 )
 
 func (a *adviser) explainBackfill() {
-	hasKnownSize := a.Shape.Nodes != 0 && a.Job.Cores != 0 && a.Job.TimeLimit != 0
-	hidesReservation := a.Job.Reservation != "" && !a.Reservations.Known
-	if !a.Backfills || len(a.Hosts) == 0 || !hasKnownSize || hidesReservation {
+	if a.explainShortage("") {
+		a.offerLessMemory()
 		return
 	}
-	// With jobs ahead and no plan for any, the scheduler has yet to make its plans.
-	if a.advice.Cause == priority && !slices.ContainsFunc(a.Hosts, func(h scheduler.Host) bool { return !h.Due.IsZero() }) {
-		return
-	}
-	free := a.freeHosts()
-	if len(free) == 0 {
-		a.explain("Nothing that it could use is free now.")
+	free := a.usableHosts()
+	if !a.Backfills || len(free) == 0 || a.Job.Cores == 0 || a.Job.TimeLimit == 0 {
 		return
 	}
 	a.describeWindows(free)
@@ -49,39 +44,17 @@ func (a *adviser) explainBackfill() {
 	if a.Job.TimeLimit > 0 {
 		end = a.now.Add(a.Job.TimeLimit.Duration())
 	}
-	if a.fits(freeUntil(free, end)) {
+	if a.fits(freeUntil(free, end)) && a.hasRoomInLimits(a.ownRequest()) {
 		a.explain("That looks enough for it. It may start at the scheduler's next pass, unless a rule that cannot be seen from here holds it back.")
 		return
 	}
-	for i, h := range free {
-		if limit := a.limitBefore(h.Due); a.isWorthOffering(limit) && a.fits(free[:i+1]) {
-			a.offer(a.shorter(limit, startsAtOnce))
-			break
-		}
-	}
-	a.offerFewerCores(free, end)
+	a.offerToStartNow(startsAtOnce)
 }
 
-// offerFewerCores cuts the time as well only if nothing else would do.
-func (a *adviser) offerFewerCores(free []scheduler.Host, end time.Time) {
-	if cores := a.coresThatFit(freeUntil(free, end.Add(leeway))); cores > 0 && cores < a.Job.Cores && a.Job.TimeLimit > 0 {
-		a.offer(a.smaller(cores, 0, startsAtOnce))
-	}
-	for _, h := range free {
-		limit := a.limitBefore(h.Due)
-		if len(a.advice.Remedies) > 0 || !a.isWorthOffering(limit) {
-			continue
-		}
-		if cores := a.coresThatFit(freeUntil(free, h.Due)); cores > 0 && cores < a.Job.Cores {
-			a.offer(a.smaller(cores, limit, startsAtOnce))
-		}
-	}
-}
-
-// limitBefore returns the longest limit of a job that is to end by a time, or 0.
+// limitBefore returns the longest limit of a job that is to end by a time.
 func (a *adviser) limitBefore(due time.Time) job.Seconds {
 	if due.Equal(never) {
-		return 0
+		return job.Seconds(math.Inf(1))
 	}
 	return roundDown(seconds(due.Sub(a.now) - leeway))
 }
@@ -186,8 +159,7 @@ func (a *adviser) tasksOn(h scheduler.Host) int {
 
 // hasRest reports whether a node has enough free GPUs and memory for its share of the job.
 func (a *adviser) hasRest(h scheduler.Host) bool {
-	memory := max(a.Shape.MemPerNode, a.Job.Mem/job.Bytes(a.Shape.Nodes))
-	return h.FreeGPUs >= ceilDiv(a.Job.GPUs, a.Shape.Nodes) && (!h.FreeMem.Known || h.FreeMem.Value >= memory)
+	return h.FreeGPUs >= ceilDiv(a.Job.GPUs, a.Shape.Nodes) && (!h.FreeMem.Known || h.FreeMem.Value >= a.memOnNode())
 }
 
 func (a *adviser) fits(hosts []scheduler.Host) bool { return a.coresThatFit(hosts) >= a.Job.Cores }
@@ -233,8 +205,11 @@ func (a *adviser) explainMaintenance() {
 		return
 	}
 	a.explain("The maintenance lasts from %s to %s.", a.when(next.Start), a.when(next.End))
-	if limit := a.limitBefore(next.Start); len(a.advice.Remedies) == 0 && a.isWorthOffering(limit) {
-		a.offer(a.shorter(limit, "ends before the maintenance, if the job starts within minutes"))
+	if !a.Backfills {
+		a.offerToStartNow("fits what is free now, and ends before the maintenance")
+	}
+	if len(a.advice.Remedies) == 0 && len(a.advice.Short) > 0 {
+		a.explain("So a shorter time limit would not start it now.")
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"sort"
 	"time"
 
-	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
@@ -64,10 +63,7 @@ func (a *adviser) explainCap() {
 			a.explain("There is room by about %s, or sooner if jobs end early, unless other waiting jobs take it first.", a.when(figures.FitsAt))
 		}
 	}
-	a.offerWithin(figures.Remaining/factor, "fits under the cap now")
-	if a.advice.Stuck && len(a.advice.Remedies) == 0 {
-		a.offerWithin(lowest.Limit/factor, "fits under the cap once no other job holds any of it")
-	}
+	a.offerWithinLimits("fits under the cap and on the free nodes now", "fits under the cap once no other job holds any of it")
 	if a.advice.Stuck {
 		a.offer(Remedy{Kind: "other", Text: "If it needs all that, split it into a chain of shorter jobs, or ask the admins about the cap."})
 	}
@@ -84,26 +80,6 @@ func (a *adviser) coresGiven() int {
 	}
 	each := max(a.Hosts[0].Cores, 1)
 	return max(a.Shape.Nodes, ceilDiv(a.Job.Cores, each)) * each
-}
-
-// offerWithin offers the longest limit, and the most cores, that fit.
-func (a *adviser) offerWithin(budget site.CoreTime, gain string) {
-	threads := 1
-	nodes := max(a.Shape.Nodes, 1)
-	for _, h := range a.Hosts {
-		threads = max(threads, h.Threads)
-	}
-	cores := a.coresGiven()
-	if threads > 1 {
-		cores = ceilDiv(ceilDiv(cores, nodes), threads) * threads * nodes
-	}
-	if limit := roundDown(job.Seconds(budget) / job.Seconds(cores)); a.isWorthOffering(limit) {
-		a.offer(a.shorter(limit, gain))
-	}
-	fitting := int(math.Min(float64(budget)/float64(a.Job.TimeLimit), math.MaxInt32))
-	if fewer := a.wholeTasks(fitting / threads * threads); fewer > 0 && fewer < a.Job.Cores && !a.WholeNodes {
-		a.offer(a.smaller(fewer, 0, gain))
-	}
 }
 
 // fitsAt returns when every cap has room, or no time if one's jobs are hidden.

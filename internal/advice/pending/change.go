@@ -32,7 +32,7 @@ func roundDown(length job.Seconds) job.Seconds {
 
 // isShorter reports whether a limit is less than the job's own.
 func (a *adviser) isShorter(limit job.Seconds) bool {
-	return limit > 0 && (a.Job.TimeLimit == job.Unlimited || limit < a.Job.TimeLimit)
+	return limit > 0 && !math.IsInf(float64(limit), 1) && (a.Job.TimeLimit == job.Unlimited || limit < a.Job.TimeLimit)
 }
 
 // isWorthOffering keeps minutes from being offered to a job that asks for days.
@@ -90,6 +90,9 @@ func (a *adviser) smaller(cores int, limit job.Seconds, gain string) Remedy {
 		size, length, gain)
 	if inPlace {
 		r.Text += ", and its script fixes no larger count of threads. Its memory stays the same."
+		if a.KeepsOldCores {
+			r.Text += " If its script uses srun, submit it again instead: this release of Slurm would tell srun the old cores."
+		}
 		r.Command = a.command(slurm, "qalter -l "+text.ShellWord(pbs)+" {id}")
 	} else {
 		r.Text += ". Change its script, submit that, and cancel this job."

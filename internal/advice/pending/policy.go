@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
 	"jobcoach/internal/text"
 )
@@ -22,6 +25,7 @@ func (a *adviser) explainThreshold() {
 	}
 	switch {
 	case limit == 0 || a.Job.TimeLimit == 0:
+	case !a.isAllowed(request{a.coresGiven(), min(limit, a.Job.TimeLimit)}) && a.Job.TimeLimit > 0:
 	case a.isShorter(limit):
 		r := a.shorter(limit, "makes it a bonus job, which this site still runs when there is room")
 		r.Kind = "bonus"
@@ -41,7 +45,6 @@ func (a *adviser) explainThreshold() {
 // explainJobLimit states the limit, where the queue or the QOS is known to be the one that sets it.
 func (a *adviser) explainJobLimit() {
 	maxTime := a.QOS.MaxTime
-	cores := a.QOS.MaxCores
 	switch a.Job.Waiting {
 	case "PartitionTimeLimit":
 		maxTime = a.Queue.MaxTime
@@ -49,14 +52,18 @@ func (a *adviser) explainJobLimit() {
 	case "QOSMaxWallDurationPerJobLimit":
 		if limit := seconds(maxTime); a.isShorter(limit) {
 			a.explain("The limit is %s, and it asks for %s.", limit, a.Job.TimeLimit)
-			a.advice.Remedies = slices.Insert(a.advice.Remedies, 0, a.shorter(limit, "is allowed"))
 		}
 	case "QOSMaxCpuPerJobLimit":
-		if fewer := a.wholeTasks(cores); fewer > 0 && cores < a.Job.Cores {
+		if cores := a.QOS.MaxCores; cores > 0 && cores < a.Job.Cores {
 			a.explain("The limit is %s, and it asks for %d.", text.Count(cores, "core"), a.Job.Cores)
-			a.advice.Remedies = slices.Insert(a.advice.Remedies, 0, a.smaller(fewer, 0, "is allowed"))
 		}
+	default:
+		return
 	}
+	general := a.advice.Remedies
+	a.advice.Remedies = nil
+	a.offerToBeAllowed("is allowed")
+	a.advice.Remedies = append(a.advice.Remedies, general...)
 }
 
 func (a *adviser) offerDevelopment() {
@@ -82,7 +89,7 @@ func (a *adviser) offerDevelopment() {
 	}
 }
 
-// suits checks the site's limits, and the reservation itself where it can be seen.
+// suits checks the site's limits, and the reservation itself.
 func (a *adviser) suits(d site.Development) bool {
 	j := a.Job
 	nodes := a.Shape.Nodes
@@ -93,28 +100,33 @@ func (a *adviser) suits(d site.Development) bool {
 	if !isShort || isReserved || !hasKnownSize || a.Tasks > 1 {
 		return false
 	}
-	if a.Reservations.Known {
-		i := slices.IndexFunc(a.Reservations.Value, func(r scheduler.Reservation) bool { return r.Name == d.Reservation })
-		if i < 0 {
-			return false
-		}
-		r := a.Reservations.Value[i]
-		if r.Closed || r.Start.After(a.now) || r.End.Before(a.now.Add(j.TimeLimit.Duration())) || !a.hasNodesIn(r) {
-			return false
-		}
-		nodes += r.OwnNodes
-		cores += r.OwnCores
+	i := slices.IndexFunc(a.OpenReservations, func(r scheduler.Reservation) bool { return r.Name == d.Reservation })
+	if i < 0 || !a.hasRoomInLimits(a.ownRequest()) {
+		return false
 	}
-	return (d.MaxNodes == 0 || nodes <= d.MaxNodes) && (d.MaxCores == 0 || cores <= d.MaxCores)
+	r := a.OpenReservations[i]
+	if r.Start.After(a.now) || r.End.Before(a.now.Add(j.TimeLimit.Duration())) || !a.hasRoomIn(r) {
+		return false
+	}
+	return (d.MaxNodes == 0 || nodes+r.OwnNodes <= d.MaxNodes) && (d.MaxCores == 0 || cores+r.OwnCores <= d.MaxCores)
 }
 
-// hasNodesIn reports whether a reservation could hold the job when empty.
-func (a *adviser) hasNodesIn(r scheduler.Reservation) bool {
-	hosts := a.hostsIn(r)
-	for i, h := range hosts {
-		hosts[i] = scheduler.Host{FreeCores: h.Cores, FreeGPUs: a.Job.GPUs}
+// hasRoomIn reports whether a reservation's free nodes hold the job. PBS does not show what is free in one.
+func (a *adviser) hasRoomIn(r scheduler.Reservation) bool {
+	if a.Dialect != directive.Slurm {
+		return true
 	}
-	return a.fits(hosts)
+	inside := *a
+	inside.Job.Reservation = r.Name
+	inside.Hosts = a.hostsIn(r)
+	// What is planned outside the reservation does not count in it.
+	for i := range inside.Hosts {
+		inside.Hosts[i].Due = time.Time{}
+	}
+	if !a.Reservations.Known {
+		inside.Reservations = job.Some(a.OpenReservations)
+	}
+	return inside.fits(freeUntil(inside.freeHosts(), a.now.Add(a.Job.TimeLimit.Duration())))
 }
 
 // explainWidth is for a job that takes most of each node, so that nodes must drain for it.

@@ -27,6 +27,12 @@ type Advice struct {
 	Windows  []Window       `json:"windows,omitempty"`
 	Width    *site.Width    `json:"width,omitempty"`
 	Remedies []Remedy       `json:"remedies,omitempty"`
+	// Short is what the nodes lack for it now, and Limits are the shared ones that have no room for it.
+	Short     []Shortage    `json:"short,omitempty"`
+	Limits    []SharedLimit `json:"limits,omitempty"`
+	FairShare *FairShare    `json:"fair_share,omitempty"`
+	// Hidden names what the scheduler does not show, in the words of Slurm's PrivateData.
+	Hidden []string `json:"hidden,omitempty"`
 }
 
 // Remedy is one thing that the owner can do. Each stands alone.
@@ -34,7 +40,8 @@ type Remedy struct {
 	Kind    string `json:"kind"`
 	Text    string `json:"text"`
 	Command string `json:"command,omitempty"`
-	// Cores and TimeLimit are set where it changes them.
+	// Cores, Mem and TimeLimit are set where it changes them.
+	Mem       job.Bytes   `json:"mem_bytes,omitempty"`
 	Cores     int         `json:"cores,omitempty"`
 	TimeLimit job.Seconds `json:"time_limit_seconds,omitempty"`
 }
@@ -52,7 +59,13 @@ func Advise(w scheduler.Wait, policy site.Policy, now time.Time) Advice {
 	a := &adviser{Wait: w, policy: policy, now: now}
 	a.advice = Advice{Stuck: w.Job.Stuck, Tasks: w.Tasks, Submit: w.Job.Submit}
 	a.explainReason()
+	a.explainShared()
+	if a.advice.Cause != runningTimeCap {
+		a.explainOtherCap()
+	}
 	switch a.advice.Cause {
+	case sharedLimit:
+		a.explainSharedRemedies()
 	case runningTimeCap:
 		a.explainCap()
 	case usageThreshold:
@@ -70,6 +83,7 @@ func Advise(w scheduler.Wait, policy site.Policy, now time.Time) Advice {
 	case priority, resources, maintenance, nodesUnavailable:
 		a.explainTurn()
 	}
+	a.explainHidden()
 	if w.Estimate.After(now) && !a.advice.Stuck && a.advice.Cause != beginTime {
 		a.advice.Estimate = w.Estimate
 		a.explain("The scheduler estimates a start at %s. That is not a promise: "+
@@ -78,12 +92,17 @@ func Advise(w scheduler.Wait, policy site.Policy, now time.Time) Advice {
 	return a.advice
 }
 
-// explainTurn is for a job that lacks nothing but nodes.
+// explainTurn is for a job that, by the scheduler's reason, lacks nothing but nodes.
 func (a *adviser) explainTurn() {
+	if a.advice.Stuck {
+		a.explainSharedRemedies()
+		return
+	}
 	if a.advice.Cause == priority && a.Ahead.Value > 0 {
 		a.advice.Ahead = a.Ahead
 		a.explain("Ahead of it in its queue: %s.", text.Count(a.Ahead.Value, "job"))
 	}
+	a.explainPriority()
 	a.explainBackfill()
 	if a.advice.Cause == maintenance {
 		a.explainMaintenance()

@@ -45,7 +45,7 @@ func (p Printer) waitingAnswer(answer job.Answer, w api.WaitingAnswer, cluster s
 	case !w.HasChange():
 		p.sentence("The request of " + subject + " stays as it is.")
 	default:
-		p.sentence(fmt.Sprintf("Gave %s %s, going by %s.", subject, w.To.Against(w.From), text.Count(w.Runs, "finished run")))
+		p.sentence(fmt.Sprintf("Changed %s: %s, going by %s.", subject, w.To.Against(w.From), text.Count(w.Runs, "finished run")))
 	}
 	for _, note := range w.Notes {
 		p.sentence(note)

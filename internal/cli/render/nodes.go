@@ -23,7 +23,11 @@ func (p Printer) Nodes(v api.Nodes) error {
 	} else if v.Cluster != "" {
 		fmt.Fprintf(p.Out, "The cluster %s:\n", text.Visible(v.Cluster))
 	}
-	return p.nodes(v.Nodes, v.Queues)
+	if err := p.nodes(v.Nodes, v.Queues); err != nil || !v.HidesJobs {
+		return err
+	}
+	fmt.Fprintln(p.Out, "\nThis site hides other users' jobs (PrivateData), so the queues' running and waiting jobs are not counted.")
+	return nil
 }
 
 func (p Printer) nodes(nodes []api.Node, queues []api.Queue) error {

@@ -30,6 +30,7 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 		ctx, cancel := context.WithTimeout(ctx, scheduler.WaitTimeout)
 		defer cancel()
 		c.addHosts(ctx, &w)
+		w.OpenReservations = c.openReservations(ctx, w.Job)
 	}
 	return w, nil
 }

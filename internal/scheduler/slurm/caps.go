@@ -1,9 +1,6 @@
 package slurm
 
 import (
-	"context"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,49 +10,15 @@ import (
 	"jobcoach/internal/text"
 )
 
-var associationFields = strings.Fields("Account User ParentName GrpTRESRunMins DefaultQOS")
-
-func runningCoreHours(row record) float64 {
-	return float64(number(tres(row["GrpTRESRunMins"]).get("cpu"))) / 60
-}
-
-// cappedAccounts leaves out the caps of single users, since a site file is for all.
-func (c *Cluster) cappedAccounts(ctx context.Context, cluster string) map[string]site.Account {
-	all := map[string]site.Account{}
-	mixed := map[string]bool{}
-	for _, row := range c.listed(ctx, associationFields, "assoc", "cluster="+cluster) {
-		account := row["Account"]
-		a, seen := all[account]
-		mixed[account] = mixed[account] || seen && a.DefaultQOS != row["DefaultQOS"]
-		a.DefaultQOS = row["DefaultQOS"]
-		if mixed[account] {
-			a.DefaultQOS = ""
-		}
-		if row["User"] == "" {
-			a.Parent = row["ParentName"]
-			a.RunningCoreHours = runningCoreHours(row)
-		}
-		all[account] = a
-	}
-	capped := maps.Clone(all)
-	maps.DeleteFunc(capped, func(account string, _ site.Account) bool {
-		_, found := site.Limits{Accounts: all}.AccountCap(account)
-		return !found
-	})
-	for account, a := range capped {
-		if _, matters := capped[a.Parent]; !matters {
-			a.Parent = ""
-			capped[account] = a
-		}
-	}
-	return capped
-}
-
 // limitAndUse matches "600(120)", and "N(120)" where there is no limit.
 var limitAndUse = text.Pattern(`^(N|\d{1,12})\((\d{1,12})\)$`)
 
 func coreLimit(list string) (limit job.Maybe[float64], used float64) {
-	m := limitAndUse().FindStringSubmatch(tres(list).get("cpu"))
+	return parseLimit(tres(list).get("cpu"))
+}
+
+func parseLimit(shown string) (limit job.Maybe[float64], used float64) {
+	m := limitAndUse().FindStringSubmatch(shown)
 	if m == nil {
 		return limit, 0
 	}
@@ -92,18 +55,13 @@ func (l capUsage) capsOn(j job.Job) (caps []scheduler.Cap) {
 		}
 		return account == top
 	}
-	byQOS := strings.HasPrefix(j.Waiting, "QOS")
+	byQOS := j.Waiting == "QOSGrpCPURunMinutesLimit"
 	qos := j.QOS
 	if first, found := l.limits.QOSCap(j.QOS, firstQueue(j)); found {
 		qos = first.QOS
+		byQOS = j.Waiting != "AssocGrpCPURunMinutesLimit"
 	}
-	// An association for the job's partition takes the place of the general one.
-	partition := ""
-	if slices.ContainsFunc(l.rows, func(row record) bool {
-		return row["Account"] == j.Account && withoutID(row["UserName"]) == j.User && row["Partition"] == firstQueue(j)
-	}) {
-		partition = firstQueue(j)
-	}
+	partition := ownPartition(l.rows, j)
 	for _, row := range l.rows {
 		of := site.Cap{QOS: withoutID(row["QOS"]), Account: row["Account"], User: withoutID(row["UserName"])}
 		switch {

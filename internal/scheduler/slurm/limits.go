@@ -39,7 +39,7 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 	enforced := strings.Contains(config["AccountingStorageEnforce"], "limits")
 	c.addQOS(ctx, limits.QOS, enforced)
 	if enforced {
-		limits.Accounts = c.cappedAccounts(ctx, config["ClusterName"])
+		c.addAssociations(ctx, config["ClusterName"], &limits)
 	}
 	return limits, errors.Join(unlessPrivate(nodesErr), configErr)
 }
@@ -131,7 +131,7 @@ func node(row record) site.Node {
 	return n
 }
 
-var qosFields = strings.Fields("Name Flags MaxWall MaxTRES GrpTRESRunMins UsageFactor MinTRES MaxTRESPerNode")
+var qosFields = strings.Fields("Name Flags MaxWall MaxTRES GrpTRESRunMins UsageFactor MinTRES MaxTRESPerNode MaxTRESPerUser MaxTRESPerAccount GrpTRES")
 
 // addQOS adds none where there is no accounting, or it is private.
 func (c *Cluster) addQOS(ctx context.Context, all map[string]site.QOS, limitsEnforced bool) {
@@ -161,6 +161,7 @@ func qosLimits(row record) site.QOS {
 		MinMem: size(least.get("mem"), job.MiB), MaxMem: size(most.get("mem"), job.MiB),
 		MinGPUs: amount(least.get("gres/gpu")), MaxGPUs: amount(most.get("gres/gpu")),
 		MaxCoresPerNode: amount(perNode.get("cpu")), MaxMemPerNode: size(perNode.get("mem"), job.MiB),
+		PerUser: amountsOf(row["MaxTRESPerUser"]), PerAccount: amountsOf(row["MaxTRESPerAccount"]), Together: amountsOf(row["GrpTRES"]),
 	}
 }
 

@@ -132,7 +132,7 @@ func (s restartFacts) obstacleOnNodes(j job.Job) string {
 	isBeforeEnd := func(t time.Time) bool {
 		return j.TimeLimit <= 0 || t.Before(now.Add(restartMargin+j.TimeLimit.Duration()))
 	}
-	for _, r := range reservations(s.reservations, j, nil) {
+	for _, r := range reservations(s.reservations, j, member{}, nil) {
 		isOnItsNodes := slices.ContainsFunc(j.Nodes, func(node string) bool { return slices.Contains(r.Nodes, node) })
 		switch {
 		case r.Name == j.Reservation:

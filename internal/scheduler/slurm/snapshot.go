@@ -40,7 +40,7 @@ func (c *Cluster) Snapshot(ctx context.Context) (scheduler.Snapshot, error) {
 	}
 	// One user's jobs would pass for the whole queue.
 	if err == nil && c.hidesQueue(ctx) {
-		s.Queues = nil
+		s.Queues, s.HidesJobs = nil, true
 	}
 	return s, nil
 }

@@ -21,7 +21,7 @@ var (
 		StartTime EndTime NumCPUs NumNodes SchedNodes`)
 )
 
-// Wait makes at most twelve calls, however many jobs there are.
+// Wait makes the same few calls, however many jobs there are.
 func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	rows, err := c.waitingRows(ctx, id, waitFields)
 	if err != nil {
@@ -56,28 +56,43 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	}
 	w.Hosts = c.hostsFor(ctx, row, ahead)
 	w.Spreads = w.Shape.Tasks > 1 && w.Shape.TasksPerNode == 0 && c.leavesNodesOpen(ctx, w.Job.ID)
-	if shown, err := c.show(ctx, "reservation"); err == nil && isShown(config, "reservations") {
-		w.Reservations = job.Some(reservations(shown, w.Job, running))
+	w.KeepsOldCores = keepsTRESPerTask(config["SLURM_VERSION"], nil)
+	for what := range strings.SplitSeq(config["PrivateData"], ",") {
+		// Even an operator's answer goes without these two, since it may be for a user.
+		if what == "jobs" || what == "reservations" || what != "none" && what != "" && c.hides(ctx, config, what) {
+			w.Hidden = append(w.Hidden, what)
+		}
+	}
+	if w.Job.Waiting == "Priority" {
+		w.Priority = c.priorityOf(ctx, w.Job, config)
+	}
+	counts, _ := c.run(ctx, "scontrol", []string{"--all", "--oneliner", "show", "assoc_mgr", "flags=assoc,qos"})
+	associations := keyedLines(counts.Stdout)
+	if shown, err := c.show(ctx, "reservation"); err == nil {
+		all := reservations(shown, w.Job, c.memberOf(ctx, w.Job, shown, associations), running)
+		w.OpenReservations = slices.DeleteFunc(slices.Clone(all), func(r scheduler.Reservation) bool { return r.Closed })
+		if isShown(config, "reservations") {
+			w.Reservations = job.Some(all)
+		}
 	}
 	w.Backfills = seesAll && w.Reservations.Known && config["SchedulerType"] == "sched/backfill"
-
-	// Only the reasons that come from accounting need it, and it may be slow.
-	if strings.HasPrefix(w.Job.Waiting, "QOS") || strings.HasPrefix(w.Job.Waiting, "Assoc") {
-		c.addQOS(ctx, limits.QOS, true)
-	}
-	qos, known := limits.QOS[w.Job.QOS]
 	w.Queue = limits.Queues[firstQueue(w.Job)]
-	w.QOS = qos
-	w.Factor = job.Maybe[float64]{Value: qos.WaitingFactor(), Known: known}
-	if strings.HasSuffix(w.Job.Waiting, "GrpCPURunMinutesLimit") {
-		counts, _ := c.show(ctx, "assoc_mgr", "flags=assoc,qos")
-		// The basic priority plug-in does not count a running job's time down.
-		l := capUsage{rows: counts, limits: limits, drains: config["PriorityType"] != "priority/basic"}
-		if config["PriorityType"] != "" {
-			l.running = running
-		}
-		w.Caps = l.capsOn(w.Job)
+	isAccounting := strings.HasPrefix(w.Job.Waiting, "QOS") || strings.HasPrefix(w.Job.Waiting, "Assoc")
+	if !isAccounting && !strings.Contains(config["AccountingStorageEnforce"], "limits") {
+		return w, nil
 	}
+	// This comes last, since accounting may be slow.
+	c.addQOS(ctx, limits.QOS, true)
+	qos, known := limits.QOS[w.Job.QOS]
+	w.QOS = limits.QOSFor(firstQueue(w.Job), w.Job.QOS)
+	w.Factor = job.Maybe[float64]{Value: qos.WaitingFactor(), Known: known}
+	// The basic priority plug-in does not count a running job's time down.
+	l := capUsage{rows: associations, limits: limits, drains: config["PriorityType"] != "priority/basic"}
+	if config["PriorityType"] != "" {
+		l.running = running
+	}
+	w.Caps = l.capsOn(w.Job)
+	w.Shared = sharedOn(w.Job, counts.Stdout, limits)
 	return w, nil
 }
 
@@ -187,33 +202,4 @@ func countReady(ahead []record, partition string) (count int) {
 		}
 	}
 	return count
-}
-
-func reservations(shown []record, j job.Job, running []record) (all []scheduler.Reservation) {
-	for _, row := range shown {
-		r := scheduler.Reservation{
-			Name: row["ReservationName"], Nodes: nodeNames(row["Nodes"]), Start: parseTime(row["StartTime"]), End: parseTime(row["EndTime"]),
-			Maintenance: slices.Contains(strings.Split(row["Flags"], ","), "MAINT"),
-			Closed:      isClosed(row, j),
-		}
-		for _, other := range running {
-			if other["Reservation"] == r.Name && other["UserName"] == j.User {
-				r.OwnNodes += number(other["NumNodes"])
-				r.OwnCores += number(other["NumCPUs"])
-			}
-		}
-		if r.Name != "" {
-			all = append(all, r)
-		}
-	}
-	return all
-}
-
-// isClosed ignores a list of accounts that lacks the job's, since an
-// account above it would let it in.
-func isClosed(reservation record, j job.Job) bool {
-	users := strings.Split(reservation["Users"], ",")
-	accounts := strings.Split(reservation["Accounts"], ",")
-	onlyListed := name(users[0]) != "" && !strings.HasPrefix(users[0], "-")
-	return slices.Contains(users, "-"+j.User) || slices.Contains(accounts, "-"+j.Account) || onlyListed && !slices.Contains(users, j.User)
 }
