@@ -64,7 +64,8 @@ func (p *pass) relayWaiting(ctx context.Context, live scheduler.WaitingChanger, 
 		return err
 	}
 	parts = slices.DeleteFunc(parts, func(part scheduler.Waiting) bool { return part.Job.User != relayed.Job.User })
-	if c := p.changes[p.changeKey(&relayed.Job)]; relayed.Answer == job.Keep && c.Group != "" {
+	c := p.changes[store.WaitingKey(&relayed.Job)]
+	if relayed.Answer == job.Keep && c.Group != "" {
 		p.markGroupKept(c.Group)
 	}
 	if len(parts) == 0 && relayed.Answer == job.Consent {
@@ -73,7 +74,7 @@ func (p *pass) relayWaiting(ctx context.Context, live scheduler.WaitingChanger, 
 	for _, part := range parts {
 		part.Job = p.jobsOf(scheduler.Listing{Jobs: []job.Job{part.Job}})[0]
 		if relayed.Answer == job.Keep {
-			_, err = waiting.Keep(ctx, live, part, relayed.By)
+			err = p.keepForOwner(ctx, live, waiting.WithOriginal(part, c), relayed)
 		} else {
 			err = p.resizeForOwner(ctx, live, part, relayed)
 		}
@@ -82,6 +83,14 @@ func (p *pass) relayWaiting(ctx context.Context, live scheduler.WaitingChanger, 
 		}
 	}
 	return nil
+}
+
+func (p *pass) keepForOwner(ctx context.Context, live scheduler.WaitingChanger, part scheduler.Waiting, relayed store.RelayedAnswer) error {
+	o, err := waiting.Keep(ctx, live, part, relayed.By)
+	if err == nil && o.HasChange() {
+		p.recordOwnersChange(o, requester(relayed))
+	}
+	return err
 }
 
 func (p *pass) resizeForOwner(ctx context.Context, live scheduler.WaitingChanger, part scheduler.Waiting, relayed store.RelayedAnswer) error {

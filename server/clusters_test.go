@@ -93,6 +93,17 @@ func TestOneServerForTwoClusters(t *testing.T) {
 		assert.Equal(t, job.Keep, replyTo[job.Job](s, "GET "+route+"?cluster=oak", user).Answer)
 		assert.Empty(t, replyTo[job.Job](s, "GET "+route+"?cluster=demo", user).Answer)
 	})
+	t.Run("so does one for a waiting array", func(t *testing.T) {
+		const resize = `{"answer":"resize"}`
+		var b store.Batch
+		store.WaitingJobs.Put(&b, "alice", []job.Job{{ID: "99_[4-9]", User: "alice", State: job.Pending, Cores: 8}})
+		require.NoError(t, oak.Apply(t.Context(), b))
+		assert.Equal(t, http.StatusNotFound, s.ask("POST /api/v1/jobs/99/answer?cluster=oak", resize, s.bearer(mallory)).Code)
+		assert.Contains(t, s.ask("POST /api/v1/jobs/99/answer?cluster=oak", resize, s.bearer(alice)).Body.String(), `"relayed":true`)
+		relayed, err := store.WaitingAnswers.Get(t.Context(), oak, "99")
+		require.NoError(t, err)
+		assert.Equal(t, []any{job.Consent, "alice"}, []any{relayed.Answer, relayed.By})
+	})
 	t.Run("an agent reports on its own cluster", func(t *testing.T) {
 		report := func(cluster string) int {
 			body := fmt.Sprintf(`{"node":"new1","cluster":%q,"at":%q}`, cluster, time.Now().Format(time.RFC3339))

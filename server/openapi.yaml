@@ -151,7 +151,7 @@ paths:
     parameters: *clusters
     post:
       operationId: answer
-      summary: Keep a running job or array as it is, or agree to its being resized
+      summary: Keep a job or array as it is; or resize it, which changes a waiting one now and is consent to restart a running one
       parameters: [{$ref: '#/components/parameters/id'}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Answer'}}}}
       responses:
@@ -330,7 +330,8 @@ components:
     Source: {type: object, required: [number, title, source], properties: {number: {type: integer}, title: *string, source: *string, url: *string}}
     ToolOutput: {type: object, required: [text, facts], properties: {text: *string, facts: {type: object, additionalProperties: *string}, sources: *sources}}
     Answer: {type: object, required: [answer], properties: {answer: &answer {type: string, enum: [keep, resize]}}}
-    Answered: {type: object, required: [answer, jobs], properties: {answer: *answer, jobs: {type: array, items: *string}}}
+    Answered: {type: object, required: [answer, jobs], properties: {answer: *answer, jobs: {type: array, items: *string},
+      waiting: {type: array, items: {$ref: '#/components/schemas/WaitingAnswer'}}}}
     Mail:
       type: object
       description: A request changes only what it names. A reply has the frequency, and the language's English name if one is chosen.
@@ -386,6 +387,8 @@ components:
         jobs_ahead: *integer, cap: {$ref: '#/components/schemas/Cap'},
         windows: {type: array, items: {$ref: '#/components/schemas/Window'}}, width: {$ref: '#/components/schemas/Width'},
         remedies: {type: array, items: {$ref: '#/components/schemas/Remedy'}},
+        short: {type: array, items: {$ref: '#/components/schemas/Shortage'}}, limits: {type: array, items: {$ref: '#/components/schemas/SharedLimit'}},
+        fair_share: {$ref: '#/components/schemas/FairShare'}, hidden: {type: array, items: *string},
         decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}}}
     LintReport:
       type: object
@@ -434,7 +437,7 @@ components:
       type: object
       required: [nodes, queues]
       properties: {cluster: *string, at: *time, nodes: {type: array, items: {$ref: '#/components/schemas/Node'}},
-        queues: {type: array, items: {$ref: '#/components/schemas/Queue'}}}
+        queues: {type: array, items: {$ref: '#/components/schemas/Queue'}}, jobs_hidden: *boolean}
     AgentReport:
       type: object
       required: [node, at]
@@ -451,6 +454,7 @@ components:
         profile: {$ref: '#/components/schemas/JobProfile'}, first_node_only: *boolean, mem_uneven_bytes: *integer, work: *string, script_id: *string,
         interactive: *boolean, no_rerun: *boolean, restarts: *integer, answer: *string, answered_by: *string, waiting: *string, stuck: *boolean,
         hosts: {$ref: '#/components/schemas/Hosts'}, class: *string, labels: {$ref: '#/components/schemas/Labels'},
+        original_request: {$ref: '#/components/schemas/Size'},
         cpu_time_limit_seconds: *number, scheduler_state: *string, killed_step: *string, threads_per_core: *integer, confined: *boolean,
         mem_peak_has_cache: *boolean, mem_peak_source: *string, stays_on_first_node: *boolean,
         unknown_because: {type: object, properties: {cpu: *string, memory: *string}},
@@ -479,6 +483,7 @@ components:
         recommended: {$ref: '#/components/schemas/Recommended'}, class: *string, by: *string,
         reason_code: {type: string, description: 'Why no more was done, such as too_young or kept. A reason that was stored with no code is other.'},
         would: *string, reason: *string, dry_run: *boolean, cores: *integer, cores_used: *number, elapsed_seconds: *number,
+        resizing: {$ref: '#/components/schemas/Resizing'},
         grace_seconds: *number, text: *string, delivery: {$ref: '#/components/schemas/Delivery'}, rerun: {$ref: '#/components/schemas/Rerun'}}
     Rerun:
       type: object
@@ -508,7 +513,28 @@ components:
     Remedy:
       type: object
       required: [kind, text]
-      properties: {kind: *string, text: *string, command: *string, cores: *integer, time_limit_seconds: *number}
+      properties: {kind: *string, text: *string, command: *string, cores: *integer, mem_bytes: *integer, time_limit_seconds: *number}
+    Shortage:
+      type: object
+      description: What the nodes lack for a job now. Memory is in bytes.
+      properties: {resource: &resource {type: string, enum: [cores, memory, gpus, nodes, jobs]}, needed: *integer, free: *integer}
+    SharedLimit:
+      type: object
+      description: A limit on some running jobs together that has no room for a job. Memory is in bytes.
+      properties: {holder: *string, resource: *resource, limit: *integer, used: *integer, needed: *integer}
+    FairShare: {type: object, properties: {points: *number, most: *number, ahead: *number}}
+    Size: {type: object, properties: {cores: *integer, mem_bytes: *integer, time_limit_seconds: *number}}
+    Resizing:
+      type: object
+      description: A change to the request of jobs that have not started.
+      properties: {count: *integer, array: *boolean, from: &size {$ref: '#/components/schemas/Size'}, to: *size, runs: *integer, peak_cores: *number,
+        notes: {type: array, items: *string}}
+    WaitingAnswer:
+      type: object
+      description: What became of a waiting job, or of an array's tasks that wait alike. One that is relayed is for its cluster's monitor to carry out.
+      required: [job]
+      properties: {job: *string, count: *integer, array: *boolean, from: *size, to: *size, runs: *integer, peak_cores: *number,
+        notes: {type: array, items: *string}, relayed: *boolean, undoable: *boolean}
     Request:
       type: object
       properties: {nodes: *integer, tasks: *integer, cpus_per_task: *integer, cores: *integer, mem_per_node_bytes: *integer,

@@ -36,6 +36,10 @@ func typical(kind job.Kind) job.Alert {
 		a.SuggestedCores, j.State = 0, job.Failed
 	case job.RestartShort, job.RestartHeld, job.RestartProblem:
 		a.SuggestedCores, a.Rerun.StoppedAfter, a.Reason = 0, 3*3600, "no node fits"
+	case job.WaitingResize:
+		a.Action, a.Resizing = job.Change, job.Resizing{Count: 40, IsArray: true, From: job.Size{Cores: 8}, To: job.Size{Cores: 2}, Runs: 3}
+	case job.WaitingRestored:
+		a.Action, a.Reason, a.Resizing = job.Restore, "job 7_9 failed", job.Resizing{Count: 30, IsArray: true, From: job.Size{Cores: 2}, To: job.Size{Cores: 8}}
 	case job.Held:
 		a.SuggestedCores, a.Lately, j.State, j.Waiting, j.Nodes = 0, 86400, job.Pending, "JobHeldUser", nil
 	}
@@ -70,6 +74,9 @@ func TestEveryKindIsWorded(t *testing.T) {
 		job.GPUIdle:        "holds 2 GPUs, but has done no GPU work for the last 1 h",
 		job.GPUUnder:       "held 2 GPUs for 1 h, at an average use of 10%",
 		job.Phases:         "for 30 min of its 1 h it wanted at most a quarter",
+
+		job.WaitingResize:   "changed the 40 waiting tasks of array 7: 2 cores in place of 8",
+		job.WaitingRestored: "Then job 7_9 failed. The change may be the cause",
 	}
 	for _, a := range everyKind() {
 		email, digest := write(t, config.Mail{}, a), write(t, config.Mail{}, typical(job.Held), a)

@@ -13,6 +13,7 @@ import (
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
+	"jobcoach/internal/script/directive"
 	"jobcoach/internal/service/waiting"
 	"jobcoach/store"
 )
@@ -48,9 +49,9 @@ func (s Session) answerWaiting(ctx context.Context, id string, answer job.Answer
 			refusals = append(refusals, fmt.Sprintf("nothing was changed for %s. %s", subject, strings.Join(o.Notes, " ")))
 			continue
 		case o.HasChange():
-			s.journal(ctx, o, answer)
+			s.journal(ctx, o)
 		}
-		all = append(all, api.WaitingAnswer{Job: o.Job.ID, Resizing: o.Resizing, IsUndoable: s.Scheduler == "slurm"})
+		all = append(all, api.WaitingAnswer{Job: o.Job.ID, Resizing: o.Resizing, IsUndoable: s.Scheduler == directive.Slurm || s.Local == nil})
 	}
 	if len(refusals) > 0 && len(all) == 0 {
 		return nil, invalid("%s", strings.TrimSuffix(strings.Join(refusals, "\n"), "."))
@@ -63,7 +64,9 @@ func (s Session) answerWaiting(ctx context.Context, id string, answer job.Answer
 
 func (s Session) answerPart(ctx context.Context, live scheduler.WaitingChanger, part scheduler.Waiting, answer job.Answer, listed found) (waiting.Outcome, error) {
 	if answer == job.Keep {
-		return waiting.Keep(ctx, live, part, s.User())
+		c, err := store.WaitingChanges.Get(ctx, s.Store, store.WaitingKey(&part.Job))
+		s.warn(err)
+		return waiting.Keep(ctx, live, waiting.WithOriginal(part, c), s.User())
 	}
 	return waiting.Resize(ctx, live, part, func(j job.Job, own job.Detail) (advice.Recommendation, error) {
 		p, policyErr := s.policy(ctx, "")
@@ -80,7 +83,7 @@ func (s Session) answerPart(ctx context.Context, live scheduler.WaitingChanger, 
 
 // journal has the monitor follow a change, and puts that in its log. A user's own command may not
 // write the store, so it leaves only the note on the job, from which the monitor does the same.
-func (s Session) journal(ctx context.Context, o waiting.Outcome, answer job.Answer) {
+func (s Session) journal(ctx context.Context, o waiting.Outcome) {
 	if s.Local != nil {
 		return
 	}
@@ -89,10 +92,6 @@ func (s Session) journal(ctx context.Context, o waiting.Outcome, answer job.Answ
 		by = job.ByOwner
 	}
 	c := o.Journal(by, time.Now())
-	if answer == job.Keep {
-		c.Step, c.From, c.To = store.StepRestored, c.To, c.From
-		c.Alert.Advice, c.Alert.Action = job.Advice{Kind: job.WaitingRestored}, job.Restore
-	}
 	b := store.Batch{Log: []job.Alert{c.Alert}}
 	store.WaitingChanges.Put(&b, store.WaitingKey(&o.Job), c)
 	if err := s.Store.Apply(ctx, b); err != nil {

@@ -18,14 +18,19 @@ type queueAdvice struct {
 	Remedies []struct{ Kind, Command string }
 }
 
+func (p *person) adviceNow(id string) (got queueAdvice) {
+	p.t.Helper()
+	r := p.run("jobcoach", "why", id, "--format", "json")
+	require.Equal(p.t, result{stdout: r.stdout}, r)
+	require.NoError(p.t, json.Unmarshal([]byte(r.stdout), &got))
+	return got
+}
+
 // advice asks until the scheduler has given the job that cause, and there is a remedy.
 func (p *person) advice(id, cause string) (got queueAdvice) {
 	p.t.Helper()
 	eventually(p.t, "advice on "+cause, func() bool {
-		r := p.run("jobcoach", "why", id, "--format", "json")
-		require.Equal(p.t, result{stdout: r.stdout}, r)
-		got = queueAdvice{}
-		require.NoError(p.t, json.Unmarshal([]byte(r.stdout), &got))
+		got = p.adviceNow(id)
 		return got.Cause == cause && len(got.Remedies) > 0
 	})
 	return got

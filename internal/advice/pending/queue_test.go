@@ -46,6 +46,7 @@ func said(a Advice) string { return strings.Join(a.Explanation, " ") }
 // underCap has a cap of 1000 core-hours, and a job of 600 cores with an hour left.
 func underCap(cores int, limit job.Seconds) scheduler.Wait {
 	w := waiting("AssocGrpCPURunMinutesLimit", cores, limit)
+	w.Hosts = []scheduler.Host{{Cores: 2000, FreeCores: 2000}}
 	w.Caps = []scheduler.Cap{{
 		Cap: site.Cap{Account: "physics", Limit: site.CoreTimeOf(1000, hour)}, Held: site.CoreTimeOf(600, hour), Drains: true,
 		Jobs: []scheduler.Holding{{Cores: 600, Start: now, End: in(hour)}},
@@ -80,12 +81,12 @@ func TestCapVariants(t *testing.T) {
 		"held to the end":             {func(w *scheduler.Wait) { w.Caps[0].Drains, w.Shape.Tasks = false, 50 }, in(hour), []string{"TimeLimit=8:00:00"}},
 		"hidden jobs":                 {func(w *scheduler.Wait) { w.Caps[0].Jobs, w.Shape.Tasks = nil, 50 }, time.Time{}, []string{"TimeLimit=8:00:00"}},
 		"unknown factor":              {func(w *scheduler.Wait) { w.Factor.Known = false }, time.Time{}, nil},
-		"whole nodes of unknown size": {func(w *scheduler.Wait) { w.WholeNodes = true }, time.Time{}, nil},
+		"whole nodes of unknown size": {func(w *scheduler.Wait) { w.WholeNodes, w.Hosts = true, nil }, time.Time{}, nil},
 		"a whole node": {
-			func(w *scheduler.Wait) { w.WholeNodes, w.Hosts = true, []scheduler.Host{{Cores: 100}} }, in(hour), []string{"TimeLimit=4:00:00"},
+			func(w *scheduler.Wait) { w.WholeNodes, w.Hosts = true, []scheduler.Host{{Cores: 100, FreeCores: 100}} }, in(hour), []string{"TimeLimit=4:00:00"},
 		},
 		"hardware threads": {
-			func(w *scheduler.Wait) { w.Hosts = []scheduler.Host{{Cores: 96, Threads: 3}} }, in(hour / 6),
+			func(w *scheduler.Wait) { w.Hosts = []scheduler.Host{{Cores: 96, FreeCores: 96, Threads: 3}} }, in(hour / 6),
 			[]string{"TimeLimit=7:50:00", "CPUsPerTask=39 NumCPUs=39 MinCPUsNode=39"},
 		},
 		"a fuller cap above": {func(w *scheduler.Wait) {
@@ -161,6 +162,7 @@ func TestDevelopmentReservation(t *testing.T) {
 		"held":              {func(w *scheduler.Wait, _ *scheduler.Reservation) { w.Job.Waiting = "JobHeldUser" }, false},
 		"own share is used": {func(_ *scheduler.Wait, r *scheduler.Reservation) { r.OwnCores = 1 }, false},
 		"closed":            {func(_ *scheduler.Wait, r *scheduler.Reservation) { r.Closed = true }, false},
+		"full":              {func(w *scheduler.Wait, _ *scheduler.Reservation) { w.Hosts[0].FreeCores, w.Hosts[1].FreeCores = 0, 0 }, false},
 		"ends too soon":     {func(_ *scheduler.Wait, r *scheduler.Reservation) { r.End = in(hour / 2) }, false},
 		"gone":              {func(_ *scheduler.Wait, r *scheduler.Reservation) { r.Name = "other" }, false},
 		"on other nodes":    {func(_ *scheduler.Wait, r *scheduler.Reservation) { r.Nodes = []string{"a", "gpu"} }, false},
@@ -168,9 +170,12 @@ func TestDevelopmentReservation(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := waiting("Priority", 64, hour)
 			w.Shape = job.Shape{Nodes: 2, Tasks: 64, CoresPerTask: 1}
-			w.Hosts = []scheduler.Host{{Name: "a", Cores: 40}, {Name: "b", Cores: 40}, {Name: "c", Cores: 40}}
+			w.Hosts = []scheduler.Host{{Name: "a", Cores: 40, FreeCores: 40}, {Name: "b", Cores: 40, FreeCores: 40}, {Name: "c", Cores: 40, FreeCores: 40}}
 			w.Reservations = job.Some([]scheduler.Reservation{{Name: "dev", Nodes: []string{"a", "b", "c"}, Start: now, End: in(9 * hour)}})
 			c.change(&w, &w.Reservations.Value[0])
+			if !w.Reservations.Value[0].Closed {
+				w.OpenReservations = w.Reservations.Value
+			}
 			assert.Equal(t, c.offered, strings.Contains(strings.Join(commands(Advise(w, policy, now)), " "), "ReservationName=dev"))
 		})
 	}
@@ -242,8 +247,7 @@ func TestBackfillOverSeveralNodes(t *testing.T) {
 }
 
 func TestMaintenance(t *testing.T) {
-	w := waiting("ReqNodeNotAvail, Reserved for maintenance", 4, 48*hour)
-	w.Reservations = job.Some([]scheduler.Reservation{{Name: "m", Maintenance: true, Start: in(10 * hour), End: in(20 * hour)}})
+	w := beforeMaintenance(32)
 	w.Estimate = in(20 * hour)
 	a := advise(w)
 	assert.Contains(t, said(a), "from Tue 3 Mar 19:00 (in 10 h) to Wed 4 Mar 05:00 (in 20 h)")
@@ -264,13 +268,18 @@ func TestWideJob(t *testing.T) {
 }
 
 func TestJobLimitsWithFigures(t *testing.T) {
-	w := waiting("QOSMaxWallDurationPerJobLimit", 32, 9*hour)
-	w.QOS, w.Queue = site.QOS{MaxTime: 4 * time.Hour, MaxCores: 16}, site.Queue{MaxTime: 8 * time.Hour}
-	for reason, want := range map[string]string{
-		"QOSMaxWallDurationPerJobLimit": "TimeLimit=4:00:00", "PartitionTimeLimit": "TimeLimit=8:00:00",
-		"QOSMaxCpuPerJobLimit": "CPUsPerTask=16 NumCPUs=16 MinCPUsNode=16",
+	for _, c := range []struct {
+		reason string
+		qos    site.QOS
+		want   string
+	}{
+		{"QOSMaxWallDurationPerJobLimit", site.QOS{MaxTime: 4 * time.Hour}, "TimeLimit=4:00:00"},
+		{"PartitionTimeLimit", site.QOS{}, "TimeLimit=8:00:00"},
+		{"QOSMaxCpuPerJobLimit", site.QOS{MaxCores: 16, LiftsLimits: true}, "CPUsPerTask=16 NumCPUs=16 MinCPUsNode=16"},
+		{"QOSMaxCpuPerJobLimit", site.QOS{MaxCores: 16, MaxTime: 4 * time.Hour}, "CPUsPerTask=16 NumCPUs=16 MinCPUsNode=16 TimeLimit=4:00:00"},
 	} {
-		w.Job.Waiting = reason
-		assert.Equal(t, want, commands(advise(w))[0])
+		w := waiting(c.reason, 32, 9*hour)
+		w.QOS, w.Queue = c.qos, site.Queue{MaxTime: 8 * time.Hour}
+		assert.Equal(t, c.want, commands(advise(w))[0])
 	}
 }

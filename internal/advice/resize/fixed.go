@@ -17,10 +17,9 @@ import (
 // A waiting job's script cannot be edited, so a count that is written into it stays. These look at
 // its text, since the program that takes the count is often not one that we know.
 var (
-	namedCount = text.Pattern(`(?i)([\w.-]*(?:threads?|cpus?|cores?|procs?|processes|workers?|jobs))["']?(?:\s*(?:=|<-)\s*|\s+)["']?(\d{1,6})\b`)
-	shortCount = text.Pattern(`(?:\s|^)(-[tjpPTc@]|-n[pt]?|-ntomp|Pool\(|parpool\(|makeCluster\()[ =]?(\d{1,6})\b`)
-	// A bare number is in an unknown unit, and a program's own default is not seen at all.
-	memoryAmount = text.Pattern(`(?i)(-Xm[xs]\d+[kmg]\b|[\w%.-]*(?:mem|memory|ram|maxcore)(?:[_-]?(?:[gm]b|limit|size))?[ =]+["']?\d+\w*|(?:\s|^)-[mS] ?\d+(?:\.\d+)?[mg]b?\b)`)
+	namedCount   = text.Pattern(`(?i)([\w.-]*(?:threads?|cpus?|cores?|procs?|processes|workers?|jobs))["']?(?:\s*(?:=|<-)\s*|\s+)["']?(\d{1,6})\b`)
+	shortCount   = text.Pattern(`(?:\s|^)(-[tjpPTc@]|-n[pt]?|-ntomp|Pool\(|parpool\(|makeCluster\()[ =]?(\d{1,6})\b`)
+	memoryAmount = text.Pattern(`(?i)(-Xm[xs]\d+[kmg]\b|[\w%.-]*(?:mem|memory|ram|maxcore)(?:[_-]?(?:[gm]b|limit|size))?[ =]+["']?\d+(?:\.\d+)?[kmgt]?i?b?(?:["'\s;]|$)|(?:\s|^)-[mS] ?\d+(?:\.\d+)?[mg]b?\b)`)
 	// engineMarks are those of Cromwell, Toil, Parsl, Dask, submitit and batchtools.
 	engineMarks = text.Pattern(`cromwell-executions/|_toil_worker|process_worker_pool|distributed\.cli\.dask_worker|submitit\.core\._submit|batchtools::doJobCollection`)
 )

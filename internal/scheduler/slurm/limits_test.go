@@ -36,13 +36,14 @@ func TestPartitionsTakeTheClustersMemorySettingsUnlessTheyHaveTheirOwn(t *testin
 
 func TestAQOSHasLimitsOnlyWhereTheyAreEnforced(t *testing.T) {
 	c := answering(map[string]string{
-		"show qos": "big|DenyOnLimit,PartitionMinNodes||mem=100G,node=3||1.000000|cpu=2K,gres/gpu=1,mem=4G,node=2|cpu=16,mem=32G|\n",
+		"show qos": "big|DenyOnLimit,PartitionMinNodes||mem=100G,node=3||1.000000|cpu=2K,gres/gpu=1,mem=4G,node=2|cpu=16,mem=32G|cpu=20|gres/gpu=2|node=9|\n",
 	})
 	all := map[string]site.QOS{}
 	c.addQOS(t.Context(), all, true)
 	assert.Equal(t, site.QOS{
 		MinNodes: 2, MaxNodes: 3, MinCores: 2048, MinMem: 4 * job.GiB, MaxMem: 100 * job.GiB, MinGPUs: 1,
 		MaxCoresPerNode: 16, MaxMemPerNode: 32 * job.GiB, LiftsMinNodes: true,
+		PerUser: site.Amounts{Cores: 20}, PerAccount: site.Amounts{GPUs: 2}, Together: site.Amounts{Nodes: 9},
 	}, all["big"])
 	c.addQOS(t.Context(), all, false)
 	assert.Equal(t, site.QOS{LiftsMinNodes: true}, all["big"])

@@ -61,9 +61,9 @@ n5|long|idle|32|0/32/0/32|1|4096|0|1|1|amd|(null)|gpu:0|
 		"show partition":   "PartitionName=short QoS=N/A MaxTime=1-00:00:00 TotalNodes=4\n",
 		"show reservation": "ReservationName=m StartTime=5000 EndTime=6000 Nodes=n[1-2] Flags=MAINT,SPEC_NODES Users=root Accounts=(null)\n",
 		"show assoc_mgr":   associations,
-		"show qos":         "normal|||||1.000000|||\nhalf|||||0.500000|||\n",
-		"show assoc cluster=c": "root||||normal|\nscience||root|cpu=600|normal|\nphysics||science||normal|\nphysics|bob||cpu=1|half|\n" +
-			"arts||root||normal|\n",
+		"show qos":         "normal|||||1.000000||||||\nhalf|||||0.500000||||||\n",
+		"show assoc cluster=c": "root||||normal||||\nscience||root|cpu=600|normal||||\nphysics||science||normal||||\nphysics|bob||cpu=1|half||||\n" +
+			"arts||root||normal||||\n",
 		"--exact": "short|32|4096|(null)|1|32|1|4|\n",
 	}
 }
@@ -209,7 +209,7 @@ func givesSaneFigures(t require.TestingT, output string) {
 }
 
 func TestDamagedOutputGivesSaneFigures(t *testing.T) {
-	whole := associations + busyCluster()["--Node"]
+	whole := associations + sharedCounts + busyCluster()["--Node"]
 	property.Check(t, func(t *rapid.T) {
 		cut := rapid.IntRange(0, len(whole)).Draw(t, "cut")
 		givesSaneFigures(t, whole[:cut]+rapid.StringMatching(`[-=|()\n\d]{0,4}`).Draw(t, "damage")+whole[cut:])
@@ -218,6 +218,7 @@ func TestDamagedOutputGivesSaneFigures(t *testing.T) {
 
 func FuzzWait(f *testing.F) {
 	f.Add(associations)
+	f.Add(sharedCounts)
 	f.Add(busyCluster()["--Node"])
 	f.Fuzz(func(t *testing.T, output string) { givesSaneFigures(t, output) })
 }

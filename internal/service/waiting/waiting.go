@@ -26,6 +26,7 @@ type Outcome struct {
 	Old, New job.Request
 	// IsRefused says that the job should change, or may need to, and was left as it is.
 	IsRefused bool
+	isRestore bool
 }
 
 // Evaluate returns the recommendation for a waiting job, whose script is known.
@@ -54,6 +55,10 @@ func (o Outcome) With(to job.Request) Outcome {
 // Journal returns the record of a change that someone asked for.
 func (o Outcome) Journal(by string, now time.Time) store.WaitingChange {
 	a := job.Alert{Advice: job.Advice{Kind: job.WaitingResize}, At: now, Job: o.Job, Action: job.Change, By: by, Resizing: o.Resizing}
+	if o.isRestore {
+		a.Kind, a.Action = job.WaitingRestored, job.Restore
+		return store.WaitingChange{Alert: a, From: o.New, To: o.Old, Step: store.StepRestored, Seen: now}
+	}
 	if o.To.Cores != o.From.Cores {
 		a.SuggestedCores = o.To.Cores
 	}
@@ -104,6 +109,14 @@ func Resize(ctx context.Context, c scheduler.WaitingChanger, w scheduler.Waiting
 	return o.With(to), nil
 }
 
+// WithOriginal adds the request that a job was submitted with from the journal, where the scheduler has no note of it.
+func WithOriginal(w scheduler.Waiting, c store.WaitingChange) scheduler.Waiting {
+	if !w.Original.Known && c.Step == store.StepChanged && w.Job.Restarts == 0 && w.Request.Same(c.To) {
+		w.Original = job.Some(c.From)
+	}
+	return w
+}
+
 // Keep marks waiting jobs as not to be changed, and gives those that were their old request back.
 func Keep(ctx context.Context, c scheduler.WaitingChanger, w scheduler.Waiting, by string) (Outcome, error) {
 	o := Unchanged(w)
@@ -125,12 +138,14 @@ func Keep(ctx context.Context, c scheduler.WaitingChanger, w scheduler.Waiting, 
 		return o, err
 	}
 	for _, part := range marked {
-		if part.Request.Same(w.Request) && part.Original == w.Original {
+		if part.Request.Same(w.Request) && (part.Original == w.Original || !part.Original.Known) {
+			part.Original = w.Original
 			err = errors.Join(err, scheduler.Change(ctx, c, part, to))
 		}
 	}
 	if err != nil {
 		return o, fmt.Errorf("putting its old request back: %w", err)
 	}
+	o.isRestore = true
 	return o.With(to), nil
 }
