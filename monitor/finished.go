@@ -26,7 +26,7 @@ func (p *pass) judgeFinished(ctx context.Context, seen observation) {
 
 // judgeOneFinished returns its reason, if it raises no alert.
 func (p *pass) judgeOneFinished(ctx context.Context, j *job.Job, runningKnown bool) job.Reason {
-	if p.judgeNewRun(j) {
+	if p.judgeNewRun(j) || p.judgeShortJob(ctx, j) {
 		return job.Reason{}
 	}
 	policy := p.policyFor(j)

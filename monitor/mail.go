@@ -121,8 +121,12 @@ func (p *pass) queueDigest(ctx context.Context, alerts []job.Alert) {
 	var current []job.Alert
 	for _, a := range alerts {
 		stillHolds := true
+		a.Waste = p.Policy().Waste(&a.Job)
 		if decide.NeedsRefresh(a) {
-			a.Advice, stillHolds = decide.Refresh(a, p.recommend(ctx, a.Job))
+			now := p.evaluate(ctx, a.Job)
+			a.Advice, stillHolds = decide.Refresh(a, &now.Recommendation)
+			a.Waste = max(a.Waste, now.waste)
+			a.Job.Work = now.Job.Work // The history knows the scripts of more jobs.
 		}
 		if stillHolds {
 			current = append(current, a)

@@ -152,7 +152,7 @@ func (m *Monitor) locked(ctx context.Context, now time.Time, work func(context.C
 	err = work(ctx, &pass{
 		Monitor: m, Controller: leasedController{m.Controller}, naming: namingOf(ctx),
 		state:    state{now: now, site: &m.Config, stored: stored, queuedAdvice: map[string]bool{}},
-		adviser:  adviser{details: map[string]job.Detail{}, results: map[resultKey]*advice.Recommendation{}},
+		adviser:  adviser{details: map[string]job.Detail{}, results: map[resultKey]*evaluated{}},
 		advanced: map[string]bool{}, stopped: map[string]bool{}, tried: map[string]bool{},
 		reported: map[string]bool{}, frequencies: map[string]decide.Frequency{},
 	})

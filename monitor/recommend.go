@@ -25,7 +25,13 @@ type adviser struct {
 	positions   map[attempt]int
 	calibration *predict.Calibration
 	details     map[string]job.Detail
-	results     map[resultKey]*advice.Recommendation
+	results     map[resultKey]*evaluated
+}
+
+type evaluated struct {
+	advice.Recommendation
+	// waste is that of the workload's last week.
+	waste float64
 }
 
 // attempt is the same whether or not an id names its server.
@@ -50,12 +56,15 @@ type resultKey struct {
 func (p *pass) resultKeyOf(j job.Job) resultKey {
 	need, _ := j.Need()
 	key := resultKey{
-		user: j.User, name: j.Name, work: j.Work, script: j.Script, submission: j.Array(), state: j.State,
+		user: j.User, name: j.Title(), work: j.WorkKey(), script: j.Script, submission: j.Array(), state: j.State,
 		cluster: j.Cluster, queue: j.Queue, qos: j.QOS, layout: j.Layout, nodes: len(j.Nodes),
 		cores: j.CoresChosen(), usedCores: job.WholeCores(need), gpus: j.GPUs, mem: j.Mem, neededMem: measure.Memory(j.MemNeed()),
 		limit: j.TimeLimit, cpuLimit: j.CPULimit, neededTime: measure.Time(j.Elapsed.Value), labels: p.Policy().Label(&j),
 	}
-	if key.submission == "" && key.script == "" {
+	switch {
+	case j.Pipeline().Rule != "":
+		key.script = ""
+	case key.submission == "" && key.script == "":
 		key.submission = j.ID // Its script may be another.
 	}
 	return key
@@ -87,6 +96,10 @@ func (p *pass) calibratedPolicy(ctx context.Context) advice.Policy {
 
 // recommend returns what a job's workload should ask for next time.
 func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation {
+	return &p.evaluate(ctx, j).Recommendation
+}
+
+func (p *pass) evaluate(ctx context.Context, j job.Job) *evaluated {
 	a := &p.adviser
 	if a.user != j.User || a.history == nil {
 		a.user = j.User
@@ -97,10 +110,20 @@ func (p *pass) recommend(ctx context.Context, j job.Job) *advice.Recommendation 
 	}
 	key := p.resultKeyOf(j)
 	if a.results[key] == nil {
-		r := advice.Evaluate(p.calibratedPolicy(ctx), workload.Of(j, a.history), func(j job.Job) job.Detail { return p.scriptOf(ctx, j) })
-		a.results[key] = &r
+		policy, w := p.calibratedPolicy(ctx), workload.Of(j, a.history)
+		r := advice.Evaluate(policy, w, func(j job.Job) job.Detail { return p.scriptOf(ctx, j) })
+		a.results[key] = &evaluated{r, wasteSince(policy, w, p.now.Add(-7*day))}
 	}
 	return a.results[key]
+}
+
+func wasteSince(policy advice.Policy, w *workload.Workload, since time.Time) (waste float64) {
+	for _, run := range w.Runs {
+		if run.End.After(since) {
+			waste += policy.Waste(run)
+		}
+	}
+	return waste
 }
 
 // historyOf has only this pass's jobs where the store cannot be read.

@@ -1,11 +1,13 @@
 package monitor
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/monitor/internal/decide"
@@ -342,11 +344,11 @@ type totalsKeys struct{ shortRuns, waste, gpuWeek, timedOut, outOfMemory string 
 func (s *state) totalsKeys(j *job.Job) totalsKeys {
 	timeLimit := strconv.FormatInt(int64(j.TimeLimit), 10)
 	keys := totalsKeys{
-		shortRuns:   s.key("time", j.User, timeLimit, j.Name),
-		waste:       s.key("lost", j.User, "named", j.Name),
+		shortRuns:   s.key("time", j.User, timeLimit, j.Title()),
+		waste:       s.key("lost", j.User, "named", j.Title()),
 		gpuWeek:     s.key("gpu-hours", j.User),
-		timedOut:    s.key("failed", j.User, timeLimit+"s", j.Name),
-		outOfMemory: s.key("failed", j.User, strconv.FormatInt(int64(j.Mem), 10)+"B", j.Name),
+		timedOut:    s.key("failed", j.User, timeLimit+"s", j.Title()),
+		outOfMemory: s.key("failed", j.User, strconv.FormatInt(int64(j.Mem), 10)+"B", j.Title()),
 	}
 	if j.Array() != "" {
 		keys.waste, _ = s.subjectKey("lost", j)
@@ -409,6 +411,27 @@ func (s *state) putLimitHit(key string, hit job.Maybe[decide.LimitHit]) {
 		array, _ := strconv.ParseFloat(hit.Value.Array, 64) // "" gives 0
 		s.putMark(key, store.Mark{At: s.now, Expires: s.now.Add(arrayTTL), Value: array})
 	}
+}
+
+// A flood's mark counts an array's short tasks, or a day's short jobs of one work. Its value is 1 once their owner is told.
+func (s *state) floodKey(j *job.Job) string {
+	return s.key("flood", j.User, cmp.Or(j.Array(), workload.FamilyOf(j)))
+}
+
+func (s *state) countShortJob(j *job.Job) (count int, wasTold bool) {
+	m, exists := s.mark(s.floodKey(j))
+	if !exists {
+		m = store.Mark{At: s.now, Expires: s.now.Add(day)}
+	}
+	m.Count++
+	s.putMark(s.floodKey(j), m)
+	return m.Count, m.Value > 0
+}
+
+func (s *state) markFloodTold(j *job.Job) {
+	m, _ := s.mark(s.floodKey(j))
+	m.Value = 1
+	s.putMark(s.floodKey(j), m)
 }
 
 // Mail.

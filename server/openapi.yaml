@@ -157,6 +157,20 @@ paths:
       responses:
         '200': {description: It is noted, content: {application/json: {schema: {$ref: '#/components/schemas/Answered'}}}}
         default: *refusal
+  /api/v1/workloads:
+    parameters: *clusters
+    get:
+      operationId: listWorkloads
+      summary: A user's workloads, the costliest first, each with its recommendation
+      parameters:
+        - {name: user, in: query, description: For admins, schema: *string}
+        - {name: name, in: query, description: 'A part of the name, in any case', schema: *string}
+        - {name: kind, in: query, description: 'script, array, snakemake, nextflow or name', schema: *string}
+        - {name: days, in: query, description: 30 by default, schema: *integer}
+        - {name: risk, in: query, schema: {$ref: '#/components/schemas/Risk'}}
+      responses:
+        '200': {description: The workloads, content: {application/json: {schema: {$ref: '#/components/schemas/Workloads'}}}}
+        default: *refusal
   /api/v1/report:
     parameters: *clusters
     get:
@@ -361,6 +375,7 @@ components:
       properties: {job: {$ref: '#/components/schemas/Job'}, advice: {type: array, items: {$ref: '#/components/schemas/Advice'}},
         script: *string, findings: {type: array, items: {$ref: '#/components/schemas/Finding'}},
         course: {$ref: '#/components/schemas/Course'}, warning: {$ref: '#/components/schemas/Decision'},
+        array: {$ref: '#/components/schemas/Array'},
         notes: {type: array, items: *string}, attempts: {type: integer}, tasks: {type: array, items: {$ref: '#/components/schemas/Job'}},
         decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}}}
     Mean:
@@ -461,7 +476,41 @@ components:
       properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_cpu_time_seconds: *number,
         suggested_nodes: *integer, suggested_gpus: *integer, recommended: {$ref: '#/components/schemas/Recommended'},
         lately_seconds: *number, recent_load: *number, peak_load: *number,
-        edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean}
+        edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean,
+        bundle: {$ref: '#/components/schemas/Bundle'}, pipeline: {$ref: '#/components/schemas/Pipeline'}}
+    Bundle:
+      type: object
+      properties: {jobs: *integer, mean_seconds: *number, size: *integer}
+    Pipeline:
+      type: object
+      properties: {engine: *string, rule: *string, group: *boolean}
+    Workloads:
+      type: object
+      required: [workloads]
+      properties: {workloads: {type: array, items: {$ref: '#/components/schemas/Workload'}}, more: *integer}
+    Workload:
+      type: object
+      required: [name, kind, user, runs, states]
+      properties: {name: *string, kind: *string, user: *string, cluster: *string, runs: *integer,
+        states: &counts {type: object, additionalProperties: *integer}, last_job: *string, last_end: *time,
+        request: {type: object, properties: {cores: *integer, mem_bytes: *integer, time_seconds: *number, gpus: *integer}},
+        core_hours: *number, waste_core_hours: *number, recommended: {$ref: '#/components/schemas/Recommended'},
+        bundle: {$ref: '#/components/schemas/Bundle'}, edits: {type: array, items: {$ref: '#/components/schemas/Edit'}},
+        notes: {type: array, items: *string},
+        rule: {type: object, properties: {name: *string, cores: *integer, mem_bytes: *integer, time_seconds: *number,
+          max_mem_bytes: *integer, max_time_seconds: *number, snakemake8: *boolean}}}
+    Array:
+      type: object
+      required: [id, tasks, states]
+      properties: {id: *string, tasks: *integer, states: *counts, causes: *counts,
+        failures: {type: array, items: {type: object, properties: {cause: *string, count: *integer, tasks: *string, example: *string}}},
+        cores: &arrayUse {type: object, properties: {median: *number, most: *number, most_is_bound: *boolean, tasks: *integer}},
+        memory: *arrayUse, time: *arrayUse, outlier_count: *integer,
+        outliers: {type: array, items: {type: object, properties: {id: *string, state: *string, mem_bytes: *integer, elapsed_seconds: *number}}},
+        failed_tasks: *string, cancelled_tasks: *string, rerun: *string, rerun_doubt: *string,
+        two_sizes: {type: object, properties: {saved_gib_hours: *number, saved_limit_hours: *number,
+          small: &arraySize {type: object, properties: {count: *integer, tasks: *string, mem_bytes: *integer, time_seconds: *number, options: *string}},
+          large: *arraySize}}}
     Finding:
       type: object
       required: [rule, severity, message, fix]

@@ -51,6 +51,7 @@ func (s *Server) routes() []route {
 		{get, "/api/v1/jobs/:id/why", users, costly, s.why},
 		{get, "/api/v1/jobs/:id/mean", users, costly, s.mean},
 		{post, "/api/v1/jobs/:id/answer", users, costly, s.answer},
+		{get, "/api/v1/workloads", users, costly, s.workloads},
 		{get, "/api/v1/report", users, costly, s.month},
 		{get, "/api/v1/hints", users, costly, s.hints},
 		{get, "/api/v1/mail", users, cheap, s.mailChoice},

@@ -143,6 +143,7 @@ func (e *evaluation) allowLongerRun() {
 	if e.Job.TimeLimit <= 0 && e.Time == 0 {
 		return
 	}
+	e.keepCoresForQueuesTime()
 	needed := roundUpTime(e.longestOn(cmp.Or(e.Cores, e.Job.CoresChosen())))
 	limit := e.Job.TimeLimit
 	switch {
@@ -158,6 +159,26 @@ func (e *evaluation) allowLongerRun() {
 	default:
 		e.isTimeForFewerCores = e.Time <= limit
 		e.Time = needed
+	}
+}
+
+// keepCoresForQueuesTime makes a smaller cut where a run on the fewest cores might outlast the queue's limit.
+func (e *evaluation) keepCoresForQueuesTime() {
+	allowed := job.Seconds(e.queue().MaxTime.Seconds())
+	fits := func(cores int) bool { return roundUpTime(e.longestOn(cores)) <= allowed }
+	isPlain := len(e.Job.Nodes) <= 1 && !e.queue().WholeNodes
+	if allowed == 0 || !isPlain || !e.hasFewerCores() || fits(e.Cores) {
+		return
+	}
+	if e.isSteadySerial() || e.script().IsChain() {
+		return
+	}
+	for cores := e.inWholeCores(e.Cores + 1); 2*cores <= e.Job.CoresChosen(); cores = e.inWholeCores(cores + max(cores/4, 1)) {
+		if fits(cores) {
+			e.note("On fewer than %d cores it might outlast the %s that its queue allows.", cores, allowed)
+			e.Cores = cores
+			return
+		}
 	}
 }
 

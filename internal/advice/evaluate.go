@@ -28,6 +28,7 @@ func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
 	e.dropUnevenCut()
 	e.allowLongerRun()
 	e.raiseCPUTime()
+	e.adviseBundling()
 	e.applySiteLimits()
 	e.explain()
 	e.showMeasuredMemory()
@@ -52,6 +53,7 @@ type evaluation struct {
 }
 
 func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation {
+	p = p.onCluster(w.Job.Cluster)
 	e := &evaluation{policy: p, scripts: scripts}
 	e.setWorkload(w.Map(p.WithThreads))
 	e.checkOtherNodes()
@@ -63,6 +65,7 @@ func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation 
 		e.current.Cores, e.current.CoresAsked = e.Job.Cores, e.Job.CoresAsked
 		e.current.ThreadsPerCore = e.Job.ThreadsPerCore
 	}
+	e.Pipeline = e.Job.Pipeline()
 	e.thresholds = p.For(&e.Job)
 	e.Labels = p.LabelSoFar(&e.Job)
 	e.Runs = len(e.recent)
@@ -118,10 +121,10 @@ func (e *evaluation) memoryOnLastNodes() job.Bytes {
 
 func (e *evaluation) predict() {
 	next := e.current
-	next.Work = cmp.Or(next.Work, e.Job.Work)
+	next.Work = cmp.Or(next.WorkKey(), e.Job.Work)
 	history := predict.HistoryOf(e.workload.History(predict.MaxRunsOfKind, predict.MaxJobs), e.policy.Calibration)
 	e.Evidence = history.Predict(next, e.policy.Risk)
-	isNamed := next.Work != "" || workload.Family(next.Name) != ""
+	isNamed := next.Work != "" || workload.FamilyOf(&next) != ""
 	for _, s := range e.suggestions() {
 		// Runs that merely share the request count only for a workload that has none of its own.
 		if s.Match == "request" && isNamed && len(e.recent) > 0 {

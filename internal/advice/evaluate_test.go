@@ -261,7 +261,8 @@ func TestTheRequestIsOneThatTheQueueAccepts(t *testing.T) {
 		"16 cores":               ran(8, 40, gib, gib),
 		"more than the 4 h":      killed(job.Timeout, gib, 4),
 		"more than the 64 GiB":   killed(job.OutOfMemory, 64*gib, 1),
-		"might outlast the 4 h ": with(ran(16, 4, gib, gib), func(j *job.Job) { jobtest.Took(j, 3*time.Hour, 4); j.TimeLimit = 4 * 3600 }),
+		"7 cores":                with(ran(16, 4, gib, gib), func(j *job.Job) { jobtest.Took(j, 3*time.Hour, 4); j.TimeLimit = 4 * 3600 }),
+		"might outlast the 4 h ": with(ran(16, 4, gib, gib), func(j *job.Job) { jobtest.Took(j, 230*time.Minute, 4); j.TimeLimit = 4 * 3600 }),
 	} {
 		r := evaluate(p, j, nil, "")
 		if r.HasChange() {

@@ -20,6 +20,8 @@ type Policy struct {
 	// Scheduler is "" where it is not known, and Site nil.
 	Scheduler directive.Dialect
 	Site      *site.Site
+	// SiteCluster names the cluster that has those limits, where jobs of others may be judged too.
+	SiteCluster string
 }
 
 // For returns the thresholds that hold for a job.

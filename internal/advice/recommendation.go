@@ -28,8 +28,14 @@ type Recommendation struct {
 	HasScript bool
 	// Overridden says that the job's request was not the one in its script.
 	Overridden bool
+	// Pipeline is set where an engine writes the script. There are then no edits.
+	Pipeline job.Pipeline
+	// Ceiling is the most memory and time that such a job's queue takes, where that is known.
+	Ceiling job.Recommended
+	// Bundle is set where its jobs are too short to be worth starting.
+	Bundle job.Bundle
 
-	isTimeForFewerCores bool
+	isTimeForFewerCores, isTimeForBundle bool
 	// isCoresForMemory says that the queue gives the memory only with more cores.
 	isCoresForMemory bool
 	// keptByQueue lists the cuts that the queue would refuse, or that would free nothing there.
@@ -61,7 +67,7 @@ func (r *Recommendation) Advice() []job.Advice {
 	switch {
 	case r.CPUTime > 0 && (r.Time == 0 || j.RanOutOfCPUTime()):
 		parts = append(parts, job.Advice{Kind: job.TimeOut, SuggestedCPUTime: r.CPUTime})
-	case r.Time == 0 || r.isTimeForFewerCores:
+	case r.Time == 0 || r.isTimeForFewerCores || r.isTimeForBundle:
 	case r.Time > j.TimeLimit && j.TimeLimit > 0:
 		parts = append(parts, job.Advice{Kind: job.TimeOut, SuggestedTime: r.Time})
 	default:
@@ -69,6 +75,9 @@ func (r *Recommendation) Advice() []job.Advice {
 	}
 	if r.GPUs > 0 {
 		parts = append(parts, job.Advice{Kind: job.GPUUnder, SuggestedGPUs: r.GPUs})
+	}
+	if r.Bundle.Size > 0 {
+		parts = append(parts, job.Advice{Kind: job.TooShort, Bundle: r.Bundle})
 	}
 	for i := range parts {
 		parts[i] = r.Complete(parts[i])
@@ -82,6 +91,7 @@ func (r *Recommendation) Complete(part job.Advice) job.Advice {
 	part.Edits = r.Edits
 	part.Instead = strings.Join(r.Notes, " ")
 	part.Overridden = r.Overridden
+	part.Pipeline = r.Pipeline
 	return part
 }
 

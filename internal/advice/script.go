@@ -125,6 +125,10 @@ func (e *evaluation) addEdits() {
 	if !e.HasChange() {
 		return
 	}
+	if e.Pipeline = e.findPipeline(); e.Pipeline.Engine != "" {
+		e.notePipelineChange()
+		return
+	}
 	s := e.script()
 	e.HasScript = s != nil
 	if e.HasScript {

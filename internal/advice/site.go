@@ -147,3 +147,15 @@ func (e *evaluation) withoutQueuesCores(s *script.Script) job.Job {
 	}
 	return j
 }
+
+func (p Policy) isElsewhere(cluster string) bool {
+	return p.SiteCluster != "" && cluster != "" && cluster != p.SiteCluster
+}
+
+// onCluster drops limits that are another cluster's, whose queues may have the same names.
+func (p Policy) onCluster(name string) Policy {
+	if p.Site != nil && p.isElsewhere(name) {
+		p.Site = &site.Site{Additions: p.Site.Additions}
+	}
+	return p
+}

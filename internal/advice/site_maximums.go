@@ -12,6 +12,9 @@ func (e *evaluation) applySiteLimits() {
 	q := e.queue()
 	e.trimTime(job.Seconds(q.MaxTime.Seconds()))
 	e.applyMinTime(job.Seconds(q.MinTime.Seconds()))
+	if e.Pipeline.Engine != "" {
+		e.Ceiling = job.Recommended{Mem: e.mostMemory(q), Time: job.Seconds(q.MaxTime.Seconds())}
+	}
 	if e.Cores > 0 && !e.hasFewerCores() && !e.isCoresForMemory {
 		e.trimCores(q)
 	}
@@ -33,11 +36,8 @@ func (e *evaluation) trimTime(allowed job.Seconds) {
 	}
 }
 
-// trimMemory goes by the kinds of node that also have the job's cores and GPUs.
-func (e *evaluation) trimMemory(q site.Queue) {
-	if e.Mem == 0 {
-		return
-	}
+// mostMemory goes by the kinds of node that also have the job's cores and GPUs.
+func (e *evaluation) mostMemory(q site.Queue) job.Bytes {
 	nodes := cmp.Or(e.Nodes, e.nodesNow())
 	if e.Nodes == 0 && !e.hasFewerCores() && e.Job.Layout != "" {
 		nodes = e.Job.Chunks() // Each may get a node.
@@ -45,7 +45,14 @@ func (e *evaluation) trimMemory(q site.Queue) {
 	need := e.needOn(nodes)
 	// Tasks may be spread unevenly, and accounting may count GPUs that the nodes do not list.
 	each := cmp.Or(q.MostMem(need, nodes), q.MostMem(site.Node{}, nodes))
-	allowed := site.Tightest(each/job.MiB*job.MiB*job.Bytes(nodes), q.MaxMem/job.MiB*job.MiB, q.MaxMemPerCore*job.Bytes(q.MaxCores))
+	return site.Tightest(each/job.MiB*job.MiB*job.Bytes(nodes), q.MaxMem/job.MiB*job.MiB, q.MaxMemPerCore*job.Bytes(q.MaxCores))
+}
+
+func (e *evaluation) trimMemory(q site.Queue) {
+	if e.Mem == 0 {
+		return
+	}
+	allowed := e.mostMemory(q)
 	if allowed == 0 || e.Mem <= allowed {
 		return
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"jobcoach/internal/advice/array"
 	"jobcoach/internal/advice/pending"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
@@ -23,6 +24,8 @@ type JobDetails struct {
 	Attempts int `json:"attempts,omitempty"`
 	// Tasks are the parts of an array or of a heterogeneous job. Job is then one of them.
 	Tasks []profile.Entry `json:"tasks,omitempty"`
+	// Array is set where a whole array was asked about.
+	Array *array.Summary `json:"array,omitempty"`
 }
 
 // Why is why a job waits, and what the monitor made of it.

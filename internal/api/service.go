@@ -25,6 +25,7 @@ type Service interface {
 	Answer(ctx context.Context, id string, answer job.Answer) ([]string, error)
 	Mean(ctx context.Context, id string, of Resource) (Mean, error)
 	Predict(ctx context.Context, q PredictRequest) (advice.Forecast, error)
+	Workloads(ctx context.Context, q WorkloadsQuery) (Workloads, error)
 	Month(ctx context.Context, user, month, risk string) (report.Month, error)
 	// Hints returns what the wrapper may say of the caller's scripts.
 	Hints(ctx context.Context) (hint.Summary, error)

@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CASES", cases)
 			return err
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "mails": mails},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "mails": mails, "month": month},
 	})
 }
 

@@ -29,7 +29,7 @@ func chooseClusters(cmd *cobra.Command, run *app.App, args []string) error {
 	if flag.Changed && option == "" {
 		return errors.New("--clusters needs a name")
 	}
-	if len(args) == 1 && strings.HasSuffix(cmd.Use, "ID") {
+	if len(args) == 1 && strings.HasSuffix(strings.TrimSuffix(cmd.Use, "..."), "ID") {
 		id, cluster, isOnCluster := strings.Cut(args[0], ";")
 		if isOnCluster && jobIDForm().MatchString(id) {
 			if option != "" && option != cluster {

@@ -84,14 +84,14 @@ func (a *cli) rootCommand() *cobra.Command {
 	}
 	group("Before a job:", a.demoCommand(), a.lintCommand(), a.explainCommand(), a.predictCommand(),
 		submitCommand("sbatch"), submitCommand("qsub"))
-	group("Your jobs:", a.jobCommand(), a.jobsCommand(), a.reportCommand(), a.nodesCommand(), a.whyCommand(), a.keepCommand(), a.resizeCommand(),
+	group("Your jobs:", a.jobCommand(), a.jobsCommand(), a.workloadsCommand(), a.reportCommand(), a.nodesCommand(), a.whyCommand(), a.keepCommand(), a.resizeCommand(),
 		a.askCommand(), a.chatCommand(), a.mcpCommand(), a.calcCPUCommand(), a.calcMemCommand(), a.mailCommand(), a.loginCommand())
 	group("For admins:", a.initCommand(), a.doctorCommand(), a.monitorCommand(), a.serveCommand(), a.tokenCommand(), a.agentCommand(), a.summaryCommand(), a.outboxCommand(), a.siteCommand(), a.inspectCommand(),
 		a.importCommand(), a.backtestCommand(), a.evalCommand(), a.refreshHistoryCommand(), a.backupCommand(), a.restoreCommand(), a.copyStoreCommand(),
 		a.adminCommand("stop", job.Resize, "Restart a job that the monitor has flagged, now, with the cores that it uses"),
 		a.adminCommand("cancel", job.Cancel, "Cancel a job that the monitor has flagged"))
 	root.AddCommand(a.versionCommand())
-	addClustersFlag(root, "predict", "job", "jobs", "report", "nodes", "why", "keep", "resize", "ask", "chat", "mcp", "calccpu", "calcmem",
+	addClustersFlag(root, "predict", "job", "jobs", "workloads", "report", "nodes", "why", "keep", "resize", "ask", "chat", "mcp", "calccpu", "calcmem",
 		"summary", "outbox", "outbox retry", "outbox drop", "site", "import", "stop", "cancel", submit.RefreshCommand)
 	a.offerVersionFlag(root)
 	return root

@@ -143,7 +143,9 @@ func TestEverySourceGivesTheSameAnswer(t *testing.T) {
 	sources := newSources(t)
 	for line, want := range map[string]string{
 		"job 103":                "Next time, ask for 2 cores",
-		"job 120":                "120_10",
+		"job 120":                "has 2 tasks: 2 completed",
+		"job 120 --tasks":        "120_10",
+		"workloads --user alice": "sweep",
 		"job 120_9":              "Job 120_9 (sweep)",
 		"jobs --all":             "private",
 		"why 103":                "Job 103 completed",

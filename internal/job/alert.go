@@ -41,7 +41,10 @@ type Advice struct {
 	// Instead says what else to know or do, such as a way to use the cores.
 	Instead string `json:"instead,omitempty"`
 	// Overridden says that the job's request was not the one in its script.
-	Overridden bool `json:"overridden,omitempty"`
+	Overridden bool   `json:"overridden,omitempty"`
+	Bundle     Bundle `json:"bundle,omitzero"`
+	// Pipeline is set where an engine writes the script.
+	Pipeline Pipeline `json:"pipeline,omitzero"`
 }
 
 // IsPartOfMore reports whether the whole request says more than this advice does.
@@ -78,6 +81,8 @@ type Alert struct {
 	Reason string `json:"reason,omitempty"`
 	// Like counts the similar jobs whose waste was added up to raise the alert.
 	Like int `json:"like,omitempty"`
+	// Waste is what its workload lost in a week, by which a digest is ordered.
+	Waste float64 `json:"waste_core_hours,omitempty"`
 	// By names whoever asked for the action, if the monitor did not choose it.
 	By string `json:"by,omitempty"`
 	// AskConsent says that nothing will be done unless the owner agrees.
@@ -110,6 +115,8 @@ func (a Advice) Change(j Job) string {
 		return fmt.Sprintf("%s → %d", text.Count(j.GPUs, "GPU"), a.SuggestedGPUs)
 	case a.Kind == GPUUnder:
 		return fmt.Sprintf("%.2f of %s busy", j.GPUsUsed.Value, text.Count(j.GPUs, "GPU"))
+	case a.Kind == TooShort:
+		return fmt.Sprintf("%d jobs of %s", a.Bundle.Jobs, a.Bundle.Mean)
 	case a.Kind == Phases:
 		return fmt.Sprintf("few of %s needed for %s", text.Count(j.Cores, "core"), a.Lately)
 	case a.SuggestedMem > 0:

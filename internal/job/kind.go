@@ -18,6 +18,7 @@ const (
 	TimeOut       Kind = "time_out"
 	RepeatFailure Kind = "repeat_failure"
 	Held          Kind = "held"
+	TooShort      Kind = "too_short"
 
 	// RestartFailed and RestartShort are about how a restarted run ended.
 	RestartFailed Kind = "restart_failed"
@@ -34,7 +35,7 @@ const (
 
 // Kinds lists them all.
 var Kinds = []Kind{
-	CPUStop, CPUUnder, CPUSerial, CPUOver, MemUnder, MemOver, NodeIdle, Fragmented, TimeUnder, TimeOut, RepeatFailure, Held,
+	CPUStop, CPUUnder, CPUSerial, CPUOver, MemUnder, MemOver, NodeIdle, Fragmented, TimeUnder, TimeOut, RepeatFailure, Held, TooShort,
 	GPUIdle, GPUUnder, Phases, RestartFailed, RestartShort, RestartHeld, RestartProblem,
 }
 

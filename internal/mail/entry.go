@@ -69,6 +69,13 @@ type Entry struct {
 	// CPULimit says that Requested and Suggested are the cput of PBS or Torque.
 	CPULimit bool
 
+	// Work is the job's name, or its rule's. Engine names the one that wrote its script, if any did.
+	Work, Engine string
+	Bundle       job.Bundle
+	// Number is its place in a digest, which has no room for more than its subject if it IsBrief.
+	Number  int
+	IsBrief bool
+
 	// The kind's own template fills these in, for the layouts.
 	Subject         string
 	Summary, Lesson []string
@@ -123,10 +130,11 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 	for _, edit := range a.Edits {
 		e.Edits = append(e.Edits, job.Edit{Line: edit.Line, Before: shown(edit.Before), After: shown(edit.After)})
 	}
+	e.addWork(a)
 
 	title, nodes := e.ID, e.Node
-	if e.Name != "" {
-		title += " (" + e.Name + ")"
+	if e.Work != "" {
+		title += " (" + e.Work + ")"
 	}
 	if len(j.Nodes) > 1 {
 		nodes += fmt.Sprintf(" and %d more", len(j.Nodes)-1)
@@ -137,7 +145,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}, {"Waited", e.Lately}, {"Reason", e.Waiting}}
 	case a.Kind == job.RestartHeld || a.Kind == job.RestartProblem:
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}}
-	case a.Kind.FollowsRestart():
+	case a.Kind.FollowsRestart() || a.Kind == job.TooShort:
 	case a.Kind == job.GPUIdle || a.Kind == job.GPUUnder:
 		e.Requested = text.Count(j.GPUs, "GPU")
 		e.Used = fmt.Sprintf("%.0f%%", 100*j.GPUsUsed.Value/float64(max(j.GPUs, 1)))
@@ -180,6 +188,16 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 	}
 	e.addCommands(w, a)
 	return e
+}
+
+func (e *Entry) addWork(a job.Alert) {
+	pipeline := cmp.Or(a.Pipeline, a.Job.Pipeline())
+	e.Work = text.Clip(shown(cmp.Or(pipeline.Rule, a.Job.Name)), 60)
+	e.Bundle = a.Bundle
+	if pipeline.Engine != "" {
+		e.Engine = pipeline.Engine.Title()
+		e.Edits = nil
+	}
 }
 
 func (e *Entry) addRerun(r job.Rerun) {
@@ -310,7 +328,7 @@ func (e *Entry) answers(id string) []fact {
 	case e.AskConsent:
 		keep.Label += ", do nothing, or run"
 	}
-	if e.AskConsent && !e.Unsafe {
+	if e.AskConsent && !e.Unsafe && e.Engine == "" {
 		return []fact{keep, resize, {"To agree for all later runs, add this line to your script", "# jobcoach restart=yes"}}
 	}
 	return []fact{keep, resize}

@@ -103,13 +103,13 @@ func TestADigestFoldsSimilarJobsAndTeachesOnce(t *testing.T) {
 	alerts[1].SuggestedCores = 3
 	for i := range 20 {
 		alerts = append(alerts, alertFor("alice", job.MemUnder))
-		alerts[2+i].Job.Name = fmt.Sprint("run", i)
+		alerts[2+i].Job.Name = fmt.Sprintf("run-%c", 'a'+i)
 	}
 	email := write(t, config.Mail{}, alerts...)
-	assert.Equal(t, "Your cluster jobs: 15+ requests to adjust", email.Subject)
+	assert.Equal(t, "fit: ask for 3 cores, not 8 (job 7), and 20 more", email.Subject)
 	assert.Contains(t, email.Text, "would do with 3 cores. The same holds for 2 of your recent jobs")
-	assert.Equal(t, 1, strings.Count(email.Text, "Physical memory is what to request"))
-	assert.Contains(t, email.Text, "There are 6 more")
+	assert.Equal(t, 1, strings.Count(email.Text, "Cores that a job reserves are closed"))
+	assert.Contains(t, email.Text, "There are 9 more")
 }
 
 func folderWith(t *testing.T, name, content string) config.Mail {

@@ -3,7 +3,6 @@ package mail
 import (
 	"fmt"
 	"html"
-	"slices"
 	"strings"
 	"time"
 
@@ -79,6 +78,9 @@ func (w *Renderer) writeWith(m store.Message, personal *Note, now time.Time) (Em
 	return email, err
 }
 
+// Others counts the entries after the first, with those that are left out.
+func (p page) Others() int { return len(p.Entries) - 1 + p.More }
+
 const noticeFooter = "This is an automated message from jobcoach. To see more, run: jobcoach summary"
 
 // page is what the two layouts see.
@@ -91,13 +93,11 @@ type page struct {
 	Personal *Note
 }
 
-const maxDigestEntries = 15
-
 func (w *Renderer) write(t *templates, m store.Message, personal *Note, now time.Time) (Email, error) {
 	if isReport(m) {
 		return writeReport(t, m, personal)
 	}
-	alerts := showEveryKind(FoldSimilar(m.Alerts))
+	alerts := Digest(m.Alerts)
 	p := page{User: shown(m.User), More: max(len(alerts)-maxDigestEntries, 0), Personal: personal}
 	taught := map[job.Kind]bool{}
 	var linkTo func(page string) string
@@ -107,11 +107,6 @@ func (w *Renderer) write(t *templates, m store.Message, personal *Note, now time
 	for i, a := range alerts[:len(alerts)-p.More] {
 		e := w.entry(a, now)
 		e.nameCluster(m.Origin)
-		// A job has one set of edits, however many of its resources the digest names.
-		if slices.ContainsFunc(alerts[:i], func(earlier job.Alert) bool { return hasSameEdits(earlier, a) }) {
-			e.Recommended, e.Edits = "", nil
-			e.Instead, e.Overridden = "", false
-		}
 		if linkTo != nil {
 			e.MonitorURL = linkTo(jobPage(a.Job.ID, m.Origin))
 		}
@@ -125,6 +120,7 @@ func (w *Renderer) write(t *templates, m store.Message, personal *Note, now time
 		p.Entries = append(p.Entries, e)
 		taught[a.Kind] = true
 	}
+	shorten(p.Entries)
 	p.Subject = p.Entries[0].Subject
 	if len(alerts) > 1 {
 		subject, err := execute(t.digest, "subject", p)
@@ -139,65 +135,6 @@ func (w *Renderer) write(t *templates, m store.Message, personal *Note, now time
 	}
 	rich, err := execute(t.html, t.html.Name(), p)
 	return Email{withCluster(p.Subject, m.Origin), plain, rich}, err
-}
-
-func hasSameEdits(a, b job.Alert) bool {
-	return a.Recommended.HasChange() && a.Recommended == b.Recommended && a.Job.Name == b.Job.Name && slices.Equal(a.Edits, b.Edits)
-}
-
-// showEveryKind moves up the kinds that a long digest would leave out, since sending it
-// starts the pause before the same advice.
-func showEveryKind(alerts []job.Alert) []job.Alert {
-	spare := maxDigestEntries
-	counted := map[job.Kind]bool{}
-	for _, a := range alerts {
-		if !counted[a.Kind] {
-			counted[a.Kind] = true
-			spare--
-		}
-	}
-	var listed, leftOut []job.Alert
-	seen := map[job.Kind]bool{}
-	for _, a := range alerts {
-		switch {
-		case !seen[a.Kind]:
-			seen[a.Kind] = true
-			listed = append(listed, a)
-		case spare > 0:
-			spare--
-			listed = append(listed, a)
-		default:
-			leftOut = append(leftOut, a)
-		}
-	}
-	return append(listed, leftOut...)
-}
-
-// FoldSimilar lets the most demanding of similar jobs stand for them all, since its
-// suggestion is the one that is safe for each.
-func FoldSimilar(alerts []job.Alert) []job.Alert {
-	var folded []job.Alert
-	for _, a := range alerts {
-		i := slices.IndexFunc(folded, func(b job.Alert) bool { return isSimilar(a, b) })
-		if i < 0 {
-			folded = append(folded, a)
-			continue
-		}
-		count := max(a.Like, max(folded[i].Like, 1)+1)
-		if a.SuggestedCores > folded[i].SuggestedCores || a.SuggestedMem > folded[i].SuggestedMem ||
-			a.SuggestedTime > folded[i].SuggestedTime || a.SuggestedNodes > folded[i].SuggestedNodes {
-			folded[i] = a
-		}
-		folded[i].Like = count
-	}
-	return folded
-}
-
-func isSimilar(a, b job.Alert) bool {
-	sameName := a.Job.Name != "" && a.Job.Name == b.Job.Name
-	sameRequest := a.Job.Cores == b.Job.Cores && a.Job.Mem == b.Job.Mem
-	sameAdvice := a.Kind == b.Kind && (a.SuggestedTime > 0) == (b.SuggestedTime > 0) && (a.Lately > 0) == (b.Lately > 0)
-	return sameName && sameRequest && sameAdvice && a.Job.Waiting == b.Job.Waiting
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -216,10 +216,10 @@ func TestALongDigestShowsEveryKindOfAdvice(t *testing.T) {
 	var alerts []job.Alert
 	for i := range 20 {
 		a := alertFor("alice", job.MemUnder)
-		a.Job.Name = fmt.Sprint("run", i)
+		a.Job.Name = fmt.Sprintf("run-%c", 'a'+i)
 		alerts = append(alerts, a)
 	}
 	email := write(t, config.Mail{}, append(alerts, alertFor("alice", job.CPUUnder))...)
-	assert.Contains(t, email.Text, "would do with 2 cores")
-	assert.Contains(t, email.Text, "There are 6 more")
+	assert.Contains(t, email.Text, "12. fit: ask for 2 cores, not 8")
+	assert.Contains(t, email.Text, "There are 9 more")
 }

@@ -43,7 +43,7 @@ func readTemplates(folder string) (*templates, error) {
 		return []string{string(builtIn), site[name]}
 	}
 	parse := func(name string) *template.Template {
-		t := template.New(name).Funcs(template.FuncMap{"wrap": wrap})
+		t := template.New(name).Funcs(template.FuncMap{"wrap": wrap, "indent": indent})
 		for _, source := range append(sources("common.txt"), sources(name)...) {
 			_, err := t.Parse(source)
 			errs = append(errs, err)
@@ -135,3 +135,8 @@ func execute(t executor, name string, data any) (string, error) {
 }
 
 func wrap(paragraph string) string { return text.Wrap(paragraph, 72) }
+
+// indent wraps a paragraph under a digest's heading.
+func indent(paragraph string) string {
+	return "   " + strings.ReplaceAll(text.Wrap(paragraph, 72), "\n", "\n   ")
+}

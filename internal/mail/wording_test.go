@@ -36,6 +36,8 @@ func typical(kind job.Kind) job.Alert {
 		a.SuggestedCores, j.State = 0, job.Failed
 	case job.RestartShort, job.RestartHeld, job.RestartProblem:
 		a.SuggestedCores, a.Rerun.StoppedAfter, a.Reason = 0, 3*3600, "no node fits"
+	case job.TooShort:
+		a.SuggestedCores, a.Bundle = 0, job.Bundle{Jobs: 300, Mean: 6, Size: 100}
 	case job.Held:
 		a.SuggestedCores, a.Lately, j.State, j.Waiting, j.Nodes = 0, 86400, job.Pending, "JobHeldUser", nil
 	}
@@ -66,6 +68,7 @@ func TestEveryKindIsWorded(t *testing.T) {
 		job.RestartShort:   "stopped after 3 h and restarted, and the new run ended after only 1 h",
 		job.RestartHeld:    "It stays held until you act",
 		job.RestartProblem: "to be restarted with fewer cores, but no node fits.",
+		job.TooShort:       "spend much of their time on starting and ending",
 		job.Held:           "has been waiting for at least 1 d",
 		job.GPUIdle:        "holds 2 GPUs, but has done no GPU work for the last 1 h",
 		job.GPUUnder:       "held 2 GPUs for 1 h, at an average use of 10%",
@@ -194,6 +197,6 @@ func TestADigestHidesNoJob(t *testing.T) {
 	stalled := typical(job.CPUUnder)
 	stalled.Lately = 1800
 	email := write(t, config.Mail{}, memory, typical(job.RepeatFailure), orphan, typical(job.Held), stalled, typical(job.CPUUnder))
-	assert.Equal(t, "Your cluster jobs: 6 requests to adjust", email.Subject)
-	assert.Contains(t, email.Text, "it has kept none of its 8 cores busy")
+	assert.Equal(t, "fit ran out of memory again: ask for at least 20 GiB (job 7), and 5 more", email.Subject)
+	assert.Contains(t, email.Text, "5. fit: check whether it has hung")
 }

@@ -7,14 +7,18 @@ import (
 	"strings"
 	"unicode"
 
+	"jobcoach/internal/job"
 	"jobcoach/internal/script/apps"
 	"jobcoach/internal/text"
 )
 
 // Work names what the script runs, as in "bwa mem, samtools sort". It stays the same
 // when directives, parameters or input files change. It is "" for a script that runs
-// nothing, and has a # where it does not name every program.
+// nothing, and has a # where it does not name every program. For an engine's script it names the rule.
 func (s *Script) Work() string {
+	if generated := job.PipelineInScript(s.source).Work(); generated != "" {
+		return generated
+	}
 	var programs []string
 	vague := !s.IsBash()
 	for _, run := range s.Runs {

@@ -59,7 +59,12 @@ func (s Session) JobDetails(ctx context.Context, id string) (api.JobDetails, err
 	if err != nil {
 		return api.JobDetails{}, err
 	}
-	return s.details(ctx, attempts)
+	d, err := s.details(ctx, id, attempts)
+	// A heterogeneous job has no summary, and few parts.
+	if d.Array == nil && attempts.hasParts() {
+		d.Tasks = s.entriesOf(attempts)
+	}
+	return d, err
 }
 
 // JobWithTasks is JobDetails that also lists an array's tasks.
@@ -68,16 +73,22 @@ func (s Session) JobWithTasks(ctx context.Context, id string) (api.JobDetails, e
 	if err != nil {
 		return api.JobDetails{}, err
 	}
-	d, err := s.details(ctx, attempts)
+	d, err := s.details(ctx, id, attempts)
 	if attempts.hasParts() {
-		for _, j := range attempts {
-			d.Tasks = append(d.Tasks, s.entryOf(j))
-		}
+		d.Tasks = s.entriesOf(attempts)
 	}
 	return d, err
 }
 
-func (s Session) details(ctx context.Context, attempts found) (api.JobDetails, error) {
+func (s Session) entriesOf(jobs []job.Job) []profile.Entry {
+	entries := make([]profile.Entry, len(jobs))
+	for i, j := range jobs {
+		entries[i] = s.entryOf(j)
+	}
+	return entries
+}
+
+func (s Session) details(ctx context.Context, id string, attempts found) (api.JobDetails, error) {
 	j, timelines, err := s.withTimelines(ctx, attempts.current())
 	if err != nil {
 		return api.JobDetails{}, err
@@ -88,6 +99,9 @@ func (s Session) details(ctx context.Context, attempts found) (api.JobDetails, e
 	d := api.JobDetails{
 		Job: entry, Attempts: attempts.attemptsOf(j), Advice: []job.Advice{}, Script: scripts(j).Script,
 		Course: j.Course(timelines, time.Now()), Warning: warningIn(log, j), Decisions: s.decisionsOf(log),
+	}
+	if arrayID := attempts.arrayID(id); arrayID != "" {
+		d.Array = s.summary(ctx, arrayID, attempts, &r, scripts)
 	}
 	if r.IsWorthShowing() {
 		d.Advice, d.Notes = r.Advice(), r.Notes

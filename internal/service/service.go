@@ -47,7 +47,9 @@ type Service struct {
 	// Site returns the cluster's limits and additions, and Disable the rules to leave out.
 	Site    func() *site.Site
 	Disable []string
-	Risk    predict.Risk
+	// SiteCluster names the cluster of those limits, beside a File that may have others' jobs.
+	SiteCluster string
+	Risk        predict.Risk
 	// Monitor has the site's thresholds.
 	Monitor config.Monitor
 	// Warn hears of the faults that an answer does without. It may be nil.
@@ -88,7 +90,7 @@ func (s *Service) storeIsEnough() bool { return s.Local == nil || s.Local.StoreI
 
 // Thresholds is the part of the policy that labels a job.
 func (s Session) Thresholds() advice.Policy {
-	policy := advice.Policy{Monitor: &s.Monitor}
+	policy := advice.Policy{Monitor: &s.Monitor, SiteCluster: s.SiteCluster}
 	// One cluster's nodes say nothing of the threads that another's have.
 	if len(s.members) <= 1 {
 		policy.Site = s.Site()

@@ -79,6 +79,9 @@ func (l *Linter) recall(find Finder, dialect directive.Dialect, path string, sou
 		return ""
 	}
 	_ = shown.Write(line) // A lost hint is only shown again.
+	if next.Pipeline().Engine != "" {
+		return line + "; see: " + job.CommandOn(cluster, "jobcoach workloads")
+	}
 	if isFile {
 		line += "; see: " + job.CommandOn(cluster, "jobcoach predict "+text.ShellWord(path))
 	}

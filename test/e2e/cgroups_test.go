@@ -60,7 +60,8 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 	alice.awaitAccounting(ids["streaming"])
 	submit("detached", "setsid -f "+loadProgram+" -for 90s -threads 2 >detached.json\nuntil [ -s detached.json ]; do sleep 3; done", "-c2", "-wn1")
 	alice.awaitAccounting(ids["detached"])
-	submit("confined", loadProgram+" -for 90s -threads 4 >confined.json", "-c1", "-wn1")
+	// Without these, threads of Go's runtime would also wait for the one core.
+	submit("confined", "GOGC=off GODEBUG=asyncpreemptoff=1 "+loadProgram+" -for 90s -threads 4 >confined.json", "-c1", "-wn1")
 	alice.awaitAccounting(ids["confined"])
 	submit("threads", loadProgram+" -for 70s -threads 4 >threads.json", "-c8", "-psmt")
 	alice.awaitAccounting(ids["threads"])
@@ -101,8 +102,10 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 
 	threads := alice.entry(ids["threads"])
 	assert.Equal(t, 2, threads.ThreadsPerCore)
-	assert.Equal(t, advice.Fits, threads.Labels.Cores)
-	assert.Contains(t, []int{0, 6}, threads.Recommended.Cores, "emulation may leave one of the four idle")
+	// A busy host cannot run all four. Each that it does run needs both threads of a core.
+	load, _ := threads.Load()
+	assert.Contains(t, []int{0, threads.CoresFor(load)}, threads.Recommended.Cores)
+	assert.Equal(t, load >= 2.4 || threads.SpareCores(load) < 2, threads.Labels.Cores == advice.Fits)
 
 	killed := alice.entry(ids["killed"])
 	assert.Equal(t, job.OutOfMemory, killed.State)

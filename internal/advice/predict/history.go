@@ -43,8 +43,8 @@ func runsOf(jobs []job.Job) []*run {
 	disputed := map[string]bool{}
 	for i := range jobs {
 		if j := &jobs[i]; j.Work != "" {
-			disputed[j.Name] = disputed[j.Name] || cmp.Or(workOf[j.Name], j.Work) != j.Work
-			workOf[j.Name] = j.Work
+			disputed[j.Name] = disputed[j.Name] || cmp.Or(workOf[j.Name], j.WorkKey()) != j.WorkKey()
+			workOf[j.Name] = j.WorkKey()
 		}
 	}
 	var runs []*run

@@ -47,7 +47,7 @@ type run struct {
 
 func runOf(j job.Job) *run {
 	r := &run{
-		id: j.ID, array: j.Array(), work: j.Work, name: workload.Family(j.Name), cores: j.CoresChosen(), completed: j.State == job.Completed,
+		id: j.ID, array: j.Array(), work: j.WorkKey(), name: workload.FamilyOf(&j), cores: j.CoresChosen(), completed: j.State == job.Completed,
 		submit: cmp.Or(j.Submit, j.Start).Unix(), start: j.Start.Unix(), end: j.End.Unix(),
 	}
 	if j.CPUDoubt() == "" {

@@ -103,7 +103,7 @@ func (m Month) Page() Page {
 
 func (c Change) section(number int, namesCluster bool) Section {
 	j := c.Last
-	work := shown(cmp.Or(j.Name, "job "+j.ID))
+	work := shown(cmp.Or(j.Title(), "job "+j.ID))
 	if namesCluster && j.Cluster != "" {
 		work += " on " + shown(j.Cluster)
 	}

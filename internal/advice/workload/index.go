@@ -20,7 +20,8 @@ type Index struct {
 // families remembers Family, since a long history has few names.
 type families map[string]string
 
-func (f families) of(name string) string {
+func (f families) of(j *job.Job) string {
+	name := j.Title()
 	family, isKnown := f[name]
 	if !isKnown {
 		family = Family(name)
@@ -39,17 +40,17 @@ func NewIndex(jobs []job.Job) *Index {
 	firstNames := map[variant]string{}
 	for i := range jobs {
 		j := &jobs[i]
-		if v := (variant{x.families.of(j.Name), requestOf(j)}); !x.series[v.family] {
-			firstNames[v] = cmp.Or(firstNames[v], j.Name)
-			x.series[v.family] = firstNames[v] != j.Name
+		if v := (variant{x.families.of(j), requestOf(j)}); !x.series[v.family] {
+			firstNames[v] = cmp.Or(firstNames[v], j.Title())
+			x.series[v.family] = firstNames[v] != j.Title()
 		}
 		if j.Work == "" {
 			continue
 		}
-		if work, isKnown := x.works[j.Name]; isKnown && work != j.Work {
+		if work, isKnown := x.works[j.Name]; isKnown && work != j.WorkKey() {
 			x.works[j.Name] = ""
 		} else {
-			x.works[j.Name] = j.Work
+			x.works[j.Name] = j.WorkKey()
 		}
 	}
 	return x
@@ -57,19 +58,19 @@ func NewIndex(jobs []job.Job) *Index {
 
 // workOf takes a job whose script is lost to have run what all others of its name ran.
 func (x *Index) workOf(j *job.Job) string {
-	if j.Work != "" || x.families.of(j.Name) == "" {
-		return j.Work
+	if work := j.WorkKey(); work != "" || x.families.of(j) == "" {
+		return work
 	}
 	return x.works[j.Name]
 }
 
 // nameOf returns the name that a job shares with its workload, or "" if it says nothing.
 func (x *Index) nameOf(j *job.Job) string {
-	family := x.families.of(j.Name)
+	family := x.families.of(j)
 	if family == "" || x.series[family] {
 		return family
 	}
-	return j.Name
+	return j.Title()
 }
 
 // Key is equal for the runs that are listed as one workload.
@@ -77,6 +78,9 @@ type Key struct {
 	cluster, work, name string
 	request             request
 }
+
+// Work is "" where no script or engine tells it.
+func (k Key) Work() string { return k.work }
 
 // IsNamed is false for jobs that share only their request.
 func (k Key) IsNamed() bool { return k.work != "" || k.name != "" }
@@ -111,6 +115,8 @@ func (x *Index) isSameWork(a, b *job.Job) bool {
 	switch {
 	case work != "" && work == otherWork:
 		return true
+	case job.PipelineOfWork(work) != job.PipelineOfWork(otherWork):
+		return false // A rule may be called like a script.
 	case name != otherName || !MayOverlap(work, otherWork):
 		return false
 	case name != "":
@@ -136,10 +142,10 @@ func (x *Index) lastClusterOf(j *job.Job, history []job.Job) string {
 }
 
 // SubmissionOf is the same for the tasks of an array, and for the attempts of a job.
-func SubmissionOf(j *job.Job) string { return cmp.Or(arrayOf(j), job.ShortID(j.ID)) }
+func SubmissionOf(j *job.Job) string { return cmp.Or(ArrayOf(j), job.ShortID(j.ID)) }
 
-// arrayOf also reads the ids of tasks that still wait, such as 7_[3-9].
-func arrayOf(j *job.Job) string {
+// ArrayOf also reads the ids of tasks that still wait, such as 7_[3-9].
+func ArrayOf(j *job.Job) string {
 	if end := strings.IndexAny(j.ID, "_["); end > 0 {
 		return j.ID[:end]
 	}

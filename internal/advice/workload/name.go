@@ -21,13 +21,16 @@ var unnamed = []string{"wrap", "sbatch", "stdin", "bash", "sh", "interactive", "
 func Family(name string) string {
 	family := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
 	switch {
-	case slices.Contains(unnamed, family):
+	case slices.Contains(unnamed, family) || job.IsRunID(name):
 		return ""
 	case family == "" || family == "exe": // a workload trace numbers its programs
 		return name
 	}
 	return family
 }
+
+// FamilyOf goes by the rule of a pipeline's job, whose name has its sample or its run.
+func FamilyOf(j *job.Job) string { return Family(j.Title()) }
 
 // MayOverlap is false for two scripts that are known to share no program.
 func MayOverlap(work, other string) bool {

@@ -19,7 +19,7 @@ type Workload struct {
 	Runs []*job.Job
 	// Others are the owner's ended jobs of other work, in the same order.
 	Others []*job.Job
-	// HasTasksLeft says that one of its arrays is not over.
+	// HasTasksLeft says that one of its arrays is not over, or that its rule has jobs to come.
 	HasTasksLeft bool
 }
 
@@ -28,7 +28,7 @@ func Of(j job.Job, history []job.Job) *Workload {
 	w := &Workload{Job: WithScript(j, history)}
 	names := NewIndex(history)
 	w.Job.Work = names.workOf(&w.Job)
-	family := Family(j.Name)
+	family := FamilyOf(&j)
 	if j.ID == "" {
 		names.series[family] = true // A new script may be the second of one.
 	}
@@ -49,7 +49,7 @@ func Of(j job.Job, history []job.Job) *Workload {
 		switch {
 		case HasRun(other) && isSame:
 			w.Runs = append(w.Runs, other)
-		case HasRun(other) && family != "" && names.families.of(other.Name) == family:
+		case HasRun(other) && family != "" && names.families.of(other) == family:
 			// The predictor would take it for a run of this workload.
 		case HasRun(other):
 			w.Others = append(w.Others, other)
@@ -63,6 +63,10 @@ func Of(j job.Job, history []job.Job) *Workload {
 	slices.SortFunc(w.Runs, byEnd)
 	slices.SortFunc(w.Others, byEnd)
 	w.HasTasksLeft = hasTaskOf(unfinished, j.Array()) || hasTaskOf(unfinished, w.Latest().Array())
+	if w.Job.Pipeline().Rule != "" {
+		isOfRule := func(other *job.Job) bool { return other != &w.Job && names.isSameWork(&w.Job, other) }
+		w.HasTasksLeft = w.HasTasksLeft || slices.ContainsFunc(unfinished, isOfRule)
+	}
 	return w
 }
 
@@ -95,7 +99,7 @@ func WithScript(j job.Job, history []job.Job) job.Job {
 }
 
 func hasTaskOf(jobs []*job.Job, array string) bool {
-	return array != "" && slices.ContainsFunc(jobs, func(j *job.Job) bool { return arrayOf(j) == array })
+	return array != "" && slices.ContainsFunc(jobs, func(j *job.Job) bool { return ArrayOf(j) == array })
 }
 
 // HasRun reports whether a job has started and ended.
@@ -139,7 +143,7 @@ const recentRuns = 6
 // Recent returns the runs that any request must hold: the last six, and the last six of the job's
 // own name. An array counts as one run, with all its tasks. The job and its array are always among them.
 func (w *Workload) Recent() []*job.Job {
-	family := Family(w.Job.Name)
+	family := FamilyOf(&w.Job)
 	families := families{}
 	var last, lastOfName []string
 	add := func(ids []string, id string) []string {
@@ -153,7 +157,7 @@ func (w *Workload) Recent() []*job.Job {
 	for _, run := range slices.Backward(w.Runs) {
 		id := SubmissionOf(run)
 		last = add(last, id)
-		if families.of(run.Name) == family {
+		if families.of(run) == family {
 			lastOfName = add(lastOfName, id)
 		}
 		if id == own || slices.Contains(last, id) || slices.Contains(lastOfName, id) {

@@ -23,8 +23,6 @@ type JobList struct {
 	rows                   []jobRow
 	firstCluster           string
 	withCluster, hasHeader bool
-	// recommended is that of an array, whose tasks are listed.
-	recommended job.Recommended
 }
 
 // JobList begins a list. Nothing is written if it gets no job and is not closed.
@@ -55,7 +53,7 @@ func (l *JobList) Add(j profile.Entry) error {
 	}
 	u := useOf(j.Job)
 	l.rows = append(l.rows, jobRow{j.ID, j.Cluster, fmt.Sprintf("%s%s\t%s\t%s\t%s\t%s", l.owner(j.User), text.Visible(string(j.State)),
-		u.cores, u.memory, u.time.used, text.Clip(text.Visible(j.Name), 30))})
+		u.cores, u.memory, u.time.used, text.Clip(text.Visible(listedName(&j.Job)), 30))})
 	l.firstCluster = cmp.Or(l.firstCluster, j.Cluster)
 	isOnAnother := j.Cluster != "" && j.Cluster != l.firstCluster
 	if !l.withCluster && (j.SeveralClusters || isOnAnother) {
@@ -119,14 +117,17 @@ func (l *JobList) Close() error {
 	case l.count > 0:
 		fmt.Fprint(l.out, "\n  ")
 	}
-	fmt.Fprint(l.out, "]")
-	if l.recommended.Runs > 0 {
-		encoded, _ := json.MarshalIndent(l.recommended, "  ", "  ") // Numbers cannot fail.
-		fmt.Fprintf(l.out, ",\n  \"recommended\": %s", encoded)
-	}
-	fmt.Fprint(l.out, "\n}\n")
+	fmt.Fprint(l.out, "]\n}\n")
 	return l.out.Flush()
 }
 
 // Len counts the jobs so far.
 func (l *JobList) Len() int { return l.count }
+
+// listedName is the rule's where the job's own is only that of its run.
+func listedName(j *job.Job) string {
+	if job.IsRunID(j.Name) {
+		return j.Title()
+	}
+	return j.Name
+}

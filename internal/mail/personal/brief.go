@@ -36,7 +36,7 @@ func (a *Author) brief(m store.Message, r reader) brief {
 	if m.Month != nil {
 		b.addMonth(*m.Month, r)
 	} else {
-		alerts := mail.FoldSimilar(m.Alerts)
+		alerts := mail.Digest(m.Alerts)
 		for i, alert := range alerts[:min(len(alerts), mail.MaxExplained)] {
 			b.addAlert(a.Renderer, alert, factPrefix(i), r)
 		}

@@ -83,7 +83,7 @@ func (a *Author) scriptOf(ctx context.Context, m store.Message, past []job.Job) 
 		}
 		return a.lookUpScript(ctx, nil, m.Month.Changes[0].Last)
 	}
-	j := mail.FoldSimilar(m.Alerts)[0].Job
+	j := mail.Digest(m.Alerts)[0].Job
 	if i := slices.IndexFunc(past, func(p job.Job) bool { return p.ID == j.ID && p.Start.Equal(j.Start) }); i >= 0 {
 		j.Script = past[i].Script
 	}

@@ -21,7 +21,7 @@ type jsonJob struct {
 	Name, User, Account, Partition, QOS, Cluster, Nodes jsonText
 	Association                                         struct{ User jsonText }
 	Reservation                                         struct{ Name any }
-	Comment                                             struct{ Administrator jsonText }
+	Comment                                             struct{ Administrator, Job jsonText }
 	State                                               struct{ Current jsonText }
 	NodeCount                                           jsonNumber `json:"allocation_nodes"`
 	Array                                               struct {
@@ -163,7 +163,7 @@ func clock(seconds, microseconds uint64) string {
 }
 
 var jsonColumns = sync.OnceValue(func() (columns []slurm.Column) {
-	for title := range strings.FieldsSeq(`JobID JobIDRaw JobName User Account Partition QOS Cluster Reservation AdminComment State
+	for title := range strings.FieldsSeq(`JobID JobIDRaw JobName User Account Partition QOS Cluster Reservation AdminComment Comment State
 		NodeList NNodes ReqCPUS ReqMem AllocTRES ReqTRES Submit Start End ElapsedRaw TimelimitRaw TotalCPU NTasks MaxRSS TRESUsageInTot`) {
 		columns = append(columns, slurm.ColumnTitled(title, false))
 	}
@@ -232,6 +232,7 @@ func (j jsonJob) fields() map[string]string {
 		"JobID": j.listedID(), "JobIDRaw": string(j.ID), "JobName": string(j.Name), "User": string(cmp.Or(j.User, j.Association.User)),
 		"Account": string(j.Account), "Partition": string(j.Partition), "QOS": string(j.QOS), "Cluster": string(j.Cluster),
 		"Reservation": reservation, "AdminComment": string(j.Comment.Administrator), "State": string(j.State.Current),
+		"Comment":  string(j.Comment.Job),
 		"NodeList": string(j.Nodes), "NNodes": string(j.NodeCount), "ReqCPUS": string(j.Required.CPUs), "ReqMem": memory,
 		"AllocTRES": j.TRES.Allocated.list(false), "ReqTRES": j.TRES.Requested.list(false),
 	}

@@ -13,7 +13,7 @@ import (
 
 var accountingFields = strings.Fields(`JobID JobIDRaw User Account Partition QOS Reservation State Submit Start End
 	ElapsedRaw TimelimitRaw ReqCPUS AllocCPUS NTasks ReqTRES AllocTRES TotalCPU MaxRSS TRESUsageInTot NodeList
-	Cluster AdminComment JobName`)
+	Cluster AdminComment Comment JobName`)
 
 // attempt is a job's row in sacct, with the rows of its steps.
 type attempt struct {
@@ -97,6 +97,7 @@ func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.L
 		}
 	}
 	c.addRequestedGPUs(ctx, listing.Jobs)
+	c.addRules(ctx, listing.Jobs)
 	return listing, err
 }
 
@@ -111,6 +112,7 @@ func (a attempt) job() job.Job {
 		QOS: row["QOS"], Reservation: row["Reservation"], Nodes: nodeNames(row["NodeList"]), Submit: parseTime(row["Submit"]),
 		GPUs: cmp.Or(resources.gpus(), gresGPUs(row["AllocGRES"])), TimeLimit: timeLimit(row),
 	}
+	j.Work = pipelineWork(row, j.Name)
 	j = withTrackedShares(j, resources)
 	asked := amount(row["ReqCPUS"])
 	j.Cores = cmp.Or(amount(row["AllocCPUS"]), amount(resources.get("cpu")), asked)

@@ -59,7 +59,7 @@ var columns = sync.OnceValue(func() map[string]Column {
 	}
 	add(Column{}, "User Account QOS Reservation Cluster", "")
 	add(Column{List: true}, "Partition AllocGRES", "ReqGRES Flags")
-	add(Column{Text: true}, "JobName AdminComment", "Comment SystemComment Constraints Container Extra SubmitLine WorkDir WCKey StdIn StdOut StdErr")
+	add(Column{Text: true}, "JobName AdminComment Comment SubmitLine", "SystemComment Constraints Container Extra WorkDir WCKey StdIn StdOut StdErr")
 	add(Column{kind: anID, List: true}, "JobID JobIDRaw", "")
 	add(Column{kind: aState}, "State", "")
 	add(Column{kind: aTime}, "Submit Start End", "Eligible")

@@ -24,6 +24,7 @@ func (c *Cluster) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listin
 		listing.Jobs = append(listing.Jobs, a.job())
 	}
 	c.addRequestedGPUs(ctx, listing.Jobs)
+	c.addRules(ctx, listing.Jobs)
 	if q.Ended {
 		return sorted(listing), accountingErr
 	}

@@ -120,6 +120,7 @@ func queuedJob(row record) job.Job {
 		Submit: parseTime(row["SubmitTime"]), TimeLimit: duration(row["TimeLimit"]).Value,
 		Interactive: row["BatchFlag"] == "0", NoRerun: row["Requeue"] == "0", Restarts: number(row["RestartCnt"]),
 	}
+	j.Work = pipelineWork(row, j.Name)
 	if row["TimeLimit"] == "UNLIMITED" {
 		j.TimeLimit = job.Unlimited
 	}

@@ -29,7 +29,7 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, limit int) (_
 	asked := map[name]*job.Job{}
 	for i := range slices.Backward(jobs) {
 		j := &jobs[i]
-		if last := asked[name{j.User, j.Name}]; last != nil {
+		if last := asked[name{j.User, j.Title()}]; last != nil {
 			if j.Work == "" && j.Array() != "" && j.Array() == last.Array() {
 				j.Work, j.Script = last.Work, last.Script
 				j.StaysOnFirstNode = last.StaysOnFirstNode
@@ -39,7 +39,7 @@ func AddScripts(ctx context.Context, from Details, jobs []job.Job, limit int) (_
 		if j.Start.IsZero() || len(asked) == limit || ctx.Err() != nil {
 			continue
 		}
-		asked[name{j.User, j.Name}] = j
+		asked[name{j.User, j.Title()}] = j
 		if j.Work != "" {
 			continue
 		}

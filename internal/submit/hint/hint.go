@@ -43,7 +43,7 @@ const (
 // Summarise takes a user's history, with the jobs that have ended in the order in which they did.
 func Summarise(policy advice.Policy, history []job.Job, scriptOf advice.Scripts) (scripts []Script) {
 	for _, j := range slices.Backward(history) {
-		s := Script{Work: j.Work, Name: workload.Family(j.Name)}
+		s := Script{Work: j.WorkKey(), Name: workload.FamilyOf(&j)}
 		isListed := func(other Script) bool { return other.Name == s.Name && (other.Work == s.Work || s.Work == "") }
 		if !workload.HasRun(&j) || s.Work+s.Name == "" || slices.ContainsFunc(scripts, isListed) {
 			continue
@@ -62,7 +62,8 @@ func Summarise(policy advice.Policy, history []job.Job, scriptOf advice.Scripts)
 
 // For returns the hint for a job that is being submitted, or "". Its script may be nil.
 func (s Summary) For(next job.Job, source *script.Script) string {
-	family := workload.Family(next.Name)
+	family := workload.FamilyOf(&next)
+	next.Work = next.WorkKey()
 	at := slices.IndexFunc(s.Scripts, func(s Script) bool { return s.Work != "" && s.Work == next.Work && s.Name == family })
 	if at < 0 {
 		at = slices.IndexFunc(s.Scripts, func(s Script) bool {

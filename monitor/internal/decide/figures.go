@@ -66,7 +66,9 @@ func OverloadAdvice(a job.Advice, r *advice.Recommendation) job.Advice {
 }
 
 // NeedsRefresh reports whether advice that has waited for a digest needs its workload's recommendation again.
-func NeedsRefresh(a job.Alert) bool { return a.Job.State.Ended() && a.Recommended.HasChange() }
+func NeedsRefresh(a job.Alert) bool {
+	return a.Job.State.Ended() && (a.Recommended.HasChange() || a.Kind == job.TooShort)
+}
 
 // Refresh returns such advice as it stands now, so that one mail never gives two figures for a workload.
 func Refresh(a job.Alert, r *advice.Recommendation) (_ job.Advice, stillHolds bool) {
@@ -74,7 +76,7 @@ func Refresh(a job.Alert, r *advice.Recommendation) (_ job.Advice, stillHolds bo
 	// The kind is part of the key under which the mail's delivery is recorded.
 	part.Kind = a.Kind
 	part.PeakLoad = a.PeakLoad
-	return part, hasFigure || !a.HasFigure()
+	return part, hasFigure || !a.HasFigure() && a.Kind != job.TooShort
 }
 
 // partOf returns the part of a recommendation that says what a kind of alert does.
