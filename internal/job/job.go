@@ -120,6 +120,14 @@ type Job struct {
 	Stuck   bool   `json:"stuck,omitempty"`
 	// Hosts describes the job's nodes, where the monitor has looked at them.
 	Hosts Hosts `json:"hosts,omitzero"`
+
+	// ExitCode is the scheduler's. Slurm's accounting takes 128 off a code above 127.
+	ExitCode int `json:"exit_code,omitempty"`
+	// Signal ended its script, or else FailedStep, which is the first step that srun started in vain.
+	Signal     int    `json:"signal,omitempty"`
+	FailedStep string `json:"failed_step,omitempty"`
+	// Failure is there once its logs were looked at. It is shared between copies, and never changed.
+	Failure *Failure `json:"failure,omitempty"`
 }
 
 // Answer is an owner's consent to a restart, or refusal of one.

@@ -51,7 +51,10 @@ func (j *Job) MemIsUpperBound() bool {
 }
 
 // RanOutOfMemory also counts a job that timed out after one of its steps was killed.
-func (j *Job) RanOutOfMemory() bool { return j.State == OutOfMemory || j.KilledStep != "" }
+func (j *Job) RanOutOfMemory() bool {
+	logSaysSo := j.State == Failed && j.Failure != nil && j.Failure.NeedsMemory
+	return j.State == OutOfMemory || j.KilledStep != "" || logSaysSo
+}
 
 // MemNeed returns the request that would just have held the job, given that every node gets the same.
 // A job that lived did not need more than its request because of an upper bound.

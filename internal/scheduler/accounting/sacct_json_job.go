@@ -38,6 +38,7 @@ type jsonJob struct {
 		MemPerCPU  jsonNumber `json:"memory_per_cpu"`
 		MemPerNode jsonNumber `json:"memory_per_node"`
 	}
+	Exit  jsonExit `json:"exit_code"`
 	Time  *jsonTimes
 	TRES  struct{ Allocated, Requested jsonResources }
 	Steps []jsonStep
@@ -46,6 +47,7 @@ type jsonJob struct {
 type jsonStep struct {
 	Step  struct{ ID jsonText }
 	State jsonText
+	Exit  jsonExit `json:"exit_code"`
 	Tasks struct{ Count jsonNumber }
 	Time  jsonTimes
 	// A step's "requested" is what it used, which the table calls TRESUsageIn.
@@ -53,6 +55,22 @@ type jsonStep struct {
 		Allocated jsonResources
 		Requested struct{ Max, Total jsonResources }
 	}
+}
+
+// jsonExit has the signal's number as signal_id until 23.02, and as id from then on.
+type jsonExit struct {
+	Code   jsonNumber `json:"return_code"`
+	Signal struct {
+		ID    jsonNumber
+		OldID jsonNumber `json:"signal_id"`
+	}
+}
+
+func (e jsonExit) String() string {
+	if signal := cmp.Or(e.Signal.ID, e.Signal.OldID); signal.isPositive() {
+		return "0:" + string(signal)
+	}
+	return string(cmp.Or(e.Code, "0")) + ":0"
 }
 
 type jsonTimes struct {
@@ -164,7 +182,7 @@ func clock(seconds, microseconds uint64) string {
 
 var jsonColumns = sync.OnceValue(func() (columns []slurm.Column) {
 	for title := range strings.FieldsSeq(`JobID JobIDRaw JobName User Account Partition QOS Cluster Reservation AdminComment State
-		NodeList NNodes ReqCPUS ReqMem AllocTRES ReqTRES Submit Start End ElapsedRaw TimelimitRaw TotalCPU NTasks MaxRSS TRESUsageInTot`) {
+		NodeList NNodes ReqCPUS ReqMem AllocTRES ReqTRES Submit Start End ElapsedRaw TimelimitRaw TotalCPU NTasks MaxRSS TRESUsageInTot ExitCode`) {
 		columns = append(columns, slurm.ColumnTitled(title, false))
 	}
 	return columns
@@ -233,7 +251,7 @@ func (j jsonJob) fields() map[string]string {
 		"Account": string(j.Account), "Partition": string(j.Partition), "QOS": string(j.QOS), "Cluster": string(j.Cluster),
 		"Reservation": reservation, "AdminComment": string(j.Comment.Administrator), "State": string(j.State.Current),
 		"NodeList": string(j.Nodes), "NNodes": string(j.NodeCount), "ReqCPUS": string(j.Required.CPUs), "ReqMem": memory,
-		"AllocTRES": j.TRES.Allocated.list(false), "ReqTRES": j.TRES.Requested.list(false),
+		"AllocTRES": j.TRES.Allocated.list(false), "ReqTRES": j.TRES.Requested.list(false), "ExitCode": j.Exit.String(),
 	}
 }
 
@@ -255,6 +273,6 @@ func (s jsonStep) fields(jobID string) map[string]string {
 	id := jobID + "." + name[strings.LastIndexByte(name, '.')+1:]
 	return map[string]string{
 		"JobID": id, "JobIDRaw": id, "State": string(s.State), "NTasks": string(s.Tasks.Count), "AllocTRES": s.TRES.Allocated.list(false),
-		"MaxRSS": s.TRES.Requested.Max.memory(), "TRESUsageInTot": s.TRES.Requested.Total.list(true),
+		"MaxRSS": s.TRES.Requested.Max.memory(), "TRESUsageInTot": s.TRES.Requested.Total.list(true), "ExitCode": s.Exit.String(),
 	}
 }

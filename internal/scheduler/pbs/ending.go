@@ -3,6 +3,7 @@ package pbs
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"jobcoach/internal/job"
@@ -127,4 +128,18 @@ func isAtMemoryLimit(j *job.Job, a map[string]string) bool {
 	const nearly = 0.98
 	hookSaysSo := hookOutOfMemory().MatchString(a["resources_used.diag_messages"])
 	return hookSaysSo || j.Mem > 0 && float64(j.MemPeak) >= nearly*float64(j.Mem)
+}
+
+// addExit leaves out a negative status, which is the scheduler's own.
+func addExit(j *job.Job, a map[string]string) {
+	const killedShell = 256
+	status, _ := strconv.Atoi(exitStatus(a))
+	switch {
+	case !j.State.Ended() || status <= 0:
+	case status > killedShell:
+		j.Signal = status % 128 // A core dump adds 128.
+	default:
+		j.ExitCode = status
+		j.Signal = job.SignalIn(status)
+	}
 }

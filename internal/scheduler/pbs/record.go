@@ -86,6 +86,7 @@ func (c *Cluster) job(b block) job.Job {
 	}
 	j.MemHasCache = c.countsCache(&j, a)
 	c.settleEnding(&j, a)
+	addExit(&j, a)
 	c.addFullestChunk(&j, a)
 	// Ranks on other nodes count only if PBS itself started them.
 	load, _ := j.Load()

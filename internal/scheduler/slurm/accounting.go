@@ -13,7 +13,7 @@ import (
 
 var accountingFields = strings.Fields(`JobID JobIDRaw User Account Partition QOS Reservation State Submit Start End
 	ElapsedRaw TimelimitRaw ReqCPUS AllocCPUS NTasks ReqTRES AllocTRES TotalCPU MaxRSS TRESUsageInTot NodeList
-	Cluster AdminComment JobName`)
+	Cluster ExitCode AdminComment JobName`)
 
 // attempt is a job's row in sacct, with the rows of its steps.
 type attempt struct {
@@ -131,7 +131,7 @@ func (a attempt) job() job.Job {
 	j.Elapsed = p.elapsed
 	j.Elapsed.Value += a.earlierElapsed
 	j = a.withMemory(a.measuring.describe(j), nodes)
-	j = a.withKilledStep(a.withResizeDoubts(j))
+	j = a.withExit(a.withKilledStep(a.withResizeDoubts(j)))
 	j.FirstNodeOnly = nodes > 1 && !slices.ContainsFunc(a.steps, reachesOtherNodes)
 	j.Interactive = len(a.steps) > 0 && !a.hasBatchStep() && j.Doubts.Mem == ""
 	if p.over {

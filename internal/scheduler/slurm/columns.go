@@ -36,12 +36,13 @@ const (
 	aMemoryRequest
 	aResourceList
 	aNodeList
+	anExitCode
 )
 
 var kindNames = [...]string{
 	anyWord: "one line", anID: "a job id", aState: "a state", aTime: "a time such as 2026-03-04T09:00:00, or epoch seconds",
 	aDuration: "a duration such as 1-02:30:00", aCount: "a whole number", aSize: "a number such as 16 or 1.50G",
-	aMemoryRequest: "a size such as 4G", aResourceList: "a list such as cpu=4,mem=8G", aNodeList: "a list of nodes",
+	aMemoryRequest: "a size such as 4G", aResourceList: "a list such as cpu=4,mem=8G", aNodeList: "a list of nodes", anExitCode: "one line",
 }
 
 // columns has even fields that are never read, if their values can hold a
@@ -58,6 +59,7 @@ var columns = sync.OnceValue(func() map[string]Column {
 		}
 	}
 	add(Column{}, "User Account QOS Reservation Cluster", "")
+	add(Column{kind: anExitCode}, "ExitCode", "")
 	add(Column{List: true}, "Partition AllocGRES", "ReqGRES Flags")
 	add(Column{Text: true}, "JobName AdminComment", "Comment SystemComment Constraints Container Extra SubmitLine WorkDir WCKey StdIn StdOut StdErr")
 	add(Column{kind: anID, List: true}, "JobID JobIDRaw", "")
@@ -102,7 +104,7 @@ var placeholders = []string{"", "Unknown", "None", "UNLIMITED", "Partition_Limit
 func (c Column) Fits(value string) bool {
 	var ok bool
 	switch c.kind {
-	case anyWord:
+	case anyWord, anExitCode: // A spreadsheet turns 1:0 into a time of day, which is no reason to lose the job.
 		return c.Text || !strings.Contains(value, "\n")
 	case anID:
 		return isListedID(value)
@@ -136,7 +138,7 @@ func isNotInState(r rune) bool {
 // MayBeCut reports whether a value that fits could be only the start of one that matters.
 func (c Column) MayBeCut(value string) bool {
 	switch {
-	case c.Name == "" || c.unused || c.Text:
+	case c.Name == "" || c.unused || c.Text || c.kind == anExitCode:
 		return false
 	case value == "":
 		return true

@@ -92,5 +92,6 @@ func Full() job.Job {
 		SchedulerState: job.Completed, KilledStep: "0", ThreadsPerCore: 2, MemHasCache: true, MemSource: job.FromAgent,
 		Doubts: job.Doubts{CPU: job.DoubtResized, Mem: job.DoubtResized}, StaysOnFirstNode: true, Confined: job.Some(true),
 		SharesGPUs: true, CPULimit: 7200,
+		ExitCode: 11, Signal: 11, FailedStep: "1", Failure: &job.Failure{Cause: job.CauseCrash, Log: "/home/a.out", Evidence: []string{"Segmentation fault"}},
 	}
 }

@@ -27,6 +27,7 @@ func packedFields(j *job.Job) []any {
 		(*string)(&j.SchedulerState), &j.KilledStep, &j.ThreadsPerCore, &j.MemHasCache, (*string)(&j.MemSource),
 		(*string)(&j.Doubts.CPU), (*string)(&j.Doubts.Mem), &j.StaysOnFirstNode, &j.Confined.Known, &j.Confined.Value,
 		&j.SharesGPUs, (*float64)(&j.CPULimit),
+		&j.ExitCode, &j.Signal, &j.FailedStep, &j.Failure,
 	}
 }
 
@@ -51,6 +52,11 @@ func flatten(field any) (number int64, text string) {
 		text = strings.Join(*f, ",")
 	case **job.Profile:
 		if data, err := json.Marshal(*f); *f != nil && err == nil {
+			text = string(data)
+		}
+	case **job.Failure:
+		if *f != nil {
+			data, _ := json.Marshal(*f) // It has only texts and numbers.
 			text = string(data)
 		}
 	case *int:
@@ -133,6 +139,9 @@ func setText(field any, text string) error {
 		var profile job.Profile
 		*f = &profile
 		return json.Unmarshal([]byte(text), &profile)
+	case **job.Failure:
+		*f = &job.Failure{}
+		return json.Unmarshal([]byte(text), *f)
 	}
 	return nil
 }

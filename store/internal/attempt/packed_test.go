@@ -33,6 +33,7 @@ func TestAPackedJobKeepsEveryFieldOfAFinishedOne(t *testing.T) {
 	older.MemHasCache, older.MemSource, older.Doubts = false, "", job.Doubts{}
 	older.StaysOnFirstNode, older.SharesGPUs, older.CPULimit = false, false, 0
 	older.Confined.Known, older.Confined.Value = false, false
+	older.ExitCode, older.Signal, older.FailedStep, older.Failure = 0, 0, "", nil
 	for record, want := range map[string]job.Job{string(pack(nil, &fullJob)): fullJob, string(released): older} {
 		var read job.Job
 		require.NoError(t, Unpack([]byte(record), &read))
