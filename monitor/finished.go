@@ -17,8 +17,12 @@ func (p *pass) judgeFinished(ctx context.Context, seen observation) {
 		firstOfUser[j.User] = i
 	}
 	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(firstOfUser[a.User], firstOfUser[b.User]) })
+	mayEndStorm := latestFailures(jobs)
 	for i := range jobs {
 		j := &jobs[i]
+		if mayEndStorm[i] {
+			p.judgeStorm(ctx, j, seen)
+		}
 		p.logNoAction(j, p.judgeOneFinished(ctx, j, seen.listed))
 		p.deleteWatch(j)
 	}
@@ -37,7 +41,7 @@ func (p *pass) judgeOneFinished(ctx context.Context, j *job.Job, runningKnown bo
 	outcome := decide.Finished(&facts, policy, p.totals(j), p.now)
 	p.putTotals(j, outcome.Changed)
 	reason := outcome.Reason
-	anyRaised := false
+	anyRaised := p.judgeFailure(ctx, j)
 	for _, finding := range outcome.Findings {
 		isRaised, dismissed := p.raiseFinished(ctx, j, finding)
 		anyRaised = anyRaised || isRaised

@@ -32,6 +32,7 @@ func (p *pass) raise(ctx context.Context, a job.Alert) bool {
 	if !p.firstRaise(&a) {
 		return false
 	}
+	p.readLogFor(ctx, &a)
 	state := p.mailState(&a, p.frequency(ctx, &a.Job), p.AdminsOnly)
 	route, reason := decide.Mail(a, p.policyFor(&a.Job), state, p.now)
 	a.Action = job.Mail

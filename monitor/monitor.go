@@ -50,6 +50,8 @@ type Monitor struct {
 	// how often a user wants mail. Both look at users' files, and may be nil.
 	Inspect   func(ctx context.Context, j job.Job, d job.Detail, to job.Shape) (rerun.Verdict, error)
 	Frequency func(ctx context.Context, user string) string
+	// ReadLogs sets the Failure of jobs that have ended. It may be nil.
+	ReadLogs func(ctx context.Context, jobs []*job.Job)
 	// HasAdmins says that there is someone to mail problems to.
 	HasAdmins bool
 	// AdminsOnly says that they get the users' mail in the users' place.
@@ -118,6 +120,7 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 			return err
 		}
 		seen, observeErr := p.observe(ctx)
+		p.readLogs(ctx, seen.finished)
 		p.storeHistory(ctx, slices.Concat(seen.interrupted, seen.finished))
 		p.snapshot(ctx, seen)
 		p.judge(ctx, seen)

@@ -336,6 +336,13 @@ func (s *state) firstJudgement(j *job.Job) bool {
 
 func (s *state) firstCount(j *job.Job) bool { return s.touch(s.key("counted", j.Attempt()), judgedTTL) }
 
+// firstStorm is true once for as long as a workload keeps failing for a cause. The steps of a
+// pipeline fail together, so an owner also hears of each cause at most once a day.
+func (s *state) firstStorm(j *job.Job, cause job.Cause) bool {
+	isNew := s.touch(s.key("storm", j.User, string(cause), kinOf(j).family), arrayTTL)
+	return isNew && s.setIfAbsent(s.key("storm", j.User, string(cause)), day)
+}
+
 // totalsKeys name the parts of a job's decide.Totals.
 type totalsKeys struct{ shortRuns, waste, gpuWeek, timedOut, outOfMemory string }
 

@@ -14,6 +14,7 @@ var kindNames = map[job.Kind]string{
 	job.CPUStop: "Idle cores", job.CPUUnder: "Too many cores", job.CPUSerial: "A serial job on several cores", job.CPUOver: "Too few cores",
 	job.MemUnder: "Too much memory", job.MemOver: "Too little memory", job.NodeIdle: "An idle node", job.Fragmented: "Spread over too many nodes",
 	job.TimeUnder: "Too long a time limit", job.TimeOut: "Out of time", job.RepeatFailure: "The same failure again", job.Held: "Held",
+	job.FailureStorm: "Many failures in a row", job.CostlyFailure: "A long job failed",
 	job.RestartFailed: "Failed after a restart", job.RestartShort: "Ended soon after a restart",
 	job.RestartHeld: "Held after a restart", job.RestartProblem: "Not restarted as planned",
 	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Uneven phases",

@@ -17,6 +17,9 @@ type Scripts func(job.Job) job.Detail
 // It asks for scripts only where there is something to change.
 func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
 	e := newEvaluation(p, w, scripts)
+	if e.findStorm() {
+		return e.Recommendation
+	}
 	e.Cores = e.sizeCores()
 	e.Mem = job.Bytes(e.sizeLimit(memoryLimit))
 	e.Time = job.Seconds(e.sizeLimit(timeLimit))

@@ -19,13 +19,15 @@ type Forecast struct {
 	Notes      []string `json:"notes,omitempty"`
 	// Overridden says that the job's request was not the one in its script.
 	Overridden bool `json:"overridden,omitempty"`
+	// Storm is set while the workload only fails.
+	Storm *job.Storm `json:"storm,omitempty"`
 }
 
 // Forecast names the recommendation after what was asked about.
 func (r *Recommendation) Forecast(subject string) Forecast {
 	f := Forecast{
 		Subject: subject, Work: r.Job.Work, Prediction: r.Evidence, Recommended: r.Recommended, HasScript: r.HasScript,
-		Edits: append([]job.Edit{}, r.Edits...), Directives: []string{}, Notes: r.Notes, Overridden: r.Overridden,
+		Edits: append([]job.Edit{}, r.Edits...), Directives: []string{}, Notes: r.Notes, Overridden: r.Overridden, Storm: r.Storm,
 	}
 	for _, edit := range r.Edits {
 		if edit.After != "" {

@@ -28,6 +28,8 @@ type Recommendation struct {
 	HasScript bool
 	// Overridden says that the job's request was not the one in its script.
 	Overridden bool
+	// Storm is set while the workload only fails.
+	Storm *job.Storm
 
 	isTimeForFewerCores bool
 	// isCoresForMemory says that the queue gives the memory only with more cores.
@@ -88,7 +90,7 @@ func (r *Recommendation) Complete(part job.Advice) job.Advice {
 // IsWorthShowing reports whether someone who looks at the job should see the advice.
 // A request that is only a little too large is left to jobcoach predict.
 func (r *Recommendation) IsWorthShowing() bool {
-	if slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
+	if r.Storm != nil || slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
 		return true
 	}
 	trims := []job.Kind{job.CPUUnder, job.CPUSerial, job.MemUnder, job.TimeUnder}

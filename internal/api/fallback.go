@@ -85,12 +85,14 @@ func (f Fallback) JobDetails(ctx context.Context, id string) (JobDetails, error)
 
 // JobWithTasks implements Service.
 func (f Fallback) JobWithTasks(ctx context.Context, id string) (JobDetails, error) {
-	return try(ctx, f, func(s Service) (JobDetails, error) { return s.JobWithTasks(ctx, id) })
+	d, err := try(ctx, f, func(s Service) (JobDetails, error) { return s.JobWithTasks(ctx, id) })
+	return f.jobWithOwnLog(ctx, id, d), err
 }
 
 // Why implements Service.
 func (f Fallback) Why(ctx context.Context, id string) (Why, error) {
-	return try(ctx, f, func(s Service) (Why, error) { return s.Why(ctx, id) })
+	why, err := try(ctx, f, func(s Service) (Why, error) { return s.Why(ctx, id) })
+	return f.whyWithOwnLog(ctx, id, why), err
 }
 
 // Answer implements Service.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"jobcoach/internal/advice/diagnose"
 	"jobcoach/internal/advice/pending"
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
@@ -23,9 +24,11 @@ type JobDetails struct {
 	Attempts int `json:"attempts,omitempty"`
 	// Tasks are the parts of an array or of a heterogeneous job. Job is then one of them.
 	Tasks []profile.Entry `json:"tasks,omitempty"`
+	// Diagnosis is there for a job that failed.
+	Diagnosis *diagnose.Diagnosis `json:"diagnosis,omitempty"`
 }
 
-// Why is why a job waits, and what the monitor made of it.
+// Why is why a job waits or failed, and what the monitor made of it.
 type Why struct {
 	Job string `json:"job"`
 	// Cluster is set where there are several.
@@ -33,7 +36,11 @@ type Why struct {
 	State   job.State `json:"state,omitempty"`
 	Waiting string    `json:"waiting,omitempty"`
 	Summary string    `json:"summary,omitempty"`
+	// Cause is why it waits, or why it failed. In JSON it stands for the Cause of both parts below.
+	Cause string `json:"cause,omitempty"`
 	*pending.Advice
+	// Diagnosis is there for a job that has ended.
+	*diagnose.Diagnosis
 	Decisions []Decision `json:"decisions"`
 	// LogErr says why the monitor's decisions could not be read.
 	LogErr error `json:"-"`

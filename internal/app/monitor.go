@@ -54,6 +54,7 @@ func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *si
 	m := a.newMonitor(o)
 	m.Observer, m.Controller = live, live
 	m.Inspect = owner.Inspect
+	m.ReadLogs = a.sitesLogReader(here)
 	if a.Settings.Prometheus.URL != "" {
 		m.Prometheus = prometheus.New(a.Settings.Prometheus).AddUse
 	}

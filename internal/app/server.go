@@ -38,6 +38,7 @@ func (a *App) Serve(ctx context.Context, onAlert func(job.Alert)) error {
 		defer listener.Close()
 		a.Note(fmt.Sprintf("jobcoach: listening on %s, and watching on the schedule: %s", listener.Addr(), a.Settings.Monitor))
 		answers := a.newService(watched.db, live, here)
+		answers.ReadLogs = a.sitesLogReader(here)
 		answers.Own = watched.naming
 		return a.serve(ctx, listener, m, answers)
 	})

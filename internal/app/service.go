@@ -107,6 +107,7 @@ func (a *App) localService(ctx context.Context, from string, refresh func(direct
 		} else {
 			s.Live = a.liveForCommand()
 			s.Own = a.ownCluster
+			s.ReadLogs = a.logReader(here)
 			s.Peers, _ = a.Cluster().(scheduler.Peers)
 			s.Store, s.StoreErr = a.openReadable(ctx)
 		}

@@ -81,6 +81,9 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 		r.add("That is one task of the array, and others may differ.")
 	}
 	r.use(j)
+	if d.Diagnosis != nil && d.Diagnosis.Cause != job.CauseUnknown && j.SchedulersCause() == "" {
+		r.quote(d.Diagnosis.Meaning)
+	}
 	r.advice(d)
 	if len(d.Advice)+len(d.Notes) == 0 && d.Job.Labels.Cores == advice.Fits && j.State == job.Completed {
 		r.say("Its cores and memory are not far enough from its use to be worth changing.")

@@ -152,7 +152,9 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 
 func (r *result) ending(d api.JobDetails, byMonitor bool) {
 	switch j := d.Job.Job; {
-	case byMonitor:
+	case byMonitor && j.State != job.Failed:
+	case d.Diagnosis != nil && j.SchedulersCause() == "":
+		r.failure(d)
 	case j.RanOutOfCPUTime():
 		r.say("The scheduler ends a job when its cores together have used up its cput, and this one had %s. How much more it needs is not known.", r.fact("time_requested", j.CPULimit))
 		r.advice(d)
@@ -164,14 +166,16 @@ func (r *result) ending(d api.JobDetails, byMonitor bool) {
 			r.say("It needed more than the %s that it requested.", r.fact("memory_requested", j.Mem))
 		}
 		r.advice(d)
-	case j.State == job.Failed:
-		r.say("Its script ended with an error; it was not stopped from outside. The cause should be near the end of its output file.")
-		r.findings(d.Findings, true)
 	case j.State == job.Cancelled:
 		r.say("I have no record of jobcoach stopping it, so you or an admin probably cancelled it.")
 	case j.Restarts > 0:
 		r.say("It was stopped and started again. I have no record of why: if jobcoach did it, its mail to you gives the reason. A node's failure or pre-emption does the same.")
 	case j.State == job.Completed || j.State == job.Running:
 		r.add("I have no record that it was stopped, and it is not waiting.")
+	case d.Diagnosis != nil:
+		r.say("%s %s", d.Diagnosis.Meaning, d.Diagnosis.Fix)
+	}
+	if d.Job.SchedulersCause() != "" && !byMonitor {
+		r.evidence(d.Diagnosis)
 	}
 }

@@ -28,7 +28,7 @@ type Tool struct {
 func Tools() []Tool {
 	return []Tool{
 		{router.JobTool, "What one of the user's jobs used against what it requested, and what to change.", "Reading the job's record", []string{"job"}, (*questionState).efficiency},
-		{router.WhyTool, "Why one of the user's jobs waits, or why it was stopped, restarted, killed or warned about.", "Looking for the reason", []string{"job", "about"}, (*questionState).why},
+		{router.WhyTool, "Why one of the user's jobs waits or failed, with the lines of its log, or why it was stopped, restarted, killed or warned about.", "Looking for the reason", []string{"job", "about"}, (*questionState).why},
 		{router.JobsTool, "The user's recent jobs, with use against request.", "Listing your jobs", []string{"order"}, (*questionState).jobs},
 		{router.PredictTool, "The cores, memory and time to request for a script or a job's next run, from similar runs.", "Comparing with your similar runs", []string{"job", "script"}, (*questionState).predict},
 		{router.LintTool, "The mistakes in a script, or in a job's script.", "Checking the script", []string{"job", "script"}, (*questionState).lint},

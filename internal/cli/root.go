@@ -86,7 +86,7 @@ func (a *cli) rootCommand() *cobra.Command {
 		submitCommand("sbatch"), submitCommand("qsub"))
 	group("Your jobs:", a.jobCommand(), a.jobsCommand(), a.reportCommand(), a.nodesCommand(), a.whyCommand(), a.keepCommand(), a.resizeCommand(),
 		a.askCommand(), a.chatCommand(), a.mcpCommand(), a.calcCPUCommand(), a.calcMemCommand(), a.mailCommand(), a.loginCommand())
-	group("For admins:", a.initCommand(), a.doctorCommand(), a.monitorCommand(), a.serveCommand(), a.tokenCommand(), a.agentCommand(), a.summaryCommand(), a.outboxCommand(), a.siteCommand(), a.inspectCommand(),
+	group("For admins:", a.initCommand(), a.doctorCommand(), a.monitorCommand(), a.serveCommand(), a.tokenCommand(), a.agentCommand(), a.summaryCommand(), a.outboxCommand(), a.siteCommand(), a.inspectCommand(), a.readLogsCommand(),
 		a.importCommand(), a.backtestCommand(), a.evalCommand(), a.refreshHistoryCommand(), a.backupCommand(), a.restoreCommand(), a.copyStoreCommand(),
 		a.adminCommand("stop", job.Resize, "Restart a job that the monitor has flagged, now, with the cores that it uses"),
 		a.adminCommand("cancel", job.Cancel, "Cancel a job that the monitor has flagged"))

@@ -41,6 +41,8 @@ type Monitor struct {
 	MonthlyReports *bool `yaml:"monthly_reports"`
 	// MeasureFor bounds the time that a pass spends measuring running jobs.
 	MeasureFor time.Duration `yaml:"measure_for"`
+	// ReadLogs keeps the monitor and the server from jobs' logs if it is false.
+	ReadLogs *bool `yaml:"read_logs"`
 }
 
 // Mails reports whether the mode sends mail.

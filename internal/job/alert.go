@@ -42,6 +42,8 @@ type Advice struct {
 	Instead string `json:"instead,omitempty"`
 	// Overridden says that the job's request was not the one in its script.
 	Overridden bool `json:"overridden,omitempty"`
+	// Storm goes with the kind FailureStorm.
+	Storm *Storm `json:"storm,omitempty"`
 }
 
 // IsPartOfMore reports whether the whole request says more than this advice does.
@@ -104,6 +106,10 @@ func (a Alert) Why() Reason { return StoredReason(a.Cause, a.Reason) }
 // Change says what is suggested in a few words, as in "31 cores → 27".
 func (a Advice) Change(j Job) string {
 	switch {
+	case a.Storm != nil:
+		return fmt.Sprintf("%d failures in a row: %s", a.Storm.Jobs, a.Storm.Cause)
+	case a.Kind == CostlyFailure:
+		return string(j.Cause())
 	case a.Kind == GPUIdle:
 		return fmt.Sprintf("%s idle for %s", text.Count(j.GPUs, "GPU"), a.Lately)
 	case a.SuggestedGPUs > 0:

@@ -60,9 +60,8 @@ type Unread string
 
 // The reasons.
 const (
-	LogPathUnknown Unread = "path_unknown"
-	LogMissing     Unread = "missing"
-	// LogFolderMissing is itself a cause: the scheduler could not write the log.
+	LogPathUnknown   Unread = "path_unknown"
+	LogMissing       Unread = "missing"
 	LogFolderMissing Unread = "folder_missing"
 	LogNotAFile      Unread = "not_a_file"
 	LogDenied        Unread = "denied"
@@ -78,6 +77,8 @@ type LogFiles struct {
 	Stdout, Stderr string
 	// ExitCode is the script's true code, or 0.
 	ExitCode int
+	// WasNotOpened says that the scheduler may have failed to open them, and so never began the script.
+	WasNotOpened bool
 	// WrittenBy is the latest time at which this job can have written them.
 	WrittenBy time.Time
 }

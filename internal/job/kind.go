@@ -30,12 +30,17 @@ const (
 	GPUIdle  Kind = "gpu_idle"
 	GPUUnder Kind = "gpu_under"
 	Phases   Kind = "phases"
+
+	// FailureStorm is many jobs in a row that failed for one cause, and CostlyFailure is one long job.
+	FailureStorm  Kind = "failure_storm"
+	CostlyFailure Kind = "costly_failure"
 )
 
 // Kinds lists them all.
 var Kinds = []Kind{
 	CPUStop, CPUUnder, CPUSerial, CPUOver, MemUnder, MemOver, NodeIdle, Fragmented, TimeUnder, TimeOut, RepeatFailure, Held,
 	GPUIdle, GPUUnder, Phases, RestartFailed, RestartShort, RestartHeld, RestartProblem,
+	FailureStorm, CostlyFailure,
 }
 
 // FollowsRestart reports whether the alert says what came of a restart. It gives no advice.

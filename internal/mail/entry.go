@@ -69,6 +69,8 @@ type Entry struct {
 	// CPULimit says that Requested and Suggested are the cput of PBS or Torque.
 	CPULimit bool
 
+	Failure Failure
+
 	// The kind's own template fills these in, for the layouts.
 	Subject         string
 	Summary, Lesson []string
@@ -137,7 +139,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}, {"Waited", e.Lately}, {"Reason", e.Waiting}}
 	case a.Kind == job.RestartHeld || a.Kind == job.RestartProblem:
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}}
-	case a.Kind.FollowsRestart():
+	case a.Kind.FollowsRestart() || isAboutFailure(a.Kind):
 	case a.Kind == job.GPUIdle || a.Kind == job.GPUUnder:
 		e.Requested = text.Count(j.GPUs, "GPU")
 		e.Used = fmt.Sprintf("%.0f%%", 100*j.GPUsUsed.Value/float64(max(j.GPUs, 1)))
@@ -179,6 +181,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		e.Facts = append(e.Facts, fact{"Unused", e.Unused}, fact{"Suggested", e.Suggested})
 	}
 	e.addCommands(w, a)
+	e.addFailure(a)
 	return e
 }
 

@@ -138,6 +138,7 @@ type Cluster interface {
 	Registry
 	Snapshotter
 	Waiter
+	LogFinder
 	// Name is the one that its finished jobs have. It fails while the scheduler is down.
 	Name(ctx context.Context) (string, error)
 	// Examine says whether it is set up for what the settings ask.

@@ -24,7 +24,7 @@ func (s Session) Job(ctx context.Context, id string) (profile.Entry, error) {
 	if err != nil {
 		return profile.Entry{}, err
 	}
-	entry, _ := s.advised(ctx, j, attempts, s.scripts(ctx))
+	entry, _ := s.advised(ctx, s.withFailure(ctx, j), attempts, s.scripts(ctx))
 	return entry, nil
 }
 
@@ -82,12 +82,14 @@ func (s Session) details(ctx context.Context, attempts found) (api.JobDetails, e
 	if err != nil {
 		return api.JobDetails{}, err
 	}
+	j = s.withFailure(ctx, j)
 	log, err := s.decisions(ctx, j.ID, j)
 	scripts := s.scripts(ctx)
 	entry, r := s.advised(ctx, j, attempts, scripts)
 	d := api.JobDetails{
 		Job: entry, Attempts: attempts.attemptsOf(j), Advice: []job.Advice{}, Script: scripts(j).Script,
 		Course: j.Course(timelines, time.Now()), Warning: warningIn(log, j), Decisions: s.decisionsOf(log),
+		Diagnosis: s.diagnosisOf(j, scripts, r),
 	}
 	if r.IsWorthShowing() {
 		d.Advice, d.Notes = r.Advice(), r.Notes

@@ -97,6 +97,9 @@ func (s Session) Predict(ctx context.Context, q api.PredictRequest) (advice.Fore
 	if err != nil {
 		return advice.Forecast{}, err
 	}
+	if j.State == job.Failed {
+		j = s.withFailure(ctx, j)
+	}
 	r, err := s.recommend(ctx, p, j, attempts, s.scripts(ctx))
 	return r.Forecast(q.Job), err
 }

@@ -50,6 +50,8 @@ type Service struct {
 	Risk    predict.Risk
 	// Monitor has the site's thresholds.
 	Monitor config.Monitor
+	// ReadLogs sets the Failure of jobs of Live's cluster. It may be nil.
+	ReadLogs func(context.Context, []*job.Job)
 	// Warn hears of the faults that an answer does without. It may be nil.
 	Warn func(error)
 

@@ -39,7 +39,7 @@ func (s Session) whyOf(id string, j job.Job, advice *pending.Advice, log []job.A
 	return why
 }
 
-// Why says why a job waits, and what the monitor decided.
+// Why says why a job waits or failed, and what the monitor decided.
 func (s Session) Why(ctx context.Context, id string) (api.Why, error) {
 	id = arrayOfRange(id)
 	s, attempts, err := s.locate(ctx, id)
@@ -61,6 +61,12 @@ func (s Session) Why(ctx context.Context, id string) (api.Why, error) {
 	}
 	why := s.whyOf(id, j, advice, log)
 	why.LogErr = s.StoreErr
+	if advice != nil {
+		why.Cause = string(advice.Cause)
+	}
+	if !j.End.IsZero() || j.State.Ended() {
+		s.addFailure(ctx, &why, j, attempts)
+	}
 	return why, err
 }
 

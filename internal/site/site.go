@@ -40,6 +40,8 @@ type Additions struct {
 	// NodePaths are folders that exist only on compute nodes.
 	NodePaths []string `yaml:"node_paths"`
 	Policy    Policy   `yaml:",inline"`
+	// Failures are tried before the built-in signatures.
+	Failures []Signature `yaml:"failures"`
 }
 
 // QOS is a Slurm quality of service. Its minima and maxima are for one job.
@@ -83,6 +85,7 @@ func (s *Site) Add(more Additions) {
 	a.Options = slices.Concat(more.Options, a.Options)
 	a.NodePaths = slices.Concat(more.NodePaths, a.NodePaths)
 	a.Applications = slices.Concat(a.Applications, more.Applications)
+	a.Failures = slices.Concat(more.Failures, a.Failures)
 	a.Policy = Policy{
 		UsageThreshold: cmp.Or(more.Policy.UsageThreshold, a.Policy.UsageThreshold),
 		Bonus:          cmp.Or(more.Policy.Bonus, a.Policy.Bonus),

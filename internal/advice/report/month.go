@@ -16,6 +16,7 @@ type Month struct {
 	// Changes are those that would save most, the greatest first.
 	Changes []Change        `json:"changes"`
 	Profile profile.Profile `json:"profile"`
+	Storms  []Storm         `json:"storms,omitempty"`
 }
 
 // Change is advice on one resource of a workload, on the script of its last run.
@@ -63,7 +64,7 @@ func ForUser(user string, all []job.Job, s Setting) Month {
 	heading := t.heading(s.Now)
 	heading.Clusters = clusters.rows()
 	return Month{
-		User: user, Heading: heading, Changes: changesFor(jobs, s),
+		User: user, Heading: heading, Changes: changesFor(jobs, s), Storms: stormsIn(jobs, s),
 		Profile: profile.Count(s.Policy, jobs, asOf(s.Month, s.Now)).Profile(s.Prior),
 	}
 }

@@ -79,7 +79,8 @@ func (h Heading) trendSection() Section {
 // Page describes a user's month.
 func (m Month) Page() Page {
 	p := Page{Title: fmt.Sprintf("The jobs of %s%s in %s", shown(m.User), m.where(), m.period()), Sections: []Section{m.overview("Your")}}
-	if len(m.Changes) == 0 && m.Usage.Jobs > 0 {
+	p.Sections = append(p.Sections, m.stormSections()...)
+	if len(m.Changes)+len(m.Storms) == 0 && m.Usage.Jobs > 0 {
 		p.Sections[0].Notes = []string{"Nothing in these jobs shows a request that is still worth changing."}
 	}
 	for i, c := range m.Changes {

@@ -11,10 +11,10 @@ import (
 	"jobcoach/internal/text"
 )
 
-// Why says why a job waits, and what the monitor decided.
+// Why says why a job waits or failed, and what the monitor decided.
 func (p Printer) Why(why api.Why) error {
 	// Few who ask about a waiting job can read the log, and they do not need it.
-	if why.LogErr != nil && why.Advice == nil {
+	if why.LogErr != nil && why.Advice == nil && why.State != job.Failed {
 		defer p.Problem(why.LogErr) // after the answer, which stands without it
 	}
 	if p.AsJSON {
@@ -26,7 +26,8 @@ func (p Printer) Why(why api.Why) error {
 	if why.Advice != nil {
 		p.waiting(*why.Advice)
 	}
-	p.decisions(why.Decisions, why.LogErr == nil)
+	hasFailed := p.failure(why)
+	p.decisions(why.Decisions, why.LogErr == nil && !hasFailed)
 	return nil
 }
 

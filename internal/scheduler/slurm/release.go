@@ -12,6 +12,8 @@ const (
 	releaseCountingCache = "23.11"
 	// Before it, gpuutil counted only a task's last GPU.
 	releaseAddingGPUs = "24.05"
+	// From it on, accounting has the names of a job's logs.
+	releaseRecordingLogs = "24.05"
 	// From it on, OverSubscribe is NO for most jobs, and Exclusive has its old part.
 	releaseWithExclusive = "26.05"
 )

@@ -67,6 +67,8 @@ func Mail(a job.Alert, p Policy, state MailState, now time.Time) (Route, job.Rea
 	switch {
 	case state.Frequency == Never:
 		return Withhold, job.ReasonOptedOut.Reason()
+	case a.Kind == job.FailureStorm && p.site.Mails(): // It is raised once, and is no use tomorrow.
+		return Urgent, job.Reason{}
 	case !repeated.IsZero() && !isUrgent:
 		return Withhold, repeated
 	case !p.site.Mails():

@@ -1,0 +1,183 @@
+package diagnose
+
+import (
+	"strings"
+
+	"jobcoach/internal/job"
+	"jobcoach/internal/text"
+)
+
+// hit is a line that a signature matches.
+type hit struct {
+	*signature
+	subject string
+	log     *scan
+	at      int
+}
+
+// scan is a log with its hits, and what else each line shows.
+type scan struct {
+	path  string
+	lines []line
+	hits  []hit
+	// progress and other count such lines before each line, and before the end.
+	progress, other []int
+}
+
+// gapWork is what the unread middle of a log counts as: more than any error survives.
+const gapWork = 1000
+
+var (
+	warning = text.Pattern(`(?i)^[^a-z]*(?:\[[^\]]*\][ :]*|\S+: ){0,3}[\[(<*]*(?:warn|warning|info|debug|note|notice|hint|tip)\b|` +
+		`(?-i:\b(?:WARN|WARNING|INFO|DEBUG)\b|\wWarning: |(?:^|: |\[)[WI](?:\d{3,4} | (?:tensorflow|external)/)|\[W(?: |::))`)
+	// recovery says that the program has dealt with the error.
+	recovery = text.Pattern(`(?i)\b(?:retry(?:ing)?\b|will try again|trying again|re-?trying|fall(?:ing|s)? ?back|ignor(?:ing|ed)\b|skipp(?:ing|ed)\b|continuing|proceeding|` +
+		`(?:reducing|halving|lowering) (?:the )?batch|trying (?:batch|with|to restart)|is retried|non-fatal|optional\)|using (?:the )?(?:cpu|defaults?)\b|from scratch)`)
+	// progress shows work being done.
+	progress = text.Pattern(`(?i)\b(?:epoch|step|iter|iteration|batch|cycle|frame|sample|chunk|fold|trial|round|chr|generation|rep|replicate)[ :=#\[_]*\d|\d%\||\bit/s|s/it\b|\b(?:loss|acc|accuracy|energy)[ :=]+-?\d|` +
+		`\b(?:processed|processing|wrote|written|saved|saving|loaded|converged|aligned|mapped)\b|\d+ ?(?:/|of) ?\d+\b.*(?:done|complete)|^\s*(?:[-+]?\d[\d.e+-]*\s+){2,}[-+]?\d[\d.e+-]*$|` +
+		`\b(?:normal termination|terminated normally\*|total wall time|job done\.|finished mdrun)|\b(?:DAV|RMM):|^Time = \d|\[M::`)
+	// furniture is what surrounds an error, or ends every job's log: stacks, rules, help texts and a site's summary.
+	furniture = text.Pattern(`^\s*$|^\s|^[^A-Za-z]*$|^[#*=|>-]|^\[[\w.-]+:\d+\]|^[A-Za-z][\w ()/-]{0,30}\s*[:=]|(?i:module|srun|slurm|mpirun|mpiexec|conda|traceback|error|exit|signal|job)`)
+	// stackLine quotes code, or names its place.
+	stackLine = text.Pattern(`^\s*(?:File "|at [\w$.<>/]+\(|#\d+ |frame #|\[ ?\d+\] |@ )`)
+	// ignoredTrace begins a traceback that Python prints and goes on from.
+	ignoredTrace = text.Pattern(`^Exception ignored |^--- Logging error ---|^Error in atexit|^Error processing line \d+ of `)
+	lastOfTrace  = text.Pattern(`^((?:\w+\.)*[A-Za-z_]\w*)(?:: |$)`)
+)
+
+const traceStart = "Traceback (most recent call last)"
+
+// unnamedException ends a traceback, whatever its class is called.
+var unnamedException = signature{id: "exception", cause: job.CauseException, role: generic}
+
+func newScan(e Excerpt, catalogs []*catalog) *scan {
+	s := &scan{path: e.Path, lines: e.lines(), progress: []int{0}, other: []int{0}}
+	var trace traceState
+	for i, l := range s.lines {
+		progressed, other := s.progress[i], s.other[i]
+		if l.followsGap {
+			progressed += gapWork
+			trace = traceState{}
+		}
+		h := hit{log: s, at: i}
+		place := trace.next(l.body)
+		if place != inTrace && place != endOfIgnoredTrace {
+			h.signature, h.subject = match(catalogs, l.body)
+		}
+		if name := place.exceptionIn(l.body); h.signature == nil && name != "" {
+			h.signature, h.subject = &unnamedException, name
+		}
+		switch {
+		case h.signature != nil && h.role != harmless && s.counts(&h):
+			s.hits = append(s.hits, h)
+		case h.signature != nil || place != outsideTrace:
+		case s.isProgress(i):
+			progressed++
+		case !furniture().MatchString(l.body):
+			other++
+		}
+		s.progress = append(s.progress, progressed)
+		s.other = append(s.other, other)
+	}
+	return s
+}
+
+func match(catalogs []*catalog, body string) (*signature, string) {
+	for _, c := range catalogs {
+		if found, subject := c.match(body); found != nil {
+			return found, subject
+		}
+	}
+	return nil, ""
+}
+
+// start returns the first bytes of a line, which are enough to tell its kind.
+func start(body string) string { return body[:min(len(body), 100)] }
+
+func (s *scan) isProgress(at int) bool {
+	body := start(s.lines[at].body)
+	isOfLauncher := strings.HasPrefix(body, "srun: ") || strings.HasPrefix(body, "slurmstepd")
+	return !isOfLauncher && progress().MatchString(body) && !stackLine().MatchString(body)
+}
+
+// counts drops a warning, and an error that says itself that the program goes on.
+func (s *scan) counts(h *hit) bool {
+	body := s.lines[h.at].body
+	switch {
+	case h.inWarning || h.role == verdict:
+		return true
+	case h.role == echo:
+		return !strings.Contains(body, "Warning: ")
+	case s.isReasonOfRError(h.at):
+		return true
+	}
+	isRWarning := h.at > 0 && strings.HasPrefix(s.lines[h.at-1].body, "Warning message") ||
+		h.at > 1 && strings.HasPrefix(s.lines[h.at-2].body, "Warning message") && strings.HasPrefix(body, " ")
+	// TensorFlow and XLA log each allocation that they then do without.
+	isAllocatorNote := strings.Contains(body, "] failed to allocate") || strings.Contains(body, "] Failed to allocate")
+	return !isRWarning && !isAllocatorNote && !warning().MatchString(start(body)) && !recovery().MatchString(body)
+}
+
+// isReasonOfRError is true of the warning in which R says why it could not open a file.
+func (s *scan) isReasonOfRError(at int) bool {
+	for _, l := range s.lines[max(at-2, 0):at] {
+		if strings.HasPrefix(l.body, "In addition: Warning message") {
+			return true
+		}
+	}
+	return false
+}
+
+// traceState follows Python's tracebacks, whose quoted code must not be taken for messages.
+type traceState struct{ isOpen, isIgnored bool }
+
+type tracePlace int
+
+const (
+	outsideTrace tracePlace = iota
+	inTrace
+	endOfTrace
+	endOfIgnoredTrace
+)
+
+func (t *traceState) next(body string) tracePlace {
+	switch {
+	case ignoredTrace().MatchString(body):
+		*t = traceState{isOpen: true, isIgnored: true}
+		return inTrace
+	case strings.HasSuffix(body, traceStart+":") && !strings.HasPrefix(body, " "):
+		t.isOpen = true
+		return inTrace
+	case !t.isOpen:
+		return outsideTrace
+	case strings.HasPrefix(body, " "):
+		return inTrace
+	}
+	wasIgnored := t.isIgnored
+	*t = traceState{}
+	if wasIgnored {
+		return endOfIgnoredTrace
+	}
+	return endOfTrace
+}
+
+func (p tracePlace) exceptionIn(body string) string {
+	if p != endOfTrace {
+		return ""
+	}
+	if m := lastOfTrace().FindStringSubmatch(body); m != nil && strings.ToLower(m[1]) != m[1] {
+		return m[1]
+	}
+	return ""
+}
+
+// progressAfter counts the lines that show work, up to a line.
+func (h hit) progressAfter(until int) int { return h.log.progress[until] - h.log.progress[h.at+1] }
+
+func (h hit) progressToEnd() int { return h.progressAfter(len(h.log.lines)) }
+
+// following returns up to so many lines after the hit.
+func (h hit) following(count int) []line {
+	return h.log.lines[h.at+1 : min(h.at+1+count, len(h.log.lines))]
+}

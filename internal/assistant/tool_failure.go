@@ -1,0 +1,41 @@
+package assistant
+
+import (
+	"strings"
+
+	"jobcoach/internal/advice/diagnose"
+	"jobcoach/internal/api"
+)
+
+// failure says why a job failed. What comes from its log is kept from a model wherever its script is.
+func (r *result) failure(d api.JobDetails) {
+	f := d.Diagnosis
+	meaning := part{text: f.Meaning, quotesScript: true}
+	if phrase := diagnose.Phrase(f.Cause); phrase != "" {
+		meaning.unquoted = "The cause is " + phrase + "."
+	}
+	r.parts = append(r.parts, meaning)
+	r.evidence(f)
+	r.findings(f.Findings, false)
+	if f.Fix != "" {
+		r.say("%s", f.Fix)
+	}
+	r.edits(f.Edits)
+	if f.Storm != nil {
+		r.say("%s", diagnose.StormAdvice(f.Storm))
+	}
+}
+
+// evidence takes nil for a job that has not failed.
+func (r *result) evidence(f *diagnose.Diagnosis) {
+	if f == nil {
+		return
+	}
+	if f.Ending() != "" {
+		r.say("It ended with %s.", f.Ending())
+	}
+	if len(f.Evidence) > 0 {
+		r.quote("Its log, " + f.Log + ", says:")
+		r.code(strings.Join(f.Evidence, "\n"), true)
+	}
+}
