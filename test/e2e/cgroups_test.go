@@ -32,13 +32,6 @@ func (p *person) entry(id string) (e profile.Entry) {
 	return e
 }
 
-func (p *person) awaitAccounting(ids ...string) {
-	eventually(p.t, "the jobs to be accounted", func() bool {
-		states := p.must("sacct", "--noheader", "--format=State", "--jobs="+strings.Join(ids, ","))
-		return states != "" && p.must("squeue", "--noheader", "--me") == "" && !strings.Contains(states, "RUNNING")
-	})
-}
-
 // capture saves what Slurm says, for the tests that run without the guest.
 func (p *person) capture(name string, content string) {
 	require.NoError(p.t, os.MkdirAll("/out/captures", 0o755))
@@ -107,6 +100,9 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 	killed := alice.entry(ids["killed"])
 	assert.Equal(t, job.OutOfMemory, killed.State)
 	assert.Greater(t, killed.Recommended.Mem, killed.Mem)
+	why := alice.whyFailed(ids["killed"])
+	assert.Equal(t, job.CauseOutOfMemory, why.Cause)
+	assert.Regexp(t, `oom[-_]kill|Out Of Memory`, strings.Join(why.Evidence, "\n"))
 	assert.Contains(t, root.must("jobcoach", "monitor", "--once"), "job "+ids["killed"]+"  alice  mem_over")
 
 	assert.Equal(t, 1, strings.Count(alice.must("jobcoach", "jobs"), "resized"))

@@ -12,6 +12,8 @@ import (
 const (
 	softProgress, softOther   = 2, 8
 	fatalProgress, fatalOther = 4, 60
+	// softLines are enough where one of them tells of success.
+	softLines = 3
 	// An error that is known to have ended a process can be followed by the work of others.
 	confirmedProgress = 25
 	// nearby is how many lines one report of an error spans.
@@ -34,14 +36,26 @@ func (h hit) isFound() bool { return h.signature != nil }
 
 // live returns the hits that the job did not survive.
 func (s *scan) live(end ending) (live []hit) {
-	nextEcho := -1
+	nextEcho, nextRetry := -1, -1
+	isHalted := false
 	for _, h := range slices.Backward(s.hits) {
+		if h.role == retry {
+			nextRetry = h.at
+			continue
+		}
 		isConfirmed := nextEcho >= 0 && h.progressAfter(nextEcho) <= 1 && (h.role != soft || nextEcho-h.at <= 2*nearby)
 		if h.role == echo {
 			nextEcho = h.at
 		}
+		isHalted = isHalted || h.id == "r-halted"
+		isRetried := nextRetry >= 0 && h.progressAfter(nextRetry) <= 1
+		// R's try() prints an error just as a fatal one is printed, but for the last line.
+		wasTried := h.id == "r-error" && !isHalted && (end == endedWell || h.workToEnd().lines() > 0)
 		isOfEarlierRun := h.role == verdict && end == endedWell && h.cause != job.CauseOutOfMemory
-		if !isOfEarlierRun && !h.wasSurvived(isConfirmed || h.role == echo, end) {
+		if isRetried || wasTried || isOfEarlierRun {
+			continue
+		}
+		if !h.wasSurvived(isConfirmed || h.role == echo, end) {
 			live = append(live, h)
 		}
 	}
@@ -49,26 +63,48 @@ func (s *scan) live(end ending) (live []hit) {
 	return live
 }
 
+// wasSurvived does not believe a last word of success alone: scripts print that whatever has happened.
 func (h hit) wasSurvived(isConfirmed bool, end ending) bool {
-	progress := h.progressToEnd()
-	other := h.log.other[len(h.log.lines)] - h.log.other[h.at+1]
+	after := h.workToEnd()
+	endsWell := after.successes > 0 && end != endedBadly
 	switch {
+	case h.role == verdict && (h.cause == job.CauseTimeout || h.cause == job.CauseOutOfMemory):
+		return after.progress >= confirmedProgress || endsWell && after.progress >= fatalProgress
 	case h.role == verdict:
-		return progress >= confirmedProgress || progress >= fatalProgress && h.cause != job.CauseTimeout
-	case progress+other > 0 && h.isRecovered():
+		return after.progress >= fatalProgress || endsWell && after.progress > 0
+	case after.lines() > 0 && h.isRecovered():
 		return true
 	case isConfirmed:
-		return progress >= confirmedProgress
+		return after.progress >= confirmedProgress
 	case h.role == soft:
-		return progress >= softProgress || other >= softOther
+		// Work goes on more often without a file or a module than without a command.
+		enough := softLines
+		if h.cause == job.CauseCommandNotFound {
+			enough++
+		}
+		return after.progress >= softProgress || after.other >= softOther || endsWell && after.lines() >= enough
 	}
-	return progress >= fatalProgress || other >= fatalOther && end != endedBadly
+	return after.progress >= fatalProgress || endsWell && after.progress >= softProgress || after.other >= fatalOther && end != endedBadly
 }
 
+// isRecovered looks at what follows an error, and at what introduces its traceback.
 func (h hit) isRecovered() bool {
-	return slices.ContainsFunc(h.following(2), func(l line) bool {
-		return recovery().MatchString(start(l.body)) && !strings.HasPrefix(l.body, " ")
-	})
+	saysSo := func(l line) bool { return recovery().MatchString(start(l.body)) && !strings.HasPrefix(l.body, " ") }
+	if at := h.stackStart() - 1; at > 0 && strings.Contains(h.log.lines[at].body, traceStart) && saysSo(h.log.lines[at-1]) {
+		after := h.workToEnd()
+		return after.progress+after.successes > 0
+	}
+	return slices.ContainsFunc(h.following(2), saysSo)
+}
+
+// stackStart returns the first of the indented lines before a hit.
+func (h hit) stackStart() int {
+	const deepest = 400
+	at := h.at
+	for at > max(h.at-deepest, 0) && strings.HasPrefix(h.log.lines[at-1].body, " ") {
+		at--
+	}
+	return at
 }
 
 // choose takes the logs with stderr first.
@@ -77,7 +113,7 @@ func choose(logs []*scan, end ending) choice {
 	for _, log := range logs {
 		live = append(live, log.live(end)...)
 	}
-	if end == endedWell && slices.ContainsFunc(logs, func(s *scan) bool { return len(s.hits) == 0 && s.progress[len(s.lines)] >= softProgress }) {
+	if end == endedWell && slices.ContainsFunc(logs, func(s *scan) bool { return len(s.hits) == 0 && s.before[len(s.lines)].progress >= softProgress }) {
 		// The work that followed is in the other log.
 		live = slices.DeleteFunc(live, func(h hit) bool { return h.role == soft })
 	}
@@ -173,8 +209,8 @@ func refined(first hit, later []hit) hit {
 		isNewReport := slices.ContainsFunc(between, func(l line) bool {
 			return strings.Contains(l.body, traceStart) || strings.HasPrefix(l.body, "Execution halted") || ofShell().MatchString(l.body)
 		})
-		// TensorFlow prints a whole stack between an error's name and its reason.
-		isNear := len(between) <= nearby || h.cause == job.CauseGPUOutOfMemory
+		// TensorFlow and NumPy print a page between an error's name and its reason.
+		isNear := len(between) <= nearby || h.cause == job.CauseGPUOutOfMemory || h.cause == job.CauseMissingLibrary
 		if !isChained && (isNewReport || !isNear) {
 			break
 		}
@@ -240,7 +276,7 @@ func rootOf(effect hit, logs []*scan, live []hit) hit {
 func lastFatal(logs []*scan) hit {
 	for _, log := range logs {
 		for _, h := range slices.Backward(log.hits) {
-			if h.role == fatal && h.progressToEnd() < confirmedProgress && !h.isRecovered() {
+			if h.role == fatal && h.workToEnd().progress < confirmedProgress && !h.isRecovered() {
 				return h
 			}
 		}

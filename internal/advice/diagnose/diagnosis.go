@@ -67,6 +67,10 @@ func Explain(j *job.Job, script string, opts lint.Options) *Diagnosis {
 	d := &Diagnosis{Cause: f.Cause, Log: text.Visible(f.Log), Evidence: f.Evidence, LogUnread: f.Unread, Meaning: w.meaning, Fix: w.fix}
 	d.addExit(j, f)
 	d.addRecord(j, logged, added)
+	mayBeSignal := opts.Installed == "slurm" && f.ExitCode == 0 && j.ExitCode > 3 && job.SignalName(j.ExitCode) != ""
+	if d.Cause == job.CauseUnknown && mayBeSignal {
+		d.Meaning += fmt.Sprintf(" Slurm's accounting also shows exit code %d, which stands for %s, as %d.", 128+j.ExitCode, job.SignalName(j.ExitCode), j.ExitCode)
+	}
 	d.addScript(j, f, w, script, opts)
 	return d
 }
@@ -150,7 +154,7 @@ func (d *Diagnosis) addRecord(j *job.Job, logged job.Failure, added []site.Signa
 		d.Fix = unreadSentences[logged.Unread]
 	case d.Cause == job.CauseUnknown && j.Failure == nil:
 		d.Meaning = "Its script ended with an error, whose cause only its log can show."
-		d.Fix = "To have the log read, run: jobcoach why --log FILE"
+		d.Fix = "Find its log, and run: jobcoach why --log FILE"
 	case d.Cause == job.CauseUnknown && len(d.Evidence) == 0:
 		d.Meaning = "Its script ended with an error, and its log is empty."
 		d.Fix = "Look in the program's own log. With set -x in the script, the job's log shows how far it gets."

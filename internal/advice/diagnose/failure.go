@@ -114,7 +114,7 @@ func (h hit) needsLineBefore() bool {
 
 // ownFrame returns the last frame of a traceback that is not a library's, or -1.
 func (h hit) ownFrame() int {
-	for at := h.at - 1; at >= 0 && strings.HasPrefix(h.log.lines[at].body, " "); at-- {
+	for at, first := h.at-1, h.stackStart(); at >= first; at-- {
 		if body := h.log.lines[at].body; pythonFrame().MatchString(body) && !libraryFrame().MatchString(body) {
 			return at
 		}

@@ -29,8 +29,6 @@ var (
 	// label is that of srun --label, torchrun, mpirun --tag-output, pdsh or Ray.
 	label = text.Pattern(`^(?: *\d{1,6}: |\[(?:rank|default) ?\d+\]: ?|\[\d+,\d+\]<std(?:err|out)>: ?|\[\d{1,6}\] |` +
 		`(?:[a-z][a-z-]*\d[a-z\d.-]*|\d+\.\d+\.\d+\.\d+): |\(\w+ pid=\d+[^)]*\) ){1,3}`)
-	// program tells a program such as python3 from a host's name.
-	program = text.Pattern(`^(?:python|bowtie|hisat|minimap|plink|bzip|pip|perl|kraken)\d`)
 )
 
 // lines takes each state of a progress bar for a line.
@@ -75,10 +73,12 @@ func newLine(raw string) line {
 		raw = escapeCode().ReplaceAllString(raw, "")
 	}
 	raw = strings.TrimRight(raw, " \t")
-	if program().MatchString(raw) {
-		return line{text: raw, body: raw}
+	labels := label().FindString(raw[:min(len(raw), 100)])
+	// What looks like a host may be a program, as in "g16: Command not found".
+	if rest := strings.ToLower(raw[len(labels):]); strings.HasPrefix(rest, "command not found") || strings.HasPrefix(rest, "no module named") {
+		labels = ""
 	}
-	return line{text: raw, body: raw[len(label().FindString(raw)):]}
+	return line{text: raw, body: raw[len(labels):]}
 }
 
 // shortened keeps both ends, since a message can follow a progress bar on its line. It cuts

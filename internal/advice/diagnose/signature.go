@@ -25,6 +25,8 @@ const (
 	verdict
 	// echo reports that something else has failed. Its cause counts only if nothing shows more.
 	echo
+	// retry says that the work which has just failed is tried again.
+	retry
 	// harmless looks like an error and is none.
 	harmless
 )

@@ -19,7 +19,7 @@ var exceptionSignatures = []signature{
 	{id: "worker-killed", cause: job.CauseOutOfMemory, role: echo, pattern: `is killed by signal: Killed|SIGKILL\(-9\)|died with <Signals\.SIGKILL|terminated with signal SIGKILL`},
 	{id: "lost-rank", cause: job.CauseLaunchFailure, role: echo,
 		pattern: `NCCL error|nccl(?:System|Remote|Internal|UnhandledCuda)Error|DistBackendError|DistNetworkError|Watchdog caught collective operation timeout|NCCL communicator was aborted|` +
-			`Connection (?:closed|reset) by peer|ProcessGroupNCCL.*(?:[Tt]imeout|timed out)|(?:ORTE|PRTE) has lost communication`},
+			`Connection (?:closed|reset) by peer|ProcessGroupNCCL.*(?:[Tt]imeout|timed out)|(?:ORTE|PRTE) has lost communication|error: +mpi/pmi|PMIX ERROR: UNREACHABLE`},
 	{id: "interrupted", cause: job.CauseCancelled, role: echo, pattern: `^KeyboardInterrupt`},
 	{role: echo, cause: job.CauseUnknown,
 		pattern: `ChildFailedError|CalledProcessError|ProcessRaisedException|ProcessExitedException|SignalException|BrokenProcessPool|TerminatedWorkerError|BrokenPipeError|RemoteTraceback|` +
@@ -27,6 +27,8 @@ var exceptionSignatures = []signature{
 
 	{id: "shell-syntax", cause: job.CauseException, role: generic, pattern: `(?:line )?\d+: (?:[Ss]yntax error|unexpected EOF while looking|.*: (?:unbound variable|bad substitution))`},
 	{id: "arguments", cause: job.CauseException, role: generic, pattern: `: error: (?:unrecognized arguments|the following arguments are required|argument \S+:)`},
+	{id: "open-files", cause: job.CauseException, pattern: `Too many open files`},
+	{id: "network", cause: job.CauseException, role: generic, pattern: `(?:Error|Exception)\b.*(?:Network is unreachable|Name or service not known|Temporary failure in name resolution|Could not resolve host)`},
 	{id: "r-error", cause: job.CauseException, role: generic, pattern: `^Error in .*(?::$| : )|^Error in \S+\(.*,$|^Error: (?:unexpected |object |C stack usage|package or namespace load failed)`},
 	{id: "exception", cause: job.CauseException, role: generic,
 		pattern: `^\s*(?:Caused by: )?((?:[\w$]+\.)*[A-Z]\w*(?:Error|Exception)|Exception|StopIteration)(?::|$)|^Exception in thread "[^"]*" ([\w.$]+)|^ERROR: (?:LoadError: )?(\w+Error)\b|^ERROR: LoadError|` +

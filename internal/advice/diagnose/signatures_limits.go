@@ -5,6 +5,7 @@ import "jobcoach/internal/job"
 // The tables are tried in the order in which builtIn joins them, and the first match counts.
 
 var harmlessLines = []signature{
+	{role: retry, cause: job.CauseUnknown, inWarning: true, pattern: `Trying to restart job|Execution is retried|Error is ignored|will restart worker group`},
 	// A script's own commands, as set -x and tracebacks quote them.
 	{role: harmless, pattern: `^\++ |^\s*(?:raise|except|throw|echo|print\(|stop\(|die |#)\b`},
 	{role: harmless, pattern: `(?:\.bashrc|\.bash_profile|\.bash_logout|\.profile|\.cshrc|\.zshrc|/etc/bashrc|/etc/profile\S*): (?:line )?\d+:`},
@@ -14,17 +15,17 @@ var harmlessLines = []signature{
 	{role: harmless, pattern: `Unable to register cu(?:DNN|FFT|BLAS) factory|Could not load dynamic library|TF-TRT Warning|failed call to cuInit|Could not find cuda drivers`},
 	{role: harmless, pattern: `NCCL INFO|error importing function definition|Unable to create TMPDIR|Setting TMPDIR to|couldn't chdir to .* going to /tmp`},
 	{role: harmless, pattern: `step creation (?:temporarily|still) disabled|Unable to unlink domain socket|_is_a_lwp|Unable to (?:remove|destroy) (?:cgroup|container)`},
-	{role: harmless, pattern: `Failed to load image Python extension|Could not load the custom kernel|Error while loading conda entry point|unable to find a usable OpenFabrics`},
-	{role: harmless, pattern: `(?i)\b(?:no|0|zero|without|avoid|avoids|prevent|in case of|if you (?:see|get|hit|run|encounter)) (?:\w+ ){0,2}(?:out[ -]of[ -]memory|oom\b|segmentation fault|segfault)`},
+	{role: harmless, pattern: `Failed to load image Python extension|Could not load the custom kernel|Error while loading conda entry point|unable to find a usable OpenFabrics|mkdir -p failed for path`},
+	{role: harmless, pattern: `(?i)\b(?:no|0|zero|without|avoid|avoids|prevent|in case of|if you (?:see|get|hit|run|encounter)) (?:\w+ ){0,2}(?:out[ -]of[ -]memory|segmentation fault|segfault)`},
 }
 
 var schedulerSignatures = []signature{
 	{id: "oom-kill", cause: job.CauseOutOfMemory, role: verdict, needsMemory: true, inWarning: true,
 		pattern: `Detected \d+ oom[-_]kill event|task[s]? [\d,-]+: Out Of Memory|Exceeded (?:job|step) memory limit|exceeded (?:virtual |real )?memory limit|` +
 			`job killed: (?:p?v?mem|swap) .*exceeded limit|Cgroup mem(?:sw|ory)? limit exceeded|Memory cgroup out of memory|Out of memory: Kill|` +
-			`exceeded memory allocation|TERM_MEMLIMIT|^\s*(?:Job )?State\s*[:=] ?OUT_OF_ME`},
+			`exceeded memory allocation|TERM_MEMLIMIT|status is: 'OUT_OF_MEMORY'|^\s*(?:Job )?State\s*[:=] ?OUT_OF_ME`},
 	{id: "time-limit", cause: job.CauseTimeout, role: verdict, inWarning: true,
-		pattern: `DUE TO TIME LIMIT|job killed: walltime .*exceeded limit|TERM_RUNLIMIT|has exceeded its time limit|[Ee]xceeded (?:its )?walltime|^\s*(?:Job )?State\s*[:=] ?TIMEOUT`},
+		pattern: `DUE TO TIME LIMIT|job killed: walltime .*exceeded limit|TERM_RUNLIMIT|status is: 'TIMEOUT'|Process exceeded running time limit|has exceeded its time limit|[Ee]xceeded (?:its )?walltime|^\s*(?:Job )?State\s*[:=] ?TIMEOUT`},
 	{id: "cpu-time-limit", cause: job.CauseTimeout, role: verdict, pattern: `job killed: p?cput .*exceeded limit|CPU time limit exceeded|Cputime limit exceeded`},
 	{id: "node-failure", cause: job.CauseNodeFailure, role: verdict,
 		pattern: `DUE TO NODE FAILURE|[Nn]ode failure on (\S+)|job killed: node \d+ \((\S+)\) requested job (?:die|terminate)|due to node failure|^\s*(?:Job )?State\s*[:=] ?NODE_FAIL`},
@@ -36,6 +37,8 @@ var schedulerSignatures = []signature{
 }
 
 var limitSignatures = []signature{
+	// The network's locked memory is not the job's.
+	{id: "lost-rank", cause: job.CauseLaunchFailure, role: echo, pattern: `\bibv_\w+.*(?:failed|Cannot allocate memory)`},
 	{id: "gpu-memory", cause: job.CauseGPUOutOfMemory, inWarning: true, pattern: `NCCL WARN Cuda failure (?:\d+ )?'out of memory'`},
 	{id: "gpu-memory", cause: job.CauseGPUOutOfMemory,
 		pattern: `(?i)(?:cuda|hip|gpu|xpu|rocm)(?: runtime| driver)?(?: error| failure)?(?: \(?\d+\)?)? ?:? '?out of memory|torch\.(?:cuda\.)?OutOfMemoryError|` +

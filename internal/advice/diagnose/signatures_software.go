@@ -18,6 +18,7 @@ var softwareSignatures = []signature{
 	{id: "conda-environment", cause: job.CauseMissingPackage, role: soft,
 		pattern: `Could not find conda environment: (\S+)|Not a conda environment: (\S+)|Cannot activate, prefix does not exist`},
 
+	{id: "no-gpu", cause: job.CauseNoGPU, pattern: `(?:libcuda|libnvidia-ml)\.so[.1]*: cannot open shared object file`},
 	{id: "library-version", cause: job.CauseMissingLibrary, pattern: `version ` + quoted + ` not found|version (\S+) not defined in file|undefined symbol: (\w+)|symbol lookup error|relocation error`},
 	{id: "library", cause: job.CauseMissingLibrary,
 		pattern: `([^\s:'"/]+): cannot open shared object file|error while loading shared libraries: ([^\s:]+)|Could not load library (\S+\.so[\d.]*)|UnsatisfiedLinkError|` +
@@ -25,9 +26,9 @@ var softwareSignatures = []signature{
 			`(lib\S+\.so\S*) not found in the system path`},
 
 	{id: "python-package", cause: job.CauseMissingPackage,
-		pattern: `No module named '?([\w.]+)|PackageNotFoundError: (?:No package metadata was found for )?(\S+)|DistributionNotFound: The '([\w.-]+)|Missing optional dependency '([^']+)'|` +
-			`ModuleNotFoundError|ImportError: .*(?:pip install|conda install|not installed|[Pp]lease install|requires the \S+ (?:library|package)|Unable to find a usable engine)`},
-	{id: "python-package-version", cause: job.CauseMissingPackage, pattern: `cannot import name '[^']+' from '([\w.]+)' \(.*(?:site|dist)-packages`},
+		pattern: `(?:Error|python[\d.]*): No module named '?([\w.]+)|PackageNotFoundError: (?:No package metadata was found for )?(\S+)|DistributionNotFound: The '([\w.-]+)|Missing optional dependency '([^']+)'|` +
+			`^\s*ModuleNotFoundError|PackagesNotFoundError|No matching distribution found for (\S+)|ImportError: .*(?:pip install|conda install|not installed|[Pp]lease install|requires the \S+ (?:library|package)|Unable to find a usable engine)`},
+	{id: "python-package-version", cause: job.CauseException, role: generic, pattern: `cannot import name '[^']+' from '([\w.]+)' \(.*(?:site|dist)-packages`},
 	{id: "r-package", cause: job.CauseMissingPackage,
 		pattern: `there is no package called ` + quoted + `|package ` + quoted + ` (?:required by .* could not be found|.*was found, but .* is required)|The package ` + quoted + ` is required`},
 	{id: "perl-package", cause: job.CauseMissingPackage, pattern: `Can't locate (\S+) in @INC|Can't locate loadable object for module (\S+)`},
@@ -52,10 +53,10 @@ var hardwareSignatures = []signature{
 	{id: "gpu-number", cause: job.CauseNoGPU, pattern: `invalid device ordinal|But your machine only has: \[`},
 	{id: "cpu-only-build", cause: job.CauseNoGPU, pattern: `Torch not compiled with CUDA enabled`},
 	{id: "no-gpu", cause: job.CauseNoGPU,
-		pattern: `No (?:CUDA|HIP) GPUs are available|Found no NVIDIA driver|no (?:CUDA|ROCm)-capable device|CUDA_ERROR_NO_DEVICE|cudaErrorNoDevice|hipErrorNoDevice|` +
+		pattern: `No (?:CUDA|HIP) GPUs are available|Found no NVIDIA driver|no (?:CUDA|ROCm)-capable device|CUDA_ERROR_NO_DEVICE|cudaErrorNoDevice|hipErrorNoDevice|busy or unavailable|CUDA driver initialization failed|` +
 			`on a CUDA device but torch\.cuda\.is_available\(\) is False|No supported gpu backend found|only supported with GPUs, no GPUs found|` +
 			`(?:Error|Exception): .*(?:Unable to initialize backend '(?:cuda|gpu|rocm)'|Unknown backend:? '?(?:gpu|cuda)|No visible GPU devices)|` +
-			`no GPU is detected|but no (?:compatible )?GPUs? (?:was|were|is|are) (?:detected|found)|No compatible (?:CUDA|OpenCL) device is available|CUDA driver not found|Cannot access accelerator device|` +
+			`no GPU is(?: detected|$)|on a GPU because no GPU|no compatible GPUs|but no (?:compatible )?GPUs? (?:was|were|is|are) (?:detected|found)|No compatible (?:CUDA|OpenCL) device is available|CUDA driver not found|Cannot access accelerator device|` +
 			`(?i:(?:error|exception|fatal)\b.*\b(?:no (?:cuda |nvidia |usable |supported )?(?:gpus?|cuda devices?)(?: devices?)? (?:is |are |was |were )?(?:found|available|detected|visible)|` +
 			`(?:cuda|gpu) (?:is )?(?:not |un)available|(?:could not|unable to|cannot) find (?:a |any )?(?:supported |usable )?(?:gpu|cuda device)))`},
 	{id: "no-gpu", cause: job.CauseNoGPU, role: soft, pattern: `NVIDIA-SMI has failed|^No devices were found`},
@@ -72,7 +73,7 @@ var launchSignatures = []signature{
 		pattern: `There are not enough slots available|More processors requested than permitted|All nodes which are allocated for this job are already filled|` +
 			`would result in binding more|Only allocated \d+ nodes asked for \d+`},
 	{id: "srun-step", cause: job.CauseLaunchFailure,
-		pattern: `Unable to create (?:job )?step|srun: (?:error|fatal): (?:Unable to (?:allocate|confirm)|Application launch failed|Task launch for|.*mutually exclusive|cpus.per.task set by two|` +
+		pattern: `Unable to create (?:job )?step|srun: (?:error|fatal): (?:Unable to (?:allocate|confirm)|Application launch failed|Task launch for|task \d+ launch failed|.*mutually exclusive|cpus.per.task set by two|` +
 			`Invalid|Couldn't find the specified plugin|cannot create mpi context|invalid MPI type)|CPU binding outside of job step allocation|Unable to satisfy cpu bind request|srun: unrecognized option`},
 	{id: "mpi-mismatch", cause: job.CauseLaunchFailure,
 		pattern: `direct launched using "srun"|OMPI was not built with SLURM's PMI|PMI2?x?_Init(?:\(\))? (?:failed|returned)|PMI server not found|PMI2 init failed|OPAL ERROR: (?:Unreachable|Not initialized) in file`},
@@ -83,15 +84,17 @@ var launchSignatures = []signature{
 			`(?:mpirun|mpiexec|prterun): Error: unknown option|does not know how to route a message|unable to connect from "\S+" to|tm_init.* failed`},
 	{id: "port-in-use", cause: job.CauseLaunchFailure, pattern: `server socket has failed to listen|(?:RuntimeError|DistNetworkError).*(?:Address already in use|EADDRINUSE)`},
 	{id: "rendezvous", cause: job.CauseLaunchFailure,
-		pattern: `Rendezvous(?:Timeout|Connection|Closed)Error|client socket has (?:timed out|failed to connect to any)|Timed out initializing process group|DistStoreError|` +
+		pattern: `Rendezvous(?:Timeout|Connection|Closed)Error|client socket has (?:timed out|failed to connect to any)|Timed out initializing process group|DistStoreError|DEADLINE_EXCEEDED: (?:Barrier timed out|Deadline Exceeded)|` +
 			`Error initializing torch\.distributed|Timed out after \d+ seconds waiting for clients|Gloo connectFullMesh failed|Duplicate GPU detected|no socket interface found|` +
 			`RuntimeError: (?:Socket Timeout|connect\(\) timed out)|(?:Error|Exception).*Unable to find address for`},
 }
 
 var fileSignatures = []signature{
+	{id: "file-system", cause: job.CauseUnknown, pattern: `Stale (?:NFS )?file handle|Input/output error|Transport endpoint is not connected|transport endpoint shutdown`},
+	{id: "licence", cause: job.CauseUnknown, pattern: `(?i)licen[sc]e (?:checkout failed|manager error)|Licensed number of users already reached|Cannot connect to license server`},
 	{id: "read-only", cause: job.CausePermissionDenied, role: soft, pattern: `Read-only file system`},
 	{id: "permission", cause: job.CausePermissionDenied,
-		pattern: `PermissionError(?:.*: ` + quoted + `)?|AccessDeniedException: (\S+)|(?:Exception|Error|ERROR|FATAL|fatal|error|forrtl)\b.*(?i:permission denied|permission to access file denied)`},
+		pattern: `PermissionError(?:.*: ` + quoted + `)?|AccessDeniedException: (\S+)|(?:Exception|Error|ERROR|FATAL|fatal|error|forrtl)\b.*(?i:permission denied|permission to access file denied)|^Error in install\.packages.*unable to install packages`},
 	{id: "permission", cause: job.CausePermissionDenied, role: soft,
 		pattern: quoted + `: Permission denied|([^\s:]+): Permission denied|(?i:permission denied)|\bEACCES\b|[Nn]o (?:write|read) permission|is not (?:writable|readable)`},
 	{id: "file", cause: job.CauseFileNotFound,
@@ -99,10 +102,11 @@ var fileSignatures = []signature{
 			`Unable to access jarfile (\S+)|forrtl: severe \(29\)|Can't open perl script "([^"]+)"|(?:Cannot open|cannot open(?: compressed)?) file ` + quoted + `.*No such file|` +
 			`(?:Exception|Error|ERROR|FATAL|[Ff]atal|error|\[E::\w+)\b.*(?i:no such file|unable to (?:find|read) file)`},
 	{id: "file", cause: job.CauseFileNotFound,
-		pattern: `(?i)(?:error|fatal|exception|\[E::\w+)\b.*(?:\b(?:file|directory|folder|path|input|index|image|database)\b.*(?:does ?n[o']t exist|not (?:be )?found|non-existent)|` +
+		pattern: `(?i)(?:error|fatal|exception|\[E::\w+)\b.*(?:file not found|\b(?:file|directory|folder|path|index file|image|database|mount source)\b.*(?:does ?n[o']t exist|\S (?:was |is |could |can)?not (?:be )?found(?:$|[.:!,]| at\b)|non-existent)|` +
 			`['"’]\S*[./]\S*['"’] does not exist|(?:could not|couldn't|cannot|can't|unable to|fail(?:ed)? to) (?:find|locate) (?:\w+ ){0,3}(?:files?|index|directory)\b|` +
 			`could not open (?:input|genome|read)\w* file|No (?:alias or index|\w+) files? found|No files match pattern)|` +
-			`^\s*(?:File|Directory|Input file) \S+ (?:does not exist|not found)|it doesn't exist\b|does not exist or is not (?:a Bowtie|accessible)|Unable to find file or directory`},
+			`^\s*(?:File|Directory|Input file) \S+ (?:does not exist|not found)|^\s*cannot find file "([^"]+)"|No (INCAR|POSCAR|POTCAR|KPOINTS) found|` +
+			`does not appear to have a file named|could not access$|could not access or execute an executable|does not exist or is not (?:a Bowtie|accessible)|Unable to find file or directory`},
 	{id: "file", cause: job.CauseFileNotFound, role: soft,
 		pattern: quoted + `(?: for reading)? ?: No such file|([^\s:]+): (?:Cannot open: )?No such file|(?i:no such file or directory)|can't cd to (\S+)|(?:^|\d: )\.: (?:cannot open )?(\S+): not found`},
 }

@@ -164,6 +164,10 @@ var signatureWordings = map[string]wording{
 	"gpu-fault":    {meaning: "Code on the GPU went out of bounds.", fix: "Check labels and indices. CUDA_LAUNCH_BLOCKING=1 makes the error show at its true line."},
 	"shell-syntax": {meaning: "The shell could not run a line of the script.", fix: "Correct that line; jobcoach lint finds such mistakes before you submit.", rules: with(shellRules, "unset-scheduler-variable", "wrong-scheduler-variable")},
 	"arguments":    {meaning: "The program refused its arguments.", fix: "Check its command line, and that no variable in it is empty.", rules: pathRules},
+	"open-files":   {meaning: "The program had too many files open at once.", fix: "Raise the limit with ulimit -n in the script, or have it close files sooner."},
+	"network":      {meaning: "The program could not reach another machine.", fix: "Compute nodes often have no internet. Download what it needs on the login node first."},
+	"file-system":  {meaning: "A file system failed to answer, or a file was replaced while it was in use.", fix: "Submit it again, and tell the help desk if it happens twice."},
+	"licence":      {meaning: "The program could not get a licence.", fix: "All may be in use. Try again later, or ask the help desk how a job reserves one."},
 	"mpi-abort":    {meaning: "A rank stopped the program with an error.", fix: "Its reason should stand above that line, or in the program's own output file."},
 	"interrupted":  {meaning: "It was interrupted by a signal."},
 }

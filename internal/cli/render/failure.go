@@ -28,12 +28,14 @@ func (p Printer) failureParagraph(words string) {
 	}
 }
 
+func hasFailed(why api.Why) bool { return why.Diagnosis != nil && why.Meaning != "" }
+
 // failure says why a job failed, if it did.
-func (p Printer) failure(why api.Why) (hasFailed bool) {
-	d := why.Diagnosis
-	if d == nil || d.Meaning == "" {
-		return false
+func (p Printer) failure(why api.Why) {
+	if !hasFailed(why) {
+		return
 	}
+	d := why.Diagnosis
 	if !d.RepeatsState(why.State) {
 		p.failureParagraph(d.Meaning)
 	}
@@ -42,7 +44,6 @@ func (p Printer) failure(why api.Why) (hasFailed bool) {
 	if d.Storm != nil {
 		p.failureParagraph(diagnose.StormSentence(d.Storm) + " Stop submitting it, and fix the cause first.")
 	}
-	return true
 }
 
 // jobFailure leaves to the job's first line and to its advice what those say.

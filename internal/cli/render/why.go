@@ -14,7 +14,7 @@ import (
 // Why says why a job waits or failed, and what the monitor decided.
 func (p Printer) Why(why api.Why) error {
 	// Few who ask about a waiting job can read the log, and they do not need it.
-	if why.LogErr != nil && why.Advice == nil && why.State != job.Failed {
+	if why.LogErr != nil && why.Advice == nil && !hasFailed(why) {
 		defer p.Problem(why.LogErr) // after the answer, which stands without it
 	}
 	if p.AsJSON {
@@ -26,8 +26,8 @@ func (p Printer) Why(why api.Why) error {
 	if why.Advice != nil {
 		p.waiting(*why.Advice)
 	}
-	hasFailed := p.failure(why)
-	p.decisions(why.Decisions, why.LogErr == nil && !hasFailed)
+	p.failure(why)
+	p.decisions(why.Decisions, why.LogErr == nil && !hasFailed(why))
 	return nil
 }
 
