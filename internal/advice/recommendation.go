@@ -34,6 +34,8 @@ type Recommendation struct {
 	Ceiling job.Recommended
 	// Bundle is set where its jobs are too short to be worth starting.
 	Bundle job.Bundle
+	// Storm is set while the workload only fails.
+	Storm *job.Storm
 
 	isTimeForFewerCores, isTimeForBundle bool
 	// isCoresForMemory says that the queue gives the memory only with more cores.
@@ -98,7 +100,7 @@ func (r *Recommendation) Complete(part job.Advice) job.Advice {
 // IsWorthShowing reports whether someone who looks at the job should see the advice.
 // A request that is only a little too large is left to jobcoach predict.
 func (r *Recommendation) IsWorthShowing() bool {
-	if slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
+	if r.Storm != nil || slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
 		return true
 	}
 	trims := []job.Kind{job.CPUUnder, job.CPUSerial, job.MemUnder, job.TimeUnder}

@@ -41,8 +41,10 @@ type Advice struct {
 	// Instead says what else to know or do, such as a way to use the cores.
 	Instead string `json:"instead,omitempty"`
 	// Overridden says that the job's request was not the one in its script.
-	Overridden bool   `json:"overridden,omitempty"`
-	Bundle     Bundle `json:"bundle,omitzero"`
+	Overridden bool `json:"overridden,omitempty"`
+	// Storm goes with the kind FailureStorm, and Bundle with TooShort.
+	Storm  *Storm `json:"storm,omitempty"`
+	Bundle Bundle `json:"bundle,omitzero"`
 	// Pipeline is set where an engine writes the script.
 	Pipeline Pipeline `json:"pipeline,omitzero"`
 }
@@ -109,6 +111,10 @@ func (a Alert) Why() Reason { return StoredReason(a.Cause, a.Reason) }
 // Change says what is suggested in a few words, as in "31 cores → 27".
 func (a Advice) Change(j Job) string {
 	switch {
+	case a.Storm != nil:
+		return fmt.Sprintf("%d failures in a row: %s", a.Storm.Jobs, a.Storm.Cause)
+	case a.Kind == CostlyFailure:
+		return string(j.Cause())
 	case a.Kind == GPUIdle:
 		return fmt.Sprintf("%s idle for %s", text.Count(j.GPUs, "GPU"), a.Lately)
 	case a.SuggestedGPUs > 0:

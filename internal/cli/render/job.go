@@ -39,6 +39,7 @@ func (p Printer) Job(d api.JobDetails) error {
 		p.advice(d)
 	default:
 		p.job(d.Job.Job, d.Attempts, d.Job.ClusterIfSeveral())
+		p.jobFailure(d)
 		p.advice(d)
 	}
 	return nil
