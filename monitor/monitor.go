@@ -50,6 +50,8 @@ type Monitor struct {
 	// how often a user wants mail. Both look at users' files, and may be nil.
 	Inspect   func(ctx context.Context, j job.Job, d job.Detail, to job.Shape) (rerun.Verdict, error)
 	Frequency func(ctx context.Context, user string) string
+	// ReadLogs sets the Failure of jobs that have ended. It may be nil.
+	ReadLogs func(ctx context.Context, jobs []*job.Job)
 	// HasAdmins says that there is someone to mail problems to.
 	HasAdmins bool
 	// AdminsOnly says that they get the users' mail in the users' place.
@@ -120,6 +122,7 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 			return err
 		}
 		seen, observeErr := p.observe(ctx)
+		p.readLogs(ctx, seen.finished)
 		p.storeHistory(ctx, slices.Concat(seen.interrupted, seen.finished))
 		p.snapshot(ctx, seen)
 		p.judge(ctx, seen)
@@ -157,7 +160,7 @@ func (m *Monitor) locked(ctx context.Context, now time.Time, work func(context.C
 	err = work(ctx, &pass{
 		Monitor: m, Controller: leasedController{m.Controller}, naming: namingOf(ctx),
 		state:    state{now: now, site: &m.Config, stored: stored, queuedAdvice: map[string]bool{}},
-		adviser:  adviser{details: map[string]job.Detail{}, results: map[resultKey]*advice.Recommendation{}},
+		adviser:  adviser{details: map[string]job.Detail{}, results: map[resultKey]*evaluated{}},
 		advanced: map[string]bool{}, stopped: map[string]bool{}, tried: map[string]bool{},
 		reported: map[string]bool{}, frequencies: map[string]decide.Frequency{},
 	})

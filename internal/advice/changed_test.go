@@ -1,4 +1,4 @@
-package advice_test
+package advice
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
@@ -23,8 +22,8 @@ func changedArray() []job.Job {
 	})
 }
 
-func evaluateWithScript(j job.Job, history []job.Job) advice.Recommendation {
-	return advice.Evaluate(advice.Policy{}, workload.Of(j, history), func(job.Job) job.Detail {
+func evaluateWithScript(j job.Job, history []job.Job) Recommendation {
+	return Evaluate(Policy{}, workload.Of(j, history), func(job.Job) job.Detail {
 		return job.Detail{Script: "#!/bin/bash\n#SBATCH -c 16\n#SBATCH --mem=32G\n#SBATCH -t 1-0\n./align\n", Scheduler: "slurm"}
 	})
 }

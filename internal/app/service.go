@@ -103,10 +103,12 @@ func (a *App) localService(ctx context.Context, from string, refresh func(direct
 		}
 		if from != "" {
 			s.File = a.File(from)
+			s.SiteCluster = a.clusterOfLimits()
 			s.StoreErr = errors.New("a saved history has no log of the monitor's decisions")
 		} else {
 			s.Live = a.liveForCommand()
 			s.Own = a.ownCluster
+			s.ReadLogs = a.logReader(here)
 			s.Peers, _ = a.Cluster().(scheduler.Peers)
 			s.Store, s.StoreErr = a.openReadable(ctx)
 		}

@@ -48,6 +48,11 @@ type Advice struct {
 	Instead string `json:"instead,omitempty"`
 	// Overridden says that the job's request was not the one in its script.
 	Overridden bool `json:"overridden,omitempty"`
+	// Storm goes with the kind FailureStorm, and Bundle with TooShort.
+	Storm  *Storm `json:"storm,omitempty"`
+	Bundle Bundle `json:"bundle,omitzero"`
+	// Pipeline is set where an engine writes the script.
+	Pipeline Pipeline `json:"pipeline,omitzero"`
 }
 
 // IsPartOfMore reports whether the whole request says more than this advice does.
@@ -84,6 +89,8 @@ type Alert struct {
 	Reason string `json:"reason,omitempty"`
 	// Like counts the similar jobs whose waste was added up to raise the alert.
 	Like int `json:"like,omitempty"`
+	// Waste is what its workload lost in a week, by which a digest is ordered.
+	Waste float64 `json:"waste_core_hours,omitempty"`
 	// By names whoever asked for the action, if the monitor did not choose it.
 	By string `json:"by,omitempty"`
 	// AskConsent says that nothing will be done unless the owner agrees.
@@ -112,12 +119,18 @@ func (a Alert) Why() Reason { return StoredReason(a.Cause, a.Reason) }
 // Change says what is suggested in a few words, as in "31 cores → 27".
 func (a Advice) Change(j Job) string {
 	switch {
+	case a.Storm != nil:
+		return fmt.Sprintf("%d failures in a row: %s", a.Storm.Jobs, a.Storm.Cause)
+	case a.Kind == CostlyFailure:
+		return string(j.Cause())
 	case a.Kind == GPUIdle:
 		return fmt.Sprintf("%s idle for %s", text.Count(j.GPUs, "GPU"), a.Lately)
 	case a.SuggestedGPUs > 0:
 		return fmt.Sprintf("%s → %d", text.Count(j.GPUs, "GPU"), a.SuggestedGPUs)
 	case a.Kind == GPUUnder:
 		return fmt.Sprintf("%.2f of %s busy", j.GPUsUsed.Value, text.Count(j.GPUs, "GPU"))
+	case a.Kind == TooShort:
+		return fmt.Sprintf("%d jobs of %s", a.Bundle.Jobs, a.Bundle.Mean)
 	case a.Kind == Phases:
 		return fmt.Sprintf("few of %s needed for %s", text.Count(j.Cores, "core"), a.Lately)
 	case a.SuggestedMem > 0:

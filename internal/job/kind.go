@@ -18,6 +18,7 @@ const (
 	TimeOut       Kind = "time_out"
 	RepeatFailure Kind = "repeat_failure"
 	Held          Kind = "held"
+	TooShort      Kind = "too_short"
 
 	// RestartFailed and RestartShort are about how a restarted run ended.
 	RestartFailed Kind = "restart_failed"
@@ -31,6 +32,10 @@ const (
 	GPUUnder Kind = "gpu_under"
 	Phases   Kind = "phases"
 
+	// FailureStorm is many jobs in a row that failed for one cause, and CostlyFailure is one long job.
+	FailureStorm  Kind = "failure_storm"
+	CostlyFailure Kind = "costly_failure"
+
 	// WaitingResize is about the request of jobs that have not started, and WaitingRestored undoes that.
 	WaitingResize   Kind = "waiting_resize"
 	WaitingRestored Kind = "waiting_restored"
@@ -38,8 +43,9 @@ const (
 
 // Kinds lists them all.
 var Kinds = []Kind{
-	CPUStop, CPUUnder, CPUSerial, CPUOver, MemUnder, MemOver, NodeIdle, Fragmented, TimeUnder, TimeOut, RepeatFailure, Held,
+	CPUStop, CPUUnder, CPUSerial, CPUOver, MemUnder, MemOver, NodeIdle, Fragmented, TimeUnder, TimeOut, RepeatFailure, Held, TooShort,
 	GPUIdle, GPUUnder, Phases, RestartFailed, RestartShort, RestartHeld, RestartProblem,
+	FailureStorm, CostlyFailure,
 	WaitingResize, WaitingRestored,
 }
 

@@ -20,13 +20,13 @@ var (
 	namedCount   = text.Pattern(`(?i)([\w.-]*(?:threads?|cpus?|cores?|procs?|processes|workers?|jobs))["']?(?:\s*(?:=|<-)\s*|\s+)["']?(\d{1,6})\b`)
 	shortCount   = text.Pattern(`(?:\s|^)(-[tjpPTc@]|-n[pt]?|-ntomp|Pool\(|parpool\(|makeCluster\()[ =]?(\d{1,6})\b`)
 	memoryAmount = text.Pattern(`(?i)(-Xm[xs]\d+[kmg]\b|[\w%.-]*(?:mem|memory|ram|maxcore)(?:[_-]?(?:[gm]b|limit|size))?[ =]+["']?\d+(?:\.\d+)?[kmgt]?i?b?(?:["'\s;]|$)|(?:\s|^)-[mS] ?\d+(?:\.\d+)?[mg]b?\b)`)
-	// engineMarks are those of Cromwell, Toil, Parsl, Dask, submitit and batchtools.
-	engineMarks = text.Pattern(`cromwell-executions/|_toil_worker|process_worker_pool|distributed\.cli\.dask_worker|submitit\.core\._submit|batchtools::doJobCollection`)
+	// engineMarks are those of Nextflow, Snakemake, Cromwell, Toil, Parsl, Dask, submitit and batchtools.
+	engineMarks = text.Pattern(`\bnxf_main\b|-m snakemake .*--mode |cromwell-executions/|_toil_worker|process_worker_pool|distributed\.cli\.dask_worker|submitit\.core\._submit|batchtools::doJobCollection`)
 )
 
 // isGenerated is true of a job whose program is told its size by other means than the request.
 func isGenerated(j job.Job, source string) bool {
-	return engineMarks().MatchString(source) || strings.Contains(source, "nxf_main") || strings.Contains(source, "snakemake --snakefile")
+	return j.Pipeline().Engine != "" || job.PipelineInScript(source).Engine != "" || engineMarks().MatchString(source)
 }
 
 // fixedCount finds a count, in the script or its environment, that only the old cores could serve.

@@ -86,7 +86,7 @@ func (w Waiting) Recommended(r *advice.Recommendation) (to job.Request, notes []
 	var err error
 	if r.Mem > 0 {
 		to.Shape, err = w.withMemory(r.Mem)
-		keeps(w.Request.Mem().String()+" of memory", err)
+		keeps("memory", err)
 		sized.Request, sized.Detail.Shape, sized.Job.Mem = to, to.Shape, to.Mem()
 	}
 	if r.Time > 0 {
@@ -124,7 +124,7 @@ func (w Waiting) withCores(r *advice.Recommendation) (job.Request, error) {
 func (w Waiting) withMemory(total job.Bytes) (job.Shape, error) {
 	to := w.Request.Shape
 	if to.Mem() == 0 {
-		return to, errors.New("it does not ask for an amount")
+		return to, errors.New("it asks for no amount by the node or by the core")
 	}
 	if total < to.Mem() {
 		if err := fixedMemory(w.Script); err != nil {

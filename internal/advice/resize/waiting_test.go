@@ -93,7 +93,7 @@ func TestAnOwnerGetsAllThatCanBeChangedInPlace(t *testing.T) {
 		{"./tool", job.Recommended{Cores: 12}, "12, 16 GiB, 2 h", ""},
 		{"./tool", job.Recommended{Mem: 32 * job.GiB, Time: 4 * 3600}, "8, 32 GiB, 2 h", "only an admin can raise that; for the 4 h"},
 		{"./tool --threads 8", job.Recommended{Cores: 2, Mem: 4 * job.GiB}, "8, 4 GiB, 2 h", "It keeps its 8 cores, because line 3"},
-		{"java -Xmx14g -jar a.jar", job.Recommended{Cores: 2, Mem: 4 * job.GiB}, "2, 16 GiB, 2 h", "It keeps its 16 GiB of memory, because line 3 of its script names an amount of its own (-Xmx14g)"},
+		{"java -Xmx14g -jar a.jar", job.Recommended{Cores: 2, Mem: 4 * job.GiB}, "2, 16 GiB, 2 h", "It keeps its memory, because line 3 of its script names an amount of its own (-Xmx14g)"},
 		{"bwa mem 1.fa 2.fq | samtools sort -m 12G", job.Recommended{Mem: 4 * job.GiB}, "8, 16 GiB, 2 h", "(-m 12G)"},
 		{"bwa mem 1.fa 2.fq", job.Recommended{Mem: 4 * job.GiB}, "8, 4 GiB, 2 h", ""},
 	} {
