@@ -272,10 +272,10 @@ func (p *pass) restore(ctx context.Context, key string, c store.WaitingChange) e
 		}
 		for _, part := range parts {
 			isOurs := part.Job.User == c.Alert.Job.User && part.Request.Same(c.To) && (part.Job.Restarts == 0 || part.Original.Known)
-			if !isOurs {
+			if !isOurs || part.Request.Same(restored(c)) {
 				continue
 			}
-			if err := scheduler.Change(ctx, live, part, c.From); err == nil {
+			if err := scheduler.Change(ctx, live, part, restored(c)); err == nil {
 				count += part.Count
 			} else if !errors.Is(err, scheduler.ErrStarted) {
 				return err
@@ -288,11 +288,16 @@ func (p *pass) restore(ctx context.Context, key string, c store.WaitingChange) e
 	return nil
 }
 
+// restored keeps a time limit that the owner has lowered, since an owner may not raise one.
+func restored(c store.WaitingChange) job.Request {
+	return job.Request{Shape: c.From.Shape, TimeLimit: c.To.TimeLimit}
+}
+
 // announceRestore also tells of a job that fared worse where none was left to put back.
 func (p *pass) announceRestore(c store.WaitingChange, count int) {
 	reason := c.Alert.Why()
 	a := job.Alert{Advice: job.Advice{Kind: job.WaitingRestored}, At: p.now, Job: c.Alert.Job, Action: job.Restore}.WithReason(reason)
-	a.Resizing = job.Resizing{Count: count, IsArray: c.Alert.Resizing.IsArray, From: c.To.Size(), To: c.From.Size()}
+	a.Resizing = job.Resizing{Count: count, IsArray: c.Alert.Resizing.IsArray, From: c.To.Size(), To: restored(c).Size()}
 	isOwnRun := (&job.Job{ID: reason.Detail}).Submission() == a.Job.Submission()
 	if isOwnRun || reason.Code == job.ReasonWouldNotStart && count > 0 {
 		p.queue(store.Message{Alerts: []job.Alert{a}})

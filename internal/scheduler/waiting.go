@@ -20,6 +20,8 @@ type Waiting struct {
 	Request job.Request
 	// Original is the request that they were submitted with, where the scheduler has a note of it.
 	Original job.Maybe[job.Request]
+	// UID is the owner's number, where a change needs it.
+	UID string
 	// Comment is the owner's own, which a change has to keep.
 	Comment string
 	// Impossible says that it can never start with this request.

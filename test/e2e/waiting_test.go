@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"strings"
 	"testing"
 
@@ -16,7 +17,9 @@ echo "$SLURM_CPUS_PER_TASK $(srun printenv SLURM_CPUS_ON_NODE)" >"saw.$SLURM_ARR
 `
 
 // sweep submits such an array, whose later tasks wait for a time that is far off.
-func (p *person) sweep(name string) string {
+func (p *person) sweep() string {
+	// No earlier job is to be taken for the same work.
+	name := "sweep" + strings.ToLower(rand.Text()) + "x"
 	p.write(name, "#!/bin/bash\nif (($1 <= 3)); then sleep 4; else until [ -e end.$1 ]; do sleep 0.2; done; fi\n! grep -qs fail end.$1\n")
 	p.write(name+".sh", strings.Replace(sweepScript, "NAME", name, 1))
 	id := p.must("sbatch", "--parsable", "--array=1-8", "--begin=now+1hour", name+".sh")
@@ -32,7 +35,7 @@ func (p *person) awaitAccounts(id, state string, count int) {
 
 func TestWaitingTasksAreResizedByTheirOwnerAndByEnforce(t *testing.T) {
 	alice, bob, root := onCluster(t, "alice"), onCluster(t, "bob"), admin(t, "  url: file:mail")
-	own, enforced := alice.sweep("own"), bob.sweep("enforced")
+	own, enforced := alice.sweep(), bob.sweep()
 	alice.write("config.yaml", "monitor: {min_runtime: 4s}\n")
 	alice.env = append(alice.env, "JOBCOACH_CONFIG=config.yaml")
 	assert.Contains(t, alice.run("jobcoach", "resize", own).stderr, "No run of this work has finished yet")
@@ -64,8 +67,17 @@ func TestWaitingTasksAreResizedByTheirOwnerAndByEnforce(t *testing.T) {
 	assert.Equal(t, "PENDING 1 800M 5:00", bob.field(enforced+"_8", size...))
 	assert.Equal(t, "PENDING 8 100M 5:00", alice.field(own+"_8", size...), "she has kept it")
 
+	// Task 4 holds 8 cores, and a changed task is still held to its owner's limit.
+	limit := func(cores string) { root.must("sacctmgr", "-i", "modify", "user", "bob", "set", "GrpTRES=cpu="+cores) }
+	t.Cleanup(func() { root.run("sacctmgr", "-i", "modify", "user", "bob", "set", "GrpTRES=cpu=-1") })
+	limit("8")
+	eventually(t, "the controller to know the limit", func() bool {
+		return strings.Contains(root.must("scontrol", "show", "assoc_mgr", "users=bob"), "GrpTRES=cpu=8(")
+	})
 	bob.write("end.5", "fail")
 	bob.must("scontrol", "update", "JobId="+enforced+"_5", "StartTime=now")
+	bob.await(enforced+"_5", "AssocGrpCpuLimit", "Reason")
+	limit("-1")
 	until("waiting_restored  restore")
 	assert.Equal(t, "PENDING 8 100M 5:00 mine", bob.field(enforced+"_8", append(size, "Comment")...))
 	require.Contains(t, root.must("jobcoach", "why", enforced), "job "+enforced+"_5 failed")

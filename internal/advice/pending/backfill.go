@@ -213,6 +213,14 @@ func (a *adviser) explainMaintenance() {
 	}
 }
 
+// meetsMaintenance is true where all of the job's nodes go into one before it would end.
+func (a *adviser) meetsMaintenance() bool {
+	return slices.ContainsFunc(a.Reservations.Value, func(r scheduler.Reservation) bool {
+		isInTheWay := r.End.After(a.now) && (a.Job.TimeLimit == job.Unlimited || r.Start.Before(a.now.Add(a.Job.TimeLimit.Duration())))
+		return r.Maintenance && isInTheWay && len(a.Hosts) > 0 && len(a.hostsIn(r)) == len(a.Hosts)
+	})
+}
+
 func (a *adviser) hostsIn(r scheduler.Reservation) []scheduler.Host {
 	reserved := make(map[string]bool, len(r.Nodes))
 	for _, node := range r.Nodes {

@@ -54,6 +54,10 @@ const (
 
 func (a *adviser) explainReason() {
 	r := a.lookUp()
+	// Slurm does not always name the maintenance, as for a job that names its nodes.
+	if r.cause == nodesUnavailable && a.meetsMaintenance() {
+		r = match(slurmReasons, "ReqNodeNotAvail, Reserved for maintenance")
+	}
 	a.advice.Cause = r.cause
 	a.advice.Stuck = a.advice.Stuck || r.stuck
 	a.Backfills = a.Backfills && !r.noBackfill

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"jobcoach/internal/job"
@@ -14,7 +15,7 @@ import (
 
 var _ scheduler.WaitingChanger = (*Cluster)(nil)
 
-var waitingFields = slices.Concat(queueFields, []string{"NumNodes"})
+var waitingFields = slices.Concat(queueFields, []string{"NumNodes", "UserID"})
 
 // Waiting lists every pending job with one call.
 func (c *Cluster) Waiting(ctx context.Context) (scheduler.Listing, error) {
@@ -45,7 +46,7 @@ func (c *Cluster) WaitingUnder(ctx context.Context, id string) ([]scheduler.Wait
 	for i, key := range order {
 		first := alike[key][0]
 		parts[i] = scheduler.Waiting{
-			Job: queuedJob(first), Targets: targetsOf(alike[key]), Count: len(alike[key]), Request: key.request,
+			Job: queuedJob(first), UID: first["UserID"], Targets: targetsOf(alike[key]), Count: len(alike[key]), Request: key.request,
 			Original: originalIn(key.comment), Comment: name(key.comment), Impossible: badSizeReason().MatchString(strings.ToLower(first["Reason"])),
 		}
 	}
@@ -121,12 +122,16 @@ func (c *Cluster) WaitingDetail(ctx context.Context, w scheduler.Waiting) (job.D
 	return d, nil
 }
 
-// addWaitingEnvironment asks for the array where accounting has no record of the one task yet.
+// addWaitingEnvironment asks for another task where accounting has no record of this one yet. The whole
+// array would bring the environment once for each task that has run.
 func (c *Cluster) addWaitingEnvironment(ctx context.Context, j job.Job, config record, d *job.Detail) {
 	if !strings.Contains(config["AccountingStoreFlags"], "job_env") {
 		return
 	}
 	stored, _ := c.stored(ctx, j, "--env-vars") // What is not shown stays unknown.
+	if _, task, isTask := strings.Cut(j.ID, "_"); stored == "" && isTask && number(task) > 0 {
+		stored, _ = c.stored(ctx, job.Job{ID: fmt.Sprint(j.Array(), "_", number(task)-1)}, "--env-vars")
+	}
 	if stored == "" && j.IsInArray() {
 		stored, _ = c.stored(ctx, job.Job{ID: j.Submission()}, "--env-vars", "--state=PENDING", "--starttime=now")
 	}
@@ -176,7 +181,7 @@ func addMinimums(least tres, d *job.Detail) {
 }
 
 // SetRequest always names CPUsPerTask. Slurm refuses that for a task that has just started, and does
-// so before it comes to the time limit and the memory, which it would lower for a running job too.
+// so before it comes to the time limit and the memory, which it would lower for a running job too. A time limit is only ever lowered.
 func (c *Cluster) SetRequest(ctx context.Context, w scheduler.Waiting, to job.Request) error {
 	perNode := max(to.TasksPerNode, 1)
 	args := []string{fmt.Sprint("CPUsPerTask=", to.CoresPerTask), fmt.Sprint("NumCPUs=", to.Cores()), fmt.Sprint("MinCPUsNode=", perNode*to.CoresPerTask)}
@@ -187,9 +192,7 @@ func (c *Cluster) SetRequest(ctx context.Context, w scheduler.Waiting, to job.Re
 		args = append(args, fmt.Sprint("TasksPerNode=", to.TasksPerNode))
 	}
 	args = append(args, memoryArgs(to.Shape)...)
-	if to.TimeLimit != w.Request.TimeLimit && to.TimeLimit == job.Unlimited {
-		args = append(args, "TimeLimit=UNLIMITED")
-	} else if to.TimeLimit != w.Request.TimeLimit {
+	if to.TimeLimit > 0 && (to.TimeLimit < w.Request.TimeLimit || w.Request.TimeLimit == job.Unlimited) {
 		args = append(args, fmt.Sprint("TimeLimit=", minutes(to.TimeLimit)))
 	}
 	return c.updateWaiting(ctx, w, append(args, "Comment="+withOriginal(w.Comment, w.Original))...)
@@ -202,10 +205,16 @@ func (c *Cluster) KeepWaiting(ctx context.Context, w scheduler.Waiting, by strin
 	return c.updateWaiting(ctx, w, "Comment="+withAnswer(w.Comment, w.Job, job.Keep, w.Job.Submit, by))
 }
 
+// updateWaiting acts with the owner's rights. An operator's own update would free the jobs from
+// their account's and QOS's limits, and could raise a time limit.
 func (c *Cluster) updateWaiting(ctx context.Context, w scheduler.Waiting, fields ...string) error {
+	var asOwner []string
+	if w.UID != strconv.Itoa(c.uid()) {
+		asOwner = []string{"--uid=" + w.UID}
+	}
 	var errs []error
 	for _, target := range w.Targets {
-		errs = append(errs, c.control(ctx, w.Job, append([]string{"update", "JobId=" + target}, fields...)...))
+		errs = append(errs, c.control(ctx, w.Job, slices.Concat(asOwner, []string{"update", "JobId=" + target}, fields)...))
 	}
 	return errors.Join(errs...)
 }

@@ -18,7 +18,7 @@ import (
 
 func waitingTask(task int, changes record) record {
 	row := record{
-		"JobID": "9", "JobArrayID": fmt.Sprint("9_", task), "State": "PENDING", "UserName": "alice", "PriorityLong": "50", "SubmitTime": "900",
+		"JobID": "9", "JobArrayID": fmt.Sprint("9_", task), "State": "PENDING", "UserName": "alice", "UserID": "54321", "PriorityLong": "50", "SubmitTime": "900",
 		"NumCPUs": "8", "NumTasks": "1", "cpus-per-task": "8", "MinMemory": "2048M", "tres-alloc": "cpu=8,mem=16384M,node=1", "TimeLimit": "1:00:00", "Comment": "mine",
 	}
 	maps.Copy(row, changes)
@@ -42,7 +42,7 @@ func TestOnlyWaitingTasksThatAskAlikeAreChangedTogether(t *testing.T) {
 	w.Original = job.Some(w.Request)
 	to := job.Request{Shape: job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: 2, MemPerNode: 16 * job.GiB}, TimeLimit: 3600}
 	require.NoError(t, c.SetRequest(t.Context(), w, to))
-	assert.Equal(t, "update JobId=9_[3-4,7] CPUsPerTask=2 NumCPUs=2 MinCPUsNode=2 MinMemoryNode=16384 Comment=mine jobcoach:was:1:1:0:8:0:2048:60", strings.Join(sent, " "))
+	assert.Equal(t, "--uid=54321 update JobId=9_[3-4,7] CPUsPerTask=2 NumCPUs=2 MinCPUsNode=2 MinMemoryNode=16384 Comment=mine jobcoach:was:1:1:0:8:0:2048:60", strings.Join(sent, " "))
 }
 
 func TestALongListOfTasksFitsInArguments(t *testing.T) {

@@ -126,7 +126,7 @@ func Keep(ctx context.Context, c scheduler.WaitingChanger, w scheduler.Waiting, 
 	to := w.Original.Value
 	// Only an admin can raise a time limit, and a server is not to do that for its users.
 	if to.TimeLimit != w.Request.TimeLimit {
-		o.Notes = append(o.Notes, fmt.Sprintf("Its time limit stays at %s: only an admin can raise it to %s again.", w.Request.TimeLimit, to.TimeLimit))
+		o.Notes = append(o.Notes, fmt.Sprintf("Its time limit stays at %s, where it was %s. Under Slurm only an admin can raise that.", w.Request.TimeLimit, to.TimeLimit))
 	}
 	to.TimeLimit = w.Request.TimeLimit
 	if to.Same(w.Request) {
