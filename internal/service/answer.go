@@ -63,8 +63,12 @@ func (s Session) Answer(ctx context.Context, id string, answer job.Answer) (api.
 	if len(running) > 0 {
 		return done, needsTaskID(id, running)
 	}
-	if _, _, err := s.locate(ctx, id); err != nil {
+	_, attempts, err := s.locate(ctx, id)
+	if err != nil {
 		return done, err
+	}
+	if j := attempts.current(); isOpen(j) && j.User != s.User() {
+		return done, invalid("no answer was left on job %s, which is %s's", id, j.User)
 	}
 	return done, invalid("job %s%s neither runs nor waits, so it takes no answer", id, onCluster(s.shownName()))
 }

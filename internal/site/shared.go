@@ -15,6 +15,9 @@ type Amounts struct {
 	Nodes int       `yaml:"nodes"`
 }
 
+// IsZero keeps unset amounts out of a site file.
+func (a Amounts) IsZero() bool { return a == Amounts{} }
+
 // Or fills in the amounts that are not set.
 func (a Amounts) Or(b Amounts) Amounts {
 	return Amounts{cmp.Or(a.Cores, b.Cores), cmp.Or(a.Mem, b.Mem), cmp.Or(a.GPUs, b.GPUs), cmp.Or(a.Nodes, b.Nodes)}

@@ -117,7 +117,8 @@ func (a *adviser) usableHosts() []scheduler.Host {
 	hasPlans := slices.ContainsFunc(a.Hosts, func(h scheduler.Host) bool { return !h.Due.IsZero() })
 	isBehind := a.Ahead.Value > 0 || a.advice.Cause == priority
 	hidesReservation := a.Job.Reservation != "" && !a.Reservations.Known
-	if a.Shape.Nodes == 0 || hidesReservation || isBehind && (!a.Backfills || !hasPlans) {
+	mustWaitItsTurn := isBehind && (!a.Backfills || !hasPlans)
+	if a.Shape.Nodes == 0 || hidesReservation || mustWaitItsTurn {
 		return nil
 	}
 	return a.freeHosts()

@@ -29,9 +29,9 @@ func (a *adviser) explainPriority() {
 		{ahead.Queue - own.Queue, "of their partition"}, {ahead.QOS - own.QOS, "of their QOS"},
 	}
 	widest := slices.MaxFunc(gaps, func(x, y gap) int { return int(x.points - y.points) })
-	const lowShare = 0.3
+	const lowShare = 0.5
 	isBehind := p.Ahead.Known && ahead.FairShare-own.FairShare > max(widest.points, 0)
-	isLowAlone := !p.Ahead.Known && slices.Contains(a.Hidden, "jobs") && own.FairShare <= lowShare*p.MostFairShare
+	isLowAlone := !p.Ahead.Known && slices.Contains(a.Hidden, "jobs") && own.FairShare < lowShare*p.MostFairShare
 	switch {
 	case isBehind || isLowAlone:
 		a.explainFairShare(FairShare{Points: own.FairShare, Most: p.MostFairShare, Ahead: ahead.FairShare})

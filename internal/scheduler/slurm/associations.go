@@ -63,7 +63,7 @@ func limitedAccounts(rows []record) map[string]site.Account {
 	maps.DeleteFunc(limited, func(account string, _ site.Account) bool {
 		tree := site.Limits{Accounts: all}
 		_, isCapped := tree.AccountCap(account)
-		return !isCapped && !slices.ContainsFunc(tree.SharedLimits("", account, "", ""), func(s site.Shared) bool { return s.Amounts != site.Amounts{} })
+		return !isCapped && !slices.ContainsFunc(tree.SharedLimits("", account, "", ""), func(s site.Shared) bool { return !s.IsZero() })
 	})
 	for account, a := range limited {
 		if _, matters := limited[a.Parent]; !matters {

@@ -45,7 +45,8 @@ func addOriginal(j *job.Job, comment string) {
 // withOriginal replaces a comment's note, or removes it for an unknown request.
 func withOriginal(comment string, original job.Maybe[job.Request]) string {
 	comment = originalMark().ReplaceAllString(comment, "")
-	if r := original.Value; original.Known {
+	if original.Known {
+		r := original.Value
 		comment += fmt.Sprintf(" jobcoach:was:%d:%d:%d:%d:%d:%d:%d",
 			r.Nodes, r.Tasks, r.TasksPerNode, r.CoresPerTask, r.MemPerNode.In(job.MiB), r.MemPerCore.In(job.MiB), minutes(max(r.TimeLimit, 0)))
 	}

@@ -59,7 +59,8 @@ func (c *Cluster) Wait(ctx context.Context, id string) (scheduler.Wait, error) {
 	w.KeepsOldCores = keepsTRESPerTask(config["SLURM_VERSION"], nil)
 	for what := range strings.SplitSeq(config["PrivateData"], ",") {
 		// Even an operator's answer goes without these two, since it may be for a user.
-		if what == "jobs" || what == "reservations" || what != "none" && what != "" && c.hides(ctx, config, what) {
+		isAlwaysLeftOut := what == "jobs" || what == "reservations"
+		if isAlwaysLeftOut || what != "none" && what != "" && c.hides(ctx, config, what) {
 			w.Hidden = append(w.Hidden, what)
 		}
 	}

@@ -34,6 +34,7 @@ func TestAPackedJobKeepsEveryFieldOfAFinishedOne(t *testing.T) {
 	older.StaysOnFirstNode, older.SharesGPUs, older.CPULimit = false, false, 0
 	older.Confined.Known, older.Confined.Value = false, false
 	older.ExitCode, older.Signal, older.FailedStep, older.Failure = 0, 0, "", nil
+	older.Original = job.Size{}
 	for record, want := range map[string]job.Job{string(pack(nil, &fullJob)): fullJob, string(released): older} {
 		var read job.Job
 		require.NoError(t, Unpack([]byte(record), &read))
