@@ -26,10 +26,10 @@ func (p *person) startsAfter(id, cause, kind string) {
 func TestEachRemedyForALimitOrAHoldStartsTheJob(t *testing.T) {
 	arrange(t, []string{
 		"sacctmgr -i add qos remedy_user MaxTRESPerUser=cpu=20", "sacctmgr -i add qos remedy_job MaxTRES=cpu=4 MaxWall=60",
-		"sacctmgr -i add qos remedy_spent UsageThreshold=2 Flags=EnforceUsageThreshold", "sacctmgr -i add account remedies",
+		"sacctmgr -i add qos remedy_spent UsageThreshold=2", "sacctmgr -i add account remedies",
 		"sacctmgr -i add user alice account=remedies qos=normal,remedy_user,remedy_job,remedy_spent",
 	}, []string{"sacctmgr -i delete user alice account=remedies", "sacctmgr -i delete account remedies", "sacctmgr -i delete qos remedy_user,remedy_job,remedy_spent"})
-	alice := onCluster(t, "alice")
+	alice, root := onCluster(t, "alice"), onCluster(t, "root")
 	eventually(t, "the controller to know the account", func() bool {
 		return alice.run("sbatch", "--test-only", "-A", "remedies", "-q", "remedy_job", "-t", "1", "--wrap", "true").status == 0
 	})
@@ -38,7 +38,13 @@ func TestEachRemedyForALimitOrAHoldStartsTheJob(t *testing.T) {
 	}
 	wide, large := submit("-q", "remedy_user", "-c24"), submit("-q", "remedy_job", "-c8", "-t", "2:00:00")
 	long, held := submit("-q", "remedy_job", "-t", "2:00:00"), submit("--hold")
-	spent := submit("-q", "remedy_spent", "-t", "2:00:00")
+	// This cluster refuses a job that is past the threshold already.
+	spent := submit("-q", "remedy_spent", "-t", "2:00:00", "--hold")
+	root.must("sacctmgr", "-i", "modify", "qos", "remedy_spent", "set", "Flags=EnforceUsageThreshold")
+	eventually(t, "the threshold to hold", func() bool {
+		return alice.run("sbatch", "--test-only", "-A", "remedies", "-q", "remedy_spent", "--wrap", "true").status != 0
+	})
+	alice.must("scontrol", "release", spent)
 	alice.write("config.yaml", "lint: {bonus: {max_time: 1h, qos: normal}}\n")
 	alice.env = append(alice.env, "JOBCOACH_CONFIG=config.yaml")
 	orphan := submit("--dependency=afterok:" + alice.submit("false"))
