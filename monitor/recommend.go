@@ -106,7 +106,7 @@ func (p *pass) evaluate(ctx context.Context, j job.Job) *evaluated {
 		a.history, a.positions = p.historyOf(ctx, j.User)
 	}
 	if i, isListed := a.positions[attemptOf(&j)]; isListed {
-		j = workload.WithScript(j, a.history[i:i+1])
+		j = workload.WithScript(j, workload.Pointers(a.history[i:i+1]))
 	}
 	key := p.resultKeyOf(j)
 	if a.results[key] == nil {

@@ -397,6 +397,7 @@ components:
       type: object
       required: [job, decisions]
       properties: {job: *string, cluster: *string, state: *string, waiting: *string, summary: *string, cause: *string,
+        array: {$ref: '#/components/schemas/Array'},
         explanation: {type: array, items: *string}, stuck: &boolean {type: boolean}, waiting_tasks: &integer {type: integer, format: int64}, submit: &time {type: string, format: date-time}, estimated_start: *time,
         jobs_ahead: *integer, cap: {$ref: '#/components/schemas/Cap'},
         windows: {type: array, items: {$ref: '#/components/schemas/Window'}}, width: {$ref: '#/components/schemas/Width'},

@@ -43,6 +43,8 @@ type JobQuery struct {
 	Before time.Time
 	// Last keeps only so many of each user's, if it is set.
 	Last int
+	// KnownArray is the id of one whose tasks the caller has. A store may leave them out.
+	KnownArray string
 }
 
 // LastSecond is the latest end that the period takes.

@@ -41,7 +41,8 @@ func (e *evaluation) flood() (runs []*job.Job) {
 
 // adviseBundling also makes the time limit one that holds a bundle.
 func (e *evaluation) adviseBundling() {
-	if len(e.month) < FloodJobs || e.Job.Interactive {
+	isShort := func(run *job.Job) bool { return run.Elapsed.Value < ShortRun }
+	if len(e.month) < FloodJobs || e.Job.Interactive || !slices.ContainsFunc(e.month, isShort) {
 		return
 	}
 	runs := e.flood()

@@ -141,7 +141,12 @@ func (e *evaluation) suggestions() []*predict.Suggestion {
 }
 
 // evidence returns each run that bounds a figure, some of them twice.
-func (e *evaluation) evidence() []*job.Job { return slices.Concat(e.recent, e.month) }
+func (e *evaluation) evidence() []*job.Job {
+	if len(e.recent) >= len(e.workload.Runs) && e.Job.State != job.Running {
+		return e.recent // A large array is often all there is.
+	}
+	return slices.Concat(e.recent, e.month)
+}
 
 // isSameSubmission is true of a job, its other attempts, and the tasks of its array.
 func isSameSubmission(a, b *job.Job) bool {

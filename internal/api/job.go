@@ -44,7 +44,9 @@ type Why struct {
 	*pending.Advice
 	// Diagnosis is there for a job that has ended.
 	*diagnose.Diagnosis
-	Decisions []Decision `json:"decisions"`
+	// Array is set where a whole array was asked about. The diagnosis is then of its most frequent failure.
+	Array     *array.Summary `json:"array,omitempty"`
+	Decisions []Decision     `json:"decisions"`
 	// LogErr says why the monitor's decisions could not be read.
 	LogErr error `json:"-"`
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/job"
@@ -34,7 +33,11 @@ type ListQuery struct {
 
 // Merge adds what a scheduler lists to what was stored, and sorts by id. Of an attempt that
 // has ended it takes the stored record, which may have an agent's figures and the script.
+// It may reorder stored, and return it.
 func Merge[T any](stored, listed []T, jobOf func(*T) *job.Job) []T {
+	if len(listed) == 0 {
+		return sortByID(stored, jobOf)
+	}
 	type attempt struct {
 		id, user string
 		start    int64
@@ -47,7 +50,7 @@ func Merge[T any](stored, listed []T, jobOf func(*T) *job.Job) []T {
 		places[key] = append(places[key], i)
 		placesOfID[key.id] = append(placesOfID[key.id], i)
 	}
-	var merged []T
+	merged := make([]T, 0, len(stored)+len(listed))
 	fresh := slices.Clone(listed)
 	for i := range stored {
 		j := jobOf(&stored[i])
@@ -62,15 +65,38 @@ func Merge[T any](stored, listed []T, jobOf func(*T) *job.Job) []T {
 			merged = append(merged, stored[i])
 		}
 	}
-	merged = append(merged, fresh...)
-	slices.SortStableFunc(merged, func(a, b T) int { return compareIDs(jobOf(&a).ID, jobOf(&b).ID) })
-	return merged
+	return sortByID(append(merged, fresh...), jobOf)
+}
+
+// sortByID is stable. A job is large, so it sorts their places, and then moves each job once.
+func sortByID[T any](jobs []T, jobOf func(*T) *job.Job) []T {
+	ids := make([]string, len(jobs))
+	from := make([]int, len(jobs))
+	for i := range jobs {
+		ids[i], from[i] = job.ShortID(jobOf(&jobs[i]).ID), i
+	}
+	slices.SortFunc(from, func(a, b int) int { return cmp.Or(compareIDs(ids[a], ids[b]), a-b) })
+	for start := range from {
+		at := start
+		for from[at] != start {
+			next := from[at]
+			jobs[at], jobs[next] = jobs[next], jobs[at]
+			from[at] = at
+			at = next
+		}
+		from[at] = at
+	}
+	return jobs
 }
 
 // compareIDs puts 9 before 10, and 7_9 before 7_10.
 func compareIDs(a, b string) int {
-	a, b = job.ShortID(a), job.ShortID(b)
-	digits := func(id string) int { return len(id) - len(strings.TrimLeft(id, "0123456789")) }
+	digits := func(id string) (count int) {
+		for count < len(id) && id[count] >= '0' && id[count] <= '9' {
+			count++
+		}
+		return count
+	}
 	numberA, numberB := a[:digits(a)], b[:digits(b)]
 	return cmp.Or(cmp.Compare(len(numberA), len(numberB)), cmp.Compare(numberA, numberB), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }

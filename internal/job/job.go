@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"jobcoach/internal/text"
 )
 
 // State is a job's state in lower case. States not named here are kept as the
@@ -186,14 +184,21 @@ func (j Job) Attempt() string {
 	return j.ID + "@" + strconv.FormatInt(j.Start.Unix(), 10)
 }
 
-var arrayTask = text.Pattern(`^(\d+)(_\d+|\[\d+\].*)$`)
-
 // Array returns the id of the array that the job is a task of, or "".
 func (j Job) Array() string {
-	if m := arrayTask().FindStringSubmatch(j.ID); m != nil {
-		return m[1]
+	array, index, isTask := strings.Cut(j.ID, "_")
+	if !isNumber(array) {
+		array, index, _ = strings.Cut(j.ID, "[")
+		index, _, isTask = strings.Cut(index, "]")
 	}
-	return ""
+	if !isTask || !isNumber(array) || !isNumber(index) {
+		return ""
+	}
+	return array
+}
+
+func isNumber(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 // Node returns the node that runs the job's script.

@@ -17,6 +17,8 @@ type Session struct {
 	isCommand bool
 	choice    api.ClusterChoice
 	scope
+	// knownArray is one whose tasks a history need not have.
+	knownArray string
 	// These hide the service's own, and are those of the cluster that is being asked.
 	Store     store.Store
 	Live      Live

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/diagnose"
@@ -14,25 +13,18 @@ import (
 // maxDiagnosed bounds the logs that are read for one question.
 const maxDiagnosed = 200
 
-// withFailures returns the jobs with what the logs of the failed ones show, so that Cause
-// gives it. It reads those of at most maxDiagnosed, and for a few seconds.
-func (s Session) withFailures(ctx context.Context, jobs []job.Job) []job.Job {
-	var failed []int
+// addFailures adds what the logs of the failed jobs show, so that Cause gives it.
+// It reads those of at most maxDiagnosed, and for a few seconds.
+func (s Session) addFailures(ctx context.Context, jobs []job.Job) {
+	var unread []*job.Job
 	for i := range jobs {
-		if jobs[i].State == job.Failed && s.mayReadLog(&jobs[i]) && len(failed) < maxDiagnosed {
-			failed = append(failed, i)
+		if jobs[i].State == job.Failed && s.mayReadLog(&jobs[i]) && len(unread) < maxDiagnosed {
+			unread = append(unread, &jobs[i])
 		}
 	}
-	if len(failed) == 0 {
-		return jobs
+	if len(unread) > 0 {
+		s.readLogs(ctx, unread)
 	}
-	jobs = slices.Clone(jobs)
-	var unread []*job.Job
-	for _, i := range failed {
-		unread = append(unread, &jobs[i])
-	}
-	s.readLogs(ctx, unread)
-	return jobs
 }
 
 // withFailure is for one job, and also reads the log of one that completed or was stopped.

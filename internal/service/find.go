@@ -39,15 +39,10 @@ func matcher(id string) func(job.Job) bool {
 	}
 }
 
-// under keeps the jobs of an id that the caller may see.
-func (s Session) under(id string, jobs []job.Job) (kept []job.Job) {
+// under keeps, in place, the jobs of an id that the caller may see.
+func (s Session) under(id string, jobs []job.Job) []job.Job {
 	matches := matcher(id)
-	for _, j := range jobs {
-		if matches(j) && s.maySee(j) {
-			kept = append(kept, j)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(jobs, func(j job.Job) bool { return !matches(j) || !s.maySee(j) })
 }
 
 // found is every attempt under an id, by task and then oldest first. It is never empty.
@@ -102,7 +97,8 @@ func (s Session) find(ctx context.Context, id string) ([]job.Job, error) {
 	if err := cmp.Or(runningErr, endedErr); err != nil {
 		return nil, err
 	}
-	stored := merge(s.under(id, slices.Concat(ended, stillRunning(running, ended))), nil)
+	running = stillRunning(s.under(id, running), ended)
+	stored := merge(append(s.under(id, ended), running...), nil)
 	if s.storeIsEnough() && s.isSettled(id, s.pick(stored).current()) {
 		return stored, nil
 	}

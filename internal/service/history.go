@@ -29,29 +29,40 @@ type History struct {
 	askedScheduler bool
 }
 
-// with returns all the jobs, and those of some more that it lacks.
-func (h History) with(more []job.Job) []job.Job {
-	all := slices.Concat(h.Ended, h.Open)
+func (h History) all() []job.Job { return append(h.Ended, h.Open...) }
+
+// with returns all the jobs, and those that it lacks of the records under one id. It copies none.
+func (h History) with(more []job.Job) []*job.Job {
 	type attempt struct {
 		id    string
 		start int64
 	}
-	lacking := map[attempt]bool{}
-	for _, j := range more {
-		lacking[attempt{job.ShortID(j.ID), j.Start.Unix()}] = true
+	attemptOf := func(j *job.Job) attempt { return attempt{job.ShortID(j.ID), j.Start.Unix()} }
+	all := workload.Pointers(h.Ended)
+	open := workload.Pointers(h.Open)
+	if len(more) == 0 {
+		return append(all, open...)
 	}
-	for i := range h.Ended {
-		delete(lacking, attempt{job.ShortID(all[i].ID), all[i].Start.Unix()})
+	number := more[0].ID[:strings.IndexAny(more[0].ID+".", "._+[")]
+	isListed := map[attempt]bool{}
+	for _, j := range all {
+		if strings.HasPrefix(j.ID, number) {
+			isListed[attemptOf(j)] = true
+		}
 	}
-	isNewer := func(j job.Job) bool { return lacking[attempt{job.ShortID(j.ID), j.Start.Unix()}] }
-	open := slices.DeleteFunc(all[len(h.Ended):], isNewer)
-	all = all[:len(h.Ended)+len(open)]
-	for _, j := range more {
-		if isNewer(j) {
+	placeInOpen := map[attempt]int{}
+	for i, j := range open {
+		placeInOpen[attemptOf(j)] = i
+	}
+	for i := range more {
+		j := &more[i]
+		if at, isOpen := placeInOpen[attemptOf(j)]; isOpen {
+			open[at] = j
+		} else if !isListed[attemptOf(j)] {
 			all = append(all, j)
 		}
 	}
-	return all
+	return append(all, open...)
 }
 
 func isOpen(j job.Job) bool { return j.State == job.Running || j.State == job.Pending }
@@ -82,7 +93,7 @@ func (s Session) joinHistories(ctx context.Context, read func(Session) (History,
 func (s Session) historyHere(ctx context.Context, user string) (History, error) {
 	const maxScripts, scriptsTimeout = 20, 2 * time.Second
 	since := time.Now().AddDate(0, 0, -schedulerHistoryDays)
-	h, err := s.readJobsHere(ctx, store.JobQuery{User: user, Last: workload.MaxHistory}, since)
+	h, err := s.readJobsHere(ctx, store.JobQuery{User: user, Last: workload.MaxHistory, KnownArray: s.knownArray}, since)
 	if err != nil || !h.askedScheduler {
 		return h, err
 	}
@@ -119,7 +130,8 @@ func (s Session) readJobsHere(ctx context.Context, q store.JobQuery, since time.
 			h.Open = append(h.Open, j)
 		}
 	}
-	isComplete := s.Local == nil || s.storeIsEnough() && slices.ContainsFunc(h.Ended, s.isHere)
+	hasJobs := s.knownArray != "" || slices.ContainsFunc(h.Ended, s.isHere)
+	isComplete := s.Local == nil || s.storeIsEnough() && hasJobs
 	if s.Live != nil && !isComplete {
 		err = s.addSchedulersJobs(ctx, &h, q.User, since)
 	}

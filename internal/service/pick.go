@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"jobcoach/internal/job"
 )
@@ -11,12 +10,12 @@ import (
 // splitJobs divides the records under an id into jobs. There are several where the id was
 // recycled, or is on several clusters.
 func splitJobs(records []job.Job) (jobs []found) {
-	submitted := func(at int) time.Time { return cmp.Or(records[at].Submit, records[at].Start, records[at].End) }
 	order := make([]int, len(records))
-	for i := range order {
-		order[i] = i
+	submitted := make([]int64, len(records))
+	for i := range records {
+		order[i], submitted[i] = i, cmp.Or(records[i].Submit, records[i].Start, records[i].End).Unix()
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return submitted(a).Compare(submitted(b)) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(submitted[a], submitted[b]) })
 	// lastOf holds, for each job, the record that ended last or has yet to.
 	var lastOf []*job.Job
 	jobOf := make([]int, len(records))
@@ -31,6 +30,9 @@ func splitJobs(records []job.Job) (jobs []found) {
 			lastOf[number] = record
 		}
 		jobOf[at] = number
+	}
+	if len(lastOf) == 1 {
+		return []found{records}
 	}
 	jobs = make([]found, len(lastOf))
 	for at, record := range records {

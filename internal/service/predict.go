@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"jobcoach/internal/advice"
@@ -56,12 +55,16 @@ func (s Session) recommend(ctx context.Context, p advice.Policy, j job.Job, atte
 	if owner == "" && s.File != nil {
 		owner = s.caller.User
 	}
+	// A large array is not read twice.
+	const manyTasks = 5000
+	if len(attempts) > manyTasks {
+		s.knownArray = workload.ArrayOf(&j)
+	}
 	h, err := s.history(ctx, owner)
 	if errors.Is(err, importer.ErrUndated) {
 		err = nil // Such a file has no order of runs, so the job stands alone.
 	}
-	own := slices.DeleteFunc(slices.Clone(attempts), func(other job.Job) bool { return other.User != j.User })
-	return advice.Evaluate(p, workload.Of(j, h.with(own)), scripts), err
+	return advice.Evaluate(p, workload.Among(j, h.with(attempts)), scripts), err
 }
 
 // scripts looks each script up once.
@@ -133,7 +136,7 @@ func (s Session) predictScript(ctx context.Context, user string, q api.PredictRe
 		next.Cluster = s.current.Name
 	}
 	ofRuns := s.scripts(ctx)
-	r := advice.Evaluate(p, workload.Of(next, h.with(nil)), func(j job.Job) job.Detail {
+	r := advice.Evaluate(p, workload.Among(next, h.with(nil)), func(j job.Job) job.Detail {
 		if j.ID == "" {
 			return own
 		}
@@ -168,5 +171,5 @@ func (s Session) Hints(ctx context.Context) (hint.Summary, error) {
 	// The scheduler gets one wait for all the scripts.
 	limited, cancel := context.WithTimeout(ctx, schedulerTimeout)
 	defer cancel()
-	return hint.Summary{Scripts: hint.Summarise(p, h.with(nil), s.scripts(limited))}, cmp.Or(policyErr, err)
+	return hint.Summary{Scripts: hint.Summarise(p, h.all(), s.scripts(limited))}, cmp.Or(policyErr, err)
 }

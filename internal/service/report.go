@@ -47,7 +47,7 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 	if err != nil {
 		return m, err
 	}
-	setting.History = h.with(nil)
+	setting.History = h.all()
 	// The totals need every job of the months shown, which may be more than the history holds.
 	if h.askedScheduler || len(h.Ended) >= workload.MaxHistory {
 		since := report.Since(setting.Month)

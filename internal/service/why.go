@@ -64,7 +64,9 @@ func (s Session) Why(ctx context.Context, id string) (api.Why, error) {
 	if advice != nil {
 		why.Cause = string(advice.Cause)
 	}
-	if !j.End.IsZero() || j.State.Ended() {
+	if arrayID := attempts.arrayID(id); arrayID != "" {
+		s.addArray(ctx, &why, arrayID, attempts)
+	} else if !j.End.IsZero() || j.State.Ended() {
 		s.addFailure(ctx, &why, j, attempts)
 	}
 	return why, err

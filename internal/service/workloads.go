@@ -90,7 +90,7 @@ func (s Session) addWorkloads(ctx context.Context, all *api.Workloads, user stri
 			return err
 		}
 		if workload.HasRun(last) {
-			r := advice.Evaluate(policy, workload.Of(*last, history), scripts)
+			r := advice.Evaluate(policy, workload.Among(*last, history), scripts)
 			row.Recommended, row.Bundle = r.Recommended, r.Bundle
 			row.Edits, row.Notes = r.Edits, r.Notes
 			row.Rule = emit.RuleOf(row.group.Pipeline, &r)

@@ -72,7 +72,7 @@ type Outlier struct {
 
 // Summarise takes an array's records, with a task's attempts in their order. It keeps pointers into them.
 func Summarise(id string, records []job.Job) *Summary {
-	s := &Summary{ID: id, States: map[job.State]int{}, Causes: map[job.Cause]int{}}
+	s := &Summary{ID: id, States: map[job.State]int{}, Causes: map[job.Cause]int{}, ended: make([]*job.Job, 0, len(records))}
 	byCause := map[job.Cause]indexes{}
 	examples := map[job.Cause]string{}
 	for _, task := range lastAttempts(records) {
@@ -162,7 +162,8 @@ const (
 
 // use takes the median of the tasks that completed, if there are any: one that failed may have stopped early.
 func (s *Summary) use(of figure, minExtra float64) (u Use) {
-	var completed, others []float64
+	completed := make([]float64, 0, len(s.ended))
+	var others []float64
 	for _, task := range s.ended {
 		amount, isBound := of(task)
 		if amount == 0 {

@@ -50,6 +50,26 @@ func parseSpan(written string) (s span, isValid bool) {
 	return s, cmp.Or(errFirst, errLast, errStep) == nil && isInOrder
 }
 
+// with adds an id's indexes, as part of the last span where they follow it.
+func (x indexes) with(id string) indexes {
+	for _, s := range indexesOf(id) {
+		x = x.add(s)
+	}
+	return x
+}
+
+func (x indexes) add(s span) indexes {
+	last := len(x) - 1
+	if last < 0 || s.step > 1 || x[last].step > 1 {
+		return append(x, s)
+	}
+	if s.first < x[last].first || s.first > x[last].last+1 {
+		return append(x, s)
+	}
+	x[last].last = max(x[last].last, s.last)
+	return x
+}
+
 func (x indexes) count() (count int) {
 	for _, s := range x {
 		count += (s.last-s.first)/s.step + 1
@@ -61,12 +81,7 @@ func (x indexes) count() (count int) {
 func (x indexes) joined() (joined indexes) {
 	sorted := slices.SortedFunc(slices.Values(x), func(a, b span) int { return cmp.Compare(a.first, b.first) })
 	for _, s := range sorted {
-		last := len(joined) - 1
-		if last >= 0 && s.step == 1 && joined[last].step == 1 && s.first <= joined[last].last+1 {
-			joined[last].last = max(joined[last].last, s.last)
-		} else {
-			joined = append(joined, s)
-		}
+		joined = joined.add(s)
 	}
 	return joined
 }

@@ -14,6 +14,7 @@ import (
 const snakemake8Header = `# A Snakemake profile from jobcoach. Save it as jobcoach/config.yaml, and run:
 #   snakemake --workflow-profile jobcoach ...
 # If you have a profile with these keys already, merge these into it.
+# A rule that sets mem="…" or mem_mb_per_cpu may keep that; let it use mem_mb.
 # A job that fails is tried again, with more memory and time.
 `
 
@@ -21,8 +22,9 @@ const snakemake7Header = `# A Snakemake profile from jobcoach. Save it as jobcoa
 #   snakemake --profile jobcoach ...
 # If you have a profile already, add these keys to it. A --cluster command must
 # pass on {threads}, {resources.mem_mb} and {resources.runtime}.
+# A rule that sets mem="…" or mem_mb_per_cpu may keep that; let it use mem_mb.
 # Snakemake 7 takes only numbers here. For memory that grows on a retry, remove
-# a rule's mem_mb below, run with --retries 2, and write in the rule:
+# a rule's memory below, run with --retries 2, and write in the rule:
 `
 
 func writeSnakemake(b *strings.Builder, rules []Rule) {
@@ -34,7 +36,7 @@ func writeSnakemake(b *strings.Builder, rules []Rule) {
 		b.WriteString(snakemake7Header)
 		for _, r := range rules {
 			if r.Mem > 0 {
-				fmt.Fprintf(b, "#   %s: mem_mb=lambda wildcards, attempt: %s\n", r.Name, r.growingMemory())
+				fmt.Fprintf(b, "#   %s: mem_mb=lambda wildcards, attempt: %s\n", r.Name, growing(r.Mem.In(job.MiB), int64(r.MaxMem/job.MiB)))
 			}
 		}
 		profile = profileFor7(rules)
@@ -43,19 +45,21 @@ func writeSnakemake(b *strings.Builder, rules []Rule) {
 	b.Write(written)
 }
 
-// resources returns a rule's settings, given how its memory and time are written.
-func (r Rule) resources(memory, runtime any) (all yaml.MapSlice) {
-	if r.Mem > 0 {
-		// The Slurm executor would take a rule's own mem_mb_per_cpu first.
-		all = append(all, yaml.MapItem{Key: "mem_mb", Value: memory}, yaml.MapItem{Key: "mem_mb_per_cpu", Value: 0})
+// resources returns a rule's settings, given how to write an amount that has a bound.
+func (r Rule) resources(write func(first, most int64) any) (all yaml.MapSlice) {
+	mem, maxMem := r.Mem.In(job.MiB), int64(r.MaxMem/job.MiB)
+	if mem > 0 {
+		all = append(all, yaml.MapItem{Key: "mem_mb", Value: write(mem, maxMem)})
+	}
+	// The Slurm executor takes this first, so a rule's own would shrink the memory with the threads.
+	if cores := int64(r.Cores); mem > 0 && cores > 0 {
+		all = append(all, yaml.MapItem{Key: "mem_mb_per_cpu", Value: write((mem+cores-1)/cores, maxMem/cores)})
 	}
 	if r.Time > 0 {
-		all = append(all, yaml.MapItem{Key: "runtime", Value: runtime})
+		all = append(all, yaml.MapItem{Key: "runtime", Value: write(int64(advice.Minutes(r.Time)), int64(r.MaxTime/60))})
 	}
 	return all
 }
-
-func (r Rule) growingMemory() string { return growing(r.Mem.In(job.MiB), int64(r.MaxMem/job.MiB)) }
 
 // growing is a Python expression.
 func growing(first, most int64) string {
@@ -71,7 +75,7 @@ func profileFor8(rules []Rule) yaml.MapSlice {
 		if r.Cores > 0 {
 			threads = append(threads, yaml.MapItem{Key: r.Name, Value: r.Cores})
 		}
-		if own := r.resources(r.growingMemory(), growing(int64(advice.Minutes(r.Time)), int64(r.MaxTime/60))); own != nil {
+		if own := r.resources(func(first, most int64) any { return growing(first, most) }); own != nil {
 			resources = append(resources, yaml.MapItem{Key: r.Name, Value: own})
 		}
 	}
@@ -85,7 +89,7 @@ func profileFor7(rules []Rule) yaml.MapSlice {
 		if r.Cores > 0 {
 			threads = append(threads, fmt.Sprintf("%s=%d", r.Name, r.Cores))
 		}
-		for _, one := range r.resources(r.Mem.In(job.MiB), advice.Minutes(r.Time)) {
+		for _, one := range r.resources(func(first, _ int64) any { return first }) {
 			resources = append(resources, fmt.Sprintf("%s:%s=%d", r.Name, one.Key, one.Value))
 		}
 	}

@@ -31,15 +31,16 @@ func (f families) of(j *job.Job) string {
 }
 
 // NewIndex reads an owner's jobs.
-func NewIndex(jobs []job.Job) *Index {
+func NewIndex(jobs []job.Job) *Index { return indexOf(Pointers(jobs)) }
+
+func indexOf(jobs []*job.Job) *Index {
 	x := &Index{families: families{}, works: map[string]string{}, series: map[string]bool{}}
 	type variant struct {
 		family string
 		request
 	}
 	firstNames := map[variant]string{}
-	for i := range jobs {
-		j := &jobs[i]
+	for _, j := range jobs {
 		if v := (variant{x.families.of(j), requestOf(j)}); !x.series[v.family] {
 			firstNames[v] = cmp.Or(firstNames[v], j.Title())
 			x.series[v.family] = firstNames[v] != j.Title()
@@ -126,13 +127,12 @@ func (x *Index) isSameWork(a, b *job.Job) bool {
 }
 
 // lastClusterOf places a job that names no cluster, such as a script's, where its work last ran.
-func (x *Index) lastClusterOf(j *job.Job, history []job.Job) string {
+func (x *Index) lastClusterOf(j *job.Job, history []*job.Job) string {
 	if j.Cluster != "" {
 		return j.Cluster
 	}
 	var last *job.Job
-	for i := range history {
-		other := &history[i]
+	for _, other := range history {
 		isLater := last == nil || Submitted(other).After(Submitted(last))
 		if other.Cluster != "" && isLater && x.isSameWork(j, other) {
 			last = other

@@ -27,11 +27,10 @@ type Group struct {
 }
 
 // List groups one owner's jobs that had not ended by a time.
-func List(history []job.Job, since time.Time) (groups []*Group) {
-	index := NewIndex(history)
+func List(history []*job.Job, since time.Time) (groups []*Group) {
+	index := indexOf(history)
 	byKey := map[Key]*Group{}
-	for i := range history {
-		j := &history[i]
+	for _, j := range history {
 		if !j.End.IsZero() && j.End.Before(since) {
 			continue
 		}

@@ -24,9 +24,21 @@ type Workload struct {
 }
 
 // Of finds a job's workload among its owner's jobs, which may be in any state and order.
-func Of(j job.Job, history []job.Job) *Workload {
+func Of(j job.Job, history []job.Job) *Workload { return Among(j, Pointers(history)) }
+
+// Pointers lets lists be joined without a copy of each job.
+func Pointers(jobs []job.Job) []*job.Job {
+	pointers := make([]*job.Job, len(jobs))
+	for i := range jobs {
+		pointers[i] = &jobs[i]
+	}
+	return pointers
+}
+
+// Among is Of for such a list.
+func Among(j job.Job, history []*job.Job) *Workload {
 	w := &Workload{Job: WithScript(j, history)}
-	names := NewIndex(history)
+	names := indexOf(history)
 	w.Job.Work = names.workOf(&w.Job)
 	family := FamilyOf(&j)
 	if j.ID == "" {
@@ -36,8 +48,7 @@ func Of(j job.Job, history []job.Job) *Workload {
 	w.Job.Cluster = cmp.Or(j.Cluster, names.lastClusterOf(&w.Job, history))
 	isListed := false
 	var unfinished []*job.Job
-	for i := range history {
-		other := &history[i]
+	for _, other := range history {
 		if isSameAttempt(other, &j) {
 			other = &w.Job // It may carry an agent's figures.
 			isListed = true
@@ -86,9 +97,9 @@ func isSameAttempt(a, b *job.Job) bool {
 }
 
 // WithScript adds what the history knows of a job's script, which a scheduler's listing lacks.
-func WithScript(j job.Job, history []job.Job) job.Job {
-	for i := range slices.Backward(history) {
-		if stored := &history[i]; isSameAttempt(stored, &j) {
+func WithScript(j job.Job, history []*job.Job) job.Job {
+	for _, stored := range slices.Backward(history) {
+		if isSameAttempt(stored, &j) {
 			j.Work = cmp.Or(j.Work, stored.Work)
 			j.Script = cmp.Or(j.Script, stored.Script)
 			j.StaysOnFirstNode = j.StaysOnFirstNode || stored.StaysOnFirstNode
@@ -117,7 +128,10 @@ func withEnd(j job.Job) job.Job {
 }
 
 func byEnd(a, b *job.Job) int {
-	return cmp.Or(cmp.Compare(a.End.Unix(), b.End.Unix()), cmp.Compare(job.ShortID(a.ID), job.ShortID(b.ID)))
+	if order := cmp.Compare(a.End.Unix(), b.End.Unix()); order != 0 {
+		return order
+	}
+	return cmp.Compare(job.ShortID(a.ID), job.ShortID(b.ID))
 }
 
 // Submitted is when a job's request was made, as far as its record tells.
@@ -153,7 +167,7 @@ func (w *Workload) Recent() []*job.Job {
 		return ids
 	}
 	own := SubmissionOf(&w.Job)
-	var recent []*job.Job
+	recent := make([]*job.Job, 0, len(w.Runs)+1)
 	for _, run := range slices.Backward(w.Runs) {
 		id := SubmissionOf(run)
 		last = add(last, id)
@@ -183,13 +197,14 @@ func (w *Workload) LastMonth() []*job.Job {
 // History returns so many of the last runs and of the other jobs, as they stood when the last run
 // ended. So what is worked out from them stays the same until the workload runs again.
 func (w *Workload) History(maxRuns, maxJobs int) []job.Job {
-	all := slices.Concat(w.Runs, w.Others)
+	// No earlier run can be among the last jobs.
+	all := slices.Concat(w.Runs[max(len(w.Runs)-maxJobs, 0):], w.Others)
 	slices.SortFunc(all, byEnd)
 	if len(w.Runs) > 0 {
 		all = all[:slices.Index(all, w.Runs[len(w.Runs)-1])+1]
 	}
 	all = all[max(len(all)-maxJobs, 0):]
-	var history []job.Job
+	history := make([]job.Job, 0, min(len(w.Runs), maxRuns)+len(all))
 	for _, run := range w.Runs[max(len(w.Runs)-maxRuns, 0):] {
 		if byEnd(run, all[0]) < 0 {
 			history = append(history, *run)

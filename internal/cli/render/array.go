@@ -22,6 +22,9 @@ func (p Printer) array(d api.JobDetails) {
 	}
 	_ = table.Flush()
 	p.failedTasks(s)
+	if len(s.Failures) > 0 {
+		fmt.Fprintln(p.Out, "For what their logs say, run: jobcoach why", text.Visible(s.ID))
+	}
 	if sentence := s.OutlierSentence(); sentence != "" {
 		fmt.Fprintf(p.Out, "\n%s\n", text.Wrap(sentence, 100))
 	}
@@ -33,6 +36,23 @@ func (p Printer) array(d api.JobDetails) {
 			fmt.Fprintf(p.Out, "  %s:\n    %s\n", size, pasteable(cmp.Or(size.Options, size.Tasks)))
 		}
 	}
+}
+
+func (p Printer) whyArray(why api.Why) {
+	s := why.Array
+	p.failedTasks(s)
+	if len(s.Failures) == 0 {
+		return
+	}
+	if hasFailed(why) {
+		fmt.Fprintf(p.Out, "\nTask %s, for example:\n", text.Visible(s.Failures[0].Example))
+		why.State = "" // The summary has not said how this task ended.
+		p.failure(why)
+	}
+	if len(s.Failures) > 1 || !hasFailed(why) {
+		fmt.Fprintf(p.Out, "\nFor one task's log and what to do, run: jobcoach why %s\n", text.ShellWord(text.Visible(s.Failures[len(s.Failures)-1].Example)))
+	}
+	p.rerun(s, false)
 }
 
 func (p Printer) failedTasks(s *array.Summary) {

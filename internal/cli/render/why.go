@@ -26,7 +26,11 @@ func (p Printer) Why(why api.Why) error {
 	if why.Advice != nil {
 		p.waiting(*why.Advice)
 	}
-	p.failure(why)
+	if why.Array != nil {
+		p.whyArray(why)
+	} else {
+		p.failure(why)
+	}
 	p.decisions(why.Decisions, why.LogErr == nil && !hasFailed(why))
 	return nil
 }

@@ -81,12 +81,25 @@ func flatten(field any) (number int64, text string) {
 const thousandths = 1000
 
 // Unpack reads a packed record.
-func Unpack(record []byte, j *job.Job) error {
+func Unpack(record []byte, j *job.Job) error { return unpack(record, j, packedFields(j)) }
+
+// Unpacker is Unpack for many records, with one list of the fields.
+func Unpacker() func(record []byte, j *job.Job) error {
+	var read job.Job
+	fields := packedFields(&read)
+	return func(record []byte, j *job.Job) error {
+		err := unpack(record, &read, fields)
+		*j = read
+		return err
+	}
+}
+
+func unpack(record []byte, j *job.Job, fields []any) error {
 	// The job's texts are all cut from this one copy.
 	whole := string(record)
 	at := 0
 	*j = job.Job{}
-	for _, field := range packedFields(j) {
+	for _, field := range fields {
 		if at == len(record) && at > 0 {
 			break
 		}

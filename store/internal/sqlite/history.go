@@ -23,8 +23,9 @@ func (s *Store) VisitJobs(ctx context.Context, q store.JobQuery, visit func(stri
 		}
 	}
 	for _, user := range users {
-		jobs, err := s.pastJobs(ctx, "SELECT record FROM history WHERE user = ? AND ended > ? AND ended <= ? ORDER BY ended DESC, id DESC LIMIT ?",
-			user, q.Since.Unix(), q.LastSecond(), cmp.Or(q.Last, -1))
+		jobs, err := s.pastJobs(ctx, `SELECT record FROM history WHERE user = ?1 AND ended > ?2 AND ended <= ?3
+			AND (?5 = '' OR id < ?5 || '[' OR id >= ?5 || 'a') ORDER BY ended DESC, id DESC LIMIT ?4`,
+			user, q.Since.Unix(), q.LastSecond(), cmp.Or(q.Last, -1), q.KnownArray)
 		slices.Reverse(jobs)
 		if err == nil && len(jobs) > 0 {
 			err = visit(user, jobs)
@@ -69,8 +70,9 @@ func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs [
 		return nil, store.Errorf("reading the store: %w", err)
 	}
 	jobs = make([]job.Job, len(records))
+	unpack := attempt.Unpacker()
 	for i, record := range records {
-		if err := attempt.Unpack(record, &jobs[i]); err != nil {
+		if err := unpack(record, &jobs[i]); err != nil {
 			return nil, store.Errorf("reading the store: job %q of %q: %w; importing it again fixes that", jobs[i].ID, args[0], err)
 		}
 	}

@@ -3,8 +3,6 @@ package array
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/workload"
@@ -33,95 +31,27 @@ type Size struct {
 	Options string `json:"options,omitempty"`
 }
 
-// Advise adds what to submit next, from the whole array's recommendation.
-// An engine submits its own tasks again, and sizes them by its rules.
-func (s *Summary) Advise(p advice.Policy, whole *advice.Recommendation, scripts advice.Scripts) {
-	if whole.Pipeline.Engine != "" || len(s.failed)+s.OutlierCount == 0 {
-		return
-	}
-	source, _ := p.Parse(scripts(whole.Job)) // What is no script is as good as lost.
-	dialect := dialectOf(p, &whole.Job, source)
-	if len(s.failed) > 0 {
-		s.Rerun = selection(s.failed, dialect, source)
-		s.RerunDoubt = subsetDoubt(source)
-	}
-	if subsetDoubt(source) == "" {
-		s.addTwoSizes(p, whole, scripts, dialect, source)
-	}
-}
-
-func dialectOf(p advice.Policy, task *job.Job, source *script.Script) directive.Dialect {
-	switch {
-	case strings.Contains(task.ID, "_"):
-		return directive.Slurm
-	case p.Scheduler == directive.Torque || strings.HasPrefix(task.Layout, "nodes="):
-		return directive.Torque
-	case p.Scheduler == "" && source != nil && source.Submission.Dialect == directive.Torque:
-		return directive.Torque
-	}
-	return directive.PBS
-}
-
-// selection returns the option that submits only some tasks. PBS takes one range of two
-// or more to a submission, so there it is a loop; N-M:2 with M = N+1 is N alone.
-func selection(tasks indexes, dialect directive.Dialect, source *script.Script) string {
-	throttle := ""
-	if source != nil && source.Submission.Array().AtOnce > 0 {
-		throttle = fmt.Sprint("%", source.Submission.Array().AtOnce)
-	}
-	switch dialect {
-	case directive.Slurm:
-		return "--array=" + tasks.String() + throttle
-	case directive.Torque:
-		return "-t " + tasks.String() + throttle
-	}
-	var ranges []string
-	for _, s := range tasks.joined() {
-		if s.first == s.last {
-			ranges = append(ranges, fmt.Sprintf("%d-%d:2", s.first, s.first+1))
-		} else {
-			ranges = append(ranges, fmt.Sprintf("%d-%d%s", s.first, s.last, throttle))
-		}
-	}
-	if len(ranges) == 1 {
-		return "-J " + ranges[0]
-	}
-	return "for tasks in " + strings.Join(ranges, " ") + "; do qsub -J $tasks SCRIPT; done"
-}
-
-// subsetDoubt finds a script that shares out its work by the size of the array.
-func subsetDoubt(source *script.Script) string {
-	if source == nil {
-		return ""
-	}
-	for _, name := range []string{"SLURM_ARRAY_TASK_COUNT", "SLURM_ARRAY_TASK_MAX", "SLURM_ARRAY_TASK_MIN", "SLURM_ARRAY_TASK_STEP"} {
-		isRead := func(line string) bool {
-			return strings.Contains(line, name) && !strings.HasPrefix(strings.TrimSpace(line), "#")
-		}
-		if at := slices.IndexFunc(source.Lines, isRead); at >= 0 {
-			return fmt.Sprintf("Line %d reads %s, which a part of the array would change. First write the whole array's value there.", at+1, name)
-		}
-	}
-	return ""
-}
-
-// addTwoSizes asks what the array would be told without its outliers.
-func (s *Summary) addTwoSizes(p advice.Policy, whole *advice.Recommendation, scripts advice.Scripts, dialect directive.Dialect, source *script.Script) {
+// AddTwoSizes asks what the array would be told without its outliers.
+func (s *Summary) AddTwoSizes(p advice.Policy, whole *advice.Recommendation, scripts advice.Scripts) {
 	const maxShare = 0.2
 	hasAllTasks := s.IsOver() && len(s.ended) == s.Tasks
 	if !hasAllTasks || s.OutlierCount == 0 || float64(s.OutlierCount) > maxShare*float64(s.Tasks) {
 		return
 	}
-	var usual []*job.Job
+	source, _ := p.Parse(scripts(whole.Job))
+	if whole.Pipeline.Engine != "" || subsetDoubt(source) != "" {
+		return
+	}
+	usual := make([]*job.Job, 0, len(s.ended))
 	var small, large indexes
 	var hours float64
 	for i, task := range s.ended {
 		// A task that failed may have been a large one, had it gone on.
 		if s.isOutlier[i] || task.State != job.Completed {
-			large = append(large, indexesOf(task.ID)...)
+			large = large.with(task.ID)
 			continue
 		}
-		small = append(small, indexesOf(task.ID)...)
+		small = small.with(task.ID)
 		usual = append(usual, task)
 		hours += float64(task.Elapsed.Value) / 3600
 	}
@@ -143,7 +73,7 @@ func (s *Summary) addTwoSizes(p advice.Policy, whole *advice.Recommendation, scr
 	if sizes.Small.Mem == 0 && sizes.Small.Time == 0 {
 		return
 	}
-	if dialect == directive.Slurm {
+	if dialect := dialectOf(p, &whole.Job, source); dialect == directive.Slurm {
 		memory := memoryOptionOf(p, whole, source)
 		sizes.Small.Options = selection(small, dialect, source) + sizes.Small.options(memory)
 		sizes.Large.Options = selection(large, dialect, source) + sizes.Large.options(memory)
