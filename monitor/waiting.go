@@ -97,7 +97,7 @@ func (p *pass) waitingLooks(all map[string]job.Job, hasNews map[string]bool) []j
 		isWarned := isKnown && warning.Exists() && c.To.Cores() > 0
 		lastLook := p.lastLook(j.User)
 		switch {
-		case isWarned && (j.Answer == job.Keep || warning.WhyNotDue(policy, p.now).IsZero()):
+		case isWarned && (j.Answer == job.Keep || warning.IsDue(policy, p.now)):
 			due = append(due, j)
 		case isWarned:
 		case hasNews[j.User] || lastLook.IsZero() || !j.Submit.Before(lastLook) || c.Logged.Code == job.ReasonTooManyIdle:

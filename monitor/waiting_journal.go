@@ -108,6 +108,7 @@ func (p *pass) adoptChange(ctx context.Context, j job.Job) {
 func (p *pass) recordOwnersChange(o waiting.Outcome, by string) job.Alert {
 	o.Job = underOneID(o.Job)
 	c := o.Journal(by, p.now)
+	c.Group = p.changes[store.WaitingKey(&o.Job)].Group
 	p.putChange(store.WaitingKey(&o.Job), c)
 	p.batch.Log = append(p.batch.Log, c.Alert) // it happened, whatever the mode is
 	return c.Alert

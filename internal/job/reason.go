@@ -102,6 +102,7 @@ const (
 	ReasonTooFewRuns         ReasonCode = "too_few_runs"
 	ReasonRunsDisagree       ReasonCode = "runs_disagree"
 	ReasonLittleToGain       ReasonCode = "little_to_gain"
+	ReasonWarnedOfChange     ReasonCode = "warned_of_change"
 	ReasonTooManyChanges     ReasonCode = "too_many_changes"
 	ReasonNotChanged         ReasonCode = "not_changed"
 	ReasonChangeNeedsConsent ReasonCode = "change_needs_consent"
@@ -257,6 +258,7 @@ var sentences = map[ReasonCode]string{
 	ReasonTooFewRuns:         "it waits, and fewer than three finished runs of its work left their cores idle",
 	ReasonRunsDisagree:       "it waits, and some runs of its work may need its cores",
 	ReasonLittleToGain:       "it waits, and fewer cores would free too little to write about",
+	ReasonWarnedOfChange:     "it gets fewer cores once the warning about a job like it has run out",
 	ReasonTooManyChanges:     "too many jobs are due to be changed in this pass",
 	ReasonChangeNeedsConsent: "this site changes no job without consent",
 	ReasonFaredWorse:         "this work fared worse after an earlier change",

@@ -93,7 +93,7 @@ func (j *Job) ChangeNote() string {
 	if !j.WasChanged() {
 		return ""
 	}
-	return "Before it started, jobcoach gave it " + j.Size().Against(j.Original) + ". Its script was not changed."
+	return "While it waited, jobcoach gave it " + j.Size().Against(j.Original) + ". Its script was not changed."
 }
 
 // Submission is the id of a job, or of the array that it is part of.

@@ -92,6 +92,8 @@ func (s Session) journal(ctx context.Context, o waiting.Outcome) {
 		by = job.ByOwner
 	}
 	c := o.Journal(by, time.Now())
+	earlier, _ := store.WaitingChanges.Get(ctx, s.Store, store.WaitingKey(&o.Job)) // If this fails, so does the write.
+	c.Group = earlier.Group
 	b := store.Batch{Log: []job.Alert{c.Alert}}
 	store.WaitingChanges.Put(&b, store.WaitingKey(&o.Job), c)
 	if err := s.Store.Apply(ctx, b); err != nil {

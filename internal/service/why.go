@@ -35,7 +35,12 @@ func (s Session) whyOf(id string, j job.Job, advice *pending.Advice, log []job.A
 	} else if measured {
 		why.Summary += fmt.Sprintf(", with %.1f of %d %s busy on average", load, j.PhysicalCores(), j.CoresWord())
 	}
-	why.Summary = strings.TrimSpace(why.Summary + ". " + j.ChangeNote())
+	why.Summary += "."
+	if advice != nil && j.WasChanged() {
+		advice.Explanation = append(advice.Explanation, j.ChangeNote())
+	} else if j.WasChanged() {
+		why.Summary += " " + j.ChangeNote()
+	}
 	return why
 }
 

@@ -42,7 +42,7 @@ func TestEachRemedyForALimitOrAHoldStartsTheJob(t *testing.T) {
 	spent := submit("-q", "remedy_spent", "-t", "2:00:00", "--hold")
 	root.must("sacctmgr", "-i", "modify", "qos", "remedy_spent", "set", "Flags=EnforceUsageThreshold")
 	eventually(t, "the threshold to hold", func() bool {
-		return alice.run("sbatch", "--test-only", "-A", "remedies", "-q", "remedy_spent", "--wrap", "true").status != 0
+		return alice.run("sbatch", "-A", "remedies", "-q", "remedy_spent", "--wrap", "true").status != 0
 	})
 	alice.must("scontrol", "release", spent)
 	alice.write("config.yaml", "lint: {bonus: {max_time: 1h, qos: normal}}\n")

@@ -48,7 +48,7 @@ func TestWaitingTasksAreResizedByTheirOwnerAndByEnforce(t *testing.T) {
 	assert.Equal(t, "PENDING 1 800M 5:00", alice.field(own+"_8", size...))
 	assert.Equal(t, "RUNNING 8 100M 5:00 mine", alice.field(own+"_4", append(size, "Comment")...))
 	assert.Contains(t, alice.must("jobcoach", "resize", own), "stays as it is")
-	assert.Contains(t, alice.must("jobcoach", "why", own+"_8"), "jobcoach gave it 1 core in place of 8")
+	assert.Contains(t, alice.must("jobcoach", "why", own+"_8", "--format", "json"), "jobcoach gave it 1 core in place of 8")
 	alice.must("scontrol", "update", "JobId="+own+"_5", "StartTime=now")
 	eventually(t, "the changed task to start", func() bool { return alice.read("saw.5") == "1 1\n" })
 	assert.Contains(t, alice.must("jobcoach", "keep", own), "Put back 8 cores in place of 1 for the 3 waiting tasks")

@@ -140,11 +140,9 @@ func Waiting(w WaitingJob, p Policy, pass Pass, now time.Time) WaitingDecision {
 		return WaitingDecision{Step: Warn, To: to}
 	case p.site.RequireConsent:
 		return WaitingDecision{Step: LeaveAlone, Reason: job.ReasonNotChanged.Because(job.ReasonChangeNeedsConsent.Reason())}
-	}
-	if reason := w.Warning.WhyNotDue(p, now); !reason.IsZero() {
-		return WaitingDecision{Reason: reason, To: to}
-	}
-	if pass.isFull() {
+	case !w.Warning.IsDue(p, now):
+		return WaitingDecision{Reason: job.ReasonWarnedOfChange.Reason(), To: to}
+	case pass.isFull():
 		return WaitingDecision{Reason: job.ReasonTooManyChanges.Reason(), To: to}
 	}
 	return WaitingDecision{Step: Change, To: to}
@@ -171,15 +169,9 @@ func fewerCores(w WaitingJob) (job.Request, job.Reason) {
 	return to, job.Reason{}
 }
 
-// WhyNotDue is zero once the time that a warning gave has passed.
-func (w Warning) WhyNotDue(p Policy, now time.Time) job.Reason {
-	switch {
-	case w.Delivered.IsZero():
-		return job.ReasonWarningUndelivered.Reason()
-	case !hasElapsed(max(p.strikeGap, w.Grace.Duration()), w.Delivered, now):
-		return job.ReasonInGrace.Reason()
-	}
-	return job.Reason{}
+// IsDue reports whether a warning was delivered, and the time that it gave has passed.
+func (w Warning) IsDue(p Policy, now time.Time) bool {
+	return !w.Delivered.IsZero() && hasElapsed(max(p.strikeGap, w.Grace.Duration()), w.Delivered, now)
 }
 
 // AsWaitingWarning turns the alert of a decision whose step is Warn into the warning.
