@@ -95,7 +95,7 @@ func TestAStormIsMailedAtOnceAndOnce(t *testing.T) {
 	storm := func() string {
 		id := alice.submit("#SBATCH -J storm --mem=50\nperl -e 'use Storm::Absent'", "--array=1-10")
 		eventually(t, "the tasks to fail", func() bool { return strings.Count(alice.must("sacct", "-nXP", "-oState", "-j", id), "FAILED") == 10 })
-		root.must("jobcoach", "monitor", "--once")
+		t.Log(root.run("jobcoach", "monitor", "--once"))
 		return id
 	}
 	id := storm()

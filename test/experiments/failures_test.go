@@ -65,7 +65,7 @@ var realFailures = []realFailure{
 	{"fortran-bounds", job.CauseException, "echo 'integer a(3); i=4; a(i)=1; end' >b.f90\ngfortran -fcheck=bounds b.f90 -o bounds\n./bounds"},
 	{"mpi-slots", job.CauseLaunchFailure, mpirun + " -np 512 true"},
 	{"mpi-segfault", job.CauseCrash, mpiProgram("mpi-segv", "*(volatile int*)0=1")},
-	{"mpi-abort", job.CauseException, mpiProgram("mpi-abort", "MPI_Abort(MPI_COMM_WORLD,3)")},
+	{"mpi-assert", job.CauseCrash, mpiProgram("mpi-assert", "assert(r==0)")},
 	{"srun-too-many", job.CauseLaunchFailure, "srun -n 64 hostname"},
 	{"full-volume", job.CauseDiskFull, onSmallVolume + "head -c 5M /dev/zero >/mnt/out'"},
 	{"python-full-volume", job.CauseDiskFull, onSmallVolume + `python3 -c "open(\"/mnt/model.pt\", \"wb\").write(bytes(5<<20))"'`},
@@ -76,7 +76,7 @@ var realFailures = []realFailure{
 
 // mpiProgram has one of two ranks fail.
 func mpiProgram(name, failure string) string {
-	const source = "#include <mpi.h>\nint main(){int r;MPI_Init(0,0);MPI_Comm_rank(MPI_COMM_WORLD,&r);if(r==1)%s;MPI_Barrier(MPI_COMM_WORLD);MPI_Finalize();}"
+	const source = "#include <assert.h>\n#include <mpi.h>\nint main(){int r;MPI_Init(0,0);MPI_Comm_rank(MPI_COMM_WORLD,&r);if(r==1)%s;MPI_Barrier(MPI_COMM_WORLD);MPI_Finalize();}"
 	return fmt.Sprintf("echo '"+source+"' | mpicc -xc - -o %s\n%s --oversubscribe -np 2 ./%[2]s", failure, name, mpirun)
 }
 

@@ -59,21 +59,27 @@ func judge(logs []Excerpt, end ending, added []site.Signature) job.Failure {
 	}
 	f.Evidence = cleaned(f.Evidence)
 	// A subject that is not in the cleaned lines was a secret, or part of one.
-	subject := h.subjectOrNext()
+	subject := h.fullSubject()
 	if len(subject) <= maxSubjectLength && strings.Contains(strings.Join(f.Evidence, "\n"), subject) {
 		f.Subject = subject
 	}
 	return f
 }
 
-var quotedName = text.Pattern(`"([^"]+)"`)
+var (
+	quotedName = text.Pattern(`"([^"]+)"`)
+	quotedPath = text.Pattern(`['"‘]([^\s'"’]*[./][^\s'"’]+)['"’]`)
+)
 
-// subjectOrNext allows for Lmod, which wraps its message.
-func (h hit) subjectOrNext() string {
+// fullSubject looks further where the pattern has named none. Lmod wraps its message.
+func (h hit) fullSubject() string {
 	if next := h.following(1); h.subject == "" && h.cause == job.CauseMissingModule && len(next) > 0 {
 		if m := quotedName().FindStringSubmatch(next[0].body); m != nil {
 			return m[1]
 		}
+	}
+	if m := quotedPath().FindStringSubmatch(h.log.lines[h.at].body); m != nil && h.subject == "" && h.id == "file" {
+		return m[1]
 	}
 	return h.subject
 }

@@ -98,7 +98,7 @@ var causeWordings = map[job.Cause]wording{
 	},
 	job.CauseException: {
 		meaning: "The program stopped with an error of its own.", named: "The program stopped with an error of its own: NAME.",
-		fix: "Correct the code or its input, and try it on a small case before you submit it again. A larger request will not help.",
+		fix: "Correct the code or its input, and try it on a small case before you submit it again.",
 	},
 	job.CauseNodeFailure: {meaning: "A node failed under it.", fix: "This is not your fault. Submit it again, and tell the help desk if it happens twice."},
 	job.CausePreempted: {
