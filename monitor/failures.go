@@ -16,7 +16,7 @@ import (
 // kin is one owner's jobs that are plainly the same work. It only spares a pass from looking at each of them.
 type kin struct{ user, family string }
 
-func kinOf(j *job.Job) kin { return kin{j.User, cmp.Or(workload.Family(j.Name), j.Name)} }
+func kinOf(j *job.Job) kin { return kin{j.User, cmp.Or(workload.FamilyOf(j), j.Name)} }
 
 func hasFailed(j *job.Job) bool {
 	return j.State == job.Failed || j.State == job.OutOfMemory || j.State == job.Timeout

@@ -377,7 +377,8 @@ components:
         course: {$ref: '#/components/schemas/Course'}, warning: {$ref: '#/components/schemas/Decision'},
         array: {$ref: '#/components/schemas/Array'},
         notes: {type: array, items: *string}, attempts: {type: integer}, tasks: {type: array, items: {$ref: '#/components/schemas/Job'}},
-        decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}}}
+        decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}},
+        diagnosis: {$ref: '#/components/schemas/Diagnosis'}}
     Mean:
       type: object
       description: The mean is in cores or bytes, and means nothing if jobs is 0.
@@ -401,7 +402,10 @@ components:
         jobs_ahead: *integer, cap: {$ref: '#/components/schemas/Cap'},
         windows: {type: array, items: {$ref: '#/components/schemas/Window'}}, width: {$ref: '#/components/schemas/Width'},
         remedies: {type: array, items: {$ref: '#/components/schemas/Remedy'}},
-        decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}}}
+        decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}},
+        exit_code: *integer, signal: *integer, log: *string, evidence: {type: array, items: *string}, log_unread: *string, earlier_error: *boolean,
+        meaning: *string, fix: *string, fix_is_recommendation: *boolean, edits: {type: array, items: {$ref: '#/components/schemas/Edit'}},
+        findings: {type: array, items: {$ref: '#/components/schemas/Finding'}}, storm: {$ref: '#/components/schemas/Storm'}}
     LintReport:
       type: object
       required: [path, scheduler, request, findings]
@@ -414,14 +418,16 @@ components:
       properties: {subject: *string, work: *string, cores: {$ref: '#/components/schemas/Suggestion'},
         memory: {$ref: '#/components/schemas/Suggestion'}, time: {$ref: '#/components/schemas/Suggestion'}, has_script: *boolean, overridden: *boolean,
         recommended: {$ref: '#/components/schemas/Recommended'}, notes: {type: array, items: *string},
-        edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, directives: {type: array, items: *string}}
+        edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, directives: {type: array, items: *string},
+        storm: {$ref: '#/components/schemas/Storm'}}
     UserReport:
       type: object
       required: [user, month, usage, trend, changes, profile]
       properties: {user: *string, month: *string, partial: *boolean, usage: {$ref: '#/components/schemas/Usage'},
         trend: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         cluster: *string, clusters: {type: array, items: {$ref: '#/components/schemas/Usage'}},
-        changes: {type: array, items: {$ref: '#/components/schemas/Change'}}, profile: {$ref: '#/components/schemas/Profile'}}
+        changes: {type: array, items: {$ref: '#/components/schemas/Change'}}, profile: {$ref: '#/components/schemas/Profile'},
+        storms: {type: array, items: {$ref: '#/components/schemas/Storm'}}}
     ClusterReport:
       type: object
       required: [month, usage, trend, users, accounts, queues, classes, advice, groups]
@@ -469,7 +475,8 @@ components:
         cpu_time_limit_seconds: *number, scheduler_state: *string, killed_step: *string, threads_per_core: *integer, confined: *boolean,
         mem_peak_has_cache: *boolean, mem_peak_source: *string, stays_on_first_node: *boolean,
         unknown_because: {type: object, properties: {cpu: *string, memory: *string}},
-        layout: *string, recommended: {$ref: '#/components/schemas/Recommended'}}
+        layout: *string, recommended: {$ref: '#/components/schemas/Recommended'},
+        exit_code: *integer, signal: *integer, failed_step: *string, failure: {$ref: '#/components/schemas/Failure'}}
     Advice:
       type: object
       required: [kind]
@@ -656,3 +663,22 @@ components:
       type: object
       required: [before, lately]
       properties: {before: *number, lately: *number}
+    Diagnosis:
+      type: object
+      description: Why a job failed, and what to do.
+      required: [cause]
+      properties: {cause: *string,
+        exit_code: *integer, signal: *integer, log: *string, evidence: {type: array, items: *string}, log_unread: *string, earlier_error: *boolean,
+        meaning: *string, fix: *string, fix_is_recommendation: *boolean, edits: {type: array, items: {$ref: '#/components/schemas/Edit'}},
+        findings: {type: array, items: {$ref: '#/components/schemas/Finding'}}, storm: {$ref: '#/components/schemas/Storm'}}
+    Failure:
+      type: object
+      description: What a job's logs show, with secrets removed.
+      required: [cause]
+      properties: {cause: *string, signature: *string, subject: *string, log: *string, evidence: {type: array, items: *string},
+        unread: *string, exit_code: *integer, needs_memory: *boolean}
+    Storm:
+      type: object
+      description: A workload's last runs, which all failed for one cause.
+      required: [jobs, cause, example]
+      properties: {name: *string, jobs: *integer, cause: *string, example: *string, core_hours: *number, longest_seconds: *number}

@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"slices"
+
 	"jobcoach/internal/advice/diagnose"
 	"jobcoach/internal/job"
 )
@@ -8,13 +10,14 @@ import (
 // findStorm reports whether the workload only fails, and for a cause that no request would cure.
 // Such runs show nothing of what it needs, so there is no figure to give.
 func (e *evaluation) findStorm() (hidesNeeds bool) {
-	storm := diagnose.StormIn(e.workload.Runs)
+	runs := e.workload.AllRuns()
+	storm := diagnose.StormIn(runs)
 	// A chain of jobs runs into its time limit on purpose.
 	if storm == nil || storm.Cause == job.CauseTimeout && e.script().IsChain() {
 		return false
 	}
 	e.Storm = storm
-	if storm.Cause == job.CauseTimeout || e.workload.Runs[len(e.workload.Runs)-1].RanOutOfMemory() {
+	if storm.Cause == job.CauseTimeout || storm.Cause == job.CauseOutOfMemory && slices.ContainsFunc(e.recent, (*job.Job).RanOutOfMemory) {
 		return false
 	}
 	e.Labels = Labels{}

@@ -60,6 +60,8 @@ func (e *Entry) addFailure(a job.Alert) {
 func (e *Entry) waysToStop(j *job.Job) []fact {
 	const label = "To cancel those that still wait"
 	switch {
+	case j.Pipeline().Engine != "":
+		return nil // The engine would submit more.
 	case e.IsSlurm && e.Array != "":
 		return []fact{{label, "scancel --state=PENDING " + e.Array}}
 	case e.Array != "":

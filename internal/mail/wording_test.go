@@ -38,6 +38,12 @@ func typical(kind job.Kind) job.Alert {
 		a.SuggestedCores, a.Rerun.StoppedAfter, a.Reason = 0, 3*3600, "no node fits"
 	case job.TooShort:
 		a.SuggestedCores, a.Bundle = 0, job.Bundle{Jobs: 300, Mean: 6, Size: 100}
+	case job.FailureStorm, job.CostlyFailure:
+		a.SuggestedCores, j.State, j.ExitCode = 0, job.Failed, 1
+		j.Failure = &job.Failure{Cause: job.CauseDiskFull, Log: "/home/alice/7.out", Evidence: []string{"cp: No space left on device"}}
+		if kind == job.FailureStorm {
+			a.Storm = &job.Storm{Jobs: 12, Cause: job.CauseDiskFull}
+		}
 	case job.Held:
 		a.SuggestedCores, a.Lately, j.State, j.Waiting, j.Nodes = 0, 86400, job.Pending, "JobHeldUser", nil
 	}
@@ -73,6 +79,8 @@ func TestEveryKindIsWorded(t *testing.T) {
 		job.GPUIdle:        "holds 2 GPUs, but has done no GPU work for the last 1 h",
 		job.GPUUnder:       "held 2 GPUs for 1 h, at an average use of 10%",
 		job.Phases:         "for 30 min of its 1 h it wanted at most a quarter",
+		job.FailureStorm:   "Your last 12 jobs like 7 failed",
+		job.CostlyFailure:  "failed after 1 h. It could not write",
 	}
 	for _, a := range everyKind() {
 		email, digest := write(t, config.Mail{}, a), write(t, config.Mail{}, typical(job.Held), a)

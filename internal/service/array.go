@@ -22,7 +22,7 @@ func (f found) arrayID(asked string) string {
 
 // summary sums up an array, with what its recommendation says of the next submission.
 func (s Session) summary(ctx context.Context, id string, tasks []job.Job, r *advice.Recommendation, scripts advice.Scripts) *array.Summary {
-	summary := array.Summarise(id, tasks)
+	summary := array.Summarise(id, s.withFailures(ctx, tasks))
 	policy, err := s.policy(ctx, "")
 	// Without a history there is no recommendation, which advised has said.
 	if err == nil && r.Job.ID != "" {

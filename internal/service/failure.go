@@ -85,7 +85,11 @@ func (s Session) addFailure(ctx context.Context, why *api.Why, j job.Job, attemp
 		return
 	}
 	scripts := s.scripts(ctx)
-	_, r := s.advised(ctx, j, attempts, scripts)
+	var r advice.Recommendation
+	// Reading the history takes seconds, and only these can have a larger request or a storm to tell of.
+	if j.State == job.Failed || j.State == job.Timeout || j.State == job.OutOfMemory {
+		_, r = s.advised(ctx, j, attempts, scripts)
+	}
 	if why.Diagnosis = s.diagnosisOf(j, scripts, r); why.Diagnosis != nil {
 		why.Cause = string(why.Diagnosis.Cause)
 		why.Summary = diagnose.Summary(&j, "Job "+j.ID+onCluster(why.Cluster))

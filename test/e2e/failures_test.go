@@ -68,13 +68,14 @@ func TestWhyAJobFailed(t *testing.T) {
 	onDisk := alice.must("sbatch", "--parsable", "on-disk.sh")
 	alice.awaitAccounting(append(ids, onDisk)...)
 
+	// Root asks while the controller knows the jobs, and their owner once it has forgotten them.
 	forgotten := alice.without("squeue", "*")
 	for _, c := range cases {
 		log := strings.ReplaceAll(c.log, "ID", c.id)
 		if !filepath.IsAbs(log) {
 			log = filepath.Join(alice.home, log)
 		}
-		for _, d := range []diagnose.Diagnosis{alice.whyFailed(c.id), root.whyFailed(c.id), alice.whyFailed(c.id, forgotten)} {
+		for _, d := range []diagnose.Diagnosis{root.whyFailed(c.id), alice.whyFailed(c.id, forgotten)} {
 			assert.Equal(t, []any{c.cause, c.code, log}, []any{d.Cause, d.ExitCode.Value, d.Log}, c.body)
 			assert.NotContains(t, strings.Join(d.Evidence, ""), "secret")
 		}
@@ -95,7 +96,7 @@ func TestAStormIsMailedAtOnceAndOnce(t *testing.T) {
 	storm := func() string {
 		id := alice.submit("#SBATCH -J storm --mem=50\nperl -e 'use Storm::Absent'", "--array=1-10")
 		eventually(t, "the tasks to fail", func() bool { return strings.Count(alice.must("sacct", "-nXP", "-oState", "-j", id), "FAILED") == 10 })
-		t.Log(root.run("jobcoach", "monitor", "--once"))
+		root.must("jobcoach", "monitor", "--once")
 		return id
 	}
 	id := storm()

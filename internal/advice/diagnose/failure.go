@@ -132,7 +132,7 @@ func (h hit) ownFrame() int {
 func lastLines(logs []Excerpt) (path string, evidence []string) {
 	const count = 3
 	for _, log := range logs {
-		lines := log.lines()
+		lines := log.lines(builtIn().countCandidates)
 		// A private key's last lines are known only by its first.
 		const context = 100
 		var texts []string

@@ -3,6 +3,8 @@ package diagnose
 import (
 	"bytes"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 
 	"jobcoach/internal/text"
@@ -10,9 +12,10 @@ import (
 
 // The limits of what is matched.
 const (
-	maxLineLength = 1500
-	maxHeadLines  = 3000
-	maxTailLines  = 12_000
+	maxLineLength = 1000
+	lineCost      = 100
+	headBudget    = 3000 * lineCost
+	tailBudget    = 12_000 * lineCost
 )
 
 // line is one line of a log, without its colours.
@@ -31,33 +34,37 @@ var (
 		`(?:[a-z][a-z-]*\d[a-z\d.-]*|\d+\.\d+\.\d+\.\d+): |\(\w+ pid=\d+[^)]*\) ){1,3}`)
 )
 
-// lines takes each state of a progress bar for a line.
-func (e Excerpt) lines() []line {
-	head := splitLines(e.Head)
-	tail := splitLines(e.Tail)
-	switch {
-	case len(tail) > 0:
+// lines takes each state of a progress bar for a line. It goes in from both ends for as long as
+// the budgets last, in which a line costs its length for each pattern that must be tried on it.
+func (e Excerpt) lines(patternsFor func(body string) int) []line {
+	take := func(raw iter.Seq2[int, string], budget int) (taken []line) {
+		for _, text := range raw {
+			if budget <= 0 {
+				break
+			}
+			l := newLine(text)
+			budget -= lineCost + len(l.body)*patternsFor(l.body)
+			taken = append(taken, l)
+		}
+		return taken
+	}
+	first := splitLines(e.Head)
+	last := splitLines(e.Tail)
+	if len(last) > 0 {
 		// The cuts have broken a line each, and perhaps a secret's name from its value.
-		head = head[:max(len(head)-1, 0)]
-		tail = tail[min(1, len(tail)-1):]
-	case len(head) > maxHeadLines+maxTailLines:
-		tail = head
+		first = first[:max(len(first)-1, 0)]
+		last = last[min(1, len(last)-1):]
 	}
+	head := take(slices.All(first), headBudget)
+	if len(e.Tail) == 0 {
+		last = first[len(head):]
+	}
+	tail := take(slices.Backward(last), tailBudget)
+	slices.Reverse(tail)
 	if len(tail) > 0 {
-		head = head[:min(len(head), maxHeadLines)]
-		tail = tail[max(len(tail)-maxTailLines, 0):]
+		tail[0].followsGap = len(e.Tail) > 0 || len(tail) < len(last)
 	}
-	lines := make([]line, 0, len(head)+len(tail))
-	for _, raw := range head {
-		lines = append(lines, newLine(raw))
-	}
-	for _, raw := range tail {
-		lines = append(lines, newLine(raw))
-	}
-	if len(tail) > 0 {
-		lines[len(head)].followsGap = true
-	}
-	return lines
+	return append(head, tail...)
 }
 
 func splitLines(content []byte) []string {

@@ -68,7 +68,7 @@ func (s *scan) isOfSubprocess(at int) bool {
 }
 
 func newScan(e Excerpt, catalogs []*catalog) *scan {
-	s := &scan{path: e.Path, lines: e.lines(), before: []work{{}}}
+	s := &scan{path: e.Path, lines: e.lines(builtIn().countCandidates), before: []work{{}}}
 	var trace traceState
 	for i, l := range s.lines {
 		done := s.before[i]

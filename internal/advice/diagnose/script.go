@@ -16,6 +16,9 @@ const maxFindings = 3
 
 // addScript adds the linter's findings that bear on the failure, and the edits that cure it.
 func (d *Diagnosis) addScript(j *job.Job, f job.Failure, w wording, source string, opts lint.Options) {
+	if j.Pipeline().Engine != "" {
+		return // Nobody edits a script that an engine writes.
+	}
 	s, parseErr := script.Parse([]byte(source), script.Submitted{Hint: directive.Dialect(opts.Installed)})
 	before, lintErr := lint.Check("script", []byte(source), opts)
 	if parseErr != nil || lintErr != nil {
@@ -57,7 +60,8 @@ func (d *Diagnosis) repairs(s *script.Script, opts lint.Options) (edits []job.Ed
 	}
 	for i, after := range lines {
 		isFound := slices.ContainsFunc(d.Findings, func(f lint.Finding) bool { return f.Line == i+1 })
-		if isFound && after != s.Lines[i] {
+		// A repair that moves lines cannot be taken in part.
+		if isFound && !slices.Contains(s.Lines, after) {
 			edits = append(edits, job.Edit{Line: i + 1, Before: s.Lines[i], After: after})
 		}
 	}

@@ -138,8 +138,8 @@ func shortest(texts []string) (length int) {
 	return length
 }
 
-// match returns nil for a line that no signature has.
-func (c *catalog) match(body string) (_ *signature, subject string) {
+// candidates returns the signatures that may match a line, in order.
+func (c *catalog) candidates(body string) []int {
 	candidates := slices.Clone(c.uncued)
 	lower := strings.ToLower(body)
 	for at := 0; at+cueLength <= len(lower) && len(c.cues) > 0; at++ {
@@ -150,7 +150,14 @@ func (c *catalog) match(body string) (_ *signature, subject string) {
 		}
 	}
 	slices.Sort(candidates)
-	for _, i := range slices.Compact(candidates) {
+	return slices.Compact(candidates)
+}
+
+func (c *catalog) countCandidates(body string) int { return len(c.candidates(body)) - len(c.uncued) }
+
+// match returns nil for a line that no signature has.
+func (c *catalog) match(body string) (_ *signature, subject string) {
+	for _, i := range c.candidates(body) {
 		if groups := c.patterns[i]().FindStringSubmatch(body); groups != nil {
 			first := slices.IndexFunc(groups[1:], func(group string) bool { return group != "" })
 			if first >= 0 {

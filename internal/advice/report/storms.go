@@ -34,7 +34,7 @@ func stormsIn(jobs []job.Job, s Setting) (storms []Storm) {
 	}
 	for _, j := range candidates {
 		if r := advice.Evaluate(s.Policy, workload.Of(*j, s.History), s.Scripts); r.Storm != nil {
-			storms = append(storms, Storm{*r.Storm, j.Name})
+			storms = append(storms, Storm{*r.Storm, j.Title()})
 		}
 	}
 	slices.SortStableFunc(storms, func(a, b Storm) int { return cmp.Compare(b.CoreHours, a.CoreHours) })

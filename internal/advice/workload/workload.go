@@ -17,6 +17,8 @@ type Workload struct {
 	Job job.Job
 	// Runs have ended, and are in the order in which they did. A job that has ended is among them.
 	Runs []*job.Job
+	// Instant are the runs that ended within a second. They show how the work ends, but not what it needs.
+	Instant []*job.Job
 	// Others are the owner's ended jobs of other work, in the same order.
 	Others []*job.Job
 	// HasTasksLeft says that one of its arrays is not over, or that its rule has jobs to come.
@@ -49,6 +51,8 @@ func Of(j job.Job, history []job.Job) *Workload {
 		switch {
 		case HasRun(other) && isSame:
 			w.Runs = append(w.Runs, other)
+		case isSame && other.State.Ended() && !other.Start.IsZero():
+			w.Instant = append(w.Instant, other)
 		case HasRun(other) && family != "" && names.families.of(other) == family:
 			// The predictor would take it for a run of this workload.
 		case HasRun(other):
@@ -68,6 +72,16 @@ func Of(j job.Job, history []job.Job) *Workload {
 		w.HasTasksLeft = w.HasTasksLeft || slices.ContainsFunc(unfinished, isOfRule)
 	}
 	return w
+}
+
+// AllRuns returns Runs and Instant together, in the order in which they ended.
+func (w *Workload) AllRuns() []*job.Job {
+	if len(w.Instant) == 0 {
+		return w.Runs
+	}
+	all := slices.Concat(w.Runs, w.Instant)
+	slices.SortFunc(all, byEnd)
+	return all
 }
 
 // Map returns the workload with its job and its runs changed. The function returns a copy, or its argument as it is.
