@@ -41,12 +41,12 @@ type Advice struct {
 	// Instead says what else to know or do, such as a way to use the cores.
 	Instead string `json:"instead,omitempty"`
 	// Overridden says that the job's request was not the one in its script.
-	Overridden bool   `json:"overridden,omitempty"`
-	Bundle     Bundle `json:"bundle,omitzero"`
+	Overridden bool `json:"overridden,omitempty"`
+	// Storm goes with the kind FailureStorm, and Bundle with TooShort.
+	Storm  *Storm `json:"storm,omitempty"`
+	Bundle Bundle `json:"bundle,omitzero"`
 	// Pipeline is set where an engine writes the script.
 	Pipeline Pipeline `json:"pipeline,omitzero"`
-	// Storm goes with the kind FailureStorm.
-	Storm *Storm `json:"storm,omitempty"`
 }
 
 // IsPartOfMore reports whether the whole request says more than this advice does.

@@ -69,13 +69,13 @@ type Entry struct {
 	// CPULimit says that Requested and Suggested are the cput of PBS or Torque.
 	CPULimit bool
 
+	Failure Failure
 	// Work is the job's name, or its rule's. Engine names the one that wrote its script, if any did.
 	Work, Engine string
 	Bundle       job.Bundle
 	// Number is its place in a digest, which has no room for more than its subject if it IsBrief.
 	Number  int
 	IsBrief bool
-	Failure Failure
 
 	// The kind's own template fills these in, for the layouts.
 	Subject         string
@@ -146,7 +146,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}, {"Waited", e.Lately}, {"Reason", e.Waiting}}
 	case a.Kind == job.RestartHeld || a.Kind == job.RestartProblem:
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}}
-	case a.Kind.FollowsRestart() || a.Kind == job.TooShort || isAboutFailure(a.Kind):
+	case a.Kind.FollowsRestart() || isAboutFailure(a.Kind) || a.Kind == job.TooShort:
 	case a.Kind == job.GPUIdle || a.Kind == job.GPUUnder:
 		e.Requested = text.Count(j.GPUs, "GPU")
 		e.Used = fmt.Sprintf("%.0f%%", 100*j.GPUsUsed.Value/float64(max(j.GPUs, 1)))
