@@ -35,7 +35,7 @@ const gapWork = 1000
 
 var (
 	warning = text.Pattern(`(?i)^[^a-z]*(?:\[[^\]]*\][ :]*|\S+: ){0,3}[\[(<*]*(?:warn|warning|info|debug|note|notice|hint|tip)\b|` +
-		`(?-i:\b(?:WARN|WARNING|INFO|DEBUG)\b|\wWarning: |(?:^|: |\[)[WI](?:\d{3,4} | (?:tensorflow|external)/)|\[W(?: |::))`)
+		`(?-i:\b(?:WARN|WARNING|INFO|DEBUG)\b|Warning: |(?:^|: |\[)[WI](?:\d{3,4} | (?:tensorflow|external)/)|\[W(?: |::))`)
 	// recovery says that the program has dealt with the error.
 	recovery = text.Pattern(`(?i)\b(?:retry(?:ing)?\b|will try again|trying again|re-?trying|fall(?:ing|s)? ?back|ignor(?:ing|ed)\b|skipp(?:ing|ed)\b|continuing|proceeding|` +
 		`(?:reducing|halving|lowering) (?:the )?batch|trying (?:batch|with|to restart)|is retried|non-fatal|optional\)|using (?:the )?(?:cpu|defaults?)\b|from scratch|moving on|starting (?:fresh|anew))`)
@@ -48,14 +48,11 @@ var (
 	failureWord = text.Pattern(`\b(?:not|fail|error|exit|job (?:\S+ )?(?:finished|completed|done) (?:at|on)\b|loading|activat)`)
 	// furniture is what surrounds an error, or ends every job's log: stacks, rules, help texts and a site's summary.
 	furniture = text.Pattern(`^\s*$|^\s|^[^a-z]*$|^[#*=|>-]|^\[[\w.-]+:\d+\]|^[a-z][\w ()/-]{0,30}\s*[:=]|module|cache file|srun|slurm|mpirun|mpiexec|conda|traceback|error|exit|signal|job|usage`)
+	// ofBystander comes from a tool that reports on a job, however that has fared.
+	ofBystander = text.Pattern(`^(?:srun: |slurmstepd|wandb: |COMET |\[neptune\])`)
 	// stackLine quotes code, or names its place.
 	stackLine = text.Pattern(`^\s*(?:File "|at [\w$.<>/]+\(|#\d+ |frame #|\[ ?\d+\] |@ )`)
-	// ignoredTrace begins a traceback that Python prints and goes on from.
-	ignoredTrace = text.Pattern(`^Exception ignored |^--- Logging error ---|^Error in atexit|^Error processing line \d+ of `)
-	lastOfTrace  = text.Pattern(`^((?:\w+\.)*[A-Za-z_]\w*)(?:: |$)`)
 )
-
-const traceStart = "Traceback (most recent call last)"
 
 // unnamedException ends a traceback, whatever its class is called.
 var unnamedException = signature{id: "exception", cause: job.CauseException, role: generic}
@@ -112,8 +109,7 @@ func match(catalogs []*catalog, body string) (*signature, string) {
 func start(body string) string { return body[:min(len(body), 100)] }
 
 func (w *work) add(line string) {
-	isOfLauncher := strings.HasPrefix(line, "srun: ") || strings.HasPrefix(line, "slurmstepd")
-	if isOfLauncher || stackLine().MatchString(line) {
+	if ofBystander().MatchString(line) || stackLine().MatchString(line) {
 		return
 	}
 	lower := strings.ToLower(line)
@@ -158,49 +154,6 @@ func (s *scan) isReasonOfRError(at int) bool {
 		}
 	}
 	return false
-}
-
-// traceState follows Python's tracebacks, whose quoted code must not be taken for messages.
-type traceState struct{ isOpen, isIgnored bool }
-
-type tracePlace int
-
-const (
-	outsideTrace tracePlace = iota
-	inTrace
-	endOfTrace
-	endOfIgnoredTrace
-)
-
-func (t *traceState) next(body string) tracePlace {
-	switch {
-	case ignoredTrace().MatchString(body):
-		*t = traceState{isOpen: true, isIgnored: true}
-		return inTrace
-	case strings.HasSuffix(body, traceStart+":") && !strings.HasPrefix(body, " "):
-		t.isOpen = true
-		return inTrace
-	case !t.isOpen:
-		return outsideTrace
-	case strings.HasPrefix(body, " "):
-		return inTrace
-	}
-	wasIgnored := t.isIgnored
-	*t = traceState{}
-	if wasIgnored {
-		return endOfIgnoredTrace
-	}
-	return endOfTrace
-}
-
-func (p tracePlace) exceptionIn(body string) string {
-	if p != endOfTrace {
-		return ""
-	}
-	if m := lastOfTrace().FindStringSubmatch(body); m != nil && strings.ToLower(m[1]) != m[1] {
-		return m[1]
-	}
-	return ""
 }
 
 // workAfter is that between the hit and a later line.

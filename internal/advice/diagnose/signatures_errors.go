@@ -36,7 +36,7 @@ var exceptionSignatures = []signature{
 			`(?:Illegal division by zero|Can't (?:call method|use an undefined|use string|locate object method)|Undefined subroutine|Global symbol|syntax error|Not an? \w+ reference|^Died).* at \S+ line \d+`},
 	{id: "program-error", cause: job.CauseException, role: generic,
 		pattern: `^\s*Fatal error:$|FOAM FATAL (?:IO )?ERROR|Error termination via Lnk1e|^ERROR(?: on proc \d+)?: .*\(\S+\.cpp:\d+\)|^\s*Error in routine \w+|^FATAL ERROR: |A USER ERROR has occurred|` +
-			`EXITING because of (?:FATAL|fatal|INPUT)|ORCA finished by error termination|I REFUSE TO CONTINUE WITH THIS SICK JOB|VERY BAD NEWS! internal error|ZBRENT: fatal error|PETSC ERROR: -+ Error Message|-- FATAL CALLED --`},
+			`EXITING because of (?:FATAL|fatal|INPUT)|ORCA finished by error termination|I REFUSE TO CONTINUE WITH THIS SICK JOB|VERY BAD NEWS! internal error|ZBRENT: fatal error|PETSC ERROR: -+ Error Message|-- FATAL CALLED --|^ \* \[ABORT\]|^r\(\d+\);$`},
 }
 
 var echoSignatures = []signature{

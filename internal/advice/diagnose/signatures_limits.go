@@ -58,7 +58,7 @@ var limitSignatures = []signature{
 			`vector memory (?:limit|exhausted)|Please increase MaxCore|exceeds maximum array size preference`},
 	{id: "shared-memory", cause: job.CauseOutOfMemory, pattern: `insufficient shared memory \(shm\)|out of shared memory`},
 	{id: "memory-refused", cause: job.CauseOutOfMemory, needsMemory: true,
-		pattern: `MemoryError\b|std::bad_alloc|St9bad_alloc|[Cc]annot allocate (?:memory|vector of size)|can't allocate memory|insufficient virtual memory|` +
+		pattern: `MemoryError(?:[:(]|$)|std::bad_alloc|St9bad_alloc|[Cc]annot allocate (?:memory|vector of size)|can't allocate memory|insufficient virtual memory|` +
 			`Allocation would exceed memory limit|Error allocating \d+ bytes|insufficient memory for the Java Runtime|Could not reserve enough space for|` +
 			`memory allocation of \d+ bytes failed|^Out of memory\b|[Mm]emory exhausted|MATLAB:nomem|killed due to the node running low on memory`},
 	{id: "memory-refused", cause: job.CauseOutOfMemory,

@@ -22,7 +22,7 @@ var softwareSignatures = []signature{
 	{id: "library-version", cause: job.CauseMissingLibrary, pattern: `version ` + quoted + ` not found|version (\S+) not defined in file|undefined symbol: (\w+)|symbol lookup error|relocation error`},
 	{id: "library", cause: job.CauseMissingLibrary,
 		pattern: `([^\s:'"/]+): cannot open shared object file|error while loading shared libraries: ([^\s:]+)|Could not load library (\S+\.so[\d.]*)|UnsatisfiedLinkError|` +
-			`Library (\S+) is not found or cannot be loaded|Unable to load any of \{lib|cannot find (-l\w+)|could not load library "([^"]+)"|MKL FATAL ERROR: Cannot load (\S+)|` +
+			`Library (\S+) is not found or cannot be loaded|Unable to load any of \{lib|cannot find (-l\w+)|could not load library "([^"]+)"|cannot load library '([^']+)'|MKL FATAL ERROR: Cannot load (\S+)|` +
 			`(lib\S+\.so\S*) not found in the system path`},
 
 	{id: "python-package", cause: job.CauseMissingPackage,
@@ -58,7 +58,8 @@ var hardwareSignatures = []signature{
 			`(?:Error|Exception): .*(?:Unable to initialize backend '(?:cuda|gpu|rocm)'|Unknown backend:? '?(?:gpu|cuda)|No visible GPU devices)|` +
 			`no GPU is(?: detected|$)|on a GPU because no GPU|no compatible GPUs|but no (?:compatible )?GPUs? (?:was|were|is|are) (?:detected|found)|No compatible (?:CUDA|OpenCL) device is available|CUDA driver not found|Cannot access accelerator device|` +
 			`(?i:(?:error|exception|fatal)\b.*\b(?:no (?:cuda |nvidia |usable |supported )?(?:gpus?|cuda devices?)(?: devices?)? (?:is |are |was |were )?(?:found|available|detected|visible)|` +
-			`(?:cuda|gpu) (?:is )?(?:not |un)available|(?:could not|unable to|cannot) find (?:a |any )?(?:supported |usable )?(?:gpu|cuda device)))`},
+			`(?:cuda|gpus?|accelerator)(?: devices?)? (?:is |are |was )?(?:(?:not |un)(?:available|found|detected)|required)|` +
+			`requires (?:a |an |at least one )?(?:cuda|gpu|nvidia gpu)\b|no registered Platform called "CUDA"|no cuda runtime|(?:could not|unable to|cannot) find (?:a |any )?(?:supported |usable )?(?:gpu|cuda device)))`},
 	{id: "no-gpu", cause: job.CauseNoGPU, role: soft, pattern: `NVIDIA-SMI has failed|^No devices were found`},
 	{id: "gpu-broken", cause: job.CauseNodeFailure, pattern: `uncorrectable ECC error|GPU has fallen off the bus|uncorrectable NVLink error`},
 	{id: "illegal-instruction", cause: job.CauseIllegalInstruction,
@@ -94,11 +95,11 @@ var fileSignatures = []signature{
 	{id: "licence", cause: job.CauseUnknown, pattern: `(?i)licen[sc]e (?:checkout failed|manager error)|Licensed number of users already reached|Cannot connect to license server`},
 	{id: "read-only", cause: job.CausePermissionDenied, role: soft, pattern: `Read-only file system`},
 	{id: "permission", cause: job.CausePermissionDenied,
-		pattern: `PermissionError(?:.*: ` + quoted + `)?|AccessDeniedException: (\S+)|(?:Exception|Error|ERROR|FATAL|fatal|error|forrtl)\b.*(?i:permission denied|permission to access file denied)|^Error in install\.packages.*unable to install packages`},
+		pattern: `PermissionError[:(](?:.*: ` + quoted + `)?|AccessDeniedException: (\S+)|(?:Exception|Error|ERROR|FATAL|fatal|error|forrtl)\b.*(?i:permission denied|permission to access file denied)|^Error in install\.packages.*unable to install packages`},
 	{id: "permission", cause: job.CausePermissionDenied, role: soft,
 		pattern: quoted + `: Permission denied|([^\s:]+): Permission denied|(?i:permission denied)|\bEACCES\b|[Nn]o (?:write|read) permission|is not (?:writable|readable)`},
 	{id: "file", cause: job.CauseFileNotFound,
-		pattern: `FileNotFoundError(?:.*(?:directory:|name =) ` + quoted + `)?|can't open file ` + quoted + `|FileNotFoundException: (\S+)|NoSuchFileException: (\S+)|MissingInputException|Missing input files for rule|` +
+		pattern: `FileNotFoundError(?:[:(]|$)(?:.*(?:directory:|name =) ` + quoted + `)?|can't open file ` + quoted + `|FileNotFoundException: (\S+)|NoSuchFileException: (\S+)|MissingInputException|Missing input files for rule|` +
 			`Unable to access jarfile (\S+)|forrtl: severe \(29\)|Can't open perl script "([^"]+)"|(?:Cannot open|cannot open(?: compressed)?) file ` + quoted + `.*No such file|` +
 			`(?:Exception|Error|ERROR|FATAL|[Ff]atal|error|\[E::\w+)\b.*(?i:no such file|unable to (?:find|read) file)`},
 	{id: "file", cause: job.CauseFileNotFound,
@@ -106,7 +107,8 @@ var fileSignatures = []signature{
 			`['"’]\S*[./]\S*['"’] does not exist|(?:could not|couldn't|cannot|can't|unable to|fail(?:ed)? to) (?:find|locate) (?:\w+ ){0,3}(?:files?|index|directory)\b|` +
 			`could not open (?:input|genome|read)\w* file|No (?:alias or index|\w+) files? found|No files match pattern)|` +
 			`^\s*(?:File|Directory|Input file) \S+ (?:does not exist|not found)|^\s*cannot find file "([^"]+)"|No (INCAR|POSCAR|POTCAR|KPOINTS) found|` +
-			`does not appear to have a file named|could not access$|could not access or execute an executable|does not exist or is not (?:a Bowtie|accessible)|Unable to find file or directory`},
+			`cannot change working directory|does not appear to have a file named|could not access$|could not access or execute an executable|does not exist or is not (?:a Bowtie|accessible)|Unable to find file or directory`},
+	{id: "file", cause: job.CauseFileNotFound, pattern: `(?:Error|Exception|ERROR|FATAL)\b.*\s(\S*/\S+) (?:does not exist|doesn't exist|not found|is not a (?:valid )?directory)`},
 	{id: "file", cause: job.CauseFileNotFound, role: soft,
 		pattern: quoted + `(?: for reading)? ?: No such file|([^\s:]+): (?:Cannot open: )?No such file|(?i:no such file or directory)|can't cd to (\S+)|(?:^|\d: )\.: (?:cannot open )?(\S+): not found`},
 }
