@@ -16,6 +16,9 @@ func (e *evaluation) findStorm() (hidesNeeds bool) {
 	if storm == nil || storm.Cause == job.CauseTimeout && e.script().IsChain() {
 		return false
 	}
+	if e.Job.State == job.Running && storm.IsOutlivedBy(e.Job.Elapsed.Value) {
+		return false
+	}
 	e.Storm = storm
 	if storm.Cause == job.CauseTimeout || storm.Cause == job.CauseOutOfMemory && slices.ContainsFunc(e.recent, (*job.Job).RanOutOfMemory) {
 		return false

@@ -12,3 +12,9 @@ type Storm struct {
 	// Recent is the time in which the last few of them ended.
 	Recent Seconds `json:"-"`
 }
+
+// IsOutlivedBy reports whether a job has run so long that it is past the storm's failure.
+func (s *Storm) IsOutlivedBy(elapsed Seconds) bool {
+	const slack = 60
+	return elapsed > 2*s.Longest+slack
+}

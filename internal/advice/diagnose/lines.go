@@ -64,7 +64,7 @@ func (e Excerpt) lines(patternsFor func(body string) int) []line {
 	if len(tail) > 0 {
 		tail[0].followsGap = len(e.Tail) > 0 || len(tail) < len(last)
 	}
-	return append(head, tail...)
+	return slices.DeleteFunc(append(head, tail...), func(l line) bool { return l.body == "" && !l.followsGap })
 }
 
 func splitLines(content []byte) []string {
@@ -79,13 +79,12 @@ func newLine(raw string) line {
 	if strings.Contains(raw, "\x1b") {
 		raw = escapeCode().ReplaceAllString(raw, "")
 	}
-	raw = strings.TrimRight(raw, " \t")
 	labels := label().FindString(raw[:min(len(raw), 100)])
 	// What looks like a host may be a program, as in "g16: Command not found".
 	if rest := strings.ToLower(raw[len(labels):]); strings.HasPrefix(rest, "command not found") || strings.HasPrefix(rest, "no module named") {
 		labels = ""
 	}
-	return line{text: raw, body: raw[len(labels):]}
+	return line{text: raw, body: strings.TrimRight(raw[len(labels):], " \t")}
 }
 
 // shortened keeps both ends, since a message can follow a progress bar on its line. It cuts

@@ -38,7 +38,7 @@ func (p Printer) forecast(f advice.Forecast) {
 	best := slices.MaxFunc(rows, func(x, y predicted) int { return len(x.Runs) - len(y.Runs) })
 	isThin := !slices.ContainsFunc(rows, func(r predicted) bool { return r.Verdict != predict.Thin })
 	if f.Storm != nil && !f.Recommended.HasChange() {
-		fmt.Fprintln(p.Out, text.Wrap(text.Visible(diagnose.StormSentence(f.Storm)+" They do not show what it needs."), 80))
+		fmt.Fprintln(p.Out, text.Wrap(text.Visible(diagnose.StormSentence(f.Storm)+" They do not show what it needs; one that completes will."), 80))
 		fmt.Fprintln(p.Out, "Stop submitting it, and fix the cause first: jobcoach why", text.Visible(f.Storm.Example))
 		return
 	}

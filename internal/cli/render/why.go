@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -27,6 +28,10 @@ func (p Printer) Why(why api.Why) error {
 		p.waiting(*why.Advice)
 	}
 	p.failure(why)
+	if hasFailed(why) {
+		// That the monitor did nothing is no part of the answer.
+		why.Decisions = slices.DeleteFunc(slices.Clone(why.Decisions), func(d api.Decision) bool { return d.Kind == "" })
+	}
 	p.decisions(why.Decisions, why.LogErr == nil && !hasFailed(why))
 	return nil
 }

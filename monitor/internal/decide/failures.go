@@ -5,10 +5,9 @@ import "jobcoach/internal/job"
 // IsStormDue reports whether a storm is worth a mail now. It takes how long each similar job that runs has run.
 func IsStormDue(storm *job.Storm, running []job.Seconds) bool {
 	// Failures are the first to end. Jobs that have far outlived them show that the work does not only fail.
-	const slack = 60
 	survivors := 0
 	for _, elapsed := range running {
-		if elapsed > 2*storm.Longest+slack {
+		if storm.IsOutlivedBy(elapsed) {
 			survivors++
 		}
 	}
