@@ -15,6 +15,8 @@ type Failure struct {
 	InARow int
 	// Completed says that the script exited with 0 all the same.
 	Completed bool
+	// WasRefusedMemory says that it ran out of memory without being killed.
+	WasRefusedMemory bool
 }
 
 func isAboutFailure(kind job.Kind) bool { return kind == job.FailureStorm || kind == job.CostlyFailure }
@@ -31,7 +33,8 @@ func (e *Entry) addFailure(a job.Alert) {
 	}
 	e.Failure.Cause, e.Failure.Meaning = diagnose.Phrase(d.Cause), text.Visible(d.Meaning)
 	e.Failure.Completed = j.State == job.Completed
-	isSaidAlready := isAboutFailure(a.Kind) || j.SchedulersCause() == j.Failure.Cause || j.Failure.Cause == job.CauseUnknown
+	e.Failure.WasRefusedMemory = j.Failure != nil && j.Failure.Signature == "memory-refused" && j.State == job.Failed
+	isSaidAlready := isAboutFailure(a.Kind) || e.Killed || j.SchedulersCause() == j.Failure.Cause || j.Failure.Cause == job.CauseUnknown
 	if !isSaidAlready {
 		e.Facts = append(e.Facts, fact{"It failed", e.Failure.Meaning})
 	}
