@@ -166,7 +166,7 @@ paths:
         - {name: user, in: query, description: For admins, schema: *string}
         - {name: name, in: query, description: 'A part of the name, in any case', schema: *string}
         - {name: kind, in: query, description: 'script, array, snakemake, nextflow or name', schema: *string}
-        - {name: days, in: query, description: 30 by default, schema: *integer}
+        - {name: days, in: query, description: 30 by default, schema: {type: integer}}
         - {name: risk, in: query, schema: {$ref: '#/components/schemas/Risk'}}
       responses:
         '200': {description: The workloads, content: {application/json: {schema: {$ref: '#/components/schemas/Workloads'}}}}

@@ -90,7 +90,8 @@ func (s Session) addFailure(ctx context.Context, why *api.Why, j job.Job, attemp
 	if j.State == job.Failed || j.State == job.Timeout || j.State == job.OutOfMemory {
 		_, r = s.advised(ctx, j, attempts, scripts)
 	}
-	if why.Diagnosis = s.diagnosisOf(j, scripts, r); why.Diagnosis != nil {
+	why.Diagnosis = s.diagnosisOf(j, scripts, r)
+	if why.Diagnosis != nil {
 		why.Cause = string(why.Diagnosis.Cause)
 		why.Summary = diagnose.Summary(&j, "Job "+j.ID+onCluster(why.Cluster))
 	}

@@ -84,7 +84,8 @@ func (h hit) wasSurvived(isConfirmed bool, end ending) bool {
 		}
 		return after.progress >= softProgress || after.other >= softOther || endsWell && after.lines() >= enough
 	}
-	return after.progress >= fatalProgress || endsWell && after.progress >= softProgress || after.other >= fatalOther && end != endedBadly
+	goesOnLong := after.other >= fatalOther && end != endedBadly
+	return after.progress >= fatalProgress || endsWell && after.progress >= softProgress || goesOnLong
 }
 
 // isRecovered looks at what follows an error, and at what introduces its traceback.
@@ -174,8 +175,8 @@ func firstError(live []hit) (first hit) {
 			first = h
 		}
 	}
-	// A crash or a kill outweighs a failed command before it.
-	if e := bestEcho(live); first.isFound() && e.isFound() && e.log == first.log && e.at > first.at && e.id == "killed" {
+	// A kill outweighs a failed command before it.
+	if e := bestEcho(live); e.isFound() && e.id == "killed" && e.log == first.log && e.at > first.at {
 		return hit{}
 	}
 	return first
@@ -215,7 +216,8 @@ func refined(first hit, later []hit) hit {
 			break
 		}
 		last = h
-		isTelling := h.role != generic && h.role != echo && h.cause != job.CauseCrash && (isChained || h.cause != job.CauseLaunchFailure)
+		isSpecific := h.role != generic && h.role != echo
+		isTelling := isSpecific && h.cause != job.CauseCrash && (isChained || h.cause != job.CauseLaunchFailure)
 		// Libraries try a path or a package, and fail for good in the handler.
 		wasOnlyTried := isChained && h.cause != first.cause && (first.cause == job.CauseFileNotFound || first.cause == job.CauseMissingPackage)
 		if isTelling && (first.role == generic || wasOnlyTried) {
@@ -266,7 +268,8 @@ func rootOf(effect hit, logs []*scan, live []hit) hit {
 	// A step that was killed leaves the next one without its input.
 	lacksInput := effect.cause == job.CauseFileNotFound || effect.role == generic || effect.cause == job.CauseLaunchFailure
 	e := bestEcho(slices.DeleteFunc(slices.Clone(live), func(h hit) bool { return !isBefore(h) || h.cause == job.CauseLaunchFailure }))
-	if lacksInput && e.isFound() && e.log == effect.log && (e.cause == job.CauseOutOfMemory || e.cause == job.CauseCrash) {
+	wasKilled := e.isFound() && (e.cause == job.CauseOutOfMemory || e.cause == job.CauseCrash)
+	if lacksInput && wasKilled && e.log == effect.log {
 		return e
 	}
 	return hit{}

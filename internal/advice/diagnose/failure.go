@@ -140,7 +140,8 @@ func lastLines(logs []Excerpt) (path string, evidence []string) {
 			texts = append(texts, l.text)
 		}
 		texts = strings.Split(redact.Remove(strings.Join(texts, "\n")), "\n")
-		if evidence = cleaned(texts[max(len(texts)-count, 0):]); len(evidence) > 0 {
+		evidence = cleaned(texts[max(len(texts)-count, 0):])
+		if len(evidence) > 0 {
 			return log.Path, evidence
 		}
 	}

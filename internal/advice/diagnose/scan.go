@@ -137,8 +137,8 @@ func (s *scan) counts(h *hit) bool {
 	case s.isReasonOfRError(h.at):
 		return true
 	}
-	isRWarning := h.at > 0 && strings.HasPrefix(s.lines[h.at-1].body, "Warning message") ||
-		h.at > 1 && strings.HasPrefix(s.lines[h.at-2].body, "Warning message") && strings.HasPrefix(body, " ")
+	beginsRWarning := func(at int) bool { return at >= 0 && strings.HasPrefix(s.lines[at].body, "Warning message") }
+	isRWarning := beginsRWarning(h.at-1) || beginsRWarning(h.at-2) && strings.HasPrefix(body, " ")
 	// TensorFlow and XLA log each allocation that they then do without.
 	isAllocatorNote := strings.Contains(body, "] failed to allocate") || strings.Contains(body, "] Failed to allocate")
 	// The level comes first: an error may be about a field named INFO.

@@ -67,6 +67,9 @@ func (b *brief) factAdder(prefix, id string) func(name, value string) {
 
 // addAlert takes figures and sentences from the mail's own entry, so that the two agree.
 func (b *brief) addAlert(w *mail.Renderer, a job.Alert, prefix string, r reader) {
+	if f := a.Job.Failure; f != nil && b.withheld {
+		a.Job.Failure = &job.Failure{Cause: f.Cause, Signature: f.Signature, NeedsMemory: f.NeedsMemory} // The rest is from its log.
+	}
 	e := w.Describe(a)
 	b.Findings = append(b.Findings, strings.Join(e.Summary, " "))
 	if lesson := strings.Join(e.Lesson, " "); lesson != "" && !slices.Contains(b.Lessons, lesson) {

@@ -9,11 +9,13 @@ import (
 // exitOf reads "1:0". In the signal's place Slurm also puts codes of its own, such as 125 for memory.
 func exitOf(row record) (code, signal int) {
 	before, after, _ := strings.Cut(row["ExitCode"], ":")
-	isTimeOfDay := len(before) > 1 && before[0] == '0' || len(after) > 1 && after[0] == '0' || strings.Contains(after, ":")
-	if isTimeOfDay { // as a spreadsheet makes of it
+	isPadded := func(s string) bool { return len(s) > 1 && s[0] == '0' }
+	// A spreadsheet makes a time of day of it.
+	if isPadded(before) || isPadded(after) || strings.Contains(after, ":") {
 		return 0, 0
 	}
-	if signal = number(after); job.SignalName(signal) == "" {
+	signal = number(after)
+	if job.SignalName(signal) == "" {
 		signal = 0
 	}
 	return number(before), signal
