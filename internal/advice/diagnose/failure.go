@@ -59,21 +59,27 @@ func judge(logs []Excerpt, end ending, added []site.Signature) job.Failure {
 	}
 	f.Evidence = cleaned(f.Evidence)
 	// A subject that is not in the cleaned lines was a secret, or part of one.
-	subject := h.subjectOrNext()
+	subject := h.fullSubject()
 	if len(subject) <= maxSubjectLength && strings.Contains(strings.Join(f.Evidence, "\n"), subject) {
 		f.Subject = subject
 	}
 	return f
 }
 
-var quotedName = text.Pattern(`"([^"]+)"`)
+var (
+	quotedName = text.Pattern(`"([^"]+)"`)
+	quotedPath = text.Pattern(`['"‘]([^\s'"’]*[./][^\s'"’]+)['"’]`)
+)
 
-// subjectOrNext allows for Lmod, which wraps its message.
-func (h hit) subjectOrNext() string {
+// fullSubject looks further where the pattern has named none. Lmod wraps its message.
+func (h hit) fullSubject() string {
 	if next := h.following(1); h.subject == "" && h.cause == job.CauseMissingModule && len(next) > 0 {
 		if m := quotedName().FindStringSubmatch(next[0].body); m != nil {
 			return m[1]
 		}
+	}
+	if m := quotedPath().FindStringSubmatch(h.log.lines[h.at].body); m != nil && h.subject == "" && h.id == "file" {
+		return m[1]
 	}
 	return h.subject
 }
@@ -126,7 +132,7 @@ func (h hit) ownFrame() int {
 func lastLines(logs []Excerpt) (path string, evidence []string) {
 	const count = 3
 	for _, log := range logs {
-		lines := log.lines()
+		lines := log.lines(builtIn().countCandidates)
 		// A private key's last lines are known only by its first.
 		const context = 100
 		var texts []string
@@ -134,7 +140,8 @@ func lastLines(logs []Excerpt) (path string, evidence []string) {
 			texts = append(texts, l.text)
 		}
 		texts = strings.Split(redact.Remove(strings.Join(texts, "\n")), "\n")
-		if evidence = cleaned(texts[max(len(texts)-count, 0):]); len(evidence) > 0 {
+		evidence = cleaned(texts[max(len(texts)-count, 0):])
+		if len(evidence) > 0 {
 			return log.Path, evidence
 		}
 	}
