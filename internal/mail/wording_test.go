@@ -38,6 +38,12 @@ func typical(kind job.Kind) job.Alert {
 		a.SuggestedCores, a.Rerun.StoppedAfter, a.Reason = 0, 3*3600, "no node fits"
 	case job.TooShort:
 		a.SuggestedCores, a.Bundle = 0, job.Bundle{Jobs: 300, Mean: 6, Size: 100}
+	case job.FailureStorm, job.CostlyFailure:
+		a.SuggestedCores, j.State, j.ExitCode = 0, job.Failed, 1
+		j.Failure = &job.Failure{Cause: job.CauseDiskFull, Log: "/home/alice/7.out", Evidence: []string{"cp: No space left on device"}}
+		if kind == job.FailureStorm {
+			a.Storm = &job.Storm{Jobs: 12, Cause: job.CauseDiskFull}
+		}
 	case job.WaitingResize:
 		a.Action, a.Resizing = job.Change, job.Resizing{Count: 40, IsArray: true, From: job.Size{Cores: 8}, To: job.Size{Cores: 2}, Runs: 3}
 	case job.WaitingRestored:
@@ -77,6 +83,8 @@ func TestEveryKindIsWorded(t *testing.T) {
 		job.GPUIdle:        "holds 2 GPUs, but has done no GPU work for the last 1 h",
 		job.GPUUnder:       "held 2 GPUs for 1 h, at an average use of 10%",
 		job.Phases:         "for 30 min of its 1 h it wanted at most a quarter",
+		job.FailureStorm:   "Your last 12 jobs like 7 failed",
+		job.CostlyFailure:  "failed after 1 h. It could not write",
 
 		job.WaitingResize:   "changed the 40 waiting tasks of array 7: 2 cores in place of 8",
 		job.WaitingRestored: "Then job 7_9 failed. The change may be the cause",

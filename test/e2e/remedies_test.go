@@ -39,12 +39,13 @@ func TestEachRemedyForALimitOrAHoldStartsTheJob(t *testing.T) {
 	wide, large := submit("-q", "remedy_user", "-c24"), submit("-q", "remedy_job", "-c8", "-t", "2:00:00")
 	long, held := submit("-q", "remedy_job", "-t", "2:00:00"), submit("--hold")
 	// This cluster refuses a job that is past the threshold already.
-	spent := submit("-q", "remedy_spent", "-t", "2:00:00", "--hold")
+	before := submit()
+	spent := submit("-q", "remedy_spent", "-t", "2:00:00", "--dependency=afterany:"+before)
 	root.must("sacctmgr", "-i", "modify", "qos", "remedy_spent", "set", "Flags=EnforceUsageThreshold")
 	eventually(t, "the threshold to hold", func() bool {
 		return alice.run("sbatch", "-A", "remedies", "-q", "remedy_spent", "--wrap", "true").status != 0
 	})
-	alice.must("scontrol", "release", spent)
+	alice.must("scancel", before)
 	alice.write("config.yaml", "lint: {bonus: {max_time: 1h, qos: normal}}\n")
 	alice.env = append(alice.env, "JOBCOACH_CONFIG=config.yaml")
 	orphan := submit("--dependency=afterok:" + alice.submit("false"))
