@@ -13,7 +13,7 @@ import (
 
 // YAML writes the limits as a site file.
 func (l Limits) YAML() string {
-	out, err := yaml.MarshalWithOptions(l, yaml.OmitEmpty(), yaml.IndentSequence(true),
+	out, err := yaml.MarshalWithOptions(l, yaml.OmitEmpty(), yaml.OmitZero(), yaml.IndentSequence(true),
 		yaml.CustomMarshaler(marshalDuration), yaml.CustomMarshaler(marshalBytes), yaml.CustomMarshaler(marshalFloat), yaml.CustomMarshaler(marshalNode))
 	if err != nil {
 		panic(err) // Limits holds only types that can be encoded.
