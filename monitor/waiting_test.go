@@ -84,11 +84,11 @@ func (s *site) ran(j *fakeJob, state job.State, load float64) {
 	j.Elapsed, j.CPU = job.Some[job.Seconds](3600), job.Some(job.Seconds(3600*load))
 }
 
-// array has ten tasks, of which so many have completed on one busy core.
-func (s *site) array(done int) (tasks []*fakeJob) {
+// array has ten tasks, of which three have completed on one busy core.
+func (s *site) array() (tasks []*fakeJob) {
 	for i := range 10 {
 		tasks = append(tasks, s.submit(fmt.Sprint("7_", i)))
-		if i < done {
+		if i < 3 {
 			s.ran(tasks[i], job.Completed, 1)
 		}
 	}
@@ -122,7 +122,7 @@ const enforcing = "{mode: enforce}"
 func TestWaitingTasksLoseTheirIdleCoresAfterAWarning(t *testing.T) {
 	for _, policy := range []string{"standard", "strict"} {
 		s := queueSite(t, "{mode: enforce, strike_gap: 30m, policy: "+policy+"}")
-		tasks := s.array(3)
+		tasks := s.array()
 		s.runFor(30)
 		assert.Equal(t, 8, tasks[9].Cores)
 		s.runFor(120)
@@ -179,7 +179,7 @@ func TestWhatKeepsAWaitingJobAsItIs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := queueSite(t, c.yaml)
-			tasks := s.array(3)
+			tasks := s.array()
 			c.change(s, tasks)
 			s.runFor(60)
 			assert.Equal(t, 8, tasks[9].Cores)
@@ -191,7 +191,7 @@ func TestWhatKeepsAWaitingJobAsItIs(t *testing.T) {
 
 func TestNoWaitingJobIsChangedWithoutADeliveredWarning(t *testing.T) {
 	s := queueSite(t, enforcing)
-	tasks := s.array(3)
+	tasks := s.array()
 	s.mailDown = true
 	s.runFor(60)
 	s.mailDown = false
@@ -201,7 +201,7 @@ func TestNoWaitingJobIsChangedWithoutADeliveredWarning(t *testing.T) {
 	assert.Equal(t, 1, tasks[9].Cores)
 
 	s = queueSite(t, "{mode: enforce, require_consent: true}")
-	tasks = s.array(3)
+	tasks = s.array()
 	s.runFor(120)
 	assert.Equal(t, 8, tasks[9].Cores)
 	assert.Equal(t, 1, s.waitingMails())
@@ -209,7 +209,7 @@ func TestNoWaitingJobIsChangedWithoutADeliveredWarning(t *testing.T) {
 
 func TestAWarningAboutJobsThatHaveStartedIsWithdrawn(t *testing.T) {
 	s := queueSite(t, enforcing)
-	tasks := s.array(3)
+	tasks := s.array()
 	s.mailDown = true
 	s.runFor(5)
 	for _, j := range tasks[3:] {
@@ -222,7 +222,7 @@ func TestAWarningAboutJobsThatHaveStartedIsWithdrawn(t *testing.T) {
 
 func TestObserveOnlyRecordsWhatItWouldChange(t *testing.T) {
 	s := queueSite(t, "{mode: observe}")
-	tasks := s.array(3)
+	tasks := s.array()
 	s.runFor(120)
 	assert.Equal(t, []string{
 		"09:05 7 nonewarn: 1 core in place of 8, for 7 waiting tasks", "10:05 7 nonechange: 1 core in place of 8, for 7 waiting tasks",
@@ -268,11 +268,11 @@ func TestTheOldRequestIsPutBackIfAChangedJobFaresWorse(t *testing.T) {
 		"job 7_3 ran out of time":    func(s *site, j *fakeJob) { s.ran(j, job.Timeout, 1) },
 		"job 7_3 wanted more cores":  func(s *site, j *fakeJob) { s.ran(j, job.Completed, 4) },
 		"job 7_3 filled its cores":   func(s *site, j *fakeJob) { s.ran(j, job.Running, 3); j.End, j.Elapsed.Value = time.Time{}, 3*3600 },
-		"would not start it":         func(s *site, j *fakeJob) { j.Impossible, j.Stuck = true, true },
-		"its owner chose to keep it": func(s *site, j *fakeJob) { j.Answer = job.Keep },
+		"would not start it":         func(_ *site, j *fakeJob) { j.Impossible, j.Stuck = true, true },
+		"its owner chose to keep it": func(_ *site, j *fakeJob) { j.Answer = job.Keep },
 	} {
 		s := queueSite(t, enforcing)
-		tasks := s.array(3)
+		tasks := s.array()
 		s.runFor(40)
 		end(s, tasks[3])
 		s.runFor(120)
@@ -292,7 +292,7 @@ func TestTheOldRequestIsPutBackIfAChangedJobFaresWorse(t *testing.T) {
 
 func TestAChangedJobIsStoredWithTheRequestThatWasSubmitted(t *testing.T) {
 	s := queueSite(t, enforcing)
-	tasks := s.array(3)
+	tasks := s.array()
 	s.runFor(40)
 	s.ran(tasks[3], job.Completed, 1)
 	s.runFor(5)
@@ -304,7 +304,7 @@ func TestAChangedJobIsStoredWithTheRequestThatWasSubmitted(t *testing.T) {
 func TestAChangeSurvivesAFaultAtAnyCall(t *testing.T) {
 	for failing, calls := 0, 1; failing < calls; failing++ {
 		s := queueSite(t, enforcing)
-		tasks := s.array(3)
+		tasks := s.array()
 		s.runFor(30)
 		calls = 0
 		s.fault = func(string, bool) error {
@@ -326,7 +326,7 @@ func TestAChangeSurvivesAFaultAtAnyCall(t *testing.T) {
 func TestAnswersForWaitingJobsComeThroughTheStore(t *testing.T) {
 	_, oak := twoSites(t, "{mode: notify}")
 	oak.Observer, oak.Controller = queue{&oak.cluster}, queue{&oak.cluster}
-	tasks := oak.array(3)
+	tasks := oak.array()
 	oak.runFor(5)
 	listed, err := store.WaitingJobs.Get(t.Context(), oak.Store, "alice")
 	require.NoError(t, err)

@@ -191,9 +191,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 	}
 	e.addCommands(w, a)
 	e.addFailure(a)
-	if a.Kind.IsAboutWaiting() {
-		e.addResizing(a, title)
-	}
+	e.addResizing(a, title)
 	return e
 }
 

@@ -22,6 +22,9 @@ type Resizing struct {
 
 // addResizing replaces the facts and commands of a job that has run.
 func (e *Entry) addResizing(a job.Alert, title string) {
+	if !a.Kind.IsAboutWaiting() {
+		return
+	}
 	r := a.Resizing
 	e.Resizing = Resizing{Jobs: r.Subject(e.ID), Count: r.Count, Change: r.To.Against(r.From), Runs: text.Count(r.Runs, "finished run"), IsArray: r.IsArray}
 	for _, note := range r.Notes {

@@ -79,11 +79,12 @@ func Change(ctx context.Context, c WaitingChanger, w Waiting, to job.Request) er
 	// An error may only say that one task has started, so the jobs' own records decide.
 	refusal := c.SetRequest(ctx, changing, to)
 	after, err := c.WaitingUnder(ctx, id)
-	if errors.Is(err, ErrUnknownJob) && refusal != nil {
+	switch {
+	case errors.Is(err, ErrUnknownJob) && refusal != nil:
 		return ErrStarted
-	} else if errors.Is(err, ErrUnknownJob) {
+	case errors.Is(err, ErrUnknownJob):
 		return nil // The smaller request has let it start.
-	} else if err != nil {
+	case err != nil:
 		return errors.Join(refusal, fmt.Errorf("reading its new request: %w", err))
 	}
 	wrong := slices.DeleteFunc(after, func(part Waiting) bool {
