@@ -29,7 +29,7 @@ func init() {
 		&memoryWithoutUnit, &memoryScope, &memoryFlagExceedsRequest, &timeTooShort,
 		&serialOnManyCores, &threadsBelowCores, &threadsExceedCores, &countsWholeNode,
 		&multiNodeWithoutLauncher, &ranksMismatch, &duplicateTasks, &launcherMisuse, &srunCoresNotInherited, &applicationMisuse,
-		&gpuUnused, &gpuNotRequested, &gpuIDsFixed,
+		&gpuUnused, &gpuNotRequested, &gpuIDsFixed, &gpusStranded,
 		&wrongSchedulerVariable, &unsetSchedulerVariable, &cpusPerNodeNotNumber,
 		&arrayIndexUnused, &arrayIndexOffByOne, &arraySharedLog, &arrayMailFlood,
 		&backgroundWithoutWait, &idleForever, &schedulerFlood,

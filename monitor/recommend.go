@@ -45,6 +45,8 @@ type resultKey struct {
 	mem, neededMem                       job.Bytes
 	limit, cpuLimit, neededTime          job.Seconds
 	labels                               advice.Labels
+	gpuType                              string
+	untouchedGPUs                        int
 }
 
 func (p *pass) resultKeyOf(j job.Job) resultKey {
@@ -54,6 +56,7 @@ func (p *pass) resultKeyOf(j job.Job) resultKey {
 		cluster: j.Cluster, queue: j.Queue, qos: j.QOS, layout: j.Layout, nodes: len(j.Nodes),
 		cores: j.CoresChosen(), usedCores: job.WholeCores(need), gpus: j.GPUs, mem: j.Mem, neededMem: measure.Memory(j.MemNeed()),
 		limit: j.TimeLimit, cpuLimit: j.CPULimit, neededTime: measure.Time(j.Elapsed.Value), labels: p.Policy().Label(&j),
+		gpuType: j.GPUType, untouchedGPUs: j.UntouchedGPUs(),
 	}
 	if key.submission == "" && key.script == "" {
 		key.submission = j.ID // Its script may be another.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
@@ -91,4 +92,13 @@ func gaugesOf(e entry) []gauge {
 		gauges = append(gauges, of("GPUs", e.GPUsUsed.Value, float64(e.GPUs), e.GPUsUsed.Known, e.Labels.GPUs, report.Figure))
 	}
 	return gauges
+}
+
+// gpuGauges are a device's use and its memory.
+func gpuGauges(row job.GPURow) []gauge {
+	use := gauge{Text: row.Use, Percent: 100 * row.Busy, Known: true}
+	if row.IsUntouched {
+		use.Text, use.Gap = "untouched", string(advice.TooMuch)
+	}
+	return []gauge{use, {Text: cmp.Or(row.Memory, "–"), Percent: 100 * row.MemShare, Known: row.MemShare > 0}}
 }

@@ -244,19 +244,3 @@ func (e *evaluation) nodeSize() site.Node {
 	}
 	return site.Node{}
 }
-
-// sizeGPUs goes by mean use, so it speaks only where half the GPUs of one node would do.
-func (e *evaluation) sizeGPUs() int {
-	if e.Job.GPUs < 2 || len(e.Job.Nodes) > 1 {
-		return 0
-	}
-	needed, had := 0, 0
-	for _, run := range e.evidence() {
-		if run.GPUsUsed.Known && e.thresholds.isLongEnough(run) {
-			needed = max(needed, 1, int(math.Ceil(run.GPUsUsed.Value)))
-			had = max(had, run.GPUs)
-		}
-	}
-	// Runs that used all their GPUs do not show that more would be idle.
-	return onlyBelow(needed, min(had, e.Job.GPUs/2+1))
-}

@@ -29,6 +29,7 @@ func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
 	e.allowLongerRun()
 	e.raiseCPUTime()
 	e.applySiteLimits()
+	e.chooseGPUType()
 	e.explain()
 	e.showMeasuredMemory()
 	e.addEdits()

@@ -32,9 +32,8 @@ func (e *evaluation) explain() {
 	if e.hasFewerCores() && e.Cores > 1 && e.Job.UnitsPerCore() > 1 {
 		e.note("The scheduler counts hardware threads here, so that is %s.", text.Count(job.CeilDiv(e.Cores, e.Job.UnitsPerCore()), "physical core"))
 	}
-	if e.GPUs > 0 {
-		e.note("Keep the GPUs if the work needs the memory of them all.")
-	}
+	e.explainGPUs()
+	e.explainStranding()
 }
 
 func (e *evaluation) settleLimit(l limit, figure float64) {
@@ -88,9 +87,6 @@ func (e *evaluation) explainMissingFigures() {
 	}
 	e.explainMissingFigure(memoryLimit, float64(e.Mem), "memory")
 	e.explainMissingFigure(timeLimit, float64(e.Time), "time")
-	if e.Labels.GPUs == TooMuch && e.GPUs == 0 {
-		e.note("Its GPU use was low. A GPU most often waits for its data: more loader processes or larger batches can keep it busy.")
-	}
 }
 
 func (e *evaluation) explainMissingFigure(l limit, figure float64, name string) {

@@ -34,6 +34,8 @@ type Recommendation struct {
 	isCoresForMemory bool
 	// keptByQueue lists the cuts that the queue would refuse, or that would free nothing there.
 	keptByQueue []job.Kind
+	// hasGPUNote says that a note on GPUs is worth showing, whatever the labels are.
+	hasGPUNote, isTimeForSlowerGPU bool
 }
 
 // NextMem is the memory that the next run should have.
@@ -61,14 +63,14 @@ func (r *Recommendation) Advice() []job.Advice {
 	switch {
 	case r.CPUTime > 0 && (r.Time == 0 || j.RanOutOfCPUTime()):
 		parts = append(parts, job.Advice{Kind: job.TimeOut, SuggestedCPUTime: r.CPUTime})
-	case r.Time == 0 || r.isTimeForFewerCores:
+	case r.Time == 0 || r.isTimeForFewerCores || r.isTimeForSlowerGPU:
 	case r.Time > j.TimeLimit && j.TimeLimit > 0:
 		parts = append(parts, job.Advice{Kind: job.TimeOut, SuggestedTime: r.Time})
 	default:
 		parts = append(parts, job.Advice{Kind: job.TimeUnder, SuggestedTime: r.Time})
 	}
-	if r.GPUs > 0 {
-		parts = append(parts, job.Advice{Kind: job.GPUUnder, SuggestedGPUs: r.GPUs})
+	if r.GPUs > 0 || r.GPUType != "" {
+		parts = append(parts, job.Advice{Kind: job.GPUUnder, SuggestedGPUs: r.GPUs, SuggestedGPUType: r.GPUType})
 	}
 	for i := range parts {
 		parts[i] = r.Complete(parts[i])
@@ -88,7 +90,7 @@ func (r *Recommendation) Complete(part job.Advice) job.Advice {
 // IsWorthShowing reports whether someone who looks at the job should see the advice.
 // A request that is only a little too large is left to jobcoach predict.
 func (r *Recommendation) IsWorthShowing() bool {
-	if slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
+	if r.hasGPUNote || slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
 		return true
 	}
 	trims := []job.Kind{job.CPUUnder, job.CPUSerial, job.MemUnder, job.TimeUnder}

@@ -124,11 +124,16 @@ func (t Thresholds) timeFit(j *job.Job) Fit {
 	return Fits
 }
 
+// wastedGPUShare is the share of a job's GPUs that counts as waste if it is untouched.
+const wastedGPUShare = 0.25
+
 func (t Thresholds) gpuFit(j *job.Job) Fit {
 	switch {
 	case j.GPUs == 0 || !j.GPUsUsed.Known:
 		return ""
 	case j.GPUsUsed.Value < t.GPUBelow*float64(j.GPUs):
+		return TooMuch
+	case t.GPUBelow > 0 && float64(j.UntouchedGPUs()) >= wastedGPUShare*float64(j.GPUs):
 		return TooMuch
 	}
 	return Fits

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -14,6 +15,7 @@ import (
 type gpu struct {
 	Device
 	bus, uuid string
+	size      job.Bytes
 	// minor is the N of /dev/nvidiaN.
 	minor string
 	// users has the memory of each process on it, and is nil if they could not be listed.
@@ -44,6 +46,26 @@ func (all gpus) of(c claim, members []*process, processes map[int]*process) (dev
 		return devices, job.Maybe[float64]{}
 	}
 	return devices, busy
+}
+
+// useOfEach returns the job's devices as they are stored. It returns none if the job's work may be on another too.
+func (all gpus) useOfEach(c claim, members []*process, processes map[int]*process) (devices []job.GPUDevice) {
+	var others gpus
+	for _, g := range all {
+		device, isOurs := g.usedBy(c, processes)
+		if !isOurs {
+			others = append(others, g)
+			continue
+		}
+		// A process always holds some memory, so 0 is a figure that nvidia-smi did not give.
+		mem := job.Maybe[job.Bytes]{Value: device.Mem, Known: device.Mem > 0}
+		devices = append(devices, job.GPUDevice{ID: strconv.Itoa(g.Index), Busy: g.Busy.Value, MemPeak: mem, MemTotal: g.size})
+	}
+	opened := sync.OnceValue(func() job.Maybe[[]string] { return openGPUs(members) })
+	if len(devices) > 0 && slices.ContainsFunc(others, func(g gpu) bool { return g.mayHideWork(true, opened, processes) }) {
+		return nil
+	}
+	return devices
 }
 
 func (g gpu) usedBy(c claim, processes map[int]*process) (device Device, isUsed bool) {

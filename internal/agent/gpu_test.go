@@ -51,7 +51,7 @@ func nvidiaSMIOf(cards []card) proc.Runner {
 			case card.hangs != nil:
 				<-card.hangs
 			case strings.Contains(args, "--query-gpu"):
-				out.Stdout += fmt.Sprintf("%d, 00000000:%[1]dB:00.0, GPU-%[1]d, %s\r\n", i, card.use)
+				out.Stdout += fmt.Sprintf("%d, 00000000:%[1]dB:00.0, GPU-%[1]d, 81920, %s\r\n", i, card.use)
 			default:
 				for _, pid := range card.pids {
 					out.Stdout += fmt.Sprintf("GPU-%d, %d, 4096\n", i, pid)

@@ -26,7 +26,7 @@ const (
 	// retryTogetherAfter keeps a device that hangs from holding up every sample twice.
 	retryTogetherAfter = time.Hour
 
-	deviceFields = "--query-gpu=index,pci.bus_id,uuid,mig.mode.current,utilization.gpu"
+	deviceFields = "--query-gpu=index,pci.bus_id,uuid,memory.total,mig.mode.current,utilization.gpu"
 	// utilization.gpu leaves these engines out.
 	videoFields   = ",utilization.encoder,utilization.decoder,utilization.jpeg,utilization.ofa"
 	processFields = "--query-compute-apps=gpu_uuid,pid,used_memory"
@@ -173,15 +173,17 @@ func parseGPUs(devices string) (all gpus, err error) {
 		line = strings.TrimSpace(line)
 		fields := strings.Split(line, ", ")
 		index, indexErr := strconv.Atoi(fields[0])
-		if indexErr != nil || len(fields) < 5 {
+		if indexErr != nil || len(fields) < 6 {
 			err = cmp.Or(err, fmt.Errorf("nvidia-smi says: %s", text.Clip(text.Visible(line), 200)))
 			continue
 		}
 		g := gpu{Device: Device{Index: index}, bus: busID(fields[1]), uuid: fields[2]}
-		if fields[3] != "Enabled" {
-			g.Busy = busyShare(fields[4])
+		mib, _ := strconv.ParseUint(fields[3], 10, 32) // It is N/A where the host's memory is shared.
+		g.size = job.Bytes(mib) * job.MiB
+		if fields[4] != "Enabled" {
+			g.Busy = busyShare(fields[5])
 		}
-		for _, engine := range fields[5:] {
+		for _, engine := range fields[6:] {
 			g.addEngine(engine)
 		}
 		all = append(all, g)

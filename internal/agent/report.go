@@ -71,7 +71,18 @@ func (u Use) isPlausible(reportedAt time.Time) bool {
 	case min(u.Used, u.Wanted, u.GPUs.Value) < 0 || max(u.Used, u.Wanted, u.GPUs.Value) > maxCores || u.Mem < 0:
 		return false
 	}
+	const maxDevices = 64
+	if len(u.GPUDevices) > maxDevices || slices.ContainsFunc(u.GPUDevices, isBadDevice) {
+		return false
+	}
 	return len(u.Levels) == 0 && !slices.ContainsFunc(u.Tree, isBadProcess)
+}
+
+var deviceID = text.Pattern(`^\d{1,4}$`)
+
+func isBadDevice(d job.GPUDevice) bool {
+	isInRange := d.Busy >= 0 && d.Busy <= 1 && min(d.MemPeak.Value, d.MemTotal) >= 0
+	return !isInRange || d.Node != "" || !deviceID().MatchString(d.ID)
 }
 
 // Check refuses a report that no agent would send.

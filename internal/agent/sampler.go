@@ -79,6 +79,9 @@ func (s *Sampler) Sample(ctx context.Context) (Report, error) {
 		use.Span = job.Seconds(window)
 		use.Mem, use.VMem = memory(jobs[c], cgroups)
 		use.Devices, use.GPUs = gpus.of(c, jobs[c], processes)
+		if use.GPUs.Known {
+			use.GPUDevices = gpus.useOfEach(c, jobs[c], processes)
+		}
 		if c.unproven {
 			use.User = s.userName(ctx, c.uid)
 		}

@@ -129,6 +129,7 @@ func (r *result) use(j job.Job) {
 	} else if j.GPUs > 0 {
 		r.add("The use of its %s was not measured.", r.fact("gpus_requested", text.Count(j.GPUs, "GPU")))
 	}
+	r.gpuDevices(j)
 	if len(j.Nodes) > 0 {
 		r.fact("nodes", text.Count(len(j.Nodes), "node"))
 	}
@@ -179,6 +180,7 @@ func (r *result) recommend(lead string, to job.Recommended, prefix string) {
 	note(to.Mem > 0, "memory", to.Mem)
 	note(to.Time > 0, "time", to.Time)
 	note(to.GPUs > 0, "gpus", text.Count(to.GPUs, "GPU"))
+	note(to.GPUType != "", "gpu_type", to.GPUType)
 	note(to.Nodes > 0, "nodes", text.Count(to.Nodes, "node"))
 	r.say("%s %s.", lead, to.String())
 }

@@ -38,11 +38,14 @@ type PrometheusQueries struct {
 	Cores  string `yaml:"cores"`
 	Memory string `yaml:"memory"`
 	GPU    string `yaml:"gpu"`
+	// GPUMemory and GPUMemoryTotal are in bytes, with the labels that GPU has.
+	GPUMemory      string `yaml:"gpu_memory"`
+	GPUMemoryTotal string `yaml:"gpu_memory_total"`
 }
 
 // Check refuses a query that would read all jobs for each one.
 func (q *PrometheusQueries) Check() error {
-	for _, query := range []string{q.Cores, q.Memory, q.GPU} {
+	for _, query := range []string{q.Cores, q.Memory, q.GPU, q.GPUMemory, q.GPUMemoryTotal} {
 		if query != "" && !strings.Contains(query, "$ids") {
 			return errors.New(`each query must pick its jobs with $ids, as in my_metric{jobid=~"$ids"}`)
 		}

@@ -28,6 +28,8 @@ type Advice struct {
 	SuggestedTime  Seconds `json:"suggested_time_seconds,omitempty"`
 	SuggestedNodes int     `json:"suggested_nodes,omitempty"`
 	SuggestedGPUs  int     `json:"suggested_gpus,omitempty"`
+	// SuggestedGPUType is a smaller model of GPU, or a MIG slice.
+	SuggestedGPUType string `json:"suggested_gpu_type,omitempty"`
 	// SuggestedCPUTime is for a job that was stopped at its cput.
 	SuggestedCPUTime Seconds `json:"suggested_cpu_time_seconds,omitempty"`
 	// Recommended is the whole request that this is a part of, and that Edits make.
@@ -48,12 +50,14 @@ type Advice struct {
 func (a Advice) IsPartOfMore() bool {
 	own := Recommended{Cores: a.SuggestedCores, Mem: a.SuggestedMem, Time: a.SuggestedTime, GPUs: a.SuggestedGPUs, Nodes: a.SuggestedNodes}
 	own.CPUTime = a.SuggestedCPUTime
+	own.GPUType = a.SuggestedGPUType
 	return a.Recommended.HasChange() && (len(own.Parts()) > 1 || a.Recommended.String() != own.String())
 }
 
 // HasFigure reports whether the advice says what to ask for.
 func (a Advice) HasFigure() bool {
-	return a.SuggestedCores+a.SuggestedNodes+a.SuggestedGPUs > 0 || a.SuggestedMem > 0 || a.SuggestedTime+a.SuggestedCPUTime > 0
+	hasCount := a.SuggestedCores+a.SuggestedNodes+a.SuggestedGPUs > 0
+	return hasCount || a.SuggestedGPUType != "" || a.SuggestedMem > 0 || a.SuggestedTime+a.SuggestedCPUTime > 0
 }
 
 // Cores returns the cores that the advice counts from.
@@ -108,6 +112,8 @@ func (a Advice) Change(j Job) string {
 		return fmt.Sprintf("%s idle for %s", text.Count(j.GPUs, "GPU"), a.Lately)
 	case a.SuggestedGPUs > 0:
 		return fmt.Sprintf("%s → %d", text.Count(j.GPUs, "GPU"), a.SuggestedGPUs)
+	case a.SuggestedGPUType != "":
+		return text.Count(j.GPUs, "GPU") + " → type " + a.SuggestedGPUType
 	case a.Kind == GPUUnder:
 		return fmt.Sprintf("%.2f of %s busy", j.GPUsUsed.Value, text.Count(j.GPUs, "GPU"))
 	case a.Kind == Phases:

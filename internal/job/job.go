@@ -120,6 +120,14 @@ type Job struct {
 	Stuck   bool   `json:"stuck,omitempty"`
 	// Hosts describes the job's nodes, where the monitor has looked at them.
 	Hosts Hosts `json:"hosts,omitzero"`
+
+	// GPUDevices has each of its GPUs, or none. GPUType is set where accounting names one.
+	GPUDevices []GPUDevice `json:"gpu_devices,omitempty"`
+	GPUType    string      `json:"gpu_type,omitempty"`
+	// Billing is what Slurm charges for each moment of the run: its billing TRES.
+	Billing int `json:"billing,omitempty"`
+	// Lately is what the monitor's last samples showed of a running job.
+	Lately Lately `json:"lately,omitzero"`
 }
 
 // Answer is an owner's consent to a restart, or refusal of one.

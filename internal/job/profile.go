@@ -39,6 +39,7 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 	var vmem Bytes
 	var nodes []string
 	gpus := Some(0.0)
+	var devices agentDevices
 	working := 0
 	for _, t := range timelines {
 		points := j.pointsIn(t, now)
@@ -51,6 +52,9 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 		vmem += all.VMem
 		nodes = append(nodes, t.Node)
 		gpus = Maybe[float64]{Value: gpus.Value + all.GPUs.Value, Known: gpus.Known && all.GPUs.Known}
+		if j.WholeGPUs() > 0 {
+			devices.add(&j, t.Node, points)
+		}
 		if all.Used > 0.1 {
 			working++
 		}
@@ -66,6 +70,7 @@ func (j Job) WithTimelines(timelines []Timeline, now time.Time) Job {
 	j.VMemPeak = cmp.Or(j.VMemPeak, vmem)
 	if gpus.Known && j.WholeGPUs() > 0 {
 		j.GPUsUsed = gpus
+		j = devices.addTo(j)
 	}
 	return j
 }

@@ -15,6 +15,8 @@ type Recommended struct {
 	Nodes int     `json:"nodes,omitempty"`
 	// CPUTime is the cput of PBS or Torque.
 	CPUTime Seconds `json:"cpu_time_seconds,omitempty"`
+	// GPUType is a smaller model of GPU, or a MIG slice.
+	GPUType string `json:"gpu_type,omitempty"`
 	// Runs counts the runs that it rests on.
 	Runs int `json:"runs"`
 }
@@ -30,8 +32,13 @@ func (r Recommended) Parts() (parts []string) {
 	if r.Cores > 0 {
 		parts = append(parts, text.Count(r.Cores, "core"))
 	}
-	if r.GPUs > 0 {
+	switch {
+	case r.GPUs > 0 && r.GPUType != "":
+		parts = append(parts, text.Count(r.GPUs, "GPU")+" of type "+r.GPUType)
+	case r.GPUs > 0:
 		parts = append(parts, text.Count(r.GPUs, "GPU"))
+	case r.GPUType != "":
+		parts = append(parts, "the GPU type "+r.GPUType)
 	}
 	if r.Mem > 0 {
 		parts = append(parts, r.Mem.String()+" of memory")

@@ -24,6 +24,8 @@ type Point struct {
 	GPUs Maybe[float64] `json:"gpus_used,omitzero"`
 	// Levels keep the peaks of a point that was joined from different ones.
 	Levels []Level `json:"levels,omitempty"`
+	// GPUDevices are those that the job had open. They have no Node.
+	GPUDevices []GPUDevice `json:"gpu_devices,omitempty"`
 }
 
 // Level is the time spent wanting about so many cores.
@@ -114,7 +116,9 @@ func (t *Timeline) join(i int) {
 	joined.Mem = max(a.Mem, b.Mem)
 	joined.VMem = max(a.VMem, b.VMem)
 	joined.GPUs = (Maybe[float64]{})
+	joined.GPUDevices = nil
 	if a.GPUs.Known && b.GPUs.Known {
+		joined.GPUDevices, _ = devicesOver([]Point{a, b}) // Work without devices shows that they are not known.
 		joined.GPUs = Some(mean(a.GPUs.Value, b.GPUs.Value))
 	}
 	t.Points = slices.Replace(t.Points, i, i+2, joined)

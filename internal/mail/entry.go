@@ -69,6 +69,9 @@ type Entry struct {
 	// CPULimit says that Requested and Suggested are the cput of PBS or Torque.
 	CPULimit bool
 
+	// Untouched counts the GPUs on which the job did nothing.
+	Untouched int
+
 	// The kind's own template fills these in, for the layouts.
 	Subject         string
 	Summary, Lesson []string
@@ -139,16 +142,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}}
 	case a.Kind.FollowsRestart():
 	case a.Kind == job.GPUIdle || a.Kind == job.GPUUnder:
-		e.Requested = text.Count(j.GPUs, "GPU")
-		e.Used = fmt.Sprintf("%.0f%%", 100*j.GPUsUsed.Value/float64(max(j.GPUs, 1)))
-		e.Facts = append(e.Facts, fact{"Requested", e.Requested})
-		if j.GPUsUsed.Known {
-			e.Facts = append(e.Facts, fact{"Average use", e.Used})
-		}
-		if a.SuggestedGPUs > 0 {
-			e.Suggested = text.Count(a.SuggestedGPUs, "GPU")
-			e.Unused = text.Count(j.GPUs-a.SuggestedGPUs, "GPU")
-		}
+		e.addGPUs(a)
 	case a.SuggestedMem > 0 || a.Kind == job.MemOver || a.Kind == job.RepeatFailure && e.Killed:
 		e.addMemory(a)
 	case j.RanOutOfCPUTime() && (a.Kind == job.TimeOut || a.Kind == job.RepeatFailure):

@@ -71,7 +71,7 @@ func (a *attempt) trackOf(f figure, node int, source labels) *track {
 		if t.source == source {
 			return t
 		}
-		if f != gpu || t.source.Instance != source.Instance || t.source.Cluster != source.Cluster {
+		if !f.isOfDevice() || t.source.Instance != source.Instance || t.source.Cluster != source.Cluster {
 			a.isAmbiguous[f] = true
 		}
 	}

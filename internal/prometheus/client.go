@@ -54,6 +54,7 @@ type labels struct {
 	Instance string `json:"instance"`
 	Cluster  string `json:"cluster"`
 	GPU      string `json:"gpu"`
+	Minor    string `json:"minor_number"`
 	UUID     string `json:"uuid"`
 	Slice    string `json:"GPU_I_ID"`
 }

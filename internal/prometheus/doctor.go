@@ -17,7 +17,7 @@ import (
 // Check names this package's findings.
 const Check check.Check = "prometheus"
 
-var figureTitles = [figureCount]string{cores: "cores", memory: "memory", gpu: "GPUs"}
+var figureTitles = [figureCount]string{cores: "cores", memory: "memory", gpu: "GPUs", gpuMemory: "GPU memory", gpuSize: "GPU size"}
 
 // Examine says of each figure whether Prometheus has it now for the jobs that run.
 func (s *Source) Examine(ctx context.Context, running []job.Job, now time.Time) (found []check.Finding) {
@@ -31,7 +31,10 @@ func (s *Source) Examine(ctx context.Context, running []job.Job, now time.Time) 
 		return []check.Finding{Check.Fails(err, "check prometheus.url; the scheduler's figures are used meanwhile")}
 	}
 	for f := range figureCount {
-		found = append(found, s.examineFigure(ctx, c, f, running, now))
+		// The GPUs' own line says if they are not read at all.
+		if f <= gpu || s.queries[gpu] != "" {
+			found = append(found, s.examineFigure(ctx, c, f, running, now))
+		}
 	}
 	return found
 }
@@ -55,7 +58,7 @@ func (s *Source) examineFigure(ctx context.Context, c client, f figure, running 
 	var lacking *attempt
 	for i := range running {
 		j := &running[i]
-		if _, _, ok := readablePeriod(j, now); !ok || f == gpu && j.GPUs == 0 {
+		if _, _, ok := readablePeriod(j, now); !ok || f.isOfDevice() && j.GPUs == 0 {
 			continue
 		}
 		a := s.newAttempt(j)
@@ -63,7 +66,7 @@ func (s *Source) examineFigure(ctx context.Context, c client, f figure, running 
 			a.add(f, readings{labels: l})
 		}
 		wanted++
-		if a.coversNodes(f) || f == gpu && !a.isAmbiguous[f] && len(a.tracks[f]) >= j.GPUs {
+		if a.coversNodes(f) || f.isOfDevice() && !a.isAmbiguous[f] && len(a.tracks[f]) >= j.GPUs {
 			covered++
 		} else {
 			lacking = a
@@ -110,7 +113,7 @@ func diagnose(f figure, a *attempt, seriesOf map[string][]labels) (cause, remedy
 		}
 	}
 	switch {
-	case len(own) == 0 && f == gpu:
+	case len(own) == 0 && f.isOfDevice():
 		return "no series names job " + a.id, "have the prolog write each GPU's job where the exporter reads it, and check prometheus.selector"
 	case len(own) == 0:
 		return "no series names job " + a.id, "see that its nodes are scraped, and check prometheus.exporters and prometheus.selector; from Slurm 26.05, " + byJobID

@@ -25,7 +25,7 @@ type readings struct {
 }
 
 // maxValue is the most that each figure can truly be. Exporters mark a missing value with more.
-var maxValue = [figureCount]float64{cores: 1e5, memory: 1 << 50, gpu: 1}
+var maxValue = [figureCount]float64{cores: 1e5, memory: 1 << 50, gpu: 1, gpuMemory: 1 << 40, gpuSize: 1 << 40}
 
 // fetch reads a batch. A long step also needs its count of samples, since it may have a gap within it.
 func (c client) fetch(ctx context.Context, f figure, query string, b batch) ([]readings, error) {
@@ -35,7 +35,7 @@ func (c client) fetch(ctx context.Context, f figure, query string, b batch) ([]r
 	}
 	query = forJobs(query, slices.Sorted(maps.Keys(spansOf)))
 	functions := []string{"avg_over_time("}
-	if f == memory {
+	if f.isPeak() {
 		functions = []string{"max_over_time("}
 	}
 	if b.step > fineStep {

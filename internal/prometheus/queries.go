@@ -13,14 +13,23 @@ import (
 type figure int
 
 const (
-	// cores and memory have a series for each node, and gpu one for each device.
+	// cores and memory have a series for each node, and the rest one for each device.
 	cores figure = iota
 	memory
 	gpu
+	gpuMemory
+	gpuSize
 	figureCount
 )
 
-func (f figure) String() string { return [...]string{"cores", "memory", "gpu"}[f] }
+func (f figure) String() string {
+	return [...]string{"cores", "memory", "gpu", "gpu_memory", "gpu_memory_total"}[f]
+}
+
+func (f figure) isOfDevice() bool { return f >= gpu }
+
+// isPeak is true of a figure whose steps keep their maximum, and not their mean.
+func (f figure) isPeak() bool { return f == memory || f == gpuMemory || f == gpuSize }
 
 // busyCores uses irate, which is exact from a job's second sample, and ends with the series.
 func busyCores(counter string) string {
@@ -32,8 +41,8 @@ const (
 	jobstatsJob = `{jobid=~"$ids",step="",task="",$selector}`
 	jobstatsGPU = `{jobid=~"$ids",$selector}`
 	// Older releases of its GPU exporter have the job as a metric's value, and not as a label.
-	jobstatsOlderGPU = `nvidia_gpu_duty_cycle{jobid="",$selector} / 100 * ignoring (jobid) group_left (jobid) ` +
-		`count_values without () ("jobid", nvidia_gpu_jobId{jobid="",$selector} > 0)`
+	jobstatsOlderJob = ` * ignoring (jobid) group_left (jobid) count_values without () ("jobid", nvidia_gpu_jobId{jobid="",$selector} > 0)`
+	jobstatsOlderGPU = `nvidia_gpu_duty_cycle{jobid="",$selector} / 100` + jobstatsOlderJob
 
 	// The cgroup exporter names a job's cgroup, and gives zeros for one that it could not read.
 	cgroupJob    = `{cgroup=~"(.*/job_|/torque/)($ids)(\\..*)?",$selector}`
@@ -46,12 +55,22 @@ func byCgroup(query string) string {
 	return `label_replace((` + query + `) unless ` + cgroupFailed + `, "jobid", "$1", "cgroup", "(?:.*/job_|/torque/)([^./]+).*")`
 }
 
+func jobstatsDevices(metric string) string {
+	return metric + jobstatsGPU + " or " + metric + `{jobid="",$selector}` + jobstatsOlderJob
+}
+
+// dcgmBytes takes a figure in MiB.
+func dcgmBytes(query string) string {
+	return `label_replace((` + query + `) * 1048576, "jobid", "$1", "hpc_job", "(.*)")`
+}
+
 var presets = map[string]config.PrometheusQueries{
 	"jobstats": {
 		Cores:  busyCores("cgroup_cpu_total_seconds" + jobstatsJob),
 		Memory: "cgroup_memory_rss_bytes" + jobstatsJob + " + cgroup_memory_shmem_bytes" + jobstatsJob + " or cgroup_memory_rss_bytes" + jobstatsJob,
 		// A MIG slice has only the second, which despite its name goes from 0 to 1.
-		GPU: "nvidia_gpu_duty_cycle" + jobstatsGPU + " / 100 or nvidia_gpu_graphics_util_percent" + jobstatsGPU + " or " + jobstatsOlderGPU,
+		GPU:       "nvidia_gpu_duty_cycle" + jobstatsGPU + " / 100 or nvidia_gpu_graphics_util_percent" + jobstatsGPU + " or " + jobstatsOlderGPU,
+		GPUMemory: jobstatsDevices("nvidia_gpu_memory_used_bytes"), GPUMemoryTotal: jobstatsDevices("nvidia_gpu_memory_total_bytes"),
 	},
 	"cgroup": {
 		Cores: byCgroup(busyCores("cgroup_cpu_total_seconds" + cgroupJob)),
@@ -61,6 +80,8 @@ var presets = map[string]config.PrometheusQueries{
 	"dcgm": {
 		GPU: `label_replace(max without () ({__name__=~"DCGM_FI_DEV_(GPU|ENC|DEC)_UTIL",` + dcgmJob + `) / 100 and DCGM_FI_DEV_GPU_UTIL{` + dcgmJob +
 			` or DCGM_FI_PROF_GR_ENGINE_ACTIVE{GPU_I_ID!="",` + dcgmJob + `, "jobid", "$1", "hpc_job", "(.*)")`,
+		GPUMemory:      dcgmBytes("DCGM_FI_DEV_FB_USED{" + dcgmJob),
+		GPUMemoryTotal: dcgmBytes("DCGM_FI_DEV_FB_USED{" + dcgmJob + " + DCGM_FI_DEV_FB_FREE{" + dcgmJob),
 	},
 }
 
@@ -80,8 +101,8 @@ func queriesOf(c config.Prometheus) (queries [figureCount]string) {
 			query = fmt.Sprintf(`label_replace(%s, "instance", "$1", %q, "(.*)")`, query, c.NodeLabel)
 		}
 		labels := "jobid, instance, cluster"
-		if figure(f) == gpu {
-			labels += ", gpu, uuid, GPU_I_ID"
+		if figure(f).isOfDevice() {
+			labels += ", gpu, minor_number, uuid, GPU_I_ID"
 		}
 		queries[f] = fmt.Sprintf("max by (%s) (%s)", labels, query)
 	}
@@ -89,7 +110,10 @@ func queriesOf(c config.Prometheus) (queries [figureCount]string) {
 }
 
 func override(queries [figureCount]string, with config.PrometheusQueries) [figureCount]string {
-	return [...]string{cmp.Or(with.Cores, queries[cores]), cmp.Or(with.Memory, queries[memory]), cmp.Or(with.GPU, queries[gpu])}
+	for f, query := range [figureCount]string{with.Cores, with.Memory, with.GPU, with.GPUMemory, with.GPUMemoryTotal} {
+		queries[f] = cmp.Or(query, queries[f])
+	}
+	return queries
 }
 
 // forJobs fills in a query's ids, as a regular expression within quotes.

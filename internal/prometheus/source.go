@@ -83,7 +83,8 @@ func (s *Source) plan(jobs []job.Job, now time.Time) (attempts []*attempt, unrea
 		a.asked = now
 		attempts[i] = a
 		for f, query := range s.queries {
-			hasNoGPU := figure(f) == gpu && j.GPUs == 0 && j.State == job.Running
+			// A finished job may have had GPUs that accounting does not record.
+			hasNoGPU := figure(f).isOfDevice() && j.GPUs == 0 && (j.State == job.Running || figure(f) != gpu)
 			if from := max(from, a.until[f]); query != "" && !hasNoGPU && from < to {
 				unread[f] = append(unread[f], span{attempt: a, from: from, to: to})
 			}

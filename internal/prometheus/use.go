@@ -33,16 +33,21 @@ func (a *attempt) coversNodes(f figure) bool {
 	return !a.isAmbiguous[f] && len(a.tracks[f]) == len(a.nodes)
 }
 
-// memoryPeaks allows for smaller gaps than a mean does, since one could hide the peak.
-func (a *attempt) memoryPeaks(ran int64) (peaks []job.Bytes) {
+// showsPeak allows for smaller gaps than a mean does, since one could hide the peak.
+func (t *track) showsPeak(ran int64) bool {
 	// The first and the latest samples are never read.
 	const edges = 4 * 60
+	unseen := ran - t.seen
+	return unseen <= edges+ran/50 && unseen <= t.seen
+}
+
+func (a *attempt) memoryPeaks(ran int64) (peaks []job.Bytes) {
 	if !a.coversNodes(memory) {
 		return nil
 	}
 	for i := range a.tracks[memory] {
 		t := &a.tracks[memory][i]
-		if unseen := ran - t.seen; unseen > edges+ran/50 || unseen > t.seen {
+		if !t.showsPeak(ran) {
 			return nil
 		}
 		peaks = append(peaks, job.Bytes(t.peak))
@@ -81,5 +86,6 @@ func (a *attempt) addGPUs(j *job.Job, ran int64, now time.Time) {
 	}
 	if isCovered && j.WholeGPUs() > 0 {
 		j.GPUsUsed = job.Some(min(busy, float64(j.GPUs)))
+		*j = j.WithGPUDevices(a.devices(ran))
 	}
 }

@@ -30,6 +30,8 @@ type Limits struct {
 	QOS        map[string]QOS   `yaml:"qos"`
 	// Accounts lists those that have a cap, or are below one that has.
 	Accounts map[string]Account `yaml:"accounts"`
+	// GPUTypes describes those that the nodes name.
+	GPUTypes map[string]GPUType `yaml:"gpu_types"`
 }
 
 // Additions only a site's admins know.

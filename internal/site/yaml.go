@@ -2,6 +2,8 @@ package site
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +16,8 @@ import (
 // YAML writes the limits as a site file.
 func (l Limits) YAML() string {
 	out, err := yaml.MarshalWithOptions(l, yaml.OmitEmpty(), yaml.IndentSequence(true),
-		yaml.CustomMarshaler(marshalDuration), yaml.CustomMarshaler(marshalBytes), yaml.CustomMarshaler(marshalFloat), yaml.CustomMarshaler(marshalNode))
+		yaml.CustomMarshaler(marshalDuration), yaml.CustomMarshaler(marshalBytes), yaml.CustomMarshaler(marshalFloat), yaml.CustomMarshaler(marshalNode),
+		yaml.CustomMarshaler(marshalGPUTypes))
 	if err != nil {
 		panic(err) // Limits holds only types that can be encoded.
 	}
@@ -55,4 +58,17 @@ func marshalNode(n Node) ([]byte, error) {
 		fields = append(fields, yaml.MapItem{Key: "count", Value: n.Count})
 	}
 	return yaml.MarshalWithOptions(fields, yaml.Flow(true), yaml.CustomMarshaler(marshalBytes))
+}
+
+// marshalGPUTypes also lists a type whose memory is not known, for an admin to fill in.
+func marshalGPUTypes(types map[string]GPUType) ([]byte, error) {
+	var lines []byte
+	for _, name := range slices.Sorted(maps.Keys(types)) {
+		fields, err := yaml.MarshalWithOptions(types[name], yaml.OmitEmpty(), yaml.Flow(true), yaml.CustomMarshaler(marshalBytes), yaml.CustomMarshaler(marshalFloat))
+		if err != nil {
+			return nil, err
+		}
+		lines = fmt.Appendf(lines, "%q: %s", name, fields)
+	}
+	return lines, nil
 }

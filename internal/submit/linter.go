@@ -64,9 +64,12 @@ func (l *Linter) LoadSite(file string) error {
 			if l.Refresh != nil && file.Age() >= refreshAfter && file.Claim(cmp.Or(l.command, l.Caller, "lint")) {
 				l.Refresh(dialect, file)
 			}
-			version := l.Site.Limits.SlurmVersion
+			written := l.Site.Limits
 			l.Site.Limits = cache.Read[site.Limits](file)
-			l.Site.Limits.SlurmVersion = cmp.Or(version, l.Site.Limits.SlurmVersion)
+			l.Site.Limits.SlurmVersion = cmp.Or(written.SlurmVersion, l.Site.Limits.SlurmVersion)
+			if len(written.GPUTypes) > 0 {
+				l.Site.Limits.GPUTypes = written.GPUTypes
+			}
 		}
 	}
 	return nil

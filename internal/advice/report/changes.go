@@ -68,7 +68,7 @@ func changesFor(jobs []job.Job, s Setting) []Change {
 		}
 		r := advice.Evaluate(policy, workload.Of(*w.last, s.History), s.Scripts)
 		parts := r.Advice()
-		if r.Labels.GPUs == advice.TooMuch && r.GPUs == 0 {
+		if r.Labels.GPUs == advice.TooMuch && r.GPUs == 0 && r.GPUType == "" {
 			parts = append(parts, r.Complete(job.Advice{Kind: job.GPUUnder}))
 		}
 		for _, part := range parts {
@@ -139,6 +139,9 @@ func (w *monthlyWorkload) change(r *advice.Recommendation, part job.Advice, s Se
 		c.rank *= 1 - float64(r.Time)/max(asked, 1)
 	case job.GPUUnder:
 		c.Saving = asked*hours - usedHours
+		if r.GPUs > 0 {
+			c.Saving = (asked - float64(r.GPUs)) * hours
+		}
 	case job.Fragmented:
 		c.rank = 0 // It holds no more than it would on fewer nodes.
 	}

@@ -75,6 +75,7 @@ func (p Printer) job(j job.Job, attempts int, cluster string) {
 		fmt.Fprintf(table, "GPUs\t%s\t%s\t%s\n", requested, used, share)
 	}
 	_ = table.Flush()
+	p.gpuDevices(j)
 	for _, note := range j.UseNotes() {
 		fmt.Fprintf(p.Out, "\n%s\n", text.Wrap(text.Visible(note), 100))
 	}

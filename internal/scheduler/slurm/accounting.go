@@ -112,6 +112,8 @@ func (a attempt) job() job.Job {
 		GPUs: cmp.Or(resources.gpus(), gresGPUs(row["AllocGRES"])), TimeLimit: timeLimit(row),
 	}
 	j = withTrackedShares(j, resources)
+	j.GPUType = resources.gpuType()
+	j.Billing = amount(resources.get("billing"))
 	asked := amount(row["ReqCPUS"])
 	j.Cores = cmp.Or(amount(row["AllocCPUS"]), amount(resources.get("cpu")), asked)
 	if asked < j.Cores {
@@ -136,7 +138,7 @@ func (a attempt) job() job.Job {
 	j.Interactive = len(a.steps) > 0 && !a.hasBatchStep() && j.Doubts.Mem == ""
 	if p.over {
 		j.CPU = a.cpu(j.MemPeak > 0 || a.hidesTasks(j.Cores))
-		j.GPUsUsed = a.gpusUsed(j)
+		j = a.withGPUUse(j)
 	}
 	return j
 }

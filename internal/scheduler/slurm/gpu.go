@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"slices"
+	"strings"
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
@@ -10,15 +11,32 @@ import (
 // migSlice matches a type such as 1g.10gb or nvidia_a100_3g.39gb.
 var migSlice = text.Pattern(`(?i)gres/gpu:[^,=]*(\dg[._]\d+gb|mig)`)
 
-// gpusUsed prefers Jobstats, whose figure is a true mean.
-func (a attempt) gpusUsed(j job.Job) job.Maybe[float64] {
+// withGPUUse prefers Jobstats, whose figure is a true mean, and which has each device.
+func (a attempt) withGPUUse(j job.Job) job.Job {
 	if j.WholeGPUs() == 0 || j.Elapsed.Value == 0 || migSlice().MatchString(a.row["AllocTRES"]) {
-		return job.Maybe[float64]{}
+		return j
 	}
-	if mean := jobstatsOf(a.row["AdminComment"], j).gpusUsed(j); mean.Known {
-		return mean
+	summary := jobstatsOf(a.row["AdminComment"], j)
+	j.GPUsUsed = summary.gpusUsed(j)
+	if j.GPUsUsed.Known {
+		return j.WithGPUDevices(summary.gpuDevices())
 	}
-	return a.sampledGPUs(j)
+	j.GPUsUsed = a.sampledGPUs(j)
+	return j
+}
+
+// gpuType is "" unless the list has one type.
+func (t tres) gpuType() (only string) {
+	for entry := range strings.SplitSeq(string(t), ",") {
+		typed, isTyped := strings.CutPrefix(entry, "gres/gpu:")
+		if isTyped && only != "" {
+			return ""
+		}
+		if isTyped {
+			only, _, _ = strings.Cut(typed, "=")
+		}
+	}
+	return only
 }
 
 func gpuUtil(step record) job.Maybe[int] {

@@ -95,6 +95,7 @@ func (a attempt) peakFloor() (floor job.Bytes) {
 func withoutUse(j job.Job) job.Job {
 	j.CPU = job.Maybe[job.Seconds]{}
 	j.GPUsUsed = job.Maybe[float64]{}
+	j.GPUDevices = nil
 	j.MemPeak = 0
 	j.MemPeakFloor = 0
 	j.MemUneven = 0

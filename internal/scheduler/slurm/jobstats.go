@@ -18,6 +18,9 @@ type jobstatsSummary struct {
 		// Memory is the node's peak without the file cache.
 		Memory     float64             `json:"used_memory"`
 		GPUPercent map[string]*float64 `json:"gpu_utilization"`
+		// GPUMemory is each device's peak.
+		GPUMemory map[string]*float64 `json:"gpu_used_memory"`
+		GPUSize   map[string]*float64 `json:"gpu_total_memory"`
 	} `json:"nodes"`
 }
 
@@ -70,4 +73,22 @@ func (s jobstatsSummary) gpusUsed(j job.Job) (unknown job.Maybe[float64]) {
 		return unknown
 	}
 	return job.Some(permille / 1000)
+}
+
+// gpuDevices is for a summary whose gpusUsed is known.
+func (s jobstatsSummary) gpuDevices() (devices []job.GPUDevice) {
+	bytes := func(n *float64) job.Maybe[job.Bytes] {
+		if n == nil || *n < 0 || *n > float64(job.TiB) {
+			return job.Maybe[job.Bytes]{}
+		}
+		return job.Some(job.Bytes(*n))
+	}
+	for name, node := range s.Nodes {
+		for id, percent := range node.GPUPercent {
+			devices = append(devices, job.GPUDevice{
+				Node: name, ID: id, Busy: math.Round(*percent*1000) / 100_000, MemPeak: bytes(node.GPUMemory[id]), MemTotal: bytes(node.GPUSize[id]).Value,
+			})
+		}
+	}
+	return devices
 }

@@ -34,6 +34,7 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 			limits.Queues[row["Partition"]] = q
 		}
 	}
+	limits.ListGPUTypes()
 	limits.SlurmVersion = config["SLURM_VERSION"]
 	limits.RoutesJobs = name(config["JobSubmitPlugins"]) != "" || name(config["CliFilterPlugins"]) != ""
 	enforced := strings.Contains(config["AccountingStorageEnforce"], "limits")

@@ -120,6 +120,8 @@ func queuedJob(row record) job.Job {
 		Submit: parseTime(row["SubmitTime"]), TimeLimit: duration(row["TimeLimit"]).Value,
 		Interactive: row["BatchFlag"] == "0", NoRerun: row["Requeue"] == "0", Restarts: number(row["RestartCnt"]),
 	}
+	j.GPUType = allocated.gpuType()
+	j.Billing = amount(allocated.get("billing"))
 	if row["TimeLimit"] == "UNLIMITED" {
 		j.TimeLimit = job.Unlimited
 	}

@@ -39,10 +39,7 @@ func Request(s *script.Script, j job.Job, to job.Recommended, queue Queue) Resul
 	if e.hasUnlikeChunks() {
 		to, chunksMem = e.changeUnlikeChunks(j, to)
 	}
-	if to.GPUs > 0 && !e.setGPUs(j.GPUs, to.GPUs) {
-		e.note("Its script may count on %d GPUs, so change that by hand: in the request, and wherever it starts its processes.", j.GPUs)
-		to.GPUs = 0
-	}
+	to = e.changeGPUs(j, to)
 	j.GPUs = cmp.Or(to.GPUs, j.GPUs)
 	if to.Cores > 0 && isDecomposed(s) {
 		e.note("Its OpenFOAM case is split for a fixed number of ranks, so it would fail if only the request changed. "+

@@ -1,29 +1,76 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"strings"
 
+	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
 
-var perGPUProcesses = text.Pattern(`(?i)torchrun|torch\.distributed|accelerate|deepspeed|horovod|nproc|VISIBLE_DEVICES|parallel.size|gpus|devices`)
+var (
+	perGPUProcesses = text.Pattern(`(?i)torchrun|torch\.distributed|accelerate|deepspeed|horovod|nproc|parallel.size|gpus|devices`)
+	fixedDevices    = text.Pattern(`VISIBLE_DEVICES=`)
+	usesGPUCount    = text.Pattern(`(?i)gpus|devices`)
+)
 
-// setGPUs changes the GPUs of a job on one node. It reports false, and changes nothing,
-// where the script may count on them all.
-func (e *editor) setGPUs(from, to int) bool {
-	hasRanks := e.Submission.Request.Ranks() > 1 && (e.isSlurm() || e.LaunchesTasks())
-	if hasRanks || e.Matches(perGPUProcesses()) || e.Submission.Has("cpus-per-gpu", "mem-per-gpu", "exclusive") {
-		return false
+// changeGPUs returns the request without the changes that the owner has to make by hand.
+func (e *editor) changeGPUs(j job.Job, to job.Recommended) job.Recommended {
+	if to.GPUs == 0 && to.GPUType == "" {
+		return to
 	}
+	nodes := max(len(j.Nodes), 1)
+	isEditable := to.GPUs == 0 || !e.countsOnGPUs(to.GPUs/nodes)
+	if isEditable && e.setGPUs(j.GPUs, cmp.Or(to.GPUs, j.GPUs), nodes, to.GPUType) {
+		return to
+	}
+	if to.GPUs > 0 {
+		e.note("Its script may count on %d GPUs, so change that by hand: in the request, and wherever it starts its processes.", j.GPUs)
+	} else {
+		e.note("Change the type of its GPU by hand.")
+	}
+	to.GPUs, to.GPUType = 0, ""
+	return to
+}
+
+// countsOnGPUs reports whether the script may break with only so many GPUs on a node.
+func (e *editor) countsOnGPUs(each int) bool {
+	hasRanks := e.Submission.Request.Ranks() > e.nodes && (e.isSlurm() || e.LaunchesTasks())
+	if hasRanks || e.Matches(fixedDevices()) || e.Submission.Has("cpus-per-gpu", "mem-per-gpu", "ntasks-per-gpu", "exclusive") {
+		return true
+	}
+	start, isKnown := e.GPUStart()
+	if !isKnown || !start.Count.Known {
+		return e.Matches(perGPUProcesses())
+	}
+	// The launcher's own flag may be the word, and any other may be a second count.
+	mentions := 0
+	for _, line := range e.Lines {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			mentions += len(usesGPUCount().FindAllString(strings.Replace(line, start.Flag, "", 1), 1))
+		}
+	}
+	return start.Count.N > each || mentions > 0
+}
+
+// setGPUs reports false, and changes nothing, where no directive has the job's count. A type of "" stays as it is.
+func (e *editor) setGPUs(from, to, nodes int, gpuType string) bool {
 	option := e.Submission.First("gpus", "gpus-per-node", "gpus-per-task", "ngpus", "gres")
-	prefix := `|[\w.-]+:`
-	if option.Name == "gres" {
-		prefix = `(?:.*,)?gpu(?::[\w.-]+)?:`
+	if option.Name != "gpus" || !e.isSlurm() {
+		from, to = from/nodes, to/nodes
 	}
-	count := regexp.MustCompile(fmt.Sprintf(`^(%s)%d(,.*|)$`, prefix, from))
-	if !count.MatchString(option.Value) {
+	before := ``
+	if option.Name == "gres" {
+		before = `(?:.*,)?gpu:`
+	}
+	parts := regexp.MustCompile(fmt.Sprintf(`^(%s)([\w.+-]+:|)%d(,.*|)$`, before, from)).FindStringSubmatch(option.Value)
+	if parts == nil || gpuType != "" && !e.isSlurm() {
 		return false
 	}
-	return e.update(option.Name, count.ReplaceAllString(option.Value, fmt.Sprint("${1}", to, "${2}")))
+	if gpuType != "" {
+		parts[2] = gpuType + ":"
+	}
+	return e.update(option.Name, fmt.Sprint(parts[1], parts[2], to, parts[3]))
 }

@@ -92,5 +92,6 @@ func Full() job.Job {
 		SchedulerState: job.Completed, KilledStep: "0", ThreadsPerCore: 2, MemHasCache: true, MemSource: job.FromAgent,
 		Doubts: job.Doubts{CPU: job.DoubtResized, Mem: job.DoubtResized}, StaysOnFirstNode: true, Confined: job.Some(true),
 		SharesGPUs: true, CPULimit: 7200,
+		GPUDevices: []job.GPUDevice{{Node: "n1", ID: "0", Busy: 0.5, MemPeak: job.Some(job.GiB), MemTotal: 80 * job.GiB}}, GPUType: "a100", Billing: 34,
 	}
 }

@@ -27,6 +27,7 @@ func packedFields(j *job.Job) []any {
 		(*string)(&j.SchedulerState), &j.KilledStep, &j.ThreadsPerCore, &j.MemHasCache, (*string)(&j.MemSource),
 		(*string)(&j.Doubts.CPU), (*string)(&j.Doubts.Mem), &j.StaysOnFirstNode, &j.Confined.Known, &j.Confined.Value,
 		&j.SharesGPUs, (*float64)(&j.CPULimit),
+		&j.GPUDevices, &j.GPUType, &j.Billing,
 	}
 }
 
@@ -51,6 +52,11 @@ func flatten(field any) (number int64, text string) {
 		text = strings.Join(*f, ",")
 	case **job.Profile:
 		if data, err := json.Marshal(*f); *f != nil && err == nil {
+			text = string(data)
+		}
+	case *[]job.GPUDevice:
+		if len(*f) > 0 {
+			data, _ := json.Marshal(*f) // A figure that is no number leaves the devices unknown.
 			text = string(data)
 		}
 	case *int:
@@ -133,6 +139,11 @@ func setText(field any, text string) error {
 		var profile job.Profile
 		*f = &profile
 		return json.Unmarshal([]byte(text), &profile)
+	case *[]job.GPUDevice:
+		var devices []job.GPUDevice
+		err := json.Unmarshal([]byte(text), &devices)
+		*f = devices
+		return err
 	}
 	return nil
 }
