@@ -18,7 +18,9 @@ func (p *pass) snapshot(ctx context.Context, seen observation) {
 	if !seen.listed {
 		return
 	}
-	p.uncounted.Running = p.withLastUse(ctx, slices.Concat(seen.measured, seen.unmeasured))
+	running := slices.Concat(seen.measured, seen.unmeasured)
+	p.addLately(running, len(seen.measured))
+	p.uncounted.Running = p.withLastUse(ctx, running)
 	byUser := map[string][]job.Job{}
 	for _, j := range p.uncounted.Running {
 		byUser[j.User] = append(byUser[j.User], j)

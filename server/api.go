@@ -113,7 +113,12 @@ func (s *Server) jobs(c echo.Context) error {
 	if err := cmp.Or(limitErr, daysErr); err != nil {
 		return err
 	}
-	q := service.JobsQuery{User: c.QueryParam("user"), Since: time.Now().AddDate(0, 0, -days), Limit: limit, Cursor: c.QueryParam("cursor")}
+	filter, err := api.ReadFilter(c.QueryParams())
+	if err != nil {
+		return badRequest("%v", err)
+	}
+	since := api.ListQuery{Days: days, Filter: filter}.Start(time.Now())
+	q := service.JobsQuery{User: c.QueryParam("user"), Since: since, Limit: limit, Cursor: c.QueryParam("cursor"), Filter: filter}
 	return respond(s.session(c).Jobs(ctxOf(c), q))(c)
 }
 
@@ -211,4 +216,13 @@ func (s *Server) summary(c echo.Context) error {
 		return err
 	}
 	return respond(s.session(c).Summary(ctxOf(c), days))(c)
+}
+
+func (s *Server) account(c echo.Context) error {
+	name, _ := url.PathUnescape(c.Param("account"))
+	return respond(s.session(c).Account(ctxOf(c), name, c.QueryParam("month")))(c)
+}
+
+func (s *Server) idle(c echo.Context) error {
+	return respond(s.session(c).Idle(ctxOf(c), api.IdleQuery{User: c.QueryParam("user"), All: c.QueryParam("all") == "true"}))(c)
 }

@@ -102,3 +102,5 @@ func gpuGauges(row job.GPURow) []gauge {
 	}
 	return []gauge{use, {Text: cmp.Or(row.Memory, "–"), Percent: 100 * row.MemShare, Known: row.MemShare > 0}}
 }
+
+func chargeOf(e entry) string { return report.JobCharge(&e.Job, e.Cost, e.Currency) }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -152,7 +153,7 @@ type monthView struct {
 }
 
 func viewOfMonth(c echo.Context, h report.Heading, page report.Page) monthView {
-	month, _ := report.ParseMonth(h.Month)
+	month, _ := report.ParseMonth(cmp.Or(h.Month, h.Since.Format("2006-01")))
 	query := func(months int) string {
 		values := c.Request().URL.Query()
 		values.Set("month", month.AddDate(0, months, 0).Format("2006-01"))
@@ -166,6 +167,11 @@ func viewOfMonth(c echo.Context, h report.Heading, page report.Page) monthView {
 }
 
 func (s *Server) monthPage(c echo.Context) error {
+	if name := c.QueryParam("account"); name != "" {
+		account, err := s.session(c).Account(ctxOf(c), name, c.QueryParam("month"))
+		page := account.Page()
+		return s.show(c, "month", page.Title, viewOfMonth(c, account.Heading, page), err)
+	}
 	m, err := s.session(c).Month(ctxOf(c), c.QueryParam("user"), c.QueryParam("month"), "")
 	page := m.Page()
 	return s.show(c, "month", page.Title, viewOfMonth(c, m.Heading, page), err)

@@ -62,6 +62,8 @@ func (s *Server) routes() []route {
 		{get, "/api/v1/cluster/summary", admins, costly, s.summary},
 		{get, "/api/v1/cluster/outbox", admins, costly, s.outbox},
 		{get, "/api/v1/nodes", admins, costly, s.nodes},
+		{get, "/api/v1/accounts/:account/report", users, costly, s.account},
+		{get, "/api/v1/idle", users, costly, s.idle},
 
 		{get, "/style.css", anyone, cheap, embedded("web/style.css", "text/css; charset=utf-8")},
 		{get, "/signin", anyone, cheap, s.signInPage},

@@ -20,6 +20,8 @@ type Policy struct {
 	// Scheduler is "" where it is not known, and Site nil.
 	Scheduler directive.Dialect
 	Site      *site.Site
+	// Prices may be nil.
+	Prices *config.Prices
 }
 
 // For returns the thresholds that hold for a job.

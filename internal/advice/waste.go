@@ -153,6 +153,9 @@ const (
 	timeLimitShare = 0.02
 )
 
+// InCores weighs cores and GPUs together.
+func InCores(cores, gpus int) int { return cores + coresPerGPU*gpus }
+
 // Losses counts only the parts that missed. A killed run has lost all its time.
 func (l Labels) Losses(j *job.Job) (losses Losses) {
 	hours := float64(j.Elapsed.Value) / 3600

@@ -56,8 +56,8 @@ func (c Client) Call(ctx context.Context, method, route string, body, reply any)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.DialContext = (&net.Dialer{Timeout: 2 * time.Second}).DialContext
 	transport.DisableKeepAlives = true
-	// Only the cluster's report takes a server that works more than a few seconds.
-	if !strings.HasPrefix(route, "/cluster/") {
+	// Only a report on everyone's jobs takes a server that works more than a few seconds.
+	if !strings.HasPrefix(route, "/cluster/") && !strings.HasPrefix(route, "/accounts/") {
 		transport.ResponseHeaderTimeout = timeout / 3
 	}
 	// A redirect would take the credential elsewhere.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,14 @@ func try[T any](ctx context.Context, f Fallback, call func(Service) (T, error)) 
 
 // ListJobs adds this machine's list to the server's, which is that of the monitor's last pass.
 func (f Fallback) ListJobs(ctx context.Context, q ListQuery, visit func(profile.Entry) error) error {
+	// A job may have ended since that pass, so only the joined list shows its state.
+	visit = Filtered(q.Filter, visit)
+	q.Filter.States = nil
 	served, err := f.Server.jobs(ctx, q)
+	var cut error
+	if errors.Is(err, errLongList) {
+		cut, err = err, nil
+	}
 	isServed := err == nil
 	if !isServed && !f.Applies(ctx, err) {
 		return err
@@ -75,7 +83,7 @@ func (f Fallback) ListJobs(ctx context.Context, q ListQuery, visit func(profile.
 	if err != nil {
 		f.Warn(err)
 	}
-	return visitAll(Merge(served, listed, jobOfEntry), visit)
+	return cmp.Or(visitAll(Merge(served, listed, jobOfEntry), visit), cut)
 }
 
 // JobDetails implements Service.

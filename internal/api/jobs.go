@@ -30,6 +30,8 @@ type ListQuery struct {
 	User string
 	All  bool
 	Days int
+	// Filter's Since replaces Days, if it is set.
+	Filter job.Filter
 }
 
 // Merge adds what a scheduler lists to what was stored, and sorts by id. Of an attempt that
@@ -63,12 +65,12 @@ func Merge[T any](stored, listed []T, jobOf func(*T) *job.Job) []T {
 		}
 	}
 	merged = append(merged, fresh...)
-	slices.SortStableFunc(merged, func(a, b T) int { return compareIDs(jobOf(&a).ID, jobOf(&b).ID) })
+	slices.SortStableFunc(merged, func(a, b T) int { return CompareIDs(jobOf(&a).ID, jobOf(&b).ID) })
 	return merged
 }
 
-// compareIDs puts 9 before 10, and 7_9 before 7_10.
-func compareIDs(a, b string) int {
+// CompareIDs puts 9 before 10, and 7_9 before 7_10.
+func CompareIDs(a, b string) int {
 	a, b = job.ShortID(a), job.ShortID(b)
 	digits := func(id string) int { return len(id) - len(strings.TrimLeft(id, "0123456789")) }
 	numberA, numberB := a[:digits(a)], b[:digits(b)]

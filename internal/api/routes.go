@@ -3,6 +3,8 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -35,20 +37,32 @@ func jobRoute(id, part string) string { return "/jobs/" + url.PathEscape(id) + p
 // ListJobs reads every page before it visits a job.
 func (c Client) ListJobs(ctx context.Context, q ListQuery, visit func(profile.Entry) error) error {
 	jobs, err := c.jobs(ctx, q)
-	if err != nil {
+	if err != nil && !errors.Is(err, errLongList) {
 		return err
 	}
-	return visitAll(Merge(jobs, nil, jobOfEntry), visit)
+	return cmp.Or(visitAll(Merge(jobs, nil, jobOfEntry), Filtered(q.Filter, visit)), err)
 }
 
-// jobs returns the last jobs, oldest first.
-func (c Client) jobs(ctx context.Context, q ListQuery) (jobs []profile.Entry, _ error) {
-	const maxJobs = 100_000
-	query := url.Values{"days": {strconv.Itoa(q.Days)}, "limit": {strconv.Itoa(LongestPage)}}
+// maxListed holds the largest array.
+const maxListed = 120_000
+
+var errLongList = fmt.Errorf("only the last %d jobs are listed; choose a shorter period or a filter", maxListed)
+
+// jobs returns the last jobs, oldest first. With errLongList it returns those that fit.
+func (c Client) jobs(ctx context.Context, q ListQuery) (jobs []profile.Entry, cut error) {
+	query := url.Values{"limit": {strconv.Itoa(LongestPage)}}
+	if q.Filter.Since.IsZero() {
+		query.Set("days", strconv.Itoa(q.Days))
+	}
+	addFilter(query, q.Filter)
 	if !q.All {
 		query.Set("user", cmp.Or(q.User, Self))
 	}
-	for more := true; more && len(jobs) < maxJobs; {
+	for more := true; more; {
+		if len(jobs) >= maxListed {
+			cut = errLongList
+			break
+		}
 		page, err := get[JobsPage](ctx, c, "/jobs", query)
 		if err != nil {
 			return nil, err
@@ -58,7 +72,7 @@ func (c Client) jobs(ctx context.Context, q ListQuery) (jobs []profile.Entry, _ 
 		more = page.Next != ""
 	}
 	slices.Reverse(jobs)
-	return jobs, nil
+	return jobs, cut
 }
 
 func visitAll(jobs []profile.Entry, visit func(profile.Entry) error) error {

@@ -13,7 +13,7 @@ import (
 )
 
 // Service answers one caller, here or over HTTP. A user of "" is the caller, a month of ""
-// is the last with a job, and a risk of "" is the site's.
+// is the last with a job, and a risk of "" is the site's. A month may also be a period, as report.ParsePeriod reads it.
 type Service interface {
 	// ListJobs visits each attempt. An error may follow the jobs that could be read.
 	ListJobs(ctx context.Context, q ListQuery, visit func(profile.Entry) error) error
@@ -28,6 +28,9 @@ type Service interface {
 	Month(ctx context.Context, user, month, risk string) (report.Month, error)
 	// Hints returns what the wrapper may say of the caller's scripts.
 	Hints(ctx context.Context) (hint.Summary, error)
+	// Account is for the account's leaders.
+	Account(ctx context.Context, account, month string) (report.Account, error)
+	Idle(ctx context.Context, q IdleQuery) (IdleJobs, error)
 
 	// The rest is for admins.
 	Cluster(ctx context.Context, month string) (report.Cluster, error)

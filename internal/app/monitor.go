@@ -44,7 +44,7 @@ func (a *App) newMonitor(o MonitorOptions) *monitor.Monitor {
 // advicePolicy returns what a monitor's advice follows, besides its thresholds.
 func (a *App) advicePolicy(scheduler directive.Dialect, here func() *site.Site) func() advice.Policy {
 	return func() advice.Policy {
-		return advice.Policy{Risk: predict.Risk(a.Settings.Predict.Risk), Scheduler: scheduler, Site: here()}
+		return advice.Policy{Risk: predict.Risk(a.Settings.Predict.Risk), Scheduler: scheduler, Site: here(), Prices: &a.Settings.Prices}
 	}
 }
 

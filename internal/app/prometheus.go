@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"time"
 
+	"jobcoach/internal/job"
 	"jobcoach/internal/prometheus"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/service"
@@ -44,6 +45,22 @@ func (a *App) liveForCommand() service.Live {
 func (m measuredLive) HidesJobs(ctx context.Context) bool {
 	private, ok := m.Live.(scheduler.Private)
 	return ok && private.HidesJobs(ctx)
+}
+
+// Accounts implements scheduler.Accountant. A scheduler that has none gives none.
+func (m measuredLive) Accounts(ctx context.Context) (scheduler.Accounts, error) {
+	if accountant, ok := m.Live.(scheduler.Accountant); ok {
+		return accountant.Accounts(ctx)
+	}
+	return scheduler.Accounts{}, nil
+}
+
+// Allocations implements scheduler.Accountant.
+func (m measuredLive) Allocations(ctx context.Context, q scheduler.AllocationQuery) ([]job.Allocation, error) {
+	if accountant, ok := m.Live.(scheduler.Accountant); ok {
+		return accountant.Allocations(ctx, q)
+	}
+	return nil, nil
 }
 
 func (m measuredLive) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listing, error) {

@@ -111,7 +111,7 @@ func (a *App) followSite(ctx context.Context, live scheduler.Registry) (func() *
 		for ctx.Err() == nil {
 			pause := time.Minute
 			if limits, err := live.Limits(ctx); err == nil {
-				current.Store(&site.Site{Limits: limits, Additions: l.Site.Additions})
+				current.Store(&site.Site{Limits: limits.WithGPUTypes(l.Site.Limits.GPUTypes), Additions: l.Site.Additions})
 				pause = time.Hour
 			}
 			select {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
 	"jobcoach/internal/advice/predict"
@@ -77,6 +78,7 @@ func (a *App) newService(db store.Store, live service.Live, here func() *site.Si
 	return &service.Service{
 		Store: db, Live: live, Site: here, Scheduler: a.dialect(), Warn: a.Warn,
 		Disable: config.Strings(a.Settings.Lint.Disable), Risk: predict.Risk(a.Settings.Predict.Risk), Monitor: a.Settings.Monitor,
+		Prices: a.Settings.Prices, Accounts: a.Settings.Accounts,
 	}
 }
 
@@ -100,6 +102,7 @@ func (a *App) localService(ctx context.Context, from string, refresh func(direct
 		s.Local = &service.Local{
 			User: UserName(), UID: os.Getuid(), StoreIsKeptUp: a.Settings.Store != "", StoreName: a.storeName(),
 			AddWork: submit.AddWork, NewScratch: newMemory, Note: a.Note, Progress: a.Progress,
+			IsAdmin: os.Getuid() == 0 || slices.Contains(a.Settings.Server.Admins, UserName()),
 		}
 		if from != "" {
 			s.File = a.File(from)

@@ -28,6 +28,13 @@ func (q *questionState) report(ctx context.Context, args router.Arguments) (*res
 	r.say("%s: %s", page.Title, page.Sections[0].Paragraphs[0])
 	r.fact("month_count", text.Count(m.Usage.Jobs, "job"))
 	r.usage("month", m.Usage)
+	if m.Usage.GPUHours > 0 {
+		r.fact("month_gpu_hours_requested", report.Figure(m.Usage.GPUHours)+" GPU-hours")
+		r.fact("month_gpu_hours_idle", report.Figure(m.Usage.GPUs.Unused())+" GPU-hours")
+	}
+	for _, charge := range page.Sections[0].Paragraphs[1:] {
+		r.say("%s", charge)
+	}
 	for _, note := range page.Sections[0].Notes {
 		r.say("%s", note)
 	}
@@ -38,6 +45,9 @@ func (q *questionState) report(ctx context.Context, args router.Arguments) (*res
 		if c.Instead != "" {
 			r.quote(c.Instead)
 		}
+	}
+	for _, sentence := range m.AllocationSentences() {
+		r.say("%s", sentence)
 	}
 	return r, nil
 }

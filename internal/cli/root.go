@@ -63,7 +63,7 @@ func (a *cli) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			if a.format == csvFormat && cmd.Annotations[string(csvFormat)] == "" {
-				return errors.New("only report prints csv; use text or json")
+				return errors.New("only jobs and report print csv; use text or json")
 			}
 			return nil
 		},
@@ -84,7 +84,7 @@ func (a *cli) rootCommand() *cobra.Command {
 	}
 	group("Before a job:", a.demoCommand(), a.lintCommand(), a.explainCommand(), a.predictCommand(),
 		submitCommand("sbatch"), submitCommand("qsub"))
-	group("Your jobs:", a.jobCommand(), a.jobsCommand(), a.reportCommand(), a.nodesCommand(), a.whyCommand(), a.keepCommand(), a.resizeCommand(),
+	group("Your jobs:", a.jobCommand(), a.jobsCommand(), a.idleCommand(), a.reportCommand(), a.nodesCommand(), a.whyCommand(), a.keepCommand(), a.resizeCommand(),
 		a.askCommand(), a.chatCommand(), a.mcpCommand(), a.calcCPUCommand(), a.calcMemCommand(), a.mailCommand(), a.loginCommand())
 	group("For admins:", a.initCommand(), a.doctorCommand(), a.monitorCommand(), a.serveCommand(), a.tokenCommand(), a.agentCommand(), a.summaryCommand(), a.outboxCommand(), a.siteCommand(), a.inspectCommand(),
 		a.importCommand(), a.backtestCommand(), a.evalCommand(), a.refreshHistoryCommand(), a.backupCommand(), a.restoreCommand(), a.copyStoreCommand(),
@@ -92,7 +92,7 @@ func (a *cli) rootCommand() *cobra.Command {
 		a.adminCommand("cancel", job.Cancel, "Cancel a job that the monitor has flagged"))
 	root.AddCommand(a.versionCommand())
 	addClustersFlag(root, "predict", "job", "jobs", "report", "nodes", "why", "keep", "resize", "ask", "chat", "mcp", "calccpu", "calcmem",
-		"summary", "outbox", "outbox retry", "outbox drop", "site", "import", "stop", "cancel", submit.RefreshCommand)
+		"summary", "outbox", "outbox retry", "outbox drop", "site", "import", "stop", "cancel", submit.RefreshCommand, "idle")
 	a.offerVersionFlag(root)
 	return root
 }

@@ -29,6 +29,9 @@ type Config struct {
 	Agent      Agent       `yaml:"agent"`
 	Prometheus Prometheus  `yaml:"prometheus"`
 	LLM        LLM         `yaml:"llm"`
+
+	Accounts map[string]Account `yaml:"accounts" name:"account"`
+	Prices   Prices             `yaml:"prices"`
 }
 
 // Check refuses an exemption that the scheduler rules out.

@@ -108,6 +108,8 @@ type Query struct {
 	// be listed. Only then does Until count, and a zero one is now.
 	Ended bool
 	Until time.Time
+	// Accounts lets a scheduler leave out other accounts' jobs, where everyone's ended ones are wanted.
+	Accounts []string
 }
 
 // History answers an ordinary user's questions, with that user's rights.

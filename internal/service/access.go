@@ -69,3 +69,16 @@ func (s Session) requireAdmin() error {
 	}
 	return nil
 }
+
+// isAdmin is for the questions whose answer depends on who asks, also in a command.
+func (s Session) isAdmin() bool {
+	if s.isCommand {
+		return s.Local.IsAdmin
+	}
+	return s.caller.Admin
+}
+
+// readsEveryJob is true of a command that has a file, or the site's own store, to read as it likes.
+func (s Session) readsEveryJob() bool {
+	return s.isCommand && (s.File != nil || s.StoreErr == nil && s.Local.StoreIsKeptUp)
+}

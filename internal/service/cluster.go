@@ -58,7 +58,7 @@ func (s Session) buildCluster(ctx context.Context, written string) (*report.Clus
 	if err := s.loadFile(ctx, s.caller.User); err != nil {
 		return nil, err
 	}
-	month, err := monthOf(ctx, s.pastOfAll(), written, "")
+	period, err := periodOf(ctx, s.pastOfAll(), written, "")
 	if err != nil {
 		return nil, err
 	}
@@ -68,14 +68,14 @@ func (s Session) buildCluster(ctx context.Context, written string) (*report.Clus
 			return nil, err
 		}
 		if last.IsZero() {
-			return s.buildClusterFromScheduler(ctx, written, report.Since(month))
+			return s.buildClusterFromScheduler(ctx, written, period.Since())
 		}
 	}
-	log, err := s.readLog(ctx, store.LogQuery{Since: month})
+	log, err := s.readLog(ctx, store.LogQuery{Since: period.From})
 	if err != nil {
 		return nil, err
 	}
-	return history.ClusterBuilderFrom(ctx, s.pastOfAll(), log, s.Thresholds(), month, time.Now())
+	return history.ClusterBuilderFrom(ctx, s.pastOfAll(), log, s.Thresholds(), period, time.Now())
 }
 
 func (s Session) buildClusterFromScheduler(ctx context.Context, written string, since time.Time) (*report.ClusterBuilder, error) {
@@ -97,14 +97,14 @@ func (s Session) buildClusterFromScheduler(ctx context.Context, written string, 
 			return nil, err
 		}
 	}
-	month, err := monthOf(ctx, scratch, written, "")
+	period, err := periodOf(ctx, scratch, written, "")
 	if err != nil {
 		return nil, err
 	}
-	return history.ClusterBuilder(ctx, scratch, s.Thresholds(), month, time.Now())
+	return history.ClusterBuilderFrom(ctx, scratch, nil, s.Thresholds(), period, time.Now())
 }
 
-// Cluster returns the cluster's report on a month.
+// Cluster returns the cluster's report on a month, or another period.
 func (s Session) Cluster(ctx context.Context, month string) (report.Cluster, error) {
 	cluster, _, err := s.clusterReport(ctx, month)
 	return cluster, err

@@ -25,10 +25,14 @@ func (s Session) ListJobs(ctx context.Context, q api.ListQuery, visit func(profi
 	if s, err = s.resolve(ctx); err != nil {
 		return err
 	}
+	if err := q.Filter.Check(); err != nil {
+		return invalid("%v", err)
+	}
+	visit = api.Filtered(q.Filter, visit)
 	if s.File != nil {
 		return s.listFile(user, visit)
 	}
-	since := time.Now().AddDate(0, 0, -q.Days)
+	since := q.Start(time.Now())
 	jobs, listErr := gather(ctx, s, func(s Session) ([]job.Job, error) { return s.listHere(ctx, user, since) })
 	for _, j := range merge(jobs, nil) {
 		if err := visit(s.entryOf(j)); err != nil {

@@ -20,6 +20,8 @@ type JobsQuery struct {
 	Since  time.Time
 	Limit  int
 	Cursor string
+	// Filter thins out each page, so one may be short or empty before the last.
+	Filter job.Filter
 }
 
 // newestFirst goes by whole seconds, as the store and the cursors do.
@@ -58,8 +60,11 @@ func (s Session) Jobs(ctx context.Context, q JobsQuery) (api.JobsPage, error) {
 	}
 	jobs := slices.Concat(running, ended[min(at.skip, len(ended)):])
 	page := api.JobsPage{Jobs: []profile.Entry{}}
+	takes := q.Filter.Matcher()
 	for _, j := range jobs[:min(limit, len(jobs))] {
-		page.Jobs = append(page.Jobs, s.entryOf(j))
+		if takes(&j) {
+			page.Jobs = append(page.Jobs, s.entryOf(j))
+		}
 	}
 	if limit < len(running) {
 		page.Next = runningFrom(running[limit])

@@ -8,21 +8,22 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/advice/workload"
+	"jobcoach/internal/scheduler"
 	"jobcoach/internal/service/history"
 	"jobcoach/store"
 )
 
-// monthOf reads a month, for which "" is the last with a job of the user, or of anyone.
-func monthOf(ctx context.Context, db store.History, written, user string) (time.Time, error) {
+// periodOf reads a period, for which "" is the last month with a job of the user, or of anyone.
+func periodOf(ctx context.Context, db store.History, written, user string) (report.Period, error) {
 	if written != "" {
-		month, err := report.ParseMonth(written)
+		period, err := report.ParsePeriod(written, time.Now())
 		if err != nil {
-			return month, invalid("%v", err)
+			return period, invalid("%v", err)
 		}
-		return month, nil
+		return period, nil
 	}
 	month, err := history.LastMonth(ctx, db, user)
-	return cmp.Or(month, report.MonthOf(time.Now())), err
+	return report.MonthPeriod(cmp.Or(month, report.MonthOf(time.Now()))), err
 }
 
 // Month returns a user's report.
@@ -37,7 +38,7 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 	if setting.Policy, err = s.policy(ctx, risk); err != nil {
 		return m, err
 	}
-	if setting.Month, err = monthOf(ctx, s.pastOfAll(), month, user); err != nil {
+	if setting.Period, err = periodOf(ctx, s.pastOfAll(), month, user); err != nil {
 		return m, err
 	}
 	if setting.Prior, err = s.Store.Prior(ctx); err != nil {
@@ -50,14 +51,14 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 	setting.History = h.with(nil)
 	// The totals need every job of the months shown, which may be more than the history holds.
 	if h.askedScheduler || len(h.Ended) >= workload.MaxHistory {
-		since := report.Since(setting.Month)
+		since := setting.Period.Since()
 		if h, err = s.readJobs(ctx, store.JobQuery{User: user, Since: since}, since); err != nil {
 			return m, err
 		}
 	}
 	s.noteIfEmpty(h, user)
 	if month == "" && len(h.Ended) > 0 {
-		setting.Month = history.MonthOf(h.Ended[len(h.Ended)-1])
+		setting.Period = report.MonthPeriod(history.MonthOf(h.Ended[len(h.Ended)-1]))
 	}
 	// The scheduler gets one wait for all the scripts.
 	limited, cancel := s.limit(ctx, schedulerTimeout, !h.askedScheduler)
@@ -72,5 +73,8 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 	}
 	m = report.ForUser(user, h.Ended, setting)
 	m.OnCluster = s.reportedName()
+	var used qosInUse
+	used.add(h.Ended)
+	m.Allocations = s.allocations(ctx, scheduler.AllocationQuery{User: user}, used)
 	return m, nil
 }

@@ -50,6 +50,9 @@ type Service struct {
 	Risk    predict.Risk
 	// Monitor has the site's thresholds.
 	Monitor config.Monitor
+	Prices  config.Prices
+	// Accounts names their leaders.
+	Accounts map[string]config.Account
 	// Warn hears of the faults that an answer does without. It may be nil.
 	Warn func(error)
 
@@ -75,6 +78,8 @@ type Local struct {
 	Note func(string)
 	// Progress is a terminal, or nil.
 	Progress io.Writer
+	// IsAdmin is true for root, and for those whom the settings name.
+	IsAdmin bool
 }
 
 func (s *Service) warn(err error) {
@@ -88,7 +93,7 @@ func (s *Service) storeIsEnough() bool { return s.Local == nil || s.Local.StoreI
 
 // Thresholds is the part of the policy that labels a job.
 func (s Session) Thresholds() advice.Policy {
-	policy := advice.Policy{Monitor: &s.Monitor}
+	policy := advice.Policy{Monitor: &s.Monitor, Prices: &s.Prices}
 	// One cluster's nodes say nothing of the threads that another's have.
 	if len(s.members) <= 1 {
 		policy.Site = s.Site()

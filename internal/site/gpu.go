@@ -78,6 +78,14 @@ func (l Limits) GPUType(name string) GPUType {
 	return t
 }
 
+// WithGPUTypes puts what a site file says of its types before what the scheduler's names tell.
+func (l Limits) WithGPUTypes(written map[string]GPUType) Limits {
+	if len(written) > 0 {
+		l.GPUTypes = written
+	}
+	return l
+}
+
 // ListGPUTypes adds the types that the queues' nodes have.
 func (l *Limits) ListGPUTypes() {
 	for _, q := range l.Queues {

@@ -65,11 +65,8 @@ func (l *Linter) LoadSite(file string) error {
 				l.Refresh(dialect, file)
 			}
 			written := l.Site.Limits
-			l.Site.Limits = cache.Read[site.Limits](file)
+			l.Site.Limits = cache.Read[site.Limits](file).WithGPUTypes(written.GPUTypes)
 			l.Site.Limits.SlurmVersion = cmp.Or(written.SlurmVersion, l.Site.Limits.SlurmVersion)
-			if len(written.GPUTypes) > 0 {
-				l.Site.Limits.GPUTypes = written.GPUTypes
-			}
 		}
 	}
 	return nil

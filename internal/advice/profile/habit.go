@@ -65,6 +65,9 @@ type Entry struct {
 	Recommended job.Recommended `json:"recommended,omitzero"`
 	// SeveralClusters says that the id alone does not name the job.
 	SeveralClusters bool `json:"several_clusters,omitempty"`
+	// Cost is that of its run so far, where the site gives a price.
+	Cost     job.Maybe[float64] `json:"cost,omitzero"`
+	Currency string             `json:"currency,omitempty"`
 }
 
 // ClusterIfSeveral is the cluster to name with the job, or "".
@@ -78,7 +81,11 @@ func (e Entry) ClusterIfSeveral() string {
 // Labelled drops a job's doubtful figures, and adds what follows from the others.
 func Labelled(policy advice.Policy, j job.Job) Entry {
 	shown := policy.WithThreads(&j).WithoutDoubtfulUse()
-	return Entry{Job: shown, Class: shown.Class(), Labels: policy.Label(&j)}
+	entry := Entry{Job: shown, Class: shown.Class(), Labels: policy.Label(&j)}
+	if price := policy.Prices.PerHour(&j); price.Known && j.Elapsed.Known {
+		entry.Cost, entry.Currency = job.Some(price.Value*j.Hours(1)), policy.Prices.Currency
+	}
+	return entry
 }
 
 // in returns the label that would show a habit, the fit that does, and what that cost.

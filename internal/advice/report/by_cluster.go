@@ -9,7 +9,7 @@ import (
 // byCluster adds up a month's jobs by the cluster that they name.
 type byCluster map[string]*Usage
 
-func (b byCluster) add(jobs []job.Job, in span) {
+func (b byCluster) add(jobs []job.Job, in meter) {
 	for i := range jobs {
 		j := &jobs[i]
 		if in.part(j) == 0 {

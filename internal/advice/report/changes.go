@@ -26,7 +26,7 @@ type monthlyWorkload struct {
 }
 
 func costliestWorkloads(jobs []job.Job, s Setting) []*monthlyWorkload {
-	in := spanOf(s.Month)
+	in := s.period().span()
 	index := workload.NewIndex(jobs)
 	byKey := map[workload.Key]*monthlyWorkload{}
 	var all []*monthlyWorkload
@@ -111,7 +111,7 @@ func (w *monthlyWorkload) change(r *advice.Recommendation, part job.Advice, s Se
 		if run.asked != asked {
 			continue
 		}
-		share := spanOf(s.Month).part(j)
+		share := s.period().span().part(j)
 		c.Jobs++
 		c.Most = max(c.Most, run.used)
 		hours += share * float64(j.Elapsed.Value) / 3600

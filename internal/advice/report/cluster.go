@@ -21,13 +21,17 @@ type Cluster struct {
 	// Advice is what was mailed in the month, by kind.
 	Advice []Outcome       `json:"advice"`
 	Groups []profile.Group `json:"groups"`
+	// GPUUsers and GPUAccounts begin with the most idle GPU-hours.
+	GPUUsers    []Usage `json:"gpu_users,omitempty"`
+	GPUAccounts []Usage `json:"gpu_accounts,omitempty"`
 }
 
 // ClusterBuilder adds up the cluster one user at a time, so that no more is held at once.
 type ClusterBuilder struct {
-	policy     advice.Policy
-	month, now time.Time
-	trend      *trend
+	policy advice.Policy
+	period Period
+	now    time.Time
+	trend  *trend
 	// by holds users, accounts, queues and classes.
 	by       [4]map[string]*Usage
 	clusters byCluster
@@ -39,24 +43,29 @@ type ClusterBuilder struct {
 
 // NewClusterBuilder takes the monitor's log from the start of the month.
 func NewClusterBuilder(policy advice.Policy, month, now time.Time, log []job.Alert) *ClusterBuilder {
+	return NewPeriodBuilder(policy, MonthPeriod(month), now, log)
+}
+
+// NewPeriodBuilder is NewClusterBuilder for any period.
+func NewPeriodBuilder(policy advice.Policy, period Period, now time.Time, log []job.Alert) *ClusterBuilder {
 	b := &ClusterBuilder{
-		policy: policy, month: month, now: now, trend: newTrend(month), by: [4]map[string]*Usage{{}, {}, {}, {}},
+		policy: policy, period: period, now: now, trend: newTrend(period, now, policy.Prices), by: [4]map[string]*Usage{{}, {}, {}, {}},
 		clusters: byCluster{}, queues: map[queueKey]*Usage{},
 		tallies: map[string]*profile.Tally{}, advice: map[string][]job.Alert{}, outcomes: map[job.Kind]*Outcome{},
 	}
 	for _, a := range log {
 		wasSent := a.Action != job.NoAction && a.Action != "" && !a.Delivery.MissedOwner()
-		if wasSent && spanOf(month).contains(a.At) {
+		if wasSent && period.span().contains(a.At) {
 			b.advice[a.Job.User] = append(b.advice[a.Job.User], a)
 		}
 	}
 	return b
 }
 
-// Add takes all of a user's jobs since Since(month), in the order in which they ended.
+// Add takes all of a user's jobs since the period's Since, in the order in which they ended.
 func (b *ClusterBuilder) Add(user string, jobs []job.Job) {
 	b.trend.add(jobs)
-	in := spanOf(b.month)
+	in := b.trend.whole
 	b.clusters.add(jobs, in)
 	for i := range jobs {
 		j := &jobs[i]
@@ -75,7 +84,7 @@ func (b *ClusterBuilder) Add(user string, jobs []job.Job) {
 		}
 		b.queues[queue].add(j, in)
 	}
-	b.tallies[user] = profile.Count(b.policy, jobs, asOf(b.month, b.now))
+	b.tallies[user] = profile.Count(b.policy, jobs, asOf(b.period, b.now))
 	b.follow(b.advice[user], jobs)
 	delete(b.advice, user)
 }
@@ -98,6 +107,7 @@ func (b *ClusterBuilder) Cluster() Cluster {
 		Heading: b.trend.heading(b.now), Users: ranked(b.by[0]), Accounts: ranked(b.by[1]), Classes: ranked(b.by[3]),
 		Advice: []Outcome{}, Groups: profile.Groups(b.tallies, b.Prior()),
 	}
+	c.GPUUsers, c.GPUAccounts = byGPUHours(c.Users), byGPUHours(c.Accounts)
 	c.Clusters = b.clusters.rows()
 	c.Queues = queueRows(b.queues, c.Clusters != nil, b.by[2])
 	for _, kind := range job.Kinds {

@@ -16,6 +16,8 @@ type Month struct {
 	// Changes are those that would save most, the greatest first.
 	Changes []Change        `json:"changes"`
 	Profile profile.Profile `json:"profile"`
+	// GPUWorkloads begin with the most idle GPU-hours.
+	GPUWorkloads []Usage `json:"gpu_workloads,omitempty"`
 }
 
 // Change is advice on one resource of a workload, on the script of its last run.
@@ -38,8 +40,10 @@ type Change struct {
 type Setting struct {
 	// Month is its start, in the zone whose months count.
 	Month, Now time.Time
-	Prior      profile.Prior
-	Policy     advice.Policy
+	// Period replaces Month, if it is set.
+	Period Period
+	Prior  profile.Prior
+	Policy advice.Policy
 	// PolicyOn replaces Policy for the advice on a cluster's jobs. It may be nil.
 	PolicyOn func(cluster string) advice.Policy
 	// History is what advice rests on, where that is not the jobs that are added up.
@@ -48,22 +52,29 @@ type Setting struct {
 	Scripts advice.Scripts
 }
 
-// ForUser takes a user's jobs since Since(month) or earlier, in the order in which they ended.
+func (s Setting) period() Period {
+	if s.Period.To.IsZero() {
+		return MonthPeriod(s.Month)
+	}
+	return s.Period
+}
+
+// ForUser takes a user's jobs since the period's Since or earlier, in the order in which they ended.
 func ForUser(user string, all []job.Job, s Setting) Month {
-	since := Since(s.Month)
+	since := s.period().Since()
 	first, _ := slices.BinarySearchFunc(all, since, func(j job.Job, t time.Time) int { return j.End.Compare(t) })
 	jobs := all[first:]
 	if s.History == nil {
 		s.History = all
 	}
-	t := newTrend(s.Month)
+	t := newTrend(s.period(), s.Now, s.Policy.Prices)
 	t.add(jobs)
 	clusters := byCluster{}
-	clusters.add(jobs, spanOf(s.Month))
+	clusters.add(jobs, t.whole)
 	heading := t.heading(s.Now)
 	heading.Clusters = clusters.rows()
 	return Month{
-		User: user, Heading: heading, Changes: changesFor(jobs, s),
-		Profile: profile.Count(s.Policy, jobs, asOf(s.Month, s.Now)).Profile(s.Prior),
+		User: user, Heading: heading, Changes: changesFor(jobs, s), GPUWorkloads: gpuWorkloads(jobs, t.whole),
+		Profile: profile.Count(s.Policy, jobs, asOf(s.period(), s.Now)).Profile(s.Prior),
 	}
 }

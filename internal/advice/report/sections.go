@@ -13,17 +13,34 @@ import (
 	"jobcoach/internal/text"
 )
 
+// period ends a title.
 func (h Heading) period() string {
-	if h.Partial {
-		return monthName(h.Month, "January 2006") + " so far"
+	words := "in " + monthName(h.Month, "January 2006")
+	if !h.Until.IsZero() {
+		words = "from " + Period{h.Since, h.Until}.format("2 Jan 2006", " to ")
 	}
-	return monthName(h.Month, "January 2006")
+	if h.Partial {
+		return words + " so far"
+	}
+	return words
+}
+
+// add leaves out the sections that are empty.
+func (p *Page) add(sections ...Section) {
+	for _, s := range sections {
+		if s.Heading != "" {
+			p.Sections = append(p.Sections, s)
+		}
+	}
 }
 
 // overview is the month's use against request.
 func (h Heading) overview(whose string) Section {
 	u := h.Usage
-	if u.Jobs == 0 {
+	switch {
+	case u.Jobs == 0 && !h.Until.IsZero():
+		return Section{Paragraphs: []string{"No finished job ran in this period."}}
+	case u.Jobs == 0:
 		return Section{Paragraphs: []string{"No finished job ran in this month."}}
 	}
 	lead := fmt.Sprintf("%s %s held %s core-hours.", whose, count(u.Jobs, "finished job"), Figure(u.CoreHours))
@@ -39,10 +56,19 @@ func (h Heading) overview(whose string) Section {
 	default:
 		lead += fmt.Sprintf(" Of these, %s were idle.", idle)
 	}
+	switch {
+	case u.GPUs.Requested > 0:
+		lead += fmt.Sprintf(" They also held %s GPU-hours, of which %s were idle.", Figure(u.GPUHours), Figure(u.GPUs.Unused()))
+	case u.GPUHours > 0:
+		lead += fmt.Sprintf(" They also held %s GPU-hours, whose use was not measured.", Figure(u.GPUHours))
+	}
 	if u.Killed > 0 {
 		lead += fmt.Sprintf(" %s ran out of time or memory.", count(u.Killed, "job"))
 	}
 	s := Section{Paragraphs: []string{lead}}
+	if charge := u.ChargeSentence(shown(h.Currency)); charge != "" {
+		s.Paragraphs = append(s.Paragraphs, charge)
+	}
 	for _, row := range []struct {
 		label string
 		share Share
@@ -78,7 +104,7 @@ func (h Heading) trendSection() Section {
 
 // Page describes a user's month.
 func (m Month) Page() Page {
-	p := Page{Title: fmt.Sprintf("The jobs of %s%s in %s", shown(m.User), m.where(), m.period()), Sections: []Section{m.overview("Your")}}
+	p := Page{Title: fmt.Sprintf("The jobs of %s%s %s", shown(m.User), m.where(), m.period()), Sections: []Section{m.overview("Your")}}
 	if len(m.Changes) == 0 && m.Usage.Jobs > 0 {
 		p.Sections[0].Notes = []string{"Nothing in these jobs shows a request that is still worth changing."}
 	}
@@ -94,7 +120,7 @@ func (m Month) Page() Page {
 	for _, list := range m.clusterLists() {
 		p.Sections = append(p.Sections, usageSection(list.by, list.rows))
 	}
-	p.Sections = append(p.Sections, m.trendSection())
+	p.add(gpuSection("workload", m.GPUWorkloads), m.allocationSection(), m.trendSection())
 	if habits := habitsSection(m.Profile); habits.Paragraphs != nil {
 		p.Sections = append(p.Sections, habits)
 	}
@@ -188,7 +214,7 @@ func (c Cluster) Page() Page {
 	if len(c.Clusters) > 0 {
 		whose = "Their"
 	}
-	p := Page{Title: c.subject() + " in " + c.period(), Sections: []Section{c.overview(whose), c.trendSection()}}
+	p := Page{Title: c.subject() + " " + c.period(), Sections: []Section{c.overview(whose), c.trendSection()}}
 	if c.Usage.Jobs == 0 {
 		return p
 	}
@@ -197,7 +223,12 @@ func (c Cluster) Page() Page {
 			p.Sections = append(p.Sections, usageSection(list.by, list.rows))
 		}
 	}
-	return Page{p.Title, append(p.Sections, adviceSection(c.Advice), groupsSection(c.Groups))}
+	p.add(gpuSection("user", c.GPUUsers))
+	if len(c.Accounts) > 1 {
+		p.add(gpuSection("account", c.GPUAccounts), c.chargeSection("account", c.Accounts))
+	}
+	p.add(adviceSection(c.Advice), groupsSection(c.Groups))
+	return p
 }
 
 type usageList struct {
@@ -219,13 +250,20 @@ func usageSection(by string, rows []Usage) Section {
 			idle = Figure(u.Cores.Unused())
 		}
 		s.Table = append(s.Table, []string{
-			text.Clip(shown(cmp.Or(u.Name, unknown)), 20), Figure(float64(u.Jobs)), Figure(u.CoreHours), idle, u.Cores.percent(), u.Memory.percent(),
+			rowName(u), Figure(float64(u.Jobs)), Figure(u.CoreHours), idle, u.Cores.percent(), u.Memory.percent(),
 		})
 	}
-	if more := len(rows) - maxListRows; more > 0 {
-		s.Notes = []string{fmt.Sprintf("There are %s more; jobcoach report --all --format csv has them all.", Figure(float64(more)))}
-	}
+	s.Notes = moreRows(len(rows))
 	return s
+}
+
+func rowName(u Usage) string { return text.Clip(shown(cmp.Or(u.Name, unknown)), 20) }
+
+func moreRows(rows int) []string {
+	if rows <= maxListRows {
+		return nil
+	}
+	return []string{fmt.Sprintf("There are %s more; jobcoach report with --format csv has them all.", Figure(float64(rows-maxListRows)))}
 }
 
 var adviceLabels = map[job.Kind]string{

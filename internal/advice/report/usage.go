@@ -1,11 +1,13 @@
-// Package report adds up a month, for one user or for the cluster. Its functions are pure.
+// Package report adds up a month or another period, for one user, an account or the cluster. Its functions are pure.
 package report
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 )
 
@@ -47,6 +49,12 @@ type Usage struct {
 	GPUs   Share `json:"gpus,omitzero"`
 	// Killed counts the jobs that ran out of time or memory.
 	Killed int `json:"killed,omitempty"`
+	// BillingHours are Slurm's billing units times hours, and Unbilled counts the jobs whose record has none.
+	BillingHours float64 `json:"billing_hours,omitempty"`
+	Unbilled     int     `json:"unbilled_jobs,omitempty"`
+	// Cost is known where the site gives a price, and Unpriced counts the jobs that none applies to.
+	Cost     job.Maybe[float64] `json:"cost,omitzero"`
+	Unpriced int                `json:"unpriced_jobs,omitempty"`
 }
 
 // Share is use against request, of the jobs that show it. No job's use counts beyond
@@ -67,7 +75,13 @@ func (s *Share) add(requested, used, times float64) {
 // span is a month, or another stretch of time.
 type span struct{ from, to time.Time }
 
-func spanOf(month time.Time) span { return span{month, month.AddDate(0, 1, 0)} }
+func (p Period) span() span { return span{p.From, p.To} }
+
+// meter is what jobs are added up by: a stretch of time, and any prices.
+type meter struct {
+	span
+	prices *config.Prices
+}
 
 func (s span) contains(t time.Time) bool { return !t.Before(s.from) && t.Before(s.to) }
 
@@ -83,14 +97,36 @@ func (s span) part(j *job.Job) float64 {
 	return float64(within) / j.End.Sub(j.Start).Seconds()
 }
 
-func (u *Usage) add(j *job.Job, in span) {
+func (u *Usage) add(j *job.Job, in meter) {
 	part := in.part(j)
 	if part == 0 {
 		return
 	}
+	u.Jobs++
+	u.addHours(j, part)
+	price := in.prices.PerHour(j)
+	price.Value *= part * j.Hours(1)
+	u.addCost(price, in.prices.CurrencyName() != "")
+	if (j.State == job.Timeout || j.State == job.OutOfMemory) && in.contains(j.End) {
+		u.Killed++
+	}
+}
+
+func (u *Usage) addCost(cost job.Maybe[float64], hasPrices bool) {
+	u.Cost = job.Maybe[float64]{Value: u.Cost.Value + cost.Value, Known: u.Cost.Known || cost.Known}
+	if hasPrices && !cost.Known {
+		u.Unpriced++
+	}
+}
+
+// addHours adds a part of a job's run.
+func (u *Usage) addHours(j *job.Job, part float64) {
 	elapsed := float64(j.Elapsed.Value)
 	hours := part * elapsed / 3600
-	u.Jobs++
+	u.BillingHours += float64(j.Billing) * hours
+	if j.Billing == 0 && hours > 0 {
+		u.Unbilled++
+	}
 	u.CoreHours += float64(j.Cores) * hours
 	u.GPUHours += float64(j.WholeGPUs()) * hours
 	if measure.ShowsCores(j) {
@@ -105,47 +141,49 @@ func (u *Usage) add(j *job.Job, in span) {
 	if j.GPUs > 0 && j.GPUsUsed.Known {
 		u.GPUs.add(float64(j.GPUs), j.GPUsUsed.Value, hours)
 	}
-	if (j.State == job.Timeout || j.State == job.OutOfMemory) && in.contains(j.End) {
-		u.Killed++
-	}
 }
 
-// trend is the months up to a report's own, oldest first.
+// trend is a period and its months, oldest first. A single month has those before it.
 type trend struct {
-	spans  [trendMonths]span
-	months [trendMonths]Usage
+	period Period
+	whole  meter
+	own    Usage
+	meters []meter
+	months []Usage
 }
 
-func newTrend(month time.Time) *trend {
-	var t trend
-	for i := range trendMonths {
-		t.spans[i] = spanOf(Since(month).AddDate(0, i, 0))
-		t.months[i].Name = t.spans[i].from.Format(monthLayout)
+func newTrend(period Period, now time.Time, prices *config.Prices) *trend {
+	t := &trend{period: period, whole: meter{period.span(), prices}}
+	t.own.Name = period.format(time.DateOnly, "..")
+	from := period.Since()
+	for from.Before(period.To) && (len(t.months) == 0 || period.IsMonth() || !from.After(now)) {
+		to := slices.MinFunc([]time.Time{MonthOf(from).AddDate(0, 1, 0), period.To}, time.Time.Compare)
+		t.meters = append(t.meters, meter{span{from, to}, prices})
+		t.months = append(t.months, Usage{Name: from.Format(monthLayout)})
+		from = to
 	}
-	return &t
+	return t
 }
 
 func (t *trend) add(jobs []job.Job) {
+	isMonth := t.period.IsMonth()
 	for i := range jobs {
 		for m := range t.months {
-			t.months[m].add(&jobs[i], t.spans[m])
+			t.months[m].add(&jobs[i], t.meters[m])
+		}
+		if !isMonth {
+			t.own.add(&jobs[i], t.whole)
 		}
 	}
 }
 
-// result leaves out the months before the first job.
-func (t *trend) result() (own Usage, all []Usage) {
-	all = t.months[:]
-	for len(all) > 1 && all[0].Jobs == 0 {
-		all = all[1:]
-	}
-	return all[len(all)-1], all
-}
-
 // Heading is what both reports begin with.
 type Heading struct {
-	Month string `json:"month"`
-	// Partial says that the month is not over.
+	// Month is set for a calendar month. Any other period lasts from Since up to Until.
+	Month string    `json:"month,omitempty"`
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"`
+	// Partial says that the period is not over.
 	Partial bool    `json:"partial,omitempty"`
 	Usage   Usage   `json:"usage"`
 	Trend   []Usage `json:"trend"`
@@ -153,17 +191,32 @@ type Heading struct {
 	OnCluster string `json:"cluster,omitempty"`
 	// Clusters divides the month's usage, where it is of more than one.
 	Clusters []Usage `json:"clusters,omitempty"`
+	// Currency is that of each Cost.
+	Currency string `json:"currency,omitempty"`
+	// Allocations are as the scheduler counts them now.
+	Allocations []job.Allocation `json:"allocations,omitempty"`
 }
 
+// heading leaves out the months before the first job.
 func (t *trend) heading(now time.Time) Heading {
-	own, all := t.result()
-	return Heading{Month: own.Name, Partial: now.Before(t.spans[trendMonths-1].to), Usage: own, Trend: all}
+	all := t.months
+	for len(all) > 1 && all[0].Jobs == 0 {
+		all = all[1:]
+	}
+	h := Heading{Partial: now.Before(t.period.To), Usage: t.own, Trend: all, Currency: t.whole.prices.CurrencyName()}
+	if t.period.IsMonth() {
+		h.Usage = all[len(all)-1]
+		h.Month = h.Usage.Name
+	} else {
+		h.Since, h.Until = t.period.From, t.period.To
+	}
+	return h
 }
 
-// asOf is the end of a month, or now if that is sooner.
-func asOf(month, now time.Time) time.Time {
-	if end := spanOf(month).to; end.Before(now) {
-		return end
+// asOf is the end of a period, or now if that is sooner.
+func asOf(period Period, now time.Time) time.Time {
+	if period.To.Before(now) {
+		return period.To
 	}
 	return now
 }
@@ -174,7 +227,7 @@ func UsageBetween(jobs []job.Job, from, to time.Time) (u Usage) {
 		if j.State == job.Running {
 			j.End = j.Start.Add(time.Duration(j.Elapsed.Value) * time.Second)
 		}
-		u.add(&j, span{from, to})
+		u.add(&j, meter{span: span{from, to}})
 	}
 	return u
 }

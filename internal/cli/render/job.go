@@ -31,6 +31,7 @@ func (p Printer) Job(d api.JobDetails) error {
 		return p.JSON(d.Job)
 	}
 	p.job(d.Job.Job, d.Attempts, d.Job.ClusterIfSeveral())
+	p.charge(d.Job)
 	p.advice(d)
 	return nil
 }

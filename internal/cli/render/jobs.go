@@ -25,6 +25,9 @@ type JobList struct {
 	withCluster, hasHeader bool
 	// recommended is that of an array, whose tasks are listed.
 	recommended job.Recommended
+	// totals is nil unless the list is to end with them.
+	totals      *totals
+	withCharges bool
 }
 
 // JobList begins a list. Nothing is written if it gets no job and is not closed.
@@ -50,12 +53,15 @@ func (l *JobList) Add(j profile.Entry) error {
 	// A table holds its rows until it has aligned them.
 	const alignedTogether = 10_000
 	l.count++
+	if l.totals != nil {
+		l.totals.add(&j)
+	}
 	if l.table == nil {
 		return l.addJSON(j)
 	}
 	u := useOf(j.Job)
-	l.rows = append(l.rows, jobRow{j.ID, j.Cluster, fmt.Sprintf("%s%s\t%s\t%s\t%s\t%s", l.owner(j.User), text.Visible(string(j.State)),
-		u.cores, u.memory, u.time.used, text.Clip(text.Visible(j.Name), 30))})
+	l.rows = append(l.rows, jobRow{j.ID, j.Cluster, fmt.Sprintf("%s%s\t%s\t%s\t%s\t%s%s", l.owner(j.User), text.Visible(string(j.State)),
+		u.cores, u.memory, u.time.used, l.charges(&j), text.Clip(text.Visible(j.Name), 30))})
 	l.firstCluster = cmp.Or(l.firstCluster, j.Cluster)
 	isOnAnother := j.Cluster != "" && j.Cluster != l.firstCluster
 	if !l.withCluster && (j.SeveralClusters || isOnAnother) {
@@ -72,7 +78,7 @@ type jobRow struct{ id, cluster, rest string }
 func (l *JobList) flushRows() error {
 	if !l.hasHeader {
 		l.hasHeader = true
-		l.writeRow(jobRow{"JOB", "CLUSTER", l.owner("USER") + "STATE\tCORES USED\tMEMORY PEAK\tELAPSED\tNAME"})
+		l.writeRow(jobRow{"JOB", "CLUSTER", l.owner("USER") + "STATE\tCORES USED\tMEMORY PEAK\tELAPSED\t" + l.charges(nil) + "NAME"})
 	}
 	for _, row := range l.rows {
 		l.writeRow(row)
@@ -115,7 +121,11 @@ func (l *JobList) addJSON(j profile.Entry) error {
 func (l *JobList) Close() error {
 	switch {
 	case l.table != nil:
-		return cmp.Or(l.flushRows(), l.out.Flush())
+		err := l.flushRows()
+		if l.totals != nil {
+			fmt.Fprintf(l.out, "\n%s\n", l.totals)
+		}
+		return cmp.Or(err, l.out.Flush())
 	case l.count > 0:
 		fmt.Fprint(l.out, "\n  ")
 	}
@@ -123,6 +133,10 @@ func (l *JobList) Close() error {
 	if l.recommended.Runs > 0 {
 		encoded, _ := json.MarshalIndent(l.recommended, "  ", "  ") // Numbers cannot fail.
 		fmt.Fprintf(l.out, ",\n  \"recommended\": %s", encoded)
+	}
+	if l.totals != nil {
+		encoded, _ := json.MarshalIndent(l.totals, "  ", "  ") // Nor can these.
+		fmt.Fprintf(l.out, ",\n  \"totals\": %s", encoded)
 	}
 	fmt.Fprint(l.out, "\n}\n")
 	return l.out.Flush()

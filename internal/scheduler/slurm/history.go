@@ -69,6 +69,9 @@ func (c *Cluster) recorded(ctx context.Context, q scheduler.Query) ([]attempt, [
 	if q.Ended && !q.Until.IsZero() {
 		until = q.Until.Add(time.Second)
 	}
+	if q.User == "" && len(q.Accounts) > 0 {
+		return c.accountingBetween(ctx, q.Since, until, "--allusers", "--accounts="+strings.Join(q.Accounts, ","))
+	}
 	if q.User == "" {
 		return c.accountingBetween(ctx, q.Since, until, "--allusers")
 	}

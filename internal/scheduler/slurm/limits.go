@@ -167,8 +167,7 @@ func qosLimits(row record) site.QOS {
 
 // listed returns what sacctmgr shows, which is nothing if it fails.
 func (c *Cluster) listed(ctx context.Context, fields []string, what ...string) []record {
-	out, _ := c.run(ctx, "sacctmgr", slices.Concat([]string{"--noheader", "--parsable", "show"}, what, []string{"format=" + strings.Join(fields, ",")}))
-	rows, _ := records("sacctmgr", out.Stdout, "|", fields)
+	rows, _ := c.listedOrError(ctx, fields, what...)
 	return rows
 }
 

@@ -22,13 +22,13 @@ func ClusterBuilder(ctx context.Context, db Store, policy advice.Policy, month, 
 	if err != nil {
 		return nil, err
 	}
-	return ClusterBuilderFrom(ctx, db, log, policy, month, now)
+	return ClusterBuilderFrom(ctx, db, log, policy, report.MonthPeriod(month), now)
 }
 
-// ClusterBuilderFrom takes the log since the start of the month.
-func ClusterBuilderFrom(ctx context.Context, db store.History, log []job.Alert, policy advice.Policy, month, now time.Time) (*report.ClusterBuilder, error) {
-	builder := report.NewClusterBuilder(policy, month, now, log)
-	return builder, db.VisitJobs(ctx, store.JobQuery{Since: report.Since(month)}, func(user string, jobs []job.Job) error {
+// ClusterBuilderFrom takes the log since the start of the period.
+func ClusterBuilderFrom(ctx context.Context, db store.History, log []job.Alert, policy advice.Policy, period report.Period, now time.Time) (*report.ClusterBuilder, error) {
+	builder := report.NewPeriodBuilder(policy, period, now, log)
+	return builder, db.VisitJobs(ctx, store.JobQuery{Since: period.Since()}, func(user string, jobs []job.Job) error {
 		builder.Add(user, jobs)
 		return nil
 	})

@@ -20,18 +20,12 @@ type GPUState struct {
 // has chosen that. It returns the step, and the alert that goes with it.
 func GPUs(a *Assessment, state GPUState, pass Pass, now time.Time) (Step, job.Alert) {
 	j, p := &a.Job, &a.Policy
-	if j.GPUs == 0 {
+	idleFor := gpusIdleTooLong(j, p)
+	if idleFor == 0 {
 		return Wait, job.Alert{}
 	}
 	seen := j.GPUsSeen()
-	allowed := p.gpuIdleAfter
-	if seen.Worked {
-		allowed = p.gpuQuietFor
-	}
-	idleFor := seen.Idle.Duration()
-	if idleFor == 0 || idleFor < allowed || isShortSession(j, p.site) {
-		return Wait, job.Alert{}
-	}
+	allowed := p.allowedGPUIdle(seen)
 	alert := job.Alert{Advice: job.Advice{Kind: job.GPUIdle, Lately: seen.Idle}, At: now, Job: *j}
 	siteCancels := p.gpuCancel && p.site.Mode != config.Notify && !p.site.RequireConsent
 	if !siteCancels || pass.TooManyIdle || state.IsKept || mayBeKept(j) {
@@ -54,6 +48,22 @@ func GPUs(a *Assessment, state GPUState, pass Pass, now time.Time) (Step, job.Al
 		return Settled, job.Alert{}
 	}
 	return Cancel, alert
+}
+
+func (p *Policy) allowedGPUIdle(seen job.GPUActivity) time.Duration {
+	if seen.Worked {
+		return p.gpuQuietFor
+	}
+	return p.gpuIdleAfter
+}
+
+// gpusIdleTooLong returns how long all of a job's GPUs have been idle, or 0 while the policy allows that.
+func gpusIdleTooLong(j *job.Job, p *Policy) time.Duration {
+	seen := j.GPUsSeen()
+	if j.GPUs == 0 || seen.Idle.Duration() < p.allowedGPUIdle(seen) || isShortSession(j, p.site) {
+		return 0
+	}
+	return seen.Idle.Duration()
 }
 
 func withGrace(a job.Alert, grace time.Duration) job.Alert {

@@ -22,7 +22,7 @@ const releasedRecord = "06375f311206656c6d0c6f27686172610a61002cff620e74696d656f
 
 func TestAPackedJobKeepsEveryFieldOfAFinishedOne(t *testing.T) {
 	for field, value := range reflect.ValueOf(fullJob).Fields() {
-		assert.Equal(t, slices.Contains([]string{"Answer", "AnsweredBy", "Waiting", "Stuck", "GPUActivity"}, field.Name), value.IsZero(), field.Name)
+		assert.Equal(t, slices.Contains([]string{"Answer", "AnsweredBy", "Waiting", "Stuck", "GPUActivity", "Lately"}, field.Name), value.IsZero(), field.Name)
 	}
 	released, err := hex.DecodeString(releasedRecord)
 	require.NoError(t, err)
@@ -33,6 +33,7 @@ func TestAPackedJobKeepsEveryFieldOfAFinishedOne(t *testing.T) {
 	older.MemHasCache, older.MemSource, older.Doubts = false, "", job.Doubts{}
 	older.StaysOnFirstNode, older.SharesGPUs, older.CPULimit = false, false, 0
 	older.Confined.Known, older.Confined.Value = false, false
+	older.GPUDevices, older.GPUType, older.Billing = nil, "", 0
 	for record, want := range map[string]job.Job{string(pack(nil, &fullJob)): fullJob, string(released): older} {
 		var read job.Job
 		require.NoError(t, Unpack([]byte(record), &read))
