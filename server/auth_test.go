@@ -70,6 +70,9 @@ var attempts = map[string]struct{ query, body, statuses string }{
 	"GET /admin/users":             {"", "", "401 403 401 200"},
 	"GET /admin/actions":           {"", "", "401 403 401 200"},
 	"GET /admin/outbox":            {"", "", "401 403 401 200"},
+
+	"GET /api/v1/accounts/:account/report": {"", "", "401 403 401 200"},
+	"GET /api/v1/idle":                     {"?user=alice", "", "401 403 401 200"},
 }
 
 func TestEveryRouteAsNobodyAnotherUserAnAgentAndAnAdmin(t *testing.T) {
@@ -83,7 +86,7 @@ func TestEveryRouteAsNobodyAnotherUserAnAgentAndAnAdmin(t *testing.T) {
 	for route, a := range attempts {
 		var statuses []string
 		for i, caller := range callers {
-			reply := s.ask(strings.NewReplacer(":id", s.warned, ":tool", "job_efficiency").Replace(route)+a.query, strings.Replace(a.body, "ID", s.warned, 1), caller)
+			reply := s.ask(strings.NewReplacer(":id", s.warned, ":tool", "job_efficiency", ":account", "physics").Replace(route)+a.query, strings.Replace(a.body, "ID", s.warned, 1), caller)
 			statuses = append(statuses, fmt.Sprint(reply.Code))
 			if i < len(callers)-1 && !strings.Contains(route, "openapi") {
 				assert.NotRegexp(t, `alice|genomics|assemble|align\)|similar runs suggest`, reply.Body.String(), route)

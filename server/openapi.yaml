@@ -102,6 +102,11 @@ paths:
       parameters:
         - {name: user, in: query, description: 'For admins, who otherwise get all users; ~ is the caller', schema: *string}
         - {name: days, in: query, description: Leaves out jobs that ended earlier, schema: {type: integer, minimum: 0, maximum: 65535}}
+        - {name: state, in: query, description: 'Keeps these. With any filter, a page before the last may be short or empty', schema: {type: array, items: *string}}
+        - {name: name, in: query, description: 'Keeps these, in any case; * is any text', schema: {type: array, items: *string}}
+        - {name: account, in: query, schema: {type: array, items: *string}}
+        - {name: since, in: query, description: Keeps the jobs that ran after it; replaces days, schema: {type: string, format: date-time}}
+        - {name: until, in: query, description: Keeps the jobs that began before it, schema: {type: string, format: date-time}}
         - {$ref: '#/components/parameters/limit'}
         - {$ref: '#/components/parameters/cursor'}
       responses:
@@ -257,6 +262,28 @@ paths:
       responses:
         '200': {description: The cluster now, content: {application/json: {schema: {$ref: '#/components/schemas/Nodes'}}}}
         default: *refusal
+  /api/v1/accounts/{account}/report:
+    parameters: *clusters
+    get:
+      operationId: getAccountReport
+      summary: The jobs of an account and those below it, for its coordinators, its leaders and admins
+      parameters:
+        - {name: account, in: path, required: true, schema: *string}
+        - {$ref: '#/components/parameters/month'}
+      responses:
+        '200': {description: The report, content: {application/json: {schema: {$ref: '#/components/schemas/AccountReport'}}}}
+        default: *refusal
+  /api/v1/idle:
+    parameters: *clusters
+    get:
+      operationId: listIdleJobs
+      summary: The running jobs that were idle at the last pass
+      parameters:
+        - {name: user, in: query, description: 'For admins, who otherwise get all users; ~ is the caller', schema: *string}
+        - {name: all, in: query, description: Refuses a caller who is no admin, schema: {type: boolean, default: false}}
+      responses:
+        '200': {description: The jobs, content: {application/json: {schema: {$ref: '#/components/schemas/IdleJobs'}}}}
+        default: *refusal
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer, description: From `jobcoach token create`.}
@@ -279,7 +306,7 @@ components:
     defaultCluster: {name: default_cluster, in: query, description: 'The caller''s own, which an id or a script means if cluster is left out', schema: *string}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     cursor: {name: cursor, in: query, description: The `next` of the page before, schema: *string}
-    month: {name: month, in: query, description: 'Such as 2026-03; by default the last with a job', schema: *string}
+    month: {name: month, in: query, description: 'Such as 2026-03, or any period as FIRST..LAST, such as 2026-01-15..2026-03; by default the last month with a job', schema: *string}
   responses:
     Refusal:
       description: |
@@ -402,14 +429,16 @@ components:
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, directives: {type: array, items: *string}}
     UserReport:
       type: object
-      required: [user, month, usage, trend, changes, profile]
+      required: [user, usage, trend, changes, profile]
       properties: {user: *string, month: *string, partial: *boolean, usage: {$ref: '#/components/schemas/Usage'},
+        gpu_workloads: {type: array, items: {$ref: '#/components/schemas/Usage'}},
+        since: *time, until: *time, currency: *string, allocations: {type: array, items: {$ref: '#/components/schemas/Allocation'}},
         trend: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         cluster: *string, clusters: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         changes: {type: array, items: {$ref: '#/components/schemas/Change'}}, profile: {$ref: '#/components/schemas/Profile'}}
     ClusterReport:
       type: object
-      required: [month, usage, trend, users, accounts, queues, classes, advice, groups]
+      required: [usage, trend, users, accounts, queues, classes, advice, groups]
       properties: {month: *string, partial: *boolean, usage: {$ref: '#/components/schemas/Usage'},
         trend: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         cluster: *string, clusters: {type: array, items: {$ref: '#/components/schemas/Usage'}},
@@ -417,6 +446,8 @@ components:
         accounts: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         queues: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         classes: {type: array, items: {$ref: '#/components/schemas/Usage'}},
+        gpu_users: {type: array, items: {$ref: '#/components/schemas/Usage'}}, gpu_accounts: {type: array, items: {$ref: '#/components/schemas/Usage'}},
+        since: *time, until: *time, currency: *string, allocations: {type: array, items: {$ref: '#/components/schemas/Allocation'}},
         advice: {type: array, items: {$ref: '#/components/schemas/Outcome'}},
         groups: {type: array, items: {$ref: '#/components/schemas/Group'}}}
     UserProfile:
@@ -424,7 +455,8 @@ components:
       required: [name, jobs, core_hours, profile]
       properties: {name: *string, jobs: *integer, core_hours: &number {type: number}, gpu_hours: *number, cores: {$ref: '#/components/schemas/Share'},
         memory: {$ref: '#/components/schemas/Share'}, time: {$ref: '#/components/schemas/Share'},
-        gpus: {$ref: '#/components/schemas/Share'}, killed: *integer, profile: {$ref: '#/components/schemas/Profile'}}
+        gpus: {$ref: '#/components/schemas/Share'}, killed: *integer,
+        billing_hours: *number, billed_jobs: *integer, cost: *number, unpriced_jobs: *integer, profile: {$ref: '#/components/schemas/Profile'}}
     Letter:
       type: object
       required: [id, queued, about]
@@ -454,12 +486,16 @@ components:
         cpu_time_limit_seconds: *number, scheduler_state: *string, killed_step: *string, threads_per_core: *integer, confined: *boolean,
         mem_peak_has_cache: *boolean, mem_peak_source: *string, stays_on_first_node: *boolean,
         unknown_because: {type: object, properties: {cpu: *string, memory: *string}},
+        gpu_devices: {type: array, items: {$ref: '#/components/schemas/GPUDevice'}}, gpu_type: *string, billing: *integer, cost: *number, currency: *string,
+        lately: {type: object, properties: {busy: *boolean, quiet_seconds: *number, cores_used: *number}},
+        idle: {type: object, description: Only in the list of idle jobs,
+          properties: {cores: *integer, cores_used: *number, cores_idle_seconds: *number, gpus: *integer, gpus_idle_seconds: *number}},
         layout: *string, recommended: {$ref: '#/components/schemas/Recommended'}}
     Advice:
       type: object
       required: [kind]
       properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_cpu_time_seconds: *number,
-        suggested_nodes: *integer, suggested_gpus: *integer, recommended: {$ref: '#/components/schemas/Recommended'},
+        suggested_nodes: *integer, suggested_gpus: *integer, suggested_gpu_type: *string, recommended: {$ref: '#/components/schemas/Recommended'},
         lately_seconds: *number, recent_load: *number, peak_load: *number,
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean}
     Finding:
@@ -526,12 +562,13 @@ components:
       required: [name, jobs, core_hours]
       properties: {name: *string, jobs: *integer, core_hours: *number, gpu_hours: *number, cores: {$ref: '#/components/schemas/Share'},
         memory: {$ref: '#/components/schemas/Share'}, time: {$ref: '#/components/schemas/Share'},
-        gpus: {$ref: '#/components/schemas/Share'}, killed: *integer}
+        gpus: {$ref: '#/components/schemas/Share'}, killed: *integer,
+        billing_hours: *number, billed_jobs: *integer, cost: *number, unpriced_jobs: *integer}
     Change:
       type: object
       required: [kind, last_job, jobs, most_used, saving]
       properties: {kind: *string, suggested_cores: *integer, suggested_mem_bytes: *integer, suggested_time_seconds: *number, suggested_cpu_time_seconds: *number,
-        suggested_nodes: *integer, suggested_gpus: *integer, recommended: {$ref: '#/components/schemas/Recommended'},
+        suggested_nodes: *integer, suggested_gpus: *integer, suggested_gpu_type: *string, recommended: {$ref: '#/components/schemas/Recommended'},
         lately_seconds: *number, recent_load: *number, peak_load: *number,
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean,
         last_job: {$ref: '#/components/schemas/Job'}, jobs: *integer, most_used: *number, saving: *number, risk: *number}
@@ -568,7 +605,7 @@ components:
       properties: {id: *string, user: *string, end: *time, span_seconds: *number, cores_used: *number, cores_wanted: *number,
         threads: *integer, mem_bytes: *integer, vmem_bytes: *integer, program: *string, busy_threads: *integer, gpus_used: *number,
         levels: {type: array, items: {$ref: '#/components/schemas/Level'}},
-        gpus: {type: array, items: {$ref: '#/components/schemas/Device'}},
+        gpus: {type: array, items: {$ref: '#/components/schemas/Device'}}, gpu_devices: {type: array, items: {$ref: '#/components/schemas/GPUDevice'}},
         tree: {type: array, items: {$ref: '#/components/schemas/Process'}}}
     JobProfile:
       type: object
@@ -582,7 +619,8 @@ components:
       type: object
       description: What to ask for next time. A resource is present only where a change is advised.
       required: [runs]
-      properties: {cores: *integer, mem_bytes: *integer, time_seconds: *number, cpu_time_seconds: *number, gpus: *integer, nodes: *integer, runs: *integer}
+      properties: {cores: *integer, mem_bytes: *integer, time_seconds: *number, cpu_time_seconds: *number, gpus: *integer, nodes: *integer, runs: *integer,
+        gpu_type: *string}
     Labels:
       type: object
       properties: {cores: *string, memory: *string, time: *string, gpus: *string}
@@ -607,3 +645,26 @@ components:
       type: object
       required: [before, lately]
       properties: {before: *number, lately: *number}
+    GPUDevice:
+      type: object
+      required: [busy]
+      properties: {node: *string, id: *string, busy: *number, mem_peak_bytes: *integer, mem_total_bytes: *integer}
+    Allocation:
+      type: object
+      required: [resource, limit_hours, used_hours, left_hours]
+      properties: {account: *string, user: *string, queue: *string, qos: *string, cluster: *string, resource: *string,
+        limit_hours: *number, used_hours: *number, left_hours: *number, half_life_seconds: *number, reset: *string}
+    AccountReport:
+      type: object
+      required: [account, usage, trend, users, accounts, queues]
+      properties: {account: *string, month: *string, partial: *boolean, usage: {$ref: '#/components/schemas/Usage'},
+        since: *time, until: *time, currency: *string, allocations: {type: array, items: {$ref: '#/components/schemas/Allocation'}},
+        trend: {type: array, items: {$ref: '#/components/schemas/Usage'}}, cluster: *string,
+        clusters: {type: array, items: {$ref: '#/components/schemas/Usage'}}, users: {type: array, items: {$ref: '#/components/schemas/Usage'}},
+        accounts: {type: array, items: {$ref: '#/components/schemas/Usage'}}, queues: {type: array, items: {$ref: '#/components/schemas/Usage'}},
+        gpu_users: {type: array, items: {$ref: '#/components/schemas/Usage'}}, sub_accounts_unknown: *boolean}
+    IdleJobs:
+      type: object
+      required: [jobs, running]
+      properties: {jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}, user: *string, running: *integer,
+        too_young: *integer, unmeasured: *integer, exempt: *integer, gpus_unmeasured: *integer}

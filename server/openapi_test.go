@@ -60,7 +60,7 @@ func TestTheDescriptionHasExactlyTheRoutes(t *testing.T) {
 	var served []string
 	for _, r := range new(Server).routes() {
 		if strings.HasPrefix(r.path, "/api/") || slices.Contains([]string{"/healthz", "/readyz", "/metrics"}, r.path) {
-			name := r.method + " " + strings.NewReplacer(":id", "{id}", ":tool", "{tool}").Replace(r.path)
+			name := r.method + " " + strings.NewReplacer(":id", "{id}", ":tool", "{tool}", ":account", "{account}").Replace(r.path)
 			served = append(served, name)
 			if described := operations[name]; described != nil {
 				security := described.Operation.Security
@@ -81,13 +81,13 @@ var apiBodies = map[string]string{
 
 // conforms holds a request and its reply to the description, and returns the status.
 func (c apiCaller) conforms(route *routers.Route, id, query, body string) int {
-	target := strings.NewReplacer("{id}", id, "{tool}", "search_docs").Replace(route.Path) + query
+	target := strings.NewReplacer("{id}", id, "{tool}", "search_docs", "{account}", "physics").Replace(route.Path) + query
 	body = cmp.Or(body, apiBodies[route.Operation.OperationID])
 	if route.Path == agent.ReportPath {
 		c.AgentToken = strings.TrimPrefix(c.header.Get("Authorization"), "Bearer ")
 	}
 	options := &openapi3filter.Options{IncludeResponseStatus: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
-	asked := &openapi3filter.RequestValidationInput{Request: c.request(route.Method, target, body), PathParams: map[string]string{"id": id, "tool": "search_docs"}, Route: route, Options: options}
+	asked := &openapi3filter.RequestValidationInput{Request: c.request(route.Method, target, body), PathParams: map[string]string{"id": id, "tool": "search_docs", "account": "physics"}, Route: route, Options: options}
 	assert.NoError(c.t, openapi3filter.ValidateRequest(c.t.Context(), asked), target)
 	reply := c.call(route.Method, target, body)
 	replied := &openapi3filter.ResponseValidationInput{RequestValidationInput: asked, Status: reply.Code, Header: reply.Header(), Options: options}

@@ -50,6 +50,8 @@ type evaluation struct {
 	// Any figure holds the recent runs, and a smaller request also those of the last month.
 	recent, month []*job.Job
 	ownScript     knownScript
+	// gpuTypeNote waits for explain, which adds its own notes only where there are none.
+	gpuTypeNote string
 }
 
 func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation {

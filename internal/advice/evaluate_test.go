@@ -44,7 +44,7 @@ func TestOneRunGivesThePolicysFigures(t *testing.T) {
 		"hardware thread":   {with(ran(2, 1, gib, gib), func(j *job.Job) { j.CoresAsked = 1 }), "", ""},
 		"uneven nodes":      {with(ran(1, 1, 100*gib, 10*gib), func(j *job.Job) { j.MemUneven = 20 * gib }), "24 GiB of memory", "24 GiB of memory"},
 		"a core for a GPU":  {with(ran(16, 1, gib, gib), func(j *job.Job) { j.GPUs = 4 }), "4 cores", "4 cores"},
-		"unused GPUs":       {with(ran(4, 4, gib, gib), func(j *job.Job) { j.GPUs, j.GPUsUsed = 4, job.Some(1.9) }), "2 GPUs", "2 GPUs"},
+		"unused GPUs":       {with(ran(4, 4, gib, gib), onGPUs(95, 95, 0, 0)), "2 GPUs", "2 GPUs"},
 		"uncounted ranks":   {with(ran(64, 31, 4*gib, gib), func(j *job.Job) { j.Nodes, j.FirstNodeOnly = []string{"n1", "n2"}, true }), "", ""},
 		"timed out": {
 			with(ran(1, 1, gib, gib), func(j *job.Job) { j.State, j.TimeLimit, j.Elapsed.Value = job.Timeout, 7200, 7220 }),

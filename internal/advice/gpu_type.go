@@ -179,13 +179,13 @@ func (e *evaluation) chooseGPUType() {
 	lead := fmt.Sprintf("It used at most %s of its GPU's %s", load.peak, present)
 	e.hasGPUNote = true
 	if best.queue != e.queueName() || best.slowdown > maxSlowdown {
-		e.note("%s, so it would also fit on %s, %s. If that suits you, try one run with --partition=%s --gres=gpu:%s:%d%s.",
+		e.gpuTypeNote = fmt.Sprintf("%s, so it would also fit on %s, %s. If that suits you, try one run with --partition=%s --gres=gpu:%s:%d%s.",
 			lead, best.describe(), best.pace(), best.queue, best.name, e.nextGPUs()/e.nodesNow(), e.timeOption(best))
 		return
 	}
 	e.GPUType = best.name
 	e.allowSlowerGPU(best)
-	e.note("%s, so it fits on %s, %s.", lead, best.describe(), best.pace())
+	e.gpuTypeNote = fmt.Sprintf("%s, so it fits on %s, %s.", lead, best.describe(), best.pace())
 }
 
 // betterOffer prefers a type that is fast enough, then the job's own queue, then the smallest. Of slow ones it takes the fastest.
@@ -244,6 +244,6 @@ func (e *evaluation) explainFullGPU(load gpuLoad) {
 	const reservedShare = 0.7
 	looksReserved := float64(load.peak) >= reservedShare*float64(load.total)
 	if looksReserved && e.Labels.GPUs == TooMuch && holdingOnly(&e.Job) == 0 && len(e.smallerGPUs(0, load.total)) > 0 {
-		e.note("Its GPU's memory was nearly full, so no smaller GPU is advised. %s", reservedMemory)
+		e.gpuTypeNote = "Its GPU's memory was nearly full, so no smaller GPU is advised. " + reservedMemory
 	}
 }

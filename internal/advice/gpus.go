@@ -107,6 +107,9 @@ func (e *evaluation) explainGPUs() {
 	default:
 		e.note(lowGPUUse)
 	}
+	if e.gpuTypeNote != "" {
+		e.note("%s", e.gpuTypeNote)
+	}
 }
 
 const (

@@ -59,7 +59,7 @@ func TestAdviceKeepsToTheQueue(t *testing.T) {
 		"a task for each node": {"min_nodes: 2", on(2, ran(16, 1, 8*gib, 7*gib)), "#SBATCH -N 2 -n 2 -c 8 --mem=4G\ngzip x",
 			"2 cores", "#SBATCH -N 2 -n 2 -c 1 --mem=4G", "under 2 nodes"},
 		"least memory": {"min_mem: 16G", on(1, ran(1, 1, 64*gib, gib)), "#SBATCH --mem=64G", "16 GiB of memory", "#SBATCH --mem=16G", "under 16 GiB"},
-		"fewest GPUs": {"min_gpus: 4", with(on(1, ran(4, 4, gib, gib)), func(j *job.Job) { j.GPUs, j.GPUsUsed = 4, job.Some(0.9) }),
+		"fewest GPUs": {"min_gpus: 4", with(on(1, ran(4, 4, gib, gib)), onGPUs(90, 0, 0, 0)),
 			"#SBATCH -c 4 --gpus=4", "", "", "under 4 GPUs"},
 
 		"memory takes cores":     {"max_mem_per_core: 8G", serial, "#SBATCH -c 16 --mem=32G", "4 cores", "#SBATCH -c 4 --mem=32G", "32 GiB take 4 cores"},

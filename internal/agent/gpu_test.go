@@ -216,3 +216,19 @@ func FuzzGPUs(f *testing.F) {
 	f.Add("0, 00000000:1B:00.0, GPU-a, "+busyCard, "GPU-a, 120, 4096\n")
 	f.Fuzz(func(t *testing.T, devices, users string) { busyIsAShare(t, devices, users) })
 }
+
+func TestEachDeviceOfAJobIsReported(t *testing.T) {
+	devices := func(cards ...card) []job.GPUDevice {
+		m := gpuMachine(t, cards, 0, 1)
+		m.look()
+		report := m.look()
+		require.NoError(t, report.Check(report.At))
+		return report.Jobs[0].GPUDevices
+	}
+	ours := card{use: busyCard, pids: []int{120}}
+	want := []job.GPUDevice{{ID: "0", Busy: 0.8, MemPeak: job.Some(4 * job.GiB), MemTotal: 80 * job.GiB}}
+	assert.Equal(t, want, devices(ours, card{use: idleCard}))
+	assert.Equal(t, want, devices(ours, card{use: busyCard, pids: []int{300}}))
+	assert.Empty(t, devices(ours, card{use: busyCard, pids: []int{999}}), "its work may be on the second too, through MPS")
+	assert.True(t, isBadDevice(job.GPUDevice{ID: "0", Busy: 2}))
+}

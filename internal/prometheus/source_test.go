@@ -134,6 +134,7 @@ func clusterHistory() scrapes {
 	s.dcgm("GPU", 44, 6, 0, 700, steady(0))
 	s.dcgm("GPU", 45, 7, 600, present, steady(0x7ffffff0))
 	s.gauge(`DCGM_FI_PROF_GR_ENGINE_ACTIVE{gpu="0",GPU_I_ID="2",hpc_job="46",instance="g1:9400"}`, 10, 70, steady(0.3))
+	s.addDevices()
 	return s
 }
 
@@ -142,6 +143,7 @@ func TestAgainstARealPrometheus(t *testing.T) {
 	t.Run("figures", func(t *testing.T) { testFigures(t, url) })
 	t.Run("pass by pass", func(t *testing.T) { testPassByPass(t, url) })
 	t.Run("a bad query", func(t *testing.T) { testBadQuery(t, url) })
+	t.Run("devices", func(t *testing.T) { testDevices(t, url) })
 	t.Run("doctor", func(t *testing.T) { testDoctor(t, url) })
 }
 

@@ -36,8 +36,8 @@ func (u Usage) ChargeSentence(currency string) string {
 	default:
 		return ""
 	}
-	if u.Unbilled > 0 {
-		sentence += fmt.Sprintf(" Billing units are not on record for %s.", count(u.Unbilled, "job"))
+	if u.Billed < u.Jobs {
+		sentence += fmt.Sprintf(" Billing units are not on record for %s.", count(u.Jobs-u.Billed, "job"))
 	}
 	if u.Unpriced > 0 {
 		sentence += " The cost leaves those out."
@@ -107,15 +107,16 @@ func (h Heading) allocationSection() Section {
 	}
 	s := Section{Heading: "What is left now"}
 	s.Notes = []string{"These are the scheduler's own counts, of everyone who shares each limit, and include running jobs so far."}
-	for _, a := range h.Allocations {
-		unit := cmp.Or(resourceUnits[a.Resource], "hours of "+shown(a.Resource))
-		sentence := fmt.Sprintf("%s has %s of %s %s left", holderOf(a), Figure(a.LeftHours), Figure(a.LimitHours), unit)
-		if a.LimitHours > 0 {
-			sentence += fmt.Sprintf(" (%.0f%%)", math.Floor(100*a.LeftHours/a.LimitHours))
+	var left []string
+	for i, a := range h.Allocations {
+		left = append(left, leftOf(a))
+		if i+1 < len(h.Allocations) && holderOf(h.Allocations[i+1]) == holderOf(a) {
+			continue
 		}
-		sentence += "."
+		sentence := holderOf(a) + " has " + strings.Join(left, ", and ") + "."
+		left = nil
 		if a.HalfLife > 0 {
-			sentence += fmt.Sprintf(" Past use counts half after %s, so this grows back.", a.HalfLife)
+			sentence += fmt.Sprintf(" Past use counts half after %s, so that grows back.", a.HalfLife)
 		}
 		if a.Reset != "" {
 			sentence += fmt.Sprintf(" Use is reset %s.", shown(a.Reset))
@@ -123,4 +124,12 @@ func (h Heading) allocationSection() Section {
 		s.Paragraphs = append(s.Paragraphs, sentence)
 	}
 	return s
+}
+
+func leftOf(a job.Allocation) string {
+	unit := cmp.Or(resourceUnits[a.Resource], "hours of "+shown(a.Resource))
+	if a.LeftHours == 0 {
+		return fmt.Sprintf("used up its %s %s", Figure(a.LimitHours), unit)
+	}
+	return fmt.Sprintf("%s of %s %s left (%.0f%%)", Figure(a.LeftHours), Figure(a.LimitHours), unit, math.Floor(100*a.LeftHours/a.LimitHours))
 }

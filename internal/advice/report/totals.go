@@ -2,13 +2,11 @@ package report
 
 import "jobcoach/internal/job"
 
-// AddWhole adds all of a job's run so far, for the totals of a list. A job that has not started adds only to the count.
+// AddWhole adds all of a job's run so far, for the totals of a list.
 func (u *Usage) AddWhole(j *job.Job, cost job.Maybe[float64]) {
 	u.Jobs++
-	if j.Elapsed.Value > 0 {
-		u.addHours(j, 1)
-		u.addCost(cost, false)
-	}
+	u.addHours(j, 1)
+	u.addCost(cost, false)
 	if j.State == job.Timeout || j.State == job.OutOfMemory {
 		u.Killed++
 	}

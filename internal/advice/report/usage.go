@@ -49,9 +49,9 @@ type Usage struct {
 	GPUs   Share `json:"gpus,omitzero"`
 	// Killed counts the jobs that ran out of time or memory.
 	Killed int `json:"killed,omitempty"`
-	// BillingHours are Slurm's billing units times hours, and Unbilled counts the jobs whose record has none.
+	// BillingHours are Slurm's billing units times hours, and Billed counts the jobs whose record has them.
 	BillingHours float64 `json:"billing_hours,omitempty"`
-	Unbilled     int     `json:"unbilled_jobs,omitempty"`
+	Billed       int     `json:"billed_jobs,omitempty"`
 	// Cost is known where the site gives a price, and Unpriced counts the jobs that none applies to.
 	Cost     job.Maybe[float64] `json:"cost,omitzero"`
 	Unpriced int                `json:"unpriced_jobs,omitempty"`
@@ -124,8 +124,8 @@ func (u *Usage) addHours(j *job.Job, part float64) {
 	elapsed := float64(j.Elapsed.Value)
 	hours := part * elapsed / 3600
 	u.BillingHours += float64(j.Billing) * hours
-	if j.Billing == 0 && hours > 0 {
-		u.Unbilled++
+	if j.Billing > 0 {
+		u.Billed++
 	}
 	u.CoreHours += float64(j.Cores) * hours
 	u.GPUHours += float64(j.WholeGPUs()) * hours

@@ -130,6 +130,26 @@ func FuzzJobstats(f *testing.F) {
 		for _, comment := range []string{input, jobstats(input)} {
 			used := gpusByJobstats(comment, twoGPUs)
 			require.True(t, used.Value >= 0 && used.Value <= 2, used)
+			for _, d := range (attempt{row: record{"AdminComment": comment}}).withGPUUse(twoGPUs).GPUDevices {
+				require.True(t, d.Busy >= 0 && d.Busy <= 1 && d.MemPeak.Value >= 0 && d.MemTotal >= 0, d)
+			}
 		}
 	})
+}
+
+func TestJobstatsGivesEachDevice(t *testing.T) {
+	summary := summaryOf(`"n10":{"gpu_utilization":{"3":0},"gpu_used_memory":{"3":-1}},` +
+		`"n9":{"gpu_utilization":{"1":98.6},"gpu_used_memory":{"1":6442450944},"gpu_total_memory":{"1":85899345920}}`)
+	j := attempt{row: record{"AdminComment": jobstats(summary)}}.withGPUUse(twoGPUs)
+	require.Equal(t, []job.GPUDevice{
+		{Node: "n9", ID: "1", Busy: 0.986, MemPeak: job.Some(6 * job.GiB), MemTotal: 80 * job.GiB}, {Node: "n10", ID: "3"},
+	}, j.GPUDevices)
+}
+
+func TestTheTypeAndBillingOfAJob(t *testing.T) {
+	for list, want := range map[string]string{"gres/gpu:a100=2,gres/gpu=2": "a100", "gres/gpu=2": "", "gres/gpu:a100=1,gres/gpu:t4=1": ""} {
+		j := attempt{row: record{"JobID": "1", "AllocTRES": "billing=1.50K,cpu=4," + list}}.job()
+		require.Equal(t, want, j.GPUType)
+		require.Equal(t, 1536, j.Billing)
+	}
 }
