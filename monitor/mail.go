@@ -32,6 +32,7 @@ func (p *pass) raise(ctx context.Context, a job.Alert) bool {
 	if !p.firstRaise(&a) {
 		return false
 	}
+	p.readLogFor(ctx, &a)
 	state := p.mailState(&a, p.frequency(ctx, &a.Job), p.AdminsOnly)
 	route, reason := decide.Mail(a, p.policyFor(&a.Job), state, p.now)
 	a.Action = job.Mail
@@ -121,8 +122,12 @@ func (p *pass) queueDigest(ctx context.Context, alerts []job.Alert) {
 	var current []job.Alert
 	for _, a := range alerts {
 		stillHolds := true
+		a.Waste = p.Policy().Waste(&a.Job)
 		if decide.NeedsRefresh(a) {
-			a.Advice, stillHolds = decide.Refresh(a, p.recommend(ctx, a.Job))
+			now := p.evaluate(ctx, a.Job)
+			a.Advice, stillHolds = decide.Refresh(a, &now.Recommendation)
+			a.Waste = max(a.Waste, now.waste)
+			a.Job.Work = now.Job.Work // The history knows the scripts of more jobs.
 		}
 		if stillHolds {
 			current = append(current, a)

@@ -152,7 +152,7 @@ var memoryFraction = text.Pattern(`(?i)mem_fraction|gpu.memory.utilization|memor
 // chooseGPUType recommends the smallest type of the job's queue that holds its memory and does not slow it much.
 // Another queue may be closed to its owner, so a type there is only mentioned.
 func (e *evaluation) chooseGPUType() {
-	if e.policy.Site == nil || e.Job.WholeGPUs() == 0 {
+	if e.policy.Site == nil || e.Job.WholeGPUs() == 0 || e.Bundle.Size > 0 {
 		return
 	}
 	load, isKnown := e.gpuLoad()

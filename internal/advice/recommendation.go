@@ -28,8 +28,16 @@ type Recommendation struct {
 	HasScript bool
 	// Overridden says that the job's request was not the one in its script.
 	Overridden bool
+	// Pipeline is set where an engine writes the script. There are then no edits.
+	Pipeline job.Pipeline
+	// Ceiling is the most memory and time that such a job's queue takes, where that is known.
+	Ceiling job.Recommended
+	// Bundle is set where its jobs are too short to be worth starting.
+	Bundle job.Bundle
+	// Storm is set while the workload only fails.
+	Storm *job.Storm
 
-	isTimeForFewerCores bool
+	isTimeForFewerCores, isTimeForBundle bool
 	// isCoresForMemory says that the queue gives the memory only with more cores.
 	isCoresForMemory bool
 	// keptByQueue lists the cuts that the queue would refuse, or that would free nothing there.
@@ -63,7 +71,7 @@ func (r *Recommendation) Advice() []job.Advice {
 	switch {
 	case r.CPUTime > 0 && (r.Time == 0 || j.RanOutOfCPUTime()):
 		parts = append(parts, job.Advice{Kind: job.TimeOut, SuggestedCPUTime: r.CPUTime})
-	case r.Time == 0 || r.isTimeForFewerCores || r.isTimeForSlowerGPU:
+	case r.Time == 0 || r.isTimeForFewerCores || r.isTimeForBundle || r.isTimeForSlowerGPU:
 	case r.Time > j.TimeLimit && j.TimeLimit > 0:
 		parts = append(parts, job.Advice{Kind: job.TimeOut, SuggestedTime: r.Time})
 	default:
@@ -71,6 +79,9 @@ func (r *Recommendation) Advice() []job.Advice {
 	}
 	if r.GPUs > 0 || r.GPUType != "" {
 		parts = append(parts, job.Advice{Kind: job.GPUUnder, SuggestedGPUs: r.GPUs, SuggestedGPUType: r.GPUType})
+	}
+	if r.Bundle.Size > 0 {
+		parts = append(parts, job.Advice{Kind: job.TooShort, Bundle: r.Bundle})
 	}
 	for i := range parts {
 		parts[i] = r.Complete(parts[i])
@@ -84,13 +95,14 @@ func (r *Recommendation) Complete(part job.Advice) job.Advice {
 	part.Edits = r.Edits
 	part.Instead = strings.Join(r.Notes, " ")
 	part.Overridden = r.Overridden
+	part.Pipeline = r.Pipeline
 	return part
 }
 
 // IsWorthShowing reports whether someone who looks at the job should see the advice.
 // A request that is only a little too large is left to jobcoach predict.
 func (r *Recommendation) IsWorthShowing() bool {
-	if r.hasGPUNote || slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
+	if r.hasGPUNote || r.Storm != nil || slices.ContainsFunc([]Fit{r.Labels.Cores, r.Labels.Memory, r.Labels.Time, r.Labels.GPUs}, Fit.IsMiss) {
 		return true
 	}
 	trims := []job.Kind{job.CPUUnder, job.CPUSerial, job.MemUnder, job.TimeUnder}

@@ -10,6 +10,7 @@ import (
 
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/api"
+	"jobcoach/internal/cli/render"
 )
 
 type entry = profile.Entry
@@ -24,7 +25,7 @@ func greatestFirst(amount func(*entry) float64) func(a, b *entry) int {
 
 var jobOrders = map[sortKey]func(a, b *entry) int{
 	"id":         func(a, b *entry) int { return api.CompareIDs(a.ID, b.ID) },
-	"name":       func(a, b *entry) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) },
+	"name":       func(a, b *entry) int { return cmp.Compare(strings.ToLower(render.ListedName(&a.Job)), strings.ToLower(render.ListedName(&b.Job))) },
 	"user":       func(a, b *entry) int { return cmp.Compare(a.User, b.User) },
 	"account":    func(a, b *entry) int { return cmp.Compare(a.Account, b.Account) },
 	"state":      func(a, b *entry) int { return cmp.Compare(a.State, b.State) },

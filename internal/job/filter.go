@@ -15,7 +15,7 @@ import (
 // Filter picks jobs for a list. A job must match each part that is set, and any one entry of a list.
 type Filter struct {
 	States []State
-	// Names may have * for any text and ? for one character.
+	// Names may have * for any text and ? for one character. A pipeline's job also goes by its rule.
 	Names    []string
 	Accounts []string
 	// Since and Until take the jobs that ran at some time from the one up to the other.
@@ -79,7 +79,7 @@ func (f Filter) Matcher() func(*Job) bool {
 		switch {
 		case len(f.Accounts) > 0 && !slices.ContainsFunc(f.Accounts, isAccount):
 			return false
-		case len(f.Names) > 0 && !names.MatchString(j.Name):
+		case len(f.Names) > 0 && !names.MatchString(j.Name) && !names.MatchString(j.Title()):
 			return false
 		}
 		return f.takesState(j.State) && f.takesTimes(j)

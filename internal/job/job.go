@@ -121,6 +121,13 @@ type Job struct {
 	// Hosts describes the job's nodes, where the monitor has looked at them.
 	Hosts Hosts `json:"hosts,omitzero"`
 
+	// ExitCode is the scheduler's. Slurm's accounting takes 128 off a code above 127.
+	ExitCode int `json:"exit_code,omitempty"`
+	// Signal ended its script, or else FailedStep, which is the first step that srun started in vain.
+	Signal     int    `json:"signal,omitempty"`
+	FailedStep string `json:"failed_step,omitempty"`
+	// Failure is there once its logs were looked at. It is shared between copies, and never changed.
+	Failure *Failure `json:"failure,omitempty"`
 	// GPUDevices has each of its GPUs, or none. GPUType is set where accounting names one.
 	GPUDevices []GPUDevice `json:"gpu_devices,omitempty"`
 	GPUType    string      `json:"gpu_type,omitempty"`

@@ -24,7 +24,7 @@ func (s Session) Job(ctx context.Context, id string) (profile.Entry, error) {
 	if err != nil {
 		return profile.Entry{}, err
 	}
-	entry, _ := s.advised(ctx, j, attempts, s.scripts(ctx))
+	entry, _ := s.advised(ctx, s.withFailure(ctx, j), attempts, s.scripts(ctx))
 	return entry, nil
 }
 
@@ -59,7 +59,12 @@ func (s Session) JobDetails(ctx context.Context, id string) (api.JobDetails, err
 	if err != nil {
 		return api.JobDetails{}, err
 	}
-	return s.details(ctx, attempts)
+	d, err := s.details(ctx, id, attempts)
+	// A heterogeneous job has no summary, and few parts.
+	if d.Array == nil && attempts.hasParts() {
+		d.Tasks = s.entriesOf(attempts)
+	}
+	return d, err
 }
 
 // JobWithTasks is JobDetails that also lists an array's tasks.
@@ -68,26 +73,37 @@ func (s Session) JobWithTasks(ctx context.Context, id string) (api.JobDetails, e
 	if err != nil {
 		return api.JobDetails{}, err
 	}
-	d, err := s.details(ctx, attempts)
+	d, err := s.details(ctx, id, attempts)
 	if attempts.hasParts() {
-		for _, j := range attempts {
-			d.Tasks = append(d.Tasks, s.entryOf(j))
-		}
+		d.Tasks = s.entriesOf(attempts)
 	}
 	return d, err
 }
 
-func (s Session) details(ctx context.Context, attempts found) (api.JobDetails, error) {
+func (s Session) entriesOf(jobs []job.Job) []profile.Entry {
+	entries := make([]profile.Entry, len(jobs))
+	for i, j := range jobs {
+		entries[i] = s.entryOf(j)
+	}
+	return entries
+}
+
+func (s Session) details(ctx context.Context, id string, attempts found) (api.JobDetails, error) {
 	j, timelines, err := s.withTimelines(ctx, attempts.current())
 	if err != nil {
 		return api.JobDetails{}, err
 	}
+	j = s.withFailure(ctx, j)
 	log, err := s.decisions(ctx, j.ID, j)
 	scripts := s.scripts(ctx)
 	entry, r := s.advised(ctx, j, attempts, scripts)
 	d := api.JobDetails{
 		Job: entry, Attempts: attempts.attemptsOf(j), Advice: []job.Advice{}, Script: scripts(j).Script,
 		Course: j.Course(timelines, time.Now()), Warning: warningIn(log, j), Decisions: s.decisionsOf(log),
+		Diagnosis: s.diagnosisOf(j, scripts, r),
+	}
+	if arrayID := attempts.arrayID(id); arrayID != "" {
+		d.Array = s.summary(ctx, arrayID, attempts, &r, scripts)
 	}
 	if r.IsWorthShowing() {
 		d.Advice, d.Notes = r.Advice(), r.Notes

@@ -47,10 +47,14 @@ type Service struct {
 	// Site returns the cluster's limits and additions, and Disable the rules to leave out.
 	Site    func() *site.Site
 	Disable []string
-	Risk    predict.Risk
+	// SiteCluster names the cluster of those limits, beside a File that may have others' jobs.
+	SiteCluster string
+	Risk        predict.Risk
 	// Monitor has the site's thresholds.
 	Monitor config.Monitor
-	Prices  config.Prices
+	// ReadLogs sets the Failure of jobs of Live's cluster. It may be nil.
+	ReadLogs func(context.Context, []*job.Job)
+	Prices   config.Prices
 	// Accounts names their leaders.
 	Accounts map[string]config.Account
 	// Warn hears of the faults that an answer does without. It may be nil.
@@ -93,7 +97,7 @@ func (s *Service) storeIsEnough() bool { return s.Local == nil || s.Local.StoreI
 
 // Thresholds is the part of the policy that labels a job.
 func (s Session) Thresholds() advice.Policy {
-	policy := advice.Policy{Monitor: &s.Monitor, Prices: &s.Prices}
+	policy := advice.Policy{Monitor: &s.Monitor, SiteCluster: s.SiteCluster, Prices: &s.Prices}
 	// One cluster's nodes say nothing of the threads that another's have.
 	if len(s.members) <= 1 {
 		policy.Site = s.Site()

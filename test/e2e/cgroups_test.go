@@ -32,13 +32,6 @@ func (p *person) entry(id string) (e profile.Entry) {
 	return e
 }
 
-func (p *person) awaitAccounting(ids ...string) {
-	eventually(p.t, "the jobs to be accounted", func() bool {
-		states := p.must("sacct", "--noheader", "--format=State", "--jobs="+strings.Join(ids, ","))
-		return states != "" && p.must("squeue", "--noheader", "--me") == "" && !strings.Contains(states, "RUNNING")
-	})
-}
-
 // capture saves what Slurm says, for the tests that run without the guest.
 func (p *person) capture(name string, content string) {
 	require.NoError(p.t, os.MkdirAll("/out/captures", 0o755))
@@ -60,7 +53,8 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 	alice.awaitAccounting(ids["streaming"])
 	submit("detached", "setsid -f "+loadProgram+" -for 90s -threads 2 >detached.json\nuntil [ -s detached.json ]; do sleep 3; done", "-c2", "-wn1")
 	alice.awaitAccounting(ids["detached"])
-	submit("confined", loadProgram+" -for 90s -threads 4 >confined.json", "-c1", "-wn1")
+	// Without these, threads of Go's runtime would also wait for the one core.
+	submit("confined", "GOGC=off GODEBUG=asyncpreemptoff=1 "+loadProgram+" -for 90s -threads 4 >confined.json", "-c1", "-wn1")
 	alice.awaitAccounting(ids["confined"])
 	submit("threads", loadProgram+" -for 70s -threads 4 >threads.json", "-c8", "-psmt")
 	alice.awaitAccounting(ids["threads"])
@@ -101,12 +95,17 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 
 	threads := alice.entry(ids["threads"])
 	assert.Equal(t, 2, threads.ThreadsPerCore)
-	assert.Equal(t, advice.Fits, threads.Labels.Cores)
-	assert.Contains(t, []int{0, 6}, threads.Recommended.Cores, "emulation may leave one of the four idle")
+	// A busy host cannot run all four. Each that it does run needs both threads of a core.
+	load, _ := threads.Load()
+	assert.Contains(t, []int{0, threads.CoresFor(load)}, threads.Recommended.Cores)
+	assert.Equal(t, load >= 2.4 || threads.SpareCores(load) < 2, threads.Labels.Cores == advice.Fits)
 
 	killed := alice.entry(ids["killed"])
 	assert.Equal(t, job.OutOfMemory, killed.State)
 	assert.Greater(t, killed.Recommended.Mem, killed.Mem)
+	why := alice.whyFailed(ids["killed"])
+	assert.Equal(t, job.CauseOutOfMemory, why.Cause)
+	assert.Regexp(t, `oom[-_]kill|Out Of Memory`, strings.Join(why.Evidence, "\n"))
 	assert.Contains(t, root.must("jobcoach", "monitor", "--once"), "job "+ids["killed"]+"  alice  mem_over")
 
 	assert.Equal(t, 1, strings.Count(alice.must("jobcoach", "jobs"), "resized"))

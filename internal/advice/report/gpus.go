@@ -40,7 +40,7 @@ func gpuWorkloads(jobs []job.Job, in meter) []Usage {
 			rows = append(rows, Usage{})
 		}
 		row := &rows[places[key]]
-		row.Name = cmp.Or(j.Name, "job "+j.ID)
+		row.Name = cmp.Or(j.Title(), "job "+j.ID)
 		row.add(j, in)
 	}
 	return byGPUHours(rows)

@@ -16,6 +16,7 @@ type Month struct {
 	// Changes are those that would save most, the greatest first.
 	Changes []Change        `json:"changes"`
 	Profile profile.Profile `json:"profile"`
+	Storms  []Storm         `json:"storms,omitempty"`
 	// GPUWorkloads begin with the most idle GPU-hours.
 	GPUWorkloads []Usage `json:"gpu_workloads,omitempty"`
 }
@@ -74,7 +75,7 @@ func ForUser(user string, all []job.Job, s Setting) Month {
 	heading := t.heading(s.Now)
 	heading.Clusters = clusters.rows()
 	return Month{
-		User: user, Heading: heading, Changes: changesFor(jobs, s), GPUWorkloads: gpuWorkloads(jobs, t.whole),
+		User: user, Heading: heading, Changes: changesFor(jobs, s), Storms: stormsIn(jobs, s), GPUWorkloads: gpuWorkloads(jobs, t.whole),
 		Profile: profile.Count(s.Policy, jobs, asOf(s.period(), s.Now)).Profile(s.Prior),
 	}
 }

@@ -31,7 +31,7 @@ func (p Printer) JobCSV() *JobCSV {
 func (c *JobCSV) Add(e profile.Entry) error {
 	c.count++
 	var row []string
-	for _, name := range []string{e.ID, e.Cluster, e.User, e.Account, e.Queue, e.QOS, e.Name, string(e.State)} {
+	for _, name := range []string{e.ID, e.Cluster, e.User, e.Account, e.Queue, e.QOS, ListedName(&e.Job), string(e.State)} {
 		row = append(row, report.AsText(name))
 	}
 	for _, at := range []time.Time{e.Submit, e.Start, e.End} {

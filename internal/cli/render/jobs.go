@@ -23,8 +23,6 @@ type JobList struct {
 	rows                   []jobRow
 	firstCluster           string
 	withCluster, hasHeader bool
-	// recommended is that of an array, whose tasks are listed.
-	recommended job.Recommended
 	// totals is nil unless the list is to end with them.
 	totals      *totals
 	withCharges bool
@@ -61,7 +59,7 @@ func (l *JobList) Add(j profile.Entry) error {
 	}
 	u := useOf(j.Job)
 	l.rows = append(l.rows, jobRow{j.ID, j.Cluster, fmt.Sprintf("%s%s\t%s\t%s\t%s\t%s%s", l.owner(j.User), text.Visible(string(j.State)),
-		u.cores, u.memory, u.time.used, l.charges(&j), text.Clip(text.Visible(j.Name), 30))})
+		u.cores, u.memory, u.time.used, l.charges(&j), text.Clip(text.Visible(ListedName(&j.Job)), 30))})
 	l.firstCluster = cmp.Or(l.firstCluster, j.Cluster)
 	isOnAnother := j.Cluster != "" && j.Cluster != l.firstCluster
 	if !l.withCluster && (j.SeveralClusters || isOnAnother) {
@@ -130,12 +128,8 @@ func (l *JobList) Close() error {
 		fmt.Fprint(l.out, "\n  ")
 	}
 	fmt.Fprint(l.out, "]")
-	if l.recommended.Runs > 0 {
-		encoded, _ := json.MarshalIndent(l.recommended, "  ", "  ") // Numbers cannot fail.
-		fmt.Fprintf(l.out, ",\n  \"recommended\": %s", encoded)
-	}
 	if l.totals != nil {
-		encoded, _ := json.MarshalIndent(l.totals, "  ", "  ") // Nor can these.
+		encoded, _ := json.MarshalIndent(l.totals, "  ", "  ") // Numbers cannot fail.
 		fmt.Fprintf(l.out, ",\n  \"totals\": %s", encoded)
 	}
 	fmt.Fprint(l.out, "\n}\n")
@@ -144,3 +138,11 @@ func (l *JobList) Close() error {
 
 // Len counts the jobs so far.
 func (l *JobList) Len() int { return l.count }
+
+// ListedName is the rule's where the job's own is only that of its run.
+func ListedName(j *job.Job) string {
+	if job.IsRunID(j.Name) {
+		return j.Title()
+	}
+	return j.Name
+}

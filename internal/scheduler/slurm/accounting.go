@@ -13,7 +13,7 @@ import (
 
 var accountingFields = strings.Fields(`JobID JobIDRaw User Account Partition QOS Reservation State Submit Start End
 	ElapsedRaw TimelimitRaw ReqCPUS AllocCPUS NTasks ReqTRES AllocTRES TotalCPU MaxRSS TRESUsageInTot NodeList
-	Cluster AdminComment JobName`)
+	Cluster ExitCode AdminComment Comment JobName`)
 
 // attempt is a job's row in sacct, with the rows of its steps.
 type attempt struct {
@@ -97,6 +97,7 @@ func (c *Cluster) Finished(ctx context.Context, from, to time.Time) (scheduler.L
 		}
 	}
 	c.addRequestedGPUs(ctx, listing.Jobs)
+	c.addRules(ctx, listing.Jobs)
 	return listing, err
 }
 
@@ -111,6 +112,7 @@ func (a attempt) job() job.Job {
 		QOS: row["QOS"], Reservation: row["Reservation"], Nodes: nodeNames(row["NodeList"]), Submit: parseTime(row["Submit"]),
 		GPUs: cmp.Or(resources.gpus(), gresGPUs(row["AllocGRES"])), TimeLimit: timeLimit(row),
 	}
+	j.Work = pipelineWork(row, j.Name)
 	j = withTrackedShares(j, resources)
 	j.GPUType = resources.gpuType()
 	j.Billing = amount(resources.get("billing"))
@@ -133,7 +135,7 @@ func (a attempt) job() job.Job {
 	j.Elapsed = p.elapsed
 	j.Elapsed.Value += a.earlierElapsed
 	j = a.withMemory(a.measuring.describe(j), nodes)
-	j = a.withKilledStep(a.withResizeDoubts(j))
+	j = a.withExit(a.withKilledStep(a.withResizeDoubts(j)))
 	j.FirstNodeOnly = nodes > 1 && !slices.ContainsFunc(a.steps, reachesOtherNodes)
 	j.Interactive = len(a.steps) > 0 && !a.hasBatchStep() && j.Doubts.Mem == ""
 	if p.over {
