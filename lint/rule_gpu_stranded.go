@@ -21,8 +21,8 @@ var gpusStranded = rule{
 
 func checkStrandedGPUs(s *analysis) []Finding {
 	r := s.Request
-	isSpreadFreely := r.NodeCount() == 0 || len(s.Chunks) > 1
-	if r.GPUs == 0 || isSpreadFreely || s.Heterogeneous || s.isForElsewhere() || s.Has("exclusive") {
+	mayBeUneven := r.NodeCount() == 0 || len(s.Chunks) > 1 || s.Heterogeneous
+	if r.GPUs == 0 || mayBeUneven || s.isForElsewhere() || s.Has("exclusive") {
 		return nil
 	}
 	need := s.minOnNode()

@@ -49,6 +49,11 @@ func TestIdleNowGoesByThePolicyAndSeesGPUs(t *testing.T) {
 	assert.Zero(t, idle(config.Standard))
 	assert.Equal(t, 4, idle(config.Strict).Cores)
 
+	onBusyNode := j
+	onBusyNode.Hosts.Load = job.Some(16.0)
+	_, reason := IdleNow(&onBusyNode, &config.Monitor{Policy: config.Strict})
+	assert.Equal(t, job.ReasonNodesBusy, reason)
+
 	j.GPUs, j.GPUActivity = 2, job.GPUActivity{Idle: 2 * 3600, Worked: true}
 	assert.Zero(t, idle(config.Standard), "a job that has worked may pause for longer")
 	j.GPUActivity.Worked = false

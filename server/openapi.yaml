@@ -171,7 +171,7 @@ paths:
         - {name: user, in: query, description: For admins, schema: *string}
         - {name: name, in: query, description: 'A part of the name, in any case', schema: *string}
         - {name: kind, in: query, description: 'script, array, snakemake, nextflow or name', schema: *string}
-        - {name: days, in: query, description: 30 by default, schema: *integer}
+        - {name: days, in: query, description: 30 by default, schema: {type: integer}}
         - {name: risk, in: query, schema: {$ref: '#/components/schemas/Risk'}}
       responses:
         '200': {description: The workloads, content: {application/json: {schema: {$ref: '#/components/schemas/Workloads'}}}}
@@ -711,9 +711,9 @@ components:
         trend: {type: array, items: {$ref: '#/components/schemas/Usage'}}, cluster: *string,
         clusters: {type: array, items: {$ref: '#/components/schemas/Usage'}}, users: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         accounts: {type: array, items: {$ref: '#/components/schemas/Usage'}}, queues: {type: array, items: {$ref: '#/components/schemas/Usage'}},
-        gpu_users: {type: array, items: {$ref: '#/components/schemas/Usage'}}, sub_accounts_unknown: *boolean}
+        gpu_users: {type: array, items: {$ref: '#/components/schemas/Usage'}}, sub_accounts_unknown: *boolean, clusters_left_out: *boolean}
     IdleJobs:
       type: object
       required: [jobs, running]
       properties: {jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}, user: *string, running: *integer,
-        too_young: *integer, unmeasured: *integer, exempt: *integer, gpus_unmeasured: *integer}
+        too_young: *integer, unmeasured: *integer, exempt: *integer, gpus_unmeasured: *integer, nodes_busy: {type: array, items: *string}}

@@ -25,6 +25,8 @@ type IdleJobs struct {
 	TooYoung   int `json:"too_young,omitempty"`
 	Unmeasured int `json:"unmeasured,omitempty"`
 	Exempt     int `json:"exempt,omitempty"`
+	// NodesBusy lists those that look idle to the scheduler, which the load on their nodes contradicts.
+	NodesBusy []string `json:"nodes_busy,omitempty"`
 	// GPUsUnmeasured counts the jobs that were judged by their cores alone.
 	GPUsUnmeasured int `json:"gpus_unmeasured,omitempty"`
 }

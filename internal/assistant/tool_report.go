@@ -39,7 +39,7 @@ func (q *questionState) report(ctx context.Context, args router.Arguments) (*res
 		r.say("%s", note)
 	}
 	for i, c := range m.Changes {
-		section := page.Sections[i+1]
+		section := page.Sections[1+len(m.Storms)+i]
 		r.say("%s. %s", section.Heading, section.Paragraphs[0])
 		r.edits(c.Edits)
 		if c.Instead != "" {

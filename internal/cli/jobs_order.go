@@ -24,8 +24,10 @@ func greatestFirst(amount func(*entry) float64) func(a, b *entry) int {
 }
 
 var jobOrders = map[sortKey]func(a, b *entry) int{
-	"id":         func(a, b *entry) int { return api.CompareIDs(a.ID, b.ID) },
-	"name":       func(a, b *entry) int { return cmp.Compare(strings.ToLower(render.ListedName(&a.Job)), strings.ToLower(render.ListedName(&b.Job))) },
+	"id": func(a, b *entry) int { return api.CompareIDs(a.ID, b.ID) },
+	"name": func(a, b *entry) int {
+		return cmp.Compare(strings.ToLower(render.ListedName(&a.Job)), strings.ToLower(render.ListedName(&b.Job)))
+	},
 	"user":       func(a, b *entry) int { return cmp.Compare(a.User, b.User) },
 	"account":    func(a, b *entry) int { return cmp.Compare(a.Account, b.Account) },
 	"state":      func(a, b *entry) int { return cmp.Compare(a.State, b.State) },

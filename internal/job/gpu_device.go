@@ -117,6 +117,9 @@ func (j Job) gpuRow(d GPUDevice) GPURow {
 		return row
 	}
 	row.Memory = d.MemPeak.Value.String()
+	if d.MemPeak.Value == 0 {
+		row.Memory = "none"
+	}
 	if d.MemTotal > 0 {
 		row.Memory += " of " + d.MemTotal.String()
 		row.MemShare = min(float64(d.MemPeak.Value)/float64(d.MemTotal), 1)

@@ -31,6 +31,8 @@ type accountView struct {
 	// seesAll is true for an admin. verdicts remembers includes, which is asked of every job.
 	seesAll  bool
 	verdicts map[[2]string]bool
+	// leftOut says that jobs under its name were met on a cluster where the caller does not lead it.
+	leftOut bool
 }
 
 // viewAccount refuses a caller who leads the account on no cluster. It does not say whether the account exists.
@@ -89,7 +91,9 @@ func (v *accountView) includes(j *job.Job) bool {
 		if slices.ContainsFunc(v.session.members, func(m member) bool { return m.isOwn && (m.takes(cluster) || m.Name == "") }) {
 			cluster = v.tree.Own
 		}
-		verdict = slices.Contains(v.tree.Lineage(cluster, j.Account), v.name) && v.leadsOn(cluster)
+		isWithin := slices.Contains(v.tree.Lineage(cluster, j.Account), v.name)
+		verdict = isWithin && v.leadsOn(cluster)
+		v.leftOut = v.leftOut || isWithin && !verdict
 		v.verdicts[key] = verdict
 	}
 	return verdict
@@ -150,6 +154,7 @@ func (s Session) Account(ctx context.Context, name, written string) (report.Acco
 	r := builder.Account(view.name)
 	r.OnCluster = s.reportedName()
 	r.SubAccountsUnknown = view.treeErr != nil
+	r.ClustersLeftOut = view.leftOut
 	r.Allocations = s.allocations(ctx, scheduler.AllocationQuery{Account: view.name}, used)
 	return r, nil
 }

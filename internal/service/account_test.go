@@ -81,6 +81,10 @@ func TestWhoSeesWhichJobsOfAnAccount(t *testing.T) {
 	_, err = jobsSeen(auth.Caller{User: "root", Admin: true}, "physics,biology")
 	assert.ErrorIs(t, err, ErrInvalid)
 
+	partial, err := s.For(auth.Caller{User: "paula"}).Account(t.Context(), "physics", "")
+	require.NoError(t, err)
+	assert.True(t, partial.ClustersLeftOut)
+
 	s.Live = accountTree{err: errors.New("slurmdbd is down")}
 	_, err = jobsSeen(auth.Caller{User: "paula"}, "physics")
 	assert.ErrorIs(t, err, ErrScheduler)

@@ -50,6 +50,8 @@ func (s Session) Idle(ctx context.Context, q api.IdleQuery) (api.IdleJobs, error
 			list.Exempt++
 		case reason == job.ReasonTooYoung:
 			list.TooYoung++
+		case reason == job.ReasonNodesBusy:
+			list.NodesBusy = append(list.NodesBusy, j.ID)
 		case reason != "":
 			list.Unmeasured++
 		case j.GPUs > 0 && !j.GPUsUsed.Known && idle.GPUs == 0:

@@ -15,6 +15,8 @@ type Account struct {
 	GPUUsers []Usage `json:"gpu_users,omitempty"`
 	// SubAccountsUnknown says that the scheduler could not tell which accounts are below it.
 	SubAccountsUnknown bool `json:"sub_accounts_unknown,omitempty"`
+	// ClustersLeftOut says that some cluster has an account of that name, which the reader is not known to lead.
+	ClustersLeftOut bool `json:"clusters_left_out,omitempty"`
 }
 
 // Account returns the report of a builder that was given only that account's jobs.
@@ -28,6 +30,10 @@ func (a Account) Page() Page {
 	p := Page{Title: fmt.Sprintf("The account %s%s %s", shown(a.Account), a.where(), a.period()), Sections: []Section{a.overview("Its")}}
 	if a.SubAccountsUnknown {
 		p.Sections[0].Notes = []string{"Any accounts below it are left out: the scheduler did not list them."}
+	}
+	if a.ClustersLeftOut {
+		p.Sections[0].Notes = append(p.Sections[0].Notes,
+			"Another cluster has an account of this name, which is left out. If it is yours too, ask an admin to name you as its leader in jobcoach's settings.")
 	}
 	p.add(a.allocationSection())
 	if a.Usage.Jobs == 0 {

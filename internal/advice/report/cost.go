@@ -113,7 +113,7 @@ func (h Heading) allocationSection() Section {
 		if i+1 < len(h.Allocations) && holderOf(h.Allocations[i+1]) == holderOf(a) {
 			continue
 		}
-		sentence := holderOf(a) + " has " + strings.Join(left, ", and ") + "."
+		sentence := holderOf(a) + " has " + strings.Join(left, "; ") + "."
 		left = nil
 		if a.HalfLife > 0 {
 			sentence += fmt.Sprintf(" Past use counts half after %s, so that grows back.", a.HalfLife)

@@ -39,7 +39,7 @@ func (b *ClusterBuilder) follow(alerts []job.Alert, jobs []job.Job) {
 		if a.Kind == job.CPUSerial || a.Kind == job.CPUStop {
 			what.kind = job.CPUUnder
 		}
-		if seen[what] || a.SuggestedCores == 0 && a.SuggestedMem == 0 && a.SuggestedTime == 0 {
+		if seen[what] || a.SuggestedCores+a.SuggestedGPUs == 0 && a.SuggestedMem == 0 && a.SuggestedTime == 0 {
 			continue
 		}
 		seen[what] = true
@@ -62,6 +62,9 @@ func follows(later *job.Job, a job.Alert) bool {
 	switch {
 	case a.SuggestedMem > 0:
 		return halfway(float64(a.Job.Mem), float64(a.SuggestedMem), float64(later.Mem))
+	case a.SuggestedGPUs > 0:
+		nowUsesThem := len(later.GPUDevices) > 0 && later.UntouchedGPUs() == 0
+		return nowUsesThem || halfway(float64(a.Job.GPUs), float64(a.SuggestedGPUs), float64(later.GPUs))
 	case a.SuggestedTime > 0:
 		return halfway(float64(a.Job.TimeLimit), float64(a.SuggestedTime), float64(later.TimeLimit))
 	}

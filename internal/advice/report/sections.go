@@ -270,6 +270,7 @@ func moreRows(rows int) []string {
 var adviceLabels = map[job.Kind]string{
 	job.CPUUnder: "Fewer cores", job.CPUOver: "More cores", job.MemUnder: "Less memory", job.MemOver: "More memory",
 	job.TimeUnder: "Less time", job.TimeOut: "More time", job.RepeatFailure: "More, after a repeat", job.NodeIdle: "Fewer nodes",
+	job.GPUUnder: "Fewer GPUs",
 }
 
 func adviceSection(outcomes []Outcome) Section {

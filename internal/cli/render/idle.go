@@ -86,6 +86,9 @@ func idleSummary(list api.IdleJobs) string {
 	if unjudged != nil {
 		summary += " Not judged: " + strings.Join(unjudged, ", ") + "."
 	}
+	if len(list.NodesBusy) > 0 {
+		summary += " Idle by the scheduler's count, but on busy nodes, so perhaps at work unseen: " + text.Clip(text.Visible(strings.Join(list.NodesBusy, ", ")), 100) + "."
+	}
 	if list.GPUsUnmeasured > 0 {
 		summary += " The GPUs of " + text.Count(list.GPUsUnmeasured, "job") + " were not measured."
 	}

@@ -41,8 +41,12 @@ func IdleNow(j *job.Job, site *config.Monitor) (job.Idleness, job.ReasonCode) {
 	// Each GPU keeps a core to drive it.
 	needed := max(load, float64(min(j.GPUs, j.Cores)))
 	a := Assessment{Job: *j, Policy: p}
-	if p.IsIdle(j, needed) && !j.Lately.Busy && !a.nodesContradict(load) {
+	switch {
+	case !p.IsIdle(j, needed) || j.Lately.Busy:
+	case !a.nodesContradict(load):
 		found.Cores, found.CoresUsed, found.CoresFor = j.CoresChosen()-j.CoresFor(needed), load, since
+	case found.GPUs == 0:
+		return found, job.ReasonNodesBusy
 	}
 	return found, ""
 }
