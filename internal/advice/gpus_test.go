@@ -71,8 +71,8 @@ func TestOnlyUntouchedGPUsAreDropped(t *testing.T) {
 		"reserved on all":     {holding(gpuRun(90, 0, 0, 0), 78, 78, 78, 78), four + "./run", 0, "", "TF_FORCE_GPU_ALLOW_GROWTH"},
 		"only their sum":      {meanOnly, four + "./run", 0, "", "only the sum"},
 		"it failed early":     {failedEarly, four + "./run", 0, "", ""},
-		"one on each node": {twoNodes(90, 0, 90, 0), "#SBATCH -N 2 -c 4\n#SBATCH --gpus-per-node=2\nsrun ./run", 2, "#SBATCH --gpus-per-node=1",
-			"2 of its 4"},
+		"one on each node": {twoNodes(90, 0, 90, 0), "#SBATCH -N 2 -c 4\n#SBATCH --gpus-per-node=2\nsrun ./run", 2,
+			"#SBATCH --gpus-per-node=1|#SBATCH --mem=8G", "keeps its 16 GiB"},
 		"one node of two": {twoNodes(90, 90, 0, 0), "", 0, "", "no GPU on 1 of its 2 nodes"},
 	} {
 		r := alone(c.job, c.script)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os/exec"
 	"slices"
@@ -57,7 +58,7 @@ func (s Session) viewAccount(ctx context.Context, name string) (*accountView, er
 	switch {
 	case slices.ContainsFunc(clusters, v.leadsOn):
 		return v, nil
-	case v.treeErr != nil:
+	case v.treeErr != nil && !errors.Is(v.treeErr, fs.ErrPermission):
 		return nil, schedulerError(fmt.Errorf("the account's coordinators cannot be read: %w", v.treeErr))
 	}
 	return nil, kindError{ErrForbidden, fmt.Errorf("the report on account %s is for its coordinators, and for the leaders that the settings name; "+

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,10 @@ func (c *Cluster) Accounts(ctx context.Context) (scheduler.Accounts, error) {
 		}
 	}
 	accounts, err := c.listedOrError(ctx, []string{"Account", "Coordinators"}, "account", "withcoord")
+	// Under PrivateData=accounts, this is the answer to someone who coordinates none.
+	if err != nil && strings.Contains(err.Error(), "Access/permission denied") {
+		return all, fmt.Errorf("listing accounts: %w", fs.ErrPermission)
+	}
 	for _, row := range accounts {
 		all.Coordinators[row["Account"]] = strings.FieldsFunc(row["Coordinators"], func(r rune) bool { return r == ',' })
 	}

@@ -24,6 +24,9 @@ func (e *editor) changeGPUs(j job.Job, to job.Recommended) job.Recommended {
 	nodes := max(len(j.Nodes), 1)
 	isEditable := to.GPUs == 0 || !e.countsOnGPUs(to.GPUs/nodes)
 	if isEditable && e.setGPUs(j.GPUs, cmp.Or(to.GPUs, j.GPUs), nodes, to.GPUType) {
+		if to.GPUs > 0 && to.Mem == 0 {
+			e.holdDefaultMemory(j)
+		}
 		return to
 	}
 	if to.GPUs > 0 {
@@ -33,6 +36,14 @@ func (e *editor) changeGPUs(j job.Job, to job.Recommended) job.Recommended {
 	}
 	to.GPUs, to.GPUType = 0, ""
 	return to
+}
+
+// holdDefaultMemory is for a script that asks for none, which a site may give it with each GPU (DefMemPerGPU).
+func (e *editor) holdDefaultMemory(j job.Job) {
+	if e.isSlurm() && j.Mem > 0 && !e.Submission.Has("mem", "mem-per-cpu") && !e.ReadsMemPerCore() {
+		e.setMemory(j.Mem)
+		e.note("The line on memory keeps its %s, which could otherwise shrink with the GPUs.", j.Mem)
+	}
 }
 
 // countsOnGPUs reports whether the script may break with only so many GPUs on a node.
