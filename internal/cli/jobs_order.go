@@ -11,6 +11,7 @@ import (
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/api"
 	"jobcoach/internal/cli/render"
+	"jobcoach/internal/job"
 )
 
 type entry = profile.Entry
@@ -24,7 +25,7 @@ func greatestFirst(amount func(*entry) float64) func(a, b *entry) int {
 }
 
 var jobOrders = map[sortKey]func(a, b *entry) int{
-	"id": func(a, b *entry) int { return api.CompareIDs(a.ID, b.ID) },
+	"id": compareIDs,
 	"name": func(a, b *entry) int {
 		return cmp.Compare(strings.ToLower(render.ListedName(&a.Job)), strings.ToLower(render.ListedName(&b.Job)))
 	},
@@ -46,6 +47,8 @@ var jobOrders = map[sortKey]func(a, b *entry) int{
 		return cmp.Or(cmp.Compare(b.Cost.Value, a.Cost.Value), cmp.Compare(b.Hours(b.Billing), a.Hours(a.Billing)), cmp.Compare(b.Hours(b.Cores), a.Hours(a.Cores)))
 	},
 }
+
+func compareIDs(a, b *entry) int { return api.CompareIDs(job.ShortID(a.ID), job.ShortID(b.ID)) }
 
 // compareTimes puts last a time that has not come.
 func compareTimes(a, b time.Time) int {
@@ -97,7 +100,7 @@ func (s sortedJobs) visit(key sortKey, reverse bool, visit func(entry) error) er
 		if c := order(a, b); c != 0 {
 			return c
 		}
-		return cmp.Or(api.CompareIDs(a.ID, b.ID), cmp.Compare(a.Cluster, b.Cluster), compareTimes(a.Start, b.Start))
+		return cmp.Or(compareIDs(a, b), cmp.Compare(a.Cluster, b.Cluster), compareTimes(a.Start, b.Start))
 	})
 	if reverse {
 		slices.Reverse(s)
