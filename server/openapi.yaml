@@ -474,7 +474,7 @@ components:
         interactive: *boolean, no_rerun: *boolean, restarts: *integer, answer: *string, answered_by: *string, waiting: *string, stuck: *boolean,
         hosts: {$ref: '#/components/schemas/Hosts'}, class: *string, labels: {$ref: '#/components/schemas/Labels'},
         cpu_time_limit_seconds: *number, scheduler_state: *string, killed_step: *string, threads_per_core: *integer, confined: *boolean,
-        mem_peak_has_cache: *boolean, mem_peak_source: *string, stays_on_first_node: *boolean,
+        mem_peak_has_cache: *boolean, mem_peak_floor_bytes: *integer, mem_peak_source: *string, stays_on_first_node: *boolean,
         unknown_because: {type: object, properties: {cpu: *string, memory: *string}},
         layout: *string, recommended: {$ref: '#/components/schemas/Recommended'},
         exit_code: *integer, signal: *integer, failed_step: *string, failure: {$ref: '#/components/schemas/Failure'}}

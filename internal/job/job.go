@@ -79,8 +79,9 @@ type Job struct {
 	MemHasCache bool `json:"mem_peak_has_cache,omitempty"`
 	// MemSource is set where MemPeak is not the scheduler's figure.
 	MemSource Source `json:"mem_peak_source,omitempty"`
-	// MemPeakFloor is set where MemPeak is one task's peak times the tasks. It is that one peak.
-	MemPeakFloor Bytes `json:"-"`
+	// MemPeakFloor is the least that it needed, where MemPeak counts some memory more than once:
+	// as one task's peak times the tasks does.
+	MemPeakFloor Bytes `json:"mem_peak_floor_bytes,omitempty"`
 	// MemUneven is the fullest node's peak times the nodes, where that is well above MemPeak.
 	MemUneven Bytes `json:"mem_uneven_bytes,omitempty"`
 	// GPUsUsed is the mean number of GPUs that were busy.

@@ -13,7 +13,7 @@ const (
 )
 
 // WithNodePeaks takes each node's peak of memory without the file cache. Their sum
-// replaces a figure that has the cache in it, and can only raise one that has not.
+// replaces a figure that is an upper bound, and can only raise any other.
 // Unless every node has a peak, the job stays as it is.
 func (j Job) WithNodePeaks(peaks []Bytes, source Source) Job {
 	if len(peaks) == 0 || len(peaks) < len(j.Nodes) || slices.Contains(peaks, 0) {
@@ -23,10 +23,13 @@ func (j Job) WithNodePeaks(peaks []Bytes, source Source) Job {
 	for _, peak := range peaks {
 		sum += peak
 	}
-	if j.MemHasCache {
+	if j.MemIsUpperBound() {
 		j.MemUneven = 0
 	}
-	if j.MemHasCache || sum > j.MemPeak {
+	if j.MemIsUpperBound() || sum > j.MemPeak {
+		if !j.MemHasCache {
+			sum = max(sum, j.MemPeakFloor)
+		}
 		j.MemPeak = sum
 		j.MemPeakFloor = 0
 		j.MemHasCache = false

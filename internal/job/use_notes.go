@@ -22,7 +22,7 @@ func (j Job) UseNotes() []string {
 	case j.MemHasCache:
 		notes = append(notes, "The memory shown is an upper bound: it counts the files that the job read or wrote, which the system keeps in memory while there is room.")
 	case j.MemIsUpperBound():
-		notes = append(notes, "The memory shown is an upper bound: it counts each task as if it were the largest.")
+		notes = append(notes, "The memory shown is an upper bound: the scheduler's figure counts some of it more than once.")
 	}
 	return notes
 }

@@ -74,11 +74,11 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(alice.read(name+".json")), &truth), name)
 		alice.capture(name+".json", strings.TrimSpace(alice.read(name+".json")))
 		bySlurm, byAgent := alice.entry(ids[name]), root.entry(ids[name])
-		t.Logf("%s: truly %.1f s and %s; by Slurm %.1f s and %s (with cache: %t); with the agent %.1f s and %s", name, truth.CPU, job.Bytes(truth.Mem),
-			bySlurm.CPU.Value, bySlurm.MemPeak, bySlurm.MemHasCache, byAgent.CPU.Value, byAgent.MemPeak)
+		t.Logf("%s: truly %.1f s and %s; by Slurm %.1f s and %s (an upper bound: %t); with the agent %.1f s and %s", name, truth.CPU, job.Bytes(truth.Mem),
+			bySlurm.CPU.Value, bySlurm.MemPeak, bySlurm.MemIsUpperBound(), byAgent.CPU.Value, byAgent.MemPeak)
 
 		assert.InEpsilon(t, truth.CPU, float64(bySlurm.CPU.Value), 0.1, name)
-		if bySlurm.MemHasCache {
+		if bySlurm.MemIsUpperBound() {
 			assert.Greater(t, float64(bySlurm.MemPeak), 0.9*truth.Mem, name)
 		} else {
 			assert.InEpsilon(t, truth.Mem, float64(bySlurm.MemPeak), 0.1, name)
@@ -86,7 +86,7 @@ func TestCgroupsFiguresAreTrueOrMarked(t *testing.T) {
 		assert.Less(t, bySlurm.Recommended.Mem, bySlurm.Mem, name)
 		assert.InEpsilon(t, truth.CPU, float64(byAgent.CPU.Value), 0.1, name)
 		assert.InEpsilon(t, truth.Mem, float64(byAgent.MemPeak), 0.1, name)
-		assert.False(t, byAgent.MemHasCache, name)
+		assert.False(t, byAgent.MemIsUpperBound(), name)
 	}
 
 	assert.Equal(t, job.Some(true), alice.entry(ids["confined"]).Confined)

@@ -51,9 +51,14 @@ func TestCapturesWithCgroups(t *testing.T) {
 			assert.InEpsilon(t, truth.CPU, float64(j.CPU.Value), 0.1, release, name)
 			assert.Equal(t, hasCache, j.MemHasCache, release, name)
 			assert.Equal(t, job.Some(true), j.Confined, release, name)
-			if name == "streaming" && hasCache {
+			switch {
+			case name == "streaming" && hasCache:
 				assert.True(t, j.CacheFillsMemory(), release)
-			} else {
+			case !hasCache:
+				assert.True(t, j.MemIsUpperBound(), "22.05 counts huge pages twice")
+				assert.InEpsilon(t, truth.Mem, float64(j.MemPeakFloor), 0.1, name)
+				assert.Equal(t, job.Bytes(truth.Mem), j.WithNodePeaks([]job.Bytes{job.Bytes(truth.Mem)}, job.FromAgent).MemPeak, name)
+			default:
 				assert.InEpsilon(t, truth.Mem, float64(j.MemPeak), 0.1, release, name)
 			}
 		}
@@ -106,7 +111,9 @@ func TestTheSettingsSayWhatTheFiguresShow(t *testing.T) {
 		assert.Empty(t, c.measuring(t.Context()).threads, "its CPUs are cores")
 		return remedies
 	}
-	assert.Contains(t, examine("22.05"), "memory: \nkills: \ncores: run jobcoach agent")
+	assert.Contains(t, examine("22.05"), "memory: upgrade Slurm to 23.02.6")
+	assert.Contains(t, examine("22.05", "cgroup/v2", "cgroup/v1"), "memory: \n")
+	assert.Contains(t, examine("22.05", "22.05.8", "23.02.7"), "memory: \nkills: \ncores: run jobcoach agent")
 	assert.Contains(t, examine("24.11"), "memory: run jobcoach agent")
 	assert.Contains(t, examine("24.11", "24.11", "25.11"), "memory: add no_file_cache")
 	assert.Contains(t, examine("24.11", "24.11", "25.11", "Params     = (null)", "Params = no_file_cache"), "memory: \n")

@@ -33,6 +33,9 @@ func examineMemory(config record, m measuring) check.Finding {
 		return memoryCheck.Limits(problem, "add no_file_cache to JobAcctGatherParams in slurm.conf, or "+withoutSlurm)
 	case m.hasCache:
 		return memoryCheck.Limits(problem, withoutSlurm)
+	case m.doublesHugePages:
+		return memoryCheck.Limits("under cgroup v2 this Slurm counts huge pages twice, so a job's memory is shown as an upper bound, up to twice its need",
+			"upgrade Slurm to "+releaseCountingPagesOnce+", or "+withoutSlurm)
 	case gathersByCgroup(config):
 		return memoryCheck.Passes("a job's memory is sampled from its cgroup, without the file cache")
 	}

@@ -129,7 +129,7 @@ func withUse(j job.Job, live []record, recorded attempt) job.Job {
 	earlier, earlierVirtual := recorded.memoryPeak(j.Mem)
 	j.MemPeak = max(physical, earlier)
 	j.VMemPeak = max(virtual, earlierVirtual)
-	j.MemHasCache = recorded.measuring.countsCache(live)
+	j = recorded.measuring.bound(j, live)
 	j.FirstNodeOnly = len(j.Nodes) > 1 && !slices.ContainsFunc(slices.Concat(live, recorded.steps), reachesOtherNodes)
 	j.KilledStep = recorded.killedStep()
 	if recorded.coresChanged {

@@ -15,6 +15,8 @@ type measuring struct {
 	isKnown bool
 	// hasCache says that memory figures count the file cache.
 	hasCache bool
+	// doublesHugePages says that they may be up to twice the truth.
+	doublesHugePages bool
 	confined job.Maybe[bool]
 	// threads has the nodes whose CPUs are hardware threads, with their number in a core.
 	threads map[string]int
@@ -24,6 +26,9 @@ func measuringOf(config record) measuring {
 	m := measuring{isKnown: config["JobAcctGatherType"] != ""}
 	withoutCache := strings.Contains(strings.ToLower(config["JobAcctGatherParams"]), "no_file_cache")
 	m.hasCache = gathersByCgroup(config) && config["SLURM_VERSION"] >= releaseCountingCache && !withoutCache
+	// Where Slurm detects the plug-in, its settings do not say which it took.
+	mayUseV2 := config["SLURM_VERSION"] >= "22.05" && config["CgroupPlugin"] != "cgroup/v1"
+	m.doublesHugePages = gathersByCgroup(config) && mayUseV2 && config["SLURM_VERSION"] < releaseCountingPagesOnce
 	switch tasks := config["TaskPlugin"]; {
 	case strings.Contains(tasks, "cgroup") && config["ConstrainCores"] == "yes":
 		m.confined = job.Some(true)
@@ -36,6 +41,15 @@ func measuringOf(config record) measuring {
 
 func gathersByCgroup(config record) bool {
 	return strings.HasSuffix(config["JobAcctGatherType"], "/cgroup")
+}
+
+// bound marks a job's peak where that is only an upper bound.
+func (m measuring) bound(j job.Job, steps []record) job.Job {
+	j.MemHasCache = j.MemPeak > 0 && m.countsCache(steps)
+	if m.doublesHugePages {
+		j.MemPeakFloor = j.MemPeak / 2
+	}
+	return j
 }
 
 // countsCache goes by the figures where the settings are unknown: soon after Slurm

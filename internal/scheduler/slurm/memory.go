@@ -13,7 +13,7 @@ func (a attempt) withMemory(j job.Job, nodes int) job.Job {
 	if !a.hidesTasks(j.Cores) {
 		j.MemPeak, j.VMemPeak = a.memoryPeak(j.Mem)
 	}
-	j.MemHasCache = j.MemPeak > 0 && a.measuring.countsCache(a.steps)
+	j = a.measuring.bound(j, a.steps)
 	if nodes > 1 {
 		j = j.WithFullestNode(a.fullestNode(nodes), nodes)
 	}

@@ -8,6 +8,8 @@ import (
 
 // The releases from which Slurm's output has another meaning.
 const (
+	// Before it, memory that is gathered from cgroup v2 counts transparent huge pages twice.
+	releaseCountingPagesOnce = "23.02.6"
 	// From it on, memory that is gathered from cgroups counts the file cache.
 	releaseCountingCache = "23.11"
 	// Before it, gpuutil counted only a task's last GPU.
