@@ -404,7 +404,8 @@ components:
         course: {$ref: '#/components/schemas/Course'}, warning: {$ref: '#/components/schemas/Decision'},
         array: {$ref: '#/components/schemas/Array'},
         notes: {type: array, items: *string}, attempts: {type: integer}, tasks: {type: array, items: {$ref: '#/components/schemas/Job'}},
-        decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}}}
+        decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}},
+        diagnosis: {$ref: '#/components/schemas/Diagnosis'}}
     Mean:
       type: object
       description: The mean is in cores or bytes, and means nothing if jobs is 0.
@@ -429,7 +430,10 @@ components:
         jobs_ahead: *integer, cap: {$ref: '#/components/schemas/Cap'},
         windows: {type: array, items: {$ref: '#/components/schemas/Window'}}, width: {$ref: '#/components/schemas/Width'},
         remedies: {type: array, items: {$ref: '#/components/schemas/Remedy'}},
-        decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}}}
+        decisions: {type: array, items: {$ref: '#/components/schemas/Decision'}},
+        exit_code: *integer, signal: *integer, log: *string, evidence: {type: array, items: *string}, log_unread: *string, earlier_error: *boolean,
+        meaning: *string, fix: *string, fix_is_recommendation: *boolean, edits: {type: array, items: {$ref: '#/components/schemas/Edit'}},
+        findings: {type: array, items: {$ref: '#/components/schemas/Finding'}}, storm: {$ref: '#/components/schemas/Storm'}}
     LintReport:
       type: object
       required: [path, scheduler, request, findings]
@@ -442,7 +446,8 @@ components:
       properties: {subject: *string, work: *string, cores: {$ref: '#/components/schemas/Suggestion'},
         memory: {$ref: '#/components/schemas/Suggestion'}, time: {$ref: '#/components/schemas/Suggestion'}, has_script: *boolean, overridden: *boolean,
         recommended: {$ref: '#/components/schemas/Recommended'}, notes: {type: array, items: *string},
-        edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, directives: {type: array, items: *string}}
+        edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, directives: {type: array, items: *string},
+        storm: {$ref: '#/components/schemas/Storm'}}
     UserReport:
       type: object
       required: [user, usage, trend, changes, profile]
@@ -451,7 +456,8 @@ components:
         since: *time, until: *time, currency: *string, allocations: {type: array, items: {$ref: '#/components/schemas/Allocation'}},
         trend: {type: array, items: {$ref: '#/components/schemas/Usage'}},
         cluster: *string, clusters: {type: array, items: {$ref: '#/components/schemas/Usage'}},
-        changes: {type: array, items: {$ref: '#/components/schemas/Change'}}, profile: {$ref: '#/components/schemas/Profile'}}
+        changes: {type: array, items: {$ref: '#/components/schemas/Change'}}, profile: {$ref: '#/components/schemas/Profile'},
+        storms: {type: array, items: {$ref: '#/components/schemas/Storm'}}}
     ClusterReport:
       type: object
       required: [usage, trend, users, accounts, queues, classes, advice, groups]
@@ -500,13 +506,14 @@ components:
         interactive: *boolean, no_rerun: *boolean, restarts: *integer, answer: *string, answered_by: *string, waiting: *string, stuck: *boolean,
         hosts: {$ref: '#/components/schemas/Hosts'}, class: *string, labels: {$ref: '#/components/schemas/Labels'},
         cpu_time_limit_seconds: *number, scheduler_state: *string, killed_step: *string, threads_per_core: *integer, confined: *boolean,
-        mem_peak_has_cache: *boolean, mem_peak_source: *string, stays_on_first_node: *boolean,
+        mem_peak_has_cache: *boolean, mem_peak_floor_bytes: *integer, mem_peak_source: *string, stays_on_first_node: *boolean,
         unknown_because: {type: object, properties: {cpu: *string, memory: *string}},
         gpu_devices: {type: array, items: {$ref: '#/components/schemas/GPUDevice'}}, gpu_type: *string, billing: *integer, cost: *number, currency: *string,
         lately: {type: object, properties: {busy: *boolean, quiet_seconds: *number, cores_used: *number}},
         idle: {type: object, description: Only in the list of idle jobs,
           properties: {cores: *integer, cores_used: *number, cores_idle_seconds: *number, gpus: *integer, gpus_idle_seconds: *number}},
-        layout: *string, recommended: {$ref: '#/components/schemas/Recommended'}}
+        layout: *string, recommended: {$ref: '#/components/schemas/Recommended'},
+        exit_code: *integer, signal: *integer, failed_step: *string, failure: {$ref: '#/components/schemas/Failure'}}
     Advice:
       type: object
       required: [kind]
@@ -695,6 +702,25 @@ components:
       type: object
       required: [before, lately]
       properties: {before: *number, lately: *number}
+    Diagnosis:
+      type: object
+      description: Why a job failed, and what to do.
+      required: [cause]
+      properties: {cause: *string,
+        exit_code: *integer, signal: *integer, log: *string, evidence: {type: array, items: *string}, log_unread: *string, earlier_error: *boolean,
+        meaning: *string, fix: *string, fix_is_recommendation: *boolean, edits: {type: array, items: {$ref: '#/components/schemas/Edit'}},
+        findings: {type: array, items: {$ref: '#/components/schemas/Finding'}}, storm: {$ref: '#/components/schemas/Storm'}}
+    Failure:
+      type: object
+      description: What a job's logs show, with secrets removed.
+      required: [cause]
+      properties: {cause: *string, signature: *string, subject: *string, log: *string, evidence: {type: array, items: *string},
+        unread: *string, exit_code: *integer, needs_memory: *boolean}
+    Storm:
+      type: object
+      description: A workload's last runs, which all failed for one cause.
+      required: [jobs, cause, example]
+      properties: {name: *string, jobs: *integer, cause: *string, example: *string, core_hours: *number, longest_seconds: *number}
     GPUDevice:
       type: object
       required: [busy]
