@@ -89,7 +89,7 @@ func (q *questionState) draft(_ context.Context, args router.Arguments) (*result
 		r.say("The linter finds nothing wrong with it.")
 	} else {
 		r.say("The linter reports the following.")
-		r.findings(checked.Findings, false)
+		r.findings(checked.Findings)
 	}
 	if known {
 		r.say("Put in your own file names, and the module's name as module avail shows it.")

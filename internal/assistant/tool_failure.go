@@ -16,7 +16,7 @@ func (r *result) failure(d api.JobDetails) {
 	}
 	r.parts = append(r.parts, meaning)
 	r.evidence(f)
-	r.findings(f.Findings, false)
+	r.findings(f.Findings)
 	if f.Fix != "" {
 		r.say("%s", f.Fix)
 	}

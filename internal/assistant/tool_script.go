@@ -43,7 +43,7 @@ func (q *questionState) lint(ctx context.Context, args router.Arguments) (*resul
 	default:
 		r.say("I found %s in %s.", text.Count(len(checked.Findings), "thing")+" to change", subject)
 	}
-	r.findings(checked.Findings, false)
+	r.findings(checked.Findings)
 	return r, nil
 }
 
@@ -62,9 +62,8 @@ func (r *result) request(asked lint.Request) {
 	}
 }
 
-func (r *result) findings(findings []lint.Finding, onlyErrors bool) {
+func (r *result) findings(findings []lint.Finding) {
 	const maxShown = 8
-	findings = slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return onlyErrors && f.Severity != lint.Error })
 	for _, f := range findings[:min(len(findings), maxShown)] {
 		place := "The request"
 		if f.Line > 0 {
@@ -111,7 +110,7 @@ func (q *questionState) predict(ctx context.Context, args router.Arguments) (*re
 	r.add("Run it with room to spare, and ask again.")
 	if checked, lintErr := q.session.Lint(r.script, nil); lintErr == nil {
 		r.request(checked.Request)
-		r.findings(checked.Findings, false)
+		r.findings(checked.Findings)
 	}
 	return r, nil
 }

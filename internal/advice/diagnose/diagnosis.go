@@ -132,7 +132,7 @@ var unreadSentences = map[job.Unread]string{
 // hasEarlierError is true of a job that was stopped after it had logged a fatal error.
 func hasEarlierError(j *job.Job) bool {
 	stops := []job.Cause{job.CauseTimeout, job.CauseCancelled}
-	notErrors := append(stops, job.CauseUnknown, job.CausePreempted)
+	notErrors := []job.Cause{job.CauseTimeout, job.CauseCancelled, job.CausePreempted, job.CauseUnknown}
 	return j.Failure != nil && slices.Contains(stops, j.SchedulersCause()) && !slices.Contains(notErrors, j.Failure.Cause)
 }
 
