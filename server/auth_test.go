@@ -42,6 +42,7 @@ var attempts = map[string]struct{ query, body, statuses string }{
 	"GET /api/v1/jobs/:id/why":     {"", "", "401 404 401 200"},
 	"POST /api/v1/jobs/:id/answer": {"", `{"answer":"keep"}`, "401 404 401 200"},
 	"GET /api/v1/jobs/:id/mean":    {"", "", "401 404 401 200"},
+	"GET /api/v1/workloads":        {"?user=alice", "", "401 403 401 200"},
 	"GET /api/v1/hints":            {"?user=alice", "", "401 200 401 200"},
 	"GET /api/v1/cluster/summary":  {"", "", "401 403 401 200"},
 	"GET /api/v1/report":           {"?user=alice", "", "401 403 401 200"},

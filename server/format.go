@@ -18,7 +18,7 @@ var kindNames = map[job.Kind]string{
 	job.FailureStorm: "Many failures in a row", job.CostlyFailure: "A long job failed",
 	job.RestartFailed: "Failed after a restart", job.RestartShort: "Ended soon after a restart",
 	job.RestartHeld: "Held after a restart", job.RestartProblem: "Not restarted as planned",
-	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Uneven phases",
+	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Uneven phases", job.TooShort: "Jobs of seconds",
 }
 
 var actionNames = map[job.Action]string{

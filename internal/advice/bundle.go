@@ -64,7 +64,8 @@ func (e *evaluation) adviseBundling() {
 		return
 	}
 	e.Bundle = job.Bundle{Jobs: len(runs), Mean: mean, Size: size}
-	if e.Pipeline = e.findPipeline(); e.Pipeline.Engine == "" {
+	e.Pipeline = e.findPipeline()
+	if e.Pipeline.Engine == "" {
 		e.holdTime(needed)
 	}
 	e.note("%s", e.Bundle.Sentence()+" "+bundleHow(e.Pipeline, e.Job.Array() != "", size))

@@ -67,7 +67,7 @@ func (e *evaluation) pipelineSettings() string {
 	add(request.Cores > 0, fmt.Sprint("threads: ", request.Cores), fmt.Sprint("cpus ", request.Cores))
 	add(request.Mem > 0, fmt.Sprint("mem_mb=", request.Mem.In(job.MiB)), "memory "+NextflowMemory(request.Mem))
 	add(request.Time > 0, fmt.Sprint("runtime=", Minutes(request.Time)), "time "+NextflowTime(request.Time))
-	add(request.GPUs > 0, "its GPUs", "the GPUs in clusterOptions")
+	add(request.GPUs > 0 || request.GPUType != "", "its GPUs", "the GPUs in clusterOptions")
 	add(len(e.Job.Nodes) > 1 && e.Cores+e.Nodes > 0, "its nodes and tasks", "the nodes and tasks in clusterOptions")
 	return strings.Join(settings, ", ")
 }

@@ -125,7 +125,8 @@ func (e *evaluation) addEdits() {
 	if !e.HasChange() {
 		return
 	}
-	if e.Pipeline = e.findPipeline(); e.Pipeline.Engine != "" {
+	e.Pipeline = e.findPipeline()
+	if e.Pipeline.Engine != "" {
 		e.notePipelineChange()
 		return
 	}

@@ -51,15 +51,6 @@ func (a *App) ownCluster(ctx context.Context) job.Naming {
 	return a.naming
 }
 
-// clusterOfLimits asks no scheduler. It is "" for a site file, which its reader has chosen for these jobs.
-func (a *App) clusterOfLimits() string {
-	file, err := cache.For("cluster")
-	if a.Settings.Lint.Site != "" || err != nil {
-		return ""
-	}
-	return cache.Read[string](file)
-}
-
 // nodesCluster asks until the scheduler has answered once.
 func (a *App) nodesCluster() func(context.Context) string {
 	const timeout, pause = time.Second, time.Minute

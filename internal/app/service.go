@@ -106,7 +106,6 @@ func (a *App) localService(ctx context.Context, from string, refresh func(direct
 		}
 		if from != "" {
 			s.File = a.File(from)
-			s.SiteCluster = a.clusterOfLimits()
 			s.StoreErr = errors.New("a saved history has no log of the monitor's decisions")
 		} else {
 			s.Live = a.liveForCommand()

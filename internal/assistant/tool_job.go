@@ -76,10 +76,11 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 	if j.State == job.Pending {
 		return q.why(ctx, router.Arguments{Job: cmp.Or(args.Job, router.JobID(j.ID))})
 	}
-	r.say("Job %s %s.", r.title(j), j.State.Phrase())
-	if j.Array() != "" && string(args.Job) == j.Array() {
-		r.add("That is one task of the array, and others may differ.")
+	if d.Array != nil {
+		r.arrayUse(d)
+		return r, nil
 	}
+	r.say("Job %s %s.", r.title(j), j.State.Phrase())
 	r.use(j)
 	if d.Diagnosis != nil && d.Diagnosis.Cause != job.CauseUnknown && j.SchedulersCause() == "" {
 		r.quote(d.Diagnosis.Meaning)

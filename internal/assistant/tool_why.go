@@ -87,6 +87,9 @@ func (q *questionState) why(ctx context.Context, args router.Arguments) (*result
 	if err != nil {
 		return nil, err
 	}
+	if hasFailedTasks(d) {
+		return q.whyArray(ctx, string(args.Job), d.Array)
+	}
 	j := d.Job.Job
 	r.say("Job %s %s.", r.title(j), j.State.Phrase())
 	acted := r.decisions(d)

@@ -83,7 +83,8 @@ func (a *cli) emit(engine job.Engine, list api.Workloads, ifEmpty string) error 
 		if w.Rule != nil {
 			rules = append(rules, *w.Rule)
 		}
-		needsHand := w.Recommended.GPUs+w.Recommended.Nodes > 0 || w.Rule == nil && w.Recommended.HasChange()
+		changesHardware := w.Recommended.GPUs+w.Recommended.Nodes > 0 || w.Recommended.GPUType != ""
+		needsHand := changesHardware || w.Rule == nil && w.Recommended.HasChange()
 		if needsHand {
 			fmt.Fprintf(a.stderr, "Change %s by hand: it should ask for %s.\n", text.Visible(w.Name), w.Recommended)
 		}

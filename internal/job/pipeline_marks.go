@@ -62,7 +62,8 @@ func PipelineInScript(source string) Pipeline {
 		p.IsGroup, p.Rule = m[1] == "group", m[2]
 		return p
 	}
-	if m = allowedRule().FindStringSubmatch(source); m != nil && mode != nil {
+	m = allowedRule().FindStringSubmatch(source)
+	if m != nil && mode != nil {
 		p.Rule = m[1]
 		return p
 	}

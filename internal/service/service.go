@@ -47,9 +47,7 @@ type Service struct {
 	// Site returns the cluster's limits and additions, and Disable the rules to leave out.
 	Site    func() *site.Site
 	Disable []string
-	// SiteCluster names the cluster of those limits, beside a File that may have others' jobs.
-	SiteCluster string
-	Risk        predict.Risk
+	Risk    predict.Risk
 	// Monitor has the site's thresholds.
 	Monitor config.Monitor
 	// ReadLogs sets the Failure of jobs of Live's cluster. It may be nil.
@@ -97,10 +95,13 @@ func (s *Service) storeIsEnough() bool { return s.Local == nil || s.Local.StoreI
 
 // Thresholds is the part of the policy that labels a job.
 func (s Session) Thresholds() advice.Policy {
-	policy := advice.Policy{Monitor: &s.Monitor, SiteCluster: s.SiteCluster, Prices: &s.Prices}
+	policy := advice.Policy{Monitor: &s.Monitor, Prices: &s.Prices}
 	// One cluster's nodes say nothing of the threads that another's have.
 	if len(s.members) <= 1 {
 		policy.Site = s.Site()
+	}
+	if s.File != nil {
+		policy.SiteCluster = s.Site().Limits.Cluster // A file may have any cluster's jobs.
 	}
 	return policy
 }

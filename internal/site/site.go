@@ -24,6 +24,8 @@ type Limits struct {
 	// Scheduler keeps the limits from scripts for another one, where it is set.
 	Scheduler    directive.Dialect `yaml:"scheduler"`
 	SlurmVersion string            `yaml:"slurm_version"`
+	// Cluster is Slurm's name for the one that they were read from. A site file has none.
+	Cluster string
 	// RoutesJobs says that a plug-in may choose or rename a job's queue.
 	RoutesJobs bool             `yaml:"routes_jobs"`
 	Queues     map[string]Queue `yaml:"queues"`

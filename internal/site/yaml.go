@@ -15,6 +15,7 @@ import (
 
 // YAML writes the limits as a site file.
 func (l Limits) YAML() string {
+	l.Cluster = ""
 	out, err := yaml.MarshalWithOptions(l, yaml.OmitEmpty(), yaml.IndentSequence(true),
 		yaml.CustomMarshaler(marshalDuration), yaml.CustomMarshaler(marshalBytes), yaml.CustomMarshaler(marshalFloat), yaml.CustomMarshaler(marshalNode),
 		yaml.CustomMarshaler(marshalGPUTypes))

@@ -60,15 +60,17 @@ func (s *Summary) AddTwoSizes(p advice.Policy, whole *advice.Recommendation, scr
 	}
 	ofUsual := advice.Evaluate(p, workload.OfRuns(usual), scripts)
 	sizes := TwoSizes{Small: Size{Count: len(usual), Tasks: small.String()}, Large: Size{Count: s.Tasks - len(usual), Tasks: large.String()}}
-	if less, more := ofUsual.NextMem(), whole.NextMem(); less > 0 && 2*less <= more {
-		sizes.Small.Mem, sizes.Large.Mem = less, more
-		sizes.SavedGiBHours = float64(more-less) / float64(job.GiB) * hours
+	lessMem, moreMem := ofUsual.NextMem(), whole.NextMem()
+	if lessMem > 0 && 2*lessMem <= moreMem {
+		sizes.Small.Mem, sizes.Large.Mem = lessMem, moreMem
+		sizes.SavedGiBHours = float64(moreMem-lessMem) / float64(job.GiB) * hours
 	}
 	// The time of the usual tasks was worked out for their own cores.
 	hasSameCores := nextCores(&ofUsual) <= nextCores(whole)
-	if less, more := nextTime(&ofUsual), nextTime(whole); less > 0 && 2*less <= more && hasSameCores {
-		sizes.Small.Time, sizes.Large.Time = less, more
-		sizes.SavedLimitHours = float64(more-less) / 3600 * float64(len(usual))
+	lessTime, moreTime := nextTime(&ofUsual), nextTime(whole)
+	if lessTime > 0 && 2*lessTime <= moreTime && hasSameCores {
+		sizes.Small.Time, sizes.Large.Time = lessTime, moreTime
+		sizes.SavedLimitHours = float64(moreTime-lessTime) / 3600 * float64(len(usual))
 	}
 	if sizes.Small.Mem == 0 && sizes.Small.Time == 0 {
 		return

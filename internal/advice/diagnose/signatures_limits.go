@@ -49,7 +49,7 @@ var limitSignatures = []signature{
 			`\.cuh?\b.*out of memory`},
 	{id: "memory-refused", cause: job.CauseOutOfMemory, needsMemory: true, pattern: `OOM when allocating tensor.*(?:device:CPU|allocator (?:mkl)?cpu)`},
 	{id: "gpu-memory", cause: job.CauseGPUOutOfMemory,
-		pattern: `OOM when allocating tensor|RESOURCE_EXHAUSTED: (?:Out of memory|Failed to allocate)|Resource exhausted: Out of memory|ResourceExhaustedError.*failed to allocate memory`},
+		pattern: `OOM when allocating tensor|Allocator \(GPU_\d+_bfc\) ran out of memory|RESOURCE_EXHAUSTED: (?:Out of memory|Failed to allocate)|Resource exhausted: Out of memory|ResourceExhaustedError.*failed to allocate memory`},
 
 	{id: "java-heap", cause: job.CauseOutOfMemory, pattern: `OutOfMemoryError: (?:Java heap space|GC overhead|Requested array size|Metaspace)|(?i:JavaScript heap out of memory)`},
 	{id: "thread-limit", cause: job.CauseException, pattern: `unable to create (?:new )?native thread|pthread_create failed|Thread creation failed|can't start new thread`},

@@ -79,7 +79,7 @@ var launchSignatures = []signature{
 	{id: "mpi-mismatch", cause: job.CauseLaunchFailure,
 		pattern: `direct launched using "srun"|OMPI was not built with SLURM's PMI|PMI2?x?_Init(?:\(\))? (?:failed|returned)|PMI server not found|PMI2 init failed|OPAL ERROR: (?:Unreachable|Not initialized) in file`},
 	{id: "mpi-start", cause: job.CauseLaunchFailure,
-		pattern: `(?:Fatal error|error occurred) in P?MPI_Init|(?:MPI_INIT|orte_init|opal_init|ompi_rte_init) failed|(?:ORTE|PRTE) was unable to reliably start|daemon has unexpectedly failed after launch|` +
+		pattern: `(?:Fatal error|error occurred) in P?MPI_Init|(?:MPI_INIT|orte_init|opal_init|pmix_init|ompi_rte_init) failed|(?:ORTE|PRTE) was unable to reliably start|daemon has unexpectedly failed after launch|` +
 			`unable to (?:run|launch) bstrap_proxy|error setting up the (?:bootstrap|boostrap) proxies|Host key verification failed|Permission denied \(publickey|` +
 			`ssh: (?:connect to host|Could not resolve hostname)|Access denied by pam_slurm_adopt|unable to reach each other for|OFI .*(?:addrinfo|endpoint open|fi_open domain).* failed|` +
 			`(?:mpirun|mpiexec|prterun): Error: unknown option|does not know how to route a message|unable to connect from "\S+" to|tm_init.* failed`},

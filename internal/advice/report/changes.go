@@ -47,12 +47,20 @@ func costliestWorkloads(jobs []job.Job, s Setting) []*monthlyWorkload {
 		}
 		if share := in.part(j); share > 0 {
 			w.runs = append(w.runs, j)
-			w.loss += share * s.Policy.Label(j).Losses(s.Policy.WithThreads(j)).Total()
+			w.loss += share * (s.Policy.Label(j).Losses(s.Policy.WithThreads(j)).Total() + startingCost(j))
 		}
 	}
 	all = slices.DeleteFunc(all, func(w *monthlyWorkload) bool { return w.loss < minLoss })
 	slices.SortStableFunc(all, func(a, b *monthlyWorkload) int { return cmp.Compare(b.loss, a.loss) })
 	return all[:min(len(all), maxWorkloads)]
+}
+
+// startingCost ranks a job of seconds, as if starting and ending it had held its cores for a minute.
+func startingCost(j *job.Job) float64 {
+	if j.State != job.Completed || j.Elapsed.Value >= advice.ShortRun {
+		return 0
+	}
+	return float64(j.Cores) / 60
 }
 
 // changesFor returns the parts of the workloads' recommendations that would have saved most in the month.
@@ -141,6 +149,11 @@ func (w *monthlyWorkload) change(r *advice.Recommendation, part job.Advice, s Se
 		c.Saving = asked*hours - usedHours
 		if r.GPUs > 0 {
 			c.Saving = (asked - float64(r.GPUs)) * hours
+		}
+	case job.TooShort:
+		c.Saving, c.rank = 0, 0
+		for _, j := range w.runs {
+			c.rank += startingCost(j)
 		}
 	case job.Fragmented:
 		c.rank = 0 // It holds no more than it would on fewer nodes.

@@ -112,7 +112,7 @@ func (m Month) Page() Page {
 	for i, c := range m.Changes {
 		section := c.section(i+1, len(m.Clusters) > 0)
 		// A workload has one set of edits, however many of its changes are listed.
-		if first := slices.IndexFunc(m.Changes, func(other Change) bool { return other.Last.ID == c.Last.ID && other.Last.Cluster == c.Last.Cluster }); first < i && len(c.Edits) > 0 {
+		if first := slices.IndexFunc(m.Changes, func(other Change) bool { return other.Last.ID == c.Last.ID && other.Last.Cluster == c.Last.Cluster }); first < i && (len(c.Edits) > 0 || c.Pipeline.Engine != "") {
 			section.Paragraphs, section.Edits = section.Paragraphs[:1], nil
 			section.Notes = []string{fmt.Sprintf("The lines under %d make this change too.", first+1)}
 		}
@@ -152,6 +152,9 @@ func (c Change) section(number int, namesCluster bool) Section {
 	case job.TimeUnder:
 		ask = fmt.Sprintf("ask for %s, not %s", c.SuggestedTime, j.TimeLimit)
 		why = fmt.Sprintf("Its %s took at most %s. A shorter job fits into more gaps, and so starts sooner.", runs, job.Seconds(c.Most))
+	case job.TooShort:
+		ask = fmt.Sprintf("bundle its jobs, %d to a job", c.Bundle.Size)
+		why = fmt.Sprintf("Starting and ending its %s may have cost more than their work did.", runs)
 	case job.TimeOut:
 		ask = fmt.Sprintf("ask for %s, not %s", c.SuggestedTime, j.TimeLimit)
 		why = fmt.Sprintf("Runs that were stopped at the limit lost %s core-hours. It may need more still.", Figure(c.Saving))

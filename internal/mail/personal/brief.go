@@ -156,13 +156,15 @@ func (b *brief) addMonth(m report.Month, r reader) {
 	m.Changes, b.Habits = nil, report.HabitParagraphs(m.Profile)
 	for _, c := range changes {
 		c.Last.Name, c.Edits, c.Instead, c.Overridden = "", nil, "", false
+		c.Last.Work = ""
 		m.Changes = append(m.Changes, c)
 	}
 	sections := m.Page().Sections
+	ofChanges := sections[1+len(m.Storms):]
 	b.Findings = slices.Concat([]string{"The month is " + m.Month + "."}, sections[0].Paragraphs, sections[0].Notes)
 	for i, c := range changes {
-		_, ask, _ := strings.Cut(sections[i+1].Heading, " ")
-		b.Findings = append(b.Findings, "For "+ask+". "+strings.Join(sections[i+1].Paragraphs, " "))
+		_, ask, _ := strings.Cut(ofChanges[i].Heading, " ")
+		b.Findings = append(b.Findings, "For "+ask+". "+strings.Join(ofChanges[i].Paragraphs, " "))
 		add := b.factAdder(factPrefix(i), visible(c.Last.ID))
 		add("job", visible(c.Last.ID))
 		addChange(add, c)

@@ -36,6 +36,7 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 	}
 	limits.ListGPUTypes()
 	limits.SlurmVersion = config["SLURM_VERSION"]
+	limits.Cluster = config["ClusterName"]
 	limits.RoutesJobs = name(config["JobSubmitPlugins"]) != "" || name(config["CliFilterPlugins"]) != ""
 	enforced := strings.Contains(config["AccountingStorageEnforce"], "limits")
 	c.addQOS(ctx, limits.QOS, enforced)

@@ -17,7 +17,7 @@ type measuring struct {
 	hasCache bool
 	// doublesHugePages says that they may be up to twice the truth.
 	doublesHugePages bool
-	confined job.Maybe[bool]
+	confined         job.Maybe[bool]
 	// threads has the nodes whose CPUs are hardware threads, with their number in a core.
 	threads map[string]int
 }
