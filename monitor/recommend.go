@@ -51,6 +51,8 @@ type resultKey struct {
 	mem, neededMem                       job.Bytes
 	limit, cpuLimit, neededTime          job.Seconds
 	labels                               advice.Labels
+	gpuType                              string
+	untouchedGPUs                        int
 }
 
 func (p *pass) resultKeyOf(j job.Job) resultKey {
@@ -60,6 +62,7 @@ func (p *pass) resultKeyOf(j job.Job) resultKey {
 		cluster: j.Cluster, queue: j.Queue, qos: j.QOS, layout: j.Layout, nodes: len(j.Nodes),
 		cores: j.CoresChosen(), usedCores: job.WholeCores(need), gpus: j.GPUs, mem: j.Mem, neededMem: measure.Memory(j.MemNeed()),
 		limit: j.TimeLimit, cpuLimit: j.CPULimit, neededTime: measure.Time(j.Elapsed.Value), labels: p.Policy().Label(&j),
+		gpuType: j.GPUType, untouchedGPUs: j.UntouchedGPUs(),
 	}
 	switch {
 	case j.Pipeline().Rule != "":

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
@@ -17,7 +18,7 @@ var kindNames = map[job.Kind]string{
 	job.FailureStorm: "Many failures in a row", job.CostlyFailure: "A long job failed",
 	job.RestartFailed: "Failed after a restart", job.RestartShort: "Ended soon after a restart",
 	job.RestartHeld: "Held after a restart", job.RestartProblem: "Not restarted as planned",
-	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Uneven phases",
+	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Uneven phases", job.TooShort: "Jobs of seconds",
 	job.WaitingResize: "A waiting job's request", job.WaitingRestored: "A waiting job's old request",
 }
 
@@ -95,3 +96,14 @@ func gaugesOf(e entry) []gauge {
 	}
 	return gauges
 }
+
+// gpuGauges are a device's use and its memory.
+func gpuGauges(row job.GPURow) []gauge {
+	use := gauge{Text: row.Use, Percent: 100 * row.Busy, Known: true}
+	if row.IsUntouched {
+		use.Text, use.Gap = "untouched", string(advice.TooMuch)
+	}
+	return []gauge{use, {Text: cmp.Or(row.Memory, "–"), Percent: 100 * row.MemShare, Known: row.MemShare > 0}}
+}
+
+func chargeOf(e entry) string { return report.JobCharge(&e.Job, e.Cost, e.Currency) }

@@ -124,11 +124,16 @@ func (t Thresholds) timeFit(j *job.Job) Fit {
 	return Fits
 }
 
+// wastedGPUShare is the share of a job's GPUs that counts as waste if it is untouched.
+const wastedGPUShare = 0.25
+
 func (t Thresholds) gpuFit(j *job.Job) Fit {
 	switch {
 	case j.GPUs == 0 || !j.GPUsUsed.Known:
 		return ""
 	case j.GPUsUsed.Value < t.GPUBelow*float64(j.GPUs):
+		return TooMuch
+	case t.GPUBelow > 0 && float64(j.UntouchedGPUs()) >= wastedGPUShare*float64(j.GPUs):
 		return TooMuch
 	}
 	return Fits
@@ -147,6 +152,9 @@ const (
 	// A long limit holds no core; it only delays a start.
 	timeLimitShare = 0.02
 )
+
+// InCores weighs cores and GPUs together.
+func InCores(cores, gpus int) int { return cores + coresPerGPU*gpus }
 
 // Losses counts only the parts that missed. A killed run has lost all its time.
 func (l Labels) Losses(j *job.Job) (losses Losses) {

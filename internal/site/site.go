@@ -24,12 +24,16 @@ type Limits struct {
 	// Scheduler keeps the limits from scripts for another one, where it is set.
 	Scheduler    directive.Dialect `yaml:"scheduler"`
 	SlurmVersion string            `yaml:"slurm_version"`
+	// Cluster is Slurm's name for the one that they were read from. A site file has none.
+	Cluster string
 	// RoutesJobs says that a plug-in may choose or rename a job's queue.
 	RoutesJobs bool             `yaml:"routes_jobs"`
 	Queues     map[string]Queue `yaml:"queues"`
 	QOS        map[string]QOS   `yaml:"qos"`
 	// Accounts lists those that have a limit, or are below one that has.
 	Accounts map[string]Account `yaml:"accounts"`
+	// GPUTypes describes those that the nodes name.
+	GPUTypes map[string]GPUType `yaml:"gpu_types"`
 	Users    map[string]User    `yaml:"users"`
 }
 

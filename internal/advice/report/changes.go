@@ -26,7 +26,7 @@ type monthlyWorkload struct {
 }
 
 func costliestWorkloads(jobs []job.Job, s Setting) []*monthlyWorkload {
-	in := spanOf(s.Month)
+	in := s.period().span()
 	index := workload.NewIndex(jobs)
 	byKey := map[workload.Key]*monthlyWorkload{}
 	var all []*monthlyWorkload
@@ -47,12 +47,20 @@ func costliestWorkloads(jobs []job.Job, s Setting) []*monthlyWorkload {
 		}
 		if share := in.part(j); share > 0 {
 			w.runs = append(w.runs, j)
-			w.loss += share * s.Policy.Label(j).Losses(s.Policy.WithThreads(j)).Total()
+			w.loss += share * (s.Policy.Label(j).Losses(s.Policy.WithThreads(j)).Total() + startingCost(j))
 		}
 	}
 	all = slices.DeleteFunc(all, func(w *monthlyWorkload) bool { return w.loss < minLoss })
 	slices.SortStableFunc(all, func(a, b *monthlyWorkload) int { return cmp.Compare(b.loss, a.loss) })
 	return all[:min(len(all), maxWorkloads)]
+}
+
+// startingCost ranks a job of seconds, as if starting and ending it had held its cores for a minute.
+func startingCost(j *job.Job) float64 {
+	if j.State != job.Completed || j.Elapsed.Value >= advice.ShortRun {
+		return 0
+	}
+	return float64(j.Cores) / 60
 }
 
 // changesFor returns the parts of the workloads' recommendations that would have saved most in the month.
@@ -68,7 +76,7 @@ func changesFor(jobs []job.Job, s Setting) []Change {
 		}
 		r := advice.Evaluate(policy, workload.Of(*w.last, s.History), s.Scripts)
 		parts := r.Advice()
-		if r.Labels.GPUs == advice.TooMuch && r.GPUs == 0 {
+		if r.Labels.GPUs == advice.TooMuch && r.GPUs == 0 && r.GPUType == "" {
 			parts = append(parts, r.Complete(job.Advice{Kind: job.GPUUnder}))
 		}
 		for _, part := range parts {
@@ -111,7 +119,7 @@ func (w *monthlyWorkload) change(r *advice.Recommendation, part job.Advice, s Se
 		if run.asked != asked {
 			continue
 		}
-		share := spanOf(s.Month).part(j)
+		share := s.period().span().part(j)
 		c.Jobs++
 		c.Most = max(c.Most, run.used)
 		hours += share * float64(j.Elapsed.Value) / 3600
@@ -139,6 +147,14 @@ func (w *monthlyWorkload) change(r *advice.Recommendation, part job.Advice, s Se
 		c.rank *= 1 - float64(r.Time)/max(asked, 1)
 	case job.GPUUnder:
 		c.Saving = asked*hours - usedHours
+		if r.GPUs > 0 {
+			c.Saving = (asked - float64(r.GPUs)) * hours
+		}
+	case job.TooShort:
+		c.Saving, c.rank = 0, 0
+		for _, j := range w.runs {
+			c.rank += startingCost(j)
+		}
 	case job.Fragmented:
 		c.rank = 0 // It holds no more than it would on fewer nodes.
 	}

@@ -39,6 +39,7 @@ func (p Printer) Job(d api.JobDetails) error {
 		p.advice(d)
 	default:
 		p.job(d.Job.Job, d.Attempts, d.Job.ClusterIfSeveral())
+		p.charge(d.Job)
 		p.jobFailure(d)
 		p.advice(d)
 	}
@@ -121,6 +122,7 @@ func (p Printer) job(j job.Job, attempts int, cluster string) {
 		fmt.Fprintf(table, "GPUs\t%s\t%s\t%s\n", requested, used, share)
 	}
 	_ = table.Flush()
+	p.gpuDevices(j)
 	for _, note := range j.UseNotes() {
 		fmt.Fprintf(p.Out, "\n%s\n", text.Wrap(text.Visible(note), 100))
 	}

@@ -34,7 +34,9 @@ func (c *Cluster) Limits(ctx context.Context) (site.Limits, error) {
 			limits.Queues[row["Partition"]] = q
 		}
 	}
+	limits.ListGPUTypes()
 	limits.SlurmVersion = config["SLURM_VERSION"]
+	limits.Cluster = config["ClusterName"]
 	limits.RoutesJobs = name(config["JobSubmitPlugins"]) != "" || name(config["CliFilterPlugins"]) != ""
 	enforced := strings.Contains(config["AccountingStorageEnforce"], "limits")
 	c.addQOS(ctx, limits.QOS, enforced)
@@ -167,8 +169,7 @@ func qosLimits(row record) site.QOS {
 
 // listed returns what sacctmgr shows, which is nothing if it fails.
 func (c *Cluster) listed(ctx context.Context, fields []string, what ...string) []record {
-	out, _ := c.run(ctx, "sacctmgr", slices.Concat([]string{"--noheader", "--parsable", "show"}, what, []string{"format=" + strings.Join(fields, ",")}))
-	rows, _ := records("sacctmgr", out.Stdout, "|", fields)
+	rows, _ := c.listedOrError(ctx, fields, what...)
 	return rows
 }
 

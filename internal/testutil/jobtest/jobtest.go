@@ -93,6 +93,7 @@ func Full() job.Job {
 		Doubts: job.Doubts{CPU: job.DoubtResized, Mem: job.DoubtResized}, StaysOnFirstNode: true, Confined: job.Some(true),
 		SharesGPUs: true, CPULimit: 7200,
 		ExitCode: 11, Signal: 11, FailedStep: "1", Failure: &job.Failure{Cause: job.CauseCrash, Log: "/home/a.out", Evidence: []string{"Segmentation fault"}},
+		GPUDevices: []job.GPUDevice{{Node: "n1", ID: "0", Busy: 0.5, MemPeak: job.Some(job.GiB), MemTotal: 80 * job.GiB}}, GPUType: "a100", Billing: 34,
 		Original: job.Size{Cores: 8, Mem: job.GiB, TimeLimit: 600},
 	}
 }

@@ -28,6 +28,7 @@ func packedFields(j *job.Job) []any {
 		(*string)(&j.Doubts.CPU), (*string)(&j.Doubts.Mem), &j.StaysOnFirstNode, &j.Confined.Known, &j.Confined.Value,
 		&j.SharesGPUs, (*float64)(&j.CPULimit),
 		&j.ExitCode, &j.Signal, &j.FailedStep, &j.Failure,
+		&j.GPUDevices, &j.GPUType, &j.Billing,
 		&j.Original.Cores, (*int64)(&j.Original.Mem), (*float64)(&j.Original.TimeLimit),
 	}
 }
@@ -58,6 +59,11 @@ func flatten(field any) (number int64, text string) {
 	case **job.Failure:
 		if *f != nil {
 			data, _ := json.Marshal(*f) // It has only texts and numbers.
+			text = string(data)
+		}
+	case *[]job.GPUDevice:
+		if len(*f) > 0 {
+			data, _ := json.Marshal(*f) // A figure that is no number leaves the devices unknown.
 			text = string(data)
 		}
 	case *int:
@@ -156,6 +162,11 @@ func setText(field any, text string) error {
 	case **job.Failure:
 		*f = &job.Failure{}
 		return json.Unmarshal([]byte(text), *f)
+	case *[]job.GPUDevice:
+		var devices []job.GPUDevice
+		err := json.Unmarshal([]byte(text), &devices)
+		*f = devices
+		return err
 	}
 	return nil
 }
