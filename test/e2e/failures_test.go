@@ -36,10 +36,11 @@ func (p *person) without(command, pattern string) string {
 }
 
 func TestWhyAJobFailed(t *testing.T) {
-	alice, bob, root := onCluster(t, "alice"), onCluster(t, "bob"), onCluster(t, "root")
+	// Each question reads the owner's history, and bob has little of it.
+	bob, alice, root := onCluster(t, "bob"), onCluster(t, "alice"), onCluster(t, "root")
 	root.write("secret", "cp: Permission denied, root's secret\n")
 	require.NoError(t, os.Chmod(filepath.Join(root.home, "secret"), 0o600))
-	alice.must("mkdir", "logs")
+	bob.must("mkdir", "logs")
 	cases := []struct {
 		body, option string
 		cause        job.Cause
@@ -48,7 +49,7 @@ func TestWhyAJobFailed(t *testing.T) {
 		id           string
 	}{
 		{body: "echo start\npyhton --token=hunter2hunter2 run.py", cause: job.CauseCommandNotFound, code: 127, log: "slurm-ID.out"},
-		{body: "#SBATCH -J apart -o logs/%x-%j.out -e logs/%x-%u-%j.err\necho fine\ncat input.txt", cause: job.CauseFileNotFound, code: 1, log: "logs/apart-alice-ID.err"},
+		{body: "#SBATCH -J apart -o logs/%x-%j.out -e logs/%x-%u-%j.err\necho fine\ncat input.txt", cause: job.CauseFileNotFound, code: 1, log: "logs/apart-bob-ID.err"},
 		{body: "bash -c 'kill -SEGV $$'\nexit $?", option: "--output=logs/%A.log", cause: job.CauseCrash, code: 139, log: "logs/ID.log"},
 		{body: "perl -e 'use Not::There'\necho done", cause: job.CauseMissingPackage, log: "slurm-ID.out"},
 		{body: "echo results >/dev/full", option: "--array=7", cause: job.CauseDiskFull, code: 1, log: "slurm-ID.out"},
@@ -58,35 +59,35 @@ func TestWhyAJobFailed(t *testing.T) {
 	}
 	var ids []string
 	for i, c := range cases {
-		cases[i].id = alice.submit(c.body, strings.Fields("--mem=50 "+c.option)...)
+		cases[i].id = bob.submit(c.body, strings.Fields("--mem=50 "+c.option)...)
 		if c.option == "--array=7" {
 			cases[i].id += "_7"
 		}
 		ids = append(ids, cases[i].id)
 	}
-	alice.write("on-disk.sh", "#!/bin/bash\n#SBATCH --mem=50 -o logs/disk-%j.txt\n./on-disk.txt\n")
-	onDisk := alice.must("sbatch", "--parsable", "on-disk.sh")
-	alice.awaitAccounting(append(ids, onDisk)...)
+	bob.write("on-disk.sh", "#!/bin/bash\n#SBATCH --mem=50 -o logs/disk-%j.txt\n./on-disk.txt\n")
+	onDisk := bob.must("sbatch", "--parsable", "on-disk.sh")
+	bob.awaitAccounting(append(ids, onDisk)...)
 
 	// Root asks while the controller knows the jobs, and their owner once it has forgotten them.
-	forgotten := alice.without("squeue", "*")
+	forgotten := bob.without("squeue", "*")
 	for _, c := range cases {
 		log := strings.ReplaceAll(c.log, "ID", c.id)
 		if !filepath.IsAbs(log) {
-			log = filepath.Join(alice.home, log)
+			log = filepath.Join(bob.home, log)
 		}
-		for _, d := range []diagnose.Diagnosis{root.whyFailed(c.id), alice.whyFailed(c.id, forgotten)} {
+		for _, d := range []diagnose.Diagnosis{root.whyFailed(c.id), bob.whyFailed(c.id, forgotten)} {
 			assert.Equal(t, []any{c.cause, c.code, log}, []any{d.Cause, d.ExitCode.Value, d.Log}, c.body)
 			assert.NotContains(t, strings.Join(d.Evidence, ""), "secret")
 		}
 	}
-	assert.Equal(t, job.LogOfOtherUser, bob.whyFailed(ids[1]).LogUnread)
-	assert.Contains(t, alice.must("jobcoach", "job", ids[1]), "| cat: input.txt: No such file or directory")
-	assert.Contains(t, alice.must("jobcoach", "ask", "why did job "+ids[1]+" fail?"), "cat: input.txt: No such file or directory")
+	assert.Equal(t, job.LogOfOtherUser, alice.whyFailed(ids[1]).LogUnread)
+	assert.Contains(t, bob.must("jobcoach", "job", ids[1]), "| cat: input.txt: No such file or directory")
+	assert.Contains(t, bob.must("jobcoach", "ask", "why did job "+ids[1]+" fail?"), "cat: input.txt: No such file or directory")
 
 	// Most sites keep no scripts in accounting.
-	alice.without("sacct", "*--batch-script*")
-	assert.Equal(t, filepath.Join(alice.home, "logs", "disk-"+onDisk+".txt"), alice.whyFailed(onDisk, forgotten).Log)
+	bob.without("sacct", "*--batch-script*")
+	assert.Equal(t, filepath.Join(bob.home, "logs", "disk-"+onDisk+".txt"), bob.whyFailed(onDisk, forgotten).Log)
 }
 
 func TestAStormIsMailedAtOnceAndOnce(t *testing.T) {

@@ -109,7 +109,7 @@ func BenchmarkFailures(b *testing.B) {
 		if *saveLogs != "" {
 			log, err := os.ReadFile(filepath.Join(c.home, f.name+".out"))
 			require.NoError(b, err)
-			neutral := strings.NewReplacer(c.home, "/home/alice", filepath.Dir(os.Getenv("SANDBOX_DIR")), "/var").Replace(string(log))
+			neutral := strings.NewReplacer(c.home, "/home/alice", os.Getenv("SANDBOX_DIR"), "/var").Replace(string(log))
 			require.NoError(b, os.WriteFile(filepath.Join(*saveLogs, fmt.Sprintf("%s.%s.log", f.name, f.cause)), []byte(neutral), 0o644))
 		}
 	}
