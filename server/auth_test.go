@@ -42,6 +42,7 @@ var attempts = map[string]struct{ query, body, statuses string }{
 	"GET /api/v1/jobs/:id/why":     {"", "", "401 404 401 200"},
 	"POST /api/v1/jobs/:id/answer": {"", `{"answer":"keep"}`, "401 404 401 200"},
 	"GET /api/v1/jobs/:id/mean":    {"", "", "401 404 401 200"},
+	"GET /api/v1/workloads":        {"?user=alice", "", "401 403 401 200"},
 	"GET /api/v1/hints":            {"?user=alice", "", "401 200 401 200"},
 	"GET /api/v1/cluster/summary":  {"", "", "401 403 401 200"},
 	"GET /api/v1/report":           {"?user=alice", "", "401 403 401 200"},
@@ -70,6 +71,9 @@ var attempts = map[string]struct{ query, body, statuses string }{
 	"GET /admin/users":             {"", "", "401 403 401 200"},
 	"GET /admin/actions":           {"", "", "401 403 401 200"},
 	"GET /admin/outbox":            {"", "", "401 403 401 200"},
+
+	"GET /api/v1/accounts/:account/report": {"", "", "401 403 401 200"},
+	"GET /api/v1/idle":                     {"?user=alice", "", "401 403 401 200"},
 }
 
 func TestEveryRouteAsNobodyAnotherUserAnAgentAndAnAdmin(t *testing.T) {
@@ -83,7 +87,7 @@ func TestEveryRouteAsNobodyAnotherUserAnAgentAndAnAdmin(t *testing.T) {
 	for route, a := range attempts {
 		var statuses []string
 		for i, caller := range callers {
-			reply := s.ask(strings.NewReplacer(":id", s.warned, ":tool", "job_efficiency").Replace(route)+a.query, strings.Replace(a.body, "ID", s.warned, 1), caller)
+			reply := s.ask(strings.NewReplacer(":id", s.warned, ":tool", "job_efficiency", ":account", "physics").Replace(route)+a.query, strings.Replace(a.body, "ID", s.warned, 1), caller)
 			statuses = append(statuses, fmt.Sprint(reply.Code))
 			if i < len(callers)-1 && !strings.Contains(route, "openapi") {
 				assert.NotRegexp(t, `alice|genomics|assemble|align\)|similar runs suggest`, reply.Body.String(), route)

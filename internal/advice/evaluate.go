@@ -33,6 +33,7 @@ func Evaluate(p Policy, w *workload.Workload, scripts Scripts) Recommendation {
 	e.raiseCPUTime()
 	e.adviseBundling()
 	e.applySiteLimits()
+	e.chooseGPUType()
 	e.explain()
 	e.showMeasuredMemory()
 	e.addEdits()
@@ -53,6 +54,8 @@ type evaluation struct {
 	// Any figure holds the recent runs, and a smaller request also those of the last month.
 	recent, month []*job.Job
 	ownScript     knownScript
+	// gpuTypeNote waits for explain, which adds its own notes only where there are none.
+	gpuTypeNote string
 }
 
 func newEvaluation(p Policy, w *workload.Workload, scripts Scripts) *evaluation {

@@ -22,6 +22,8 @@ type Policy struct {
 	Site      *site.Site
 	// SiteCluster names the cluster that has those limits, where jobs of others may be judged too.
 	SiteCluster string
+	// Prices may be nil.
+	Prices *config.Prices
 }
 
 // For returns the thresholds that hold for a job.

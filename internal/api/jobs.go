@@ -29,6 +29,8 @@ type ListQuery struct {
 	User string
 	All  bool
 	Days int
+	// Filter's Since replaces Days, if it is set.
+	Filter job.Filter
 }
 
 // Merge adds what a scheduler lists to what was stored, and sorts by id. Of an attempt that
@@ -75,7 +77,7 @@ func sortByID[T any](jobs []T, jobOf func(*T) *job.Job) []T {
 	for i := range jobs {
 		ids[i], from[i] = job.ShortID(jobOf(&jobs[i]).ID), i
 	}
-	slices.SortFunc(from, func(a, b int) int { return cmp.Or(compareIDs(ids[a], ids[b]), a-b) })
+	slices.SortFunc(from, func(a, b int) int { return cmp.Or(CompareIDs(ids[a], ids[b]), a-b) })
 	for start := range from {
 		at := start
 		for from[at] != start {
@@ -89,8 +91,8 @@ func sortByID[T any](jobs []T, jobOf func(*T) *job.Job) []T {
 	return jobs
 }
 
-// compareIDs puts 9 before 10, and 7_9 before 7_10.
-func compareIDs(a, b string) int {
+// CompareIDs puts 9 before 10, and 7_9 before 7_10. They are short ids.
+func CompareIDs(a, b string) int {
 	digits := func(id string) (count int) {
 		for count < len(id) && id[count] >= '0' && id[count] <= '9' {
 			count++

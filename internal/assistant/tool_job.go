@@ -76,10 +76,11 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 	if j.State == job.Pending {
 		return q.why(ctx, router.Arguments{Job: cmp.Or(args.Job, router.JobID(j.ID))})
 	}
-	r.say("Job %s %s.", r.title(j), j.State.Phrase())
-	if j.Array() != "" && string(args.Job) == j.Array() {
-		r.add("That is one task of the array, and others may differ.")
+	if d.Array != nil {
+		r.arrayUse(d)
+		return r, nil
 	}
+	r.say("Job %s %s.", r.title(j), j.State.Phrase())
 	r.use(j)
 	if d.Diagnosis != nil && d.Diagnosis.Cause != job.CauseUnknown && j.SchedulersCause() == "" {
 		r.quote(d.Diagnosis.Meaning)
@@ -132,6 +133,7 @@ func (r *result) use(j job.Job) {
 	} else if j.GPUs > 0 {
 		r.add("The use of its %s was not measured.", r.fact("gpus_requested", text.Count(j.GPUs, "GPU")))
 	}
+	r.gpuDevices(j)
 	if len(j.Nodes) > 0 {
 		r.fact("nodes", text.Count(len(j.Nodes), "node"))
 	}
@@ -182,6 +184,7 @@ func (r *result) recommend(lead string, to job.Recommended, prefix string) {
 	note(to.Mem > 0, "memory", to.Mem)
 	note(to.Time > 0, "time", to.Time)
 	note(to.GPUs > 0, "gpus", text.Count(to.GPUs, "GPU"))
+	note(to.GPUType != "", "gpu_type", to.GPUType)
 	note(to.Nodes > 0, "nodes", text.Count(to.Nodes, "node"))
 	r.say("%s %s.", lead, to.String())
 }

@@ -79,8 +79,9 @@ type Job struct {
 	MemHasCache bool `json:"mem_peak_has_cache,omitempty"`
 	// MemSource is set where MemPeak is not the scheduler's figure.
 	MemSource Source `json:"mem_peak_source,omitempty"`
-	// MemPeakFloor is set where MemPeak is one task's peak times the tasks. It is that one peak.
-	MemPeakFloor Bytes `json:"-"`
+	// MemPeakFloor is the least that it needed, where MemPeak counts some memory more than once:
+	// as one task's peak times the tasks does.
+	MemPeakFloor Bytes `json:"mem_peak_floor_bytes,omitempty"`
 	// MemUneven is the fullest node's peak times the nodes, where that is well above MemPeak.
 	MemUneven Bytes `json:"mem_uneven_bytes,omitempty"`
 	// GPUsUsed is the mean number of GPUs that were busy.
@@ -126,6 +127,13 @@ type Job struct {
 	FailedStep string `json:"failed_step,omitempty"`
 	// Failure is there once its logs were looked at. It is shared between copies, and never changed.
 	Failure *Failure `json:"failure,omitempty"`
+	// GPUDevices has each of its GPUs, or none. GPUType is set where accounting names one.
+	GPUDevices []GPUDevice `json:"gpu_devices,omitempty"`
+	GPUType    string      `json:"gpu_type,omitempty"`
+	// Billing is what Slurm charges for each moment of the run: its billing TRES.
+	Billing int `json:"billing,omitempty"`
+	// Lately is what the monitor's last samples showed of a running job.
+	Lately Lately `json:"lately,omitzero"`
 }
 
 // Answer is an owner's consent to a restart, or refusal of one.

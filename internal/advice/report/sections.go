@@ -13,17 +13,34 @@ import (
 	"jobcoach/internal/text"
 )
 
+// period ends a title.
 func (h Heading) period() string {
-	if h.Partial {
-		return monthName(h.Month, "January 2006") + " so far"
+	words := "in " + monthName(h.Month, "January 2006")
+	if !h.Until.IsZero() {
+		words = "from " + Period{h.Since, h.Until}.format("2 Jan 2006", " to ")
 	}
-	return monthName(h.Month, "January 2006")
+	if h.Partial {
+		return words + " so far"
+	}
+	return words
+}
+
+// add leaves out the sections that are empty.
+func (p *Page) add(sections ...Section) {
+	for _, s := range sections {
+		if s.Heading != "" {
+			p.Sections = append(p.Sections, s)
+		}
+	}
 }
 
 // overview is the month's use against request.
 func (h Heading) overview(whose string) Section {
 	u := h.Usage
-	if u.Jobs == 0 {
+	switch {
+	case u.Jobs == 0 && !h.Until.IsZero():
+		return Section{Paragraphs: []string{"No finished job ran in this period."}}
+	case u.Jobs == 0:
 		return Section{Paragraphs: []string{"No finished job ran in this month."}}
 	}
 	lead := fmt.Sprintf("%s %s held %s core-hours.", whose, count(u.Jobs, "finished job"), Figure(u.CoreHours))
@@ -39,10 +56,19 @@ func (h Heading) overview(whose string) Section {
 	default:
 		lead += fmt.Sprintf(" Of these, %s were idle.", idle)
 	}
+	switch {
+	case u.GPUs.Requested > 0:
+		lead += fmt.Sprintf(" They also held %s GPU-hours, of which %s were idle.", Figure(u.GPUHours), Figure(u.GPUs.Unused()))
+	case u.GPUHours > 0:
+		lead += fmt.Sprintf(" They also held %s GPU-hours, whose use was not measured.", Figure(u.GPUHours))
+	}
 	if u.Killed > 0 {
 		lead += fmt.Sprintf(" %s ran out of time or memory.", count(u.Killed, "job"))
 	}
 	s := Section{Paragraphs: []string{lead}}
+	if charge := u.ChargeSentence(shown(h.Currency)); charge != "" {
+		s.Paragraphs = append(s.Paragraphs, charge)
+	}
 	for _, row := range []struct {
 		label string
 		share Share
@@ -78,7 +104,7 @@ func (h Heading) trendSection() Section {
 
 // Page describes a user's month.
 func (m Month) Page() Page {
-	p := Page{Title: fmt.Sprintf("The jobs of %s%s in %s", shown(m.User), m.where(), m.period()), Sections: []Section{m.overview("Your")}}
+	p := Page{Title: fmt.Sprintf("The jobs of %s%s %s", shown(m.User), m.where(), m.period()), Sections: []Section{m.overview("Your")}}
 	p.Sections = append(p.Sections, m.stormSections()...)
 	if len(m.Changes)+len(m.Storms) == 0 && m.Usage.Jobs > 0 {
 		p.Sections[0].Notes = []string{"Nothing in these jobs shows a request that is still worth changing."}
@@ -86,7 +112,7 @@ func (m Month) Page() Page {
 	for i, c := range m.Changes {
 		section := c.section(i+1, len(m.Clusters) > 0)
 		// A workload has one set of edits, however many of its changes are listed.
-		if first := slices.IndexFunc(m.Changes, func(other Change) bool { return other.Last.ID == c.Last.ID && other.Last.Cluster == c.Last.Cluster }); first < i && len(c.Edits) > 0 {
+		if first := slices.IndexFunc(m.Changes, func(other Change) bool { return other.Last.ID == c.Last.ID && other.Last.Cluster == c.Last.Cluster }); first < i && (len(c.Edits) > 0 || c.Pipeline.Engine != "") {
 			section.Paragraphs, section.Edits = section.Paragraphs[:1], nil
 			section.Notes = []string{fmt.Sprintf("The lines under %d make this change too.", first+1)}
 		}
@@ -95,7 +121,7 @@ func (m Month) Page() Page {
 	for _, list := range m.clusterLists() {
 		p.Sections = append(p.Sections, usageSection(list.by, list.rows))
 	}
-	p.Sections = append(p.Sections, m.trendSection())
+	p.add(gpuSection("workload", m.GPUWorkloads), m.allocationSection(), m.trendSection())
 	if habits := habitsSection(m.Profile); habits.Paragraphs != nil {
 		p.Sections = append(p.Sections, habits)
 	}
@@ -126,15 +152,21 @@ func (c Change) section(number int, namesCluster bool) Section {
 	case job.TimeUnder:
 		ask = fmt.Sprintf("ask for %s, not %s", c.SuggestedTime, j.TimeLimit)
 		why = fmt.Sprintf("Its %s took at most %s. A shorter job fits into more gaps, and so starts sooner.", runs, job.Seconds(c.Most))
+	case job.TooShort:
+		ask = fmt.Sprintf("bundle its jobs, %d to a job", c.Bundle.Size)
+		why = fmt.Sprintf("Starting and ending its %s may have cost more than their work did.", runs)
 	case job.TimeOut:
 		ask = fmt.Sprintf("ask for %s, not %s", c.SuggestedTime, j.TimeLimit)
 		why = fmt.Sprintf("Runs that were stopped at the limit lost %s core-hours. It may need more still.", Figure(c.Saving))
 	default:
 		ask = "check that it uses its " + text.Count(j.GPUs, "GPU")
+		why = fmt.Sprintf("Its %s kept at most %.2f busy, and left %s GPU-hours idle.", runs, c.Most, Figure(c.Saving))
 		if c.SuggestedGPUs > 0 {
 			ask = fmt.Sprintf("ask for %s, not %d", text.Count(c.SuggestedGPUs, "GPU"), j.GPUs)
+			why = fmt.Sprintf("Its %s kept at most %.2f GPUs busy. This would have freed %s GPU-hours.", runs, c.Most, Figure(c.Saving))
+		} else if c.SuggestedGPUType != "" {
+			ask = "ask for the GPU type " + shown(c.SuggestedGPUType)
 		}
-		why = fmt.Sprintf("Its %s kept at most %.2f busy, and left %s GPU-hours idle.", runs, c.Most, Figure(c.Saving))
 	}
 	if c.Risk > 0 {
 		why += " The risk that a run falls short is " + text.Chance(c.Risk) + "."
@@ -186,7 +218,7 @@ func (c Cluster) Page() Page {
 	if len(c.Clusters) > 0 {
 		whose = "Their"
 	}
-	p := Page{Title: c.subject() + " in " + c.period(), Sections: []Section{c.overview(whose), c.trendSection()}}
+	p := Page{Title: c.subject() + " " + c.period(), Sections: []Section{c.overview(whose), c.trendSection()}}
 	if c.Usage.Jobs == 0 {
 		return p
 	}
@@ -195,7 +227,12 @@ func (c Cluster) Page() Page {
 			p.Sections = append(p.Sections, usageSection(list.by, list.rows))
 		}
 	}
-	return Page{p.Title, append(p.Sections, adviceSection(c.Advice), groupsSection(c.Groups))}
+	p.add(gpuSection("user", c.GPUUsers))
+	if len(c.Accounts) > 1 {
+		p.add(gpuSection("account", c.GPUAccounts), c.chargeSection("account", c.Accounts))
+	}
+	p.add(adviceSection(c.Advice), groupsSection(c.Groups))
+	return p
 }
 
 type usageList struct {
@@ -217,18 +254,26 @@ func usageSection(by string, rows []Usage) Section {
 			idle = Figure(u.Cores.Unused())
 		}
 		s.Table = append(s.Table, []string{
-			text.Clip(shown(cmp.Or(u.Name, unknown)), 20), Figure(float64(u.Jobs)), Figure(u.CoreHours), idle, u.Cores.percent(), u.Memory.percent(),
+			rowName(u), Figure(float64(u.Jobs)), Figure(u.CoreHours), idle, u.Cores.percent(), u.Memory.percent(),
 		})
 	}
-	if more := len(rows) - maxListRows; more > 0 {
-		s.Notes = []string{fmt.Sprintf("There are %s more; jobcoach report --all --format csv has them all.", Figure(float64(more)))}
-	}
+	s.Notes = moreRows(len(rows))
 	return s
+}
+
+func rowName(u Usage) string { return text.Clip(shown(cmp.Or(u.Name, unknown)), 20) }
+
+func moreRows(rows int) []string {
+	if rows <= maxListRows {
+		return nil
+	}
+	return []string{fmt.Sprintf("There are %s more; jobcoach report with --format csv has them all.", Figure(float64(rows-maxListRows)))}
 }
 
 var adviceLabels = map[job.Kind]string{
 	job.CPUUnder: "Fewer cores", job.CPUOver: "More cores", job.MemUnder: "Less memory", job.MemOver: "More memory",
 	job.TimeUnder: "Less time", job.TimeOut: "More time", job.RepeatFailure: "More, after a repeat", job.NodeIdle: "Fewer nodes",
+	job.GPUUnder: "Fewer GPUs",
 }
 
 func adviceSection(outcomes []Outcome) Section {

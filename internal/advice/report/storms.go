@@ -19,7 +19,7 @@ type Storm struct {
 
 // stormsIn returns the costliest first.
 func stormsIn(jobs []job.Job, s Setting) (storms []Storm) {
-	in := spanOf(s.Month)
+	in := s.period().span()
 	index := workload.NewIndex(jobs)
 	counts := map[workload.Key]int{}
 	var candidates []*job.Job

@@ -121,6 +121,8 @@ func queuedJob(row record) job.Job {
 		Interactive: row["BatchFlag"] == "0", NoRerun: row["Requeue"] == "0", Restarts: number(row["RestartCnt"]),
 	}
 	j.Work = pipelineWork(row, j.Name)
+	j.GPUType = allocated.gpuType()
+	j.Billing = amount(allocated.get("billing"))
 	if row["TimeLimit"] == "UNLIMITED" {
 		j.TimeLimit = job.Unlimited
 	}
