@@ -68,6 +68,10 @@ func TestWhyAJobFailed(t *testing.T) {
 	bob.write("on-disk.sh", "#!/bin/bash\n#SBATCH --mem=50 -o logs/disk-%j.txt\n./on-disk.txt\n")
 	onDisk := bob.must("sbatch", "--parsable", "on-disk.sh")
 	bob.awaitAccounting(append(ids, onDisk)...)
+	// Accounting can hear of a short job's end before its start.
+	eventually(t, "the jobs' folders to be accounted", func() bool {
+		return strings.Count(bob.must("sacct", "-nXP", "-oWorkDir", "-j", strings.Join(append(ids, onDisk), ",")), bob.home) == len(ids)+1
+	})
 
 	// Root asks while the controller knows the jobs, and their owner once it has forgotten them.
 	forgotten := bob.without("squeue", "*")
