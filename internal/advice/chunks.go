@@ -44,7 +44,8 @@ func (e *evaluation) holdFullestChunk() {
 
 func (e *evaluation) noteChunkBound() {
 	isSizedByBound := func(run *job.Job) bool {
-		return isChunkBound(run) && !(run.MemHasCache && run.State == job.OutOfMemory)
+		wasKilledByCgroup := run.MemHasCache && run.State == job.OutOfMemory
+		return isChunkBound(run) && !wasKilledByCgroup
 	}
 	if slices.ContainsFunc(e.recent, isSizedByBound) {
 		e.note("The scheduler reports only the memory of all its chunks together, so each is sized as if it were the fullest. " +

@@ -46,7 +46,7 @@ func CommandOn(cluster, command string) string {
 		return command
 	case program == "jobcoach" || program == "calccpu" || program == "calcmem":
 		return command + option
-	case strings.Contains(" sacct sbatch scancel scontrol sinfo sprio squeue sshare ", " "+program+" "):
+	case text.InList(program, " sacct sbatch scancel scontrol sinfo sprio squeue sshare "):
 		return strings.TrimSpace(program + option + " " + rest)
 	}
 	return command

@@ -72,7 +72,7 @@ func TestTheRerunIsInTheSchedulersOwnWords(t *testing.T) {
 	assert.Equal(t, "-t 2,3,9", advised(advice.Policy{Scheduler: directive.Torque}, onPBS(2, 3, 9), "").Rerun)
 	assert.Equal(t, 10, Summarise("7", onPBS()).Tasks)
 
-	ofEngine := tasks(3, func(i int, j *job.Job) { j.State, j.Name = job.Failed, "nf-ALIGN_(1)" })
+	ofEngine := tasks(3, func(_ int, j *job.Job) { j.State, j.Name = job.Failed, "nf-ALIGN_(1)" })
 	assert.Empty(t, advised(advice.Policy{}, ofEngine, "").Rerun)
 }
 

@@ -20,7 +20,7 @@ const noHistory = "not configured to maintain job history"
 
 var (
 	errNoHistory    = errors.New("PBS keeps no finished jobs here, since its admins have not set job_history_enable")
-	errShortHistory = errors.New("Torque keeps a finished job only for the seconds of its keep_completed, so older ones need jobcoach's monitor or an import")
+	errShortHistory = errors.New("a finished job is kept only for the seconds of Torque's keep_completed, so older ones need jobcoach's monitor or an import")
 )
 
 // qstat lists jobs in full. Unknown ids are left out; they are not an error.

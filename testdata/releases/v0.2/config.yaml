@@ -20,6 +20,8 @@ monitor:
   exempt: {users: [backup], accounts: [staff], queues: [debug], reservations: [course], qos: [urgent]}
   require_consent: yes
   admin_commands: true
+  resize_waiting: true
+  read_logs: true
   digest_at: "08:00"
   monthly_reports: true
   measure_for: 1m
