@@ -64,6 +64,11 @@ func (s *analysis) aboveMaximumsPerNode(q site.Queue) *misfit {
 				reason: fmt.Sprintf("gives at most %s of a node, and the job needs %s on one", q.MaxMemPerNode, need.Mem)}
 		}
 	}
+	onFewest := job.CeilDiv(s.Request.Cores, max(s.Request.NodeCount(), s.Request.Nodes, q.MinNodes, 1))
+	if q.QOSCoresPerNode > 0 && onFewest > q.QOSCoresPerNode && !s.Has("overcommit") {
+		return &misfit{option: s.First(directive.CoreOptions...),
+			reason: fmt.Sprintf("gives at most %s of a node, and the job names too few nodes for its %d", text.Count(q.QOSCoresPerNode, "core"), s.Request.Cores)}
+	}
 	// --mem=0 asks for all of a node's memory.
 	isAboveLimit := func(n site.Node) bool { return n.Mem > q.MaxMemPerNode }
 	allAreAbove := len(q.Nodes) > 0 && len(filter(q.Nodes, isAboveLimit)) == len(q.Nodes)

@@ -24,6 +24,8 @@ type Queue struct {
 
 	MaxCoresPerNode int       `yaml:"max_cores_per_node"`
 	MaxMemPerNode   job.Bytes `yaml:"max_mem_per_node"`
+	// QOSCoresPerNode is set by Under. Slurm holds it against a job's cores on its fewest nodes.
+	QOSCoresPerNode int
 	// A job that asks for more than MaxMemPerCore is not refused, but given more cores.
 	MaxMemPerCore job.Bytes `yaml:"max_mem_per_core"`
 	// The defaults are for a job that asks for no memory. The first that is set holds.
@@ -102,6 +104,7 @@ func (q Queue) Under(qos QOS) Queue {
 	q.MaxMem = Tightest(q.MaxMem, qos.MaxMem)
 	q.MaxGPUs = Tightest(q.MaxGPUs, qos.MaxGPUs)
 	q.MaxCoresPerNode = Tightest(q.MaxCoresPerNode, qos.MaxCoresPerNode)
+	q.QOSCoresPerNode = qos.MaxCoresPerNode
 	q.MaxMemPerNode = Tightest(q.MaxMemPerNode, qos.MaxMemPerNode)
 	// No one job can have more than several may have together.
 	for _, shared := range []Amounts{qos.PerUser, qos.PerAccount, qos.Together} {

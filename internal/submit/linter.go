@@ -92,7 +92,7 @@ func (l *Linter) Complete(opts lint.Options) lint.Options {
 	}
 	if dialect != "" {
 		opts.NoSuchJob = func(id string) bool {
-			const timeout = 250 * time.Millisecond
+			const timeout = 500 * time.Millisecond
 			ctx, cancel := context.WithTimeout(context.Background(), timeout)
 			defer cancel()
 			return driver.For(dialect).NoSuchJob(ctx, id)

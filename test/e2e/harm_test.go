@@ -203,12 +203,12 @@ func TestOnlyAJobThatCanStartAgainIsStopped(t *testing.T) {
 		submit("-n4", "-N2", "-pwide"):                    "fewer than 2 nodes",
 		submit("-n4", "-wn[1-2]"):                         "fewer than 2 nodes",
 		submit("-c4", "-pclosing"):                        "its partition takes no jobs",
-		submit("-c4", "-wn2", "--qos=capped"):             "no job of under 4 cores",
 		submit("-c4", "-wn3"):                             "the end of the reservation upgrade",
 
 		alice.must("SLURM_TRES_PER_TASK=cpu=8", "sbatch", "--parsable", "-wn2", "tres.sh"): "SLURM_TRES_PER_TASK would keep its old cores",
 	}
 	restarted := submit("-c4", "-wn2")
+	atMinimum := submit("-c4", "-wn2", "--qos=capped")
 	eventually(t, "all jobs to run", func() bool { return alice.must("squeue", "--noheader", "--me", "--states=pending") == "" })
 	root.must("scontrol", "update", "PartitionName=closing", "State=DOWN")
 	change("scontrol create reservation=upgrade StartTime=now+21minutes Duration=3-0 Nodes=n3 Users=root Flags=MAINT", "scontrol delete reservation=upgrade")
@@ -222,6 +222,8 @@ func TestOnlyAJobThatCanStartAgainIsStopped(t *testing.T) {
 		}
 	}
 	alice.await(restarted, "RUNNING 1 1 n2", "State", "NumCPUs", "RestartCnt", "NodeList")
+	assert.Equal(t, "RUNNING 0", alice.field(atMinimum, "State", "RestartCnt"))
+	assert.NotContains(t, root.must("jobcoach", "why", atMinimum), "mail", "no smaller request would be accepted")
 
 	refused := alice.run("jobcoach", "resize", alice.running("--no-requeue"))
 	assert.Equal(t, 2, refused.status)

@@ -93,11 +93,16 @@ func TestLintSeesWithTheUsersOwnRights(t *testing.T) {
 	held := alice.submit("true", "--hold")
 	alice.write("job.sh", "#!/bin/bash\n#SBATCH -o theirs/log -t 3-0 -d afterok:"+held+":60000000\ngzip < secret > theirs/out\nclosed/run\n")
 
-	_, findings := alice.lint("job.sh")
+	// A scheduler that answers slowly is taken to know every job.
 	var said []string
-	for _, f := range findings {
-		said = append(said, strings.ReplaceAll(f.Message, alice.home+"/", ""))
-	}
+	eventually(t, "an answer on the dependencies", func() bool {
+		_, findings := alice.lint("job.sh")
+		said = nil
+		for _, f := range findings {
+			said = append(said, strings.ReplaceAll(f.Message, alice.home+"/", ""))
+		}
+		return strings.Contains(strings.Join(said, "\n"), "there is no job")
+	})
 	assert.Equal(t, []string{
 		"the job's log cannot be written: you may not write to theirs",
 		"queue short allows at most 1 d, and the job asks for 3 d",

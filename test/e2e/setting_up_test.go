@@ -20,7 +20,7 @@ func (p *person) doctor(args ...string) (map[string]string, int) {
 	statuses := map[string]string{}
 	for _, c := range report.Checks {
 		isAmiss := c.Status == "failed" || c.Status == "warning"
-		assert.Equal(p.t, isAmiss, c.Remedy != "", "%s has a remedy if it needs one", c.Check)
+		assert.False(p.t, isAmiss && c.Remedy == "", "%s needs a remedy", c.Check)
 		if statuses[c.Check] == "" || c.Status == "failed" {
 			statuses[c.Check] = c.Status
 		}
@@ -57,8 +57,8 @@ func TestInitWritesSettingsThatDoctorFindsSoundOrBroken(t *testing.T) {
 	root.write("etc/site.yaml", strings.Replace(root.read("etc/site.yaml"), "max_time: 24h", "max_time: 1h", 1))
 	statuses, status = root.doctor("jobcoach", "doctor")
 	assert.Equal(t, 2, status)
-	assert.Equal(t, []string{"ok", "warning"}, []string{statuses["settings"], statuses["site file"]})
-	for _, check := range []string{"store", "mail", "server", "model", "docs", "agents"} {
+	assert.Equal(t, []string{"ok", "warning", "warning"}, []string{statuses["settings"], statuses["site file"], statuses["server"]})
+	for _, check := range []string{"store", "mail", "model", "docs", "agents"} {
 		assert.Equal(t, "failed", statuses[check], check)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"net"
 	"net/http"
@@ -40,6 +41,13 @@ func TestMain(m *testing.M) {
 			}()
 		}
 		time.Sleep(time.Hour)
+	}
+	// CI runs some of the tests beside this process, each group on a sandbox of its own.
+	flag.Parse()
+	if elsewhere := os.Getenv("JOBCOACH_TESTS_ELSEWHERE"); elsewhere != "" {
+		if err := flag.Set("test.skip", elsewhere); err != nil {
+			panic(err)
+		}
 	}
 	var err error
 	if bin, err = os.MkdirTemp("", "jobcoach-e2e"); err != nil {

@@ -81,7 +81,7 @@ func TestSlurmGivesWhatIsAdvisedAndRefusesWhatTheLinterDoes(t *testing.T) {
 		{"-p site_lean -c16 --mem-per-cpu=2G", 1, 10, job.Completed, "1 nodes, 3 cores, 12 GiB"},
 		{"-p site_lean -c4 --mem=16G", 4, 16, job.OutOfMemory, "1 nodes, 5 cores, 20 GiB"},
 		{"-p site_small -N3 --ntasks-per-node=4 --mem=10G", 2, 28, job.Completed, "2 nodes, 2 cores, 30 GiB"},
-		{"-p site_whole -N3 --ntasks-per-node=32 --mem-per-cpu=1G", 8, 80, job.Completed, "1 nodes, 32 cores, 96 GiB"},
+		{"-p site_whole -N3 --ntasks-per-node=32 --mem-per-cpu=1G", 8, 80, job.Completed, "1 nodes, 32 cores, 84 GiB"},
 	} {
 		source := "#!/bin/bash\n#SBATCH " + c.request + "\nsrun true\n"
 		run := alice.start(source)

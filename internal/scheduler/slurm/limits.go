@@ -182,6 +182,9 @@ func (c *Cluster) NoSuchJob(ctx context.Context, id string) bool {
 	if rows, problems, err := c.queue(ctx, []string{"JobID"}, "--states=all", "--jobs="+id); err != nil || len(rows)+len(problems) > 0 {
 		return false
 	}
+	// Each question to slurmdbd takes a good part of a submission's time.
+	showsEveryJob := make(chan bool, 1)
+	go func() { showsEveryJob <- c.showsEveryJob(ctx) }()
 	past, problems, err := c.accounting(ctx, "--allusers", "--allocations", "--jobs="+id)
-	return err == nil && len(past)+len(problems) == 0 && c.showsEveryJob(ctx)
+	return <-showsEveryJob && err == nil && len(past)+len(problems) == 0
 }
