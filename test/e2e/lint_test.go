@@ -94,9 +94,10 @@ func TestLintSeesWithTheUsersOwnRights(t *testing.T) {
 	alice.write("job.sh", "#!/bin/bash\n#SBATCH -o theirs/log -t 3-0 -d afterok:"+held+":60000000\ngzip < secret > theirs/out\nclosed/run\n")
 
 	// A scheduler that answers slowly is taken to know every job.
+	var findings []finding
 	var said []string
 	eventually(t, "an answer on the dependencies", func() bool {
-		_, findings := alice.lint("job.sh")
+		_, findings = alice.lint("job.sh")
 		said = nil
 		for _, f := range findings {
 			said = append(said, strings.ReplaceAll(f.Message, alice.home+"/", ""))
