@@ -103,7 +103,7 @@ func (q apiQueue) Jobs(_ context.Context, query scheduler.Query) (scheduler.List
 	if q.asked != nil {
 		q.asked(query)
 	}
-	return scheduler.Listing{Jobs: q.jobs}, q.err
+	return scheduler.Listing{Jobs: slices.Clone(q.jobs)}, q.err
 }
 
 var (

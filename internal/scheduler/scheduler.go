@@ -114,7 +114,7 @@ type Query struct {
 
 // History answers an ordinary user's questions, with that user's rights.
 type History interface {
-	// Jobs returns every attempt that matches, with its use, oldest first.
+	// Jobs returns every attempt that matches, with its use, oldest first. The caller may change the listing.
 	Jobs(ctx context.Context, q Query) (Listing, error)
 	// LongestQuery is the longest period of everyone's jobs to ask for at once.
 	LongestQuery() time.Duration
