@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/labstack/echo/v4"
-
-	"jobcoach/internal/text"
 )
 
 // clusterLink is one choice of the filter above a page.
@@ -55,11 +53,4 @@ func clusterQuery(name string) string {
 		return ""
 	}
 	return "?cluster=" + url.QueryEscape(name)
-}
-
-func onCluster(name string) string {
-	if name == "" {
-		return ""
-	}
-	return " on " + text.Visible(name)
 }

@@ -102,7 +102,7 @@ func (s *Server) jobPage(c echo.Context) error {
 	if err == nil && d.Job.State == job.Pending {
 		why, err = s.session(c).Why(ctxOf(c), idOf(c))
 	}
-	return s.show(c, "job", "Job "+text.Visible(d.Job.ID)+onCluster(d.Job.ClusterIfSeveral()), struct {
+	return s.show(c, "job", "Job "+text.Visible(d.Job.ID)+text.OnCluster(d.Job.ClusterIfSeveral()), struct {
 		api.JobDetails
 		Why     api.Why
 		Charts  []chart
@@ -199,7 +199,7 @@ func (s *Server) clusterPage(c echo.Context) error {
 
 func (s *Server) nodesPage(c echo.Context) error {
 	nodes, err := s.session(c).Nodes(ctxOf(c))
-	return s.show(c, "nodes", "Nodes"+onCluster(nodes.Cluster), nodes, err)
+	return s.show(c, "nodes", "Nodes"+text.OnCluster(nodes.Cluster), nodes, err)
 }
 
 func (s *Server) usersPage(c echo.Context) error {

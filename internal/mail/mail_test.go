@@ -18,32 +18,12 @@ import (
 
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
 	"jobcoach/store/backend"
 )
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
-
-func alertFor(user string, kind job.Kind) job.Alert {
-	advice := job.Advice{Kind: kind}
-	switch kind {
-	case job.MemUnder, job.MemOver:
-		advice.SuggestedMem = 2 * job.GiB
-	case job.TimeUnder, job.TimeOut, job.RepeatFailure:
-		advice.SuggestedTime = 7200
-	case job.NodeIdle, job.Fragmented:
-		advice.SuggestedNodes = 1
-	default:
-		advice.SuggestedCores = 2
-	}
-	return job.Alert{
-		Advice: advice, Action: job.Mail,
-		Job: job.Job{
-			ID: "7", User: user, Name: "fit", State: job.Completed, Nodes: []string{"n1"}, Cores: 8, Mem: 16 * job.GiB, MemPeak: job.GiB,
-			Elapsed: job.Some[job.Seconds](3600), CPU: job.Some[job.Seconds](7200),
-		},
-	}
-}
 
 func write(t *testing.T, settings config.Mail, alerts ...job.Alert) Email {
 	return writeUnder(t, "", settings, alerts...)
@@ -61,7 +41,7 @@ func writeUnder(t *testing.T, policy config.Policy, settings config.Mail, alerts
 
 func TestEveryMailHasItsParts(t *testing.T) {
 	for _, kind := range job.Kinds[:slices.Index(job.Kinds, job.Held)] {
-		a := alertFor("alice", kind)
+		a := jobtest.Alert("alice", kind)
 		a.Edits = []job.Edit{{Line: 2, Before: "#SBATCH -c 8", After: "#SBATCH -c 2"}}
 		email := writeUnder(t, config.Strict, config.Mail{MonitorURL: "https://hpc.example.edu/{node}?job={id}"}, a)
 		calc := map[string]string{"cpu": "calccpu 7", "mem": "calcmem 7"}[string(kind[:3])]
@@ -74,11 +54,11 @@ func TestEveryMailHasItsParts(t *testing.T) {
 		}
 		assert.NotContains(t, email.Text, "tolerated")
 	}
-	assert.Contains(t, write(t, config.Mail{OveruseTolerated: true}, alertFor("alice", job.CPUOver)).Text, "tolerated")
+	assert.Contains(t, write(t, config.Mail{OveruseTolerated: true}, jobtest.Alert("alice", job.CPUOver)).Text, "tolerated")
 }
 
 func TestAWarningStatesItsDeadlineAndHowToObject(t *testing.T) {
-	a := alertFor("alice", job.CPUUnder)
+	a := jobtest.Alert("alice", job.CPUUnder)
 	a.Action, a.Grace, a.Job.State = job.Warn, 1800, job.Running
 	email := write(t, config.Mail{}, a)
 	assert.Equal(t, "fit will be restarted soon with 2 cores, not 8 (job 7)", email.Subject)
@@ -88,7 +68,7 @@ func TestAWarningStatesItsDeadlineAndHowToObject(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	a := alertFor("alice", job.CPUUnder)
+	a := jobtest.Alert("alice", job.CPUUnder)
 	a.Job.Name, a.Job.ID = "<b>{{.User}}\x1b[2J", "7\r\nBcc: all@example.edu"
 	a.Edits = []job.Edit{{Line: 2, Before: "<script>alert(1)</script>", After: "x"}}
 	email := write(t, config.Mail{}, a)
@@ -99,10 +79,10 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestADigestFoldsSimilarJobsAndTeachesOnce(t *testing.T) {
-	alerts := []job.Alert{alertFor("alice", job.CPUUnder), alertFor("alice", job.CPUUnder)}
+	alerts := []job.Alert{jobtest.Alert("alice", job.CPUUnder), jobtest.Alert("alice", job.CPUUnder)}
 	alerts[1].SuggestedCores = 3
 	for i := range 20 {
-		alerts = append(alerts, alertFor("alice", job.MemUnder))
+		alerts = append(alerts, jobtest.Alert("alice", job.MemUnder))
 		alerts[2+i].Job.Name = fmt.Sprintf("run-%c", 'a'+i)
 	}
 	email := write(t, config.Mail{}, alerts...)
@@ -119,10 +99,10 @@ func folderWith(t *testing.T, name, content string) config.Mail {
 }
 
 func TestSiteTemplates(t *testing.T) {
-	email := write(t, folderWith(t, "cpu_under.txt", "\ufeff{{define \"lesson\"}}Ask us,\r\n{{.User}}.{{end}}"), alertFor("alice", job.CPUUnder))
+	email := write(t, folderWith(t, "cpu_under.txt", "\ufeff{{define \"lesson\"}}Ask us,\r\n{{.User}}.{{end}}"), jobtest.Alert("alice", job.CPUUnder))
 	assert.Contains(t, email.HTML, "Ask us, alice.")
 	assert.Equal(t, "fit: ask for 2 cores, not 8 (job 7)", email.Subject)
-	assert.Equal(t, "Hi alice", write(t, folderWith(t, "mail.txt", "Hi {{.User}}"), alertFor("alice", job.CPUUnder)).Text)
+	assert.Equal(t, "Hi alice", write(t, folderWith(t, "mail.txt", "Hi {{.User}}"), jobtest.Alert("alice", job.CPUUnder)).Text)
 
 	for want, settings := range map[string]config.Mail{
 		"cpu_over.txt:1":            folderWith(t, "cpu_over.txt", `{{define "lesson"}}{{if}}`),
@@ -136,7 +116,7 @@ func TestSiteTemplates(t *testing.T) {
 
 	w, err := NewRenderer(folderWith(t, "mail.txt", `{{if .User}}{{.Nope}}{{end}}`))
 	require.NoError(t, err)
-	email, err = w.Write(store.Message{User: "alice", Alerts: []job.Alert{alertFor("alice", job.CPUOver)}}, noon)
+	email, err = w.Write(store.Message{User: "alice", Alerts: []job.Alert{jobtest.Alert("alice", job.CPUOver)}}, noon)
 	require.ErrorContains(t, err, "built-in wording was sent")
 	assert.Contains(t, email.Text, "Hello alice")
 }
@@ -156,7 +136,7 @@ func newSender(t *testing.T, url string, users ...string) Sender {
 	var batch store.Batch
 	for i, user := range users {
 		id := fmt.Sprint("m", i)
-		batch.Outbox.Put(id, store.Message{ID: id, User: user, Receipt: "got/" + user, Alerts: []job.Alert{alertFor(user, job.CPUUnder)}})
+		batch.Outbox.Put(id, store.Message{ID: id, User: user, Receipt: "got/" + user, Alerts: []job.Alert{jobtest.Alert(user, job.CPUUnder)}})
 	}
 	require.NoError(t, p.Store.Apply(t.Context(), batch))
 	return p

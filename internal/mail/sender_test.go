@@ -13,6 +13,7 @@ import (
 
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
 )
 
@@ -215,11 +216,11 @@ func TestAWarningWaitsUntilTheTimeIsKnown(t *testing.T) {
 func TestALongDigestShowsEveryKindOfAdvice(t *testing.T) {
 	var alerts []job.Alert
 	for i := range 20 {
-		a := alertFor("alice", job.MemUnder)
+		a := jobtest.Alert("alice", job.MemUnder)
 		a.Job.Name = fmt.Sprintf("run-%c", 'a'+i)
 		alerts = append(alerts, a)
 	}
-	email := write(t, config.Mail{}, append(alerts, alertFor("alice", job.CPUUnder))...)
+	email := write(t, config.Mail{}, append(alerts, jobtest.Alert("alice", job.CPUUnder))...)
 	assert.Contains(t, email.Text, "12. fit: ask for 2 cores, not 8")
 	assert.Contains(t, email.Text, "There are 9 more")
 }

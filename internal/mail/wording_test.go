@@ -8,11 +8,12 @@ import (
 
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/testutil/jobtest"
 )
 
 // typical is an alert as the monitor raises it.
 func typical(kind job.Kind) job.Alert {
-	a := alertFor("alice", kind)
+	a := jobtest.Alert("alice", kind)
 	switch j := &a.Job; kind {
 	case job.CPUStop:
 		a.Action, j.State = job.Resize, job.Running

@@ -54,6 +54,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// OnCluster writes " on NAME" for display, and nothing for no name.
+func OnCluster(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " on " + Visible(name)
+}
+
 // Nearest returns the candidate that word is most likely a typo for.
 func Nearest(word string, candidates []string) (string, bool) {
 	const longestWord = 64

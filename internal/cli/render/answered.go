@@ -19,7 +19,7 @@ func (p Printer) Answered(a api.Answered, cluster string) error {
 		outcome = "will be restarted from the top at the monitor's next pass, if the site enforces and the job can start again with fewer cores; you will get a mail."
 	}
 	for _, id := range a.Jobs {
-		p.sentence("Job " + id + onCluster(cluster) + " " + outcome)
+		p.sentence("Job " + id + text.OnCluster(cluster) + " " + outcome)
 	}
 	for _, w := range a.Waiting {
 		p.waitingAnswer(a.Answer, w, cluster)
@@ -30,9 +30,9 @@ func (p Printer) Answered(a api.Answered, cluster string) error {
 func (p Printer) sentence(s string) { fmt.Fprintln(p.Out, text.Wrap(text.Visible(s), 100)) }
 
 func (p Printer) waitingAnswer(answer job.Answer, w api.WaitingAnswer, cluster string) {
-	subject := w.Subject(w.Job) + onCluster(cluster)
+	subject := w.Subject(w.Job) + text.OnCluster(cluster)
 	if w.IsRelayed && w.IsArray {
-		subject = "the waiting tasks of array " + w.Job + onCluster(cluster)
+		subject = "the waiting tasks of array " + w.Job + text.OnCluster(cluster)
 	}
 	command := func(name string) string { return job.CommandOn(cluster, "jobcoach "+name+" "+text.ShellWord(w.Job)) }
 	switch {

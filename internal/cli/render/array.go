@@ -14,7 +14,7 @@ import (
 // array writes an array's summary, with its one recommendation.
 func (p Printer) array(d api.JobDetails) {
 	s, task := d.Array, d.Job
-	fmt.Fprint(p.Out, "Array ", text.Visible(s.ID), onCluster(task.ClusterIfSeveral()), nameAndOwner(task.Job), " has ", s.Counts(), ".\n")
+	fmt.Fprint(p.Out, "Array ", text.Visible(s.ID), text.OnCluster(task.ClusterIfSeveral()), nameAndOwner(task.Job), " has ", s.Counts(), ".\n")
 	table := tabwriter.NewWriter(p.Out, 0, 0, 3, ' ', 0)
 	fmt.Fprint(table, "\nA TASK\tREQUESTED\tMEDIAN\tMOST\n")
 	for _, row := range s.Rows(task.Job) {

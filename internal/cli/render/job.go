@@ -89,7 +89,7 @@ func nameAndOwner(j job.Job) (written string) {
 }
 
 func (p Printer) job(j job.Job, attempts int, cluster string) {
-	fmt.Fprint(p.Out, "Job ", text.Visible(j.ID), onCluster(cluster), nameAndOwner(j))
+	fmt.Fprint(p.Out, "Job ", text.Visible(j.ID), text.OnCluster(cluster), nameAndOwner(j))
 	fmt.Fprint(p.Out, ": ", text.Visible(strings.ReplaceAll(string(j.State), "_", " ")))
 	if len(j.Nodes) > 0 {
 		fmt.Fprintf(p.Out, " on %s", text.Clip(text.Visible(strings.Join(j.Nodes, ",")), 40))

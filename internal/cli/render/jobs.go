@@ -93,13 +93,6 @@ func (l *JobList) writeRow(row jobRow) {
 	fmt.Fprintln(l.table, row.rest)
 }
 
-func onCluster(name string) string {
-	if name == "" {
-		return ""
-	}
-	return " on " + text.Visible(name)
-}
-
 func (l *JobList) addJSON(j profile.Entry) error {
 	var entry bytes.Buffer
 	encoder := json.NewEncoder(&entry)

@@ -106,7 +106,7 @@ func (p Printer) workloadDetails(rows []api.Workload, withCluster bool) {
 		if !withCluster {
 			w.Cluster = ""
 		}
-		fmt.Fprintf(p.Out, "\n%s%s, last run as job %s", workloadName(w), onCluster(w.Cluster), text.Visible(w.LastJob))
+		fmt.Fprintf(p.Out, "\n%s%s, last run as job %s", workloadName(w), text.OnCluster(w.Cluster), text.Visible(w.LastJob))
 		if w.Recommended.HasChange() {
 			fmt.Fprint(p.Out, ": ask for ", w.Recommended)
 		}

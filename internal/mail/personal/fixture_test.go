@@ -10,34 +10,12 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
 	"jobcoach/store"
 	"jobcoach/store/backend"
 )
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
-
-func alertFor(user string, kind job.Kind) job.Alert {
-	advice := job.Advice{Kind: kind}
-	switch kind {
-	case job.MemUnder, job.MemOver:
-		advice.SuggestedMem = 2 * job.GiB
-	case job.TimeUnder, job.TimeOut, job.RepeatFailure:
-		advice.SuggestedTime = 7200
-	case job.NodeIdle, job.Fragmented:
-		advice.SuggestedNodes = 1
-	default:
-		advice.SuggestedCores = 2
-	}
-	return job.Alert{
-		Advice: advice, Action: job.Mail,
-		Job: job.Job{
-			ID: "7", User: user, Name: "fit", State: job.Completed, Nodes: []string{"n1"}, Cores: 8, Mem: 16 * job.GiB, MemPeak: job.GiB,
-			Elapsed: job.Some[job.Seconds](3600), CPU: job.Some[job.Seconds](7200),
-		},
-	}
-}
 
 // fixture is a sender that records its mail.
 type fixture struct {

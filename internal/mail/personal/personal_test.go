@@ -60,7 +60,7 @@ func (f *fixture) deliverAll(t *testing.T) error {
 }
 
 func adviceMail(id string, kind job.Kind) store.Message {
-	a := alertFor("alice", kind)
+	a := jobtest.Alert("alice", kind)
 	a.At, a.Edits = noon, []job.Edit{{Line: 2, Before: "#SBATCH -c 8", After: "#SBATCH -c 2"}}
 	return store.Message{ID: id, Queued: noon, User: "alice", Alerts: []job.Alert{a}}
 }
@@ -221,7 +221,7 @@ func TestTheModelKnowsItsReader(t *testing.T) {
 	})
 	_, err := f.db.AddJobs(t.Context(), past, nil)
 	require.NoError(t, err)
-	earlier, unsent, foreign := alertFor("alice", job.CPUUnder), alertFor("alice", job.CPUUnder), alertFor("bob", job.CPUUnder)
+	earlier, unsent, foreign := jobtest.Alert("alice", job.CPUUnder), jobtest.Alert("alice", job.CPUUnder), jobtest.Alert("bob", job.CPUUnder)
 	earlier.At, unsent.At, foreign.At, unsent.Action = noon.Add(-time.Hour), noon.Add(-time.Hour), noon.Add(-time.Hour), job.NoAction
 	batch := store.Batch{Log: []job.Alert{earlier, earlier, unsent, foreign, m.Alerts[0]}}
 	store.Languages.Put(&batch, "alice", "German")

@@ -97,3 +97,25 @@ func Full() job.Job {
 		Original: job.Size{Cores: 8, Mem: job.GiB, TimeLimit: 600},
 	}
 }
+
+// Alert is a mail about a completed job of a user's, with advice of that kind.
+func Alert(user string, kind job.Kind) job.Alert {
+	advice := job.Advice{Kind: kind}
+	switch kind {
+	case job.MemUnder, job.MemOver:
+		advice.SuggestedMem = 2 * job.GiB
+	case job.TimeUnder, job.TimeOut, job.RepeatFailure:
+		advice.SuggestedTime = 7200
+	case job.NodeIdle, job.Fragmented:
+		advice.SuggestedNodes = 1
+	default:
+		advice.SuggestedCores = 2
+	}
+	return job.Alert{
+		Advice: advice, Action: job.Mail,
+		Job: job.Job{
+			ID: "7", User: user, Name: "fit", State: job.Completed, Nodes: []string{"n1"}, Cores: 8, Mem: 16 * job.GiB, MemPeak: job.GiB,
+			Elapsed: job.Some[job.Seconds](3600), CPU: job.Some[job.Seconds](7200),
+		},
+	}
+}
