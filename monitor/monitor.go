@@ -81,6 +81,7 @@ func (m *Monitor) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	m.Logger = logging.QuietOnShutdown(ctx, m.Logger)
 	m.warnOfRisks(ctx)
 	m.sender = newSender()
 	var sending sync.WaitGroup

@@ -15,6 +15,7 @@ import (
 	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/service/waiting"
 	"jobcoach/monitor/internal/decide"
@@ -38,7 +39,7 @@ func (p *pass) listWaiting(ctx context.Context) map[string]job.Job {
 	}
 	listing, err := reader.Waiting(ctx)
 	if err != nil {
-		p.Logger.Warn("going on without the waiting jobs: " + err.Error())
+		p.Logger.Warn("going on without the waiting jobs", logging.Error(err))
 		return nil
 	}
 	p.markListedWaiting()

@@ -25,6 +25,8 @@ func WholeError(err error) slog.Attr { return Error(wholeError{err}) }
 
 type wholeError struct{ error }
 
+func (e wholeError) Unwrap() error { return e.error }
+
 // User is the attribute of whom a record is about.
 func User(name string) slog.Attr { return slog.String("user", name) }
 

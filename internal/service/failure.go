@@ -38,7 +38,8 @@ func (s Session) withFailure(ctx context.Context, j job.Job) job.Job {
 // mayReadLog is false where the store has the answer. The paths come from the scheduler alone, never from a request.
 func (s Session) mayReadLog(j *job.Job) bool {
 	isReachable := s.ReadLogs != nil && s.current.isOwn && s.isHere(*j)
-	hasLog := !j.Start.IsZero() && !j.End.IsZero() && !j.Interactive
+	hasEnded := !j.End.IsZero() || j.State.Ended()
+	hasLog := !j.Start.IsZero() && hasEnded && !j.Interactive
 	isKnown := j.Failure != nil && j.Failure.Unread == ""
 	return isReachable && hasLog && !isKnown && s.maySee(*j)
 }

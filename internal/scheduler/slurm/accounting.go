@@ -41,7 +41,7 @@ func (c *Cluster) accounting(ctx context.Context, args ...string) ([]attempt, []
 		return nil, nil, err
 	}
 	rows, problems := records("sacct", out.Stdout, delimiter, accountingFields)
-	all := attempts(rows)
+	all := slices.DeleteFunc(attempts(rows), attempt.isPlaceholder)
 	if len(all) > 0 {
 		m := c.measuring(ctx)
 		for i := range all {
@@ -54,6 +54,12 @@ func (c *Cluster) accounting(ctx context.Context, args ...string) ([]attempt, []
 		}
 	}
 	return all, problems, nil
+}
+
+// isPlaceholder recognizes the row that slurmdbd makes up when a step or an end reaches it before
+// the job's own record does. For those few seconds the job has no name, partition or array.
+func (a attempt) isPlaceholder() bool {
+	return a.row["JobName"] == "allocation" && a.row["Partition"] == ""
 }
 
 // attempts puts each step under the job row before it.

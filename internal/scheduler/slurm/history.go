@@ -28,8 +28,7 @@ func (c *Cluster) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listin
 	if q.Ended {
 		return sorted(listing), accountingErr
 	}
-	isOpen := func(j job.Job) bool { return j.End.IsZero() }
-	if len(q.IDs) > 0 && len(listing.Jobs) > 0 && !slices.ContainsFunc(listing.Jobs, isOpen) && !wasRequeuedLast(listing.Jobs) {
+	if len(q.IDs) > 0 && isAllRecorded(listing.Jobs) {
 		return sorted(listing), nil
 	}
 
@@ -58,7 +57,20 @@ func (c *Cluster) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listin
 // LongestQuery keeps a busy cluster's answer within what its database will give.
 func (*Cluster) LongestQuery() time.Duration { return 24 * time.Hour }
 
-func wasRequeuedLast(jobs []job.Job) bool { return jobs[len(jobs)-1].State == "requeued" }
+// isOpen is also true of an array's waiting tasks whose row has taken on the last task's run.
+func isOpen(j job.Job) bool {
+	return j.End.IsZero() || strings.Contains(j.ID, "_[") && !j.Start.IsZero()
+}
+
+// isAllRecorded reports whether the controller has nothing to add to accounting's rows of a job.
+func isAllRecorded(jobs []job.Job) bool {
+	const accountingLag = time.Minute
+	mayLackTasks := func(j job.Job) bool { return j.Array() != "" && time.Since(j.End) < accountingLag }
+	if len(jobs) == 0 || slices.ContainsFunc(jobs, isOpen) || slices.ContainsFunc(jobs, mayLackTasks) {
+		return false
+	}
+	return jobs[len(jobs)-1].State != "requeued"
+}
 
 func (c *Cluster) recorded(ctx context.Context, q scheduler.Query) ([]attempt, []error, error) {
 	if len(q.IDs) > 0 {

@@ -46,7 +46,11 @@ func (c *Cluster) FindLogs(ctx context.Context, jobs []*job.Job, readScript sche
 		f := &files[i]
 		f.Stdout, f.Stderr = logPaths(row)
 		const clockSkew = 10 * time.Second
-		f.WrittenBy = j.End.Add(clockSkew)
+		end := j.End
+		if end.IsZero() {
+			end = j.Start.Add(time.Duration(j.Elapsed.Value) * time.Second) // Accounting has yet to hear of it.
+		}
+		f.WrittenBy = end.Add(clockSkew)
 		// The controller has the status as wait(2) gives it.
 		status := number(row["exit_code"])
 		f.WasNotOpened = status&0x7f == ioError || recorded[key]["ExitCode"] == fmt.Sprint("0:", ioError)
