@@ -184,6 +184,9 @@ var serialOnManyCores = rule{
 }
 
 func checkSerial(s *analysis) []Finding {
+	if findings := s.idleHeadJob(); findings != nil {
+		return findings
+	}
 	d := s.demand()
 	if d == nil || d.cores > 1 || d.widest.Threads.By != "" || d.widest.Is(apps.MPI) {
 		return nil

@@ -36,7 +36,8 @@ var directiveBadOption = rule{
 	bad:  "#SBATCH --mem = 4G\n./run",
 	good: "#SBATCH --mem=4G\n./run",
 	check: func(s *analysis) []Finding {
-		return append(s.explainPlaceholders(s.problems(directive.BadOption, directive.UnknownOption)), s.misreadOptions()...)
+		refused := s.explainPlaceholders(s.problems(directive.BadOption, directive.UnknownOption))
+		return slices.Concat(refused, s.misreadOptions(), s.joinedDirectives())
 	},
 }
 
@@ -62,6 +63,25 @@ func (s *analysis) misreadOptions() (findings []Finding) {
 	if at := slices.IndexFunc(types, func(name string) bool { return name != "" && !isKnown(name) }); at >= 0 && slices.ContainsFunc(types, isKnown) {
 		findings = append(findings, newFinding(Warning, o.Span, fmt.Sprintf("sbatch ignores %s, which is not a mail type", text.Clip(types[at], 40)),
 			"choose from BEGIN, END, FAIL, REQUEUE, TIME_LIMIT and ALL"))
+	}
+	return findings
+}
+
+// joinedDirectives finds a directive that has slipped onto the line of another, where sbatch takes it for a comment.
+func (s *analysis) joinedDirectives() (findings []Finding) {
+	if !s.isSlurm() {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Options)) {
+		o := s.Options[name]
+		after := s.after(o.Span)
+		rest, isJoined := strings.CutPrefix(strings.TrimLeft(after, " \t"), "#SBATCH ")
+		// One that repeats an option is an alternative, kept as a comment.
+		isNew := func(other directive.Option) bool { return !s.Has(other.Name) }
+		if isJoined && o.Origin == directive.Directive && slices.ContainsFunc(s.ReadLine(rest), isNew) {
+			span := text.Span{Line: o.Span.Line, Start: o.Span.End + strings.IndexByte(after, '#'), End: o.Span.End + len(after)}
+			findings = append(findings, newFinding(Warning, span, "sbatch takes this second directive for a comment, and ignores it", "give it a line of its own"))
+		}
 	}
 	return findings
 }
@@ -100,12 +120,12 @@ func checkDirectiveVariables(s *analysis) []Finding {
 
 var conflictingOptions = rule{
 	id: "conflicting-options",
-	why: `Some options exclude each other: two kinds of memory option, more tasks than the nodes can hold, or select
-		with a job-wide ncpus or mem. Of two values for one option, Slurm takes the last and PBS the first.`,
+	why: `Some options exclude each other: two kinds of memory option, counts of tasks, nodes and GPUs that do not agree, or select
+		with a job-wide ncpus or mem. Where --ntasks is too small for --nodes or --ntasks-per-node, it wins. Of two values for one option, Slurm takes the last and PBS the first.`,
 	bad:  "#SBATCH --mem=8G\n#SBATCH --mem-per-cpu=2G\n./run",
 	good: "#SBATCH --mem=8G\n./run",
 	check: func(s *analysis) []Finding {
-		findings := s.problems(directive.Conflict)
+		findings := append(s.problems(directive.Conflict), s.taskCountConflicts()...)
 		for _, o := range s.Overridden {
 			// -nodes=1 and -ntasks=4 are both a misread -n.
 			if s.isRefused(o) || s.isRefused(s.Options[o.Name]) {

@@ -14,10 +14,11 @@ import (
 var backgroundWithoutWait = rule{
 	id: "background-without-wait",
 	why: `A job ends when its script does, and the scheduler then kills whatever still runs in the background. A server
-		or a monitor beside work in the foreground needs no wait.`,
+		or a monitor beside work in the foreground needs no wait. The next command starts at once,
+		so it finds the output of one in the background missing or half written.`,
 	bad:   "#SBATCH --cpus-per-task=2\n./run a &\n./run b &",
 	good:  "#SBATCH --cpus-per-task=2\n./run a &\n./run b &\nwait",
-	check: checkWait,
+	check: func(s *analysis) []Finding { return append(s.outputsUsedEarly(), checkWait(s)...) },
 }
 
 func checkWait(s *analysis) []Finding {

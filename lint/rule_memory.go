@@ -8,6 +8,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/apps"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
 	"jobcoach/internal/text"
@@ -113,7 +114,8 @@ func checkMemoryScope(s *analysis) []Finding {
 var memoryFlagExceedsRequest = rule{
 	id: "memory-flag-exceeds-request",
 	why: `A program that is told it may fill all of the job's memory needs more than that, for its code and
-		buffers, and is killed late in the run. Give Java about 75%. samtools sort takes its -m for each thread.`,
+		buffers, and is killed late in the run. Give Java about 75%. samtools sort takes its -m for each thread.
+		A job that asks for no memory gets a default, which is seldom over a few GiB for each core.`,
 	bad:   "#SBATCH --mem=16G\njava -Xmx16g -jar tool.jar",
 	good:  "#SBATCH --mem=16G\njava -Xmx12g -jar tool.jar",
 	check: checkMemoryFlags,
@@ -166,10 +168,40 @@ func heapFor(memory job.Bytes) string {
 	return fmt.Sprintf("%dm", heap/job.MiB)
 }
 
+// plainMemoryFlags mean the program's memory whichever program takes them. Only a value with a unit counts.
+var plainMemoryFlags = strings.Fields("--memory --mem --max-memory --max_memory --max-mem --max_mem --memory-limit --ram")
+
+// memoryFlagOf returns the flag that tells a run how much memory to fill, and the threads that each take that much.
+func memoryFlagOf(run script.Run) (flag script.Count, each job.Bytes, threads int) {
+	flag, _ = script.Flag(run.Args, run.App.MemoryFlags...)
+	each = sizeOf(flag.Word.Text, max(run.App.MemoryUnit, 1))
+	// A program that is told of a queue asks for that memory in jobs of its own.
+	if run.App.MemoryFlags == nil && run.Is(apps.Unlisted, apps.Threaded) && !maySubmitJobs(run) {
+		flag, _ = script.Flag(run.Args, plainMemoryFlags...)
+		each = sizeOf(flag.Word.Text, 0)
+	}
+	if run.App.MemoryPerThread && run.Threads.Known {
+		return flag, each, min(max(run.Threads.N, 1), 1024)
+	}
+	return flag, each, 1
+}
+
+func maySubmitJobs(run script.Run) bool {
+	return slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
+		return strings.HasPrefix(arg.Text, "-") && containsAny(arg.Text, "partition", "queue", "slurm", "cluster", "account", "grid", "jobmode", "time")
+	})
+}
+
+// isMemoryBudget is true of a flag that may count all of a program's memory, and so may equal the request.
+func isMemoryBudget(run script.Run) bool { return run.App.MemoryFlags == nil || run.App.MemoryIsTotal }
+
 func checkMemoryFlags(s *analysis) (findings []Finding) {
 	have := s.memOnNode()
-	if have < 100*job.MiB || !s.isAsIntended("mem", "mem-per-cpu", "pmem", "select") {
+	if !s.isAsIntended("mem", "mem-per-cpu", "pmem", "select") {
 		return nil
+	}
+	if have < 100*job.MiB {
+		return s.memoryLeftToDefault()
 	}
 	for _, run := range s.Runs {
 		if heap, at, written := s.heapOf(run); heap >= have {
@@ -177,13 +209,8 @@ func checkMemoryFlags(s *analysis) (findings []Finding) {
 				fmt.Sprintf("%s lets Java's heap alone grow to %s, and the job has %s", written, heap, have),
 				fmt.Sprintf("write -Xmx%s, or ask for %s", heapFor(have), (heap*4/3).RoundUp(job.GiB))))
 		}
-		flag, ok := script.Flag(run.Args, run.App.MemoryFlags...)
-		each := sizeOf(flag.Word.Text, max(run.App.MemoryUnit, 1))
-		threads := 1
-		if run.App.MemoryPerThread && run.Threads.Known {
-			threads = min(max(run.Threads.N, 1), 1024)
-		}
-		if need := each * job.Bytes(threads); ok && need >= have {
+		flag, each, threads := memoryFlagOf(run)
+		if need := each * job.Bytes(threads); need > have || need == have && !isMemoryBudget(run) {
 			message := fmt.Sprintf("%s %s lets %s fill %s", flag.By, flag.Word.Text, run.Name, need)
 			if threads > 1 {
 				message += fmt.Sprintf(" (%d threads of %s each)", threads, each)

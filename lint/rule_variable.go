@@ -67,7 +67,7 @@ var counterparts = [][]string{
 	{"SLURM_JOB_ID", "PBS_JOBID", "PBS_JOBID", "SLURM_JOBID", "LSB_JOBID"},
 	{"SLURM_JOB_NAME", "PBS_JOBNAME", "PBS_JOBNAME"},
 	{"SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID", "SGE_TASK_ID", "LSB_JOBINDEX"},
-	{"SLURM_CPUS_PER_TASK", "NCPUS", "PBS_NUM_PPN", "NSLOTS", "SLURM_CPUS_ON_NODE"},
+	{"SLURM_CPUS_PER_TASK", "NCPUS", "PBS_NUM_PPN", "NSLOTS", "SLURM_CPUS_ON_NODE", "LSB_DJOB_NUMPROC"},
 	{"SLURM_NTASKS", "", "PBS_NP", "SLURM_NPROCS"},
 	{"SLURM_JOB_NUM_NODES", "", "PBS_NUM_NODES", "SLURM_NNODES"},
 	{"SLURM_JOB_NODELIST", "PBS_NODEFILE", "PBS_NODEFILE", "SLURM_NODELIST"},
@@ -107,6 +107,8 @@ func checkForeignVariables(s *analysis) (findings []Finding) {
 		switch {
 		case s.env[read.Name] != "" || read.Name == names[own] || read.Name == "NCPUS" && read.AfterSource:
 			return false
+		case isOtherSchedulers(read.Name):
+			return true
 		case s.isSlurm():
 			return !isSlurmName && read.Name != "NCPUS" && (names[0] != "" || strings.HasPrefix(read.Name, "PBS_"))
 		}
@@ -125,6 +127,11 @@ func checkForeignVariables(s *analysis) (findings []Finding) {
 	return findings
 }
 
+// isOtherSchedulers is true of the variables that Grid Engine, LSF, OAR and Cobalt give a job.
+func isOtherSchedulers(name string) bool { return otherSchedulersName().MatchString(name) }
+
+var otherSchedulersName = text.Pattern(`^(SGE_(O_|TASK_)|LSB_|OAR_|COBALT_(JOBID|NODEFILE|JOBSIZE)$|(NHOSTS|PE_HOSTFILE)$)`)
+
 func (s *analysis) hasBothHeaders() bool {
 	header := s.Lines[:cmp.Or(s.FirstCommand, len(s.Lines))]
 	has := func(marker string) bool {
@@ -139,7 +146,7 @@ func (s *analysis) hasBothHeaders() bool {
 var unsetSchedulerVariable = rule{
 	id: "unset-scheduler-variable",
 	why: `Slurm sets $SLURM_CPUS_PER_TASK only with --cpus-per-task, and $SLURM_NTASKS only with an option for tasks.
-		Otherwise they are empty, and a flag such as -t takes the next word for its value. A misspelt name is empty too.`,
+		Otherwise they are empty, and a flag such as -t takes the next word for its value. A misspelt or invented name is empty too.`,
 	bad:   "#SBATCH --mem=8G\nbwa mem -t $SLURM_CPUS_PER_TASK ref.fa reads.fq",
 	good:  "#SBATCH --mem=8G --cpus-per-task=8\nbwa mem -t $SLURM_CPUS_PER_TASK ref.fa reads.fq",
 	check: checkUnsetVariables,
@@ -162,7 +169,9 @@ func checkUnsetVariables(s *analysis) (findings []Finding) {
 			f.Message = fmt.Sprintf("$%s is empty, because the job has no --%s", read.Name, options[0])
 			// In a larger job, a default of 1 would leave the rest idle.
 			f.Fix = "add --" + options[0]
-			if s.Request.Cores < 2 && !s.Request.CoresOpen && s.Request.GPUs < 2 {
+			if strings.HasPrefix(read.Name, "SLURM_MEM_") {
+				f.Fix = "use the other of $SLURM_MEM_PER_NODE and $SLURM_MEM_PER_CPU, or ask for memory with --" + options[0]
+			} else if s.Request.Cores < 2 && !s.Request.CoresOpen && s.Request.GPUs < 2 {
 				f.Fix += fmt.Sprintf(", or write ${%s:-1}", read.Name)
 			}
 		}

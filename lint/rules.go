@@ -26,7 +26,7 @@ func init() {
 		&missingShebang, &badInterpreter, &crlf, &nulByte, &shellSyntaxError, &shellTypo, &brokenContinuation, &bashSyntaxInSh,
 		&directiveAfterCommand, &directiveMisspelt, &wrongSchedulerDirective,
 		&directiveBadOption, &directiveVariable, &conflictingOptions,
-		&memoryWithoutUnit, &memoryScope, &memoryFlagExceedsRequest, &timeTooShort,
+		&memoryWithoutUnit, &memoryTooSmall, &memoryScope, &memoryFlagExceedsRequest, &timeTooShort,
 		&serialOnManyCores, &threadsBelowCores, &threadsExceedCores, &countsWholeNode,
 		&multiNodeWithoutLauncher, &ranksMismatch, &duplicateTasks, &launcherMisuse, &srunCoresNotInherited, &applicationMisuse,
 		&gpuUnused, &gpuNotRequested, &gpuIDsFixed, &gpusStranded,

@@ -113,7 +113,9 @@ func (s *Script) slurmVariables(g givenVariables, r directive.Request) {
 	g.set(int(r.MemPerNode/job.MiB), "SLURM_MEM_PER_NODE")
 	g.set(int(r.MemPerCore/job.MiB), "SLURM_MEM_PER_CPU")
 	for name, options := range SetBy {
-		lacksOption := !sub.Has(options...) && sub.Given > 0 && !sub.Heterogeneous
+		// With no option for memory, the site's default decides which of its variables is set.
+		isLeftToSite := strings.HasPrefix(name, "SLURM_MEM_") && !sub.Has("mem", "mem-per-cpu")
+		lacksOption := !sub.Has(options...) && sub.Given > 0 && !sub.Heterogeneous && !isLeftToSite
 		hasValue := s.how.Env[name] != "" || g[name] != "" && g[name] != shell.Unknown
 		if lacksOption && !hasValue {
 			g[name] = ""
@@ -134,6 +136,9 @@ var SetBy = map[string][]string{
 	"SLURM_NTASKS_PER_NODE": {"ntasks-per-node"},
 	"SLURM_GPUS":            {"gpus"},
 	"SLURM_GPUS_PER_NODE":   {"gpus-per-node"},
+	"SLURM_GPUS_PER_TASK":   {"gpus-per-task", "tres-per-task"},
+	"SLURM_MEM_PER_NODE":    {"mem"},
+	"SLURM_MEM_PER_CPU":     {"mem-per-cpu"},
 }
 
 // StartDir returns the folder that the job starts in, or "" if that is unknown.

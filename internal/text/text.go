@@ -71,11 +71,35 @@ func Nearest(word string, candidates []string) (string, bool) {
 	best := ""
 	bestDistance := min(len(word)/3, 2) + 1
 	for _, c := range candidates {
-		if d := levenshtein.ComputeDistance(word, c); d < bestDistance {
+		if d := levenshtein.ComputeDistance(word, c); d < bestDistance && !swapsMeaning(word, c) {
 			best, bestDistance = c, d
 		}
 	}
 	return best, best != ""
+}
+
+// swapsMeaning is true of names such as cpu-bind and gpu-bind, which are near in spelling alone.
+func swapsMeaning(a, b string) bool {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	for _, pair := range [][2]string{{"cpu", "gpu"}, {"min", "max"}} {
+		inA, inB := firstOf(a, pair), firstOf(b, pair)
+		if inA != "" && inB != "" && inA != inB {
+			return true
+		}
+	}
+	return false
+}
+
+// firstOf returns the word of a pair that comes first in s, or "".
+func firstOf(s string, pair [2]string) string {
+	for i := range len(s) {
+		for _, word := range pair {
+			if strings.HasPrefix(s[i:], word) {
+				return word
+			}
+		}
+	}
+	return ""
 }
 
 // ShellWord quotes s, where it needs that, for a command that a user may paste.

@@ -42,6 +42,8 @@ type App struct {
 	MemoryFlags     []string  `yaml:"memory_flags"`
 	MemoryUnit      job.Bytes `yaml:"memory_unit"`
 	MemoryPerThread bool      `yaml:"memory_per_thread"`
+	// MemoryIsTotal says that the flag bounds the whole program, so that it may equal the request.
+	MemoryIsTotal bool `yaml:"memory_is_total"`
 
 	// FatalFlags make this build of the program stop at once.
 	FatalFlags []string `yaml:"fatal_flags"`

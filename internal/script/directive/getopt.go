@@ -67,6 +67,8 @@ func (g *getopt) unknownLong(w word, written string, matches []string) {
 		g.refuse(w, shown+" is the start of several options", "write it in full, as in --"+near)
 	case g.table.names == nil:
 		g.refuse(w, "there is no option "+shown, "qsub has only one-letter options, such as -N NAME and -l walltime=1:00:00")
+	case fixWithoutRenaming(written[2:]) != "":
+		g.refuse(w, "there is no option "+shown, fixWithoutRenaming(written[2:]))
 	case isNear:
 		g.refuse(w, "there is no option "+shown, "write --"+near)
 		if isCertain && w.span.End-w.span.Start >= len(written) {

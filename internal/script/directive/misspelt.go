@@ -12,9 +12,30 @@ var commonWrongNames = map[string]string{
 	"memory": "mem", "walltime": "time", "queue": "partition", "name": "job-name", "tasks": "ntasks",
 	"email": "mail-user", "workdir": "chdir", "ncpus": "cpus-per-task", "cpus": "cpus-per-task",
 	"cpu": "cpus-per-task", "cores": "cpus-per-task", "gpu": "gpus", "node": "nodes",
-	"cpus-per-node": "cpus-per-task", "cpu-per-node": "cpus-per-task", "ncpus-per-node": "cpus-per-task", "cores-per-task": "cpus-per-task",
-	"cpus-per-socket": "cores-per-socket", "ntasks-per-cpu": "ntasks-per-core",
+	"cores-per-task": "cpus-per-task", "ntasks-per-cpu": "ntasks-per-core", "mem-per-node": "mem", "mem-per-core": "mem-per-cpu",
+	"memory-per-cpu": "mem-per-cpu", "time-limit": "time", "timelimit": "time", "num-nodes": "nodes", "num-tasks": "ntasks", "ngpus": "gpus",
 	"include": "nodelist", "time-max": "time", "pmem": "mem-per-cpu", "vmem": "mem",
+}
+
+// srunOptions are those that srun has and sbatch lacks, other than its switches for output.
+const srunOptions = `accel-bind bcast compress cpu-bind epilog exact het-group kill-on-bad-exit label mpi multi-prog overlap
+	preserve-env prolog pty relative task-epilog task-prolog unbuffered`
+
+// fixWithoutRenaming is for a wrong option that no other can stand in for, since each means something else.
+func fixWithoutRenaming(written string) string {
+	written = strings.ToLower(strings.ReplaceAll(written, "_", "-"))
+	switch written {
+	case "cpus-per-node", "cpu-per-node", "ncpus-per-node", "cores-per-node", "ppn":
+		return "ask for threads with --cpus-per-task, or for MPI ranks with --ntasks-per-node"
+	case "cpus-per-socket":
+		return "ask for cores with --cpus-per-task"
+	case "mem-per-task":
+		return "ask for memory with --mem, which is for each node, or with --mem-per-cpu"
+	}
+	if slices.Contains(strings.Fields(srunOptions), written) {
+		return "remove it here, and write srun --" + written + ": it is an option of srun"
+	}
+	return ""
 }
 
 // meantOption guesses the long option that was meant. Only a typo is

@@ -119,26 +119,13 @@ func directiveOptions(table *optionTable, words []word) ([]Option, []Problem) {
 	for g.run(); len(g.rest) > 0 && len(g.problems) < maxProblems; g.run() {
 		stray := g.rest[0]
 		if n := len(g.problems); n == 0 || g.problems[n-1].Span.Line != stray.span.Line {
-			g.refuse(stray, fmt.Sprintf("%q is not an option", text.Clip(stray.text, 40)), strayFix(stray.text))
+			g.refuse(stray, fmt.Sprintf("%q is not an option", text.Clip(stray.text, 40)), strayFix(stray, g.options))
 		}
 		for len(g.rest) > 0 && g.rest[0].span.Line == stray.span.Line {
 			g.rest = g.rest[1:]
 		}
 	}
 	return g.options, g.problems
-}
-
-func strayFix(stray string) string {
-	name, _, _ := strings.Cut(stray, "=")
-	_, isOption := sbatchOptions().long[name]
-	switch {
-	case hiddenCharacterFix(stray) != "":
-		return hiddenCharacterFix(stray)
-	case isOption:
-		return "put two dashes before it: --" + name
-	default:
-		return "quote a value that holds spaces, leave none around =, and start a comment with #"
-	}
 }
 
 func (s *Submission) checkSbatch(options []Option) {
@@ -157,6 +144,8 @@ func (s *Submission) checkSbatch(options []Option) {
 			})
 		} else if fix := hiddenCharacterFix(strings.Trim(o.Value, typographicDashes)); fix != "" && namesSomething[o.Name] && sbatchCheck(o) == "" {
 			s.Problems = append(s.Problems, Problem{Span: o.Span, Fix: fix, Message: fmt.Sprintf("Slurm will not find %s", o)})
+		} else if p, found := strayInName(o); found {
+			s.Problems = append(s.Problems, p)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"jobcoach/internal/text"
 )
 
 var sbatchExclusions = [][2]string{
@@ -36,6 +38,11 @@ func (s *Submission) checkSbatchConflicts(release string) {
 		s.conflict(tasks, fmt.Sprintf("%s does not fit on %s with %s", tasks, s.Options["nodes"], s.Options["ntasks-per-node"]),
 			"drop "+tasks.Written+", which follows from the other two")
 	}
+	s.checkGPUCounts(maxNodes)
+	least, _ := SlurmTime(s.value("time-min"))
+	if r.Time > 0 && least > r.Time {
+		s.conflict(s.Options["time-min"], fmt.Sprintf("Slurm refuses %s, which is longer than %s", s.Options["time-min"], s.Options["time"]), "lower it, or drop it")
+	}
 	if o := s.Options["mem-per-gpu"]; o.Name != "" && !s.Has("gres", "gpus", "gpus-per-node", "gpus-per-task", "gpus-per-socket", "tres-per-task") {
 		s.conflict(o, fmt.Sprintf("Slurm refuses %s in a job that asks for no GPU", o), "add --gpus=1, or use --mem")
 	}
@@ -44,6 +51,36 @@ func (s *Submission) checkSbatchConflicts(release string) {
 	}
 	if o := s.Options["gpus-per-socket"]; o.Name != "" && !s.Has("sockets-per-node", "extra-node-info") {
 		s.conflict(o, fmt.Sprintf("Slurm refuses %s without --sockets-per-node", o), "add that, or use --gpus-per-node")
+	}
+}
+
+// checkGPUCounts holds the GPUs of the job, of a node and of a task against each other.
+func (s *Submission) checkGPUCounts(maxNodes int) {
+	r := s.Request
+	whole, ofNode, ofTask := s.Options["gpus"], s.Options["gpus-per-node"], s.Options["gpus-per-task"]
+	total, perNode, perTask := gpuCount(whole.Value), gpuCount(ofNode.Value), gpuCount(ofTask.Value)
+	if ofNode.Name == "" {
+		ofNode = s.Options["gres"]
+		perNode = resourceCount(ofNode.Value, "gpu")
+	}
+	refuse := func(a, b Option, cause string) {
+		s.conflict(later(a, b), fmt.Sprintf("sbatch refuses %s together with %s: %s", a, b, cause), "make the counts agree, or give the GPUs only once")
+	}
+	tasks := count(s.value("ntasks"))
+	fitsNodes := total >= perNode*r.Nodes && (maxNodes == 0 || total <= perNode*maxNodes)
+	switch {
+	case s.Heterogeneous:
+	case total > 0 && total < perNode:
+		refuse(whole, ofNode, "one node would have more GPUs than the whole job")
+	case total > 0 && total < r.Nodes && perNode == 0:
+		s.conflict(whole, fmt.Sprintf("sbatch refuses %s on %d nodes: it counts the GPUs of the whole job", whole, r.Nodes),
+			"for that many on each node, write --gpus-per-node="+whole.Value)
+	case total > 0 && perNode > 0 && !fitsNodes:
+		refuse(whole, ofNode, "they do not agree on "+text.Count(r.Nodes, "node"))
+	case total > 0 && perTask*tasks > total:
+		refuse(whole, ofTask, fmt.Sprintf("%d tasks need %d GPUs", tasks, perTask*tasks))
+	case perNode > 0 && perTask*r.TasksPerNode > perNode:
+		refuse(ofNode, ofTask, fmt.Sprintf("the %d tasks of a node need %d GPUs", r.TasksPerNode, perTask*r.TasksPerNode))
 	}
 }
 
