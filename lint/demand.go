@@ -163,7 +163,7 @@ func isSmallStep(run script.Run) bool {
 }
 
 func isPlainPerl(run script.Run) bool {
-	isPerl := run.Name == "perl" || strings.HasSuffix(run.Name, ".pl")
+	isPerl := run.Is(apps.Interpreter) && (run.Name == "perl" || strings.HasSuffix(run.Name, ".pl"))
 	return isPerl && run.Launch == nil && run.Job == 0 && run.Threads.By == ""
 }
 

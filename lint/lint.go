@@ -41,6 +41,8 @@ type Options struct {
 	Site *Site
 	// NoSuchJob reports whether the scheduler is sure not to know a job id.
 	NoSuchJob func(id string) bool
+	// PastUse returns what a program that jobcoach does not know did in the submitter's earlier jobs. It may be nil.
+	PastUse func(program string) PastUse
 	// User submits the script. The site may know their default account and QOS.
 	User string
 	// Disable lists the ids of rules to leave out.

@@ -166,7 +166,7 @@ func TestEveryApplicationEntryWorks(t *testing.T) {
 			if strings.HasSuffix(name, ".jar") {
 				command = "java -jar /opt/" + name
 			}
-			const header = "#!/bin/bash\n#SBATCH -c 8\n"
+			const header = "#!/bin/bash\n#SBATCH -c 6\n"
 			for _, flag := range app.ThreadFlags {
 				call := header + command + " " + strings.Replace(flag+" 64", "= ", "=", 1) + " in\n"
 				assert.Len(t, findingsOf(t, "threads-exceed-cores", call, Options{}), 1, call)

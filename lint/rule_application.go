@@ -112,7 +112,7 @@ func (s *analysis) addGaussianDefaults(input *inputRun) {
 // threadsWithInput returns a run's threads, counting those that its input file sets.
 func (s *analysis) threadsWithInput(run script.Run) script.Count {
 	if run.App.Input != apps.Gaussian && run.App.Input != apps.Vina {
-		return run.Threads
+		return s.usefulThreads(run)
 	}
 	input := s.inputOf(run)
 	if !input.read || slices.ContainsFunc(input.settings, func(part inputs.Settings) bool { return part.Unsure || part.ManyNodes }) {

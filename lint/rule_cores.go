@@ -16,6 +16,8 @@ import (
 // formatCount writes a count as its flag, variable or line of input.
 func formatCount(t script.Count, value any) string {
 	switch {
+	case t.Capped:
+		return t.By
 	case strings.HasSuffix(t.By, "="):
 		return fmt.Sprint(t.By, value)
 	case strings.ContainsAny(t.By[:1], "-+"):
@@ -42,6 +44,9 @@ func (s *analysis) coresVariable(by string) string {
 }
 
 func (s *analysis) useRequestFix(t script.Count, cores int) string {
+	if t.Capped {
+		return "work on more inputs at once"
+	}
 	if strings.Contains(t.By, " ") {
 		return fmt.Sprintf("make that come to %d", cores)
 	}
@@ -134,7 +139,7 @@ var threadsBelowCores = rule{
 		others. Leaving up to a third of them for helpers is not reported.`,
 	bad:   "#SBATCH --cpus-per-task=16\nbwa mem -t 4 ref.fa reads.fq",
 	good:  "#SBATCH --cpus-per-task=16\nbwa mem -t \"$SLURM_CPUS_PER_TASK\" ref.fa reads.fq",
-	check: checkThreadsBelow,
+	check: func(s *analysis) []Finding { return s.withPastUse(checkThreadsBelow(s)) },
 }
 
 func checkThreadsBelow(s *analysis) []Finding {
@@ -180,7 +185,7 @@ var serialOnManyCores = rule{
 		From four cores up, Python or R code gets a note if it can be read and loads only libraries that keep to one.`,
 	bad:   "#SBATCH --cpus-per-task=16\nbwa mem ref.fa reads.fq",
 	good:  "#SBATCH --cpus-per-task=16\nbwa mem -t \"$SLURM_CPUS_PER_TASK\" ref.fa reads.fq",
-	check: checkSerial,
+	check: func(s *analysis) []Finding { return s.withPastUse(checkSerial(s)) },
 }
 
 func checkSerial(s *analysis) []Finding {

@@ -155,7 +155,7 @@ func checkResultsKept(s *analysis) []Finding {
 		result = out.Word
 	}
 	saved := slices.ContainsFunc(s.Trace.Calls[last.Call+1:], func(call shell.Call) bool {
-		return slices.Contains([]string{"cp", "mv", "rsync", "tar", "scp", "cat", "sgather", "tee"}, command(call))
+		return slices.Contains([]string{"cp", "mv", "rsync", "tar", "scp", "cat", "sgather", "tee", "pbsdcp", "rclone", "aws", "gsutil", "globus", "zip"}, command(call))
 	})
 	if saved || leaves(result) || result.Text == "" && slices.ContainsFunc(last.Args, leaves) {
 		return nil

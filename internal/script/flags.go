@@ -16,6 +16,8 @@ type Count struct {
 	// By is "" where the count is the program's default.
 	By   string
 	Word shell.Word
+	// Capped says that the program uses only N, although it is given more.
+	Capped bool
 }
 
 // CountOf reads a word as a count.

@@ -116,6 +116,7 @@ func identify(call shell.Call, catalog *apps.Catalog) (Run, bool) {
 		run.Args = rest
 		run.Name, run.App = catalog.Find(module, firstText(rest))
 	}
+	run = run.refined(catalog)
 	if isHousekeeping(run, catalog) {
 		if !call.Endless && !sleepsLong(c.args) || call.Captured {
 			return run, false
@@ -138,7 +139,7 @@ func pythonModule(run Run) (command string, args []shell.Word, ok bool) {
 	return command, run.Args[at+2:], ok
 }
 
-var settingsName = text.Pattern(`(?i)module|load|conda|env|setup|init|profile|vars|paths|conf|cfg|param|setting|variables|activate|rc$`)
+var settingsName = text.Pattern(`(?i)module|load|conda|env|setup|init|profile|vars|paths|conf|cfg|param|setting|variables|activate|rc$|func|util|helper|common|^_?lib`)
 
 // isSettings reports whether a sourced file is named as one that does no work.
 // It may still change any variable.

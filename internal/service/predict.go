@@ -171,5 +171,6 @@ func (s Session) Hints(ctx context.Context) (hint.Summary, error) {
 	// The scheduler gets one wait for all the scripts.
 	limited, cancel := context.WithTimeout(ctx, schedulerTimeout)
 	defer cancel()
-	return hint.Summary{Scripts: hint.Summarise(p, h.all(), s.scripts(limited))}, cmp.Or(policyErr, err)
+	jobs := h.all()
+	return hint.Summary{Scripts: hint.Summarise(p, jobs, s.scripts(limited)), Programs: hint.Programs(jobs)}, cmp.Or(policyErr, err)
 }

@@ -87,6 +87,7 @@ func (l *Linter) Complete(opts lint.Options) lint.Options {
 		return opts
 	}
 	opts.Dir, _ = os.Getwd()
+	opts.PastUse = l.pastUse()
 	if len(l.Site.Limits.Users) > 0 {
 		opts.User = UserName()
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"jobcoach/internal/advice/workload"
@@ -86,6 +87,16 @@ func (l *Linter) recall(find Finder, dialect directive.Dialect, path string, sou
 		line += "; see: " + job.CommandOn(cluster, "jobcoach predict "+text.ShellWord(path))
 	}
 	return line
+}
+
+// pastUse looks a program up in the summary that recall keeps fresh. The file is read only if the linter asks.
+func (l *Linter) pastUse() func(string) lint.PastUse {
+	file, err := summaryCache("")
+	if on := l.Settings.Wrapper.History; err != nil || on != nil && !*on {
+		return nil
+	}
+	programs := sync.OnceValue(func() map[string]hint.Program { return cache.Read[hint.Summary](file).Programs })
+	return func(name string) lint.PastUse { return lint.PastUse(programs()[name]) }
 }
 
 // AddWork adds to the user's own jobs what their submissions ran.

@@ -24,6 +24,15 @@ type App struct {
 	ThreadFlags []string `yaml:"thread_flags"`
 	// DefaultThreads is the count without a flag; 0 if the program chooses.
 	DefaultThreads int `yaml:"default_threads"`
+	// MaxThreads is the most that the program takes as given. Told more, it starts ThreadsAboveMax.
+	MaxThreads      int `yaml:"max_threads"`
+	ThreadsAboveMax int `yaml:"threads_above_max"`
+	// ThreadsPerFile is the most threads that work on one input.
+	ThreadsPerFile int `yaml:"threads_per_file"`
+	// OpenFlags set the threads in a way that we cannot count, as a file of settings does.
+	OpenFlags []string `yaml:"open_flags"`
+	// SpreadFlags have the program start work on other nodes. Both kinds match the start of an argument.
+	SpreadFlags []string `yaml:"spread_flags"`
 	// OpenMP says that OMP_NUM_THREADS sets the count where no flag does.
 	OpenMP bool `yaml:"openmp"`
 	// RankFlags and RankThreadFlags give the threads as a product, where no thread
@@ -67,7 +76,8 @@ func (a *App) Check() error {
 		return errors.New("gpu must be optional, required or one, or be left out")
 	case !slices.Contains([]InputFormat{"", Gaussian, ORCA, Abinit, Vina}, a.Input):
 		return errors.New("input must be gaussian, orca, abinit or vina")
-	case slices.Contains(slices.Concat(a.ThreadFlags, a.MemoryFlags, a.GPUFlags, a.FatalFlags, a.GroupFlags, a.RankFlags, a.RankThreadFlags), ""):
+	case slices.Contains(slices.Concat(a.ThreadFlags, a.MemoryFlags, a.GPUFlags, a.FatalFlags, a.GroupFlags, a.RankFlags, a.RankThreadFlags), ""),
+		slices.Contains(a.OpenFlags, ""), slices.Contains(a.SpreadFlags, ""):
 		return errors.New("a flag is empty")
 	}
 	return nil

@@ -1,5 +1,7 @@
 package apps
 
+import "jobcoach/internal/job"
+
 // assembly covers assembly, sequence search, annotation and metagenomes.
 var assembly = []App{
 	{
@@ -46,18 +48,18 @@ var assembly = []App{
 		GPU:         MayUseGPU,
 		Manual:      "https://github.com/soedinglab/MMseqs2/blob/HEAD/README.md",
 	},
-	// With --multiprocessing, copies on several nodes share one search.
 	{
 		Names:       []string{"diamond"},
-		Kind:        SelfLaunching,
+		Kind:        Threaded,
 		ThreadFlags: []string{"--threads", "-p"},
+		SpreadFlags: []string{"--multiprocessing"},
 		Manual:      "https://github.com/bbuchfink/diamond/blob/HEAD/src/basic/config.cpp",
 	},
-	// The same programs run under MPI when given --mpi.
 	{
 		Names:       []string{"hmmsearch", "hmmscan", "hmmbuild", "phmmer", "jackhmmer", "nhmmer", "nhmmscan"},
-		Kind:        SelfLaunching,
+		Kind:        Threaded,
 		ThreadFlags: []string{"--cpu"},
+		SpreadFlags: []string{"--mpi"},
 		Manual:      "https://github.com/EddyRivasLab/hmmer/blob/HEAD/documentation/man/hmmsearch.man.in",
 	},
 	{
@@ -65,14 +67,21 @@ var assembly = []App{
 		Kind:           Threaded,
 		ThreadFlags:    []string{"-t", "--threads"},
 		DefaultThreads: 16,
+		MemoryFlags:    []string{"-m", "--memory"},
+		MemoryUnit:     job.GiB,
+		MemoryIsTotal:  true,
 		Manual:         "https://github.com/ablab/spades/blob/HEAD/docs/running.md",
 	},
-	// Its second phase can be handed to other nodes.
 	{
-		Names:       []string{"Trinity"},
-		Kind:        SelfLaunching,
-		ThreadFlags: []string{"--CPU"},
-		Manual:      "https://github.com/trinityrnaseq/trinityrnaseq/blob/HEAD/Trinity",
+		Names:          []string{"Trinity"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"--CPU"},
+		DefaultThreads: 2,
+		SpreadFlags:    []string{"--grid"},
+		MemoryFlags:    []string{"--max_memory"},
+		MemoryUnit:     job.GiB,
+		MemoryIsTotal:  true,
+		Manual:         "https://github.com/trinityrnaseq/trinityrnaseq/blob/HEAD/Trinity",
 	},
 	// Older versions have --use-gpu.
 	{
@@ -146,12 +155,13 @@ var assembly = []App{
 		ThreadFlags: []string{"-t", "--threads"},
 		Manual:      "https://github.com/ablab/quast/blob/HEAD/quast_libs/qconfig.py",
 	},
-	// A configuration file can set the count.
 	{
-		Names:       []string{"busco"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-c", "--cpu"},
-		Manual:      "https://github.com/sage-wright/busco/blob/HEAD/src/busco/run_BUSCO.py",
+		Names:          []string{"busco"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-c", "--cpu"},
+		DefaultThreads: 1,
+		OpenFlags:      []string{"--config"},
+		Manual:         "https://github.com/sage-wright/busco/blob/HEAD/src/busco/run_BUSCO.py",
 	},
 	{
 		Names:          []string{"prokka"},
@@ -200,12 +210,12 @@ var assembly = []App{
 		ThreadFlags: []string{"-t"},
 		Manual:      "https://github.com/davidemms/OrthoFinder/blob/HEAD/README.md",
 	},
-	// Their own environment variables can change the default.
 	{
-		Names:       []string{"kraken2", "kraken2-build"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"--threads"},
-		Manual:      "https://github.com/DerrickWood/kraken2/blob/HEAD/scripts/kraken2",
+		Names:          []string{"kraken2", "kraken2-build"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"--threads"},
+		DefaultThreads: 1,
+		Manual:         "https://github.com/DerrickWood/kraken2/blob/HEAD/scripts/kraken2",
 	},
 	{
 		Names:          []string{"cd-hit", "cd-hit-est", "cd-hit-2d", "cd-hit-est-2d"},
@@ -339,9 +349,11 @@ var assembly = []App{
 	},
 	// -pa is left out: it counts searches, of up to four threads each.
 	{
-		Names:  []string{"RepeatMasker"},
-		Kind:   Threaded,
-		Manual: "https://github.com/Dfam-consortium/RepeatMasker/blob/HEAD/RepeatMasker",
+		Names:          []string{"RepeatMasker"},
+		Kind:           Threaded,
+		DefaultThreads: 4,
+		OpenFlags:      []string{"-pa"},
+		Manual:         "https://github.com/Dfam-consortium/RepeatMasker/blob/HEAD/RepeatMasker",
 	},
 	{
 		Names:       []string{"RepeatModeler"},

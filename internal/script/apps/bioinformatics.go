@@ -1,5 +1,7 @@
 package apps
 
+import "jobcoach/internal/job"
+
 // bioinformatics covers reads: mapping, trimming and counting.
 var bioinformatics = []App{
 	{
@@ -247,12 +249,13 @@ var bioinformatics = []App{
 		Kind:           Threaded,
 		Manual:         "https://github.com/broadinstitute/picard/blob/HEAD/README.md",
 	},
-	// One thread up to version 0.12; later source starts a few.
+	// Releases up to 0.12 start one thread, and give each file at most one. Later source gives each up to four.
 	{
 		Names:          []string{"fastqc"},
 		DefaultThreads: 1,
 		Kind:           Threaded,
 		ThreadFlags:    []string{"-t", "--threads"},
+		ThreadsPerFile: 4,
 		Manual:         "https://github.com/s-andrews/FastQC/blob/HEAD/fastqc",
 	},
 	// It reads the reports one by one; only saving its tables may take more threads.
@@ -283,9 +286,11 @@ var bioinformatics = []App{
 	},
 	// --cores is left out: the Perl versions keep several times that many busy.
 	{
-		Names:  []string{"trim_galore"},
-		Kind:   Threaded,
-		Manual: "https://github.com/FelixKrueger/TrimGalore/blob/HEAD/CHANGELOG.md",
+		Names:          []string{"trim_galore"},
+		Kind:           Threaded,
+		DefaultThreads: 2,
+		OpenFlags:      []string{"-j", "--cores"},
+		Manual:         "https://github.com/FelixKrueger/TrimGalore/blob/HEAD/CHANGELOG.md",
 	},
 	{
 		Names:       []string{"bbduk.sh", "bbmap.sh", "bbmerge.sh", "bbnorm.sh", "bbsplit.sh", "dedupe.sh", "tadpole.sh"},
@@ -394,9 +399,13 @@ var bioinformatics = []App{
 		Manual: "https://github.com/macs3-project/MACS/blob/HEAD/docs/callpeak.md",
 	},
 	{
-		Names:  []string{"cellranger"},
-		Kind:   SelfLaunching,
-		Manual: "https://support.10xgenomics.com/single-cell-gene-expression/software/pipelines/7.1/advanced/cluster-mode",
+		Names:         []string{"cellranger"},
+		Kind:          SelfLaunching,
+		ThreadFlags:   []string{"--localcores"},
+		MemoryFlags:   []string{"--localmem"},
+		MemoryUnit:    job.GiB,
+		MemoryIsTotal: true,
+		Manual:        "https://support.10xgenomics.com/single-cell-gene-expression/software/pipelines/7.1/advanced/cluster-mode",
 	},
 	{
 		Names:    []string{"dorado basecaller", "dorado duplex"},
@@ -417,13 +426,13 @@ var bioinformatics = []App{
 		DefaultThreads: 1,
 		Manual:         "man samtools-fasta, man samtools-collate",
 	},
+	// It copies compressed blocks, and has no option for threads.
 	{
-		Names:          []string{"samtools cat"},
-		Kind:           Threaded,
-		ThreadFlags:    []string{"-@", "--threads"},
-		DefaultThreads: 1,
-		Quick:          true,
-		Manual:         "man samtools-cat",
+		Names:      []string{"samtools cat"},
+		Kind:       Serial,
+		Quick:      true,
+		FatalFlags: []string{"-@", "--threads"},
+		Manual:     "https://github.com/samtools/samtools/blob/HEAD/bam_cat.c",
 	},
 	{
 		Names:  []string{"wgsim"},
@@ -481,12 +490,20 @@ var bioinformatics = []App{
 		Kind:   Serial,
 		Manual: "man sickle",
 	},
+	// Version 3 has another name, and another default.
 	{
 		Names:          []string{"AdapterRemoval"},
 		Kind:           Threaded,
 		ThreadFlags:    []string{"--threads"},
 		DefaultThreads: 1,
-		Manual:         "man AdapterRemoval",
+		Manual:         "https://github.com/MikkelSchubert/adapterremoval/blob/v2.3.3/src/userconfig.cpp",
+	},
+	{
+		Names:          []string{"adapterremoval3"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"--threads"},
+		DefaultThreads: 2,
+		Manual:         "https://github.com/MikkelSchubert/adapterremoval/blob/v3.0.2/src/userconfig.cpp",
 	},
 	{
 		Names:          []string{"flexbar"},

@@ -8,7 +8,8 @@ import (
 
 // BuiltIn returns every entry that comes with jobcoach.
 var BuiltIn = sync.OnceValue(func() []App {
-	return slices.Concat(system(), tools, downloads, simulation, bioinformatics, longReads, genetics, assembly, microbes, geoscience, imaging)
+	return slices.Concat(system(), chores(), tools, downloads, simulation, physics, structures, geoscience, imaging, brains,
+		bioinformatics, expression, longReads, genetics, populations, assembly, scaffolding, annotation, microbes, metagenomes)
 })
 
 // Catalog finds the entry for a command.
@@ -36,7 +37,7 @@ func With(site []App) *Catalog {
 }
 
 func index(entries []App, under *Catalog) *Catalog {
-	c := &Catalog{exact: make(map[string]*App, 4*len(entries)), under: under}
+	c := &Catalog{exact: make(map[string]*App, 5*len(entries)), under: under}
 	for i := range entries {
 		for _, name := range entries[i].Names {
 			if prefix, ok := strings.CutSuffix(name, "*"); ok {
@@ -74,6 +75,11 @@ func (c *Catalog) Find(name, subcommand string) (string, *App) {
 			}
 		}
 	}
+	if plain := withoutVersion(name); plain != name {
+		if found, app := c.Find(plain, subcommand); app.Names != nil {
+			return found, app
+		}
+	}
 	switch extension := name[strings.LastIndexByte(name, '.')+1:]; {
 	case name == "" || extension != name && slices.Contains([]string{"sh", "bash", "csh", "ksh"}, extension):
 		return name, &hidden
@@ -81,4 +87,15 @@ func (c *Catalog) Find(name, subcommand string) (string, *App) {
 		return name, &unlistedScript
 	}
 	return name, &unlisted
+}
+
+// withoutVersion turns gcta-1.94.1 and muscle5.1.linux_intel64 into their programs' names.
+func withoutVersion(name string) string {
+	dot := strings.IndexByte(name, '.')
+	isDigit := func(at int) bool { return at >= 0 && at < len(name) && name[at] >= '0' && name[at] <= '9' }
+	if dot < 0 || !isDigit(dot-1) || !isDigit(dot+1) || strings.HasSuffix(name, ".sh") {
+		return name
+	}
+	plain := strings.TrimRight(name[:dot], "0123456789")
+	return strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(plain, "-v"), "_v"), "-_")
 }

@@ -99,18 +99,22 @@ var genetics = []App{
 		ThreadFlags: []string{"--threads", "--thread-num", "--num_threads"},
 		Manual:      "https://github.com/chrchang/plink-ng/blob/HEAD/2.0/plink2_help.cc",
 	},
+	// It takes up to 10 threads as given, and cuts any more down to 8.
 	{
-		Names:          []string{"angsd"},
-		Kind:           Threaded,
-		ThreadFlags:    []string{"-nThreads", "-P"},
-		DefaultThreads: 1,
-		Manual:         "https://github.com/ANGSD/angsd/blob/HEAD/shared.cpp",
+		Names:           []string{"angsd"},
+		Kind:            Threaded,
+		ThreadFlags:     []string{"-nThreads", "-P"},
+		DefaultThreads:  1,
+		MaxThreads:      10,
+		ThreadsAboveMax: 8,
+		Manual:          "https://github.com/ANGSD/angsd/blob/HEAD/shared.cpp",
 	},
 	{
-		Names:       []string{"realSFS"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-P", "-cores"},
-		Manual:      "https://github.com/ANGSD/angsd/blob/HEAD/misc/realSFS_args.cpp",
+		Names:          []string{"realSFS"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-P", "-cores"},
+		DefaultThreads: 4,
+		Manual:         "https://github.com/ANGSD/angsd/blob/HEAD/misc/realSFS_args.cpp",
 	},
 	{
 		Names:          []string{"NGSadmix"},
@@ -134,10 +138,11 @@ var genetics = []App{
 		Manual:         "https://github.com/fgvieira/ngsLD/blob/HEAD/parse_args.cpp",
 	},
 	{
-		Names:       []string{"admixture"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-j"},
-		Manual:      "https://github.com/nf-core/modules/blob/HEAD/modules/nf-core/admixture/main.nf",
+		Names:          []string{"admixture"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-j"},
+		DefaultThreads: 1,
+		Manual:         "https://github.com/nf-core/modules/blob/HEAD/modules/nf-core/admixture/main.nf",
 	},
 	{
 		Names:  []string{"psmc"},
@@ -174,12 +179,13 @@ var genetics = []App{
 		DefaultThreads: 1,
 		Manual:         "Debian 12's package stacks",
 	},
-	// It has an --mpi mode too.
 	{
-		Names:       []string{"mafft"},
-		Kind:        SelfLaunching,
-		ThreadFlags: []string{"--thread"},
-		Manual:      "https://github.com/GSLBiotech/mafft/blob/HEAD/core/mafft.tmpl",
+		Names:          []string{"mafft"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"--thread"},
+		DefaultThreads: 1,
+		SpreadFlags:    []string{"--mpi"},
+		Manual:         "https://github.com/GSLBiotech/mafft/blob/HEAD/core/mafft.tmpl",
 	},
 	{
 		Names:       []string{"clustalo"},
@@ -207,12 +213,12 @@ var genetics = []App{
 		DefaultThreads: 1,
 		Manual:         "https://github.com/iqtree/iqtree2/blob/HEAD/utils/tools.cpp",
 	},
-	// This name may be any major version.
 	{
-		Names:       []string{"iqtree"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-nt", "-T", "--threads"},
-		Manual:      "https://github.com/iqtree/iqtree2/blob/HEAD/utils/tools.cpp",
+		Names:          []string{"iqtree"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-nt", "-T", "--threads"},
+		DefaultThreads: 1,
+		Manual:         "https://github.com/iqtree/iqtree2/blob/HEAD/utils/tools.cpp",
 	},
 	{
 		Names:       []string{"raxmlHPC-PTHREADS*"},
@@ -264,6 +270,10 @@ var genetics = []App{
 		Names: []string{
 			"gatk BaseRecalibrator", "gatk CombineGVCFs", "gatk GenotypeGVCFs", "gatk SelectVariants",
 			"gatk VariantFiltration", "gatk VariantsToTable", "gatk VariantRecalibrator", "gatk ApplyVQSR",
+			"gatk MergeVcfs", "gatk GatherVcfs", "gatk SortVcf", "gatk IndexFeatureFile", "gatk CreateSequenceDictionary",
+			"gatk FilterMutectCalls", "gatk GetPileupSummaries", "gatk CalculateContamination", "gatk DepthOfCoverage",
+			"gatk CollectWgsMetrics", "gatk CollectInsertSizeMetrics", "gatk CollectAlignmentSummaryMetrics", "gatk ValidateSamFile",
+			"gatk FastaAlternateReferenceMaker", "gatk ASEReadCounter", "gatk Funcotator", "gatk LeftAlignAndTrimVariants",
 		},
 		Kind:           Threaded,
 		DefaultThreads: 1,
@@ -271,13 +281,13 @@ var genetics = []App{
 	},
 	// The gatk script turns on a second thread, which writes the reads.
 	{
-		Names:          []string{"gatk ApplyBQSR", "gatk MarkDuplicates", "gatk SortSam", "gatk AddOrReplaceReadGroups"},
+		Names:          []string{"gatk ApplyBQSR", "gatk MarkDuplicates", "gatk SortSam", "gatk AddOrReplaceReadGroups", "gatk SplitNCigarReads"},
 		Kind:           Threaded,
 		DefaultThreads: 2,
 		Manual:         "https://github.com/broadinstitute/gatk/blob/HEAD/gatk",
 	},
 	{
-		Names:          []string{"gatk HaplotypeCaller"},
+		Names:          []string{"gatk HaplotypeCaller", "gatk Mutect2"},
 		Kind:           Threaded,
 		ThreadFlags:    []string{"--native-pair-hmm-threads"},
 		DefaultThreads: 4,

@@ -42,7 +42,7 @@ var simulation = []App{
 		Manual:          "https://github.com/gromacs/gromacs/blob/HEAD/docs/user-guide/mdrun-performance.rst",
 	},
 	{
-		Names:       []string{"gmx_mpi mdrun", "gmx_mpi_d mdrun", "mdrun_mpi"},
+		Names:       []string{"gmx_mpi mdrun", "gmx_mpi_d mdrun", "mdrun_mpi*", "gmx_gpu_mpi mdrun"},
 		Kind:        MPI,
 		ThreadFlags: []string{"-ntomp"},
 		OpenMP:      true,

@@ -5,7 +5,8 @@ import "strings"
 // plainThreadFlags mean a number of threads whichever program takes them.
 var plainThreadFlags = strings.Fields(`--threads --nthreads --num-threads --num_threads --n_threads --n-threads
 	-threads -nthreads -num_threads --cpus --ncpus --num-cpus --num_cpus --cores --ncores --num-cores --num_cores
-	--thread --cpu --ncpu --n_cpus --n-cpus --n_cores --n-cores --nprocs --nproc --n_jobs --n-jobs --njobs`)
+	--thread --cpu --ncpu --n_cpus --n-cpus --n_cores --n-cores --nprocs --nproc --n_jobs --n-jobs --njobs
+	--numThreads --nThreads -nThreads --thread-num --max-threads --max_threads --num-cpu --num_cpu --n_cpu --CPU -cpu -cpus -ncpus -ncores`)
 
 // system returns the shell's own commands, the basic tools and the interpreters.
 func system() []App {
@@ -29,7 +30,15 @@ func system() []App {
 		{Kind: Opaque, Names: []string{"make"}, ThreadFlags: []string{"-j", "--jobs"}, GPU: MayUseGPU},
 		{Kind: Opaque, Names: []string{"xargs"}, ThreadFlags: []string{"-P", "--max-procs"}, GPU: MayUseGPU},
 		{Kind: Opaque, GPU: MayUseGPU, Names: strings.Fields(`bash sh csh tcsh zsh ksh source . eval ssh pdsh pbsdsh pbs_tmrsh
-			parallel find command setsid apptainer singularity snakemake nextflow cromwell`)},
+			find command setsid apptainer singularity nextflow cromwell`)},
+		{
+			Kind: Opaque, Names: []string{"parallel"}, ThreadFlags: []string{"-j", "--jobs"}, GPU: MayUseGPU,
+			OpenFlags: strings.Fields("-S --ssh --slf srun ssh mpirun mpiexec sbatch qsub wget curl prefetch rsync"),
+		},
+		{
+			Kind: Opaque, Names: []string{"snakemake"}, ThreadFlags: []string{"--cores", "-c"}, GPU: MayUseGPU,
+			OpenFlags: strings.Fields("--profile --workflow-profile --executor -e --cluster --slurm --drmaa --unlock -n --dry"),
+		},
 		{Kind: SelfLaunching, GPU: MayUseGPU, Names: strings.Fields("torchrun accelerate deepspeed horovodrun ray dask dask-mpi spark-submit")},
 	}
 }

@@ -22,6 +22,8 @@ type Summary struct {
 	// Due is when it should be made anew.
 	Due     time.Time `json:"due"`
 	Scripts []Script  `json:"scripts"`
+	// Programs holds the programs that no table lists, by their names in a job's Work.
+	Programs map[string]Program `json:"programs,omitempty"`
 }
 
 // Script is the evidence of the recommendation for the request that a script last had.
