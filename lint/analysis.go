@@ -1,10 +1,12 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/code"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
 	"jobcoach/internal/site"
@@ -34,6 +36,10 @@ type analysis struct {
 	otherThreads             cached[bool]
 	inputRuns                cached[[]inputRun]
 	ownQueue                 cached[site.Queue]
+	// models holds the code of runs, by their calls.
+	models     map[int]*code.Model
+	codeBudget code.Budget
+	passesGPUs cached[bool]
 }
 
 type cached[T any] struct {
@@ -63,6 +69,14 @@ func (s *analysis) byScheduler(slurm, pbs string) string {
 func (s *analysis) wholeLine(number int) text.Span {
 	line := s.Line(number)
 	return text.Span{Line: number, Start: len(line) - len(strings.TrimLeft(line, " \t")), End: len(strings.TrimRight(line, " \t"))}
+}
+
+// lineName names a line for a message, as "line 4" or "line 4 of train.py".
+func (s *analysis) lineName(number int) string {
+	if file := s.Called.At(number); file != nil {
+		return fmt.Sprintf("line %d of %s", number-file.FirstLine+1, file.Name)
+	}
+	return fmt.Sprint("line ", number)
 }
 
 // lineStart is enough of a line to search, at a cost that does not grow with it.

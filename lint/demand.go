@@ -10,7 +10,6 @@ import (
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
 	"jobcoach/internal/text"
-	"jobcoach/lint/internal/serial"
 )
 
 // ranksOf returns how many copies of a run start, if that is known.
@@ -78,9 +77,9 @@ func (s *analysis) findDemand() *demand {
 			glue = true
 			continue
 		}
-		if s.runsSerialCode(run) {
-			run.Threads = script.Count{N: 1, Known: true}
-			hidesWorkers = true
+		if threads, doubt, ok := s.threadsOfCode(run); ok {
+			run.Threads = threads
+			hidesWorkers = hidesWorkers || doubt
 		}
 		ranks, known := ranksOf(run, r)
 		if !known || !s.isMeasurable(run) || run.Launch != nil && ranks != r.Ranks() {
@@ -104,53 +103,6 @@ func (s *analysis) findDemand() *demand {
 	}
 	d.doubtful = d.doubtful || hidesWorkers || mayNeedCoresForMemory(r)
 	return &d
-}
-
-const (
-	// maxCodeReads bounds the runs of a script whose code is read.
-	maxCodeReads = 50
-	// minCoresToReadCode keeps a note about one spare core from showing at each submission.
-	minCoresToReadCode = 4
-)
-
-// runsSerialCode reports whether a run is of Python or R code that we can see keeps to one core.
-func (s *analysis) runsSerialCode(run script.Run) bool {
-	if !run.Is(apps.Interpreter) || s.Request.Cores < minCoresToReadCode {
-		return false
-	}
-	if len(s.Runs) > maxCodeReads {
-		s.reachLimit("Python and R code is not read in a script that starts over %d programs", maxCodeReads)
-		return false
-	}
-	// In a container the same path may be another file.
-	if run.Threads.By != "" && run.Threads.By != script.OpenMPVariable || run.Enclosed {
-		return false
-	}
-	code, _ := s.codeOf(s.firstRunOf(run))
-	if len(code) > serial.MaxCodeSize {
-		s.reachLimit("Python or R code of over %d KiB was not read", serial.MaxCodeSize>>10)
-	}
-	return isSerialCode(run, code)
-}
-
-// isSerialCode also means that the code loads nothing that we do not know.
-func isSerialCode(run script.Run, code string) bool {
-	if strings.HasPrefix(run.Name, "python") || strings.HasSuffix(run.Name, ".py") {
-		return serial.Python(code)
-	}
-	return (run.Name == "Rscript" || strings.HasSuffix(run.Name, ".R")) && serial.R(code)
-}
-
-// firstRunOf returns the first run of the same file of code. Later ones cannot read
-// it, since any command that has named a file may have changed it.
-func (s *analysis) firstRunOf(run script.Run) script.Run {
-	file, ok := run.Code()
-	for _, earlier := range s.Runs {
-		if same, _ := earlier.Code(); ok && same.Text == file.Text && s.pathOf(same.Text, earlier.Call) == s.pathOf(file.Text, run.Call) {
-			return earlier
-		}
-	}
-	return run
 }
 
 // isSmallStep is false for a sort with a buffer and a tar with a compressor of its own, which are meant for large files.
@@ -185,8 +137,8 @@ func (s *analysis) mayStartWorkers(run script.Run) bool {
 	if !run.Is(apps.Interpreter) || run.Threads.N == 1 {
 		return run.Is(apps.Interpreter)
 	}
-	code, _ := s.codeOf(run)
-	return len(s.Runs) > maxCodeReads || containsAny(code, "multiprocessing", "concurrent", "joblib", "dask", "parallel", "parpool", "future", "workers")
+	m := s.modelOf(run)
+	return len(s.Runs) > maxCodeReads || len(m.Workers) > 0 || m.MayRunPrograms
 }
 
 var threadsSetting = text.Pattern(`\b(\w+)_NUM_THREADS=(\S+)`)
@@ -196,11 +148,11 @@ func (s *analysis) setsOtherThreads() bool {
 	return s.otherThreads.get(func() bool {
 		same := map[string]bool{"1": true, script.OpenMPVariable: true}
 		others := []string(nil)
-		for number, line := range s.Lines {
+		for number, line := range s.ShellLines {
 			if !strings.Contains(line, "_NUM_THREADS=") || !directive.IsCommand(line) {
 				continue
 			}
-			for _, m := range threadsSetting().FindAllStringSubmatch(s.lineStart(number+1), -1) {
+			for _, m := range threadsSetting().FindAllStringSubmatch(s.lineStart(number), -1) {
 				value := strings.Trim(m[2], `"'${};`)
 				same[value] = same[value] || m[1] == "OMP"
 				others = append(others, value)

@@ -97,7 +97,7 @@ func (h *history) follow(i int, call shell.Call, dir string) string {
 // sourcesUnknownFile reports whether a call sources a file that may do more than make software available.
 func sourcesUnknownFile(call shell.Call) bool {
 	name := command(call)
-	return (name == "source" || name == ".") && !shell.SetsUpEnvironment(call.Args)
+	return (name == "source" || name == ".") && !shell.SetsUpEnvironment(call.Args) && call.FollowedUntil == 0
 }
 
 // wasNamed reports whether a command before a call had a file's name among its arguments.
@@ -173,25 +173,6 @@ func (s *analysis) textOf(file shell.Word, run script.Run) (string, bool) {
 	return "", false
 }
 
-// codeOf returns the code that an interpreter runs, if we can see it.
-func (s *analysis) codeOf(run script.Run) (string, bool) {
-	if !run.Is(apps.Interpreter) {
-		return "", false
-	}
-	if file, ok := run.Code(); ok {
-		return s.textOf(file, run)
-	}
-	if inline, ok := run.InlineCode(); ok {
-		return inline, true
-	}
-	for _, redirect := range s.Trace.Calls[run.Call].Redirects {
-		if redirect.Here && run.ReadsCodeFromInput() {
-			return redirect.Word.Text, redirect.Word.Text != shell.Unknown
-		}
-	}
-	return "", false
-}
-
 var nodeFolders = strings.Fields("scratch local lscratch tmp ssd nvme mnt state gpfs lustre cvmfs ramdisk jobfs dev proc sys run")
 
 // isNodeOnly reports whether a missing path may well exist on compute nodes.
@@ -215,8 +196,8 @@ type need int
 
 const (
 	running need = iota
-	// code is read like an input, but is rarely made by an earlier program.
-	code
+	// sourcing is for code, which is read like an input, but is rarely made by an earlier program.
+	sourcing
 	reading
 	entering
 	writing
@@ -260,7 +241,7 @@ func (s *analysis) usesOf(run script.Run) (uses []use) {
 		uses = append(uses, use{run.Program, running})
 	}
 	if file, ok := run.Code(); ok && file != run.Program && !run.Enclosed {
-		uses = append(uses, use{file, code})
+		uses = append(uses, use{file, sourcing})
 	}
 	likelyInput := -1
 	if s.opts.Restarting && !run.Is(apps.Filter) {

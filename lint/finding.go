@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -29,15 +30,24 @@ const (
 type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
+	// Path is set where the mistake is in a file that the script calls. It is absolute.
+	Path string `json:"path,omitempty"`
 	// Line and Column count from 1, the column in characters. Both are 0 for a
 	// mistake on the command line or in the environment.
-	Line    int    `json:"line,omitempty"`
-	Column  int    `json:"column,omitempty"`
-	Message string `json:"message"`
-	Fix     string `json:"fix"`
+	Line   int `json:"line,omitempty"`
+	Column int `json:"column,omitempty"`
+	// EndLine and EndColumn are just past the last character.
+	EndLine   int    `json:"end_line,omitempty"`
+	EndColumn int    `json:"end_column,omitempty"`
+	Message   string `json:"message"`
+	Fix       string `json:"fix"`
+	// Edits to the script fix the mistake when all are made. They are there only where the remedy is certain.
+	Edits []Edit `json:"edits,omitempty"`
 
 	span   text.Span
 	source string
+	// shownPath is Path as seen from the folder of submission.
+	shownPath string
 	// repairs fix the mistake, where the remedy is certain.
 	repairs []directive.Repair
 }
@@ -78,12 +88,21 @@ func (f Finding) withPosition(s *script.Script) Finding {
 	const maxLength = 400
 	f.Message = text.Visible(text.Clip(f.Message, maxLength))
 	f.Fix = text.Visible(text.Clip(f.Fix, maxLength))
-	if f.span.Line > 0 {
-		f.source = s.Line(f.span.Line)
-		start, _ := f.span.In(f.source)
-		f.Line = f.span.Line
-		f.Column = utf8.RuneCountInString(f.source[:start]) + 1
+	if f.span.Line == 0 {
+		return f
 	}
+	f.source = s.Line(f.span.Line)
+	start, end := f.span.In(f.source)
+	f.Line = f.span.Line
+	f.Column = utf8.RuneCountInString(f.source[:start]) + 1
+	f.EndColumn = f.Column + utf8.RuneCountInString(f.source[start:end])
+	if file := s.Called.At(f.span.Line); file != nil {
+		f.Path, f.shownPath = file.Path, file.Name
+		f.Line -= file.FirstLine - 1
+		f.repairs = nil // Only the script itself is ever changed.
+	}
+	f.EndLine = f.Line
+	f.Edits = editsOf(s, f.repairs)
 	return f
 }
 
@@ -93,7 +112,7 @@ func (f Finding) withPosition(s *script.Script) Finding {
 func (r Report) Text() string {
 	var b strings.Builder
 	for _, f := range r.Findings {
-		place := fmt.Sprintf("%s:%d:%d", r.Path, f.Line, f.Column)
+		place := fmt.Sprintf("%s:%d:%d", cmp.Or(f.shownPath, f.Path, r.Path), f.Line, f.Column)
 		if f.Line == 0 {
 			place = r.Path + " (as submitted)"
 		}
@@ -102,6 +121,9 @@ func (r Report) Text() string {
 			line, underline := f.excerpt()
 			number := fmt.Sprintf("%4d", f.Line)
 			fmt.Fprintf(&b, "%s | %s\n%*s | %s\n", number, line, len(number), "", underline)
+		}
+		if f.Path != "" {
+			fmt.Fprintf(&b, "  run by: %s\n", text.Visible(r.Path))
 		}
 		fmt.Fprintf(&b, "  fix: %s\n\n", f.Fix)
 	}

@@ -18,5 +18,5 @@ func (s *analysis) limitsReached() []string {
 	if max(len(s.Trace.Calls), len(s.Trace.Declared)) > maxCallsChecked {
 		s.reachLimit("some rules look only at the first %d commands", maxCallsChecked)
 	}
-	return slices.Concat(s.Limits, s.Trace.Limits, s.disk.Limits(), s.limits)
+	return slices.Concat(s.Limits, s.Trace.Limits, s.Called.Limits(), s.disk.Limits(), s.limits)
 }

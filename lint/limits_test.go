@@ -21,8 +21,13 @@ func numbered(count int, format string) string {
 
 func TestEachLimitThatIsReachedIsNamed(t *testing.T) {
 	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "long.py"), []byte(strings.Repeat("x = 1\n", 30_000)), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "long.py"), []byte(strings.Repeat("x = 1\n", 50_000)), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "huge.gjf"), []byte(strings.Repeat("H 0 0 0\n", 200_000)), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "busy.py"), []byte(strings.Repeat("x = 1\n", 30_000)), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "again.sh"), []byte("bash again.sh\n"), 0o600))
+	for i := range 101 {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("step%d.sh", i)), []byte("true\n"), 0o600))
+	}
 	for want, body := range map[string]string{
 		"directives beyond the first 256 KiB": numbered(20_000, "#SBATCH --comment=%d"),
 		"over 400000 statements":              strings.Repeat("a=1\n", 400_001),
@@ -37,8 +42,11 @@ func TestEachLimitThatIsReachedIsNamed(t *testing.T) {
 		"first 200 misplaced":                 "true\n" + strings.Repeat("#SBATCH -c 8\n", 300),
 		"first 50 input files":                numbered(51, "g16 in%d.gjf"),
 		"a file of over 1 MiB":                "g16 huge.gjf\n",
-		"code of over 128 KiB":                "python long.py\n",
-		"script that starts over 50 programs": strings.Repeat("python -c 'x = 1'\n", 51),
+		"called file of over 256 KiB":         "python long.py\n",
+		"first 100 called files":              numbered(101, "bash step%d.sh"),
+		"were followed only 6 deep":           "bash again.sh\n",
+		"steps of the called code":            strings.Repeat("python busy.py\n", 20),
+		"only the first 50 programs":          strings.Repeat("python -c 'x = 1'\n", 51),
 		"only the first 3 dependencies":       "#SBATCH --dependency=afterok:1:2:3:4\ntrue\n",
 		"first 20000 uses of variables":       strings.Repeat("echo $A $B $C $D $E $F $G $H $I $J $K\n", 1900),
 	} {

@@ -88,10 +88,11 @@ type Request struct {
 // maxFindingsPerRule keeps a generated script from flooding the terminal.
 const maxFindingsPerRule = 20
 
-// Check lints one script; path only labels the report. An error means that
-// source is not a script: it is empty, binary, UTF-16, or larger than 4 MiB.
+// Check lints one script. Path labels the report; with Options.Dir, the code that the script
+// calls is also looked for near it. An error means that source is not a script: it is empty,
+// binary, UTF-16, or larger than 4 MiB.
 func Check(path string, source []byte, opts Options) (Report, error) {
-	s, err := newAnalysis(source, opts)
+	s, err := newAnalysis(path, source, opts)
 	if err != nil {
 		return Report{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -115,17 +116,20 @@ func Check(path string, source []byte, opts Options) (Report, error) {
 	}
 	report.LimitsReached = s.limitsReached()
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+		return cmp.Or(cmp.Compare(a.span.Line, b.span.Line), cmp.Compare(a.Column, b.Column))
 	})
 	return report, nil
 }
 
-func newAnalysis(source []byte, opts Options) (*analysis, error) {
+func newAnalysis(path string, source []byte, opts Options) (*analysis, error) {
 	s := &analysis{opts: opts, env: script.Environment(opts.Env), site: cmp.Or(opts.Site, &Site{})}
 	how := script.Submitted{
 		Hint: directive.Dialect(opts.Installed), AnyPBS: opts.Scheduler == "qsub", Args: opts.Args, Env: s.env,
 		Wrapped: opts.Wrapped, Dir: opts.Dir, Plugins: s.site.Additions.Options, Apps: s.site.Additions.Applications,
-		SlurmVersion: s.site.Limits.SlurmVersion,
+		SlurmVersion: s.site.Limits.SlurmVersion, Follow: true, Path: path,
+	}
+	if opts.Dir != "" {
+		how.Files = &s.disk
 	}
 	if opts.Scheduler != "" && !how.AnyPBS {
 		if err := how.Dialect.UnmarshalText([]byte(opts.Scheduler)); err != nil {

@@ -36,13 +36,13 @@ func checkIndexUsed(s *analysis) []Finding {
 	}
 	doubt := slices.ContainsFunc(s.Trace.Calls, sourcesUnknownFile)
 	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
-		code, _ := s.codeOf(run)
-		if containsAny(code, indexNames...) || run.Is(apps.Opaque) {
+		m := s.modelOf(run)
+		if s.codeMentions(run, indexNames...) || run.Is(apps.Opaque) {
 			return nil
 		}
 		doubt = doubt || run.Is(apps.Unlisted, apps.SelfLaunching)
 		if !doubt && run.Is(apps.Interpreter) {
-			doubt = !isSerialCode(run, code) || containsAny(code, "environ", "getenv", "rand", "rnorm", "runif", "rbinom", "sample(")
+			doubt = !m.IsKnown() || m.Variables[""] || m.MayDrawRandomly
 		}
 	}
 	return []Finding{newFinding(noteIf(doubt, Warning), s.Options["array"].Span,

@@ -68,11 +68,11 @@ func checkThreadsAbove(s *analysis) (findings []Finding) {
 	if s.mayGetMoreCores() || !s.isAsIntended(coreOptions...) || s.Mentions("ibrun ") {
 		return nil
 	}
-	findings = s.tooManyOMPThreads()
 	perCore := 1
 	if s.Options["hint"].Value == "multithread" || s.First("threads-per-core", "ntasks-per-core").Value > "1" {
 		perCore = 2
 	}
+	findings = append(s.tooManyOMPThreads(), s.tooManyWorkers(perCore)...)
 	for _, run := range s.Runs {
 		if s.expectsWholeNodes(run.Launch) && run.Threads.N <= run.Launch.CoresPerRank.N {
 			continue
@@ -173,6 +173,10 @@ func checkThreadsBelow(s *analysis) []Finding {
 		return []Finding{newFinding(noteIf(cores < 2*d.cores+2, severity), d.widest.Program.Span,
 			fmt.Sprintf("nothing here keeps more than %d of the job's %d cores busy", d.cores, cores), orElse(moreThreads, fewer))}
 	}
+	if w, ok := s.modelOf(d.widest).Widest(); ok && w.At == t.Word.Span {
+		return []Finding{newFinding(severity, w.At,
+			fmt.Sprintf("%s keeps only %d of the job's %d cores busy", s.workersName(w), d.cores, cores), orElse(s.workersFix(d.widest, w), fewer))}
+	}
 	return []Finding{newFinding(severity, t.Word.Span,
 		fmt.Sprintf("%s keeps only %d of the job's %d cores busy", formatCount(t, t.Word.Text), d.cores, cores),
 		orElse(s.useRequestFix(t, cores), fewer))}
@@ -182,7 +186,7 @@ var serialOnManyCores = rule{
 	id: "serial-on-many-cores",
 	why: `Reserving cores does not make a program use them. One that is serial, or is left at its default of one
 		thread, runs just as fast on one core, and the job starts sooner. The rule reports only if it knows every program.
-		From four cores up, Python or R code gets a note if it can be read and loads only libraries that keep to one.`,
+		From four cores up, it reads Python, R and Julia code, which must use only libraries that are known to keep to one.`,
 	bad:   "#SBATCH --cpus-per-task=16\nbwa mem ref.fa reads.fq",
 	good:  "#SBATCH --cpus-per-task=16\nbwa mem -t \"$SLURM_CPUS_PER_TASK\" ref.fa reads.fq",
 	check: func(s *analysis) []Finding { return s.withPastUse(checkSerial(s)) },
@@ -200,6 +204,8 @@ func checkSerial(s *analysis) []Finding {
 	var moreThreads string
 	if flag := d.widest.ThreadFlag(); flag != "" {
 		moreThreads = fmt.Sprintf("give %s its threads: %s", d.widest.Name, formatCount(script.Count{By: flag}, s.coresVariable("")))
+	} else if s.modelOf(d.widest).JuliaThreads.Found() {
+		moreThreads = "give julia its threads: --threads " + s.coresVariable("")
 	} else if d.widest.App.Input == apps.Gaussian {
 		moreThreads = fmt.Sprintf("put %%NProcShared=%d in its input", s.Request.MaxCoresOnNode())
 	}
@@ -207,11 +213,9 @@ func checkSerial(s *analysis) []Finding {
 	if cores == 1 || fewer == "" && moreThreads == "" {
 		return nil
 	}
-	work := fmt.Sprintf("%s on line %d", d.widest.Name, d.widest.Program.Span.Line)
-	if code, ok := d.widest.Code(); ok {
-		work = fmt.Sprintf("%s on line %d", code.Base(), code.Span.Line)
-	} else if d.widest.Is(apps.Filter) && d.widest.Endless {
-		work = fmt.Sprintf("the loop at line %d", d.widest.Program.Span.Line)
+	work := s.workName(d.widest) + " on " + s.lineName(d.widest.Program.Span.Line)
+	if d.widest.Is(apps.Filter) && d.widest.Endless {
+		work = "the loop at " + s.lineName(d.widest.Program.Span.Line)
 	}
 	return []Finding{newFinding(noteIf(d.doubtful || cores == 2, Warning), first.Span,
 		fmt.Sprintf("the job asks for %d cores, but %s uses one, and nothing else here uses more", s.Request.Cores, work), orElse(fewer, moreThreads))}
@@ -242,44 +246,4 @@ func (s *analysis) oneCoreFix() (first directive.Option, fix string) {
 		fix += fmt.Sprintf(" (and %s to keep the memory)", o.With(s.Dialect.Size(s.Request.Mem/job.Bytes(cores))))
 	}
 	return first, fix
-}
-
-var countsWholeNode = rule{
-	id: "counts-whole-node",
-	why: `os.cpu_count(), detectCores(), a bare Pool() and Vina without --cpu count every core of the node, not those
-		of the job, and start that many workers.`,
-	bad:   "#SBATCH --cpus-per-task=4\nRscript -e 'parallel::mclapply(1:99, f, mc.cores = parallel::detectCores())'",
-	good:  "#SBATCH --cpus-per-task=4\nRscript -e 'parallel::mclapply(1:99, f, mc.cores = parallelly::availableCores())'",
-	check: checkWholeNodeCounts,
-}
-
-var nodeCount = text.Pattern(`(?m)^[^#\n]*?(\bcpu_count\(\)|\bdetectCores\(|\bPool\(\))`)
-
-func checkWholeNodeCounts(s *analysis) (findings []Finding) {
-	const wholeNode = 32
-	if s.mayGetMoreCores() || s.Request.MaxCoresOnNode() >= wholeNode || !s.isAsIntended(coreOptions...) {
-		return nil
-	}
-	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
-		if run.App.Input == apps.Vina && run.Threads.By == "" && s.inputOf(run).read && s.inputOf(run).settings[0].Cores == 0 {
-			findings = append(findings, newFinding(Warning, run.Program.Span,
-				"vina sizes itself by the whole node, not by the job", "add --cpu "+s.coresVariable("")))
-		}
-		code, _ := s.codeOf(run)
-		if !containsAny(code, "cpu_count", "detectcores", "pool()") ||
-			containsAny(code, "slurm_", "ncpus", "pbs_", "sched_getaffinity", "availablecores", "joblib") ||
-			mayGetWorkerCount(run, s.Request) {
-			continue
-		}
-		uses := nodeCount().FindAllStringSubmatch(code, maxFindingsPerRule)
-		// A count that is only shown, or is capped, starts no workers.
-		if at := slices.IndexFunc(uses, func(m []string) bool { return !containsAny(m[0], "print", "cat(", "message(", "log", "min(", `"""`) }); at >= 0 {
-			m := uses[at]
-			findings = append(findings, newFinding(Warning, run.Program.Span,
-				fmt.Sprintf("its code calls %s, which counts the whole node's cores, not the job's %d",
-					strings.TrimRight(m[1], "()")+"()", s.Request.MaxCoresOnNode()),
-				"use len(os.sched_getaffinity(0)) or parallelly::availableCores(), or pass in "+s.coresVariable("")))
-		}
-	}
-	return findings
 }

@@ -12,45 +12,6 @@ import (
 	"jobcoach/internal/text"
 )
 
-var gpuUnused = rule{
-	id: "gpu-unused",
-	why: `GPUs are the scarcest part of most clusters. A program without GPU code leaves them idle, and one that can use
-		only one leaves the rest idle. The rule reports only if it knows every program.`,
-	bad:   "#SBATCH --partition=gpu --gpus=1\nbwa mem ref.fa reads.fq",
-	good:  "bwa mem ref.fa reads.fq",
-	check: checkGPUsUsed,
-}
-
-func checkGPUsUsed(s *analysis) []Finding {
-	r := s.Request
-	option := s.First(gpuOptions...)
-	if r.GPUs == 0 || !s.Trace.Complete || s.Heterogeneous {
-		return nil
-	}
-	var work script.Run
-	usable := 0
-	for _, run := range s.Runs {
-		isGromacsTool := run.App.Quick && strings.HasPrefix(run.Name, "gmx")
-		switch {
-		case run.App.GPU == apps.NeedsOneGPU && run.Job == 0 && run.Launch == nil:
-			work, usable = run, 1
-		case run.App.GPU != apps.NoGPU && !isGromacsTool, run.Name == "nvcc", run.Name == "cmake":
-			return nil
-		case work.App == nil || usable == 0 && work.Is(apps.Filter):
-			work = run
-		}
-	}
-	switch {
-	case work.App == nil || usable == r.GPUs:
-		return nil
-	case usable == 1:
-		return []Finding{newFinding(Warning, option.Span, fmt.Sprintf("the job asks for %d GPUs, but %s uses only one", r.GPUs, work.Name), "ask for one GPU")}
-	}
-	return []Finding{newFinding(noteIf(s.Mentions("nvidia-smi") && work.Is(apps.Filter), Warning), option.Span,
-		fmt.Sprintf("the job asks for %s, but %s has no GPU code, nor has anything else here", text.Count(r.GPUs, "GPU"), work.Name),
-		"drop "+option.Written+", and use a queue without GPUs")}
-}
-
 var gpuNotRequested = rule{
 	id: "gpu-not-requested",
 	why: `A job gets GPUs only if it asks, even on a node that has them, so a GPU program fails at once. Where the queue
@@ -80,14 +41,23 @@ func needsGPU(run script.Run) (by shell.Word, what string) {
 	return shell.Word{}, ""
 }
 
-func checkGPUsRequested(s *analysis) []Finding {
+// hasNoGPU is false where the queue or a constraint hints at GPUs that come by default.
+func (s *analysis) hasNoGPU() bool {
 	hinted := containsAny(s.placement(),
 		"gpu", "cuda", "a100", "v100", "h100", "h200", "p100", "a40", "l40", "k80", "rtx", "gtx", "dgx", "tesla", "accel", "system=")
-	if s.Request.GPUs > 0 || hinted || containsAny(s.Options["gres"].Value, "shard", "mps") || !s.isAsIntended(gpuOptions...) {
+	return s.Request.GPUs == 0 && !hinted && !containsAny(s.Options["gres"].Value, "shard", "mps") && s.isAsIntended(gpuOptions...)
+}
+
+func checkGPUsRequested(s *analysis) []Finding {
+	if !s.hasNoGPU() {
 		return nil
 	}
 	for _, run := range s.Runs {
-		if at, what := needsGPU(run); what != "" && !run.Conditional {
+		at, what := needsGPU(run)
+		if need := s.modelOf(run).NeedsGPU; what == "" && need.Found() {
+			at, what = shell.Word{Span: need.At}, "this line of "+s.workName(run)
+		}
+		if what != "" && !run.Conditional {
 			severity := errorIf(s.Request.Queue == "")
 			fix := map[string]string{"slurm": "--gpus=1", "pbs": "ngpus=1 in select", "torque": ":gpus=1 after ppn"}[string(s.Dialect)]
 			return []Finding{newFinding(noteIf(s.Request.CoresOpen && s.Request.Nodes > 0, severity), at.Span,
@@ -112,6 +82,9 @@ func checkGPUIDs(s *analysis) []Finding {
 		return run.Job != 0 && s.Trace.Calls[run.Call].Env[script.GPUsVariable].Text != ""
 	}) {
 		return nil
+	}
+	if findings := s.gpusFixedInCode(perNode); findings != nil {
+		return findings
 	}
 	var first shell.Word
 	seen := map[int]bool{}
@@ -143,4 +116,24 @@ func checkGPUIDs(s *analysis) []Finding {
 	return []Finding{newFinding(noteIf(harmless, Warning), first.Span,
 		fmt.Sprintf("this replaces the scheduler's list of the job's %s with fixed numbers", text.Count(perNode, "GPU")),
 		"leave CUDA_VISIBLE_DEVICES as it is")}
+}
+
+// gpusFixedInCode passes over code that names all the job's GPUs from 0, as many copies of one example do.
+func (s *analysis) gpusFixedInCode(perNode int) []Finding {
+	for _, run := range s.Runs {
+		fixed := s.modelOf(run).FixedGPUs
+		highest := 0
+		for id := range strings.SplitSeq(fixed.What, ",") {
+			n, _ := strconv.Atoi(strings.TrimSpace(id))
+			highest = max(highest, n)
+		}
+		hidesSome := fixed.N < perNode && run.Job == 0 && len(s.Runs) == 1
+		reachesNone := fixed.N == 1 && highest >= perNode
+		if fixed.Found() && (hidesSome || reachesNone) {
+			return []Finding{newFinding(Warning, fixed.At,
+				fmt.Sprintf("this sets CUDA_VISIBLE_DEVICES to %s, in place of the scheduler's list of the job's %s", fixed.What, text.Count(perNode, "GPU")),
+				"leave CUDA_VISIBLE_DEVICES as it is")}
+		}
+	}
+	return nil
 }

@@ -36,7 +36,7 @@ func (s *analysis) neededFiles() []neededFile {
 			case call.Conditional || call.Tried && !s.opts.Restarting || otherFiles:
 				continue
 			case len(call.Args) > 1 && (command(call) == "source" || command(call) == ".") && s.isSourcedFromFolder(call.Args[1].Text, i):
-				uses = append(uses, use{call.Args[1], code})
+				uses = append(uses, use{call.Args[1], sourcing})
 			case len(call.Args) == 2 && command(call) == "cd" && call.Args[1].Text != "-":
 				uses = append(uses, use{call.Args[1], entering})
 			case isRun:
@@ -85,7 +85,7 @@ func (s *analysis) lookFor(u use, call int) (neededFile, bool) {
 	}
 	if file.entry.State == disk.Missing {
 		// Programs do write lists of commands, but rarely other code.
-		mayBeMade := u.need >= reading || u.need == code && path.Ext(file.path) == ".sh" && !s.opts.Restarting
+		mayBeMade := u.need >= reading || u.need == sourcing && path.Ext(file.path) == ".sh" && !s.opts.Restarting
 		madeByWork := mayBeMade && s.history().firstWork < call
 		return file, !madeByWork && !s.isTouched(file.entry.At, call) && !s.isNodeOnly(file.entry.At)
 	}
@@ -168,7 +168,7 @@ var missingFile = rule{
 	check: func(s *analysis) (findings []Finding) {
 		for _, file := range s.neededFiles() {
 			if file.need != running && file.entry.State == disk.Missing {
-				what := map[need]string{code: "the file", reading: "the input", entering: "the folder", writing: "the output folder"}[file.need]
+				what := map[need]string{sourcing: "the file", reading: "the input", entering: "the folder", writing: "the output folder"}[file.need]
 				findings = append(findings, file.missing(what))
 			}
 		}
@@ -200,7 +200,7 @@ func permissionProblem(f neededFile) (message, fix string) {
 		return f.path + " may not be run: it has no execute bit for you", "chmod +x " + text.ShellWord(f.path)
 	case f.need == running && e.State == disk.Folder:
 		return f.path + " is a folder, not a program", "check the path"
-	case (f.need == code || f.need == reading) && e.Unreadable:
+	case (f.need == sourcing || f.need == reading) && e.Unreadable:
 		return "you may not read " + f.path, "ask its owner for access"
 	case f.need == writing && (e.Unwritable || e.State == disk.Folder && e.Unusable):
 		return "you may not write to " + f.path, "write to a folder of your own"

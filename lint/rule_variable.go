@@ -149,7 +149,7 @@ var unsetSchedulerVariable = rule{
 		Otherwise they are empty, and a flag such as -t takes the next word for its value. A misspelt or invented name is empty too.`,
 	bad:   "#SBATCH --mem=8G\nbwa mem -t $SLURM_CPUS_PER_TASK ref.fa reads.fq",
 	good:  "#SBATCH --mem=8G --cpus-per-task=8\nbwa mem -t $SLURM_CPUS_PER_TASK ref.fa reads.fq",
-	check: checkUnsetVariables,
+	check: func(s *analysis) []Finding { return append(checkUnsetVariables(s), s.unsetInCode()...) },
 }
 
 func checkUnsetVariables(s *analysis) (findings []Finding) {

@@ -23,14 +23,14 @@ var rules []*rule
 // The list is set here because one rule refers to it.
 func init() {
 	rules = []*rule{
-		&missingShebang, &badInterpreter, &crlf, &nulByte, &shellSyntaxError, &shellTypo, &brokenContinuation, &bashSyntaxInSh,
+		&missingShebang, &badInterpreter, &missingInterpreter, &crlf, &nulByte, &shellSyntaxError, &shellTypo, &brokenContinuation, &bashSyntaxInSh,
 		&directiveAfterCommand, &directiveMisspelt, &wrongSchedulerDirective,
 		&directiveBadOption, &directiveVariable, &conflictingOptions,
 		&memoryWithoutUnit, &memoryTooSmall, &memoryScope, &memoryFlagExceedsRequest, &timeTooShort,
 		&serialOnManyCores, &threadsBelowCores, &threadsExceedCores, &countsWholeNode,
 		&multiNodeWithoutLauncher, &ranksMismatch, &duplicateTasks, &launcherMisuse, &srunCoresNotInherited, &applicationMisuse,
-		&gpuUnused, &gpuNotRequested, &gpuIDsFixed, &gpusStranded,
-		&wrongSchedulerVariable, &unsetSchedulerVariable, &cpusPerNodeNotNumber,
+		&gpuUnused, &gpuNotRequested, &gpusExceedRequest, &gpuIDsFixed, &gpusStranded,
+		&wrongSchedulerVariable, &unsetSchedulerVariable, &cpusPerNodeNotNumber, &variableNotExported,
 		&arrayIndexUnused, &arrayIndexOffByOne, &arraySharedLog, &arrayMailFlood,
 		&backgroundWithoutWait, &idleForever, &schedulerFlood,
 		&condaWithoutHook, &moduleLost, &moduleUnknown,

@@ -47,7 +47,7 @@ func findingsOf(t *testing.T, id, source string, opts Options) []Finding {
 // TestRules runs testdata/rules/ID.txtar. A section is "bad NAME" or "ok NAME",
 // then optionally | and words: "here" for the test machine, a scheduler, or
 // arguments. Scripts get a #! line unless one of the words is "raw". The section
-// "want" holds the findings of the bad ones.
+// "want" holds the findings of the bad ones, and "file PATH" adds a file to the machine.
 func TestRules(t *testing.T) {
 	here := machine(t)
 	for _, r := range rules {
@@ -56,6 +56,7 @@ func TestRules(t *testing.T) {
 			archive, err := txtar.ParseFile(path)
 			require.NoError(t, err)
 			cases, want := archive.Files[:len(archive.Files)-1], &archive.Files[len(archive.Files)-1]
+			cases = layOutFiles(t, cases, here.Dir)
 			var got strings.Builder
 			silent := 0
 			for _, c := range cases {
@@ -69,7 +70,7 @@ func TestRules(t *testing.T) {
 				}
 				assert.NotEmpty(t, findings, name)
 				for _, f := range findings {
-					fmt.Fprintf(&got, "%s: %d:%d %s: %s; %s\n", name[len("bad "):], f.Line, f.Column, f.Severity, f.Message, f.Fix)
+					fmt.Fprintf(&got, "%s: %s%d:%d %s: %s; %s\n", name[len("bad "):], fileOf(f), f.Line, f.Column, f.Severity, f.Message, f.Fix)
 				}
 			}
 			assert.True(t, silent > 0 && silent < len(cases), "a rule needs a bad case and a look-alike")
@@ -82,6 +83,30 @@ func TestRules(t *testing.T) {
 			}
 		})
 	}
+}
+
+func fileOf(f Finding) string {
+	if f.Path == "" {
+		return ""
+	}
+	return f.Path + ":"
+}
+
+// layOutFiles writes the sections that are files, and returns the others.
+func layOutFiles(t *testing.T, sections []txtar.File, dir string) (cases []txtar.File) {
+	for _, section := range sections {
+		name, isFile := strings.CutPrefix(section.Name, "file ")
+		if !isFile {
+			cases = append(cases, section)
+			continue
+		}
+		path := filepath.Join(dir, name)
+		require.NoFileExists(t, path)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		require.NoError(t, os.WriteFile(path, section.Data, 0o700))
+		t.Cleanup(func() { require.NoError(t, os.Remove(path)) })
+	}
+	return cases
 }
 
 var hiddenBytes = strings.NewReplacer("␍", "\r", "␀", "\x00", "<BOM>", "\ufeff", "<NBSP>", "\u00a0", "<LATIN1>", "\xe9")

@@ -28,7 +28,7 @@ func readSilencers(s *script.Script) (silencers []silencer) {
 		if at := silencing().FindStringSubmatchIndex(line); at != nil {
 			silencers = append(silencers, silencer{
 				span:      text.Span{Line: i + 1, Start: at[2], End: at[3]},
-				rules:     strings.Fields(strings.ReplaceAll(line[at[2]:at[3]], ",", " ")),
+				rules:     ruleIDs(line[at[2]:at[3]]),
 				wholeFile: strings.TrimSpace(line[:at[0]]) == "",
 			})
 		}
@@ -38,10 +38,28 @@ func readSilencers(s *script.Script) (silencers []silencer) {
 
 func (s *analysis) silences(f Finding) bool {
 	// A silenced finding still makes a restart unsafe.
-	return !s.opts.Restarting && slices.ContainsFunc(s.silenced, func(c silencer) bool {
-		return (c.wholeFile || c.span.Line == f.span.Line) && (slices.Contains(c.rules, f.Rule) || slices.Contains(c.rules, "all"))
+	if s.opts.Restarting {
+		return false
+	}
+	return s.isSilencedInCalledFile(f) || slices.ContainsFunc(s.silenced, func(c silencer) bool {
+		return (c.wholeFile || c.span.Line == f.span.Line) && c.names(f.Rule)
 	})
 }
+
+func (c silencer) names(rule string) bool {
+	return slices.Contains(c.rules, rule) || slices.Contains(c.rules, "all")
+}
+
+// isSilencedInCalledFile reports whether a finding's own line in another file has such a comment.
+func (s *analysis) isSilencedInCalledFile(f Finding) bool {
+	if s.Called.At(f.span.Line) == nil {
+		return false
+	}
+	m := silencing().FindStringSubmatch(s.lineStart(f.span.Line))
+	return m != nil && silencer{rules: ruleIDs(m[1])}.names(f.Rule)
+}
+
+func ruleIDs(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
 
 var unknownRule = rule{
 	id:   "unknown-rule",

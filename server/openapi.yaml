@@ -562,7 +562,9 @@ components:
     Finding:
       type: object
       required: [rule, severity, message, fix]
-      properties: {rule: *string, severity: {type: string, enum: [error, warning, note]}, line: *integer, column: *integer, message: *string, fix: *string}
+      properties: {rule: *string, severity: {type: string, enum: [error, warning, note]}, line: *integer, column: *integer,
+        end_line: *integer, end_column: *integer, message: *string, fix: *string,
+        edits: {type: array, items: {type: object, properties: {line: *integer, column: *integer, end_line: *integer, end_column: *integer, text: *string}}}}
     Course:
       type: object
       required: [step_seconds, cores_used, cores_wanted, mem_bytes]

@@ -15,18 +15,28 @@ const (
 	OpenMPVariable    = "OMP_NUM_THREADS"
 	SrunCoresVariable = "SRUN_CPUS_PER_TASK"
 	GPUsVariable      = "CUDA_VISIBLE_DEVICES"
+	JuliaVariable     = "JULIA_NUM_THREADS"
 )
 
 // Variables that give Java its heap, and Gaussian its cores and memory.
 var (
 	javaVariables     = []string{"_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS"}
 	gaussianVariables = []string{"GAUSS_PDEF", "GAUSS_CDEF", "GAUSS_MDEF"}
-	watched           = append(append([]string{OpenMPVariable, SrunCoresVariable, GPUsVariable}, javaVariables...), gaussianVariables...)
+	watched           = append(append([]string{OpenMPVariable, SrunCoresVariable, GPUsVariable, JuliaVariable, "PYTHONPATH", "RANK"}, javaVariables...), gaussianVariables...)
 )
 
 // ArrayIndex stands in a word for an array task's index. It is unknown, but
 // can be told from other unknown text.
 const ArrayIndex = shell.Unknown + "\x01" + shell.Unknown
+
+// FirstRank stands for a task's or node's number as the job's own shell has it, which is always 0.
+// OwnRank is that number in a shell that srun has started, where each task has its own.
+const (
+	FirstRank = shell.Unknown + "\x02" + shell.Unknown
+	OwnRank   = shell.Unknown + "\x03" + shell.Unknown
+)
+
+var rankVariables = []string{"SLURM_PROCID", "SLURM_NODEID", "SLURM_LOCALID"}
 
 // IndexVariables hold an array task's index.
 var IndexVariables = map[directive.Dialect]string{
@@ -83,6 +93,9 @@ func (s *Script) startOf(r directive.Request) shell.Options {
 				opts.Known[name] = value
 			}
 		}
+	}
+	if s.how.Follow {
+		s.followCalls(&opts, r)
 	}
 	if s.how.Variables != nil {
 		opts.Symbolic = true

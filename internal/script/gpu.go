@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"jobcoach/internal/script/apps"
-	"jobcoach/internal/script/shell"
 )
 
 // GPUStart is how a script starts its work on the GPUs of a node.
@@ -17,25 +16,6 @@ type GPUStart struct {
 	Count Count
 }
 
-// gpuLauncher is a program that is told how many GPUs to use.
-type gpuLauncher struct {
-	flags []string
-	// usesOne says that without a flag it uses one GPU.
-	usesOne bool
-}
-
-var (
-	torchrun     = gpuLauncher{flags: []string{"--nproc_per_node", "--nproc-per-node"}, usesOne: true}
-	vllm         = gpuLauncher{flags: []string{"--tensor-parallel-size", "--tensor_parallel_size", "-tp"}, usesOne: true}
-	gpuLaunchers = map[string]gpuLauncher{
-		"torchrun": torchrun, "torch.distributed.run": torchrun, "torch.distributed.launch": torchrun,
-		"vllm": vllm, "vllm.entrypoints.openai.api_server": vllm,
-		"accelerate": {flags: []string{"--num_processes", "--num-processes"}},
-		"deepspeed":  {flags: []string{"--num_gpus"}},
-		"horovodrun": {flags: []string{"-np", "--num-proc"}},
-	}
-)
-
 // GPUStart returns false unless one program alone may be the one that uses the GPUs.
 func (s *Script) GPUStart() (start GPUStart, found bool) {
 	if s == nil {
@@ -44,9 +24,9 @@ func (s *Script) GPUStart() (start GPUStart, found bool) {
 	var launched, others []GPUStart
 	for _, run := range s.Runs {
 		isListed := func(other GPUStart) bool { return other.Run.Program.Span == run.Program.Span }
-		if launcher, isLauncher := gpuLauncherOf(run); isLauncher && !slices.ContainsFunc(launched, isListed) {
-			launched = append(launched, launcher.start(run))
-		} else if !isLauncher && run.App.GPU != apps.NoGPU && !run.App.Quick && !slices.ContainsFunc(others, isListed) {
+		if l := LauncherOf(run); l != nil && !slices.ContainsFunc(launched, isListed) {
+			launched = append(launched, l.gpuStart(run))
+		} else if l == nil && run.App.GPU != apps.NoGPU && !run.App.Quick && !slices.ContainsFunc(others, isListed) {
 			others = append(others, GPUStart{Run: run})
 		}
 	}
@@ -59,29 +39,11 @@ func (s *Script) GPUStart() (start GPUStart, found bool) {
 	return launched[0], true
 }
 
-func gpuLauncherOf(run Run) (gpuLauncher, bool) {
-	name := run.Program.Base()
-	if args := run.ownArgs(); strings.HasPrefix(name, "python") && len(args) > 1 && args[0].Text == "-m" {
-		name = args[1].Text
+func (l *Launcher) gpuStart(run Run) GPUStart {
+	if l.IsProduct {
+		return GPUStart{Run: run, Flag: l.Flag}
 	}
-	launcher, isKnown := gpuLaunchers[name]
-	return launcher, isKnown
-}
-
-func (l gpuLauncher) start(run Run) GPUStart {
-	start := GPUStart{Run: run, Flag: l.flags[0]}
-	count, isGiven := Flag(run.Args, l.flags...)
-	hasOtherSplit := slices.ContainsFunc(run.Args, func(arg shell.Word) bool {
-		return strings.Contains(arg.Text, "pipeline-parallel") || strings.Contains(arg.Text, "data-parallel") || arg.Text == "-pp" || arg.Text == "-dp"
-	})
-	switch {
-	case hasOtherSplit:
-	case isGiven:
-		start.Flag, start.Count = count.By, count
-	case l.usesOne:
-		start.Count = Count{N: 1, Known: true}
-	}
-	return start
+	return GPUStart{Run: run, Flag: l.Flag, Count: l.Processes}
 }
 
 // GPUType returns the type that the script asks Slurm for, or "".

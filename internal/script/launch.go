@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -48,7 +49,13 @@ var (
 		subcommands: "exec", operands: 1, encloses: true,
 		valued: "-B --bind -H --home --pwd --cwd -W --workdir -o --overlay -S --scratch --env --env-file --mount",
 	}
-	conda = wrapper{subcommands: "run", encloses: true, valued: "-n --name -p --prefix --cwd"}
+	conda = wrapper{subcommands: "run", encloses: true, valued: "-n --name -p --prefix --cwd -r --root-prefix"}
+	// runner is a manager of projects, which runs a command in the project's environment.
+	runner = wrapper{
+		subcommands: "run", encloses: true,
+		valued: "--with --with-requirements --with-editable --project --python -p --extra --group --only-group --no-group --package " +
+			"--env-file --directory --index --cache-dir -e --environment --manifest-path -C -P --venv",
+	}
 
 	wrappers = map[string]wrapper{
 		"srun": {
@@ -58,7 +65,8 @@ var (
 				"-C --constraint -D --chdir -e --error -G --gpus -i --input -J --job-name -m --distribution " +
 				"-o --output -p --partition -q --qos -r --relative -t --time -w --nodelist -W --wait -x --exclude " +
 				"--cpu-bind --cpu_bind --export --gpu-bind --gpus-per-node --gpus-per-task --gres --hint --jobid " +
-				"--mem --mem-per-cpu --mpi --threads-per-core",
+				"--mem --mem-per-cpu --mpi --threads-per-core --cpus-per-gpu --container-image --container-mounts " +
+				"--container-workdir --container-name --environment --uenv",
 		},
 		"mpirun": mpirun, "mpiexec": mpirun, "mpiexec.hydra": mpirun, "orterun": mpirun,
 		"mpirun.openmpi": mpirun, "mpiexec_mpt": mpirun, "mpirun_rsh": mpirun, "prun": mpirun,
@@ -70,8 +78,9 @@ var (
 		"nice":    {valued: "-n --adjustment"}, "ionice": {valued: "-c -n"}, "stdbuf": {valued: "-i -o -e"},
 		"nohup": {}, "exec": {valued: "-a"}, "taskset": {operands: 1}, "numactl": {valued: "-C -N -m -i -p"},
 		"apptainer": container, "singularity": container,
-		"shifter": {encloses: true}, "uv": {subcommands: "run", encloses: true, valued: "--with --project --python --extra"},
+		"shifter": {encloses: true}, "ch-run": {operands: 1, encloses: true, valued: "-b --bind -c --cd"},
 		"conda": conda, "mamba": conda, "micromamba": conda,
+		"uv": runner, "pixi": runner, "poetry": runner, "pdm": runner, "pipenv": runner, "hatch": runner, "rye": runner,
 	}
 )
 
@@ -81,6 +90,8 @@ type command struct {
 	launch   *Launch
 	openMP   *shell.Word
 	enclosed bool
+	// container is nil outside one.
+	container *Container
 }
 
 func unwrap(call shell.Call) command {
@@ -94,9 +105,15 @@ func unwrap(call shell.Call) command {
 		if !ok {
 			break
 		}
+		c.container = cmp.Or(containerOf(c.args), c.container)
 		own, rest, ok := w.split(c.args[1:])
 		if !ok {
 			break
+		}
+		if name == "uv" && HasArg(own, "-m", "--module") {
+			python := c.args[0]
+			python.Text = "python"
+			rest = slices.Concat([]shell.Word{python, {Text: "-m"}}, rest)
 		}
 		c.args = rest
 		c.enclosed = c.enclosed || w.encloses
@@ -120,7 +137,10 @@ func Unwrap(call shell.Call) []shell.Word { return unwrap(call).args }
 func (w wrapper) split(args []shell.Word) (own, rest []shell.Word, ok bool) {
 	i := 0
 	if w.subcommands != "" {
-		if len(args) == 0 || !listed(w.subcommands, args[0].Text) {
+		for i < len(args) && listed("-q --quiet -s --silent -v --verbose -d --debug", args[i].Text) {
+			i++
+		}
+		if i == len(args) || !listed(w.subcommands, args[i].Text) {
 			return nil, nil, false
 		}
 		i++

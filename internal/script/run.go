@@ -27,6 +27,10 @@ type Run struct {
 	// Enclosed is set within a container or conda environment, whose files and
 	// programs are not ours.
 	Enclosed bool
+	// Container is nil outside one.
+	Container *Container
+	// Followed marks a shell whose commands are runs of their own.
+	Followed bool
 }
 
 // Is reports whether the run's program is of one of the kinds.
@@ -93,13 +97,12 @@ var longChore = apps.App{Kind: apps.Filter}
 
 // identify returns the work that a call does, if it does any.
 func identify(call shell.Call, catalog *apps.Catalog) (Run, bool) {
-	first := call.Args[0].Text
-	sourcesSetup := (first == "source" || first == ".") && (shell.SetsUpEnvironment(call.Args) || isSettings(call.Args))
+	sourcesSetup := isSource(call.Args) && (shell.SetsUpEnvironment(call.Args) || isSettings(call.Args))
 	if call.Hook || sourcesSetup {
 		return Run{}, false
 	}
 	c := unwrap(call)
-	run := Run{Context: call.Context, Launch: c.launch, Program: call.Args[0], Enclosed: c.enclosed}
+	run := Run{Context: call.Context, Launch: c.launch, Program: call.Args[0], Enclosed: c.enclosed, Container: c.container}
 	if len(c.args) == 0 {
 		_, run.App = catalog.Find("", "")
 		return run, c.launch != nil
@@ -128,7 +131,12 @@ func identify(call shell.Call, catalog *apps.Catalog) (Run, bool) {
 }
 
 // moduleCommands are the commands that python -m stands for.
-var moduleCommands = map[string]string{"torch.distributed.run": "torchrun", "torch.distributed.launch": "torchrun", "pip": "pip"}
+var moduleCommands = map[string]string{
+	"torch.distributed.run": "torchrun", "torch.distributed.launch": "torchrun",
+	"accelerate.commands.launch": "accelerate", "deepspeed.launcher.runner": "deepspeed",
+	"vllm.entrypoints.openai.api_server": "vllm serve", "vllm.entrypoints.api_server": "vllm serve",
+	"pip": "pip", "venv": "virtualenv", "snakemake": "snakemake", "multiqc": "multiqc", "cutadapt": "cutadapt",
+}
 
 func pythonModule(run Run) (command string, args []shell.Word, ok bool) {
 	at := slices.IndexFunc(run.Args, func(w shell.Word) bool { return w.Text != "-u" })

@@ -42,6 +42,11 @@ type Submitted struct {
 	Variables map[string]string
 	// Arguments go with Variables, and are nil if they are unknown.
 	Arguments []string
+	// Follow has the shell code that the script calls traced too: that of bash -c, and with Files other scripts.
+	Follow bool
+	Files  Files
+	// Path is the script's own, if it is known. The code that it calls is also looked for near it.
+	Path string
 }
 
 // Environment turns the entries of os.Environ into a Submitted's Env.
@@ -70,9 +75,14 @@ type Script struct {
 	Trace      shell.Trace
 	Runs       []Run
 
+	// Called holds the other files that have been read.
+	Called *CalledFiles
+
 	source, code string
 	mentioned    map[string]bool
-	how          Submitted
+	// given holds the variables that the scheduler sets.
+	given map[string]string
+	how   Submitted
 }
 
 // Parse reads a script. It fails only if the bytes are not a script at all.
@@ -83,6 +93,7 @@ func Parse(source []byte, how Submitted) (*Script, error) {
 	}
 	s.normalise()
 	s.Lines = strings.Split(strings.TrimSuffix(s.source, "\n"), "\n")
+	s.Called = newCalledFiles(how, len(s.Lines))
 	s.code = strings.ToLower(withoutComments(s.Lines))
 	s.Interpreter = interpreter(s.Lines[0])
 	header := s.Lines
@@ -180,12 +191,13 @@ func (s *Script) IsBash() bool {
 	return s.Interpreter == "bash" || s.Interpreter == "sh" || s.Interpreter == "dash" || s.Interpreter == ""
 }
 
-// Mentions reports whether any of the words stands in a line of code, in any
-// case. It sees into strings and other languages, where the trace does not.
+// Mentions reports whether any of the words stands in a line of code, in any case, here or in a
+// called shell script. It sees into strings and other languages, where the trace does not.
 func (s *Script) Mentions(words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		if _, asked := s.mentioned[word]; !asked {
-			s.mentioned[word] = strings.Contains(s.code, strings.ToLower(word))
+			lower := strings.ToLower(word)
+			s.mentioned[word] = strings.Contains(s.code, lower) || s.Called.mentions(lower)
 		}
 		return s.mentioned[word]
 	})
@@ -203,10 +215,10 @@ func withoutComments(lines []string) string {
 	return code.String()
 }
 
-// Line returns a line by its number, or "" if there is none.
+// Line returns a line by its number, or "" if there is none. Those of called files follow the script's own.
 func (s *Script) Line(number int) string {
 	if number < 1 || number > len(s.Lines) {
-		return ""
+		return s.Called.line(number)
 	}
 	return s.Lines[number-1]
 }
@@ -225,12 +237,8 @@ func (s *Script) follow(r directive.Request) {
 	if !s.IsBash() && s.Interpreter != "ksh" && s.Interpreter != "zsh" {
 		return
 	}
-	s.Trace = shell.Follow(s.source, s.startOf(r))
-	catalog := apps.With(s.how.Apps)
-	for i, call := range s.Trace.Calls {
-		if run, ok := identify(call, catalog); ok {
-			run.Call = i
-			s.Runs = append(s.Runs, run)
-		}
-	}
+	start := s.startOf(r)
+	s.given = start.Given
+	s.Trace = shell.Follow(s.source, start)
+	s.addRuns(0, len(s.Trace.Calls), nil, apps.With(s.how.Apps))
 }

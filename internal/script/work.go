@@ -24,9 +24,12 @@ func (s *Script) Work() string {
 	for _, run := range s.Runs {
 		name := withoutNumbers(run.Name)
 		code, hasCode := run.Code()
+		entry, _ := s.EntryOf(run)
 		switch {
 		case run.Is(apps.Filter):
 			continue
+		case !hasCode && entry.Name() != "":
+			name += " " + withoutNumbers(entry.Name())
 		case hasCode && code.Base() != "" && code.Text != run.Program.Text:
 			name += " " + withoutNumbers(code.Base())
 		case name == "", run.Is(apps.Interpreter) && !hasCode, hasCode && code.Base() == "":

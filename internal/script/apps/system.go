@@ -39,6 +39,7 @@ func system() []App {
 			Kind: Opaque, Names: []string{"snakemake"}, ThreadFlags: []string{"--cores", "-c"}, GPU: MayUseGPU,
 			OpenFlags: strings.Fields("--profile --workflow-profile --executor -e --cluster --slurm --drmaa --unlock -n --dry"),
 		},
+		{Kind: SelfLaunching, GPU: NeedsGPU, Names: []string{"vllm serve"}},
 		{Kind: SelfLaunching, GPU: MayUseGPU, Names: strings.Fields("torchrun accelerate deepspeed horovodrun ray dask dask-mpi spark-submit")},
 	}
 }

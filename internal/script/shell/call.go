@@ -57,7 +57,9 @@ func (w *walker) run(args []Word) {
 		return
 	}
 	w.trace.Calls = append(w.trace.Calls, Call{Args: args, Env: w.environment(), Redirects: redirects, Dir: w.dir(), Context: w.context})
-	w.builtin(args)
+	if !w.followCalled() {
+		w.builtin(args)
+	}
 }
 
 // environment shares one map between calls until a watched variable changes.
@@ -102,7 +104,9 @@ func (w *walker) function(body *syntax.Stmt, args []Word) {
 func (w *walker) builtin(args []Word) {
 	switch args[0].Text {
 	case "exit":
-		w.exited = w.context == Context{} && w.callDepth == 0
+		w.exited = w.isAtTopLevel()
+	case "return":
+		w.returned = w.frame.called != nil && w.frame.called.Sourced && w.isAtTopLevel()
 	case "unset":
 		for _, arg := range args[1:] {
 			w.vars.set(arg.Text, variable{})
@@ -119,7 +123,7 @@ func (w *walker) builtin(args []Word) {
 	case "cd", "pushd", "popd":
 		w.changeDir(args)
 	case "shift":
-		w.forgetArguments()
+		w.shift(args)
 	case "set":
 		for _, arg := range args[1:] {
 			short := strings.HasPrefix(arg.Text, "-") && strings.Contains(arg.Text, "a")
@@ -136,6 +140,16 @@ func (w *walker) builtin(args []Word) {
 			w.forgetOwnVariables()
 		}
 	}
+}
+
+// shift is followed only at the top of a called script, where it runs once.
+func (w *walker) shift(args []Word) {
+	isSure := w.frame.called != nil && w.isAtTopLevel() && len(args) == 1
+	if !isSure || len(w.arguments) < 2 {
+		w.forgetArguments()
+		return
+	}
+	w.arguments = slices.Concat(w.arguments[:1], w.arguments[2:])
 }
 
 func (w *walker) forgetArguments() {
@@ -168,9 +182,12 @@ func (w *walker) evalsHook(args []Word) bool {
 func (w *walker) forgetOwnVariables() {
 	w.steps += len(w.vars.current)
 	for name, v := range w.vars.current {
-		if v.source.Line > 0 {
+		if v.source.Line > 0 || v.items != nil {
 			w.vars.forget(name)
 		}
+	}
+	if w.open != nil {
+		w.vars.forget("PWD")
 	}
 }
 
@@ -199,6 +216,10 @@ func (w *walker) assignment(a *syntax.Assign, export bool) {
 	defer w.attributeReads(len(w.trace.Reads), "=", a.Name.Value)
 	if a.Array != nil && w.isSymbolic() {
 		w.addArray(a.Name.Value, a.Array)
+		return
+	}
+	if a.Array != nil && w.open != nil {
+		w.assignItems(a)
 		return
 	}
 	if a.Array != nil || a.Index != nil {

@@ -34,7 +34,7 @@ func (w *walker) value(word *syntax.Word) Word {
 	}
 	e := expansion{}
 	w.parts(&e, word.Parts, false)
-	return e.word(word)
+	return e.word(w.spanOf(word))
 }
 
 // hereDocument expands a body, in which quotes and stars mean nothing.
@@ -44,7 +44,7 @@ func (w *walker) hereDocument(body *syntax.Word) Word {
 	}
 	e := expansion{}
 	w.parts(&e, body.Parts, true)
-	return e.word(body)
+	return e.word(w.spanOf(body))
 }
 
 // fields expands a command's word into its arguments.
@@ -52,9 +52,12 @@ func (w *walker) fields(word *syntax.Word) []Word {
 	if isAllArguments(word) && w.arguments != nil {
 		return w.arguments[1:]
 	}
+	if items, ok := w.arrayItems(word); ok {
+		return items
+	}
 	e := expansion{split: true}
 	w.parts(&e, word.Parts, false)
-	whole := e.word(word)
+	whole := e.word(w.spanOf(word))
 	if whole.Text == "" && e.quoted {
 		return []Word{whole}
 	}
@@ -68,23 +71,29 @@ func (w *walker) fields(word *syntax.Word) []Word {
 	return fields
 }
 
-func isAllArguments(word *syntax.Word) bool {
+// onlyParameter returns the expansion that makes up a whole word, quoted or not, or nil.
+func onlyParameter(word *syntax.Word) *syntax.ParamExp {
 	parts := word.Parts
 	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
 		parts = quoted.Parts
 	}
 	if len(parts) != 1 {
-		return false
+		return nil
 	}
-	p, ok := parts[0].(*syntax.ParamExp)
-	if !ok || !isPlain(p) || p.Exp != nil {
+	p, _ := parts[0].(*syntax.ParamExp)
+	return p
+}
+
+func isAllArguments(word *syntax.Word) bool {
+	p := onlyParameter(word)
+	if p == nil || !isPlain(p) || p.Exp != nil {
 		return false
 	}
 	return p.Param.Value == "@" || p.Param.Value == "*"
 }
 
-func (e *expansion) word(node *syntax.Word) Word {
-	word := Word{Text: e.text.String(), Span: spanOf(node), Source: e.source, Given: e.given, Variable: e.variable, Outside: e.outside, Single: !e.open}
+func (e *expansion) word(span text.Span) Word {
+	word := Word{Text: e.text.String(), Span: span, Source: e.source, Given: e.given, Variable: e.variable, Outside: e.outside, Single: !e.open}
 	if len(word.Text) > maxValueBytes {
 		word.Text = Unknown
 	}
@@ -236,11 +245,11 @@ func (w *walker) withOperator(p *syntax.ParamExp, v variable) variable {
 	}
 	switch p.Exp.Op {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
-		if v.text == "" {
+		if v.text == "" || w.isNotInherited(p.Param.Value) {
 			return variable{text: operand.Text, source: operand.Source, given: v.given || operand.Given}
 		}
 	case syntax.AssignUnset, syntax.AssignUnsetOrNull:
-		if v.text == "" {
+		if v.text == "" || w.isNotInherited(p.Param.Value) {
 			w.assign(p.Param.Value, operand, false)
 			return w.lookup(p.Param.Value)
 		}
@@ -249,6 +258,13 @@ func (w *walker) withOperator(p *syntax.ParamExp, v variable) variable {
 		return variable{text: w.vars.symbols.of(v.text + p.Exp.Op.String() + operand.Text), given: v.given}
 	}
 	return v
+}
+
+// isNotInherited reports whether a variable has no value from the submitter or from the script.
+func (w *walker) isNotInherited(name string) bool {
+	_, isSet := w.vars.current[name]
+	mayBeSet := isSet || w.vars.assigned[name] || w.sourced || !syntax.ValidName(name)
+	return !mayBeSet && w.isUnset != nil && w.isUnset(name)
 }
 
 func (w *walker) lookup(name string) variable {

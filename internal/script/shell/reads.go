@@ -14,10 +14,13 @@ func (w *walker) noteRead(p *syntax.ParamExp) bool {
 		return false
 	}
 	// The operators up to this one supply a default, or test for one.
-	return w.noteName(p.Param.Value, spanOf(p), p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull)
+	return w.noteName(p.Param.Value, w.spanOf(p), p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull)
 }
 
 func (w *walker) noteName(name string, span text.Span, defaulted bool) bool {
+	if set := w.vars.current[name].leftBehind; set.Line > 0 && !defaulted && !w.sourced && len(w.trace.Unexported) < maxReads {
+		w.trace.Unexported = append(w.trace.Unexported, Unexported{Name: name, Read: span, Set: set, Call: len(w.trace.Calls)})
+	}
 	if w.vars.assigned[name] || !syntax.ValidName(name) {
 		return false
 	}
@@ -69,6 +72,6 @@ func (w *walker) noteBashism(node syntax.Node) {
 		}
 	}
 	if what != "" && w.trace.Bashism.What == "" {
-		w.trace.Bashism = Bashism{spanOf(node), what}
+		w.trace.Bashism = Bashism{w.spanOf(node), what}
 	}
 }

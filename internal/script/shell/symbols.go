@@ -123,14 +123,11 @@ func (w *walker) addArray(name string, array *syntax.ArrayExpr) {
 
 // outputOf returns what stands for the output of the calls from first on.
 func (w *walker) outputOf(first int) string {
-	if !w.isSymbolic() {
-		return Unknown
-	}
 	calls := w.trace.Calls[first:]
 	switch {
-	case len(calls) == 1 && calls[0].Args[0].Text == "pwd":
+	case len(calls) == 1 && calls[0].Args[0].Text == "pwd" && w.followsDir():
 		return calls[0].Dir
-	case slices.ContainsFunc(calls, printsVarying):
+	case w.isSymbolic() && slices.ContainsFunc(calls, printsVarying):
 		return Varying
 	}
 	return Unknown
@@ -168,9 +165,11 @@ func printsVarying(call Call) bool {
 	return slices.Contains([]string{"date", "mktemp", "uuidgen", "hostname", "shuf"}, call.Args[0].Base()) || slices.ContainsFunc(call.Args, isVarying)
 }
 
-// dir returns the working directory, which only a symbolic trace follows.
+func (w *walker) followsDir() bool { return w.isSymbolic() || w.open != nil }
+
+// dir returns the working directory, or "" in a trace that does not follow it.
 func (w *walker) dir() string {
-	if !w.isSymbolic() {
+	if !w.followsDir() {
 		return ""
 	}
 	return w.vars.get("PWD").text
@@ -178,7 +177,7 @@ func (w *walker) dir() string {
 
 // changeDir keeps the working directory in PWD, which subshells and branches then scope.
 func (w *walker) changeDir(args []Word) {
-	if !w.isSymbolic() {
+	if !w.followsDir() {
 		return
 	}
 	target := args[len(args)-1].Text
@@ -210,7 +209,7 @@ func isRooted(name string) bool {
 
 // addCall records what the shell does by itself as a command.
 func (w *walker) addCall(name string, at syntax.Node, args ...Word) {
-	args = append([]Word{{Text: name, Span: spanOf(at)}}, args...)
+	args = append([]Word{{Text: name, Span: w.spanOf(at)}}, args...)
 	w.trace.Calls = append(w.trace.Calls, Call{Args: args, Dir: w.dir(), Context: w.context})
 }
 

@@ -68,10 +68,14 @@ type Call struct {
 	Hook bool
 	// Tried marks a command whose failure the script allows for, as before || true.
 	Tried bool
-	// Dir and GuardsUntil are set in a symbolic trace. Dir is the working directory. Where the
-	// command's status is tested, it chooses the calls after it and before the index GuardsUntil.
-	Dir         string
+	// Dir is the working directory, where that is followed.
+	Dir string
+	// GuardsUntil is set in a symbolic trace. Where the command's status is tested, it chooses
+	// the calls after it and before this index.
 	GuardsUntil int
+	// FollowedUntil is set where the command runs shell code that was traced too. The calls
+	// after it and before this index are that code's.
+	FollowedUntil int
 	Context
 }
 
@@ -123,6 +127,14 @@ type Read struct {
 	Context
 }
 
+// Unexported is a use, in a new shell, of a variable that the calling shell has set but not exported.
+type Unexported struct {
+	Name      string
+	Read, Set text.Span
+	// Call is the index of the next call.
+	Call int
+}
+
 // Bashism is syntax that a plain POSIX shell lacks.
 type Bashism struct {
 	Span text.Span
@@ -137,8 +149,9 @@ type SyntaxError struct {
 
 // Trace is what a script would do.
 type Trace struct {
-	Calls []Call
-	Reads []Read
+	Calls      []Call
+	Reads      []Read
+	Unexported []Unexported
 	// Declared holds the arguments of export and similar builtins that are not spelled as a name or an assignment.
 	Declared []Word
 	// Bashism is the first one, if there is any.
@@ -169,4 +182,9 @@ type Options struct {
 	// Symbolic serves a reader that follows files. Unknown values can be told apart, cd is
 	// followed, and the lists of for loops and the tests of [[ ]] become calls.
 	Symbolic bool
+	// Open returns the shell code that a call runs, which is then traced in its place. With it,
+	// cd and the items of arrays are followed.
+	Open func(call Call, earlier []Call) (Called, bool)
+	// IsUnset reports whether the job surely inherits no such variable, so that a default applies.
+	IsUnset func(name string) bool
 }

@@ -12,6 +12,10 @@ type variable struct {
 	source   text.Span
 	given    bool
 	exported bool
+	// items are those of an array, where they are all known.
+	items *[]Word
+	// leftBehind is where the calling shell set a variable that it did not export to this one.
+	leftBehind text.Span
 }
 
 // variables holds the script's variables, with a log by which the changes of

@@ -34,6 +34,12 @@ type walker struct {
 	tooDeep       bool
 	skippedCalls  bool
 	limitsSeen    []string
+
+	open    func(Call, []Call) (Called, bool)
+	isUnset func(string) bool
+	frame   frame
+	// returned says that a sourced file has ended early.
+	returned bool
 }
 
 func newWalker(opts Options) *walker {
@@ -43,6 +49,8 @@ func newWalker(opts Options) *walker {
 		vars:          variables{current: map[string]variable{}, assigned: map[string]bool{}},
 		loopVariables: map[string]bool{},
 		functions:     map[string]*syntax.Stmt{},
+		open:          opts.Open,
+		isUnset:       opts.IsUnset,
 	}
 	if opts.Symbolic {
 		w.vars.symbols = &symbols{byKey: map[string]string{}}
@@ -77,10 +85,14 @@ func (w *walker) topLevel(stmts []*syntax.Stmt) {
 
 // scan notes quoted lines, and measures depth before anything recurses freely.
 func (w *walker) scan(stmt *syntax.Stmt) {
-	depth := 0
+	depth, offset := 0, 0
+	called := w.frame.called
+	if called != nil {
+		offset = called.FirstLine - 1
+	}
 	markLines := func(first, last uint) {
-		for line := first; line <= last; line++ {
-			w.trace.Quoted[int(line)] = true
+		for line := first; line <= last && (called == nil || called.FirstLine > 0); line++ {
+			w.trace.Quoted[int(line)+offset] = true
 		}
 	}
 	syntax.Walk(stmt, func(n syntax.Node) bool {
@@ -95,7 +107,9 @@ func (w *walker) scan(stmt *syntax.Stmt) {
 				markLines(x.Hdoc.Pos().Line(), x.Hdoc.End().Line())
 			}
 		}
-		w.noteBashism(n)
+		if called == nil {
+			w.noteBashism(n)
+		}
 		depth++
 		w.tooDeep = w.tooDeep || depth > maxTreeDepth
 		return !w.tooDeep
@@ -109,7 +123,7 @@ func (w *walker) stmts(stmts []*syntax.Stmt) {
 }
 
 func (w *walker) stmt(stmt *syntax.Stmt) {
-	if w.exited || stmt == nil {
+	if w.exited || w.returned || stmt == nil {
 		return
 	}
 	w.steps++
@@ -122,7 +136,7 @@ func (w *walker) stmt(stmt *syntax.Stmt) {
 		w.redirects = w.expandRedirects(stmt.Redirs)
 		call, simple := stmt.Cmd.(*syntax.CallExpr)
 		if w.redirects != nil && (!simple || w.isSymbolic() && len(call.Args) == 0) {
-			w.run([]Word{{Text: ":", Span: spanOf(stmt.Redirs[0])}})
+			w.run([]Word{{Text: ":", Span: w.spanOf(stmt.Redirs[0])}})
 		}
 		w.command(stmt.Cmd)
 	}

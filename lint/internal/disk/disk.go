@@ -92,6 +92,9 @@ type Entry struct {
 // folder that may not be entered.
 func (d *Disk) Stat(name string) Entry { return withTimeout(d, func() Entry { return stat(name) }) }
 
+// IsFolder is false where that is unknown.
+func (d *Disk) IsFolder(name string) bool { return d.Stat(name).State == Folder }
+
 func stat(name string) Entry {
 	info, err := os.Stat(name)
 	switch {
