@@ -35,6 +35,7 @@ type analysis struct {
 	typoFindings             cached[[]Finding]
 	otherThreads             cached[bool]
 	inputRuns                cached[[]inputRun]
+	arrayPicks               cached[[]pick]
 	ownQueue                 cached[site.Queue]
 	// models holds the code of runs, by their calls.
 	models     map[int]*code.Model

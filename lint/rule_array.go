@@ -10,7 +10,6 @@ import (
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/apps"
 	"jobcoach/internal/script/directive"
-	"jobcoach/internal/script/shell"
 	"jobcoach/lint/internal/disk"
 )
 
@@ -48,33 +47,6 @@ func checkIndexUsed(s *analysis) []Finding {
 	return []Finding{newFinding(noteIf(doubt, Warning), s.Options["array"].Span,
 		fmt.Sprintf("the script never reads the array's index, so its %d tasks may all do the same work", a.Tasks),
 		"pick each task's input with $"+script.IndexVariables[s.Dialect])}
-}
-
-var arrayIndexOffByOne = rule{
-	id:   "array-index-off-by-one",
-	why:  `sed, head and awk count lines from 1, so task 0 of an array gets no line, and the last line is often left out.`,
-	bad:  "#SBATCH --array=0-9\n./run \"$(sed -n \"${SLURM_ARRAY_TASK_ID}p\" list.txt)\"",
-	good: "#SBATCH --array=1-10\n./run \"$(sed -n \"${SLURM_ARRAY_TASK_ID}p\" list.txt)\"",
-	check: func(s *analysis) (findings []Finding) {
-		if a := s.Array(); a.Tasks == 0 || a.Lowest != 0 {
-			return nil
-		}
-		const index = script.ArrayIndex
-		picks := map[string][]string{
-			"sed":  {index + "p", index + "q;d", index + "{p;q}", index + " p"},
-			"head": {index, "-" + index, "-n" + index},
-			"awk":  {"NR==" + index, "NR == " + index},
-		}
-		for _, call := range s.Trace.Calls {
-			at := slices.IndexFunc(call.Args, func(w shell.Word) bool { return slices.Contains(picks[command(call)], w.Text) })
-			if at > 0 && !call.Conditional {
-				findings = append(findings, newFinding(Error, call.Args[at].Span,
-					"the array starts at 0, but "+command(call)+" counts lines from 1, so the first task gets nothing",
-					"number the tasks from 1 to the number of lines"))
-			}
-		}
-		return findings
-	},
 }
 
 var arraySharedLog = rule{

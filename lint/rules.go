@@ -31,10 +31,10 @@ func init() {
 		&multiNodeWithoutLauncher, &ranksMismatch, &duplicateTasks, &launcherMisuse, &srunCoresNotInherited, &applicationMisuse,
 		&gpuUnused, &gpuNotRequested, &gpusExceedRequest, &gpuIDsFixed, &gpusStranded,
 		&wrongSchedulerVariable, &unsetSchedulerVariable, &cpusPerNodeNotNumber, &variableNotExported,
-		&arrayIndexUnused, &arrayIndexOffByOne, &arraySharedLog, &arrayMailFlood,
+		&arrayIndexUnused, &arrayIndexOffByOne, &arrayRangeMismatch, &arraySharedLog, &arrayMailFlood,
 		&backgroundWithoutWait, &idleForever, &schedulerFlood,
 		&condaWithoutHook, &moduleLost, &moduleUnknown,
-		&missingWorkdir, &unsafeRemove, &resultsLeftOnNode,
+		&missingWorkdir, &pathFromScript, &unsafeRemove, &resultsLeftOnNode,
 		&missingProgram, &missingFile, &permissionDenied, &logFolder, &dependencyUnknown,
 		&siteLimit, &runningTimeCap, &wideAndShort, &unknownRule,
 	}

@@ -27,7 +27,7 @@ var (
 
 // ArrayIndex stands in a word for an array task's index. It is unknown, but
 // can be told from other unknown text.
-const ArrayIndex = shell.Unknown + "\x01" + shell.Unknown
+const ArrayIndex = shell.Index
 
 // FirstRank stands for a task's or node's number as the job's own shell has it, which is always 0.
 // OwnRank is that number in a shell that srun has started, where each task has its own.
@@ -95,6 +95,7 @@ func (s *Script) startOf(r directive.Request) shell.Options {
 		}
 	}
 	if s.how.Follow {
+		opts.Indexes = sub.Array().Indexes()
 		s.followCalls(&opts, r)
 	}
 	if s.how.Variables != nil {

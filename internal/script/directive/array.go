@@ -9,6 +9,25 @@ type Array struct {
 	Tasks, Lowest int
 	// AtOnce is the limit after %, or 0.
 	AtOnce int
+	spans  []arraySpan
+}
+
+type arraySpan struct{ first, step, tasks int }
+
+// maxIndexes bounds the arrays whose tasks are looked at one by one.
+const maxIndexes = 20_000
+
+// Indexes lists the tasks, or none of a huge array.
+func (a Array) Indexes() (indexes []int) {
+	if a.Tasks > maxIndexes {
+		return nil
+	}
+	for _, span := range a.spans {
+		for i := range span.tasks {
+			indexes = append(indexes, span.first+i*span.step)
+		}
+	}
+	return indexes
 }
 
 // Array returns no tasks for a job that is not an array, or whose range is not valid.
@@ -35,6 +54,7 @@ func parseArray(spec string) (Array, bool) {
 		tasks := (count(last)-count(first))/max(count(step), 1) + 1
 		a.Tasks = min(a.Tasks+tasks, maxCount)
 		a.Lowest = min(a.Lowest, count(first))
+		a.spans = append(a.spans, arraySpan{count(first), max(count(step), 1), tasks})
 	}
 	return a, true
 }

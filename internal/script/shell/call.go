@@ -115,6 +115,9 @@ func (w *walker) builtin(args []Word) {
 		for _, arg := range args[1:] {
 			w.vars.forget(arg.Text)
 		}
+		if len(w.trace.Sequences) > 0 && (args[0].Text == "mapfile" || args[0].Text == "readarray") {
+			w.readLines(args)
+		}
 	case "printf":
 		if len(args) > 2 && args[1].Text == "-v" {
 			w.vars.forget(args[2].Text)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -140,6 +141,8 @@ func (w *walker) parts(e *expansion, parts []syntax.WordPart, quoted bool) {
 			result := w.arithmetic(p.X)
 			if w.isVaryingSum(p, first) {
 				result.text = Varying
+			} else if result.text == Unknown {
+				result.text = w.fromIndex(p.X)
 			}
 			e.given = e.given || result.given
 			e.text.WriteString(result.text)
@@ -204,7 +207,17 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 	if w.mayBeManyWords(p, quoted) {
 		e.open = true
 	}
+	if own := w.ownPath(p); own != "" {
+		e.variable = cmp.Or(e.variable, p.Param.Value)
+		e.text.WriteString(own)
+		return
+	}
+	if n, isLength := w.lengthOf(p); isLength {
+		e.text.WriteString(strconv.Itoa(n))
+		return
+	}
 	if !isPlain(p) {
+		w.notePick(p)
 		w.substitutions(p)
 		if p.Param != nil && strings.Contains(w.lookup(p.Param.Value).text, Varying) {
 			e.text.WriteString(Varying)

@@ -34,6 +34,7 @@ func (w *walker) assignItems(a *syntax.Assign) {
 	w.vars.forget(a.Name.Value)
 	if isKnown {
 		w.vars.set(a.Name.Value, variable{text: Unknown, items: &items})
+		w.noteList(&items, Word{})
 	}
 }
 

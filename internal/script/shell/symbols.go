@@ -130,7 +130,7 @@ func (w *walker) outputOf(first int) string {
 	case w.isSymbolic() && slices.ContainsFunc(calls, printsVarying):
 		return Varying
 	}
-	return Unknown
+	return cmp.Or(ownPathFrom(calls), Unknown)
 }
 
 // isVaryingSum is true of $((RANDOM % 100)). The calls from first on are those within it.

@@ -154,6 +154,9 @@ type Trace struct {
 	Unexported []Unexported
 	// Declared holds the arguments of export and similar builtins that are not spelled as a name or an assignment.
 	Declared []Word
+	// Sequences holds, for each task of an array, its index and then each number that is computed from it.
+	Sequences [][]int
+	Picks     []Pick
 	// Bashism is the first one, if there is any.
 	Bashism Bashism
 	// Complete is false if part of the script could not be followed.
@@ -177,6 +180,8 @@ type Options struct {
 	Known map[string]string
 	// Arguments are the script's own, or nil if they are unknown.
 	Arguments []string
+	// Indexes are those of an array's tasks, for which Index stands.
+	Indexes []int
 	// Watched names the variables to report with each call.
 	Watched []string
 	// Symbolic serves a reader that follows files. Unknown values can be told apart, cd is

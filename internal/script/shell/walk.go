@@ -26,6 +26,7 @@ type walker struct {
 	redirects     []Redirect
 	env           map[string]Word
 	loopVariables map[string]bool
+	lists         map[*[]Word]List
 	inArithmetic  bool
 	sourced       bool
 	steps         int
@@ -51,6 +52,9 @@ func newWalker(opts Options) *walker {
 		functions:     map[string]*syntax.Stmt{},
 		open:          opts.Open,
 		isUnset:       opts.IsUnset,
+	}
+	if len(opts.Indexes) > 1 {
+		w.trace.Sequences = [][]int{opts.Indexes}
 	}
 	if opts.Symbolic {
 		w.vars.symbols = &symbols{byKey: map[string]string{}}
