@@ -81,7 +81,8 @@ func checkLauncher(s *analysis) []Finding {
 		return []Finding{newFinding(Warning, work.Program.Span,
 			fmt.Sprintf("the job asks for %d tasks, but without a launcher %s starts only one", r.Tasks, work.Name), "start it with "+launcher)}
 	case r.NodeCount() == 0 && r.Tasks > 2 && !r.CoresOpen && mayUseThreads:
-		return []Finding{newFinding(noteIf(work.Threads.N < 2 || doubt, Warning), tasks.Span,
+		// Where a queue is called core, it gives part of one node.
+		return []Finding{newFinding(noteIf(work.Threads.N < 2 || doubt || r.Queue == "core", Warning), tasks.Span,
 			fmt.Sprintf("%d tasks may be spread over several nodes, but %s can use only those on the first", r.Tasks, where),
 			s.byScheduler(fmt.Sprintf("write --cpus-per-task=%d in its place, or add --nodes=1", r.Cores), fmt.Sprintf("write nodes=1:ppn=%d", r.Cores)))}
 	}

@@ -203,7 +203,8 @@ func (s *analysis) checkMemoryPerCore() []Finding {
 	message := fmt.Sprintf("its queue gives at most %s with each core, so Slurm gives the job %d cores, not %d", q.MaxMemPerCore, cores, max(r.Cores, 1))
 	// From 23.11 sbatch exports the cores of a task in a second variable, which keeps the old count.
 	usesSrun := slices.ContainsFunc(s.Runs, func(run script.Run) bool { return run.Launch != nil && run.Launch.Name == "srun" })
-	breaksSrun := usesSrun && s.Has("cpus-per-task") && s.site.Limits.SlurmVersion >= "23.11"
+	isOlder := s.site.Limits.SlurmVersion != "" && s.site.Limits.SlurmVersion < "23.11"
+	breaksSrun := usesSrun && s.Has("cpus-per-task") && !isOlder
 	if breaksSrun {
 		message += ", and srun may refuse the two counts of cores that it then finds"
 	}
@@ -213,5 +214,7 @@ func (s *analysis) checkMemoryPerCore() []Finding {
 		fix = fmt.Sprintf("write --cpus-per-task=%d and --mem-per-cpu=%s, or ask for less memory",
 			ratio*max(r.CoresPerTask, 1), s.Dialect.Size(r.MemPerCore/job.Bytes(ratio)))
 	}
-	return []Finding{newFinding(noteIf(!breaksSrun, Warning), s.First(memoryOptions...).Span, message, fix)}
+	// Ranks have no use for the added cores, where threads may.
+	idlesRanks := usesSrun && r.Tasks > 1 && r.MemPerCore > 0
+	return []Finding{newFinding(noteIf(!breaksSrun && !idlesRanks, Warning), s.First(memoryOptions...).Span, message, fix)}
 }

@@ -63,10 +63,10 @@ func (r Run) realProgram(catalog *apps.Catalog) (name string, app *apps.App, arg
 		at := slices.IndexFunc(r.Args, func(arg shell.Word) bool { return arg.Known() && !strings.HasPrefix(arg.Text, "-") })
 		name, app = catalog.Find(r.Name, firstText(r.Args[max(at, 0):]))
 		return name, app, r.Args
-	case hasCode && r.Is(apps.Interpreter) && code != r.Program:
+	case hasCode && code != r.Program:
 		args = r.Args[slices.Index(r.Args, code)+1:]
 		name, app = catalog.Find(code.Base(), firstText(args))
-		if app.Kind != apps.Interpreter {
+		if app.Kind != apps.Interpreter && app.Kind != apps.Opaque {
 			return name, app, args
 		}
 	}

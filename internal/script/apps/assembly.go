@@ -35,11 +35,13 @@ var assembly = []App{
 		Kind:   Serial,
 		Manual: "https://github.com/ucscGenomeBrowser/kent/blob/HEAD/src/blat/blat.c",
 	},
+	// Version 4 starts two threads unless told, and version 3 one.
 	{
-		Names:       []string{"nucmer"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-t", "--threads"},
-		Manual:      "https://github.com/mummer4/mummer/blob/HEAD/src/umd/nucmer_cmdline.yaggo",
+		Names:          []string{"nucmer"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-t", "--threads"},
+		DefaultThreads: 2,
+		Manual:         "https://github.com/mummer4/mummer/blob/HEAD/src/umd/nucmer_cmdline.yaggo",
 	},
 	{
 		Names:       []string{"mmseqs"},
@@ -55,12 +57,14 @@ var assembly = []App{
 		SpreadFlags: []string{"--multiprocessing"},
 		Manual:      "https://github.com/bbuchfink/diamond/blob/HEAD/src/basic/config.cpp",
 	},
+	// Unless told, they start two workers beside the thread that reads.
 	{
-		Names:       []string{"hmmsearch", "hmmscan", "hmmbuild", "phmmer", "jackhmmer", "nhmmer", "nhmmscan"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"--cpu"},
-		SpreadFlags: []string{"--mpi"},
-		Manual:      "https://github.com/EddyRivasLab/hmmer/blob/HEAD/documentation/man/hmmsearch.man.in",
+		Names:          []string{"hmmsearch", "hmmscan", "hmmbuild", "phmmer", "jackhmmer", "nhmmer", "nhmmscan"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"--cpu"},
+		SpreadFlags:    []string{"--mpi"},
+		DefaultThreads: 3,
+		Manual:         "https://github.com/EddyRivasLab/hmmer/blob/HEAD/documentation/man/hmmsearch.man.in",
 	},
 	{
 		Names:          []string{"spades.py", "metaspades.py", "rnaspades.py", "plasmidspades.py"},
@@ -136,7 +140,7 @@ var assembly = []App{
 		Manual:      "https://github.com/broadinstitute/pilon/blob/HEAD/src/main/scala/org/broadinstitute/pilon/Pilon.scala",
 	},
 	{
-		Names:          []string{"jellyfish count"},
+		Names:          []string{"jellyfish count", "jellyfish histo"},
 		Kind:           Threaded,
 		ThreadFlags:    []string{"-t", "--threads"},
 		DefaultThreads: 1,
@@ -356,10 +360,12 @@ var assembly = []App{
 		Manual:         "https://github.com/Dfam-consortium/RepeatMasker/blob/HEAD/RepeatMasker",
 	},
 	{
-		Names:       []string{"RepeatModeler"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-threads", "--threads"},
-		Manual:      "https://github.com/Dfam-consortium/RepeatModeler/blob/HEAD/RepeatModeler",
+		Names:          []string{"RepeatModeler"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-threads", "--threads"},
+		DefaultThreads: 4,
+		OpenFlags:      []string{"-pa"},
+		Manual:         "https://github.com/Dfam-consortium/RepeatModeler/blob/HEAD/RepeatModeler",
 	},
 	{
 		Names:  []string{"BuildDatabase"},

@@ -216,10 +216,11 @@ var bioinformatics = []App{
 		Manual: "https://github.com/lh3/seqtk/blob/HEAD/seqtk.c",
 	},
 	{
-		Names:       []string{"seqkit"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-j", "--threads"},
-		Manual:      "https://github.com/shenwei356/seqkit/blob/HEAD/seqkit/cmd/root.go",
+		Names:          []string{"seqkit"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-j", "--threads"},
+		DefaultThreads: 4,
+		Manual:         "https://github.com/shenwei356/seqkit/blob/HEAD/seqkit/cmd/root.go",
 	},
 	{
 		Names:  []string{"bioawk"},
@@ -265,17 +266,21 @@ var bioinformatics = []App{
 		DefaultThreads: 1,
 		Manual:         "https://github.com/MultiQC/MultiQC/blob/HEAD/multiqc/plots/plot.py",
 	},
+	// Unless told, it starts at most four threads, and only one where it sees over eight cores.
 	{
-		Names:       []string{"trimmomatic", "trimmomatic.jar"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-threads"},
-		Manual:      "https://github.com/usadellab/Trimmomatic/blob/HEAD/README.md",
+		Names:          []string{"trimmomatic", "trimmomatic.jar"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-threads"},
+		DefaultThreads: 4,
+		Manual:         "https://github.com/usadellab/Trimmomatic/blob/HEAD/README.md",
 	},
+	// Unless told, it starts three workers beside the thread that reads.
 	{
-		Names:       []string{"fastp"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-w", "--thread"},
-		Manual:      "https://github.com/OpenGene/fastp/blob/HEAD/src/main.cpp",
+		Names:          []string{"fastp"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-w", "--thread"},
+		DefaultThreads: 4,
+		Manual:         "https://github.com/OpenGene/fastp/blob/HEAD/src/main.cpp",
 	},
 	{
 		Names:          []string{"cutadapt"},

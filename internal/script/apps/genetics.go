@@ -273,11 +273,20 @@ var genetics = []App{
 			"gatk MergeVcfs", "gatk GatherVcfs", "gatk SortVcf", "gatk IndexFeatureFile", "gatk CreateSequenceDictionary",
 			"gatk FilterMutectCalls", "gatk GetPileupSummaries", "gatk CalculateContamination", "gatk DepthOfCoverage",
 			"gatk CollectWgsMetrics", "gatk CollectInsertSizeMetrics", "gatk CollectAlignmentSummaryMetrics", "gatk ValidateSamFile",
-			"gatk FastaAlternateReferenceMaker", "gatk ASEReadCounter", "gatk Funcotator", "gatk LeftAlignAndTrimVariants",
+			"gatk FastaAlternateReferenceMaker", "gatk ASEReadCounter", "gatk Funcotator",
+			"gatk SplitIntervals", "gatk BedToIntervalList", "gatk ValidateVariants", "gatk GatherBQSRReports", "gatk VariantAnnotator",
+			"gatk LeftAlignAndTrimVariants",
 		},
 		Kind:           Threaded,
 		DefaultThreads: 1,
 		Manual:         "https://github.com/broadinstitute/gatk/tree/HEAD/src/main/java/org/broadinstitute/hellbender/tools/walkers",
+	},
+	{
+		Names:          []string{"gatk GenomicsDBImport"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"--reader-threads"},
+		DefaultThreads: 1,
+		OpenFlags:      []string{"--max-num-intervals-to-import-in-parallel"},
 	},
 	// The gatk script turns on a second thread, which writes the reads.
 	{
@@ -299,12 +308,13 @@ var genetics = []App{
 		DefaultThreads: 1,
 		Manual:         "https://github.com/dkoboldt/varscan/blob/HEAD/VarScan.v2.4.6.source.jar",
 	},
-	// A configuration file can set the count.
 	{
-		Names:       []string{"vep"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"--fork", "-fork"},
-		Manual:      "https://github.com/Ensembl/ensembl-vep/blob/HEAD/vep",
+		Names:          []string{"vep"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"--fork", "-fork"},
+		DefaultThreads: 1,
+		OpenFlags:      []string{"--config", "-config"},
+		Manual:         "https://github.com/Ensembl/ensembl-vep/blob/HEAD/vep",
 	},
 	{
 		Names:       []string{"beagle.jar"},

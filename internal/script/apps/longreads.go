@@ -88,11 +88,12 @@ var longReads = []App{
 		Quick:  true,
 		Manual: "https://github.com/dfguan/purge_dups/blob/HEAD/src/makefile",
 	},
-	// The aligner's own options can set the count.
 	{
-		Names:       []string{"ragtag.py scaffold", "ragtag.py correct", "ragtag.py patch"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-t"},
-		Manual:      "https://github.com/malonge/RagTag/blob/HEAD/ragtag_scaffold.py",
+		Names:          []string{"ragtag.py scaffold", "ragtag.py correct", "ragtag.py patch"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-t"},
+		DefaultThreads: 1,
+		OpenFlags:      []string{"--mm2-params", "--unimap-params", "--nucmer-params"},
+		Manual:         "https://github.com/malonge/RagTag/blob/HEAD/ragtag_scaffold.py",
 	},
 }
