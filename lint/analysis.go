@@ -121,7 +121,7 @@ func (s *analysis) isAsIntended(names ...string) bool {
 		return false
 	}
 	for _, p := range s.Problems {
-		if p.Fault == directive.Conflict || p.Origin != directive.Directive {
+		if p.Fault == directive.Conflict || p.Origin != directive.Directive || s.setsNoSize(p.Span.Line) {
 			continue
 		}
 		// A bad value of some other option leaves these as they are.

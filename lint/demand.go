@@ -164,7 +164,7 @@ func (s *analysis) setsOtherThreads() bool {
 
 // mayNeedCoresForMemory allows for sites that give memory only with cores.
 func mayNeedCoresForMemory(r directive.Request) bool {
-	return r.MemPerCore >= 4*job.GiB && r.Mem >= 32*job.GiB || r.Mem >= 64*job.GiB && r.Mem/job.Bytes(r.Cores) >= 10*job.GiB
+	return r.MemPerCore >= 4*job.GiB && r.Mem >= 32*job.GiB || r.Mem/job.Bytes(r.Cores) >= 32*job.GiB
 }
 
 // outranks prefers the run with more threads, and on a tie the one most likely to be the main program.

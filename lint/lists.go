@@ -25,10 +25,14 @@ func (s *analysis) linesOfFile(file shell.Word, call int, dir string) []string {
 	mayBeWritten := slices.ContainsFunc(s.Runs, func(run script.Run) bool {
 		return run.Call < call && !run.Is(apps.Filter, apps.Serial) && script.HasArg(run.Args, file.Text)
 	})
-	if found := s.Called.Find(file, dir); found != nil && !mayBeWritten {
-		return splitLines(found.Text)
+	if mayBeWritten {
+		return nil
 	}
-	return nil
+	found := s.Called.Find(file, dir)
+	if found == nil {
+		return nil
+	}
+	return splitLines(found.Text)
 }
 
 func splitLines(content string) []string {
@@ -223,6 +227,7 @@ func (s *analysis) itemsIn(item shell.Word, list shell.List) int {
 		return 1
 	}
 	written := s.writtenInFull(item)
+	isQuoted := strings.Count(written, `"`) == 2 && written[0] == '"' && written[len(written)-1] == '"'
 	switch braced := bracedRange().FindStringSubmatch(written); {
 	case braced != nil && !strings.ContainsAny(written, `"'`):
 		return len(numbers(braced[1], braced[2]))
@@ -236,7 +241,7 @@ func (s *analysis) itemsIn(item shell.Word, list shell.List) int {
 	case strings.Contains(written, "*"):
 		return len(s.matchesOf(item, list.Call, list.Dir))
 	case item.Single && item.Source == item.Span && !strings.ContainsAny(variablePart().ReplaceAllString(written, ""), "?[{@"),
-		item.Single && strings.Count(written, `"`) == 2 && written[0] == '"' && written[len(written)-1] == '"' && !strings.Contains(written, "@"):
+		item.Single && isQuoted && !strings.Contains(written, "@"):
 		return 1
 	}
 	return 0

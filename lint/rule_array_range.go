@@ -32,7 +32,8 @@ func (s *analysis) offByOne(p pick) (Finding, bool) {
 	lowest, highest := slices.Min(p.places), slices.Max(p.places)
 	isWhole := p.length > 0 && lowest == p.first+1 && highest == p.first+p.length
 	// The first file of a listing is no header, and a test or a rerun has few tasks.
-	skipsFile := p.length == 0 && p.isListing && lowest == 1 && highest == len(p.places) && highest > 2
+	countsFromOne := lowest == 1 && highest == len(p.places) && highest > 2
+	skipsFile := p.length == 0 && p.isListing && countsFromOne
 	switch {
 	case s.rewritesIndex():
 	case p.by == "bash" && lowest == -1:

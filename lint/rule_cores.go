@@ -170,7 +170,8 @@ func checkThreadsBelow(s *analysis) []Finding {
 		if moreThreads == "" && fewer == "" {
 			return nil
 		}
-		return []Finding{newFinding(noteIf(cores < 2*d.cores+2, severity), d.widest.Program.Span,
+		leavesHalfIdle := cores >= 2*d.cores+2 || cores == 2*d.cores && t.N == d.cores && t.N >= 4
+		return []Finding{newFinding(noteIf(!leavesHalfIdle, severity), d.widest.Program.Span,
 			fmt.Sprintf("nothing here keeps more than %d of the job's %d cores busy", d.cores, cores), orElse(moreThreads, fewer))}
 	}
 	if w, ok := s.modelOf(d.widest).Widest(); ok && w.At == t.Word.Span {

@@ -67,6 +67,13 @@ func (s *analysis) misreadOptions() (findings []Finding) {
 	return findings
 }
 
+var directiveWithoutSize = text.Pattern(`^#SBATCH +--(time|job-name|mail-type|mail-user|output|error|account)\b(?:[^-#]|\S-)*(#.*)?$`)
+
+// setsNoSize reports whether a line holds one option alone, which leaves the job's size as it is even if it is mistyped.
+func (s *analysis) setsNoSize(line int) bool {
+	return directiveWithoutSize().MatchString(s.lineStart(line)) && strings.ContainsAny(s.lineStart(line), "=")
+}
+
 // joinedDirectives finds a directive that has slipped onto the line of another, where sbatch takes it for a comment.
 func (s *analysis) joinedDirectives() (findings []Finding) {
 	if !s.isSlurm() {

@@ -14,7 +14,8 @@ import (
 var shellTypo = rule{
 	id: "shell-slip",
 	why: `Some typos pass bash -n and fail only when the line runs: spaces around the = of an assignment, a $ before the
-		name that is set, no space inside [ ], a dash or a quote from a word processor, and a comment in another language's style.`,
+		name that is set, no space inside [ ], a dash or a quote from a word processor, and a comment in another language's style.
+		So do a variable that is used under another name or before it is set, and arguments that mv, cp, cd or mktemp refuse.`,
 	bad:   "THREADS = 8\n./run \"$THREADS\"",
 	good:  "THREADS=8\n./run \"$THREADS\"",
 	check: (*analysis).shellTypos,
@@ -27,14 +28,14 @@ func (s *analysis) shellTypos() []Finding {
 			return nil
 		}
 		for i, call := range s.Trace.Calls {
-			for _, find := range []func(int, shell.Call) (Finding, bool){s.typoInAssignment, s.typoInTest, s.typoInCommand, s.pastedTypography} {
+			for _, find := range []func(int, shell.Call) (Finding, bool){s.typoInAssignment, s.typoInTest, s.typoInCommand, s.pastedTypography, s.misusedCommand} {
 				if f, ok := find(i, call); ok && len(findings) < maxFindingsPerRule {
 					findings = append(findings, f)
 					break
 				}
 			}
 		}
-		return append(findings, s.typosInExports()...)
+		return slices.Concat(findings, s.typosInExports(), s.slipsInOwnVariables())
 	})
 }
 

@@ -1,6 +1,6 @@
 package apps
 
-// brains covers FreeSurfer, FSL, AFNI and ANTs, and the pipelines on them.
+// brains covers FreeSurfer, FSL, AFNI and ANTs, the pipelines on them, and the segmenting of images.
 var brains = []App{
 	{
 		Names:       []string{"recon-all"},
@@ -65,5 +65,20 @@ var brains = []App{
 		Kind:        Threaded,
 		ThreadFlags: []string{"-nthreads"},
 		GPU:         MayUseGPU,
+	},
+	{
+		Names: []string{
+			"nnUNet_plan_and_preprocess", "nnUNet_evaluate_folder", "nnUNet_ensemble", "nnUNet_find_best_configuration",
+			"nnUNet_convert_decathlon_task", "nnUNetv2_plan_and_preprocess", "nnUNetv2_preprocess",
+			"nnUNetv2_evaluate_folder", "nnUNetv2_ensemble", "nnUNetv2_find_best_configuration",
+		},
+		Kind: Threaded,
+	},
+	{
+		Names: []string{
+			"nnUNet_train", "nnUNet_predict", "nnUNetv2_train", "nnUNetv2_predict", "TotalSegmentator", "cellpose",
+		},
+		Kind: Threaded,
+		GPU:  MayUseGPU,
 	},
 }

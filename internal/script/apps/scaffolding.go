@@ -162,4 +162,8 @@ var scaffolding = []App{
 		},
 		Kind: Threaded,
 	},
+	{
+		Names: []string{"blobtools create", "blobtools add", "blobtools filter", "blobtools taxify", "blobtools plot"},
+		Kind:  Serial,
+	},
 }
