@@ -42,6 +42,9 @@ func (s *analysis) picks() []pick {
 				picks = append(picks, p)
 			}
 		}
+		if len(picks) == maxPicks {
+			s.reachLimit("only the first %d lists that an array's tasks pick from were checked", maxPicks)
+		}
 		return picks
 	})
 }
@@ -111,7 +114,7 @@ func (s *analysis) linePick(at int) (pick, bool) {
 		p.first, p.length = keysOf(lines)
 		p.item = "numbered row"
 	}
-	return p, !isKey || p.length > 0
+	return p, true
 }
 
 // isPipedTo reports whether the next call is a head or a tail of one line.

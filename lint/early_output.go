@@ -83,8 +83,8 @@ func (s *analysis) readsPending(run script.Run, call shell.Call, pending []pendi
 		isInSameJob := run.Job == p.writer.Job || run.Subshell != 0 && run.Pipeline != 0 && run.Pipeline == p.writer.Pipeline
 		if at >= 0 && !isInSameJob {
 			return []Finding{newFinding(Warning, inputs[at].Span,
-				fmt.Sprintf("%s on line %d still writes this in the background, so it is missing or half written here",
-					s.written(p.writer.Program), p.writer.Program.Span.Line), "put wait before this line")}
+				fmt.Sprintf("%s on %s still writes this in the background, so it is missing or half written here",
+					s.written(p.writer.Program), s.lineName(p.writer.Program.Span.Line)), "put wait before this line")}
 		}
 	}
 	return nil

@@ -40,6 +40,7 @@ func TestEachLimitThatIsReachedIsNamed(t *testing.T) {
 		"first 4096 arguments":                "echo" + strings.Repeat(" x", 5000),
 		"unsafe-remove stopped at 20":         numbered(30, "rm -rf $DIR%d/*"),
 		"first 200 misplaced":                 "true\n" + strings.Repeat("#SBATCH -c 8\n", 300),
+		"first 20 lists":                      "#SBATCH -a 1-3\n" + numbered(21, "sed -n ${SLURM_ARRAY_TASK_ID}p list%d"),
 		"first 50 input files":                numbered(51, "g16 in%d.gjf"),
 		"a file of over 1 MiB":                "g16 huge.gjf\n",
 		"called file of over 256 KiB":         "python long.py\n",

@@ -36,7 +36,8 @@ func (s *analysis) linesOfFile(file shell.Word, call int, dir string) []string {
 }
 
 func splitLines(content string) []string {
-	if content = strings.TrimRight(content, " \t\r\n"); content == "" || strings.Contains(content, shell.Unknown) {
+	content = strings.TrimRight(content, " \t\r\n")
+	if content == "" || strings.Contains(content, shell.Unknown) {
 		return nil
 	}
 	return strings.Split(content, "\n")

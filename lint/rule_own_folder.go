@@ -22,7 +22,7 @@ func checkOwnFolder(s *analysis) []Finding {
 	if s.Given == 0 && !s.opts.Submitting || s.Wrapped {
 		return nil
 	}
-	for i, call := range s.Trace.Calls {
+	for i, call := range s.Trace.Calls[:min(len(s.Trace.Calls), maxCallsChecked)] {
 		word, found := usesOwnFolder(call)
 		if !found || s.isUndoneCd(i) {
 			continue

@@ -113,6 +113,9 @@ func meantVariable(name string) (meant string, sure bool) {
 	if family == "PBS" {
 		prefix, list = "PBS_", pbsNames
 	}
+	if name == prefix+rest && slices.Contains(strings.Fields(list), rest) {
+		return "", false
+	}
 	var names []string
 	for known := range strings.FieldsSeq(list) {
 		names = append(names, prefix+known)
@@ -121,8 +124,6 @@ func meantVariable(name string) (meant string, sure bool) {
 		return m[1], true
 	}
 	switch {
-	case slices.Contains(names, name):
-		return "", false
 	case slices.Contains(names, prefix+rest):
 		// SBATCH_ names are settings of sbatch, which a user may have exported.
 		return prefix + rest, slices.Contains(distinctiveNames, prefix+rest)

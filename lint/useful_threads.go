@@ -52,7 +52,7 @@ func (s *analysis) mayBeManyFiles(arg shell.Word) bool {
 	if arg.Known() {
 		return false
 	}
-	written := strings.ReplaceAll(s.Line(arg.Span.Line)+s.Line(arg.Source.Line), "${", "")
+	written := strings.ReplaceAll(s.lineStart(arg.Span.Line)+s.lineStart(arg.Source.Line), "${", "")
 	return arg.Text == shell.Unknown && !arg.Single || strings.ContainsAny(written, "*?{[@`") || strings.Contains(written, "$(")
 }
 

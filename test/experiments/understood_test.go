@@ -19,7 +19,7 @@ import (
 	"jobcoach/internal/script/apps"
 )
 
-var repositoryFolder = flag.String("repositories", "", "a folder with a checkout OWNER+NAME of each repository in testdata/repositories.tsv, for Understood")
+var sampleFolder = flag.String("sample", "", "a folder with a checkout OWNER+NAME of each repository in testdata/sample.tsv, for Understood")
 
 // coverage counts the scripts that run named programs, and those of which the table lists every one.
 type coverage struct {
@@ -31,15 +31,15 @@ type coverage struct {
 // BenchmarkUnderstood measures how much of public job scripts the table of programs covers. With -v, it ranks
 // the programs that the table lacks, in the repositories that entries may be added from.
 func BenchmarkUnderstood(b *testing.B) {
-	require.NotEmpty(b, *repositoryFolder, "name a folder with -repositories")
-	list, err := os.ReadFile("testdata/repositories.tsv")
+	require.NotEmpty(b, *sampleFolder, "name a folder with -sample")
+	list, err := os.ReadFile("testdata/sample.tsv")
 	require.NoError(b, err)
 	sets := map[string]coverage{}
 	inRepositories, inScripts := map[string]int{}, map[string]int{}
 	for line := range strings.Lines(string(list)) {
 		fields := strings.Fields(line)
 		set := fields[2]
-		scripts, understood, unknown := readRepository(b, filepath.Join(*repositoryFolder, strings.Replace(fields[0], "/", "+", 1)))
+		scripts, understood, unknown := readRepository(b, filepath.Join(*sampleFolder, strings.Replace(fields[0], "/", "+", 1)))
 		if scripts > 0 {
 			c := sets[set]
 			sets[set] = coverage{c.scripts + scripts, c.understood + understood, c.repositories + 1, c.shares + float64(understood)/float64(scripts)}
