@@ -90,8 +90,11 @@ const maxFindingsPerRule = 20
 
 // Check lints one script. Path labels the report; with Options.Dir, the code that the script
 // calls is also looked for near it. An error means that source is not a script: it is empty,
-// binary, UTF-16, or larger than 4 MiB.
+// binary, UTF-16, larger than 4 MiB, or another kind of file, as Identify says.
 func Check(path string, source []byte, opts Options) (Report, error) {
+	if err := Identify(path, source, opts); err != nil {
+		return Report{}, fmt.Errorf("%s: %w", path, err)
+	}
 	s, err := newAnalysis(path, source, opts)
 	if err != nil {
 		return Report{}, fmt.Errorf("%s: %w", path, err)

@@ -14,6 +14,9 @@ import (
 
 // fix makes or shows the certain repairs, and returns the script as it then is.
 func (a *cli) fix(path string, source []byte, opts lint.Options, onlyShow bool) ([]byte, error) {
+	if err := lint.Identify(path, source, opts); err != nil {
+		return nil, err
+	}
 	fixed, err := lint.Fix(source, opts)
 	switch {
 	case err != nil:
@@ -22,8 +25,8 @@ func (a *cli) fix(path string, source []byte, opts lint.Options, onlyShow bool) 
 		_, patch, _ := bytes.Cut(diff.Diff(path, source, path, fixed), []byte("\n"))
 		a.print().Verbatim(patch)
 		return source, nil
-	case path == "-" && a.format == "json":
-		return nil, errors.New("--fix prints the script, so it does not go with --format json")
+	case path == "-" && a.format != "text":
+		return nil, fmt.Errorf("--fix prints the script, so it does not go with --format %s", a.format)
 	case path == "-":
 		a.print().Verbatim(fixed)
 	case !bytes.Equal(fixed, source):
