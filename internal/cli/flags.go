@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,12 +14,15 @@ import (
 
 type format string
 
-// csvFormat is for the commands that have it as an annotation.
-const csvFormat format = "csv"
+// These formats are for the commands that have them as an annotation.
+const (
+	csvFormat   format = "csv"
+	sarifFormat format = "sarif"
+)
 
 func (f *format) UnmarshalText(text []byte) error {
 	*f = format(text)
-	if *f != "text" && *f != "json" && *f != csvFormat {
+	if !slices.Contains([]format{"text", "json", csvFormat, sarifFormat}, *f) {
 		return errors.New("use text or json")
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"sync/atomic"
@@ -14,8 +15,10 @@ import (
 	"jobcoach/internal/app"
 	"jobcoach/internal/cli/render"
 	"jobcoach/internal/job"
+	"jobcoach/internal/sarif"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
+	"jobcoach/internal/script/filekind"
 	"jobcoach/internal/submit"
 	"jobcoach/lint"
 )
@@ -24,6 +27,7 @@ type lintFlags struct {
 	scheduler           directive.Dialect
 	site                string
 	fix, diff, portable bool
+	onlyJobs            bool
 }
 
 func (a *cli) lintCommand() *cobra.Command {
@@ -32,8 +36,10 @@ func (a *cli) lintCommand() *cobra.Command {
 		Use:   "lint FILE... [-- SUBMIT-ARGS]",
 		Short: "Check job scripts without submitting them",
 		Long: "Check job scripts without submitting them; - reads stdin. Arguments after -- are those\n" +
-			"that you would give to sbatch or qsub. Exits 1 if there is an error or a warning.",
-		Example: "  jobcoach lint job.sh\n  jobcoach lint job.sh -- --cpus-per-task=8\n  jobcoach lint --diff job.sh",
+			"that you would give to sbatch or qsub. Exits 1 if there is an error or a warning.\n" +
+			"--format sarif prints the findings for a code host.",
+		Annotations: map[string]string{string(sarifFormat): "yes"},
+		Example:     "  jobcoach lint job.sh\n  jobcoach lint job.sh -- --cpus-per-task=8\n  jobcoach lint --diff job.sh",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts := lint.Options{Scheduler: string(f.scheduler)}
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
@@ -42,8 +48,8 @@ func (a *cli) lintCommand() *cobra.Command {
 			if len(args) == 0 {
 				return errors.New("name a script, as in: jobcoach lint job.sh")
 			}
-			if f.diff && a.format == "json" {
-				return errors.New("--diff prints a patch, so it does not go with --format json")
+			if f.diff && a.format != "text" {
+				return fmt.Errorf("--diff prints a patch, so it does not go with --format %s", a.format)
 			}
 			settings, err := app.LoadSettings(a.configFile)
 			if err != nil {
@@ -64,8 +70,12 @@ func (a *cli) lintCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.fix, "fix", false, "make the repairs that are certain, and report what is left")
 	cmd.Flags().BoolVar(&f.diff, "diff", false, "print the repairs of --fix as a patch, and change nothing")
 	cmd.Flags().BoolVar(&f.portable, "portable", false, "skip all that depends on this machine: files, modules and limits")
+	cmd.Flags().BoolVar(&f.onlyJobs, "only-jobs", false, "pass over files that have no directives, as a hook or CI needs")
 	return cmd
 }
+
+// errSkipped is for a file that --only-jobs passes over.
+var errSkipped = errors.New("not a job script")
 
 // checked is a file's report, or the reason for none.
 type checked struct {
@@ -112,9 +122,14 @@ func (a *cli) checkAll(paths []string, opts lint.Options, f lintFlags) iter.Seq2
 
 func (a *cli) lint(paths []string, opts lint.Options, f lintFlags) error {
 	reports := []lint.Report{}
+	var failures []error
 	for report, err := range a.checkAll(paths, opts, f) {
+		if errors.Is(err, errSkipped) {
+			continue
+		}
 		if err != nil {
 			a.fail(err)
+			failures = append(failures, err)
 			continue
 		}
 		reports = append(reports, report)
@@ -132,6 +147,13 @@ func (a *cli) lint(paths []string, opts lint.Options, f lintFlags) error {
 	if a.format == "json" {
 		return a.print().JSON(map[string]any{"files": reports})
 	}
+	if a.format == sarifFormat {
+		dir, err := os.Getwd()
+		if err != nil {
+			return err
+		}
+		return a.print().JSON(sarif.Run{Version: thisBuild().Version, Dir: dir, Reports: reports, Failures: failures}.Log())
+	}
 	if len(reports) > 0 {
 		fmt.Fprintln(a.stderr, render.LintSummary(reports))
 	}
@@ -147,6 +169,11 @@ func (a *cli) scriptSource(path string) ([]byte, error) {
 
 func (a *cli) lintFile(path string, opts lint.Options, f lintFlags) (lint.Report, error) {
 	source, err := a.scriptSource(path)
+	// A file that is too large is a project's data, unless its name says otherwise.
+	isJudged := err == nil || errors.Is(err, script.ErrTooLarge)
+	if f.onlyJobs && isJudged && !filekind.IsJob(path, source) {
+		return lint.Report{}, errSkipped
+	}
 	if err == nil && (f.fix || f.diff) {
 		source, err = a.fix(path, source, opts, f.diff)
 	}

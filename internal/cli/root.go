@@ -65,6 +65,9 @@ func (a *cli) rootCommand() *cobra.Command {
 			if a.format == csvFormat && cmd.Annotations[string(csvFormat)] == "" {
 				return errors.New("only jobs and report print csv; use text or json")
 			}
+			if a.format == sarifFormat && cmd.Annotations[string(sarifFormat)] == "" {
+				return errors.New("only lint prints sarif; use text or json")
+			}
 			return nil
 		},
 	}
