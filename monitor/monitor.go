@@ -52,6 +52,10 @@ type Monitor struct {
 	Frequency func(ctx context.Context, user string) string
 	// ReadLogs sets the Failure of jobs that have ended. It may be nil.
 	ReadLogs func(ctx context.Context, jobs []*job.Job)
+	// WasChecked says whether a job's owner was shown its script's findings at submission. If it
+	// is nil, no script is linted. DisabledRules are left out of that.
+	WasChecked    func(ctx context.Context, j job.Job, script string) bool
+	DisabledRules []string
 	// HasAdmins says that there is someone to mail problems to.
 	HasAdmins bool
 	// AdminsOnly says that they get the users' mail in the users' place.
@@ -234,6 +238,7 @@ func (p *pass) judge(ctx context.Context, seen observation) {
 	p.judgeFinished(ctx, seen)
 	p.judgeWaiting(ctx, seen, ended)
 	p.judgeStuck(ctx, seen.stuck)
+	p.judgeScripts(ctx, seen)
 }
 
 func (m *Monitor) policyFor(j *job.Job) decide.Policy { return decide.PolicyFor(&m.Config, j) }

@@ -20,6 +20,7 @@ var kindNames = map[job.Kind]string{
 	job.RestartHeld: "Held after a restart", job.RestartProblem: "Not restarted as planned",
 	job.GPUIdle: "Idle GPUs", job.GPUUnder: "Little use of GPUs", job.Phases: "Uneven phases", job.TooShort: "Jobs of seconds",
 	job.WaitingResize: "A waiting job's request", job.WaitingRestored: "A waiting job's old request",
+	job.ScriptErrors: "Errors in the script",
 }
 
 var actionNames = map[job.Action]string{

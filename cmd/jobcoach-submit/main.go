@@ -1,4 +1,4 @@
-// Command jobcoach-submit is the wrapper of sbatch and qsub alone. It is a fraction of
+// Command jobcoach-submit is the check at submission alone. It is a fraction of
 // jobcoach's size, and so starts sooner.
 package main
 
@@ -7,13 +7,32 @@ import (
 	"os"
 
 	"jobcoach/internal/submit"
+	"jobcoach/internal/submit/hook"
+	"jobcoach/internal/submit/install"
 )
 
+const usage = "usage: jobcoach-submit [--config FILE] sbatch|qsub [ARGS...], or a link of either name; jobcoach has the other commands"
+
 func main() {
-	call, isSubmission := submit.Parse(os.Args)
-	if !isSubmission {
-		fmt.Fprintln(os.Stderr, "usage: jobcoach-submit [--config FILE] sbatch|qsub [ARGS...], or a link of either name; jobcoach has the other commands")
-		os.Exit(2)
+	if call, isSubmission := submit.Parse(os.Args); isSubmission {
+		os.Exit(call.Run(submit.FindJobcoach))
 	}
-	os.Exit(call.Run(submit.FindJobcoach))
+	if call, isHook := hook.Parse(os.Args[1:]); isHook {
+		status, err := call.Run()
+		if err != nil {
+			fail("jobcoach-submit: " + err.Error())
+		}
+		os.Exit(status)
+	}
+	if len(os.Args) != 3 || os.Args[1] != install.WrapperCommand {
+		fail(usage)
+	}
+	if err := install.Wrapper(os.Args[2]); err != nil {
+		fail("jobcoach-submit: " + err.Error())
+	}
+}
+
+func fail(message string) {
+	fmt.Fprintln(os.Stderr, message)
+	os.Exit(2)
 }

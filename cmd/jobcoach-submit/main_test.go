@@ -56,8 +56,8 @@ func build(t *testing.T, dir, name, output string) {
 	require.NoError(t, err, "%s", out)
 }
 
-// install returns a folder with an sbatch in each of new, copy, old, shim and real.
-func install(t *testing.T) string {
+// installCopies returns a folder with an sbatch in each of new, copy, old, shim and real.
+func installCopies(t *testing.T) string {
 	root := t.TempDir()
 	build(t, ".", ".", root+"/new/jobcoach-submit")
 	require.NoError(t, os.Symlink("jobcoach-submit", root+"/new/sbatch"))
@@ -90,7 +90,7 @@ func submitWith(t *testing.T, root, folders string) (stdout, stderr string, stat
 }
 
 func TestTheWrapperAmongItsCopies(t *testing.T) {
-	root := install(t)
+	root := installCopies(t)
 	write(t, root+"/config.yaml", "wrapper: {deadline: 1m}\n")
 	for _, folders := range []string{"new real", "new copy old shim real", "old new real", "old copy new real", "shim old copy real", "new real old"} {
 		t.Run(folders, func(t *testing.T) {

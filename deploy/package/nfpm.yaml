@@ -23,6 +23,9 @@ contents:
   - {src: ../../../../bin/jobcoach-submit, dst: /usr/lib/jobcoach/bin/slurm/sbatch, type: symlink}
   - {src: ../../../../bin/jobcoach-submit, dst: /usr/lib/jobcoach/bin/pbs/qsub, type: symlink}
   - {src: deploy/package/profile.sh, dst: /usr/share/jobcoach/profile.sh, file_info: {mode: 0o644}}
+  - {src: deploy/slurm/cli_filter.lua, dst: /usr/share/jobcoach/slurm/cli_filter.lua, file_info: {mode: 0o644}}
+  - {src: deploy/slurm/job_submit.lua, dst: /usr/share/jobcoach/slurm/job_submit.lua, file_info: {mode: 0o644}}
+  - {src: deploy/pbs/queuejob.py, dst: /usr/share/jobcoach/pbs/queuejob.py, file_info: {mode: 0o644}}
 
   - {src: deploy/systemd/jobcoach.service, dst: /usr/lib/systemd/system/jobcoach.service, file_info: {mode: 0o644}}
   - {src: deploy/systemd/jobcoach-agent.service, dst: /usr/lib/systemd/system/jobcoach-agent.service, file_info: {mode: 0o644}}
@@ -41,6 +44,8 @@ contents:
   - {dst: /usr/lib/jobcoach/bin/pbs, type: dir}
   - {dst: /usr/lib/jobcoach/bin/slurm, type: dir}
   - {dst: /usr/share/jobcoach, type: dir}
+  - {dst: /usr/share/jobcoach/pbs, type: dir}
+  - {dst: /usr/share/jobcoach/slurm, type: dir}
 
 scripts:
   postinstall: deploy/package/after-install

@@ -55,6 +55,10 @@ func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *si
 	m.Observer, m.Controller = live, live
 	m.Inspect = owner.Inspect
 	m.ReadLogs = a.sitesLogReader(here)
+	if on := m.Config.CheckScripts; on == nil || *on {
+		m.WasChecked = checkedAtSubmission(live)
+		m.DisabledRules = config.Strings(a.Settings.Lint.Disable)
+	}
 	if a.Settings.Prometheus.URL != "" {
 		m.Prometheus = prometheus.New(a.Settings.Prometheus).AddUse
 	}
@@ -92,6 +96,17 @@ func (a *App) withMonitor(ctx context.Context, o MonitorOptions, here func() *si
 		setMailer(m, mail.Sender{Renderer: renderer, Store: m.Store, Transport: transport, Now: m.Now, KnowsTime: m.KnowsTime, Readiness: readiness}, drafts)
 	}
 	return work(m, watched)
+}
+
+// checkedAtSubmission also looks under the HOME that a job was submitted with, where the scheduler keeps that.
+func checkedAtSubmission(live scheduler.Cluster) func(context.Context, job.Job, string) bool {
+	return func(ctx context.Context, j job.Job, script string) bool {
+		var env map[string]string
+		if reader, canRead := live.(scheduler.EnvironmentReader); canRead {
+			env = reader.Environment(ctx, j)
+		}
+		return owner.WasChecked(ctx, j.User, env["HOME"], script)
+	}
 }
 
 // Watch runs the monitor on the cluster.

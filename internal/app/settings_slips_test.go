@@ -3,7 +3,6 @@ package app
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -121,14 +120,27 @@ func TestTheRealCommandSurvivesOtherMistakes(t *testing.T) {
 	}
 }
 
+func TestTheWrapperSkipsLongSectionsThatItDoesNotNeed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	long := "mail:\n  admins:\n" + strings.Repeat("    - [not an address\n", 20_000)
+	c, err := loadForWrapper(t, long+"wrapper: {sbatch: /opt/sbatch}\n")
+	require.NoError(t, err)
+	assert.Equal(t, "/opt/sbatch", c.Wrapper.Sbatch)
+
+	_, err = loadForWrapper(t, long+"wrapper: {deadlin: 1s}\n")
+	require.ErrorContains(t, err, "c.yaml:20003: unknown setting wrapper.deadlin")
+
+	c, err = loadForWrapper(t, "mail:\n  templates: &path /opt/sbatch\n  admins:\n"+strings.Repeat("    - a@example.edu\n", 100)+"wrapper: {sbatch: *path}\n")
+	require.NoError(t, err)
+	assert.Equal(t, "/opt/sbatch", c.Wrapper.Sbatch, "a section with an anchor is read")
+}
+
 func FuzzSalvage(f *testing.F) {
 	f.Add("mail: {domian: [\n")
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, content string) {
-		path := filepath.Join(t.TempDir(), "c.yaml")
-		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		var c config.Config
-		damaged := yamlfile.Salvage(path, &c, []string{"wrapper"})
+		damaged := yamlfile.Salvage("c.yaml", yamlfile.Trim(content, []string{"wrapper"}), &c, []string{"wrapper"})
 		require.Zero(t, c.Monitor)
 		require.False(t, slices.ContainsFunc(damaged, func(key string) bool { return key != "wrapper" }))
 	})

@@ -43,6 +43,8 @@ type Monitor struct {
 	MeasureFor time.Duration `yaml:"measure_for"`
 	// ReadLogs keeps the monitor and the server from jobs' logs if it is false.
 	ReadLogs *bool `yaml:"read_logs"`
+	// CheckScripts keeps the monitor from mailing the errors of scripts if it is false.
+	CheckScripts *bool `yaml:"check_scripts"`
 }
 
 // Mails reports whether the mode sends mail.

@@ -48,8 +48,8 @@ func (d *Doctor) wrapper(context.Context) check.Finding {
 		return wrapperCheck.Fails(err, "put the scheduler's commands on PATH, or set wrapper."+command)
 	case place.Ours == "":
 		return wrapperCheck.Warns(fmt.Sprintf("%s is %s, so scripts are not checked at submission", command, place.Real),
-			fmt.Sprintf("to have them checked, put a link named %s to jobcoach in a folder before it on PATH. The package has one "+
-				"under /usr/lib/jobcoach/bin; /usr/share/jobcoach/profile.sh says how to give it to everyone", command))
+			"to have them checked, run jobcoach install DIR, with a folder before it on PATH. The package has such a folder "+
+				"under /usr/lib/jobcoach/bin; /usr/share/jobcoach/profile.sh says how to give it to everyone")
 	case !place.IsFirst:
 		return wrapperCheck.Warns(fmt.Sprintf("another %s comes before %s on PATH", command, place.Ours), "move the link's folder to the front of PATH")
 	default:

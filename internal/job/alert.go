@@ -53,6 +53,8 @@ type Advice struct {
 	// Storm goes with the kind FailureStorm, and Bundle with TooShort.
 	Storm  *Storm `json:"storm,omitempty"`
 	Bundle Bundle `json:"bundle,omitzero"`
+	// Errors go with the kind ScriptErrors.
+	Errors []ScriptError `json:"script_errors,omitempty"`
 	// Pipeline is set where an engine writes the script.
 	Pipeline Pipeline `json:"pipeline,omitzero"`
 }
@@ -125,6 +127,8 @@ func (a Advice) Change(j Job) string {
 	switch {
 	case a.Storm != nil:
 		return fmt.Sprintf("%d failures in a row: %s", a.Storm.Jobs, a.Storm.Cause)
+	case len(a.Errors) > 0:
+		return fmt.Sprintf("line %d: %s", a.Errors[0].Line, a.Errors[0].Rule)
 	case a.Kind == CostlyFailure:
 		return string(j.Cause())
 	case a.Kind == GPUIdle:

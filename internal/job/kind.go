@@ -39,6 +39,9 @@ const (
 	// WaitingResize is about the request of jobs that have not started, and WaitingRestored undoes that.
 	WaitingResize   Kind = "waiting_resize"
 	WaitingRestored Kind = "waiting_restored"
+
+	// ScriptErrors is a script with errors that was not checked at submission.
+	ScriptErrors Kind = "script_errors"
 )
 
 // Kinds lists them all.
@@ -47,6 +50,7 @@ var Kinds = []Kind{
 	GPUIdle, GPUUnder, Phases, RestartFailed, RestartShort, RestartHeld, RestartProblem,
 	FailureStorm, CostlyFailure,
 	WaitingResize, WaitingRestored,
+	ScriptErrors,
 }
 
 // FollowsRestart reports whether the alert says what came of a restart. It gives no advice.

@@ -80,6 +80,7 @@ type Entry struct {
 	Untouched int
 	// Resizing is set for the kinds that are about waiting jobs.
 	Resizing Resizing
+	Errors   ScriptErrors
 
 	// The kind's own template fills these in, for the layouts.
 	Subject         string
@@ -150,7 +151,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}, {"Waited", e.Lately}, {"Reason", e.Waiting}}
 	case a.Kind == job.RestartHeld || a.Kind == job.RestartProblem:
 		e.Facts = []fact{{"Job", title}, {"Owner", e.User}}
-	case a.Kind.FollowsRestart() || isAboutFailure(a.Kind) || a.Kind == job.TooShort:
+	case a.Kind.FollowsRestart() || isAboutFailure(a.Kind) || a.Kind == job.TooShort || a.Kind == job.ScriptErrors:
 	case a.Kind == job.GPUIdle || a.Kind == job.GPUUnder:
 		e.addGPUs(a)
 	case a.SuggestedMem > 0 || a.Kind == job.MemOver || a.Kind == job.RepeatFailure && e.Killed:
@@ -185,6 +186,7 @@ func (w *Renderer) entry(a job.Alert, now time.Time) Entry {
 	e.addCommands(w, a)
 	e.addFailure(a)
 	e.addResizing(a, title)
+	e.addScriptErrors(a, title)
 	return e
 }
 

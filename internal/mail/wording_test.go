@@ -49,6 +49,9 @@ func typical(kind job.Kind) job.Alert {
 		a.Action, a.Resizing = job.Change, job.Resizing{Count: 40, IsArray: true, From: job.Size{Cores: 8}, To: job.Size{Cores: 2}, Runs: 3}
 	case job.WaitingRestored:
 		a.Action, a.Reason, a.Resizing = job.Restore, "job 7_9 failed", job.Resizing{Count: 30, IsArray: true, From: job.Size{Cores: 2}, To: job.Size{Cores: 8}}
+	case job.ScriptErrors:
+		a.SuggestedCores = 0
+		a.Errors = []job.ScriptError{{Rule: "memory-without-unit", Line: 2, Source: "#SBATCH --mem=4", Message: "--mem=4 asks for only 4 MiB", Fix: "write --mem=4G"}}
 	case job.Held:
 		a.SuggestedCores, a.Lately, j.State, j.Waiting, j.Nodes = 0, 86400, job.Pending, "JobHeldUser", nil
 	}
@@ -87,6 +90,7 @@ func TestEveryKindIsWorded(t *testing.T) {
 		job.FailureStorm:   "Your last 12 jobs like 7 failed",
 		job.CostlyFailure:  "failed after 1 h. It could not write",
 
+		job.ScriptErrors:    "Line 2: --mem=4 asks for only 4 MiB [memory-without-unit]. Fix: write --mem=4G",
 		job.WaitingResize:   "changed the 40 waiting tasks of array 7: 2 cores in place of 8",
 		job.WaitingRestored: "Then job 7_9 failed. The change may be the cause",
 	}

@@ -47,6 +47,12 @@ type Timekeeper interface {
 	TimeAt(moment time.Time) (time.Time, bool)
 }
 
+// EnvironmentReader is an Observer that may know the variables of a job in any state.
+type EnvironmentReader interface {
+	// Environment returns nil where they were not kept.
+	Environment(ctx context.Context, j job.Job) map[string]string
+}
+
 // Node is one machine.
 type Node struct {
 	Cores int

@@ -22,7 +22,7 @@ type Site struct {
 // Limits can be read from the scheduler.
 type Limits struct {
 	// Scheduler keeps the limits from scripts for another one, where it is set.
-	Scheduler    directive.Dialect `yaml:"scheduler"`
+	Scheduler    directive.Dialect `yaml:"scheduler" json:",omitempty"`
 	SlurmVersion string            `yaml:"slurm_version"`
 	// Cluster is Slurm's name for the one that they were read from. A site file has none.
 	Cluster string

@@ -51,10 +51,12 @@ func (l *Linter) installed() directive.Dialect {
 
 // LoadSite takes the limits from a file, if one is named and has any, and else
 // from the cache.
-func (l *Linter) LoadSite(file string) error {
+func (l *Linter) LoadSite(file string) error { return l.loadSite(file, site.Load) }
+
+func (l *Linter) loadSite(file string, load func(string) (*site.Site, error)) error {
 	defer l.Site.Add(l.Settings.Lint.Additions)
 	if file != "" {
-		loaded, err := site.Load(file)
+		loaded, err := load(file)
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/config/load"
 	"jobcoach/internal/script/directive"
+	"jobcoach/internal/submit/checked"
 	"jobcoach/internal/submit/wrapper"
 	"jobcoach/lint"
 )
@@ -43,31 +43,44 @@ func Parse(argv []string) (c Call, isSubmission bool) {
 	return c, true
 }
 
-// Run checks the script and becomes the real command. It returns only if that could not take its place.
+// Run checks the script and hands it to the real command. It returns the exit status, unless that took its place.
 func (c Call) Run(find Finder) int {
-	command := c.command
-	read := sync.OnceValues(func() (config.Config, error) { return load.ForWrapper(c.configFile) })
+	read := sync.OnceValues(func() (config.Config, error) { return LoadSettings(c.configFile) })
 	loadConfig := func() (config.Wrapper, error) {
 		settings, broken := read()
 		return settings.Wrapper, broken
 	}
-	return wrapper.Submit(command, c.args, loadConfig, func() wrapper.Settings {
+	return wrapper.Submit(c.command, c.args, loadConfig, func() wrapper.Settings {
 		settings, _ := read()
-		l := Linter{Settings: settings, command: command, Refresh: find.refreshLimits}
-		broken := l.LoadSite(settings.Lint.Site)
-		s := wrapper.Settings{Wrapper: settings.Wrapper, Reject: config.Strings(settings.Lint.Reject), Dialect: directive.Slurm, Broken: broken}
-		s.Plugins = l.Site.Additions.Options
-		if command == "qsub" {
-			s.Dialect = cmp.Or(l.installed(), directive.PBS)
-		}
-		s.Check = func(path string, source []byte, opts lint.Options) (lint.Report, error) {
-			return lint.Check(path, source, l.Complete(opts))
-		}
-		if on := settings.Wrapper.History; on == nil || *on {
-			s.Recall = func(path string, source []byte, opts lint.Options) string {
-				return l.recall(find, s.Dialect, path, source, l.Complete(opts))
-			}
-		}
-		return s
+		return checkOf(c.command, settings, find)
 	})
+}
+
+// OwnCheck is the wrapper's check, for a plug-in that runs as the user. It leaves mistakes in the settings to doctor.
+func OwnCheck(configFile, command string) wrapper.Settings {
+	settings, _ := LoadSettings(configFile)
+	return checkOf(command, settings, FindJobcoach)
+}
+
+// checkOf is the check of a user's own submission, which sees this machine's files and the user's caches.
+func checkOf(command string, settings config.Config, find Finder) wrapper.Settings {
+	l := Linter{Settings: settings, command: command, Refresh: find.refreshLimits}
+	broken := l.LoadOwnSite()
+	s := wrapper.Settings{Wrapper: settings.Wrapper, Reject: config.Strings(settings.Lint.Reject), Dialect: directive.Slurm, Broken: broken}
+	s.Plugins = l.Site.Additions.Options
+	if command == "qsub" {
+		s.Dialect = cmp.Or(l.installed(), directive.PBS)
+	}
+	s.Check = func(path string, source []byte, opts lint.Options) (lint.Report, error) {
+		return lint.Check(path, source, l.Complete(opts))
+	}
+	s.Note = func(source []byte) {
+		_ = checked.Note(string(source)) // Without it an error is also mailed.
+	}
+	if on := settings.Wrapper.History; on == nil || *on {
+		s.Recall = func(path string, source []byte, opts lint.Options) string {
+			return l.recall(find, s.Dialect, path, source, l.Complete(opts))
+		}
+	}
+	return s
 }

@@ -43,6 +43,7 @@ func TestPathsThatPeopleAreToldOfAreInThePackage(t *testing.T) {
 	ours := regexp.MustCompile(`/usr/(?:bin|lib|share|share/doc)/jobcoach[\w/.-]*\w`)
 	for _, source := range []string{
 		"../docs/admins/install.md", "../docs/researchers/workflows.md", "../internal/doctor/submission.go",
+		"../docs/admins/submission.md", "slurm/cli_filter.lua", "slurm/job_submit.lua", "pbs/queuejob.py",
 		"package/profile.sh", "systemd/jobcoach.service", "systemd/jobcoach-agent.service",
 	} {
 		named := ours.FindAllString(readFile(t, source), -1)

@@ -4,18 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"jobcoach/internal/testutil/bench"
 	"jobcoach/lint"
 )
 
@@ -123,52 +119,4 @@ func TestWrapperGetsLimitsInTheBackground(t *testing.T) {
 	_, findings := alice.lint("--portable", "--site", "site.yaml", "job.sh")
 	require.Len(t, findings, 1)
 	assert.Equal(t, "queue gpu has no GPU of type v100, only a100", findings[0].Message)
-}
-
-// BenchmarkWrapper reports the median time that the wrapper adds to a real
-// submission, from runs that take turns.
-func BenchmarkWrapper(b *testing.B) {
-	bench.Sizes(b, 10, func(b *testing.B, commands int) {
-		alice := onCluster(b, "alice")
-		alice.write("job.sh", "#!/bin/bash\n#SBATCH -c 8 --mem=16G -t 1:00:00\nmodule load bwa\n"+
-			strings.Repeat("bwa mem ref.fa a.fq | samtools sort -o a.bam\n", commands/2))
-		alice.must("jobcoach", "site")
-		var times [2][]float64
-		for b.Loop() {
-			for i, sbatch := range []string{"/usr/bin/sbatch", "sbatch"} {
-				begun := time.Now()
-				alice.must(sbatch, "--hold", "job.sh")
-				times[i] = append(times[i], time.Since(begun).Seconds()*1000)
-			}
-		}
-		median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-		b.ReportMetric(median(times[0]), "sbatch-ms")
-		b.ReportMetric(median(times[1])-median(times[0]), "added-ms")
-		// A child of this process would count our own peak too.
-		alice.must("time", "--format=%M", "--output=peak", "sbatch", "--hold", "job.sh")
-		peak, err := strconv.ParseFloat(strings.TrimSpace(alice.read("peak")), 64)
-		require.NoError(b, err)
-		b.ReportMetric(peak*1024/1e6, "peak-MB")
-	})
-}
-
-// BenchmarkAgainstShellCheck runs both over the files that SCRIPTS matches.
-func BenchmarkAgainstShellCheck(b *testing.B) {
-	files, _ := filepath.Glob(os.Getenv("SCRIPTS"))
-	if _, err := exec.LookPath("shellcheck"); err != nil || len(files) == 0 {
-		b.Skip("needs shellcheck, and SCRIPTS set to a pattern of job scripts")
-	}
-	require.NoError(b, build())
-	var seconds [2]float64
-	for b.Loop() {
-		for i, command := range [][]string{{"shellcheck", "--shell=bash"}, {filepath.Join(bin, "jobcoach"), "lint", "--portable"}} {
-			begun := time.Now()
-			out, _ := exec.Command(command[0], append(command[1:], files...)...).Output()
-			seconds[i] += time.Since(begun).Seconds()
-			require.NotEmpty(b, out)
-		}
-	}
-	b.ReportMetric(float64(len(files)), "files")
-	b.ReportMetric(seconds[1]*1000/float64(b.N), "jobcoach-ms")
-	b.ReportMetric(seconds[0]/seconds[1], "times-as-fast")
 }

@@ -58,18 +58,15 @@ func TestMain(m *testing.M) {
 }
 
 var build = sync.OnceValue(func() error {
-	cmd := exec.Command("go", "build", "-race=false", "-o", filepath.Join(bin, "jobcoach"), "../../cmd/jobcoach")
+	compile := exec.Command("go", "build", "-race=false", "-o", bin, "../../cmd/jobcoach", "../../cmd/jobcoach-submit")
 	// Compiling would take very long in an emulated guest.
 	if built := os.Getenv("JOBCOACH_TEST_BINARY"); built != "" {
-		cmd = exec.Command("cp", built, filepath.Join(bin, "jobcoach"))
+		compile = exec.Command("cp", built, filepath.Join(bin, "jobcoach"))
 	}
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
-	}
-	for _, link := range []string{"sbatch", "calccpu", "calcmem"} {
-		if err := os.Symlink("jobcoach", filepath.Join(bin, link)); err != nil {
-			return err
+	compile.Env = append(os.Environ(), "CGO_ENABLED=0")
+	for _, cmd := range []*exec.Cmd{compile, exec.Command(filepath.Join(bin, "jobcoach"), "install", "--scheduler=slurm", bin)} {
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, out)
 		}
 	}
 	return os.Chmod(bin, 0o755)

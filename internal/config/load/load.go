@@ -4,6 +4,7 @@ package load
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"jobcoach/internal/config"
 	"jobcoach/internal/config/yamlfile"
+	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
 
@@ -26,7 +28,7 @@ var knownRule = yamlfile.CheckOf(func(id *config.RuleID) error {
 // else the system's. Only a file that was named has to exist. The checks are
 // those that need a package which a submission does not link.
 func Settings(named string, checks ...yamlfile.Check) (config.Config, error) {
-	c := config.Config{Path: findFile(named)}
+	c := config.Config{Path: FindFile(named)}
 	if c.Path == "" {
 		return c, nil
 	}
@@ -41,14 +43,27 @@ func Settings(named string, checks ...yamlfile.Check) (config.Config, error) {
 	return c, nil
 }
 
-// ForWrapper is Settings, but a mistake costs the wrapper only the setting that has it.
-// The settings that it returns can be used even beside an error.
+var wrapperSections = []string{"scheduler", "wrapper", "lint"}
+
+// ForWrapper reads the sections that a submission needs, and skips the others where they are long.
+// A mistake costs only the setting that has it: the settings can be used even beside an error.
 func ForWrapper(named string) (config.Config, error) {
-	c, err := Settings(named)
-	if err == nil {
+	c := config.Config{Path: FindFile(named)}
+	if c.Path == "" {
 		return c, nil
 	}
-	damaged := yamlfile.Salvage(findFile(named), &c, []string{"scheduler", "wrapper", "lint"}, knownRule)
+	source, err := text.ReadFile(c.Path, yamlfile.MaxSalvagedSize)
+	if err != nil {
+		return config.Config{}, err
+	}
+	trimmed := yamlfile.Trim(source, wrapperSections)
+	if len(trimmed) > yamlfile.MaxSize {
+		err = fmt.Errorf("%s: the file is larger than the limit of %d KiB", c.Path, yamlfile.MaxSize>>10)
+	} else if err = yamlfile.Parse(c.Path, trimmed, &c, knownRule); err == nil {
+		return c, nil
+	}
+	c = config.Config{Path: c.Path}
+	damaged := yamlfile.Salvage(c.Path, trimmed, &c, wrapperSections, knownRule)
 	if slices.Contains(damaged, "scheduler") {
 		c.Scheduler = ""
 	}
@@ -59,7 +74,8 @@ func ForWrapper(named string) (config.Config, error) {
 	return c, err
 }
 
-func findFile(named string) string {
+// FindFile returns the file that Settings reads, or "" if there is none.
+func FindFile(named string) string {
 	if path := cmp.Or(named, os.Getenv("JOBCOACH_CONFIG")); path != "" {
 		return path
 	}

@@ -4,28 +4,21 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/goccy/go-yaml/ast"
-
-	"jobcoach/internal/text"
 )
 
 // Limits on what Salvage reads.
 const (
-	maxSalvagedSize = 16 * MaxSize
+	MaxSalvagedSize = 16 * MaxSize
 	// maxDroppedLines bounds the tries at one section that is not valid YAML.
 	maxDroppedLines = 50
 )
 
-var topLevelKey = text.Pattern(`^["']?(\w+)`)
-
-// Salvage reads what it can of some top-level keys from a file that Load refused,
+// Salvage reads what it can of some top-level keys from text that Parse refused,
 // whatever is wrong with the rest. It returns those of the keys that have a mistake.
-func Salvage(path string, into any, keys []string, checks ...Check) (damaged []string) {
-	source, err := text.ReadFile(path, maxSalvagedSize)
-	if err != nil {
-		return keys
-	}
+func Salvage(path, source string, into any, keys []string, checks ...Check) (damaged []string) {
 	d := newDecoder(path, checks)
 	d.skipsMistakes = true
 	target := reflect.ValueOf(into).Elem()
@@ -54,32 +47,41 @@ func Salvage(path string, into any, keys []string, checks ...Check) (damaged []s
 }
 
 // section is a top-level key with the lines under it.
-type section struct {
-	key   string
-	lines []string
+type section struct{ key, text string }
+
+func splitSections(source string) (sections []section) {
+	var key string
+	start, end := 0, 0
+	for line := range strings.Lines(source) {
+		if next := topLevelKey(line); next != "" {
+			sections = append(sections, section{key, source[start:end]})
+			key = next
+			start = end
+		}
+		end += len(line)
+	}
+	return append(sections, section{key, source[start:]})
 }
 
-func splitSections(source string) []section {
-	sections := []section{{}}
-	for line := range strings.Lines(source) {
-		if match := topLevelKey().FindStringSubmatch(line); match != nil {
-			sections = append(sections, section{key: match[1]})
-		}
-		last := &sections[len(sections)-1]
-		last.lines = append(last.lines, line)
+// topLevelKey returns the word that a line starts with, or "".
+func topLevelKey(line string) string {
+	if line[0] == '"' || line[0] == '\'' {
+		line = line[1:]
 	}
-	return sections
+	rest := strings.TrimLeftFunc(line, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	return line[:len(line)-len(rest)]
 }
 
 // parseSection drops lines from the end until the rest is valid.
 func parseSection(path string, s section) (pairs []*ast.MappingValueNode, isWhole bool) {
-	const longSection = 200
-	fewest := len(s.lines) - maxDroppedLines
-	if len(s.lines) > longSection {
-		fewest = len(s.lines)
+	const manyLines = 200
+	lines := slices.Collect(strings.Lines(s.text))
+	fewest := len(lines) - maxDroppedLines
+	if len(lines) > manyLines {
+		fewest = len(lines)
 	}
-	for kept := len(s.lines); kept >= max(fewest, 1); kept-- {
-		source := strings.Join(s.lines[:kept], "")
+	for kept := len(lines); kept >= max(fewest, 1); kept-- {
+		source := strings.Join(lines[:kept], "")
 		if len(source) > MaxSize {
 			break
 		}
@@ -92,7 +94,7 @@ func parseSection(path string, s section) (pairs []*ast.MappingValueNode, isWhol
 				pairs = append(pairs, mapping.Values...)
 			}
 		}
-		return pairs, kept == len(s.lines)
+		return pairs, kept == len(lines)
 	}
 	return nil, false
 }

@@ -72,7 +72,8 @@ func NewDrafts(author *Author, once bool) *Drafts {
 // wants is false for what never waits: warnings, stops, answers to a request, and the admins' mail.
 func (d *Drafts) wants(m store.Message) bool {
 	for _, a := range m.Alerts {
-		if a.Action != job.Mail || a.By != "" || a.Kind.FollowsRestart() {
+		// A script's errors quote it, and a model is not sent scripts unasked.
+		if a.Action != job.Mail || a.By != "" || a.Kind.FollowsRestart() || a.Kind == job.ScriptErrors {
 			return false
 		}
 	}

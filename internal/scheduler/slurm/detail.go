@@ -74,6 +74,15 @@ func (c *Cluster) addEnvironment(ctx context.Context, j job.Job, config record, 
 	}
 }
 
+// Environment implements scheduler.EnvironmentReader.
+func (c *Cluster) Environment(ctx context.Context, j job.Job) map[string]string {
+	if checkIDs(j.ID) != nil {
+		return nil
+	}
+	stored, _ := c.stored(ctx, j, "--env-vars")
+	return variablesIn(stored)
+}
+
 var variableLine = text.Pattern(`(?m)^(\w+)=(.*)$`)
 
 // variablesIn takes the first line of a value that has several. It returns nil if there are none.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+
+	"jobcoach/internal/text"
 )
 
 // Dialect names a scheduler. PBS is OpenPBS and PBS Professional.
@@ -56,15 +58,15 @@ func (d Dialect) otherPBS() Dialect {
 
 // Signs of each kind of PBS, the surest first.
 var pbsSigns = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	dialect Dialect
 	sure    bool
 }{
-	{regexp.MustCompile(`\b(select|place)=|\s-J\s*\d`), PBS, true},
-	{regexp.MustCompile(`\s-t\s*\d|\s-[dw]\s|:gpus=|\b(procs|feature|mppwidth|naccesspolicy)=`), Torque, true},
-	{regexp.MustCompile(`\b(ngpus|mpiprocs|ompthreads)=`), PBS, true},
-	{regexp.MustCompile(`\b(nodes|pmem|size)=`), Torque, false},
-	{regexp.MustCompile(`\bncpus=`), PBS, true},
+	{text.Pattern(`\b(select|place)=|\s-J\s*\d`), PBS, true},
+	{text.Pattern(`\s-t\s*\d|\s-[dw]\s|:gpus=|\b(procs|feature|mppwidth|naccesspolicy)=`), Torque, true},
+	{text.Pattern(`\b(ngpus|mpiprocs|ompthreads)=`), PBS, true},
+	{text.Pattern(`\b(nodes|pmem|size)=`), Torque, false},
+	{text.Pattern(`\bncpus=`), PBS, true},
 }
 
 // detect uses the script's own header, or else any directive in it.
@@ -102,7 +104,7 @@ func detect(in Input) (dialect Dialect, sure bool) {
 	}
 	signs := directives.String() + " " + strings.Join(in.Args, " ")
 	for _, sign := range pbsSigns {
-		if sign.pattern.MatchString(signs) {
+		if sign.pattern().MatchString(signs) {
 			dialect, sure = sign.dialect, sign.sure
 			break
 		}

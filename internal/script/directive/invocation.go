@@ -9,6 +9,8 @@ type Invocation struct {
 	HasWrap    bool
 	// Program is set where qsub runs a program or a terminal, and reads no script.
 	Program bool
+	// Command is that program with its arguments.
+	Command []string
 	// Informational is set where the command prints its help or version and exits.
 	Informational bool
 	// Understood is false if an option is unknown, so that Script is a guess.

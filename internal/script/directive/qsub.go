@@ -39,6 +39,7 @@ func parseQsubArgs(dialect Dialect, args []string) Invocation {
 		if g.sawDashes && dialect == PBS {
 			// "qsub -- PROGRAM ARGS" runs a program with no script.
 			inv.Program = true
+			inv.Command = args[len(args)-len(g.rest):]
 			break
 		}
 		if inv.Script == "" {

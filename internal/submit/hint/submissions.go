@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
@@ -49,7 +48,8 @@ func (s Submissions) Note(j job.Job) error {
 
 // AddWork finds each job by its name and the moment of its submission.
 func (s Submissions) AddWork(jobs []job.Job) {
-	const slowestSubmit = 5 * time.Second
+	// A slow sbatch submits after the note, and one that runs beside the check may be first.
+	secondsAgo := []int64{0, 1, -1, 2, 3, 4, 5}
 	works := map[submission]string{}
 	for _, path := range []string{string(s) + ".old", string(s)} {
 		content, _ := text.ReadFile(path, 2*longestLog)
@@ -61,8 +61,10 @@ func (s Submissions) AddWork(jobs []job.Job) {
 	}
 	for i := range jobs {
 		j := &jobs[i]
-		for ago := time.Duration(0); j.Work == "" && len(works) > 0 && ago <= slowestSubmit; ago += time.Second {
-			j.Work = works[submission{At: j.Submit.Add(-ago).Unix(), Name: j.Name}]
+		for _, ago := range secondsAgo {
+			if j.Work == "" {
+				j.Work = works[submission{At: j.Submit.Unix() - ago, Name: j.Name}]
+			}
 		}
 	}
 }

@@ -13,13 +13,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/text"
+	"jobcoach/internal/submit/guard"
 )
 
 // findReal returns the command that we stand in for. One that follows us on
 // PATH comes first: one before us may be another wrapper, which called us.
 func findReal(command, configured string) (string, error) {
-	if configured != "" && isExecutable(configured) && !isJobcoach(configured) {
+	if configured != "" && isExecutable(configured) && !IsJobcoach(configured) {
 		return configured, nil
 	}
 	var before []string
@@ -27,7 +27,7 @@ func findReal(command, configured string) (string, error) {
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 		switch path := cmp.Or(folder, ".") + "/" + command; {
 		case !isExecutable(path):
-		case isJobcoach(path):
+		case IsJobcoach(path):
 			passedSelf = true
 		case passedSelf:
 			return path, nil
@@ -59,7 +59,7 @@ type Place struct {
 func PlaceOf(c config.Wrapper, command string) (p Place, err error) {
 	passedOther := false
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
-		if path := cmp.Or(folder, ".") + "/" + command; p.Ours == "" && isExecutable(path) && isJobcoach(path) {
+		if path := cmp.Or(folder, ".") + "/" + command; p.Ours == "" && isExecutable(path) && IsJobcoach(path) {
 			p.Ours, p.IsFirst = path, !passedOther
 		} else if isExecutable(path) {
 			passedOther = true
@@ -76,14 +76,12 @@ func isExecutable(path string) bool {
 	return err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil
 }
 
-var callsUs = text.Pattern(`(?m)^[^#\n]*jobcoach(-submit\b|['"]?\s+(sbatch|qsub)\b)`)
-
 // mainPackages are those of every release's programs. None may ever be removed.
 var mainPackages = []string{"jobcoach/cmd/jobcoach", "jobcoach/cmd/jobcoach-submit"}
 
-// isJobcoach knows a link to this program, a copy of any version of either binary, and a
+// IsJobcoach knows a link to this program, a copy of any version of either binary, and a
 // short script that calls one.
-func isJobcoach(path string) bool {
+func IsJobcoach(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
@@ -96,9 +94,10 @@ func isJobcoach(path string) bool {
 	if !slices.Contains(infos, nil) && os.SameFile(infos[0], infos[1]) {
 		return true
 	}
-	const shortScript = 4096
-	if head, _ := io.ReadAll(io.LimitReader(file, shortScript)); bytes.HasPrefix(head, []byte("#!")) {
-		return callsUs().Match(head)
+	head := make([]byte, guard.ShortScript)
+	size, _ := io.ReadFull(file, head)
+	if bytes.HasPrefix(head, []byte("#!")) {
+		return guard.CallsJobcoach(string(head[:size]))
 	}
 	build, err := buildinfo.Read(file)
 	return err == nil && slices.Contains(mainPackages, build.Path)

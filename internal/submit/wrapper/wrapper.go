@@ -1,77 +1,56 @@
-// Package wrapper lints a submission and then becomes the real submit command.
+// Package wrapper lints a submission and then hands it to the real submit command.
 // Whatever goes wrong on our side, that command runs, exactly once, with the
 // user's own arguments, environment and streams. Only a rule that the site has
 // chosen can reject a submission.
 package wrapper
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"slices"
 	"syscall"
 	"time"
 
-	"golang.org/x/term"
+	"golang.org/x/sys/unix"
 
 	"jobcoach/internal/config"
-	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
+	"jobcoach/internal/submit/guard"
 	"jobcoach/internal/text"
-	"jobcoach/lint"
 )
 
-const defaultDeadline = time.Second
-
-// Settings are all that a site has chosen for the wrapper.
-type Settings struct {
-	config.Wrapper
-	// Reject lists the rules whose errors and warnings stop a submission.
-	Reject []string
-	// Dialect and Plugins say how to read the command line.
-	Dialect directive.Dialect
-	Plugins []string
-	Check   func(path string, source []byte, opts lint.Options) (lint.Report, error)
-	// Recall returns a line on the script's past runs, or "". It may be nil.
-	Recall func(path string, source []byte, opts lint.Options) string
-	// Broken is what was wrong with the site file, which is then left out.
-	Broken error
-}
-
-// Submit checks a submission for sbatch or qsub. It returns only if the real
-// command did not take our place, with the exit status to end on.
+// Submit checks a submission for sbatch or qsub. Under the guard it leaves the real command to
+// its parent; otherwise it becomes that command. It returns the exit status to end on.
 //
 // loadConfig comes first and alone, so that nothing which load waits for can change
 // which command is run. Its result is used even if it also reports a mistake.
 func Submit(command string, args []string, loadConfig func() (config.Wrapper, error), load func() Settings) int {
+	var next starter = &inPlace{argv: append([]string{command}, args...)}
+	stderr := os.Stderr
+	if parent := guard.FindParent(); parent != nil {
+		next = parent
+		stderr = parent.Stderr
+	}
 	program, warning, err := chooseReal(command, loadConfig)
+	next.Choose(program)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "%sjobcoach: %v\n", warning, err)
-		return 127
+		fmt.Fprintf(stderr, "%sjobcoach: %v\n", warning, err)
+		return next.Finish(guard.NoCommand)
 	}
-	var stdin input
-	var v verdict
-	s := within(defaultDeadline, load)
-	quiet := isParsedByProgram()
-	if s.Check == nil {
-		v.message = "jobcoach: the script was not checked: the settings or the cluster's limits could not be read in time\n"
-	} else if !quiet || len(s.Reject) > 0 {
-		invocation := within(defaultDeadline, func() directive.Invocation { return directive.ParseArgs(s.Dialect, args, s.Plugins) })
-		// Waiting for stdin is not our delay: the real command would wait as long.
-		if invocation.ReadsStdin() {
-			stdin = takeStdin()
-		}
-		v = s.judgeInTime(invocation, args, stdin)
+	if Advise(stderr, warning, load, func(s Settings) func() Submission { return s.open(args, next) }) {
+		return next.Finish(guard.Rejected)
 	}
-	if message := warning + v.message; message != "" && (!quiet || v.rejected) {
-		_ = within(defaultDeadline, func() error { return say(message) })
+	return next.Finish(guard.Checked)
+}
+
+// open waits for stdin outside the deadline, since the real command would wait as long.
+func (s Settings) open(args []string, next starter) (read func() Submission) {
+	invocation := Within(defaultDeadline, func() directive.Invocation { return directive.ParseArgs(s.Dialect, args, s.Plugins) })
+	if !invocation.ReadsStdin() || !next.HoldBack() {
+		return func() Submission { return FromCommandLine(invocation, args) }
 	}
-	if v.rejected {
-		return 1
-	}
-	return stdin.handOver(program, append([]string{command}, args...))
+	source, err := peekStdin()
+	return func() Submission { return Submission{Path: "stdin", Source: source, Args: args, Err: err} }
 }
 
 // chooseReal also words what the user should know about the settings.
@@ -82,7 +61,7 @@ func chooseReal(command string, loadConfig func() (config.Wrapper, error)) (prog
 		config.Wrapper
 		mistake error
 	}
-	settings := within(timeout, func() loaded {
+	settings := Within(timeout, func() loaded {
 		section, mistake := loadConfig()
 		return loaded{section, mistake}
 	})
@@ -97,123 +76,35 @@ func chooseReal(command string, loadConfig func() (config.Wrapper, error)) (prog
 	return program, warning, err
 }
 
-// within returns what f does, or nothing if f panics or is late.
-func within[T any](deadline time.Duration, f func() T) (result T) {
-	done := make(chan T, 1)
-	go func() {
-		defer close(done)
-		defer func() { _ = recover() }()
-		done <- f()
-	}()
-	select {
-	case result = <-done:
-	case <-time.After(deadline):
-	}
-	return result
+// starter runs the real command, as guard.Parent does.
+type starter interface {
+	Choose(program string)
+	HoldBack() bool
+	Finish(guard.Outcome) (status int)
 }
 
-type verdict struct {
-	message  string
-	rejected bool
+// inPlace is the starter of a plain link, which has no guard.
+type inPlace struct {
+	program string
+	argv    []string
 }
 
-func (s Settings) judgeInTime(invocation directive.Invocation, args []string, stdin input) verdict {
-	deadline := cmp.Or(s.Deadline, defaultDeadline)
-	v := within(deadline, func() *verdict { return new(s.judge(invocation, args, stdin)) })
-	if v == nil {
-		return verdict{message: fmt.Sprintf("jobcoach: the script was not checked: the check did not finish within %s\n", deadline)}
-	}
-	return *v
-}
+func (p *inPlace) Choose(program string) { p.program = program }
 
-func (s Settings) judge(invocation directive.Invocation, args []string, stdin input) (v verdict) {
-	if invocation.Informational || invocation.Program {
-		return v
-	}
-	if s.Broken != nil {
-		v.message = "jobcoach: ignoring the site file: " + text.Visible(s.Broken.Error()) + "\n"
-	}
-	path := "stdin"
-	source := stdin.source
-	err := stdin.err
-	switch {
-	case invocation.HasWrap:
-		path = "--wrap"
-		source = []byte(invocation.Wrap)
-	case invocation.Script != "":
-		path = invocation.Script
-		source, err = script.ReadRegularFile(path)
-	}
-	if errors.Is(err, script.ErrTooLarge) {
-		v.message += fmt.Sprintf("jobcoach: %s was not checked: %v\n", text.Visible(path), err)
-	}
-	// The real command has its own words for a file that is missing or empty.
-	if err != nil || len(source) == 0 {
-		return v
-	}
-	opts := lint.Options{Args: args, Wrapped: invocation.HasWrap, Submitting: true}
-	recalling := make(chan string, 1)
-	go func() { recalling <- s.recall(path, source, opts) }()
-	report, err := s.Check(path, source, opts)
-	if err != nil {
-		v.message += "jobcoach: " + text.Visible(err.Error()) + "\n"
-	}
-	recalled := <-recalling
-	if !slices.ContainsFunc(report.Findings, isWorthInterrupting) {
-		report.Findings = nil // The limits are still named.
-		v.message += report.Text() + recalled
-		return v
-	}
-	closing := "this is only advice; the script goes to " + s.Dialect.Command() + " unchanged."
-	for _, f := range report.Findings {
-		if f.Severity != lint.Note && slices.Contains(s.Reject, f.Rule) {
-			v.rejected = true
-			closing = fmt.Sprintf("not submitted: this site rejects %s. If the finding is wrong, add the line: # jobcoach disable=%[1]s", f.Rule)
-		}
-	}
-	v.message += report.Text() + recalled + "jobcoach: " + closing + "\n"
-	return v
-}
+func (p *inPlace) HoldBack() bool { return true }
 
-// recall has a deadline of its own, so that a slow home folder does not cost the findings.
-func (s Settings) recall(path string, source []byte, opts lint.Options) string {
-	if s.Recall == nil {
-		return ""
+func (p *inPlace) Finish(outcome guard.Outcome) int {
+	if outcome != guard.Checked {
+		return outcome.Status()
 	}
-	if line := within(cmp.Or(s.Deadline, defaultDeadline)/4, func() string { return s.Recall(path, source, opts) }); line != "" {
-		return "jobcoach: " + text.Visible(line) + "\n"
+	if null, err := os.Open(os.DevNull); err == nil && p.argv[0] == "sbatch" {
+		_, _ = unix.FcntlInt(null.Fd(), unix.F_DUPFD, guard.CheckedFD) // Without it a cli_filter checks again.
 	}
-	return ""
-}
-
-// isWorthInterrupting keeps doubts from being raised at every submission,
-// unless they are about idle cores.
-func isWorthInterrupting(f lint.Finding) bool {
-	return f.Severity != lint.Note || f.Rule == "serial-on-many-cores" || f.Rule == "threads-below-cores"
-}
-
-// say writes through a copy of stderr, because Go ends a process whose write
-// to the original meets a closed pipe.
-func say(message string) error {
-	fd, err := syscall.Dup(syscall.Stderr)
-	if err != nil {
-		return err
+	// Shells run an executable that has no #! line as a script.
+	err := syscall.Exec(p.program, p.argv, os.Environ())
+	if errors.Is(err, syscall.ENOEXEC) {
+		err = syscall.Exec("/bin/sh", append([]string{"sh", p.program}, p.argv[1:]...), os.Environ())
 	}
-	syscall.CloseOnExec(fd)
-	stderr := os.NewFile(uintptr(fd), "stderr")
-	defer stderr.Close()
-	_, err = stderr.WriteString(message)
-	return err
-}
-
-// isParsedByProgram reports whether stdout and stderr are one pipe or file.
-func isParsedByProgram() bool {
-	var streams [2]fs.FileInfo
-	for i, stream := range []*os.File{os.Stdout, os.Stderr} {
-		var err error
-		if streams[i], err = stream.Stat(); err != nil {
-			return true
-		}
-	}
-	return os.SameFile(streams[0], streams[1]) && !term.IsTerminal(syscall.Stderr)
+	fmt.Fprintf(os.Stderr, "jobcoach: cannot run %s, so nothing was submitted: %v\n", p.program, err)
+	return guard.StatusCannotRun
 }

@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,7 +93,7 @@ func TestEachWayToGiveAScript(t *testing.T) {
 		"file":                 {args: []string{"--parsable", "job.sh", "a b", ""}, stdin: "not ours", stderr: "job.sh:2:9: error:"},
 		"stdin":                {args: []string{"-t", "5"}, stdin: badScript, stderr: "stdin:2:9: error:"},
 		"stdin, no temp space": {args: []string{"-t5"}, env: "TMPDIR=/nonexistent", stdin: badScript, stderr: finding},
-		"stdin, oversized":     {args: []string{"-t5"}, stdin: strings.Repeat("#\n", script.MaxSize), stderr: "larger than the limit of 4 MiB"},
+		"stdin, oversized":     {args: []string{"-t5"}, stdin: strings.Repeat("#\n", script.MaxSize), stderr: "larger than its pipe can hold"},
 		"wrap":                 {args: []string{"-c8", "--wrap", "gzip big"}, stderr: "[serial-on-many-cores]"},
 		"beyond a limit":       {args: []string{"-t5"}, stdin: "#!/bin/sh\n" + strings.Repeat("true\n", 3000), stderr: "stdin: not fully checked"},
 		"binary":               {args: []string{"/bin/sh"}, stderr: "this is a binary file"},
@@ -113,6 +114,55 @@ func TestEachWayToGiveAScript(t *testing.T) {
 			assert.Equal(t, c.stderr == "", stderr == "", stderr)
 		})
 	}
+}
+
+func TestStdinOfEachKindIsCheckedAndLeftWhole(t *testing.T) {
+	long := badScript + strings.Repeat("# padding\n", 10_000)
+	for name, open := range map[string]func(t *testing.T) *os.File{
+		"a file, from its offset": func(t *testing.T) *os.File {
+			require.NoError(t, os.WriteFile("input", []byte("read already\n"+long), 0o600))
+			file, err := os.Open("input")
+			require.NoError(t, err)
+			_, err = file.Seek(int64(len("read already\n")), io.SeekStart)
+			require.NoError(t, err)
+			return file
+		},
+		"a pipe":   func(t *testing.T) *os.File { return filled(t, pipe(t), long) },
+		"a socket": func(t *testing.T) *os.File { return filled(t, socketPair(t), long) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			cmd := submission(t, "-t5")
+			stdin := open(t)
+			defer stdin.Close()
+			cmd.Stdin = stdin
+			stdout, stderr := submittedOnce(t, cmd)
+			assert.True(t, stdout == "<-t5>"+long, "%.100s", stdout)
+			assert.Contains(t, stderr, finding)
+		})
+	}
+}
+
+func pipe(t *testing.T) (ends [2]int) {
+	require.NoError(t, syscall.Pipe(ends[:]))
+	return ends
+}
+
+func socketPair(t *testing.T) [2]int {
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	require.NoError(t, err)
+	return ends
+}
+
+// filled returns the end to read. The content may be more than a pipe holds at first.
+func filled(t *testing.T, ends [2]int, content string) *os.File {
+	syscall.CloseOnExec(ends[1])
+	go func() {
+		writer := os.NewFile(uintptr(ends[1]), "writer")
+		defer writer.Close()
+		_, err := writer.WriteString(content)
+		assert.NoError(t, err)
+	}()
+	return os.NewFile(uintptr(ends[0]), "reader")
 }
 
 func TestSilentWhenAProgramReadsBothStreams(t *testing.T) {
@@ -156,6 +206,9 @@ func TestQsub(t *testing.T) {
 		"command line": {[]string{"-l", "select=1:mem=4gb", "-"}, ""},
 		"interactive":  {[]string{"-I"}, ""},
 		"program":      {[]string{"--", "job.sh"}, ""},
+		"a shell":      {[]string{"-I", "-l", "select=1:mem=4"}, "qsub (as submitted): error: mem=4"},
+		"a command":    {[]string{"-l", "select=1:ncpus=8", "--", "gzip", "a b"}, "[serial-on-many-cores]"},
+		"a wide shell": {[]string{"-I", "-l", "select=2:ncpus=8:ngpus=1:mem=4gb"}, ""},
 		"version":      {[]string{"--version"}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
