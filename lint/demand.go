@@ -92,18 +92,21 @@ func (s *analysis) findDemand() *demand {
 		}
 		d.cores = max(d.cores, cores)
 		d.launches = d.launches || run.Launch != nil
-		d.doubtful = d.doubtful && run.App.Quick && run.Rounds == 0
+		d.doubtful = d.doubtful && run.App.Quick && run.Rounds == 0 && !isLong(r)
 		hidesWorkers = hidesWorkers || run.Is(apps.Interpreter) && run.Threads.By == script.OpenMPVariable
 		if d.widest.App == nil || outranks(run, d.widest) {
 			d.widest = run
 		}
 	}
-	if d.cores == 0 || glue && d.cores == 1 {
+	if d.cores == 0 || glue && d.cores == 1 && (d.widest.ThreadFlag() == "" || d.widest.App.Quick) {
 		return nil
 	}
 	d.doubtful = d.doubtful || hidesWorkers || mayNeedCoresForMemory(r)
 	return &d
 }
+
+// isLong is true of a request too large for a step that is over at once.
+func isLong(r directive.Request) bool { return r.Cores >= 8 && r.Time > 3600 }
 
 // isSmallStep is false for a sort with a buffer and a tar with a compressor of its own, which are meant for large files.
 func isSmallStep(run script.Run) bool {

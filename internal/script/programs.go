@@ -13,6 +13,7 @@ import (
 func (r Run) refined(catalog *apps.Catalog) Run {
 	if name, app, args := r.realProgram(catalog); app != nil && app.Names != nil && app.Kind != apps.Chore {
 		r.Name, r.App, r.Args = name, app, args
+		r.Enclosed = r.Enclosed || r.Container != nil
 	}
 	switch {
 	case r.isHelper():
@@ -63,6 +64,16 @@ func (r Run) realProgram(catalog *apps.Catalog) (name string, app *apps.App, arg
 		at := slices.IndexFunc(r.Args, func(arg shell.Word) bool { return arg.Known() && !strings.HasPrefix(arg.Text, "-") })
 		name, app = catalog.Find(r.Name, firstText(r.Args[max(at, 0):]))
 		return name, app, r.Args
+	case (r.Name == "singularity" || r.Name == "apptainer") && firstText(r.Args) == "run":
+		// Images of single tools run the command that follows them.
+		at := slices.IndexFunc(r.Args, func(arg shell.Word) bool { return strings.HasSuffix(arg.Text, ".sif") })
+		if at >= 0 && at+1 < len(r.Args) {
+			args = r.Args[at+2:]
+			name, app = catalog.Find(r.Args[at+1].Base(), firstText(args))
+		}
+		if app != nil && (app.Kind == apps.Threaded || app.Kind == apps.Serial) {
+			return name, app, args
+		}
 	case hasCode && code != r.Program:
 		args = r.Args[slices.Index(r.Args, code)+1:]
 		name, app = catalog.Find(code.Base(), firstText(args))

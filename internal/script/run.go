@@ -1,6 +1,7 @@
 package script
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -152,7 +153,8 @@ var settingsName = text.Pattern(`(?i)module|load|conda|env|setup|init|profile|va
 // isSettings reports whether a sourced file is named as one that does no work.
 // It may still change any variable.
 func isSettings(args []shell.Word) bool {
-	return len(args) > 1 && settingsName().MatchString(args[1].Base())
+	isSites := len(args) == 2 && (isInstalled(args[1].Text) || strings.HasPrefix(args[1].Text, "/opt/")) && path.IsAbs(args[1].Text)
+	return isSites || len(args) > 1 && settingsName().MatchString(args[1].Base())
 }
 
 func firstText(args []shell.Word) string {
@@ -241,17 +243,18 @@ func mayCompressInParallel(args []shell.Word) bool {
 	})
 }
 
-var optionsName = text.Pattern(`(?i)opt|arg|flag|param|thread`)
+var optionsName = text.Pattern(`(?i)opt|arg|flag|par|thread|extra|cpu|core|proc|multi|cmd|mode|setting|conf|^[mn]?[tp]$|^[@*]?$`)
 
 var fileName = text.Pattern(`(?i)file|dir|path|read|sample|fast[aq]|f[aq]\d?$|[bs]am|vcf|ref|genome|index|prefix|name|^in(put)?\d?$|^out(put)?$|^[rf]\d?$`)
 
 // mayHideFlag reports whether an argument that we cannot see may be a flag and its
 // number. One that follows an option is its value, and one named as a file is a file.
+// One that the script has read from a list, or been given as $1, is an input too.
 func mayHideFlag(args []shell.Word) bool {
 	for i, arg := range args {
 		afterOption := i > 0 && strings.HasPrefix(args[i-1].Text, "-")
 		mayBeWords := arg.Text == shell.Unknown && !afterOption && !arg.Single
-		if mayBeWords && (!fileName().MatchString(arg.Variable) || optionsName().MatchString(arg.Variable)) {
+		if mayBeWords && (arg.Outside && !fileName().MatchString(arg.Variable) || optionsName().MatchString(arg.Variable)) {
 			return true
 		}
 	}

@@ -36,7 +36,7 @@ func ownPathFrom(calls []Call) (printed string) {
 			return slices.ContainsFunc(call.Args[1:], func(arg Word) bool { return strings.HasPrefix(arg.Text, mark) })
 		}
 		switch name := call.Args[0].Base(); {
-		case !slices.Contains([]string{"dirname", "readlink", "realpath", "cd", "pwd"}, name):
+		case !slices.Contains([]string{"dirname", "readlink", "realpath", "cd", "pwd"}, name) && !has("--show-toplevel"):
 			return ""
 		case has(OwnFolder), has(OwnPath) && name == "dirname":
 			printed = OwnFolder
