@@ -49,7 +49,7 @@ func (s *analysis) modelOf(run script.Run) *code.Model {
 func (s *analysis) variablesOf(run script.Run) map[string]string {
 	known := s.KnownVariables(run)
 	// Some sites' containers get them from Slurm's.
-	isPlainStart := script.LauncherOf(run) == nil && (run.Launch == nil || run.Launch.Name == "srun" && !run.Enclosed && !s.runsInContainer())
+	isPlainStart := s.Launcher(run) == nil && (run.Launch == nil || run.Launch.Name == "srun" && !run.Enclosed && !s.runsInContainer())
 	if isPlainStart && !s.Mentions("RANK", "WORLD_SIZE") && !slices.ContainsFunc(s.Trace.Calls, sourcesUnknownFile) {
 		for _, name := range []string{"RANK", "LOCAL_RANK", "WORLD_SIZE"} {
 			known[name] = s.env[name]

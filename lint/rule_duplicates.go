@@ -25,7 +25,7 @@ func checkDuplicates(s *analysis) (findings []Finding) {
 		return nil
 	}
 	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
-		if l := script.LauncherOf(run); l != nil {
+		if l := s.Launcher(run); l != nil {
 			findings = append(findings, s.duplicateProcesses(run, l)...)
 			continue
 		}

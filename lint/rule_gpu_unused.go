@@ -28,13 +28,16 @@ func checkGPUsUsed(s *analysis) []Finding {
 	}
 	var work script.Run
 	usable := 0
+	checks := false
 	for _, run := range s.Runs {
 		gpus, known := s.gpusUsedBy(run)
 		// Programs in the background may each be given another.
 		if !known || gpus > 0 && run.Job != 0 && !s.isOnlyGPURun(run) {
 			return s.blindContainer(true)
 		}
-		if work.App == nil || gpus > usable || usable == 0 && (work.Is(apps.Filter) || work.App.Quick) {
+		if gpus == 0 && s.isSetUpCheck(run) {
+			checks = true
+		} else if work.App == nil || gpus > usable || usable == 0 && (work.Is(apps.Filter) || work.App.Quick) {
 			work, usable = run, gpus
 		}
 	}
@@ -44,6 +47,8 @@ func checkGPUsUsed(s *analysis) []Finding {
 	switch {
 	case work.App == nil || usable >= r.GPUs:
 		return nil
+	case checks && usable == 0 && (work.Is(apps.Filter) || work.App.Quick):
+		return nil // The job is there to try the GPU.
 	case usable > 0:
 		return s.someGPUsUnused(work, usable)
 	}
@@ -55,6 +60,13 @@ func checkGPUsUsed(s *analysis) []Finding {
 	return []Finding{newFinding(noteIf(s.Mentions("nvidia-smi") && work.Is(apps.Filter), Warning), option.Span,
 		fmt.Sprintf("the job asks for %s, but %s %s", text.Count(r.GPUs, "GPU"), s.workName(work), why),
 		"drop "+option.Written+", and use a queue without GPUs")}
+}
+
+// isSetUpCheck is true of a few lines that ask whether there is a GPU.
+func (s *analysis) isSetUpCheck(run script.Run) bool {
+	const fewLines = 25
+	m := s.modelOf(run)
+	return m.AsksAboutGPU && len(m.Files) == 1 && strings.Count(m.Files[0].Text, "\n") < fewLines
 }
 
 func (s *analysis) isOnlyGPURun(this script.Run) bool {
@@ -79,7 +91,7 @@ func (s *analysis) gpusUsedBy(run script.Run) (gpus int, known bool) {
 	}
 	starts, areStartsKnown := s.startsOf(run)
 	processes, areProcessesKnown := 1, true
-	if l := script.LauncherOf(run); l != nil {
+	if l := s.Launcher(run); l != nil {
 		processes, areProcessesKnown = l.PerNode()
 	}
 	return each * starts * processes, known && areStartsKnown && areProcessesKnown
@@ -95,7 +107,7 @@ func (s *analysis) gpusOfProcess(run script.Run) (gpus int, known bool) {
 		return 0, true
 	case m.MayUseManyGPUs:
 		return 0, false
-	case script.LauncherOf(run) != nil:
+	case s.Launcher(run) != nil:
 		return 1, true
 	case m.Trainer.Found() && s.isLightningUnderSlurm(run):
 		return 1, run.Launch != nil
@@ -114,7 +126,7 @@ func (s *analysis) someGPUsUnused(work script.Run, usable int) []Finding {
 	if usable == 1 {
 		fewer = "ask for one GPU"
 	}
-	l := script.LauncherOf(work)
+	l := s.Launcher(work)
 	switch {
 	case l != nil && (l.Name == "torchrun" && l.Processes.By != "" || work.Launch == nil && r.NodeCount() > 1):
 		return nil // The rules on launchers say more.
@@ -213,7 +225,7 @@ func checkGPUsSuffice(s *analysis) (findings []Finding) {
 	}
 	for _, run := range s.Runs {
 		m := s.modelOf(run)
-		l := script.LauncherOf(run)
+		l := s.Launcher(run)
 		ray, _ := script.Flag(run.Args, "--num-gpus")
 		switch {
 		case l != nil && l.Name != "torchrun" && l.Processes.Known && l.Processes.N > s.gpusFor(l) && !script.HasArg(l.Args, "--cpu"):

@@ -66,7 +66,7 @@ func checkLauncher(s *analysis) []Finding {
 	case r.NodeCount() > 1 && !containsAny(s.placement(), "smp", "numa"):
 		fix := "ask for one node"
 		m := s.modelOf(work)
-		if l := script.LauncherOf(work); l != nil && l.IsForEachNode() {
+		if l := s.Launcher(work); l != nil && l.IsForEachNode() {
 			fix = "start it once on each node with " + launcher + ", or ask for one node"
 		} else if s.codeMentions(work, "ray.init") {
 			fix = "run ray start on each node with " + launcher + " first, or ask for one node"
@@ -116,7 +116,7 @@ func (s *analysis) workOnFirstNode() (work script.Run, doubt, ok bool) {
 
 // isLocalLauncher is true of a launcher of machine learning that starts processes on its own node only.
 func (s *analysis) isLocalLauncher(run script.Run) bool {
-	l := script.LauncherOf(run)
+	l := s.Launcher(run)
 	switch {
 	case l == nil:
 		return false

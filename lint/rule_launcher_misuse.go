@@ -26,7 +26,7 @@ var launcherMisuse = rule{
 func checkSelfLaunchers(s *analysis) (findings []Finding) {
 	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
 		ranks, known := ranksOf(run, s.Request)
-		l := script.LauncherOf(run)
+		l := s.Launcher(run)
 		switch {
 		case run.Launch != nil && run.Launch.Name == "srun" && script.HasArg(run.Launch.Args, "-np"):
 			findings = append(findings, newFinding(Error, run.Launch.Args[0].Span, "srun has no -np, which is mpirun's", "write -n"))
@@ -114,7 +114,7 @@ func (s *analysis) checkLauncherNodes(run script.Run, l *script.Launcher) []Find
 	if !l.IsForEachNode() || s.Mentions("PET_") || r.NodeCount() == 0 {
 		return nil
 	}
-	for _, arg := range l.Args {
+	for _, arg := range []shell.Word{l.Processes.Word, l.Nodes.Word, l.NodeRank.Word, l.Address.Word} {
 		if strings.Contains(arg.Text, "$SLURM_") || strings.Contains(arg.Text, "${SLURM_") {
 			return one(Error, arg.Span, "no shell expands this variable, so "+l.Name+" gets its name",
 				"start the command as srun bash -c '…', so that each task's shell expands it")
@@ -177,7 +177,7 @@ func (s *analysis) checkTorchrunWorkers(run script.Run, l *script.Launcher) []Fi
 
 func (s *analysis) usesAllGPUsElsewhere(this script.Run) bool {
 	return slices.ContainsFunc(s.Runs[:min(len(s.Runs), maxCallsChecked)], func(run script.Run) bool {
-		l := script.LauncherOf(run)
+		l := s.Launcher(run)
 		return run.Call != this.Call && l != nil && (!l.Processes.Known || l.Processes.N == s.gpusFor(l))
 	})
 }

@@ -46,7 +46,7 @@ func (s *analysis) tooManyWorkers(perCore int) (findings []Finding) {
 // coresForCode shares a launcher's cores among the processes that it starts.
 func (s *analysis) coresForCode(run script.Run) (int, bool) {
 	cores, known := coresFor(run, s.Request)
-	if l := script.LauncherOf(run); l != nil {
+	if l := s.Launcher(run); l != nil {
 		if processes, ok := l.PerNode(); ok && processes > 0 {
 			cores = max(cores/processes, 1)
 		}

@@ -108,7 +108,7 @@ func (c *CalledFiles) Find(name shell.Word, dir string) *CalledFile {
 	if !strings.Contains(whole, shell.Unknown) {
 		file := c.Open(whole)
 		// A script may be checked from another folder than it is submitted from.
-		mayBeElsewhere := dir == c.dir && !path.IsAbs(name.Text)
+		mayBeElsewhere := strings.HasPrefix(c.dir+"/", dir+"/") && !path.IsAbs(name.Text)
 		if file != nil || isInstalled(whole) || !mayBeElsewhere && c.files.IsFolder(path.Dir(whole)) {
 			return file
 		}

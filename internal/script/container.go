@@ -20,9 +20,7 @@ func containerOf(args []shell.Word) *Container {
 	if name := args[0].Base(); name != "apptainer" && name != "singularity" {
 		return nil
 	}
-	either := container
-	either.subcommands = "exec run"
-	own, rest, ok := either.split(args[1:])
+	own, rest, ok := execOrRun().split(args[1:])
 	if !ok {
 		return nil
 	}
@@ -33,6 +31,18 @@ func containerOf(args []shell.Word) *Container {
 	hasFlag := slices.ContainsFunc(args, func(arg shell.Word) bool {
 		return strings.HasPrefix(arg.Text, "--nv") || arg.Text == "--rocm" || strings.Contains(arg.Text, "nvidia.com/gpu") || strings.Contains(arg.Text, "/dev/dri")
 	})
-	at := slices.IndexFunc(own, func(arg shell.Word) bool { return listed(either.subcommands, arg.Text) })
+	at := slices.IndexFunc(own, func(arg shell.Word) bool { return listed(execOrRun().subcommands, arg.Text) })
 	return &Container{Command: own[at], MaySeeGPUs: hasFlag || mayHideOptions}
+}
+
+func execOrRun() wrapper {
+	either := container
+	either.subcommands = "exec run"
+	return either
+}
+
+// commandAfterRun takes "run IMAGE python …" for exec. Other words are for the image's own program.
+func commandAfterRun(args []shell.Word) (own, rest []shell.Word, ok bool) {
+	own, rest, ok = execOrRun().split(args)
+	return own, rest, ok && len(rest) > 0 && listed("python python3 Rscript julia bash sh torchrun accelerate deepspeed", rest[0].Base())
 }

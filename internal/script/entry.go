@@ -186,8 +186,13 @@ func (f codeFiles) Open(name string) (code.File, bool) {
 	return asCode(f.called.Open(name))
 }
 
+// Find allows for a program that has changed its folder.
 func (f codeFiles) Find(name string) (code.File, bool) {
-	return asCode(f.called.Find(shell.Word{Text: name}, f.dir))
+	file := f.called.Find(shell.Word{Text: name}, f.dir)
+	if file == nil && !path.IsAbs(name) {
+		file = f.called.Find(shell.Word{Text: name}, shell.Unknown)
+	}
+	return asCode(file)
 }
 
 func asCode(file *CalledFile) (code.File, bool) {

@@ -107,6 +107,9 @@ func unwrap(call shell.Call) command {
 		}
 		c.container = cmp.Or(containerOf(c.args), c.container)
 		own, rest, ok := w.split(c.args[1:])
+		if !ok && c.container != nil {
+			own, rest, ok = commandAfterRun(c.args[1:])
+		}
 		if !ok {
 			break
 		}

@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"jobcoach/internal/script/code"
@@ -30,6 +31,8 @@ type Launcher struct {
 	Standalone shell.Word
 	// MayHideOptions says that a variable or a file may give options that we do not see.
 	MayHideOptions bool
+
+	settingsFile shell.Word
 }
 
 // IsForEachNode is true of a launcher that must itself be started once on every node.
@@ -148,7 +151,10 @@ func (l *Launcher) readAccelerate() {
 	l.read(&l.Address, "--main_process_ip")
 	backend, hasBackend := l.option("--rdzv_backend")
 	l.FindsOwnRank = hasBackend && backend.Word.Text != "static"
-	if _, hasFile := l.option("--config_file"); hasFile {
+	if file, hasFile := l.option("--config_file"); hasFile {
+		if !l.MayHideOptions {
+			l.settingsFile = file.Word
+		}
 		l.MayHideOptions = true
 	}
 }
@@ -167,4 +173,24 @@ func (l *Launcher) readVLLM() {
 	}
 	_, hasFile := l.option("--config")
 	l.MayHideOptions = hasFile || mayHideFlag(l.Args[min(len(l.Args), 2):])
+}
+
+// Launcher is LauncherOf with what accelerate's file of settings adds.
+func (s *Script) Launcher(run Run) *Launcher {
+	l := LauncherOf(run)
+	if l == nil || l.settingsFile.Text == "" {
+		return l
+	}
+	file, ok := s.fileOfCode(l.settingsFile, run.Call)
+	if !ok {
+		return l
+	}
+	settings := code.Numbers(file)
+	for name, count := range map[string]*Count{"num_processes": &l.Processes, "num_machines": &l.Nodes, "machine_rank": &l.NodeRank} {
+		if n, isSet := settings[name]; isSet && count.By == "" {
+			*count = Count{N: n.N, Known: true, By: "--" + name, Word: shell.Word{Text: strconv.Itoa(n.N), Span: n.At, Source: n.At}}
+		}
+	}
+	l.FindsOwnRank = l.FindsOwnRank || strings.Contains(file.Text, "c10d") || strings.Contains(file.Text, "deepspeed_hostfile")
+	return l
 }

@@ -116,6 +116,14 @@ func identify(call shell.Call, catalog *apps.Catalog) (Run, bool) {
 			run.Name, run.App = name, app
 		}
 	}
+	if file, ok := run.Code(); ok && run.Is(apps.Interpreter) && file != run.Program && path.IsAbs(file.Text) {
+		// An installed tool may be started through its interpreter.
+		if name, app := catalog.Find(file.Base(), ""); app.Kind == apps.Threaded && !app.Quick {
+			run.Args = run.Args[slices.Index(run.Args, file)+1:]
+			run.Name, run.App, run.Program = name, app, file
+			run.Enclosed = true // The file need not be executable.
+		}
+	}
 	if module, rest, ok := pythonModule(run); ok {
 		run.Args = rest
 		run.Name, run.App = catalog.Find(module, firstText(rest))

@@ -158,6 +158,8 @@ type Model struct {
 	MayReachNodes bool
 
 	MayUseGPU bool
+	// AsksAboutGPU says that the code looks whether it has one, as a test of the set-up does.
+	AsksAboutGPU bool
 	// UsesGPU is where the code itself puts work on a GPU, and NeedsGPU where it fails without one.
 	UsesGPU, NeedsGPU Evidence
 	// MayUseManyGPUs says that one start of the code may fill several.

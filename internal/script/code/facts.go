@@ -41,9 +41,7 @@ func (e *evaluator) noteLibrary(path string) {
 	if strings.Contains(path, "random") || strings.HasPrefix(path, "uuid") {
 		e.model.MayDrawRandomly = true
 	}
-	if isOneOf(name, "numpy scipy pandas pylab") && (isHeavy(path) || name == "scipy" && !isOneOf(secondPart(path), lightSciPy)) {
-		e.facts.computesHeavily = true
-	}
+	e.facts.computesHeavily = e.facts.computesHeavily || isHeavy(name, path)
 	if strings.HasPrefix(path, "torch.distributed.") || name == "fcntl" {
 		e.model.MayShareWork = true
 	}
@@ -52,21 +50,34 @@ func (e *evaluator) noteLibrary(path string) {
 	}
 }
 
-func isHeavy(path string) bool {
-	return strings.Contains(path, "linalg") || isOneOf(path[strings.LastIndexByte(path, '.')+1:], heavyPythonCalls)
-}
-
-// secondPart counts a bare scipy as one of its light parts.
-func secondPart(path string) string {
-	if parts := strings.SplitN(path, ".", 3); len(parts) > 1 {
-		return parts[1]
+// isHeavy reports whether a name of a library that is otherwise serial reaches the threads of BLAS, OpenMP or Dask.
+func isHeavy(library, path string) bool {
+	parts := strings.Split(path, ".")
+	last := parts[len(parts)-1]
+	if len(parts) == 1 {
+		return false
 	}
-	return "io"
+	isLinearAlgebra := slices.Contains(parts[:len(parts)-1], "linalg") && last != "norm" && last != "LinAlgError"
+	switch library {
+	case "numpy", "pandas", "pylab":
+		return isLinearAlgebra || isOneOf(last, heavyPythonCalls)
+	case "scipy":
+		return isLinearAlgebra || !isOneOf(parts[1], lightSciPy) && parts[1] != "linalg"
+	case "sklearn":
+		isForest := parts[1] == "ensemble" && !strings.Contains(path, "HistGradient")
+		return !isOneOf(parts[1], lightScikit) && !isForest || strings.Contains(path, "pairwise") || strings.Contains(path, "silhouette")
+	case "statsmodels":
+		return parts[1] != "stats"
+	case "xarray", "rioxarray":
+		return isOneOf(last, "open_mfdataset open_zarr chunk")
+	}
+	return false
 }
 
-// noteImport is for a library that does its work by being imported, as a plug-in or the user's installed package may.
-func (e *evaluator) noteImport(name string) {
-	if kind := kindOfPythonLibrary(name); kind == unknownLibrary || kind == mpiLibrary {
+// noteImport is for a library that does its work by being imported, as MPI or the user's installed package may.
+// One from which names are taken counts when those are used.
+func (e *evaluator) noteImport(name string, isWhole bool) {
+	if kind := kindOfPythonLibrary(name); kind == unknownLibrary && isWhole || kind == mpiLibrary {
 		e.facts.libraries[name] = true
 	}
 }

@@ -22,40 +22,65 @@ const (
 	clusterLibrary
 )
 
-const pythonStandardLibrary = `__future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 cProfile calendar cmath codecs
-	collections concurrent configparser contextlib copy csv ctypes dataclasses datetime decimal difflib distutils enum errno faulthandler fcntl
-	filecmp fileinput fnmatch fractions ftplib functools gc getopt getpass glob gzip hashlib heapq html http importlib inspect io itertools json
-	locale logging lzma math mmap multiprocessing numbers operator optparse os pathlib pdb pickle pkgutil platform pprint pstats queue random re
-	resource runpy secrets shelve shlex shutil signal site smtplib socket sqlite3 ssl stat statistics string struct subprocess sys tarfile tempfile
-	textwrap threading time timeit traceback tracemalloc types typing unicodedata unittest urllib uuid warnings weakref xml zipfile zlib`
+const pythonStandardLibrary = `__future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 calendar cmath codecs
+		collections colorsys commands concurrent ConfigParser configparser contextlib contextvars copy cPickle cProfile cStringIO csv
+		ctypes dataclasses datetime decimal difflib dis distutils email enum errno faulthandler fcntl filecmp fileinput fnmatch
+		fractions ftplib functools gc getopt getpass glob graphlib grp gzip hashlib heapq hmac html http imp importlib inspect io
+		ipaddress itertools json keyword locale logging lzma math mimetypes mmap multiprocessing numbers operator optparse os pathlib
+		pdb pickle pkgutil platform posixpath pprint pstats pwd queue random re reprlib resource runpy sched secrets select shelve
+		shlex shutil signal site smtplib socket socketserver sqlite3 ssl stat statistics string StringIO stringprep struct subprocess
+		sys sysconfig tarfile tempfile termios textwrap threading time timeit tokenize tomllib traceback tracemalloc types typing
+		unicodedata unittest urllib urllib2 uuid warnings wave weakref xml zipfile zlib zoneinfo`
 
 const (
-	serialPython = `Bio Levenshtein PIL absl addict affine argh astropy attr attrs bs4 cartopy cftime click cloudpickle cmocean colorama comet_ml cyvcf2
-		dateutil dendropy dill docopt dotenv easydict emoji ete3 fiona fire folium ftfy geopandas geopy gffutils h5py humanize hydra imageio jinja2
-		joblib jsonlines loguru lxml matplotlib ml_collections mlflow mpl_toolkits mpmath msprime multiprocess munch natsort netCDF4 networkx nibabel
-		nltk numpy omegaconf openpyxl packaging pandas pathos plotly plotnine prettytable psutil pyBigWig pybedtools pydantic pydicom pyfaidx pylab
-		pyproj pysam pytz rasterio rdkit regex requests rich ruamel scipy seaborn setproctitle shapely simplejson six sympy tabulate tensorboard
-		tensorboardX termcolor toml tomli tomllib tqdm tskit typer typing_extensions tyro ujson wandb xlrd xmltodict yacs yaml`
-	threadedPython = `MDAnalysis SimpleITK albumentations allel anndata arviz astroquery av awkward cmdstanpy cvxpy cv2 datasets decord docplex duckdb
-		einops emcee evaluate fastparquet functorch gensim gurobipy gym gymnasium hdbscan healpy hyperopt igraph imblearn jaxtyping kornia leidenalg
-		librosa lifelines lmdb lmfit lpips mdtraj mne monai networkit nilearn numba numexpr ogb open3d open_clip optuna ortools osgeo peft polars
-		pretrainedmodels pulp pyarrow pycocotools pymatgen pyomo pyro pytorch_msssim rioxarray safetensors scanpy segmentation_models_pytorch
-		sentencepiece shap skbio skimage sklearn skopt sksurv soundfile statsmodels tables tifffile tiktoken timm tokenizers torch torch_cluster
-		torch_geometric torch_scatter torch_sparse torchaudio torchdiffeq torchinfo torchmetrics torchsummary torchtext torchvision trimesh umap uproot
-		webdataset xarray zarr gpytorch botorch dgl e3nn huggingface_hub openai anthropic`
+	serialPython = `absl addict adjustText affine aiofiles aiohttp aiolimiter allel altair anndata anthropic argh arviz astral
+		astropy astroquery attr attrs awkward backoff beartype Bio bioframe bokeh boto3 botocore bottleneck box bs4 cachetools cartopy
+		cdsapi cfgrib cftime chardet click cloudpickle cmocean colorama coloredlogs comet_ml configargparse contextily corner cyvcf2
+		dacite dadi dateutil demes demesdraw dendropy deprecated dill dnaio docopt dotenv dotmap easydict edlib einops emcee emoji
+		ete3 filelock fiona fire fitsio folium fsspec ftfy func_timeout fuzzywuzzy geopandas geopy gffpandas gffutils git graphviz gsw
+		gurobi_logtools gym gymnasium h5py haversine hdf5storage HTSeq httpx huggingface_hub humanize hydra hyperopt icecream igraph
+		ijson imageio imblearn inflect intervaltree ipdb IPython isodate jaxtyping jinja2 jiwer jmespath joblib json5 jsonlines kneed
+		langdetect leidenalg Levenshtein lifelines lmdb lmfit logomaker loguru logzero lxml markdown mat73 matplotlib matplotlib_venn
+		MDAnalysis memory_profiler metpy mizani ml_collections mlflow moments more_itertools mpl_toolkits mplhep mpmath msgpack
+		msprime multiprocess munch mygene mysql names natsort neptune nest_asyncio netCDF4 networkx nibabel nltk numpy obspy omegaconf
+		openai openpyxl optuna orjson osgeo osmnx packaging palettable pandas parasail parse parselmouth pathos patsy pendulum pickle5
+		PIL pingouin pint pkg_resources plotly plotnine prettytable progressbar psutil psycopg2 pybedtools pyBigWig pycocotools
+		pydantic pydicom pyfaidx pyfastx pygrib pylab pymatgen pymongo pympler PyPDF2 pyproj pyranges pyreadr pyreadstat pysam pyslim
+		pytest pytz pyvcf pywt rasterio rasterstats rdkit regex requests rich rioxarray rouge rouge_score ruamel s3fs sacrebleu schema
+		scienceplots scipy screed seaborn sentencepiece setproctitle shapely simplejson six skbio skimage sklearn sortedcontainers
+		soundfile sqlalchemy statannotations statsmodels sympy tabulate tblib tenacity tensorboard tensorboardX termcolor textdistance
+		tifffile toml tomli tomllib toolz tqdm trimesh tskit typer typing_extensions tyro ujson uncertainties unidecode uproot
+		upsetplot urllib3 vcf vector wandb wget wordcloud wrapt xarray xlrd xlsxwriter xlwt xmltodict yacs yaml yfinance`
+	threadedPython = `albumentations auto_LiRPA av botorch brian2 captum casadi cmdstanpy cooler cv2 cvxopt cvxpy datasets decord
+		decoupler dgl dipy docplex duckdb e3nn efficientnet_pytorch ema_pytorch evaluate fast_histogram fastjet fastparquet flox
+		functorch fvcore gensim geomloss gpytorch gseapy gurobipy harmonypy hdbscan healpy higher implicit intake iris kornia
+		learn2learn librosa lightly lpips mdtraj mlxtend mne monai mosek networkit nflows nilearn nipype normflows numba numbagg
+		numcodecs numexpr numpy_groupies nystrom_attention ogb opacus open3d open_clip opensmile ortools ot p_tqdm pandarallel peft
+		polars pretrainedmodels ptflops pulp pyarrow pydeseq2 pyedflib pyfftw pyomo pyro pyscf pytorch_metric_learning pytorch_msssim
+		pytorch_warmup pyvista qutip rapidfuzz rechunker rotary_embedding_torch safetensors scanpy schedulefree scikit_posthocs scvelo
+		segmentation_models_pytorch shap SimpleITK skopt sksurv sktime squidpy symengine tables tensordict thop tiktoken timm
+		tokenizers torch torch_cluster torch_ema torch_geometric torch_optimizer torch_scatter torch_sparse torchattacks torchaudio
+		torchcrf torchdiffeq torchdyn torchinfo torchio torchmetrics torchsde torchsummary torchtext torchvision torchviz tslearn umap
+		vit_pytorch vtk warmup_scheduler webdataset wrf x_transformers xclim xesmf zarr`
 	gpuIfAskedPython = `catboost lightgbm xgboost faiss spacy pymc pymc3 theano`
-	oneGPUPython     = `accelerate bitsandbytes cellpose chex clip cudf cuml cupy diffusers distrax equinox esm flash_attn flax haiku jax jaxlib keras
-		lightning lightning_fabric numpyro optax pytorch_lightning scvi sentence_transformers stable_baselines3 stanza tensorflow tensorflow_addons
-		tensorflow_datasets tensorflow_hub tensorflow_probability transformers triton trl vllm whisper xformers`
+	oneGPUPython     = `accelerate bert_score bertopic bitsandbytes blackjax bleurt cellpose chex clip comet cudf cuml cupy diffrax
+		diffusers distrax easyocr equinox esm faster_whisper flair flash_attn flax gsplat haiku jax jaxlib keras keras_tuner lightning
+		lightning_fabric mamba_ssm numpyro optax orbax pennylane pytorch3d pytorch_fid pytorch_lightning rembg sb3_contrib scvi
+		sentence_transformers sonnet stable_baselines3 stanza tensorflow tensorflow_addons tensorflow_datasets tensorflow_hub
+		tensorflow_probability tf_keras tinycudann transformers triton trl unsloth vllm whisper xformers`
 	manyGPUPython = `apex autogluon colossalai composer deepspeed detectron2 fairscale fairseq fastai horovod hoomd ignite lm_eval megatron mmcv mmdet
 		mmengine mmseg mxnet nemo openmm paddle pycuda ray sglang simtk speechbrain ultralytics`
 	mpiPython     = `amuse dedalus dolfin dolfinx fenics firedrake gpaw lammps meep mpi4py nest petsc4py pymultinest schwimmbad slepc4py yt`
 	clusterPython = `ase dask dask_jobqueue distributed ipyparallel parsl pyspark scoop submitit`
 
 	// heavyPythonCalls reach the threads of BLAS, Arrow or numexpr. Those of lightSciPy do not.
-	heavyPythonCalls = `convolve corr corrcoef correlate cov dot einsum inner matmul matrix multivariate_normal polyfit polynomial query eval tensordot
-		vdot read_parquet to_parquet read_feather to_feather read_orc read_pickle`
-	lightSciPy = `constants integrate io ndimage special stats`
+	heavyPythonCalls = `corrcoef cov dot einsum matmul multivariate_normal read_feather read_orc read_parquet tensordot to_feather
+		to_parquet vdot`
+	// lightScikit lists the parts of scikit-learn that keep to one core unless they are given n_jobs.
+	lightScikit = `base datasets dummy exceptions feature_extraction feature_selection impute metrics model_selection naive_bayes pipeline
+		preprocessing svm tree utils`
+	lightSciPy = `cluster constants fft fftpack integrate interpolate io misc ndimage optimize signal sparse spatial special
+		stats`
 )
 
 func kindOfPythonLibrary(name string) libraryKind {
@@ -75,27 +100,43 @@ func kindOfPythonLibrary(name string) libraryKind {
 
 const (
 	// serialR includes the packages that are parallel only by the calls in workersOfR, or by a parameter.
-	serialR = `base graphics grDevices grid methods parallel splines stats stats4 tools utils compiler
-		abind ade4 ape argparse assertthat bayesplot beepr boot broom car circlize cli cluster coda colorspace conflicted corrplot cowplot crayon
-		deSolve docopt doMC doParallel doRNG doSNOW dplyr e1071 emmeans forcats foreach fs furrr future future.apply geiger getopt ggfortify ggplot2
-		ggplotify ggpubr ggrepel ggridges ggsci ggthemes ggtree glue gplots gridExtra gtools haven here Hmisc httr iterators janitor jsonlite kableExtra
-		knitr lattice logger lubridate magrittr maps MASS matrixStats ncdf4 openxlsx optparse pacman parallelly patchwork pbapply pbmcapply pheatmap
-		phytools plyr posterior pracma pROC progress progressr purrr R.utils R6 randomForest raster RColorBrewer readr readxl reshape reshape2 rjson
-		rlang rpart scales sessioninfo sf snow sp stringi stringr survival terra testthat tibble tictoc tidybayes tidyr tidyselect tidyverse vegan
-		viridis viridisLite writexl xtable xts yaml zoo
-		brms cmdstanr loo rstan rstanarm R2jags rjags jagsUI nimble MCMCglmm MCMCvis lme4 lmerTest nlme glmnet mvtnorm Matrix mice metafor lavaan gbm
-		AnnotationDbi Biobase BiocGenerics biomaRt Biostrings ComplexHeatmap DESeq2 edgeR EnhancedVolcano GenomeInfoDb GenomicFeatures GenomicRanges
-		IRanges limma phyloseq Rsamtools rtracklayer S4Vectors SummarizedExperiment tximport vcfR`
-	threadedR = `arrow BiocParallel bigsnpr bigstatsr caret celda clusterProfiler dada2 data.table duckdb fgsea fixest fst glmmTMB grf harmony igraph INLA
-		irlba mgcv monocle3 qs ranger Rcpp RcppArmadillo RcppEigen RcppParallel Rfast RhpcBLASctl randomForestSRC scater scran Seurat SeuratObject
-		Signac SingleCellExperiment SingleR susieR sva tidymodels TMB uwot vroom WGCNA coloc`
+	serialR = `abind ade4 adegenet AnnotationDbi aod ape argparse argparser assertr assertthat base bayesplot bayestestR
+		bbmle beepr bestNormalize Biobase BiocGenerics biomaRt biomformat Biostrings blockCV boot brms broom BSgenome Cairo car
+		caTools ChIPseeker circlize class cli clue cluster cmdstanr cmprsk coda coloc colorspace compiler ComplexHeatmap ComplexUpset
+		config conflicted copula corrplot cowplot crayon DelayedArray dendextend DescTools DESeq2 deSolve devtools DHARMa digest dismo
+		docopt doFuture doMC doParallel doRNG doSNOW dplyr e1071 edgeR effects elevatr emmeans EnhancedVolcano enrichplot
+		exactextractr extraDistr extrafont factoextra fields fitdistrplus flexsurv forcats foreach forecast foreign formatR fs furrr
+		future future.apply gbm geepack geiger GenomeInfoDb GenomicAlignments GenomicFeatures GenomicRanges geodata GEOquery geosphere
+		getopt ggalluvial GGally gganimate ggbeeswarm ggdist ggforce ggfortify gghighlight ggmap ggnewscale ggplot2 ggplotify ggpmisc
+		ggpubr ggraph ggrastr ggrepel ggridges ggsci ggsignif ggtext ggthemes ggtree ggvenn glmnet glue gplots graphics gratia
+		grDevices grid gridExtra gsl gt gtable gtools gtsummary Gviz HardyWeinberg haven hdf5r here hexbin hierfstat Hmisc hms
+		hrbrthemes htmlwidgets httr igraph invgamma IRanges iterators ivreg jagsUI janitor jsonlite kableExtra karyoploteR kernlab
+		knitr LaplacesDemon lattice latticeExtra lavaan lhs limma lme4 lmerTest lmtest logger logging loo lubridate lwgeom magrittr
+		mapproj maps MASS Matrix MatrixGenerics matrixStats mclust MCMCglmm MCMCpack mcmcse MCMCvis mediation metafor methods mice
+		microbenchmark microbiome modelr moments multcomp multtest MuMIn mvtnorm ncdf4 ncf nimble nleqslv nlme nloptr nnet
+		numDeriv officer openxlsx optimx optparse ordinal pacman paletteer pals parallel parallelly patchwork pbapply pbmcapply pegas
+		performance permute phangorn pheatmap phyloseq phytools picante plotly plotrix plyr png polycor poppr posterior pracma pROC
+		progress progressr proxy psych purrr pwr qqman qtl qtl2 quadprog quantreg qvalue R.matlab R.utils R2jags R6 ragg randomForest
+		raster rasterVis rbenchmark RColorBrewer RCurl readr readstata13 readxl remotes renv reshape reshape2 rgdal rgeos rhdf5 rjags
+		rjson rlang rlist rmarkdown rms rnaturalearth rootSolve rpart rprojroot rsample Rsamtools rstan rstanarm rstatix rstudioapi
+		Rsubread rtracklayer runjags S4Vectors sandwich scales scatterplot3d scico seqinr sessioninfo Seurat SeuratObject sf shape
+		ShortRead simsurv SingleCellExperiment sjPlot slider sn snow sp spatstat spdep splines spThin stars statmod stats
+		stats4 stringi stringr SummarizedExperiment survey survival survminer svglite terra testthat this.path tibble
+		tictoc tidybayes tidygraph tidylog tidyr tidyselect tidytext tidyverse timeDate tmap tools topGO truncnorm tseries tximport
+		units UpSetR usethis utils uuid VariantAnnotation vcfR vegan VennDiagram VGAM viridis viridisLite wesanderson withr writexl
+		XML xml2 xtable xts yaml zeallot zoo`
+	threadedR = `arrow bigsnpr bigstatsr BiocParallel biomod2 caret celda clusterProfiler dada2 data.table duckdb fgsea fixest
+		fst GENESPACE glmmTMB grf harmony INLA irlba mgcv mlr3 monocle3 qs quanteda randomForestSRC ranger Rcpp RcppArmadillo
+		RcppEigen RcppParallel Rfast RhpcBLASctl Rtsne scater scDblFinder scran sdmTMB Signac SingleR SNPRelate spBayes splatter
+		stringdist SuperLearner susieR sva text2vec tidymodels TMB umap uwot variancePartition vroom WGCNA zellkonverter`
 	gpuIfAskedR = `catboost lightgbm xgboost`
 	manyGPUR    = `gpuR keras keras3 reticulate tensorflow torch`
 	mpiR        = `doMPI pbdMPI`
 	clusterR    = `batchtools clustermq future.batchtools Rmpi rslurm sparklyr`
 
 	// heavyRCalls spend their time in BLAS.
-	heavyRCalls = `backsolve cancor chol chol2inv cmdscale crossprod eigen factanal prcomp princomp qr solve svd tcrossprod`
+	heavyRCalls = `backsolve cancor chol chol2inv cmdscale crossprod eigen factanal FindIntegrationAnchors FindTransferAnchors
+		IntegrateData IntegrateLayers JackStraw prcomp princomp qr RunCCA RunPCA RunTSNE RunUMAP SCTransform solve svd tcrossprod`
 )
 
 func kindOfRPackage(name string) libraryKind {

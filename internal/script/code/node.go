@@ -69,6 +69,7 @@ const (
 	nameToken
 	numberToken
 	stringToken
+	// formatToken is an f-string, or what stands between backquotes: a name in R, a command in Julia.
 	formatToken
 	operatorToken
 	newlineToken

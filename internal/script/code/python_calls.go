@@ -46,11 +46,15 @@ func (e *evaluator) callOfPython(c *call) value {
 	if !e.poolCall(c) {
 		e.workersByKeyword(c)
 	}
-	e.facts.computesHeavily = e.facts.computesHeavily || c.library == "?" && isOneOf(c.name, heavyPythonCalls)
-	if c.library == "?" {
-		return value{}
+	if _, isChunked := c.keywords["chunks"]; isChunked || c.name == "chunk" {
+		e.facts.computesHeavily = true
 	}
-	return library(c.path + "()")
+	if c.library != "?" {
+		return library(c.path + "()")
+	}
+	usesPickledModel := e.facts.loadsPickle && isOneOf(c.name, "fit predict predict_proba transform fit_transform")
+	e.facts.computesHeavily = e.facts.computesHeavily || usesPickledModel || isOneOf(c.name, heavyPythonCalls)
+	return value{}
 }
 
 func (e *evaluator) builtIn(c *call) value {
@@ -150,7 +154,6 @@ func (e *evaluator) standardCall(c *call) (value, bool) {
 		e.model.Complete = false
 	case isOneOf(c.name, "load loads read_pickle") && isOneOf(c.library, "pickle joblib dill cloudpickle"):
 		// What was pickled may be a model, which brings its library.
-		e.model.MayUseThreads = true
 		e.facts.loadsPickle = true
 	default:
 		return value{}, false

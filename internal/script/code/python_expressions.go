@@ -124,7 +124,7 @@ func (p *pythonParser) unary() *node {
 	case p.accept("-") || p.accept("+") || p.accept("~") || p.accept("await"):
 		return p.node(operatorNode, t.text, t.at, p.binary(signLevel))
 	case p.accept("*") || p.accept("**"):
-		return p.node(starNode, t.text, t.at, p.binary(orLevel))
+		return p.node(starNode, t.text, t.at, p.binary(bitLevel))
 	}
 	return p.primary()
 }

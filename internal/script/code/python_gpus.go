@@ -83,6 +83,7 @@ func (e *evaluator) assertion(n *node) {
 
 // deviceCall handles the calls that ask about devices or choose one.
 func (e *evaluator) deviceCall(c *call) (value, bool) {
+	e.model.AsksAboutGPU = e.model.AsksAboutGPU || strings.HasPrefix(c.path, "torch.cuda.")
 	switch {
 	case c.path == "torch.cuda.is_available" && e.GPUs >= 0:
 		return truthOf(e.GPUs > 0).derived(value{fromJob: true}), true

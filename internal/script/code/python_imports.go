@@ -184,7 +184,7 @@ func (e *evaluator) importModule(n *node) {
 		first, last := e.load(folder, parts)
 		whole, top = last.scope.asValue(), first.scope.asValue()
 	} else {
-		e.noteImport(parts[0])
+		e.noteImport(parts[0], len(n.kids) == 0)
 	}
 	if len(n.kids) > 0 {
 		e.set(e.scope, n.kids[0].text, whole)
@@ -224,7 +224,7 @@ func (e *evaluator) sourceOfImport(n *node) value {
 		folder = e.findFolder(parts, n.kids[0].text)
 	}
 	if !path.IsAbs(folder) {
-		e.noteImport(parts[0])
+		e.noteImport(parts[0], false)
 		return library(cmp.Or(name, "?"))
 	}
 	_, last := e.load(folder, parts)

@@ -251,8 +251,10 @@ func (e *evaluator) effectsOfR(c *call) {
 func (e *evaluator) sourceFile(c *call) {
 	name, _, _ := c.argument(0, "file")
 	file, ok := e.Files.Find(name.asText())
-	if !ok && e.Main.Path != "" && name.asText() != shell.Unknown {
-		file, ok = e.Files.Open(path.Join(path.Dir(e.Main.Path), path.Base(name.text)))
+	for _, beside := range []string{name.asText(), path.Base(name.asText())} {
+		if !ok && !strings.Contains(beside, shell.Unknown) {
+			file, ok = e.Files.Open(path.Join(path.Dir(e.Main.Path), beside))
+		}
 	}
 	if !ok || e.facts.importDepth == maxImportDepth {
 		e.model.Complete = false

@@ -147,6 +147,7 @@ func (p *rParser) postfix(n *node) *node {
 			name := p.atom()
 			n = p.node(attributeNode, name.text, name.at, n)
 		case p.accept("::") || p.accept(":::"):
+			p.skipNewlines()
 			name := p.take()
 			n = p.node(nameNode, n.text+"::"+name.text, name.at)
 		case p.accept("("):
@@ -242,7 +243,7 @@ func (p *rParser) atom() *node {
 		p.inBrackets = false
 		defer func() { p.inBrackets = outer }()
 		return p.statements("}")
-	case t.kind == nameToken:
+	case t.kind == nameToken || t.kind == formatToken:
 		return p.node(nameNode, p.take().text, t.at)
 	case t.kind == numberToken:
 		return p.node(numberNode, strings.TrimSuffix(p.take().text, "L"), t.at)

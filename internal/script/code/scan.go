@@ -177,10 +177,7 @@ func (s *scanner) quoted(start int, prefix string) {
 	}
 	end = min(end, len(rest))
 	t := token{stringToken, rest[len(quote):end], text.Span{Line: s.line, Start: start - s.lineStart}}
-	switch {
-	case quote == "`" && s.language == R:
-		t.kind = nameToken
-	case quote == "`" || strings.ContainsAny(prefix, "fF"):
+	if quote == "`" || strings.ContainsAny(prefix, "fF") {
 		t.kind = formatToken
 	}
 	if strings.HasPrefix(rest[end:], quote) {

@@ -234,3 +234,17 @@ func (e *evaluator) settingsNamed(settings *object, name string, found []value, 
 	}
 	return found
 }
+
+// Numbers returns the whole numbers at the top level of a file of YAML or JSON.
+func Numbers(file File) map[string]Count {
+	e := newEvaluator(Program{Budget: &Budget{}})
+	numbers := map[string]Count{}
+	if settings := e.parseSettings(file); settings.kind == objectValue {
+		for name, v := range valuesOf(settings.object) {
+			if n, ok := v.asInt(); ok {
+				numbers[name] = Count{Evidence: Evidence{What: name, At: v.at}, N: n, Known: true}
+			}
+		}
+	}
+	return numbers
+}

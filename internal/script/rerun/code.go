@@ -1,13 +1,13 @@
 package rerun
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/code"
 	"jobcoach/internal/script/shell"
 	"jobcoach/internal/text"
 )
@@ -37,12 +37,12 @@ func (c *checker) followCode(cmd command) {
 		c.followFile(cmd, c.findOnPath(cmd), cmd.args)
 		return
 	}
-	for _, code := range inlineCode(cmd) {
+	for _, inline := range inlineCode(cmd) {
 		where := "the code on line " + strconv.Itoa(cmd.line) + " of " + cmd.file
 		if isShell {
-			c.followShell(cmd, starred(code), where, nil)
+			c.followShell(cmd, starred(inline), where, nil)
 		} else {
-			c.searchCode(strings.Split(code, "\n"), where)
+			c.followProgram(cmd, languageOfInterpreter(cmd.name()), code.File{Text: inline, FirstLine: 1}, where, nil)
 		}
 	}
 	for i, arg := range cmd.args {
@@ -95,24 +95,7 @@ func (c *checker) followFile(cmd command, f file, args []shell.Word) {
 		c.followShell(cmd, string(source), f.String(), args)
 		return
 	}
-	lines := strings.Split(string(source), "\n")
-	c.searchCode(lines, f.String())
-	for _, line := range lines {
-		if m := pythonImport().FindStringSubmatch(line); m != nil {
-			c.followFile(cmd, f.beside(strings.ReplaceAll(m[1], ".", "/")+".py"), nil)
-		} else if m := sourcedCode().FindStringSubmatch(line); m != nil {
-			c.followFile(cmd, fileAt(cmd.Dir, m[1]), nil)
-		}
-	}
-}
-
-var (
-	pythonImport = text.Pattern(`^\s*(?:from|import)\s+\.?([\w.]+)`)
-	sourcedCode  = text.Pattern(`^\s*(?:source|include)\(["']([^"']+)["']`)
-)
-
-func (f file) beside(name string) file {
-	return file{path: path.Join(path.Dir(f.path), name), written: name}
+	c.followProgram(cmd, code.LanguageOf(f.path), code.File{Path: f.path, Text: string(source), FirstLine: 1}, f.String(), args)
 }
 
 // followShell takes another script's effects as the job's own.
@@ -142,6 +125,8 @@ var codeHazards = []struct {
 	{text.Pattern(`\brequests\.(post|put|delete)\(`), "sends data, which a second run would do again"},
 }
 
+const startsParallelWork = "starts work in parallel, which may be still to come"
+
 var startsWorkers = text.Pattern(`Pool\(|PoolExecutor|\bParallel\(|\bProcess\(|\b(n_jobs|num_workers|mc\.cores)\s*=|cpu_count\(|sched_getaffinity|` +
 	`\b(mclapply|mcmapply|makeCluster|registerDo\w+|detectCores|availableCores|pmap|parpool)\(|@threads|\bparfor\b|SLURM_(JOB_)?CPUS|\bNCPUS\b`)
 
@@ -158,7 +143,7 @@ func (c *checker) searchCode(lines []string, file string) {
 		}
 		// Workers that had started would show as more than one busy core.
 		if c.To.CoresPerTask == 1 && startsWorkers().MatchString(line) {
-			c.danger(at, "starts work in parallel, which may be still to come")
+			c.danger(at, startsParallelWork)
 		}
 	}
 }
