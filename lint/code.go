@@ -10,6 +10,7 @@ import (
 	"jobcoach/internal/script/apps"
 	"jobcoach/internal/script/code"
 	"jobcoach/internal/script/shell"
+	"jobcoach/internal/text"
 )
 
 const (
@@ -163,16 +164,21 @@ func (s *analysis) workersName(w code.Workers) string {
 	return name
 }
 
+var optionDefinition = text.Pattern(`(?:add_argument|option)\(.*?["'](--[\w-]+)["']`)
+
 // workersFix says how to take the count from the job, in the language of the place where it is set.
 func (s *analysis) workersFix(run script.Run, w code.Workers) string {
 	entry, _ := s.EntryOf(run)
 	variable := s.coresVariable("")
 	file := s.Called.At(w.At.Line)
+	option := optionDefinition().FindStringSubmatch(s.lineStart(w.At.Line))
 	switch {
 	case w.Setting == "chains":
 		return "run as many chains at once as the job has cores"
 	case slices.ContainsFunc(entry.Args, func(arg shell.Word) bool { return arg.Source.Line == w.At.Line }):
 		return "write " + variable + " here"
+	case option != nil:
+		return fmt.Sprintf("give %s the option %s %s", s.workName(run), option[1], variable)
 	case file != nil && code.LanguageOf(file.Path) == "":
 		return "make this number fit the job's cores"
 	case entry.Language == code.Python:

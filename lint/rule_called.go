@@ -72,7 +72,7 @@ var alwaysExported = text.Pattern(`^(SLURM|PBS_|CONDA|LANG|LC_|USER$|SHELL$|HOST
 func checkExports(s *analysis) (findings []Finding) {
 	reported := map[string]bool{}
 	for _, use := range s.Trace.Unexported {
-		if reported[use.Name] || alwaysExported().MatchString(use.Name) || s.env[use.Name] != "" || s.Has("export") {
+		if reported[use.Name] || alwaysExported().MatchString(use.Name) || s.env[use.Name] != "" || s.Has("export", "variables") {
 			continue
 		}
 		if !s.mayPassOrTest(use) {

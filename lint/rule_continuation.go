@@ -71,8 +71,8 @@ func (s *analysis) isStrayOption(program shell.Word) bool {
 
 func (s *analysis) strayOption(option shell.Word) Finding {
 	above := option.Span.Line - 1
-	cause := fmt.Sprintf("line %d does not end in a backslash", above)
-	fix := fmt.Sprintf("end line %d with one", above)
+	cause := s.lineName(above) + " does not end in a backslash"
+	fix := fmt.Sprintf("end %s with one", s.lineName(above))
 	switch line := strings.TrimSpace(s.lineStart(above)); {
 	case line == "":
 		cause = "a blank line ends the command above"
@@ -81,7 +81,7 @@ func (s *analysis) strayOption(option shell.Word) Finding {
 		cause = "a comment ends the command above, backslash or not"
 		fix = "move the comment out of the command"
 	case strings.Contains(line, " #"):
-		fix = fmt.Sprintf("move the comment off line %d, and end that line with a backslash", above)
+		fix = fmt.Sprintf("move the comment off %s, and end that line with a backslash", s.lineName(above))
 	}
 	return newFinding(Error, option.Span, fmt.Sprintf("%s is run as a command: %s", s.written(option), cause), fix)
 }

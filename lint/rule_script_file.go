@@ -93,16 +93,25 @@ var crlf = rule{
 	id: "crlf",
 	why: `Windows ends each line with a carriage return before the newline. Schedulers refuse such a script,
 		or else the shell takes the invisible character for part of each command. Below it is shown as ␍.`,
-	bad:  "#!/bin/bash\r\n./run\r",
-	good: "./run",
-	check: func(s *analysis) []Finding {
-		if s.CarriageReturn.Line == 0 {
-			return nil
+	bad:   "#!/bin/bash\r\n./run\r",
+	good:  "./run",
+	check: checkLineEndings,
+}
+
+func checkLineEndings(s *analysis) (findings []Finding) {
+	const (
+		message = "lines end in a carriage return (CRLF, as Windows saves them), so the script cannot run"
+		fix     = "dos2unix on it, and set your editor to Unix (LF) line endings"
+	)
+	if s.CarriageReturn.Line > 0 {
+		findings = append(findings, newFinding(Error, s.CarriageReturn, message, "run jobcoach lint --fix or "+fix))
+	}
+	for _, file := range s.Called.ShellFiles() {
+		if s.disk.HasCRLF(file.Path) && !s.Mentions("dos2unix", `\r`) {
+			findings = append(findings, newFinding(Error, s.wholeLine(file.FirstLine), message, "run "+fix))
 		}
-		return []Finding{newFinding(Error, s.CarriageReturn,
-			"lines end in a carriage return (CRLF, as Windows saves them), so the script cannot run",
-			"run jobcoach lint --fix or dos2unix on it, and set your editor to Unix (LF) line endings")}
-	},
+	}
+	return findings
 }
 
 var nulByte = rule{

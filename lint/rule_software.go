@@ -120,7 +120,7 @@ func checkModulesLast(s *analysis) (findings []Finding) {
 		case verb == "purge" && unused >= 0 && !call.Conditional && call.Subshell == 0:
 			if !s.loadsAgain(i, loadedModules(s.Trace.Calls[unused])[0].Text) {
 				findings = append(findings, newFinding(Warning, call.Args[0].Span,
-					fmt.Sprintf("this unloads the modules from line %d before anything has used them", s.Trace.Calls[unused].Args[0].Span.Line),
+					fmt.Sprintf("this unloads the modules from %s before anything has used them", s.lineName(s.Trace.Calls[unused].Args[0].Span.Line)),
 					"purge first, then load"))
 			}
 			unused = -1

@@ -36,7 +36,17 @@ func checkSyntax(s *analysis) []Finding {
 			return []Finding{newFinding(Error, first.Span, jobStops+"this else belongs to no if", "look above for a fi that comes too early")}
 		}
 	}
-	return nil
+	return s.syntaxOfCalledScripts()
+}
+
+func (s *analysis) syntaxOfCalledScripts() (findings []Finding) {
+	for _, e := range s.Trace.CalledErrors {
+		f := s.explainSyntax(e)
+		// A caller without set -e goes on.
+		f.Message = strings.Replace(f.Message, "the job will stop", "this script will stop", 1)
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 // plainSyntax puts the parser's messages in a newcomer's words. The first match counts.
@@ -85,10 +95,10 @@ func (s *analysis) explainSyntax(e shell.SyntaxError) Finding {
 
 // unendedHereDocument is not an error to bash, which feeds it the rest of the script.
 func (s *analysis) unendedHereDocument(start text.Span, end string) Finding {
-	for number := start.Line + 1; number <= len(s.Lines); number++ {
+	for number := start.Line + 1; number <= s.LastLineOfFile(start.Line); number++ {
 		if strings.Trim(s.Line(number), " \t'\";") == end {
 			return newFinding(Error, s.wholeLine(number),
-				fmt.Sprintf("this does not end the here-document of line %d, so the rest of the script is taken for its text", start.Line),
+				fmt.Sprintf("this does not end the here-document of %s, so the rest of the script is taken for its text", s.lineName(start.Line)),
 				fmt.Sprintf("write %s alone on the line, with no space or quote before or after it", end))
 		}
 	}

@@ -49,7 +49,7 @@ func (s *analysis) isUsed(name string) bool {
 		return true
 	}
 	count := 0
-	for _, line := range s.Lines {
+	for _, line := range s.ShellLines {
 		if strings.Contains(line, name) && directive.IsCommand(line) && !onlyEchoes(line) {
 			count++
 		}

@@ -187,3 +187,16 @@ func (s *Script) ShellLines(yield func(number int, line string) bool) {
 		}
 	}
 }
+
+// ShellFiles returns the called files that a shell runs.
+func (c *CalledFiles) ShellFiles() []*CalledFile {
+	return slices.DeleteFunc(slices.Clone(c.all), func(file *CalledFile) bool { return file.code == "" })
+}
+
+// LastLineOfFile returns the last line of the script or called file that holds a line.
+func (s *Script) LastLineOfFile(line int) int {
+	if file := s.Called.At(line); file != nil {
+		return file.FirstLine + len(file.Lines()) - 1
+	}
+	return len(s.Lines)
+}

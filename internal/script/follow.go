@@ -18,7 +18,7 @@ func (s *Script) followCalls(opts *shell.Options, r directive.Request) {
 	if dir := s.StartDir(); dir != "" {
 		opts.Known["PWD"] = dir
 	}
-	if len(s.how.Env) > 0 && !s.Submission.Has("export", "export-file", "-v") {
+	if len(s.how.Env) > 0 && !s.Submission.Has("export", "export-file", "variables") {
 		opts.IsUnset = func(name string) bool { return s.how.Env[name] == "" && !setByOthers().MatchString(name) }
 	}
 	if s.Submission.Dialect != directive.Slurm {

@@ -19,6 +19,9 @@ func TestWorkNamesThePrograms(t *testing.T) {
 		"for f in *.fq; do /opt/bin/bwa mem ref.fa $f; done":                                    "bwa mem",
 		"srun python3.11 src/train-2.py --rate 0.1 | tee log":                                   "python train.py",
 		"mpirun -np 4 ./solver in.dat":                                                          "solver",
+		"python -m lab.train --rate 0.1":                                                        "python lab.train",
+		"uv run --frozen python fit.py":                                                         "python fit.py",
+		"torchrun --nproc_per_node 4 train.py":                                                  "torchrun train.py",
 		"./model.py 3":                                                                          "model.py",
 		"echo hello":                                                                            "",
 	} {

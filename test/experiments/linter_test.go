@@ -34,7 +34,7 @@ var rulesFor = map[string]string{
 	"directive":        "directive- conflicting-options wrong-scheduler-directive memory-without-unit time-too-short missing-shebang bad-interpreter",
 	"variable":         "wrong-scheduler-variable unset-scheduler-variable cpus-per-node-not-number variable- shell-slip directive-variable",
 	"shell":            "shell- broken-continuation bash-syntax-in-sh missing-shebang bad-interpreter missing-interpreter crlf conda-without-hook",
-	"path":             "missing-workdir script-location unsafe-remove results-left-on-node",
+	"path":             "missing-workdir path-from-script-location unsafe-remove results-left-on-node",
 	"background":       "background-without-wait",
 	"application":      "application-misuse missing-interpreter",
 }

@@ -94,9 +94,9 @@ func (q inspection) obstacle() string {
 	}
 	before := q.findings(q.Detail.Shape)
 	for _, f := range q.findings(q.To) {
-		isNew := !slices.ContainsFunc(before, func(old lint.Finding) bool { return old.Rule == f.Rule && old.Line == f.Line })
+		isNew := !slices.ContainsFunc(before, func(old lint.Finding) bool { return old.Rule == f.Rule && old.Path == f.Path && old.Line == f.Line })
 		if f.Severity != lint.Note && (slices.Contains(fileRules, f.Rule) || slices.Contains(sizeRules, f.Rule) && isNew) {
-			return fmt.Sprintf("a new start would go wrong at line %d of its script: %s", f.Line, f.Message)
+			return fmt.Sprintf("a new start would go wrong at line %d of %s: %s", f.Line, cmp.Or(f.Path, "its script"), f.Message)
 		}
 	}
 	return ""

@@ -11,6 +11,7 @@ import (
 
 	"jobcoach/internal/job"
 	"jobcoach/internal/script"
+	"jobcoach/internal/script/code"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/script/shell"
 	"jobcoach/internal/text"
@@ -193,7 +194,7 @@ func (c *checker) follow(s *script.Script, file string) {
 		c.doubt(place{file, 1}, "names an interpreter other than bash, which is not followed")
 	}
 	if len(s.Trace.Calls) == 0 && !s.IsBash() {
-		c.searchCode(s.Lines, file)
+		c.followProgram(command{}, languageOfInterpreter(s.Interpreter), code.File{Text: strings.Join(s.Lines, "\n"), FirstLine: 1}, file, nil)
 		return
 	}
 	if !s.Trace.Complete {

@@ -210,6 +210,12 @@ func TestAScriptInAnotherLanguageIsSearched(t *testing.T) {
 	assert.Contains(t, Check(j).Danger, "line 4 of its script removes")
 }
 
+func TestADocstringIsNoDanger(t *testing.T) {
+	j := shrinking("")
+	j.Detail.Script = "#!/usr/bin/env python3\n'''Afterwards, call\nos.remove(x)\n'''\nprint(1)\n"
+	assert.Empty(t, Check(j).Danger)
+}
+
 func TestALogThatIsKeptTakesNoResult(t *testing.T) {
 	for body, isDanger := range map[string]bool{
 		"bwa mem r x 2> log": true, "bwa mem r x | grep y": true, "bwa mem r x > y": false, "bwa mem r x | samtools view -o y": false,

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,7 +59,11 @@ func (w *walker) followCalled() bool {
 	w.steps += len(source) / 8
 	input := &boundedReader{Reader: strings.NewReader(endComments(parsable(source))), small: len(source) < smallScript}
 	file, err := syntax.NewParser().Parse(input, "")
-	if err != nil || w.steps > maxSteps {
+	if w.steps > maxSteps {
+		return false
+	}
+	if err != nil {
+		w.noteSyntaxError(called)
 		return false
 	}
 	if called.Sourced {
@@ -73,6 +78,23 @@ func (w *walker) followCalled() bool {
 	}
 	w.trace.Calls[index].FollowedUntil = len(w.trace.Calls)
 	return true
+}
+
+// noteSyntaxError reads a file again by itself, which allows for all that the parser refuses and bash takes.
+func (w *walker) noteSyntaxError(called Called) {
+	const maxErrors = 3
+	if called.FirstLine == 0 || len(w.trace.CalledErrors) == maxErrors || len(called.Code.Text) > 4*smallScript {
+		return
+	}
+	w.steps += 4 * len(called.Code.Text)
+	e := Follow(called.Code.Text, Options{}).Error
+	if e == nil {
+		return
+	}
+	e.Span.Line += called.FirstLine - 1
+	if !slices.Contains(w.trace.CalledErrors, *e) {
+		w.trace.CalledErrors = append(w.trace.CalledErrors, *e)
+	}
 }
 
 // startShell hides the variables that a new shell does not inherit.

@@ -164,6 +164,8 @@ type Trace struct {
 	// Limits describes each limit that kept something from being followed.
 	Limits []string
 	Error  *SyntaxError
+	// CalledErrors holds the first syntax error of each called script that has one.
+	CalledErrors []SyntaxError
 	// Exits says that the last call is an exit that is always reached.
 	Exits bool
 	// ReadTo is the last line known to be read correctly. Quoted holds the lines

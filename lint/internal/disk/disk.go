@@ -3,6 +3,7 @@
 package disk
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,7 @@ type Disk struct {
 	lookups int
 	// timedOut and tooLarge say that an answer was "unknown" because of a limit.
 	timedOut, tooLarge bool
+	crlf               map[string]bool
 }
 
 // Limits describes each part of the budget that ran out.
@@ -128,8 +130,8 @@ func stat(name string) Entry {
 // Read returns the text of a regular file of up to 1 MiB.
 func (d *Disk) Read(name string) (content string, ok bool) {
 	type result struct {
-		content      string
-		ok, tooLarge bool
+		content               string
+		ok, tooLarge, hasCRLF bool
 	}
 	read := withTimeout(d, func() result {
 		info, err := os.Stat(name)
@@ -144,15 +146,26 @@ func (d *Disk) Read(name string) (content string, ok bool) {
 		if info.Size() > maxReadSize {
 			return result{tooLarge: isText(file)}
 		}
-		content, err := text.ReadAll(file, maxReadSize)
+		var raw bytes.Buffer
+		content, err := text.ReadAll(io.TeeReader(file, &raw), maxReadSize)
 		if err != nil {
 			return result{}
 		}
-		return result{content: content, ok: true}
+		firstLine, _ := raw.ReadString('\n')
+		return result{content: content, ok: true, hasCRLF: strings.HasSuffix(firstLine, "\r\n")}
 	})
+	if read.hasCRLF {
+		if d.crlf == nil {
+			d.crlf = map[string]bool{}
+		}
+		d.crlf[name] = true
+	}
 	d.tooLarge = d.tooLarge || read.tooLarge
 	return read.content, read.ok
 }
+
+// HasCRLF reports whether the first line of a file that Read has read ends as on Windows.
+func (d *Disk) HasCRLF(name string) bool { return d.crlf[name] }
 
 // isText distinguishes a large text file from a compiled program.
 func isText(file io.Reader) bool {
