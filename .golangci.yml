@@ -27,6 +27,9 @@ linters:
     rules:
       - linters: [errcheck]
         source: 'defer .*\.(Close|RemoveAll)\('
+      # Only assembly calls this code, which the linter cannot see.
+      - linters: [unused]
+        path: internal/submit/guard/early_
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -18,6 +18,7 @@ import (
 type analysis struct {
 	*script.Script
 	*directive.Submission
+	path     string
 	opts     Options
 	env      map[string]string
 	site     *Site

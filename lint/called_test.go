@@ -87,6 +87,16 @@ func TestOnlySoManyCalledFilesAreRead(t *testing.T) {
 	assert.Equal(t, []string{"only the first 100 called files, or 2 MiB of them, were read"}, report.LimitsReached)
 }
 
+func TestAFileBesideTheScriptIsPointedOut(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "jobs"), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "jobs", "fit.py"), nil, 0o600))
+	report, err := Check("jobs/fit.sh", []byte("#!/bin/bash\npython fit.py\n"), Options{Dir: dir})
+	require.NoError(t, err)
+	require.Len(t, report.Findings, 1)
+	assert.Contains(t, report.Findings[0].Fix, "submit from jobs, which has this file")
+}
+
 func TestAFindingsEditsDoWhatFixDoes(t *testing.T) {
 	for _, source := range []string{
 		"#!/bin/bash\n#SBATCH --job-name=größe --mem=16\n./run\n",

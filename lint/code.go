@@ -50,7 +50,8 @@ func (s *analysis) modelOf(run script.Run) *code.Model {
 func (s *analysis) variablesOf(run script.Run) map[string]string {
 	known := s.KnownVariables(run)
 	// Some sites' containers get them from Slurm's.
-	isPlainStart := s.Launcher(run) == nil && (run.Launch == nil || run.Launch.Name == "srun" && !run.Enclosed && !s.runsInContainer())
+	isPlainSrun := run.Launch != nil && run.Launch.Name == "srun" && !run.Enclosed && !s.runsInContainer()
+	isPlainStart := s.Launcher(run) == nil && (run.Launch == nil || isPlainSrun)
 	if isPlainStart && !s.Mentions("RANK", "WORLD_SIZE") && !slices.ContainsFunc(s.Trace.Calls, sourcesUnknownFile) {
 		for _, name := range []string{"RANK", "LOCAL_RANK", "WORLD_SIZE"} {
 			known[name] = s.env[name]
@@ -151,11 +152,12 @@ func (s *analysis) threadsOfJulia(run script.Run, m *code.Model) (threads script
 // workersName says how code starts its workers, as in "DataLoader with num_workers=16".
 func (s *analysis) workersName(w code.Workers) string {
 	name := w.What
-	if w.Setting != "" {
+	switch {
+	case w.Setting != "":
 		name = fmt.Sprintf("%s with %s=%d", w.What, w.Setting, w.N)
-	} else if strings.HasSuffix(w.What, "_NUM_THREADS") {
+	case strings.HasSuffix(w.What, "_NUM_THREADS"):
 		name = fmt.Sprintf("%s=%d", w.What, w.N)
-	} else {
+	default:
 		name += fmt.Sprintf("(%d)", w.N)
 	}
 	if w.Use.Line != w.At.Line {

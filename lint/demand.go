@@ -69,10 +69,9 @@ func (s *analysis) findDemand() *demand {
 	glue := false
 	for _, run := range s.Runs {
 		run.Threads = s.threadsWithInput(run)
-		if run.Launch == nil && run.Threads.By == "" && !run.Threads.Known && isSmallStep(run) {
+		if isSmallStep(run) || s.isProse(s.Trace.Calls[run.Call]) {
 			continue
 		}
-		// Perl beside a program with a thread count only connects the steps.
 		if isPlainPerl(run) && !mayGetWorkerCount(run, r) {
 			glue = true
 			continue
@@ -98,18 +97,24 @@ func (s *analysis) findDemand() *demand {
 			d.widest = run
 		}
 	}
-	if d.cores == 0 || glue && d.cores == 1 && (d.widest.ThreadFlag() == "" || d.widest.App.Quick) {
+	if d.cores == 0 || glue && d.cores == 1 && !mayBeMainWork(d.widest) {
 		return nil
 	}
 	d.doubtful = d.doubtful || hidesWorkers || mayNeedCoresForMemory(r)
 	return &d
 }
 
+// mayBeMainWork is true of a program that is worth threads, beside which Perl only connects the steps.
+func mayBeMainWork(run script.Run) bool { return run.ThreadFlag() != "" && !run.App.Quick }
+
 // isLong is true of a request too large for a step that is over at once.
 func isLong(r directive.Request) bool { return r.Cores >= 8 && r.Time > 3600 }
 
 // isSmallStep is false for a sort with a buffer and a tar with a compressor of its own, which are meant for large files.
 func isSmallStep(run script.Run) bool {
+	if run.Launch != nil || run.Threads.By != "" || run.Threads.Known {
+		return false
+	}
 	if run.Name != "sort" && run.Name != "tar" {
 		return run.App.Quick
 	}

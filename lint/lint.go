@@ -125,7 +125,7 @@ func Check(path string, source []byte, opts Options) (Report, error) {
 }
 
 func newAnalysis(path string, source []byte, opts Options) (*analysis, error) {
-	s := &analysis{opts: opts, env: script.Environment(opts.Env), site: cmp.Or(opts.Site, &Site{})}
+	s := &analysis{path: path, opts: opts, env: script.Environment(opts.Env), site: cmp.Or(opts.Site, &Site{})}
 	how := script.Submitted{
 		Hint: directive.Dialect(opts.Installed), AnyPBS: opts.Scheduler == "qsub", Args: opts.Args, Env: s.env,
 		Wrapped: opts.Wrapped, Dir: opts.Dir, Plugins: s.site.Additions.Options, Apps: s.site.Additions.Applications,

@@ -37,7 +37,7 @@ func checkGPUsUsed(s *analysis) []Finding {
 		}
 		if gpus == 0 && s.isSetUpCheck(run) {
 			checks = true
-		} else if work.App == nil || gpus > usable || usable == 0 && (work.Is(apps.Filter) || work.App.Quick) {
+		} else if work.App == nil || gpus > usable || usable == 0 && isMinor(work) {
 			work, usable = run, gpus
 		}
 	}
@@ -47,7 +47,7 @@ func checkGPUsUsed(s *analysis) []Finding {
 	switch {
 	case work.App == nil || usable >= r.GPUs:
 		return nil
-	case checks && usable == 0 && (work.Is(apps.Filter) || work.App.Quick):
+	case checks && usable == 0 && isMinor(work):
 		return nil // The job is there to try the GPU.
 	case usable > 0:
 		return s.someGPUsUnused(work, usable)
@@ -62,11 +62,14 @@ func checkGPUsUsed(s *analysis) []Finding {
 		"drop "+option.Written+", and use a queue without GPUs")}
 }
 
-// isSetUpCheck is true of a few lines that ask whether there is a GPU.
+func isMinor(run script.Run) bool { return run.Is(apps.Filter) || run.App.Quick }
+
+// isSetUpCheck is true of a few lines that ask whether there is a GPU, or print what is installed.
 func (s *analysis) isSetUpCheck(run script.Run) bool {
 	const fewLines = 25
 	m := s.modelOf(run)
-	return m.AsksAboutGPU && len(m.Files) == 1 && strings.Count(m.Files[0].Text, "\n") < fewLines
+	isShort := len(m.Files) == 1 && strings.Count(m.Files[0].Text, "\n") < fewLines
+	return isShort && (m.AsksAboutGPU || containsAny(m.Files[0].Text, "__version__", "sys.version", "sys.executable", "sys.path)"))
 }
 
 func (s *analysis) isOnlyGPURun(this script.Run) bool {
@@ -127,8 +130,9 @@ func (s *analysis) someGPUsUnused(work script.Run, usable int) []Finding {
 		fewer = "ask for one GPU"
 	}
 	l := s.Launcher(work)
+	isOnFirstNode := work.Launch == nil && r.NodeCount() > 1
 	switch {
-	case l != nil && (l.Name == "torchrun" && l.Processes.By != "" || work.Launch == nil && r.NodeCount() > 1):
+	case l != nil && (l.Name == "torchrun" && l.Processes.By != "" || isOnFirstNode):
 		return nil // The rules on launchers say more.
 	case l != nil:
 		at := work.Program.Span
@@ -227,8 +231,9 @@ func checkGPUsSuffice(s *analysis) (findings []Finding) {
 		m := s.modelOf(run)
 		l := s.Launcher(run)
 		ray, _ := script.Flag(run.Args, "--num-gpus")
+		wantsGPUs := l != nil && l.Name != "torchrun" && !script.HasArg(l.Args, "--cpu")
 		switch {
-		case l != nil && l.Name != "torchrun" && l.Processes.Known && l.Processes.N > s.gpusFor(l) && !script.HasArg(l.Args, "--cpu"):
+		case wantsGPUs && l.Processes.Known && l.Processes.N > s.gpusFor(l):
 			report(cmp.Or(l.Processes.Word.Span, run.Program.Span), l.Name, l.Processes.N, s.gpusFor(l))
 		case run.Name == "ray" && ray.Known && ray.N > perNode:
 			report(ray.Word.Span, "ray", ray.N, perNode)

@@ -66,13 +66,14 @@ func checkLauncher(s *analysis) []Finding {
 	case r.NodeCount() > 1 && !containsAny(s.placement(), "smp", "numa"):
 		fix := "ask for one node"
 		m := s.modelOf(work)
-		if l := s.Launcher(work); l != nil && l.IsForEachNode() {
+		switch l := s.Launcher(work); {
+		case l != nil && l.IsForEachNode():
 			fix = "start it once on each node with " + launcher + ", or ask for one node"
-		} else if s.codeMentions(work, "ray.init") {
+		case s.codeMentions(work, "ray.init"):
 			fix = "run ray start on each node with " + launcher + " first, or ask for one node"
-		} else if work.Is(apps.MPI) || m.MayShareWork {
+		case work.Is(apps.MPI) || m.MayShareWork:
 			fix = "start it with " + launcher
-		} else if work.Is(apps.Unlisted, apps.Interpreter) && !m.IsKnown() {
+		case work.Is(apps.Unlisted, apps.Interpreter) && !m.IsKnown():
 			fix = "start it with " + launcher + " if it uses MPI; otherwise ask for one node"
 		}
 		return []Finding{newFinding(noteIf(doubt, Warning), nodes.Span,
@@ -104,7 +105,8 @@ func (s *analysis) workOnFirstNode() (work script.Run, doubt, ok bool) {
 			if input.read && input.settings[0].ManyNodes || s.mayLeaveNode(run) {
 				return work, false, false
 			}
-			doubt = doubt || run.App.Input == apps.Gaussian && !input.read || run.Name == "julia" && !s.modelOf(run).IsKnown()
+			isUnreadJulia := run.Name == "julia" && !s.modelOf(run).IsKnown()
+			doubt = doubt || run.App.Input == apps.Gaussian && !input.read || isUnreadJulia
 		}
 		doubt = doubt || mayLaunchItself(run, s.Request)
 		if !ok || weight(run) < weight(work) {

@@ -137,7 +137,8 @@ func (s *analysis) checkRendezvous(run script.Run, l *script.Launcher, nodes int
 	host, _, _ := strings.Cut(l.Address.Word.Text, ":")
 	// accelerate may have the rest from the settings in the user's home.
 	hasDefaults := l.Name == "torchrun" && !l.MayHideOptions
-	hasSharedRank := l.NodeRank.Known && l.NodeRank.By != "" || l.NodeRank.Word.Text == script.FirstRank || l.NodeRank.By == "" && hasDefaults
+	hasFixedRank := l.NodeRank.Known && l.NodeRank.By != ""
+	hasSharedRank := hasFixedRank || l.NodeRank.Word.Text == script.FirstRank || l.NodeRank.By == "" && hasDefaults
 	switch {
 	case l.Standalone.Text != "":
 		return one(Warning, l.Standalone.Span, "with --standalone, each node trains by itself", "give --nnodes and a shared --rdzv_endpoint in its place")
@@ -167,7 +168,8 @@ func (s *analysis) checkTorchrunWorkers(run script.Run, l *script.Launcher) []Fi
 	if l.Name != "torchrun" || workers.By == "" || !workers.Known || perNode == 0 {
 		return nil
 	}
-	mayUseOthers := run.Job != 0 || s.Mentions(script.GPUsVariable) || s.usesAllGPUsElsewhere(run) || s.modelOf(run).MayUseManyGPUs && !s.modelOf(run).MayShareWork
+	spreadsItself := s.modelOf(run).MayUseManyGPUs && !s.modelOf(run).MayShareWork
+	mayUseOthers := run.Job != 0 || s.Mentions(script.GPUsVariable) || s.usesAllGPUsElsewhere(run) || spreadsItself
 	if starts, _ := s.startsOf(run); starts > s.Request.NodeCount() || workers.N == perNode || workers.N < perNode && mayUseOthers {
 		return nil
 	}
@@ -234,7 +236,8 @@ func (s *analysis) checkOwnLaunch(run script.Run) []Finding {
 	}
 	starts, known := s.startsOf(run)
 	nodes, areNodesKnown := s.nodesOf(run)
-	if m.Spawns.Found() && known && areNodesKnown && starts > nodes && s.gpusSeenBy(run) > 1 {
+	sharesNodes := known && areNodesKnown && starts > nodes
+	if m.Spawns.Found() && sharesNodes && s.gpusSeenBy(run) > 1 {
 		return one(Warning, run.Program.Span,
 			fmt.Sprintf("%s starts %s %d times on %s, and each starts its own workers on %s", run.Launch.Name, s.workName(run), starts,
 				text.Count(nodes, "node"), s.lineName(m.Spawns.At.Line)), "ask for --ntasks-per-node=1")
@@ -250,6 +253,12 @@ func (s *analysis) checkSharedRank(run script.Run) []Finding {
 	}
 	nodes, _ := s.nodesOf(run)
 	m := s.modelOf(run)
+	devices := s.Trace.Calls[run.Call].Env[script.GPUsVariable]
+	if devices.Text == script.FirstRank && starts > nodes && s.gpusSeenBy(run) != 0 {
+		return one(Warning, devices.Source,
+			fmt.Sprintf("the job's own shell expands this to 0 before %s starts, so all the tasks of a node get the same GPU", run.Launch.Name),
+			"remove this line and ask for --gpus-per-task=1, or set it within srun bash -c '…'")
+	}
 	readsSlurms := m.Variables["SLURM_PROCID"] || m.Variables["SLURM_NODEID"] || m.Variables["SLURM_LOCALID"] || m.Trainer.Found()
 	words := run.Args
 	if m.Variables["RANK"] && m.Complete {

@@ -169,11 +169,23 @@ var missingFile = rule{
 		for _, file := range s.neededFiles() {
 			if file.need != running && file.entry.State == disk.Missing {
 				what := map[need]string{sourcing: "the file", reading: "the input", entering: "the folder", writing: "the output folder"}[file.need]
-				findings = append(findings, file.missing(what))
+				f := file.missing(what)
+				f.Fix = cmp.Or(s.besideScriptFix(file), f.Fix)
+				findings = append(findings, f)
 			}
 		}
 		return findings
 	},
+}
+
+// besideScriptFix is for a relative path that fits the script's own folder, as if the job started there.
+func (s *analysis) besideScriptFix(file neededFile) string {
+	folder := path.Dir(s.path)
+	beside := shell.Resolve(s.opts.Dir, path.Join(folder, file.word.Text))
+	if file.path != path.Join(s.opts.Dir, file.word.Text) || s.disk.Stat(beside).State != disk.File {
+		return ""
+	}
+	return "a job starts in the folder that you submit from: submit from " + folder + ", which has this file"
 }
 
 var permissionDenied = rule{

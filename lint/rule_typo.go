@@ -146,6 +146,10 @@ func (s *analysis) typoInCommand(i int, call shell.Call) (Finding, bool) {
 			"three quotes start no comment: the shell fails to run this text as a command, and can end the job as failed", "start each line with #"), true
 	case slices.Contains([]string{"//", "///", "/*", "%", "%%"}, written):
 		return notFound(Warning, "start a comment with #")
+	case s.isProse(call):
+		return notFound(Warning, "start a comment with #")
+	case written == "~" && second == "":
+		return notFound(Warning, "remove this line, which an editor shows after the end of a file")
 	case written == "$" && second != "":
 		return notFound(Error, "drop the prompt's $")
 	case written == "EOF":
@@ -162,6 +166,20 @@ func (s *analysis) typoInCommand(i int, call shell.Call) (Finding, bool) {
 		}
 	}
 	return Finding{}, false
+}
+
+var sentence = text.Pattern(`^\s*[A-Z][a-z]+(?: [A-Za-z]+,?){4,}[.:]?\s*$`)
+
+// isProse is true of a line that is a plain sentence, where its # was lost.
+func (s *analysis) isProse(call shell.Call) bool {
+	const fewestWords = 5
+	if len(call.Args) < fewestWords || !sentence().MatchString(s.lineStart(call.Args[0].Span.Line)) {
+		return false
+	}
+	isSmallWord := func(arg shell.Word) bool {
+		return slices.Contains(strings.Fields("a an the of to for in on with and is are that this from"), arg.Text)
+	}
+	return s.isUnlisted(call.Args[0]) && slices.ContainsFunc(call.Args[1:], isSmallWord)
 }
 
 func firstWord(args []shell.Word) string {

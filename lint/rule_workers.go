@@ -21,14 +21,12 @@ func (s *analysis) tooManyWorkers(perCore int) (findings []Finding) {
 		}
 		var widest code.Workers
 		for _, w := range s.workersOf(run) {
-			if w.Known && w.N > widest.N {
+			if w.Known && w.N > widest.N && !w.MayBeUnused {
 				widest = w
 			}
 		}
-		// A few workers too many cost little, since each also waits for files.
-		const spare = 3
 		isReported := run.Threads.Known && run.Threads.By != "" && run.Threads.N == widest.N
-		if widest.N < 2*cores*perCore || widest.N-cores < spare || isReported {
+		if widest.N < fewestTooMany(widest.Kind, cores*perCore) || isReported {
 			continue
 		}
 		holder, fix := "the job has", s.workersFix(run, widest)
@@ -41,6 +39,14 @@ func (s *analysis) tooManyWorkers(perCore int) (findings []Finding) {
 			fmt.Sprintf("%s starts %d %s, but %s %s, so they will wait on each other", s.workersName(widest), widest.N, kindOfWorkers(widest), holder, text.Count(cores, "core")), fix))
 	}
 	return findings
+}
+
+// fewestTooMany allows for a few workers more than cores, which cost little. Loaders mostly wait for files.
+func fewestTooMany(kind code.WorkerKind, cores int) int {
+	if kind == code.Loaders {
+		return max(2*cores+1, cores+3)
+	}
+	return min(max(2*cores, cores+3), 3*cores)
 }
 
 // coresForCode shares a launcher's cores among the processes that it starts.
@@ -90,7 +96,7 @@ func checkWholeNodeCounts(s *analysis) (findings []Finding) {
 				"vina sizes itself by the whole node, not by the job", "add --cpu "+s.coresVariable("")))
 		}
 		workers := s.modelOf(run).Workers
-		at := slices.IndexFunc(workers, func(w code.Workers) bool { return w.WholeNode != "" })
+		at := slices.IndexFunc(workers, func(w code.Workers) bool { return w.WholeNode != "" && !w.MayBeUnused })
 		if at < 0 {
 			continue
 		}

@@ -28,7 +28,7 @@ func init() {
 		&directiveBadOption, &directiveVariable, &conflictingOptions,
 		&memoryWithoutUnit, &memoryTooSmall, &memoryScope, &memoryFlagExceedsRequest, &timeTooShort,
 		&serialOnManyCores, &threadsBelowCores, &threadsExceedCores, &countsWholeNode,
-		&multiNodeWithoutLauncher, &ranksMismatch, &duplicateTasks, &launcherMisuse, &srunCoresNotInherited, &applicationMisuse,
+		&multiNodeWithoutLauncher, &ranksMismatch, &duplicateTasks, &launcherMisuse, &srunCoresNotInherited, &applicationMisuse, &badArgument,
 		&gpuUnused, &gpuNotRequested, &gpusExceedRequest, &gpuIDsFixed, &gpusStranded,
 		&wrongSchedulerVariable, &unsetSchedulerVariable, &cpusPerNodeNotNumber, &variableNotExported,
 		&arrayIndexUnused, &arrayIndexOffByOne, &arrayRangeMismatch, &arraySharedLog, &arrayMailFlood,

@@ -129,7 +129,8 @@ func (s *Script) ReadCode(run Run, entry Entry, p code.Program) *code.Model {
 	p.Language, p.Args = entry.Language, entry.Args
 	p.Files = codeFiles{s.Called, call.Dir}
 	for folder := range strings.SplitSeq(call.Dir+":"+call.Env["PYTHONPATH"].Text, ":") {
-		if folder = shell.Resolve(call.Dir, folder); !strings.Contains(folder, shell.Unknown) {
+		folder = shell.Resolve(call.Dir, folder)
+		if !strings.Contains(folder, shell.Unknown) {
 			p.ImportPath = append(p.ImportPath, folder)
 		}
 	}

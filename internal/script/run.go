@@ -176,6 +176,8 @@ func isHousekeeping(run Run, catalog *apps.Catalog) bool {
 	switch {
 	case run.Captured && (run.Is(apps.Filter, apps.Serial) || run.Name == "sort"):
 		return true
+	case run.Captured && firstText(run.Args) == "shell.bash":
+		return true
 	case len(run.Args) == 1 && HasArg(run.Args, "--version", "-version", "--help", "-V"):
 		return true
 	case run.Name == "cat" && len(run.Args) == 1 && (run.Args[0].Variable == "PBS_NODEFILE" || run.Args[0].Variable == "0"):

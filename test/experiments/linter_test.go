@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,17 +27,17 @@ var rulesFor = map[string]string{
 	"too-many-threads": "threads-exceed-cores counts-whole-node ranks-mismatch",
 	"idle-nodes":       "multi-node-without-launcher ranks-mismatch launcher-misuse serial-on-many-cores",
 	"ranks":            "ranks-mismatch duplicate-tasks launcher-misuse conflicting-options multi-node-without-launcher",
-	"launcher":         "launcher-misuse duplicate-tasks ranks-mismatch multi-node-without-launcher gpus-exceed-request",
+	"launcher":         "missing-interpreter launcher-misuse duplicate-tasks ranks-mismatch multi-node-without-launcher gpus-exceed-request",
 	"idle-gpu":         "gpu-unused gpu-ids-fixed launcher-misuse duplicate-tasks multi-node-without-launcher",
 	"no-gpu":           "gpu-not-requested gpus-exceed-request gpu-ids-fixed gpu-unused launcher-misuse",
 	"memory":           "memory-",
 	"array":            "array-",
 	"directive":        "directive- conflicting-options wrong-scheduler-directive memory-without-unit time-too-short missing-shebang bad-interpreter",
-	"variable":         "wrong-scheduler-variable unset-scheduler-variable cpus-per-node-not-number variable- shell-slip directive-variable",
+	"variable":         "launcher-misuse wrong-scheduler-variable unset-scheduler-variable cpus-per-node-not-number variable- shell-slip directive-variable",
 	"shell":            "shell- broken-continuation bash-syntax-in-sh missing-shebang bad-interpreter missing-interpreter crlf conda-without-hook",
-	"path":             "missing-workdir path-from-script-location unsafe-remove results-left-on-node",
+	"path":             "missing-file missing-workdir path-from-script-location unsafe-remove results-left-on-node",
 	"background":       "background-without-wait",
-	"application":      "application-misuse missing-interpreter",
+	"application":      "application-misuse missing-interpreter bad-argument",
 }
 
 type label struct{ repository, script, submitDir, verdict, kind, showsIn, note string }
@@ -55,7 +56,10 @@ func readLabels(b *testing.B) (labels []label) {
 	return labels
 }
 
-// alarms lints a script with its repository. The rules on this machine's files are left out, since it is not the author's.
+var missingCode = regexp.MustCompile(`^the \w+ (\S+\.(py|R|r|jl|sh)) does not exist`)
+
+// alarms lints a script with its repository. The rules on this machine's files are left out, since it is not
+// the author's, except where they miss code that the repository itself should hold.
 func (l label) alarms(b *testing.B) []lint.Finding {
 	top := filepath.Join(*repoFolder, strings.Replace(l.repository, "/", "+", 1))
 	path := filepath.Join(top, l.script)
@@ -63,13 +67,19 @@ func (l label) alarms(b *testing.B) []lint.Finding {
 	require.NoError(b, err)
 	opts := lint.Options{Dir: filepath.Join(top, l.submitDir), Env: []string{"HOME=/nonexistent", "USER=nobody"}}
 	for _, rule := range lint.Rules() {
-		if !rule.Portable {
+		if !rule.Portable && rule.ID != "missing-file" {
 			opts.Disable = append(opts.Disable, rule.ID)
 		}
 	}
 	report, err := lint.Check(path, source, opts)
 	require.NoError(b, err)
-	return slices.DeleteFunc(report.Findings, func(f lint.Finding) bool { return f.Severity == lint.Note })
+	return slices.DeleteFunc(report.Findings, func(f lint.Finding) bool {
+		code := missingCode.FindStringSubmatch(f.Message)
+		// Which folder a script is submitted from is a guess.
+		isOfRepository := code != nil && strings.HasPrefix(code[1], top+"/") && !strings.Contains(f.Fix, "which has this file")
+		// The labels pass over placeholders, which are there to be filled in.
+		return f.Severity == lint.Note || f.Rule == "missing-file" && !isOfRepository || strings.Contains(f.Message, " is a placeholder")
+	})
 }
 
 func (l label) isNamedBy(f lint.Finding) bool {

@@ -367,10 +367,11 @@ var genetics = []App{
 		Manual:         "Debian 12's package stacks",
 	},
 	{
-		Names:       []string{"populations"},
-		Kind:        Threaded,
-		ThreadFlags: []string{"-t", "--threads"},
-		Manual:      "Debian 12's package stacks",
+		Names:          []string{"populations"},
+		Kind:           Threaded,
+		ThreadFlags:    []string{"-t", "--threads"},
+		DefaultThreads: 1,
+		Manual:         "Debian 12's package stacks",
 	},
 	{
 		Names:       []string{"denovo_map.pl", "ref_map.pl"},

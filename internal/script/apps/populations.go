@@ -181,6 +181,11 @@ var populations = []App{
 		DefaultThreads: 1,
 	},
 	{
+		// Version 5 is threaded, and has -align where version 3 has -in.
+		Names: []string{"muscle -in"},
+		Kind:  Serial,
+	},
+	{
 		Names:       []string{"muscle"},
 		Kind:        Threaded,
 		ThreadFlags: []string{"-threads"},

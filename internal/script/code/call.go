@@ -59,10 +59,8 @@ func isOneOf(name, names string) bool {
 func (e *evaluator) call(n *node) value {
 	c := &call{at: n.kids[0].at, node: n}
 	callee := e.callee(n.kids[0], c)
-	if e.Language == R && callee.kind == libraryValue {
-		if result, isSpecial := e.specialFormOfR(callee.text, n); isSpecial {
-			return result
-		}
+	if e.Language == R && callee.kind == libraryValue && e.specialFormOfR(callee.text, n) {
+		return value{}
 	}
 	e.addArguments(c, n.kids[1:])
 	switch callee.kind {

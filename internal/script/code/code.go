@@ -127,6 +127,8 @@ const (
 type Workers struct {
 	Kind WorkerKind
 	Count
+	// MayBeUnused says that they are in a method that nothing was seen to call.
+	MayBeUnused bool
 }
 
 // Trainer is a Trainer or a Fabric of Lightning's.
@@ -176,6 +178,9 @@ type Model struct {
 	Spawns Evidence
 	// NeedsLauncher is where the code fails unless torchrun or the like has started it.
 	NeedsLauncher Evidence
+
+	// Refusal is the first of its arguments that the code refuses.
+	Refusal Refusal
 
 	// Variables holds the names that the code reads from the environment, with "" for an unknown one.
 	Variables map[string]bool

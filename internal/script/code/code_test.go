@@ -13,6 +13,7 @@ import (
 
 	"jobcoach/internal/script/shell"
 	"jobcoach/internal/testutil/property"
+	"jobcoach/internal/text"
 )
 
 // folder holds files under /job.
@@ -32,7 +33,7 @@ func read(files folder, command string) *Model {
 	p.Env = map[string]string{"SLURM_CPUS_PER_TASK": "8", "SLURM_NTASKS": "", "RANK": "", "LOCAL_RANK": ""}
 	p.Main, _ = files.Open(path.Join("/job", words[0]))
 	for _, word := range words[1:] {
-		p.Args = append(p.Args, shell.Word{Text: strings.ReplaceAll(word, "?", shell.Unknown)})
+		p.Args = append(p.Args, shell.Word{Text: strings.ReplaceAll(word, "?", shell.Unknown), Span: text.Span{Line: 1, End: len(word)}})
 	}
 	return Read(p)
 }

@@ -215,10 +215,18 @@ func (e *evaluator) runMentioned() {
 			isLive := d.isMentioned || e.facts.callsByName || d.class != nil && d.class.isMentioned
 			if isLive && d.runs == 0 && d.node.kind == functionNode {
 				again = true
+				e.facts.isInUncalledMethod = !d.isMentioned && !e.mayBeCalled(d)
 				e.perhaps(func() { e.invoke(&object{definition: d, self: instanceFor(d)}, &call{hasRest: true}) })
 			}
 		}
 	}
+}
+
+// mayBeCalled is true of a method that code names, and of one that Python or a framework calls by itself.
+func (e *evaluator) mayBeCalled(d *definition) bool {
+	name := d.node.text
+	isHook := strings.HasPrefix(name, "__") || strings.HasSuffix(name, "_dataloader") || isOneOf(name, "setup prepare_data run forward")
+	return d.class != nil && d.class.isMentioned && (isHook || e.facts.attributes[name])
 }
 
 // instanceFor gives a method of a base class an empty instance.

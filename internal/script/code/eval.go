@@ -34,7 +34,7 @@ type evaluator struct {
 func newEvaluator(p Program) *evaluator {
 	return &evaluator{
 		Program: p, model: &Model{Complete: true, Variables: map[string]bool{}},
-		modules: map[string]*module{}, stored: map[string]bool{}, facts: facts{libraries: map[string]bool{}},
+		modules: map[string]*module{}, stored: map[string]bool{}, facts: facts{libraries: map[string]bool{}, attributes: map[string]bool{}},
 	}
 }
 
@@ -328,6 +328,7 @@ func (e *evaluator) lookUp(name string) value {
 }
 
 func (e *evaluator) attribute(of value, name string) value {
+	e.facts.attributes[name] = true
 	switch of.kind {
 	case libraryValue:
 		return e.libraryAttribute(of.text, name)

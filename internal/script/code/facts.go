@@ -29,6 +29,12 @@ type facts struct {
 	// hasOtherTrainer says that Lightning is set up in several ways, or with plug-ins.
 	hasOtherTrainer bool
 
+	// attributes holds the names that were taken from any object, which may be methods of the user's.
+	attributes         map[string]bool
+	isInUncalledMethod bool
+	// hasLostOptions says that a parser may have options that were not seen.
+	hasLostOptions, readsArgv bool
+
 	settingsFiles                       int
 	hasNamedSettings, hasHiddenSettings bool
 }
@@ -106,7 +112,7 @@ func (e *evaluator) countOf(c *call, v value, setting string) Count {
 
 func (e *evaluator) addWorkers(kind WorkerKind, count Count) {
 	const maxPlaces = 100
-	w := Workers{kind, count}
+	w := Workers{kind, count, e.facts.isInUncalledMethod}
 	isRepeated := slices.Contains(e.model.Workers, w)
 	switch {
 	case len(e.model.Workers) == maxPlaces:

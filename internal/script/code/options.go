@@ -14,6 +14,8 @@ type optionParser struct {
 	hasOtherDefaults bool
 	// isOptparse returns the options and the other arguments as a pair.
 	isOptparse bool
+	// isPlain says that it is Python's argparse, and takes only the options listed. With hasCommands those are of several parsers.
+	isPlain, hasCommands bool
 }
 
 type option struct {
@@ -24,11 +26,15 @@ type option struct {
 	defaultValue, constant value
 	isSwitch               bool
 	// convert is "number", "text", or "" where the value given stays unknown.
-	convert string
+	convert    string
+	isRequired bool
+	choices    []string
 }
 
 func (e *evaluator) newParser(c *call) value {
 	p := &optionParser{isOptparse: c.name == "OptionParser"}
+	_, _, readsOtherwise := c.argument(-1, "parents", "prefix_chars", "fromfile_prefix_chars", "conflict_handler")
+	p.isPlain = c.library == "argparse" && !readsOtherwise
 	others, _, _ := c.argument(-1, "parents", "option_list")
 	if e.Language == R && others.kind != listValue {
 		others = c.first()
@@ -55,6 +61,11 @@ func (e *evaluator) parserMethod(parser value, c *call) value {
 	switch {
 	case isOneOf(c.name, "add_argument add_option add"):
 		e.addOption(p, c)
+	case c.name == "add_subparsers":
+		p.hasCommands = true
+	case c.name == "add_parser":
+		_, _, hasParents := c.argument(-1, "parents")
+		p.isPlain = p.isPlain && !hasParents
 	case c.name == "set_defaults":
 		p.hasOtherDefaults = p.hasOtherDefaults || c.hasRest
 		for name, v := range c.keywords {
@@ -63,6 +74,9 @@ func (e *evaluator) parserMethod(parser value, c *call) value {
 	case strings.HasPrefix(c.name, "parse_"):
 		own, _, _ := c.argument(0, "args")
 		_, _, fillsAnother := c.argument(1, "namespace")
+		if c.name == "parse_args" {
+			e.checkArguments(p, c)
+		}
 		options := e.parseOptions(p)
 		if own.kind == listValue || fillsAnother {
 			options.object.forget()
@@ -93,6 +107,7 @@ func (e *evaluator) addOption(p *optionParser, c *call) {
 	for _, name := range names {
 		switch isLong := strings.HasPrefix(name.text, "--"); {
 		case !name.isKnownText():
+			p.isPlain = false
 		case strings.HasPrefix(name.text, "-"):
 			if len(o.flags) == 0 || isLong && !strings.HasPrefix(o.flags[len(o.flags)-1], "--") {
 				o.name = strings.ReplaceAll(strings.TrimLeft(name.text, "-"), "-", "_")
@@ -106,6 +121,13 @@ func (e *evaluator) addOption(p *optionParser, c *call) {
 		o.name = dest.text
 	}
 	o.readKind(c, e.Language)
+	o.isRequired = c.keywords["required"].number == 1 && len(o.flags) > 0 && e.doubts == 0
+	o.choices = choicesOf(c)
+	count := c.keywords["nargs"]
+	takesRest := count.kind == libraryValue || count.text == "..."
+	if takesRest || len(names) == 0 || len(p.options) == maxOptions {
+		p.isPlain = false
+	}
 	if v, _, isGiven := c.argument(-1, "default"); isGiven {
 		o.defaultValue = v
 	}

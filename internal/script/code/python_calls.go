@@ -18,6 +18,7 @@ func (e *evaluator) libraryAttribute(of, name string) value {
 	const maxPath = 120
 	switch {
 	case of == "sys" && name == "argv":
+		e.facts.readsArgv = true
 		return e.arguments(1)
 	case len(of) > maxPath:
 		first, _, _ := strings.Cut(of, ".")
@@ -30,6 +31,7 @@ func (e *evaluator) libraryAttribute(of, name string) value {
 
 // callOfPython handles a call of anything but the user's own code.
 func (e *evaluator) callOfPython(c *call) value {
+	e.noteLostParser(c)
 	if c.library == "" {
 		return e.builtIn(c)
 	}
@@ -251,13 +253,13 @@ func (e *evaluator) decorate(d *definition, decorator *node) {
 		return
 	}
 	c.setPath(callee.text, Python)
-	switch {
-	case c.path == "click.option" || c.path == "click.argument":
+	switch c.path {
+	case "click.option", "click.argument":
 		if d.options == nil {
 			d.options = &optionParser{}
 		}
 		e.addOption(d.options, c)
-	case c.path == "hydra.main":
+	case "hydra.main":
 		d.settings = new(e.hydraSettings(c))
 	}
 }

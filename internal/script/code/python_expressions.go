@@ -46,7 +46,7 @@ func (p *pythonParser) startsExpression() bool {
 	case nameToken:
 		return t.text != "in" && t.text != "for" && t.text != "from"
 	case operatorToken:
-		return strings.Contains("( [ { - + ~ ** ...", t.text) && t.text != "."
+		return isOneOf(t.text, "( [ { - + ~ * ** ...")
 	default:
 		return t.kind != endToken && t.kind < newlineToken
 	}
@@ -261,7 +261,8 @@ func (p *pythonParser) fields(t token) (calls []*node) {
 		for i := range inner.tokens {
 			inner.tokens[i].at = t.at
 		}
-		if call := inner.expression(); !inner.failed {
+		call := inner.expression()
+		if !inner.failed {
 			calls = append(calls, call)
 		}
 	}

@@ -43,9 +43,9 @@ func (e *evaluator) useDevice(c *call, device value) {
 	if index, isNumber := device.asInt(); isNumber && index >= 0 {
 		device = textOf("cuda:" + device.asText()).derived(device)
 	}
-	isElsewhere := device.isScalar() && !isGPU(device) || device.kind == libraryValue && strings.HasPrefix(device.text, "torch.") && !strings.HasSuffix(device.text, ")")
-	if isElsewhere {
-		return // the CPU, or a type of number
+	isNumberType := device.kind == libraryValue && strings.HasPrefix(device.text, "torch.") && !strings.HasSuffix(device.text, ")")
+	if isNumberType || device.isScalar() && !isGPU(device) {
+		return
 	}
 	m := e.model
 	m.MayUseGPU = true
@@ -229,7 +229,8 @@ func (e *evaluator) lightningTrainer(c *call) {
 	m := e.model
 	e.facts.joinsRanks = true
 	accelerator, _, _ := c.argument(-1, "accelerator")
-	if accelerator = e.resolved(accelerator); accelerator.text == "cpu" {
+	accelerator = e.resolved(accelerator)
+	if accelerator.text == "cpu" {
 		return
 	}
 	if isOneOf(accelerator.text, "gpu cuda") {
@@ -240,7 +241,8 @@ func (e *evaluator) lightningTrainer(c *call) {
 		trainer.Nodes = e.countOf(c, v, setting)
 	}
 	devices, setting, isGiven := c.argument(-1, "devices", "gpus")
-	if devices = e.resolved(devices); devices.kind == listValue && !devices.object.isOpen {
+	devices = e.resolved(devices)
+	if devices.kind == listValue && !devices.object.isOpen {
 		devices = number(float64(len(devices.object.items)), c.at)
 	}
 	takesAll := !isGiven || devices.text == "auto" || devices.number == -1

@@ -2,6 +2,7 @@ package code
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"path"
 	"strings"
@@ -28,7 +29,7 @@ func (e *evaluator) runFileOfR(file File) {
 }
 
 // specialFormOfR handles the calls whose arguments are not simply evaluated.
-func (e *evaluator) specialFormOfR(name string, n *node) (value, bool) {
+func (e *evaluator) specialFormOfR(name string, n *node) bool {
 	arguments := n.kids[1:]
 	switch name[1:] {
 	case "library", "require", "p_load", "requireNamespace", "loadNamespace", "shelf":
@@ -45,9 +46,9 @@ func (e *evaluator) specialFormOfR(name string, n *node) (value, bool) {
 			e.perhaps(func() { e.handedOver(e.eval(argument)) })
 		}
 	default:
-		return value{}, false
+		return false
 	}
-	return value{}, true
+	return true
 }
 
 func (e *evaluator) loadPackages(by string, arguments []*node) {
@@ -155,10 +156,32 @@ func (e *evaluator) optionsOfR(c *call) (value, bool) {
 	case hasParser && isOneOf(c.name, "add_option parse_args"):
 		c.positional = c.positional[1:]
 		return e.parserMethod(parser, c), true
+	case c.name == "get" && c.node.kids[0].text == "config::get":
+		return e.configOfR(c), true
 	case isOneOf(c.name, "read_yaml yaml.load_file read_json fromJSON") && isSettingsFile(parser.text):
 		return e.loadSettings(parser), true
 	}
 	return value{}, false
+}
+
+// configOfR reads the package config's file, where a named section overrides the default one.
+func (e *evaluator) configOfR(c *call) value {
+	file, _, hasFile := c.argument(2, "file")
+	if !hasFile {
+		file = textOf("config.yml")
+	}
+	name, _, hasName := c.argument(1, "config")
+	_, _, takesOne := c.argument(0, "value")
+	all := e.loadSettings(file)
+	if takesOne || all.kind != objectValue || hasName && !name.isKnownText() {
+		return value{}
+	}
+	settings := e.field(all, "default")
+	section := e.field(all, name.text)
+	if settings.kind == objectValue && section.kind == objectValue {
+		maps.Copy(settings.object.fields, section.object.fields)
+	}
+	return settings
 }
 
 // workersOfR handles the calls that start workers, each with its own default.

@@ -117,6 +117,7 @@ func (e *evaluator) hydraSettings(c *call) value {
 		return settings
 	}
 	e.addGroups(settings.object, open)
+	e.checkOverrides(settings.object)
 	for _, arg := range e.Args {
 		if key, _, ok := strings.Cut(arg.Text, "="); ok && !strings.HasPrefix(key, "-") {
 			override(settings.object, strings.TrimLeft(key, "+"), arg.From(len(key)+1))

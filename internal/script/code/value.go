@@ -131,7 +131,8 @@ func (v value) truth() (holds, known bool) {
 }
 
 func (v value) equals(other value) bool {
-	return v.kind == other.kind && v.number == other.number && v.text == other.text && v.object == other.object && v.wholeNode == other.wholeNode
+	isSameScalar := v.number == other.number && v.text == other.text
+	return v.kind == other.kind && isSameScalar && v.object == other.object && v.wholeNode == other.wholeNode
 }
 
 // asNumber reads a text too, as int() does.

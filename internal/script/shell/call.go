@@ -173,8 +173,12 @@ func SetsUpEnvironment(args []Word) bool {
 // evalsHook is true of eval "$(conda shell.bash hook)" and similar commands, which set none of
 // the script's variables. The substitution is the call before the last.
 func (w *walker) evalsHook(args []Word) bool {
-	if args[0].Text != "eval" || len(args) != 2 || args[1].Variable != "" || len(w.trace.Calls) < 2 {
+	if args[0].Text != "eval" || len(args) != 2 || len(w.trace.Calls) < 2 {
 		return false
+	}
+	// The block that conda init writes keeps the hook in a variable.
+	if args[1].Variable != "" {
+		return args[1].Variable == "__conda_setup" || args[1].Variable == "__mamba_setup"
 	}
 	inner := w.trace.Calls[len(w.trace.Calls)-2]
 	return inner.Captured && slices.Contains([]string{"conda", "mamba", "micromamba", "pixi", "pyenv", "spack", "modulecmd", "lmod"}, inner.Args[0].Base())

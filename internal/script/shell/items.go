@@ -38,6 +38,25 @@ func (w *walker) assignItems(a *syntax.Assign) {
 	}
 }
 
+// eitherItems keeps the start that two arrays share, as where an option is added to a command under a condition.
+func eitherItems(a, b *[]Word) *[]Word {
+	if a == nil || b == nil {
+		return nil
+	}
+	shared := 0
+	for shared < min(len(*a), len(*b)) && (*a)[shared] == (*b)[shared] {
+		shared++
+	}
+	if shared == 0 {
+		return nil
+	}
+	items := slices.Clone((*a)[:shared])
+	if last := items[shared-1]; last.Text != Unknown || last.Single || last.Variable != "" {
+		items = append(items, Word{Text: Unknown, Span: last.Span})
+	}
+	return &items
+}
+
 // arrayItems expands "${name[@]}", unless an item may be split or stands for several files.
 func (w *walker) arrayItems(word *syntax.Word) ([]Word, bool) {
 	p := onlyParameter(word)

@@ -12,7 +12,7 @@ type variable struct {
 	source   text.Span
 	given    bool
 	exported bool
-	// items are those of an array, where they are all known.
+	// items are those of an array. An unknown one may be any number of words.
 	items *[]Word
 	// leftBehind is where the calling shell set a variable that it did not export to this one.
 	leftBehind text.Span
@@ -87,7 +87,7 @@ func (v *variables) eitherOf(alternatives ...func()) {
 	for _, changed := range outcomes {
 		for name, value := range changed {
 			if old := v.get(name); old != value {
-				v.set(name, variable{text: v.either(old, value), exported: old.exported || value.exported})
+				v.set(name, variable{text: v.either(old, value), exported: old.exported || value.exported, items: eitherItems(old.items, value.items)})
 			}
 		}
 	}

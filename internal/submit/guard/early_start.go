@@ -17,8 +17,6 @@ func entry()
 func entryPoints() (ours, runtimes uint64)
 
 // start returns only where the runtime is to run, with the stack for it.
-//
-//nolint:unused // entry calls it.
 func start(stack unsafe.Pointer) unsafe.Pointer {
 	p := processAt(stack)
 	if p.command != "sbatch" && p.command != "qsub" {
