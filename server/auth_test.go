@@ -2,12 +2,10 @@ package server
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,86 +19,11 @@ import (
 	"jobcoach/internal/service"
 )
 
-// attempts asks each route for what is alice's, and gives the status that nobody, another
-// user, an agent and an admin must get. ID stands for her running job.
-var attempts = map[string]struct{ query, body, statuses string }{
-	"GET /healthz":                 {"", "", "200 200 200 200"},
-	"GET /readyz":                  {"", "", "200 200 200 200"},
-	"GET /style.css":               {"", "", "200 200 200 200"},
-	"GET /api/v1/openapi.yaml":     {"", "", "200 200 200 200"},
-	"GET /metrics":                 {"", "", "401 403 401 200"},
-	"POST /api/v1/agent/reports":   {"", good, "401 401 204 401"},
-	"POST /api/v1/lint":            {"", `{"script":"#!/bin/sh\n"}`, "401 200 401 200"},
-	"POST /api/v1/predict":         {"", `{"job":"ID"}`, "401 404 401 200"},
-	"POST /api/v1/chat":            {"?user=alice", `{"message":"how efficient was job ID?"}`, "401 200 401 200"},
-	"POST /api/v1/tools/:tool":     {"?user=alice", `{"job":"ID"}`, "401 404 401 404"},
-	"GET /ask":                     {"", "", "401 200 401 200"},
-	"POST /ask":                    {"?user=alice", "message=how+efficient+was+job+ID", "401 200 401 200"},
-	"GET /api/v1/jobs":             {"?user=alice", "", "401 403 401 200"},
-	"GET /api/v1/jobs/:id":         {"", "", "401 404 401 200"},
-	"GET /api/v1/jobs/:id/details": {"", "", "401 404 401 200"},
-	"GET /api/v1/jobs/:id/why":     {"", "", "401 404 401 200"},
-	"POST /api/v1/jobs/:id/answer": {"", `{"answer":"keep"}`, "401 404 401 200"},
-	"GET /api/v1/jobs/:id/mean":    {"", "", "401 404 401 200"},
-	"GET /api/v1/workloads":        {"?user=alice", "", "401 403 401 200"},
-	"GET /api/v1/hints":            {"?user=alice", "", "401 200 401 200"},
-	"GET /api/v1/cluster/summary":  {"", "", "401 403 401 200"},
-	"GET /api/v1/report":           {"?user=alice", "", "401 403 401 200"},
-	"GET /api/v1/mail":             {"?user=alice", "", "401 200 401 200"},
-	"PUT /api/v1/mail":             {"?user=alice", `{"frequency":"never"}`, "401 200 401 200"},
-	"POST /api/v1/login":           {"?user=alice", "{}", "401 200 401 200"},
-	"GET /api/v1/cluster/report":   {"", "", "401 403 401 200"},
-	"GET /api/v1/cluster/profiles": {"", "", "401 403 401 200"},
-	"GET /api/v1/cluster/actions":  {"", "", "401 403 401 200"},
-	"GET /api/v1/cluster/outbox":   {"", "", "401 403 401 200"},
-	"GET /api/v1/nodes":            {"", "", "401 403 401 200"},
-	"GET /signin":                  {"?link=guess", "", "200 303 200 303"},
-	"POST /signin":                 {"", "link=guess", "401 401 401 401"},
-	"POST /signin/mail":            {"", "user=alice", "200 200 200 200"},
-	"POST /signout":                {"", "", "401 303 401 303"},
-	"GET /":                        {"?user=alice", "", "401 403 401 200"},
-	"GET /jobs/:id":                {"", "", "401 404 401 200"},
-	"POST /jobs/:id/answer":        {"", "answer=keep", "401 404 401 303"},
-	"GET /check":                   {"", "", "401 200 401 200"},
-	"POST /check":                  {"?user=alice", "script=bwa+mem+a", "401 200 401 200"},
-	"GET /month":                   {"?user=alice", "", "401 403 401 200"},
-	"GET /mail":                    {"", "", "401 200 401 200"},
-	"POST /mail":                   {"", "frequency=never", "401 303 401 303"},
-	"GET /admin":                   {"", "", "401 403 401 200"},
-	"GET /admin/nodes":             {"", "", "401 403 401 200"},
-	"GET /admin/users":             {"", "", "401 403 401 200"},
-	"GET /admin/actions":           {"", "", "401 403 401 200"},
-	"GET /admin/outbox":            {"", "", "401 403 401 200"},
-
-	"GET /api/v1/accounts/:account/report": {"", "", "401 403 401 200"},
-	"GET /api/v1/idle":                     {"?user=alice", "", "401 403 401 200"},
-}
-
-func TestEveryRouteAsNobodyAnotherUserAnAgentAndAnAdmin(t *testing.T) {
-	s := demoSite(t)
-	var routes []string
-	for _, r := range s.router().Routes() {
-		routes = append(routes, r.Method+" "+r.Path)
-	}
-	require.ElementsMatch(t, routes, slices.Collect(maps.Keys(attempts)), "every route needs an attempt")
-	callers := []string{"", s.bearer(mallory), "Authorization: Bearer " + token, s.bearer(chief)}
-	for route, a := range attempts {
-		var statuses []string
-		for i, caller := range callers {
-			reply := s.ask(strings.NewReplacer(":id", s.warned, ":tool", "job_efficiency", ":account", "physics").Replace(route)+a.query, strings.Replace(a.body, "ID", s.warned, 1), caller)
-			statuses = append(statuses, fmt.Sprint(reply.Code))
-			if i < len(callers)-1 && !strings.Contains(route, "openapi") {
-				assert.NotRegexp(t, `alice|genomics|assemble|align\)|similar runs suggest`, reply.Body.String(), route)
-			}
-			if reply.Code >= 400 && strings.Contains(route, "/api/") {
-				assert.Regexp(t, `^\{"error":\{"code":"[a-z_]+","message":".+"\}\}\n$`, reply.Body.String(), route)
-			}
-		}
-		assert.Equal(t, a.statuses, strings.Join(statuses, " "), route)
-	}
-	chosen, err := s.For(alice).MailChoice(t.Context())
-	require.NoError(t, err)
-	assert.Equal(t, "default", chosen.Frequency)
+var signInAttempts = routeAttempts{
+	"GET /signin":       {"?link=guess", "", "200 303 200 303 303"},
+	"POST /signin":      {"", "link=guess", "401 401 401 401 401"},
+	"POST /signin/mail": {"", "user=alice", "200 200 200 200 200"},
+	"POST /signout":     {"", "", "401 303 401 303 303"},
 }
 
 func TestATokenServesOnlyAsItsKindAndUntilItExpires(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -22,30 +21,22 @@ import (
 
 type entry = profile.Entry
 
-// pager is one page of a list, with the queries of its neighbours.
-type pager[T any] struct {
-	Items          []T
-	Total          int
-	Previous, Next string
-}
-
-func pageFrom[T any](c echo.Context, all []T) pager[T] {
-	const length = 50
-	page, _ := number(c, "page", 1, 1, (len(all)+length-1)/length)
-	page = max(page, 1)
-	query := func(page int) string {
-		values := c.Request().URL.Query()
-		values.Set("page", strconv.Itoa(page))
-		return "?" + values.Encode()
+func (s *Server) ownRoutes() []route {
+	return []route{
+		{get, "/style.css", anyone, cheap, styleSheet},
+		{get, "/", users, costly, s.jobsPage},
+		{get, "/jobs/:id", users, costly, s.jobPage},
+		{post, "/jobs/:id/answer", users, costly, s.answerForm},
+		{get, "/check", users, cheap, s.checkPage},
+		{post, "/check", users, costly, s.checkPage},
+		{get, "/ask", users, cheap, s.askPage},
+		{post, "/ask", users, costly, s.askForm},
+		{get, "/month", users, costly, s.monthPage},
+		{get, "/mail", users, cheap, s.mailPage},
+		{post, "/mail", users, costly, s.mailForm},
+		{get, "/admin", admins, costly, s.clusterPage},
+		{get, "/admin/nodes", admins, costly, s.nodesPage},
 	}
-	p := pager[T]{Items: all[(page-1)*length : min(page*length, len(all))], Total: len(all)}
-	if page > 1 {
-		p.Previous = query(page - 1)
-	}
-	if page*length < len(all) {
-		p.Next = query(page + 1)
-	}
-	return p
 }
 
 // show renders a page, unless its data could not be had.
@@ -200,19 +191,4 @@ func (s *Server) clusterPage(c echo.Context) error {
 func (s *Server) nodesPage(c echo.Context) error {
 	nodes, err := s.session(c).Nodes(ctxOf(c))
 	return s.show(c, "nodes", "Nodes"+text.OnCluster(nodes.Cluster), nodes, err)
-}
-
-func (s *Server) usersPage(c echo.Context) error {
-	profiles, err := s.session(c).Profiles(ctxOf(c))
-	return s.show(c, "users", "Users", pageFrom(c, profiles), err)
-}
-
-func (s *Server) actionsPage(c echo.Context) error {
-	actions, err := s.recentActions(c)
-	return s.show(c, "actions", "Actions", pageFrom(c, actions), err)
-}
-
-func (s *Server) outboxPage(c echo.Context) error {
-	messages, err := s.session(c).Outbox(ctxOf(c))
-	return s.show(c, "outbox", "Outbox", pageFrom(c, messages), err)
 }

@@ -16,6 +16,22 @@ import (
 	"jobcoach/store"
 )
 
+var ownAttempts = routeAttempts{
+	"GET /style.css":        {"", "", "200 200 200 200 200"},
+	"GET /ask":              {"", "", "401 200 401 200 200"},
+	"POST /ask":             {"?user=alice", "message=how+efficient+was+job+ID", "401 200 401 200 200"},
+	"GET /":                 {"?user=alice", "", "401 403 401 200 403"},
+	"GET /jobs/:id":         {"", "", "401 404 401 200 404"},
+	"POST /jobs/:id/answer": {"", "answer=keep", "401 404 401 303 404"},
+	"GET /check":            {"", "", "401 200 401 200 200"},
+	"POST /check":           {"?user=alice", "script=bwa+mem+a", "401 200 401 200 200"},
+	"GET /month":            {"?user=alice", "", "401 403 401 200 403"},
+	"GET /mail":             {"", "", "401 200 401 200 200"},
+	"POST /mail":            {"", "frequency=never", "401 303 401 303 303"},
+	"GET /admin":            {"", "", "401 403 401 200 403"},
+	"GET /admin/nodes":      {"", "", "401 403 401 200 403"},
+}
+
 var allPages = []string{"/", "/month", "/check", "/mail", "/admin", "/admin/nodes", "/admin/users", "/admin/actions", "/admin/outbox"}
 
 func TestUsersTextStaysTextOnEveryPage(t *testing.T) {

@@ -2,9 +2,12 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
+	"io/fs"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -35,7 +38,6 @@ var pages = sync.OnceValue(func() *template.Template {
 		"size":   func(n float64) job.Bytes { return job.Bytes(n) },
 		"length": func(n float64) job.Seconds { return job.Seconds(n) },
 		"blocks": assistant.Blocks, "isDivider": func(s string) bool { return s == assistant.Divider },
-		"under": func(base string, data any) view { return view{Base: base, Data: data} },
 	}).ParseFS(files, "web/*.html"))
 })
 
@@ -50,6 +52,30 @@ type view struct {
 	// Cluster is the chosen one, which links keep, and Clusters are the choices.
 	Cluster  string
 	Clusters []clusterLink
+	// Troubles are for admins.
+	Troubles []string
+}
+
+// With is the view for a part of the page.
+func (v view) With(data any) view {
+	v.Data = data
+	return v
+}
+
+// styleSheet joins those of the pages.
+func styleSheet(c echo.Context) error {
+	names, err := fs.Glob(files, "web/*.css")
+	var all []byte
+	for _, name := range names {
+		content, readErr := files.ReadFile(name)
+		err = cmp.Or(err, readErr)
+		all = append(all, content...)
+	}
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set("Cache-Control", "max-age=600")
+	return c.Blob(http.StatusOK, "text/css; charset=utf-8", all)
 }
 
 func (s *Server) render(c echo.Context, status int, page, title string, data any) error {
@@ -58,7 +84,7 @@ func (s *Server) render(c echo.Context, status int, page, title string, data any
 
 func (s *Server) parts(c echo.Context, title string, data any, names ...string) []byte {
 	_, noSession := c.Cookie(sessionCookie)
-	v := view{s.Config.Prefix(), c.Request().URL.Path, title, callerOf(c), noSession == nil, data, c.QueryParam("cluster"), s.clusterLinks(c)}
+	v := view{s.Config.Prefix(), c.Request().URL.Path, title, callerOf(c), noSession == nil, data, c.QueryParam("cluster"), s.clusterLinks(c), s.troubles(c)}
 	var out bytes.Buffer
 	for _, name := range names {
 		if err := pages().ExecuteTemplate(&out, name, v); err != nil {

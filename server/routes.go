@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -32,8 +33,13 @@ type route struct {
 	handle echo.HandlerFunc
 }
 
+const get, post, put, cheap, costly = http.MethodGet, http.MethodPost, http.MethodPut, false, true
+
 func (s *Server) routes() []route {
-	const get, post, put, cheap, costly = http.MethodGet, http.MethodPost, http.MethodPut, false, true
+	return slices.Concat(s.apiRoutes(), s.signInRoutes(), s.ownRoutes(), s.listRoutes(), s.deskRoutes(), s.statusRoutes())
+}
+
+func (s *Server) apiRoutes() []route {
 	return []route{
 		{get, "/healthz", anyone, cheap, func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") }},
 		{get, "/readyz", anyone, cheap, s.ready},
@@ -65,27 +71,6 @@ func (s *Server) routes() []route {
 		{get, "/api/v1/nodes", admins, costly, s.nodes},
 		{get, "/api/v1/accounts/:account/report", users, costly, s.account},
 		{get, "/api/v1/idle", users, costly, s.idle},
-
-		{get, "/style.css", anyone, cheap, embedded("web/style.css", "text/css; charset=utf-8")},
-		{get, "/signin", anyone, cheap, s.signInPage},
-		{post, "/signin", anyone, cheap, s.signIn},
-		{post, "/signin/mail", anyone, cheap, s.mailLink},
-		{post, "/signout", users, cheap, s.signOut},
-		{get, "/", users, costly, s.jobsPage},
-		{get, "/jobs/:id", users, costly, s.jobPage},
-		{post, "/jobs/:id/answer", users, costly, s.answerForm},
-		{get, "/check", users, cheap, s.checkPage},
-		{post, "/check", users, costly, s.checkPage},
-		{get, "/ask", users, cheap, s.askPage},
-		{post, "/ask", users, costly, s.askForm},
-		{get, "/month", users, costly, s.monthPage},
-		{get, "/mail", users, cheap, s.mailPage},
-		{post, "/mail", users, costly, s.mailForm},
-		{get, "/admin", admins, costly, s.clusterPage},
-		{get, "/admin/nodes", admins, costly, s.nodesPage},
-		{get, "/admin/users", admins, costly, s.usersPage},
-		{get, "/admin/actions", admins, costly, s.actionsPage},
-		{get, "/admin/outbox", admins, costly, s.outboxPage},
 	}
 }
 

@@ -28,7 +28,7 @@ func newServer(t testing.TB) *Server {
 	return &Server{Service: &service.Service{Store: db}, Assistant: newAssistant(t, ""), AgentToken: token, Logger: slog.New(slog.DiscardHandler)}
 }
 
-func post(s *Server, authorization, body string) int {
+func postReport(s *Server, authorization, body string) int {
 	request, reply := httptest.NewRequest(http.MethodPost, agent.ReportPath, strings.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("Authorization", authorization)
 	s.Handler().ServeHTTP(reply, request)
@@ -39,21 +39,21 @@ const good = `{"node":"n1","at":"2026-03-04T09:00:00Z","jobs":[{"id":"7","end":"
 
 func TestOnlyAGoodReportWithTheTokenIsTaken(t *testing.T) {
 	s := newServer(t)
-	assert.Equal(t, http.StatusNoContent, post(s, "Bearer "+token, good))
-	assert.Equal(t, http.StatusUnauthorized, post(s, "Bearer "+token+"0", good))
-	assert.Equal(t, http.StatusRequestEntityTooLarge, post(s, "Bearer "+token, strings.Repeat(" ", agent.MaxReportBytes)+good))
+	assert.Equal(t, http.StatusNoContent, postReport(s, "Bearer "+token, good))
+	assert.Equal(t, http.StatusUnauthorized, postReport(s, "Bearer "+token+"0", good))
+	assert.Equal(t, http.StatusRequestEntityTooLarge, postReport(s, "Bearer "+token, strings.Repeat(" ", agent.MaxReportBytes)+good))
 	for from, to := range map[string]string{`"n1"`: `"<b>"`, `"7"`: `"7; x"`, ":30": ":0", ":2}": ":-2}", `"at":"2026`: `"at":"2999`, "}]}": ""} {
-		assert.Equal(t, http.StatusBadRequest, post(s, "Bearer "+token, strings.Replace(good, from, to, 1)), from)
+		assert.Equal(t, http.StatusBadRequest, postReport(s, "Bearer "+token, strings.Replace(good, from, to, 1)), from)
 	}
 	s.AgentToken = ""
-	assert.Equal(t, http.StatusUnauthorized, post(s, "Bearer ", good))
+	assert.Equal(t, http.StatusUnauthorized, postReport(s, "Bearer ", good))
 }
 
 func FuzzReport(f *testing.F) {
 	f.Add(good)
 	s := newServer(f)
 	f.Fuzz(func(t *testing.T, body string) {
-		assert.Contains(t, []int{http.StatusNoContent, http.StatusBadRequest}, post(s, "Bearer "+token, body))
+		assert.Contains(t, []int{http.StatusNoContent, http.StatusBadRequest}, postReport(s, "Bearer "+token, body))
 	})
 }
 

@@ -15,6 +15,15 @@ import (
 	"jobcoach/store"
 )
 
+func (s *Server) signInRoutes() []route {
+	return []route{
+		{get, "/signin", anyone, cheap, s.signInPage},
+		{post, "/signin", anyone, cheap, s.signIn},
+		{post, "/signin/mail", anyone, cheap, s.mailLink},
+		{post, "/signout", users, cheap, s.signOut},
+	}
+}
+
 type signInForm struct {
 	// Link is the secret of a link that is good, and User whom it is for.
 	Link, User, To      string

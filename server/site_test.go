@@ -25,6 +25,7 @@ import (
 var (
 	alice   = auth.Caller{User: demo.User}
 	mallory = auth.Caller{User: "mallory"}
+	leader  = auth.Caller{User: "lena"}
 	chief   = auth.Caller{User: "admin", Admin: true}
 )
 

@@ -1,0 +1,3 @@
+package server
+
+func (s *Server) listRoutes() []route { return nil }
