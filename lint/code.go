@@ -119,7 +119,7 @@ func (s *analysis) threadsOfCode(run script.Run) (threads script.Count, doubt, o
 	m := s.modelOf(run)
 	widest, isBounded := m.Widest()
 	switch {
-	case !isBounded:
+	case !isBounded, s.Mentions("MC_CORES") || s.env["MC_CORES"] != "":
 		return threads, false, false
 	case run.Name == "julia":
 		return s.threadsOfJulia(run, m)
@@ -153,6 +153,8 @@ func (s *analysis) threadsOfJulia(run script.Run, m *code.Model) (threads script
 func (s *analysis) workersName(w code.Workers) string {
 	name := w.What
 	switch {
+	case strings.HasPrefix(w.Setting, "-"):
+		name = fmt.Sprintf("%s with %s %d", w.What, w.Setting, w.N)
 	case w.Setting != "":
 		name = fmt.Sprintf("%s with %s=%d", w.What, w.Setting, w.N)
 	case strings.HasSuffix(w.What, "_NUM_THREADS"):
@@ -177,7 +179,7 @@ func (s *analysis) workersFix(run script.Run, w code.Workers) string {
 	switch {
 	case w.Setting == "chains":
 		return "run as many chains at once as the job has cores"
-	case slices.ContainsFunc(entry.Args, func(arg shell.Word) bool { return arg.Source.Line == w.At.Line }):
+	case strings.HasPrefix(w.Setting, "-"), slices.ContainsFunc(entry.Args, func(arg shell.Word) bool { return arg.Source.Line == w.At.Line }):
 		return "write " + variable + " here"
 	case option != nil:
 		return fmt.Sprintf("give %s the option %s %s", s.workName(run), option[1], variable)

@@ -24,6 +24,13 @@ func checkArguments(s *analysis) (findings []Finding) {
 		}
 		name := s.workName(run)
 		switch {
+		case refusal.Needed > 0:
+			if len(brokenContinuation.check(s)) == 0 {
+				entry, _ := s.EntryOf(run)
+				findings = append(findings, newFinding(Warning, refusal.At,
+					fmt.Sprintf("%s stops here, since %s gives it %s", name, s.lineName(run.Program.Span.Line), text.Count(len(entry.Args), "argument")),
+					fmt.Sprintf("give it at least %d", refusal.Needed)))
+			}
 		case refusal.Word.Span.Line == 0:
 			// A broken continuation explains a command that ends early.
 			if len(brokenContinuation.check(s)) == 0 {

@@ -82,7 +82,7 @@ func checkExports(s *analysis) (findings []Finding) {
 				"write export "+use.Name+" on that line"))
 		}
 	}
-	return findings
+	return append(findings, s.unexportedInCode()...)
 }
 
 // mayPassOrTest reports whether a command hands the variable on, as env does, or the new shell only tests or prints it.

@@ -207,6 +207,8 @@ func checkSerial(s *analysis) []Finding {
 		moreThreads = fmt.Sprintf("give %s its threads: %s", d.widest.Name, formatCount(script.Count{By: flag}, s.coresVariable("")))
 	} else if s.modelOf(d.widest).JuliaThreads.Found() {
 		moreThreads = "give julia its threads: --threads " + s.coresVariable("")
+	} else if w, ok := s.modelOf(d.widest).Widest(); ok && w.Found() {
+		moreThreads = fmt.Sprintf("give %s on %s the job's cores", w.What, s.lineName(w.Use.Line))
 	} else if d.widest.App.Input == apps.Gaussian {
 		moreThreads = fmt.Sprintf("put %%NProcShared=%d in its input", s.Request.MaxCoresOnNode())
 	}

@@ -61,7 +61,10 @@ func checkLauncher(s *analysis) []Finding {
 	nodes := s.First("nodes", "select", "ntasks")
 	tasks := s.First("ntasks", "ntasks-per-node", "procs", "mpiprocs", "ppn")
 	where := s.workName(work) + " on " + s.lineName(work.Program.Span.Line)
-	mayUseThreads := work.Threads.N > 1 || work.Is(apps.Interpreter, apps.Unlisted)
+	// Serial code needs fewer cores, not the same in another form.
+	threads, _, isCounted := s.threadsOfCode(work)
+	isSerial := isCounted && threads.N == 1
+	mayUseThreads := work.Threads.N > 1 || work.Is(apps.Interpreter, apps.Unlisted) && !isSerial
 	switch {
 	case r.NodeCount() > 1 && !containsAny(s.placement(), "smp", "numa"):
 		fix := "ask for one node"
@@ -73,7 +76,7 @@ func checkLauncher(s *analysis) []Finding {
 			fix = "run ray start on each node with " + launcher + " first, or ask for one node"
 		case work.Is(apps.MPI) || m.MayShareWork:
 			fix = "start it with " + launcher
-		case work.Is(apps.Unlisted, apps.Interpreter) && !m.IsKnown():
+		case work.Is(apps.Unlisted, apps.Interpreter) && !m.IsKnown() && work.Name != "matlab":
 			fix = "start it with " + launcher + " if it uses MPI; otherwise ask for one node"
 		}
 		return []Finding{newFinding(noteIf(doubt, Warning), nodes.Span,

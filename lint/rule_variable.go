@@ -124,7 +124,7 @@ func checkForeignVariables(s *analysis) (findings []Finding) {
 		findings = append(findings, newFinding(noteIf(kept, Error), read.Span,
 			fmt.Sprintf("%s does not set $%s, so it is empty here", s.Dialect.Title(), read.Name), fix))
 	}
-	return findings
+	return append(findings, s.foreignInCode()...)
 }
 
 // isOtherSchedulers is true of the variables that Grid Engine, LSF, OAR and Cobalt give a job.
@@ -147,9 +147,11 @@ var unsetSchedulerVariable = rule{
 	id: "unset-scheduler-variable",
 	why: `Slurm sets $SLURM_CPUS_PER_TASK only with --cpus-per-task, and $SLURM_NTASKS only with an option for tasks.
 		Otherwise they are empty, and a flag such as -t takes the next word for its value. A misspelt or invented name is empty too.`,
-	bad:   "#SBATCH --mem=8G\nbwa mem -t $SLURM_CPUS_PER_TASK ref.fa reads.fq",
-	good:  "#SBATCH --mem=8G --cpus-per-task=8\nbwa mem -t $SLURM_CPUS_PER_TASK ref.fa reads.fq",
-	check: func(s *analysis) []Finding { return append(checkUnsetVariables(s), s.unsetInCode()...) },
+	bad:  "#SBATCH --mem=8G\nbwa mem -t $SLURM_CPUS_PER_TASK ref.fa reads.fq",
+	good: "#SBATCH --mem=8G --cpus-per-task=8\nbwa mem -t $SLURM_CPUS_PER_TASK ref.fa reads.fq",
+	check: func(s *analysis) []Finding {
+		return slices.Concat(checkUnsetVariables(s), s.unsetInCode(), s.indexInCode())
+	},
 }
 
 func checkUnsetVariables(s *analysis) (findings []Finding) {

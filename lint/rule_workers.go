@@ -64,6 +64,11 @@ func (s *analysis) coresForCode(run script.Run) (int, bool) {
 func (s *analysis) workersOf(run script.Run) []code.Workers {
 	m := s.modelOf(run)
 	entry, isCode := s.EntryOf(run)
+	if flag, ok := script.Flag(run.Args, "-t", "--threads"); ok && run.Name == "julia" && m.JuliaThreads.Found() && len(entry.Args) == 0 {
+		at := flag.Word.Source
+		count := code.Count{Evidence: code.Evidence{What: run.Name, At: at}, Use: at, Setting: flag.By, N: flag.N, Known: flag.Known}
+		return append(slices.Clone(m.Workers), code.Workers{Kind: code.Threads, Count: count})
+	}
 	if !isCode || m.Complete && len(m.UnknownLibraries) == 0 || slices.ContainsFunc(m.Workers, func(w code.Workers) bool { return w.Known }) {
 		return m.Workers
 	}

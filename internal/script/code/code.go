@@ -186,6 +186,8 @@ type Model struct {
 	Variables map[string]bool
 	// UnsetVariable is where the code fails for want of a scheduler's variable, which What names.
 	UnsetVariable Evidence
+	// Required lists places where the code fails unless it is given the variable that What names.
+	Required []Evidence
 	// MayDrawRandomly says that two runs may differ.
 	MayDrawRandomly bool
 }

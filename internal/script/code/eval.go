@@ -163,8 +163,13 @@ func (e *evaluator) loop(n *node) {
 	e.forgetAssigned(n.kids[2], 0)
 	e.eval(n.kids[1])
 	e.inBranch(func() {
+		outer := len(e.facts.loopNames)
+		for _, target := range append([]*node{n.kids[0]}, n.kids[0].kids...) {
+			e.facts.loopNames = append(e.facts.loopNames, target.text)
+		}
 		e.assign(n.kids[0], value{}, "")
 		e.eval(n.kids[2])
+		e.facts.loopNames = e.facts.loopNames[:outer]
 	})
 }
 
@@ -345,6 +350,8 @@ func (e *evaluator) index(of, key value, n *node) value {
 	position, isNumber := key.asInt()
 	if e.Language == R {
 		position--
+	} else if isNumber && of.kind == listValue {
+		e.checkPosition(position, n)
 	}
 	switch {
 	case of.kind == libraryValue && of.text == "os.environ":

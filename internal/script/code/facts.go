@@ -26,6 +26,8 @@ type facts struct {
 	joinsRanks  bool
 	setsRank    bool
 	importDepth int
+	// loopNames holds the variables of the loops around the present code.
+	loopNames []string
 	// hasOtherTrainer says that Lightning is set up in several ways, or with plug-ins.
 	hasOtherTrainer bool
 
@@ -68,7 +70,7 @@ func isHeavy(library, path string) bool {
 	case "numpy", "pandas", "pylab":
 		return isLinearAlgebra || isOneOf(last, heavyPythonCalls)
 	case "scipy":
-		return isLinearAlgebra || !isOneOf(parts[1], lightSciPy) && parts[1] != "linalg"
+		return isLinearAlgebra || isOneOf(last, "RBFInterpolator Rbf") || !isOneOf(parts[1], lightSciPy) && parts[1] != "linalg"
 	case "sklearn":
 		isForest := parts[1] == "ensemble" && !strings.Contains(path, "HistGradient")
 		return !isOneOf(parts[1], lightScikit) && !isForest || strings.Contains(path, "pairwise") || strings.Contains(path, "silhouette")
@@ -164,8 +166,11 @@ func (e *evaluator) conclude() {
 		}
 		e.concludeFrom(name, kind)
 	}
-	m.MayUseThreads = m.MayUseThreads || e.facts.computesHeavily
+	m.MayUseThreads = m.MayUseThreads || e.facts.computesHeavily || e.usesMCCores()
 	m.MayShareWork = m.MayShareWork || e.facts.joinsRanks
+	if e.facts.setsRank || e.facts.libraries["dotenv"] || !m.Complete {
+		m.Required = nil // Code may have set any of them.
+	}
 	if e.facts.setsRank || m.Spawns.Found() {
 		m.NeedsLauncher = Evidence{}
 	}

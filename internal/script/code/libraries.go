@@ -58,7 +58,7 @@ const (
 		uncertainties unidecode uproot upsetplot urllib3 vcf vector wandb wfdb wget wordcloud wrapt xarray xlrd xlsxwriter xlwt
 		xmltodict yacs yaml yfinance`
 	threadedPython = `albumentations auto_LiRPA av bambi botorch brian2 captum casadi cmdstanpy cooler cv2 cvxopt cvxpy datasets decord decoupler
-		dgl dipy docplex duckdb e3nn efficientnet_pytorch ema_pytorch evaluate fast_histogram fastjet fastparquet flox functorch
+		dgl dipy docplex duckdb e3nn efficientnet_pytorch ema_pytorch fast_histogram fastjet fastparquet flox functorch
 		fvcore gensim geomloss gpytorch gseapy gurobipy harmonypy hdbscan healpy higher implicit intake iris kornia learn2learn
 		librosa lightly lpips mdtraj mlxtend mne monai mosek networkit nflows nilearn nipype normflows numba numbagg numcodecs
 		numexpr numpy_groupies nystrom_attention ogb opacus open3d open_clip opensmile ortools ot p_tqdm pandarallel peft polars
@@ -71,7 +71,7 @@ const (
 		warmup_scheduler webdataset wilds wrf x_transformers xclim xesmf zarr`
 	gpuIfAskedPython = `catboost lightgbm xgboost faiss spacy pymc pymc3 theano`
 	oneGPUPython     = `accelerate bert_score bertopic bitsandbytes blackjax bleurt cellpose chex clip comet cudf cuml cupy diffrax
-		diffusers distrax easyocr equinox esm faster_whisper flair flash_attn flax gsplat haiku jax jaxlib keras keras_tuner lightning
+		diffusers distrax easyocr equinox esm evaluate faster_whisper flair flash_attn flax gsplat haiku jax jaxlib keras keras_tuner lightning
 		lightning_fabric mamba_ssm numpyro optax orbax pennylane pytorch3d pytorch_fid pytorch_lightning rembg sb3_contrib scvi
 		sentence_transformers sonnet stable_baselines3 stanza tensorflow tensorflow_addons tensorflow_datasets tensorflow_hub
 		tensorflow_probability tf_keras tinycudann transformers triton trl unsloth vllm whisper xformers`

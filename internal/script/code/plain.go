@@ -86,7 +86,11 @@ func (r *plainReader) at(i int) token {
 func (r *plainReader) findConstants() {
 	r.constants = map[string]*token{}
 	for i, t := range r.tokens {
-		if t.kind != nameToken || r.at(i+1).text != "=" || r.at(i+2).text == "=" {
+		operator := r.at(i + 1).text
+		if isOneOf(operator, "+= -= *= /=") || isOneOf(operator, "+ - * / ÷") && r.at(i+2).text == "=" {
+			r.constants[t.text] = nil
+		}
+		if t.kind != nameToken || operator != "=" || r.at(i+2).text == "=" {
 			continue
 		}
 		_, isRepeated := r.constants[t.text]

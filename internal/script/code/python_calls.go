@@ -41,12 +41,16 @@ func (e *evaluator) callOfPython(c *call) value {
 	if v, ok := e.settingsCall(c); ok {
 		return v
 	}
+	if e.takesManyDevices(c) {
+		e.model.MayUseGPU, e.model.MayUseManyGPUs = true, true
+	}
+	e.model.MayUseGPU = e.model.MayUseGPU || hintsAtGPU(c)
 	if v, ok := e.deviceCall(c); ok {
 		return v
 	}
 	e.rankCall(c)
-	if !e.poolCall(c) {
-		e.workersByKeyword(c)
+	if !e.poolCall(c) && !e.workersByKeyword(c) && hintsAtThreads(c) {
+		e.model.MayUseThreads = true
 	}
 	if _, isChunked := c.keywords["chunks"]; isChunked || c.name == "chunk" {
 		e.facts.computesHeavily = true
@@ -150,7 +154,7 @@ func (e *evaluator) standardCall(c *call) (value, bool) {
 		return textOf(path.Dir(c.first().text)), true
 	case c.path == "sys.path.append" || c.path == "sys.path.insert":
 		e.addImportFolder(c)
-	case c.library == "subprocess" || isOneOf(c.path, "os.system os.popen os.fork os.execv os.execvp os.execl os.spawnv os.spawnl os.posix_spawn"):
+	case c.library == "subprocess" || strings.HasPrefix(c.path, "asyncio.create_subprocess") || isOneOf(c.path, "os.system os.popen os.fork os.execv os.execvp os.execl os.spawnv os.spawnl os.posix_spawn"):
 		e.runsProgram(c)
 	case c.library == "runpy" || c.library == "importlib" && isOneOf(c.name, "import_module spec_from_file_location SourceFileLoader"):
 		e.model.Complete = false
@@ -253,6 +257,7 @@ func (e *evaluator) decorate(d *definition, decorator *node) {
 		return
 	}
 	c.setPath(callee.text, Python)
+	e.model.MayUseGPU = e.model.MayUseGPU || c.library == "numba" && hintsAtGPU(c)
 	switch c.path {
 	case "click.option", "click.argument":
 		if d.options == nil {
@@ -268,7 +273,7 @@ func (e *evaluator) decorate(d *definition, decorator *node) {
 func (e *evaluator) poolCall(c *call) bool {
 	isPoolLibrary := isOneOf(c.library, "multiprocessing multiprocess pathos billiard") || strings.HasPrefix(c.path, "torch.multiprocessing")
 	switch {
-	case strings.HasPrefix(c.name, "Thread") || strings.Contains(c.path, ".dummy."):
+	case strings.HasPrefix(c.name, "Thread") || strings.Contains(c.path, ".dummy."), c.keywords["prefer"].text == "threads", c.keywords["backend"].text == "threading":
 		e.model.MayUseThreads = true // They mostly wait, so their number says little.
 		e.facts.startsThreads = true
 	case isPoolLibrary && isOneOf(c.name, "Pool ProcessPool ProcessingPool"), c.name == "ProcessPoolExecutor":
@@ -284,6 +289,7 @@ func (e *evaluator) poolCall(c *call) bool {
 		if isGiven {
 			e.addWorkers(Processes, e.countOf(c, v, setting))
 		}
+	case strings.HasPrefix(c.path, "joblib.Parallel()"): // The tasks of one that was counted.
 	case isOneOf(c.name, "set_num_threads setNumThreads set_intra_op_parallelism_threads") && len(c.positional) == 1:
 		e.addWorkers(Threads, e.countOf(c, c.first(), ""))
 	default:

@@ -169,7 +169,7 @@ func (e *evaluator) rankCall(c *call) {
 		size, setting, isGiven := c.argument(-1, "tensor_parallel_size")
 		_, _, hasOtherSplit := c.argument(-1, "pipeline_parallel_size", "data_parallel_size")
 		if !isGiven {
-			size = number(1, c.at)
+			size, setting = number(1, c.at), "tensor_parallel_size"
 		}
 		e.takeGPUs(e.countOf(c, size, setting), hasOtherSplit)
 	case c.path == "ray.init":

@@ -92,11 +92,14 @@ func (e *evaluator) callOfR(c *call) value {
 	if v, ok := e.optionsOfR(c); ok {
 		return v
 	}
+	e.model.MayUseGPU = e.model.MayUseGPU || hintsAtGPU(c)
 	if e.workersOfR(c) {
 		return library("parallel." + c.name + "()")
 	}
 	if !e.workersByKeyword(c) {
 		e.effectsOfR(c)
+		isSetUp := strings.HasPrefix(c.name, "stop") || isOneOf(c.name, "foreach lapply sapply")
+		e.model.MayUseThreads = e.model.MayUseThreads || !isSetUp && hintsAtThreads(c)
 	}
 	return value{}
 }

@@ -17,6 +17,9 @@ type Refusal struct {
 	// Meant is a known option with nearly that name. Choices are set where the value is refused.
 	Meant   string
 	Choices []string
+	// Needed counts the arguments of code that reads past the last of sys.argv, and At is where it does.
+	Needed int
+	At     text.Span
 }
 
 // noteLostParser takes a call that is not followed. One that gets a parser, or adds an option to
@@ -29,6 +32,23 @@ func (e *evaluator) noteLostParser(c *call) {
 	getsParser := slices.ContainsFunc(c.positional, isParser) || slices.ContainsFunc(slices.Collect(maps.Values(c.keywords)), isParser)
 	if getsParser || strings.HasPrefix(c.name, "add_arg") {
 		e.facts.hasLostOptions = true
+	}
+}
+
+// checkPosition is for an item of sys.argv. Code that counts or changes its arguments may do without some.
+func (e *evaluator) checkPosition(position int, n *node) {
+	of := n.kids[0]
+	isArgv := of.kind == attributeNode && of.text == "argv" && of.kids[0].text == "sys"
+	isSure := e.doubts == 0 && len(e.facts.loopNames) == 0 && e.model.Refusal.Option == ""
+	if !isArgv || !isSure || position <= len(e.Args) {
+		return
+	}
+	maySplit := slices.ContainsFunc(e.Args, func(arg shell.Word) bool { return !arg.Known() && !arg.Single })
+	mayAdapt := slices.ContainsFunc(e.model.Files, func(file File) bool {
+		return strings.Count(file.Text, "argv") != strings.Count(file.Text, "argv[")
+	})
+	if !maySplit && !mayAdapt {
+		e.model.Refusal = Refusal{Option: "sys.argv", Needed: position, At: n.kids[1].at}
 	}
 }
 

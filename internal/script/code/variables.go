@@ -44,6 +44,10 @@ func (e *evaluator) requiredVariable(name value, n *node) value {
 		return v
 	}
 	at := Evidence{What: name.text, At: n.kids[1].at}
+	const maxRequired = 20
+	if name.isKnownText() && !e.stored[name.text] && len(e.model.Required) < maxRequired {
+		e.model.Required = append(e.model.Required, at)
+	}
 	switch {
 	case !isUnset:
 	case isOneOf(name.text, "RANK LOCAL_RANK WORLD_SIZE") && !e.model.NeedsLauncher.Found():
