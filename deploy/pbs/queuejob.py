@@ -35,6 +35,11 @@ def arguments_of(job: Any) -> List[str]:
     return arguments
 
 
+def folder_of(job: Any) -> str:
+    """Returns qsub's working directory, in which PBS has escaped commas and backslashes."""
+    return re.sub(r"\\([,\\])", r"\1", str(job.Variable_List["PBS_O_WORKDIR"]))
+
+
 def ask(user: pwd.struct_passwd, folder: str, arguments: List[str]) -> str:
     """Runs the check as the user, and returns what it printed."""
     groups = os.getgrouplist(user.pw_name, user.pw_gid)
@@ -67,7 +72,7 @@ def reason_to_reject(event: Any) -> Optional[str]:
     # Root on another host need not be root here.
     if not arguments or user.pw_uid == 0:
         return None
-    answer = ask(user, str(event.job.Variable_List["PBS_O_WORKDIR"]), arguments)
+    answer = ask(user, folder_of(event.job), arguments)
     verdict, _, reason = answer.partition("\n")
     if verdict not in ("accepted", "rejected"):
         raise RuntimeError("no verdict: " + answer[:300])
@@ -83,7 +88,8 @@ def main() -> None:
     if time.monotonic() >= getattr(pbs, "jobcoach_paused_until", 0):
         try:
             reason = reason_to_reject(event)
-        except subprocess.TimeoutExpired:
+        # PBS's alarm comes as KeyboardInterrupt. It ends waits that have no timeout, as for the program's disk.
+        except (subprocess.TimeoutExpired, KeyboardInterrupt):
             pbs.jobcoach_paused_until = time.monotonic() + PAUSE_SECONDS
             pbs.logmsg(pbs.LOG_WARNING, "jobcoach: the check hangs; accepting jobs unchecked for %d s" % PAUSE_SECONDS)
         except Exception as error:

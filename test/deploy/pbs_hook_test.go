@@ -13,12 +13,15 @@ import (
 )
 
 // pbsServer runs the hook as a server does: with fresh variables each time, and one module pbs. As in
-// OpenPBS's source, accept and reject raise SystemExit, and any other end rejects the job.
+// OpenPBS, accept and reject raise SystemExit, any other end rejects the job, the alarm raises
+// KeyboardInterrupt, and the folder comes escaped.
 const pbsServer = `
-import sys, types
+import signal, sys, types
 from typing import NoReturn
 
 source, user, folder, arguments = sys.argv[1:]
+folder = folder.replace("\\", "\\\\").replace(",", "\\,")
+signal.signal(signal.SIGALRM, signal.default_int_handler)
 
 def end(outcome: str) -> NoReturn:
     print(outcome)
@@ -42,7 +45,7 @@ func TestThePBSHook(t *testing.T) {
 	if os.Geteuid() != 0 {
 		user = strings.TrimSpace(shell(t, os.Getenv("PATH"), "-c", "id -un"))
 	}
-	folder, err := os.MkdirTemp("", "jobcoach-pbs")
+	folder, err := os.MkdirTemp("", "jobcoach-pbs, a")
 	require.NoError(t, err)
 	defer os.RemoveAll(folder)
 	require.NoError(t, os.Chmod(folder, 0o755))
@@ -70,6 +73,7 @@ func TestThePBSHook(t *testing.T) {
 		"stdin":                  {"jobcoach-submit", "100", nil, accepts},
 		"no program":             {"absent", "100", []string{"good.sh"}, "^log: .*unchecked: FileNotFoundError.*\naccept\n"},
 		"it dies":                {"dies", "100", []string{"good.sh"}, "^log: .*no verdict.*\naccept\n"},
+		"PBS's alarm":            {"hangs", "100; import signal; signal.alarm(1)", []string{"good.sh"}, "^log: .*hangs.*\naccept\naccept\n$"},
 		"it hangs, once":         {"hangs", "0.1", []string{"good.sh"}, "^log: .*hangs.*\naccept\naccept\n$"},
 	} {
 		t.Run(name, func(t *testing.T) {
