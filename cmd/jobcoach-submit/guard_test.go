@@ -180,6 +180,11 @@ func followsTheSettings(s site, _ bool) {
 	assert.Equal(s.t, []any{"", 1}, []any{stdout, status})
 	assert.Contains(s.t, stderr, "not submitted: this site rejects memory-without-unit")
 
+	// The guard does not see this key, so the job may go first. The user must be told what happened.
+	s.configure(`lint: {"\x72eject": [memory-without-unit]}` + "\n")
+	stdout, stderr, _ = s.run("exec sbatch job.sh", "")
+	assert.Equal(s.t, stdout == "", strings.Contains(stderr, "not submitted"), "%s%s", stdout, stderr)
+
 	s.write("real/chosen", "echo chosen \"$@\"\n")
 	s.configure("  sbatch: real/chosen\n")
 	for _, limit := range []string{"", "ulimit -v 524288; "} {

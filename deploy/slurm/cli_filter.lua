@@ -5,6 +5,7 @@
 
 local program = jobcoach_program or "/usr/bin/jobcoach-submit"
 local rejected_status = 77
+local sigint = 2
 -- The wrapper leaves this descriptor open once it has checked a script.
 local checked_by_wrapper = "/proc/self/fdinfo/213"
 
@@ -31,13 +32,16 @@ end
 
 -- The check reads the command line from /proc, so no text of the user's passes through this shell.
 -- Its findings go to descriptor 3, and what Go says of a failed start goes nowhere.
-local function is_rejected(options)
+local function must_stop(options)
   local command = "export GODEBUG= GOGC=off GOMEMLIMIT=256MiB GOMAXPROCS=1 GOTRACEBACK=none; "
     .. string.format("exec 3>&2 2>/dev/null </dev/null; exec %s hook cli-filter %s %d $PPID",
       quote(program), options.type, #options.argv)
-  local status, _, code = os.execute(command)
-  -- Lua 5.1 gives what wait does, and later ones the exit status.
-  return status == rejected_status * 256 or code == rejected_status
+  local status, how, code = os.execute(command)
+  -- Lua 5.1 gives what wait does, and later ones the exit status or the signal.
+  local is_rejected = status == rejected_status * 256 or code == rejected_status
+  -- os.execute ignores Ctrl-C while it waits, so only the check's end tells of it.
+  local is_interrupted = status == sigint or (how == "signal" and code == sigint)
+  return is_rejected or is_interrupted
 end
 
 local function succeed()
@@ -53,8 +57,8 @@ function slurm_cli_pre_submit(options, component)
   if result ~= nil and result ~= slurm.SUCCESS then
     return result
   end
-  local ran, rejected = pcall(function()
-    return needs_check(options, component) and is_rejected(options)
+  local ran, stops = pcall(function()
+    return needs_check(options, component) and must_stop(options)
   end)
-  return ran and rejected and slurm.ERROR or slurm.SUCCESS
+  return ran and stops and slurm.ERROR or slurm.SUCCESS
 end

@@ -32,12 +32,14 @@ local function write_request(job, path)
   assert(file:close())
 end
 
--- No text of the user's passes through the shell.
-local function ask(job, path)
-  write_request(job, path)
-  local output = assert(io.popen(string.format(
-    "GODEBUG= GOMEMLIMIT= GOMAXPROCS=1 exec timeout -s KILL %d %s --config %s hook job-submit <%s 2>&1",
-    timeout_seconds, quote(program), quote(settings), quote(path))))
+-- No text of the user's passes through the shell. The answer comes in a file, because
+-- a check that is stuck on a disk outlives its timeout, and would keep a pipe open.
+local function ask(job, request_path, answer_path)
+  write_request(job, request_path)
+  assert(io.popen(string.format(
+    "GODEBUG= GOMEMLIMIT= GOMAXPROCS=1 exec timeout -s KILL %s %s --config %s hook job-submit <%s >%s 2>&1",
+    timeout_seconds, quote(program), quote(settings), quote(request_path), quote(answer_path)))):close()
+  local output = assert(io.open(answer_path, "rb"))
   local answer = output:read("*a")
   output:close()
   return answer
@@ -45,9 +47,10 @@ end
 
 -- Returns the reason to reject a job, or nil.
 local function check(job)
-  local path = os.tmpname()
-  local _, answer = pcall(ask, job, path)
-  os.remove(path)
+  local request_path, answer_path = os.tmpname(), os.tmpname()
+  local _, answer = pcall(ask, job, request_path, answer_path)
+  os.remove(request_path)
+  os.remove(answer_path)
   local verdict, reason = tostring(answer):match("^(%a+)\n(.*)")
   if verdict ~= "accepted" and verdict ~= "rejected" then
     error("no verdict: " .. tostring(answer):sub(1, 300), 0)

@@ -64,7 +64,7 @@ func TestDirectiveCasesAgainstRealSbatch(t *testing.T) {
 		request, findings := alice.lint(append([]string{"--scheduler", "slurm", "job.sh", "--"}, c.Args...)...)
 		if submitted.status != 0 {
 			// With the cluster's limits, all is foreseen but what only accounting or slurm.conf knows.
-			unforeseen := []string{"account-not-mine", "constraint-unknown", "array-over-max", "partition-list-one-too-short", "time-min-above-limit"}
+			unforeseen := []string{"account-not-mine", "constraint-unknown", "array-over-max", "partition-list-one-too-short"}
 			assert.Equal(t, !slices.Contains(unforeseen, c.ID), slices.ContainsFunc(findings, isRefusal), "%s: %s", c.ID, submitted.stderr)
 			continue
 		}

@@ -80,6 +80,11 @@ func TestTheFilterRejectsOnlyForARule(t *testing.T) {
 	}
 	assert.Empty(t, alice.must("squeue", "--noheader", "--user=alice"))
 
+	alice.write("check", "#!/bin/sh\nkill -INT $PPID $$\n")
+	assert.NotZero(t, alice.run("env", "--default-signal=INT", "/usr/bin/sbatch", "-H", "job.sh").status)
+	assert.Empty(t, alice.must("squeue", "--noheader", "--user=alice"), "Ctrl-C during the check stops the submission")
+	alice.addPlugin("cli_filter.lua", "")
+
 	submitsQuietly := func(why, before string) {
 		r := alice.run("bash", "-c", before+"exec /usr/bin/sbatch -H job.sh")
 		assert.Equal(t, result{stdout: r.stdout}, r, why)
@@ -166,8 +171,9 @@ func TestJobSubmitRejectsAndFailsOpen(t *testing.T) {
 
 	bob.write("config.yaml", rejecting)
 	bob.write("slurm.conf", strings.Replace(bob.read("slurm.conf"), "CliFilterPlugins=lua", "", 1))
-	bob.addPlugin("job_submit.lua", "jobcoach_timeout_seconds = 2")
-	bob.write("check", "#!/bin/sh\necho call >>"+bob.home+"/calls\nexec sleep 600\n")
+	bob.addPlugin("job_submit.lua", "jobcoach_timeout_seconds = 1.5")
+	// Like one that is stuck on a disk, this check outlives its timeout with its output open.
+	bob.write("check", "#!/bin/sh\necho call >>"+bob.home+"/calls\nsetsid tail -f --pid="+fmt.Sprint(os.Getpid())+" /dev/null\n")
 	later := time.Now().Add(time.Hour) // Slurm reloads a file whose time has changed.
 	require.NoError(t, os.Chtimes(bob.home+"/job_submit.lua", later, later))
 	for range 3 {

@@ -37,7 +37,15 @@ func Submit(command string, args []string, loadConfig func() (config.Wrapper, er
 		fmt.Fprintf(stderr, "%sjobcoach: %v\n", warning, err)
 		return next.Finish(guard.NoCommand)
 	}
-	if Advise(stderr, warning, load, func(s Settings) func() Submission { return s.open(args, next) }) {
+	loadForOrder := func() Settings {
+		s := load()
+		// The guard only skims the settings. A job that it has sent must not be called "not submitted".
+		if len(s.Reject) > 0 && !next.HoldBack() {
+			s.Reject = nil
+		}
+		return s
+	}
+	if Advise(stderr, warning, loadForOrder, func(s Settings) func() Submission { return s.open(args, next) }) {
 		return next.Finish(guard.Rejected)
 	}
 	return next.Finish(guard.Checked)
