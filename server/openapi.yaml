@@ -112,6 +112,34 @@ paths:
       responses:
         '200': {description: A page, content: {application/json: {schema: {$ref: '#/components/schemas/JobsPage'}}}}
         default: *refusal
+  /api/v1/search:
+    parameters: *clusters
+    get:
+      operationId: searchJobs
+      summary: Jobs of any age, filtered, sorted and added up. Those that run or wait come first
+      description: The cursor reaches the first 10,000 jobs, and the CSV has all. A text has at most 256 bytes.
+      parameters:
+        - {name: user, in: query, description: 'The caller by default. Another user, or * for all, is for admins, and for a leader together with account', schema: *string}
+        - {name: q, in: query, description: 'An id, or a part of a name or rule, in any case; * is any text', schema: *string}
+        - {name: name, in: query, description: Whole names or rules; * is any text, schema: {type: array, items: *string}}
+        - {name: array, in: query, description: "Keeps an array's tasks, or a job's attempts", schema: *string}
+        - {name: state, in: query, description: 'unsuccessful is every bad ending, and finished leaves out jobs that run or wait', schema: {type: array, items: *string}}
+        - {name: account, in: query, description: 'With user=*, a single account includes those below it', schema: {type: array, items: *string}}
+        - {name: node, in: query, schema: *string}
+        - {name: queue, in: query, schema: *string}
+        - {name: month, in: query, description: 'Keeps the jobs that ran in it, such as 2026-03', schema: *string}
+        - {name: from, in: query, description: "A year, month, day or time in the server's zone, or an RFC 3339 time", schema: *string}
+        - {name: to, in: query, description: 'Like from; a year, month or day is included', schema: *string}
+        - {name: sort, in: query, description: Amounts have the greatest first, schema: {type: string, default: newest, enum: [newest, waste, core-hours, gpu-hours, cost, elapsed, cores, memory, name, user]}}
+        - {name: reverse, in: query, schema: {type: boolean, default: false}}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv], default: json}}
+        - {$ref: '#/components/parameters/limit'}
+        - {$ref: '#/components/parameters/cursor'}
+      responses:
+        '200':
+          description: A page, or the whole list as CSV
+          content: {application/json: {schema: {$ref: '#/components/schemas/FoundJobs'}}, text/csv: {schema: *string}}
+        default: *refusal
   /api/v1/jobs/{id}:
     parameters: *clusters
     get:
@@ -397,6 +425,19 @@ components:
       type: object
       required: [jobs]
       properties: {jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}, next: *string}
+    FoundJobs:
+      type: object
+      required: [jobs, totals]
+      properties:
+        jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}
+        totals:
+          type: object
+          description: Of the whole list, each job with its whole run
+          properties: {jobs: {type: integer}, states: {type: object, additionalProperties: {type: integer}}, core_hours: {type: number},
+            gpu_hours: {type: number}, waste: {type: number}, cost: {type: number}}
+        currency: *string
+        notes: {type: array, items: *string, description: What the list may lack}
+        next: *string
     Dossier:
       type: object
       required: [job, advice, decisions]
@@ -504,6 +545,7 @@ components:
         queue: *string, qos: *string, reservation: *string, nodes: {type: array, items: *string}, submit: *time, start: *time,
         end: *time, cores: *integer, cores_asked: *integer, gpus: *integer, time_limit_seconds: *number, mem_bytes: *integer,
         elapsed_seconds: *number, cpu_seconds: *number, mem_peak_bytes: *integer, vmem_peak_bytes: *integer, gpus_used: *number,
+        waste: {type: number, description: 'In core-hours or their equivalent; only in a search'},
         shares_gpus: *boolean, gpu_activity: {type: object, properties: {idle_seconds: *number, worked: *boolean}},
         profile: {$ref: '#/components/schemas/JobProfile'}, first_node_only: *boolean, mem_uneven_bytes: *integer, work: *string, script_id: *string,
         interactive: *boolean, no_rerun: *boolean, restarts: *integer, answer: *string, answered_by: *string, waiting: *string, stuck: *boolean,

@@ -32,6 +32,7 @@ type Store interface {
 	Claims
 	History
 	HistoryWriter
+	HistoryFeed
 	LogReader
 	OutboxReader
 	AgentReports

@@ -63,6 +63,22 @@ func (m measuredLive) Allocations(ctx context.Context, q scheduler.AllocationQue
 	return nil, nil
 }
 
+// Waiting implements scheduler.QueueLister.
+func (m measuredLive) Waiting(ctx context.Context) (scheduler.Listing, error) {
+	if lister, ok := m.Live.(scheduler.QueueLister); ok {
+		return lister.Waiting(ctx)
+	}
+	return scheduler.Listing{}, nil
+}
+
+// Running implements scheduler.QueueLister.
+func (m measuredLive) Running(ctx context.Context) (scheduler.Listing, error) {
+	if lister, ok := m.Live.(scheduler.QueueLister); ok {
+		return lister.Running(ctx)
+	}
+	return scheduler.Listing{}, nil
+}
+
 func (m measuredLive) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listing, error) {
 	listing, listErr := m.Live.Jobs(ctx, q)
 	if len(listing.Jobs) == 0 {

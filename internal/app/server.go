@@ -85,6 +85,7 @@ func (a *App) serve(ctx context.Context, listener net.Listener, m *monitor.Monit
 		}
 	}
 	ctx, stop := context.WithCancel(ctx)
+	go answers.KeepIndex(ctx)
 	served := make(chan error)
 	go func() {
 		err := web.Serve(ctx, listener)

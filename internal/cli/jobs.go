@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/api"
 	"jobcoach/internal/cli/render"
 	"jobcoach/internal/job"
@@ -84,7 +85,7 @@ type jobList interface {
 
 func (a *cli) newJobList(f jobsFlags) jobList {
 	if a.format == csvFormat {
-		return a.print().JobCSV()
+		return report.NewJobCSV(a.print().Out)
 	}
 	list := a.print().JobList(f.all || f.from != "")
 	if f.totals || a.listsToTerminal && a.format == "text" {

@@ -10,7 +10,6 @@ import (
 
 	"jobcoach/internal/advice/profile"
 	"jobcoach/internal/api"
-	"jobcoach/internal/cli/render"
 	"jobcoach/internal/job"
 )
 
@@ -27,7 +26,7 @@ func greatestFirst(amount func(*entry) float64) func(a, b *entry) int {
 var jobOrders = map[sortKey]func(a, b *entry) int{
 	"id": compareIDs,
 	"name": func(a, b *entry) int {
-		return cmp.Compare(strings.ToLower(render.ListedName(&a.Job)), strings.ToLower(render.ListedName(&b.Job)))
+		return cmp.Compare(strings.ToLower(a.ListedName()), strings.ToLower(b.ListedName()))
 	},
 	"user":       func(a, b *entry) int { return cmp.Compare(a.User, b.User) },
 	"account":    func(a, b *entry) int { return cmp.Compare(a.Account, b.Account) },

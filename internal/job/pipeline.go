@@ -144,6 +144,14 @@ func (j *Job) Title() string {
 	return j.Name
 }
 
+// ListedName is the rule's where the job's own is only that of its run.
+func (j *Job) ListedName() string {
+	if IsRunID(j.Name) {
+		return j.Title()
+	}
+	return j.Name
+}
+
 // WorkKey is Work in a form that is equal for all jobs of a rule, however each was recognised.
 func (j *Job) WorkKey() string {
 	p := j.Pipeline()

@@ -108,3 +108,9 @@ func Change(ctx context.Context, c WaitingChanger, w Waiting, to job.Request) er
 	}
 	return refusal
 }
+
+// QueueLister lists everyone's jobs that wait or run, without asking the accounting.
+type QueueLister interface {
+	Waiting(ctx context.Context) (Listing, error)
+	Running(ctx context.Context) (Listing, error)
+}

@@ -60,6 +60,7 @@ type Service struct {
 
 	clusterReports clusterCache
 	loaded         loadedFile
+	lists          listState
 }
 
 // Local is what a user's own process adds. No monitor need fill its store, so the

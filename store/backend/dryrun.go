@@ -42,6 +42,18 @@ func (r dryRun) VisitJobs(ctx context.Context, q store.JobQuery, visit func(user
 	return r.original.VisitJobs(ctx, q, visit)
 }
 
+func (r dryRun) ChangesSince(ctx context.Context, cursor string) (store.HistoryChanges, error) {
+	return r.original.ChangesSince(ctx, cursor)
+}
+
+func (r dryRun) ScanJobs(ctx context.Context, user string, ended store.EndRange, visit func(store.JobKey, *job.Job)) error {
+	return r.original.ScanJobs(ctx, user, ended, visit)
+}
+
+func (r dryRun) JobsAt(ctx context.Context, keys []store.JobKey) ([]job.Job, error) {
+	return r.original.JobsAt(ctx, keys)
+}
+
 func (r dryRun) Script(ctx context.Context, id string) (string, error) {
 	return r.original.Script(ctx, id)
 }

@@ -75,10 +75,10 @@ func TestALaterFormatInRedisIsRefused(t *testing.T) {
 	assert.Empty(t, marks(t, s))
 	assert.EqualValues(t, 0, server.Do("DBSIZE"), "reading writes nothing")
 	require.NoError(t, s.Apply(t.Context(), aMark))
-	assert.Equal(t, "2", server.Do("GET", "jobcoach:format"))
+	assert.Equal(t, "3", server.Do("GET", "jobcoach:format"))
 
-	server.Do("SET", "jobcoach:format", 3)
-	const want = "format 3 is from a later jobcoach"
+	server.Do("SET", "jobcoach:format", 4)
+	const want = "format 4 is from a later jobcoach"
 	require.ErrorContains(t, s.Apply(t.Context(), aMark), want)
 	_, err := Open(t.Context(), server.URL)
 	require.ErrorContains(t, err, want)

@@ -39,7 +39,7 @@ func (p Printer) idleTable(list api.IdleJobs) {
 	write("JOB", "CLUSTER", "USER", "IDLE CORES", "IDLE GPUS", "ELAPSED", "NAME")
 	for _, j := range list.Jobs {
 		write(j.ID, j.Cluster, j.User, idleCell(j.Idle.Cores, j.CoresChosen(), j.Idle.CoresFor, j.Job), idleCell(j.Idle.GPUs, j.GPUs, j.Idle.GPUsFor, j.Job),
-			j.Elapsed.Value.String(), text.Clip(ListedName(&j.Job), 30))
+			j.Elapsed.Value.String(), text.Clip(j.ListedName(), 30))
 	}
 	_ = table.Flush()
 	fmt.Fprintln(p.Out)

@@ -9,7 +9,6 @@ import (
 	"text/tabwriter"
 
 	"jobcoach/internal/advice/profile"
-	"jobcoach/internal/job"
 	"jobcoach/internal/text"
 )
 
@@ -59,7 +58,7 @@ func (l *JobList) Add(j profile.Entry) error {
 	}
 	u := useOf(j.Job)
 	l.rows = append(l.rows, jobRow{j.ID, j.Cluster, fmt.Sprintf("%s%s\t%s\t%s\t%s\t%s%s", l.owner(j.User), text.Visible(string(j.State)),
-		u.cores, u.memory, u.time.used, l.charges(&j), text.Clip(text.Visible(ListedName(&j.Job)), 30))})
+		u.cores, u.memory, u.time.used, l.charges(&j), text.Clip(text.Visible(j.ListedName()), 30))})
 	l.firstCluster = cmp.Or(l.firstCluster, j.Cluster)
 	isOnAnother := j.Cluster != "" && j.Cluster != l.firstCluster
 	if !l.withCluster && (j.SeveralClusters || isOnAnother) {
@@ -131,11 +130,3 @@ func (l *JobList) Close() error {
 
 // Len counts the jobs so far.
 func (l *JobList) Len() int { return l.count }
-
-// ListedName is the rule's where the job's own is only that of its run.
-func ListedName(j *job.Job) string {
-	if job.IsRunID(j.Name) {
-		return j.Title()
-	}
-	return j.Name
-}

@@ -36,6 +36,7 @@ func (s *Store) WriteJobs(ctx context.Context, jobs []job.Job, scripts map[strin
 }
 
 func (w *writes) changeHistory(c attempt.Changes) {
+	w.logChanges(c.Touched())
 	losers := map[string]bool{}
 	gainers := map[string]bool{}
 	for _, a := range c.Remove {

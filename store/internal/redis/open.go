@@ -16,7 +16,7 @@ import (
 )
 
 // keyFormat numbers the layout of the keys.
-const keyFormat = 2
+const keyFormat = 3
 
 // The keys. Beside these, each part of the State has a hash of JSON records.
 const (
@@ -58,6 +58,8 @@ const (
 	scriptsName  = prefix + "scripts"
 	// revisionName counts the writes to the history.
 	revisionName = prefix + "revision"
+	// changesName is the stream that says where each of them wrote.
+	changesName = prefix + "changes"
 )
 
 // Store is one database.

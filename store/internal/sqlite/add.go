@@ -64,7 +64,7 @@ func writeJobs(ctx context.Context, tx *sql.Tx, jobs []job.Job, scripts map[stri
 			return 0, err
 		}
 	}
-	return changes.Added, nil
+	return changes.Added, logChanges(ctx, tx, changes.Touched())
 }
 
 func removeAttempts(ctx context.Context, tx *sql.Tx, attempts []attempt.Stored) error {
@@ -104,8 +104,8 @@ func findAttempts(ctx context.Context, tx *sql.Tx, ranges []attempt.IDRange, twi
 		"CROSS JOIN history AS h INDEXED BY history_by_attempt ON "+match+" AND h.started BETWEEN ? AND ?", string(list), from, to)
 }
 
-func queryAttempts(ctx context.Context, tx *sql.Tx, query string, args ...any) (found []attempt.Stored, err error) {
-	rows, err := tx.QueryContext(ctx, query, args...)
+func queryAttempts(ctx context.Context, from querier, query string, args ...any) (found []attempt.Stored, err error) {
+	rows, err := from.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}

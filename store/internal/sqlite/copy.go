@@ -17,7 +17,8 @@ var tables = strings.Fields("watches marks restarts waiting outbox alerts nodes 
 
 // Clear implements transfer.Store.
 func (s *Store) Clear(ctx context.Context) error {
-	for _, table := range tables {
+	// Without its log of changes, a reader begins again.
+	for _, table := range append([]string{"history_changes"}, tables...) {
 		if _, err := s.db.ExecContext(ctx, "DELETE FROM "+table); err != nil {
 			return store.Errorf("writing the store: %w", err)
 		}

@@ -28,11 +28,7 @@ func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time, only sto
 	users, err := s.users(ctx)
 	// A user at a time, so that other writers get their turn.
 	for i := 0; i < len(users) && err == nil; i++ {
-		if only == nil {
-			_, err = s.db.ExecContext(ctx, "DELETE FROM history WHERE user = ? AND ended < ?", users[i], before.Unix())
-		} else {
-			err = s.deleteSomeJobs(ctx, users[i], before, only)
-		}
+		err = s.deleteJobs(ctx, users[i], before, only)
 	}
 	if err != nil {
 		return store.Errorf("writing the store: %w", err)
@@ -40,21 +36,37 @@ func (s *Store) DeleteJobsBefore(ctx context.Context, before time.Time, only sto
 	return s.DeleteUnusedScripts(ctx, s)
 }
 
-// deleteSomeJobs has to read the records, since no column has their cluster.
-func (s *Store) deleteSomeJobs(ctx context.Context, user string, before time.Time, only store.ClusterFilter) error {
+func (s *Store) deleteJobs(ctx context.Context, user string, before time.Time, only store.ClusterFilter) error {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	old, err := queryAttempts(ctx, tx, "SELECT user, id, started, ended, record FROM history WHERE user = ? AND ended < ?", user, before.Unix())
-	if err != nil {
+	deleted, err := deleteOld(ctx, tx, user, before, only)
+	if err != nil || deleted == 0 {
 		return err
 	}
-	if err := removeAttempts(ctx, tx, attempt.OfClusters(old, only)); err != nil {
+	if err := logChanges(ctx, tx, store.ChangedJobs{user: {From: store.AnyEnd.From, To: before.Unix()}}); err != nil {
 		return err
 	}
 	return tx.Commit()
+}
+
+// deleteOld has to read the records for a filter, since no column has their cluster.
+func deleteOld(ctx context.Context, tx *sql.Tx, user string, before time.Time, only store.ClusterFilter) (deleted int64, _ error) {
+	if only == nil {
+		result, err := tx.ExecContext(ctx, "DELETE FROM history WHERE user = ? AND ended < ?", user, before.Unix())
+		if err != nil {
+			return 0, err
+		}
+		return result.RowsAffected()
+	}
+	old, err := queryAttempts(ctx, tx, selectAttempts+"WHERE user = ? AND ended < ?", user, before.Unix())
+	if err != nil {
+		return 0, err
+	}
+	old = attempt.OfClusters(old, only)
+	return int64(len(old)), removeAttempts(ctx, tx, old)
 }
 
 // DeleteUnusedScripts spares those that an import writes while it reads the jobs.

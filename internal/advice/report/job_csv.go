@@ -1,13 +1,13 @@
-package render
+package report
 
 import (
 	"encoding/csv"
+	"io"
 	"strconv"
 	"strings"
 	"time"
 
 	"jobcoach/internal/advice/profile"
-	"jobcoach/internal/advice/report"
 	"jobcoach/internal/job"
 )
 
@@ -20,9 +20,9 @@ type JobCSV struct {
 	count int
 }
 
-// JobCSV begins with the header, which is written even if no job follows.
-func (p Printer) JobCSV() *JobCSV {
-	c := &JobCSV{out: csv.NewWriter(p.Out)}
+// NewJobCSV begins with the header, which is written even if no job follows.
+func NewJobCSV(w io.Writer) *JobCSV {
+	c := &JobCSV{out: csv.NewWriter(w)}
 	_ = c.out.Write(jobCSVHeader) // Close reports a failure.
 	return c
 }
@@ -31,8 +31,8 @@ func (p Printer) JobCSV() *JobCSV {
 func (c *JobCSV) Add(e profile.Entry) error {
 	c.count++
 	var row []string
-	for _, name := range []string{e.ID, e.Cluster, e.User, e.Account, e.Queue, e.QOS, ListedName(&e.Job), string(e.State)} {
-		row = append(row, report.AsText(name))
+	for _, name := range []string{e.ID, e.Cluster, e.User, e.Account, e.Queue, e.QOS, e.ListedName(), string(e.State)} {
+		row = append(row, AsText(name))
 	}
 	for _, at := range []time.Time{e.Submit, e.Start, e.End} {
 		cell := ""
@@ -63,7 +63,7 @@ func (c *JobCSV) Add(e profile.Entry) error {
 	add(e.Hours(e.WholeGPUs()), e.Elapsed.Known, 4)
 	add(e.Hours(e.Billing), e.Elapsed.Known && e.Billing > 0, 4)
 	add(e.Cost.Value, e.Cost.Known, 4)
-	return c.out.Write(append(row, report.AsText(e.Currency)))
+	return c.out.Write(append(row, AsText(e.Currency)))
 }
 
 // Close ends the list.
