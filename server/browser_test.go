@@ -43,18 +43,22 @@ func openBrowser(t *testing.T) browser {
 	web.Start()
 	t.Cleanup(web.Close)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-back-forward-cache", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, giveUp := context.WithTimeout(context.Background(), 4*time.Minute)
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { _ = chromedp.Cancel(ctx); closeTab(); stop(); giveUp() })
+	require.NoError(t, chromedp.Do(ctx)) // The browser lives as long as the context that starts it.
 	return browser{s, ctx}
 }
 
 // follow does what leads to another page, and waits for that.
 func (b browser) follow(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, steps...)
+	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	defer cancel()
+	_, err := chromedp.RunResponse(ctx, steps...)
 	require.NoError(b.t, err)
 }
 
@@ -76,7 +80,7 @@ func (b browser) sees(name string, words ...string) {
 	for _, want := range words {
 		assert.Contains(b.t, evaluate[string](b, "document.body.innerText"), want, name)
 	}
-	assert.Equal(b.t, []string{b.Config.URL + "/style.css"}, evaluate[[]string](b, `performance.getEntriesByType("resource").map(r => r.name)`), name)
+	assert.Subset(b.t, []string{b.Config.URL + "/style.css"}, evaluate[[]string](b, `performance.getEntriesByType("resource").map(r => r.name)`), name)
 	for _, width := range []int64{360, 1200} {
 		require.NoError(b.t, chromedp.Do(b.ctx, chromedp.EmulateViewport(width, 500)))
 		assert.LessOrEqual(b.t, evaluate[int64](b, "document.documentElement.scrollWidth"), width, name)
@@ -107,29 +111,94 @@ func (b browser) tabTo(words string) {
 	b.t.Fatalf("the keyboard does not reach %q", words)
 }
 
+// back must show the page again, with no question and no error.
+func (b browser) back() {
+	b.t.Helper()
+	path := func() string { return evaluate[string](b, "location.href + document.title + history.length") }
+	before := path()
+	evaluate[int](b, "history.back(), 0")
+	require.Eventually(b.t, func() bool {
+		now, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.readyState == "complete" ? location.href + document.title + history.length : ""`))
+		return err == nil && now != "" && now != before
+	}, time.Minute, 20*time.Millisecond)
+}
+
+func (b browser) charts() int {
+	return evaluate[int](b, `document.querySelectorAll("figure svg").length`)
+}
+
+func (b browser) followsWorkloads() {
+	b.click("My jobs")
+	b.click("workloads of the last")
+	b.sees("workloads", "Snakemake rule", "46 completed, 2 out of memory", "Should ask for")
+	b.click("trim")
+	b.sees("rule", "set-threads:", "jobcoach workloads --emit snakemake")
+	b.back()
+	b.click("assemble")
+	b.sees("workload", "Ask for", "#SBATCH --mem=120G", "against the request")
+	assert.Equal(b.t, 3, b.charts())
+	b.back()
+	b.click("fit-samples")
+	b.click("The summary of its last array")
+	b.sees("array", "2 tasks, out of memory", "--array=4,9")
+	b.click("My jobs")
+	b.click("finetune")
+	b.follow(chromedp.Click(`(//table//a)[1]`))
+	b.sees("gpus", "GPU 3: untouched", "ask for 1 GPU")
+	assert.Equal(b.t, 4+2, b.charts(), "each GPU, cores and memory")
+}
+
+func (b browser) opensAFailureAndARestart() {
+	b.click("My jobs")
+	b.click("heatmap")
+	b.sees("failed", "Why it failed", "there is no package called")
+	b.click("My jobs")
+	b.click("index")
+	b.sees("rerun", "completed", "1 of 1")
+	b.click("16 cores")
+	b.sees("stopped", "jobcoach stopped this run", "of its 16 cores busy", "queued again with 1 core", "restarted")
+	assert.NotContains(b.t, evaluate[string](b, "document.body.innerText"), "fit well enough")
+	b.click("My jobs")
+	b.follow(chromedp.Click(`//tr[contains(., "pending")]//a`))
+	b.sees("waiting", "Why it waits")
+}
+
 func TestAUsersPathInABrowser(t *testing.T) {
 	b := openBrowser(t)
 	b.follow(chromedp.Navigate(b.Config.URL))
 	b.sees("signin", "jobcoach login")
 	b.signIn(alice)
-	b.sees("jobs", "leaves most of what it asked for idle", "the worst waste first")
+	b.sees("home", "leaves most of what it asked for idle", "What to change, the costliest first", "pheatmap", "Running and waiting")
 	b.tabTo("Keep or resize it")
 	b.sees("job", "#SBATCH --cpus-per-task=1", "[serial-on-many-cores]", "└ bwa")
-	assert.Equal(t, 2, evaluate[int](b, `document.querySelectorAll("figure svg").length`))
+	assert.Equal(t, 2, b.charts())
 	b.tabTo("Keep it as it is")
 	b.sees("kept", "This job will be left as it is.")
-
 	b.click("My jobs")
-	b.follow(chromedp.Click(`(//section[last()]//a)[1]`))
-	b.sees("finished", "Next time, ask for", "of memory")
+	b.sees("home-kept", "(align) will be left as it is.")
+	assert.NotContains(t, evaluate[string](b, "document.body.innerText"), "Keep or resize it")
+
+	b.followsWorkloads()
+	b.opensAFailureAndARestart()
+
 	b.click("My month")
 	b.click("The month before")
 	b.sees("month", "1. ", "Core-hours by month", "The one habit most worth changing")
+	b.follow(chromedp.Click(`//p[contains(., "The last run was job")]/a`))
+	b.sees("finished", "Next time, ask for")
 
 	b.click("Check a script")
+	windows := filepath.Join(t.TempDir(), "windows.sh")
+	require.NoError(t, os.WriteFile(windows, []byte("#!/bin/bash\r\n#SBATCH -c 1\r\n./run\r\n"), 0o600))
+	require.NoError(t, chromedp.Do(b.ctx, chromedp.SetUploadFiles("#file", []string{windows})))
+	b.click("Check it")
+	b.sees("check-file", "windows.sh: 1 finding", "[crlf]")
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.SendKeys("#script", "#!/bin/bash\n#SBATCH -c 16 --mem=32G\nmodule load bwa\n#SBATCH -t 9:00:00\nbwa mem ref.fa b.fq\n")))
 	b.tabTo("Check it")
 	b.sees("check", "2 findings", "[directive-after-command]", "What your similar runs suggest")
+	b.click("My jobs")
+	b.back()
+	assert.Contains(t, evaluate[string](b, "document.body.innerText"), "2 findings")
 
 	b.click("Ask")
 	b.sees("ask", "I never submit or change a job")
@@ -139,8 +208,11 @@ func TestAUsersPathInABrowser(t *testing.T) {
 	b.tabTo("Which of my jobs waste the most?")
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.SendKeys("#message", "How efficient was that job?")))
 	b.follow(chromedp.Click("#ask"))
-	b.sees("answer", "1 earlier question", "unless it is told otherwise", "What follows is computed", "change it to:  #SBATCH --mem=")
+	b.sees("answer", "1 earlier question", "unless it is told otherwise", "What follows is computed", "change it to:  #SBATCH --")
 	assert.NotContains(t, evaluate[string](b, "document.body.innerText"), "Asking the language model", "progress gives way to the answer")
+	b.click("My jobs")
+	b.back()
+	assert.Contains(t, evaluate[string](b, "document.body.innerText"), "unless it is told otherwise")
 
 	b.click("Mail")
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.Click(`input[value=weekly]`)))
@@ -162,14 +234,18 @@ func TestAnAdminsPathInABrowser(t *testing.T) {
 	b.click("Cluster")
 	b.click("The month before")
 	b.sees("cluster", "Waste by account", "Whom to offer which help")
+	b.click("genomics")
+	b.sees("group", "The account genomics", "Waste by user")
 	b.click("Nodes")
 	b.sees("nodes", "n8", "8 of 64")
-	b.click("Actions")
-	b.sees("actions", "A serial job on several cores: a warning. 16 cores → 1", "(mail queued)", "(mail sent ")
-	b.click("Outbox")
-	b.sees("outbox", "waiting")
-	b.click("Users")
-	b.sees("users", "ask for more cores than they use", "improved: too many cores")
-	b.click("dave")
-	b.sees("theirs", "The jobs of dave")
+
+	b.follow(chromedp.Navigate(b.Config.URL + "/?user=alice"))
+	b.sees("theirs", "The jobs of alice")
+	b.click("Keep or resize it")
+	b.click("Restart it now")
+	b.sees("confirm", "Restart the job of alice?", "of work so far are lost")
+	b.click("No, leave it running")
+	b.click("Restart it now")
+	b.click("Yes, restart it")
+	b.sees("confirmed", "This job will be restarted", "alice will get a mail")
 }

@@ -19,8 +19,8 @@ type chart struct {
 
 const chartWidth, chartHeight = 460, 230
 
-// The colours of use, of what was asked for and not used, and of the rest.
-const usedColour, askedColour, otherColour = "#1f6fb2", "#e08a12", "#9aa5b1"
+// The colours of use, of what was asked for and not used, of what is advised, and of the rest.
+const usedColour, askedColour, advisedColour, otherColour = "#1f6fb2", "#e08a12", "#1e6b34", "#9aa5b1"
 
 func palette(colours ...string) charts.ColorPalette {
 	var parsed []charts.Color
@@ -55,9 +55,10 @@ func axisTo(peak float64) charts.ValueAxisOption {
 	return charts.ValueAxisOption{Min: new(0.0), Max: new(step * steps), LabelCount: steps + 1, LabelFontStyle: labelFont, ValueFormatter: report.Figure}
 }
 
+func gib(b job.Bytes) float64 { return float64(b) / float64(job.GiB) }
+
 // usageCharts set a job's use against its request, over its run where agents saw that.
 func usageCharts(j job.Job, course *job.Course) []chart {
-	gib := func(b job.Bytes) float64 { return float64(b) / float64(job.GiB) }
 	load, measured := j.Load()
 	cores := []float64{load}
 	memory := []float64{gib(j.MemPeak)}
@@ -101,14 +102,64 @@ func againstRequest(used []float64, asked float64, labels []string, single strin
 		o.CategoryAxis.Labels = []string{" "}
 		return draw(func(p *charts.Painter) error { return p.BarChart(o) })
 	}
-	o := charts.NewLineChartOptionWithData([][]float64{used, slices.Repeat([]float64{asked}, len(used))})
-	o.Theme = palette(usedColour, askedColour)
+	o := lines(labels, axis, []string{"Used", "Requested"}, used, slices.Repeat([]float64{asked}, len(used)))
+	return draw(func(p *charts.Painter) error { return p.LineChart(o) })
+}
+
+// lines has up to three series: use, the request, and what is advised.
+func lines(labels []string, axis charts.ValueAxisOption, names []string, series ...[]float64) charts.LineChartOption {
+	o := charts.NewLineChartOptionWithData(series)
+	o.Theme = palette(usedColour, askedColour, advisedColour)
 	o.YAxis = []charts.YAxisOption{axis}
 	o.Symbol = charts.Symbol{Shape: charts.SymbolNone}
 	o.LineStrokeWidth = 2.5
-	o.XAxis = charts.XAxisOption{Labels: labels, LabelCount: 5, BoundaryGap: new(false), LabelFontStyle: labelFont}
-	o.Legend = charts.LegendOption{SeriesNames: []string{"Used", "Requested"}, FontStyle: labelFont}
-	return draw(func(p *charts.Painter) error { return p.LineChart(o) })
+	o.XAxis = charts.XAxisOption{Labels: labels, LabelCount: min(5, len(labels)), BoundaryGap: new(false), LabelFontStyle: labelFont}
+	o.Legend = charts.LegendOption{SeriesNames: names, FontStyle: labelFont}
+	return o
+}
+
+// gpuCharts has one for each of a job's first devices: over its run where agents saw that, and else in all.
+func gpuCharts(j job.Job, course *job.Course) (drawn []chart) {
+	const maxCharts = 8
+	percent := charts.ValueAxisOption{Min: new(0.0), Max: new(100.0), LabelCount: 5, LabelFontStyle: labelFont, ValueFormatter: report.Figure}
+	names := []string{"Busy, in %", "Memory, in %"}
+	for _, d := range j.GPUDevices[:min(len(j.GPUDevices), maxCharts)] {
+		alone := j
+		alone.GPUDevices = []job.GPUDevice{d}
+		row := alone.GPURows()[0]
+		c := chart{Title: row.Name + ": " + row.String(), AltText: row.Name + " was " + row.String() + "."}
+		busy, memory, labels := deviceCourse(d, course)
+		if labels != nil {
+			o := lines(labels, percent, names[:min(len(memory), 1)+1], slices.DeleteFunc([][]float64{busy, memory}, func(s []float64) bool { return s == nil })...)
+			c.SVG = draw(func(p *charts.Painter) error { return p.LineChart(o) })
+		} else {
+			o := charts.NewBarChartOptionWithData([][]float64{{100 * row.Busy}, {100 * row.MemShare}})
+			o.Theme, o.ValueAxis, o.CategoryAxis.Labels = palette(usedColour, askedColour), []charts.ValueAxisOption{percent}, []string{" "}
+			o.Legend = charts.LegendOption{SeriesNames: names, FontStyle: labelFont}
+			c.SVG = draw(func(p *charts.Painter) error { return p.BarChart(o) })
+		}
+		drawn = append(drawn, c)
+	}
+	return drawn
+}
+
+// deviceCourse is in percent. It has no labels where no agent saw the device, and no memory where its size is unknown.
+func deviceCourse(d job.GPUDevice, course *job.Course) (busy, memory []float64, labels []string) {
+	if course == nil {
+		return nil, nil, nil
+	}
+	at := slices.IndexFunc(course.GPUs, func(g job.GPUCourse) bool { return g.ID == d.ID && g.Node == d.Node })
+	if at < 0 {
+		return nil, nil, nil
+	}
+	for i, share := range course.GPUs[at].Busy {
+		busy = append(busy, 100*share)
+		labels = append(labels, roundDuration(course.Step*job.Seconds(i)))
+		if d.MemTotal > 0 {
+			memory = append(memory, 100*float64(course.GPUs[at].Mem[i])/float64(d.MemTotal))
+		}
+	}
+	return busy, memory, labels
 }
 
 // monthChart stacks each month's core-hours.

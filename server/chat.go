@@ -94,6 +94,7 @@ func (s *Server) askForm(c echo.Context) error {
 	}
 	v.Message, v.History = c.FormValue("message"), v.History[max(len(v.History)-assistant.MaxTurns, 0):]
 	v.Asked = cmp.Or(text.Clip(text.Visible(strings.Join(strings.Fields(v.Words()), " ")), assistant.MaxQuestionLength), "(no words)")
+	keepForBack(c)
 	send := streamWriter(c, echo.MIMETextHTMLCharsetUTF8)
 	answer, err := s.ask(c, v.Question, func(doing string) {
 		v.Doing = doing

@@ -15,19 +15,15 @@ type clusterLink struct {
 
 // The pages that have the filter. Those about one cluster show the server's own unless another is chosen.
 var (
-	pagesOfAll = []string{"/", "/jobs", "/search", "/month", "/admin", "/admin/users", "/admin/actions", "/admin/outbox"}
+	pagesOfAll = []string{"/", "/jobs", "/search", "/workloads", "/month", "/admin", "/admin/users", "/admin/actions", "/admin/outbox"}
 	pagesOfOne = []string{"/check", "/ask", "/admin/nodes"}
 )
 
 // clusterLinks is nil at a site with one cluster.
-func (s *Server) clusterLinks(c echo.Context) (links []clusterLink) {
+func (s *Server) clusterLinks(c echo.Context, names []string) (links []clusterLink) {
 	path := c.Request().URL.Path
 	showsAll := slices.Contains(pagesOfAll, path)
-	if callerOf(c).User == "" || !showsAll && !slices.Contains(pagesOfOne, path) {
-		return nil
-	}
-	names, _ := s.Clusters(ctxOf(c)) // The page itself tells of a store that is down.
-	if len(names) < 2 {
+	if len(names) < 2 || !showsAll && !slices.Contains(pagesOfOne, path) {
 		return nil
 	}
 	chosen := c.QueryParam("cluster")

@@ -3,9 +3,13 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 )
@@ -68,3 +72,45 @@ func gpuGauges(row job.GPURow) []gauge {
 }
 
 func chargeOf(e entry) string { return report.JobCharge(&e.Job, e.Cost, e.Currency) }
+
+// describeRequest has the resources that a recommendation changes, or all if it changes none.
+func describeRequest(w service.Evaluated) string {
+	asked := job.Recommended{Cores: w.Request.Cores, Mem: w.Request.Mem, Time: max(w.Request.Time, 0), GPUs: w.Request.GPUs}
+	if !w.IsWorthChanging {
+		return asked.String()
+	}
+	var changed job.Recommended
+	if w.Recommended.Nodes > 0 {
+		changed.Nodes = len(w.Last.Nodes)
+	}
+	if w.Recommended.Cores > 0 {
+		changed.Cores = asked.Cores
+	}
+	if w.Recommended.Mem > 0 {
+		changed.Mem = asked.Mem
+	}
+	if w.Recommended.Time > 0 {
+		changed.Time = asked.Time
+	}
+	if w.Recommended.GPUs > 0 || w.Recommended.GPUType != "" {
+		changed.GPUs = asked.GPUs
+	}
+	return changed.String()
+}
+
+// describeStates has the most frequent first, as in "22 completed, 2 out of memory".
+func describeStates(counts map[job.State]int) string {
+	states := slices.SortedFunc(maps.Keys(counts), func(a, b job.State) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	parts := make([]string, len(states))
+	for i, state := range states {
+		parts[i] = report.Figure(float64(counts[state])) + " " + strings.ReplaceAll(string(state), "_", " ")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func describeKind(w service.Evaluated) string {
+	if p := w.Last.Pipeline(); p.Engine != "" {
+		return p.Engine.Title() + " " + p.Noun()
+	}
+	return map[workload.Kind]string{workload.ByArray: "array", workload.ByScript: "script", workload.ByName: "jobs of one name"}[w.Kind]
+}

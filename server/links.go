@@ -77,5 +77,8 @@ const everyone = "*"
 
 // Workload leads to the runs of the same work as a job's.
 func (v view) Workload(j job.Job) string {
-	return v.To("/workload", "job", j.ID, "user", v.Whose(j.User))
+	if !v.HasSeveral {
+		j.Cluster = ""
+	}
+	return v.To("/workload", "job", j.ID, "cluster", j.Cluster)
 }

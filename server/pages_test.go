@@ -1,9 +1,11 @@
 package server
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/api"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/store"
@@ -23,6 +26,10 @@ var ownAttempts = routeAttempts{
 	"GET /":                 {"?user=alice", "", "401 403 401 200 403"},
 	"GET /jobs/:id":         {"", "", "401 404 401 200 404"},
 	"POST /jobs/:id/answer": {"", "answer=keep", "401 404 401 303 404"},
+	"GET /workloads":        {"?user=alice", "", "401 403 401 200 403"},
+	"GET /workload":         {"?job=ID", "", "401 404 401 200 404"},
+	"GET /groups":           {"", "", "401 200 401 200 303"},
+	"GET /groups/:account":  {"", "", "401 403 401 200 200"},
 	"GET /check":            {"", "", "401 200 401 200 200"},
 	"POST /check":           {"?user=alice", "script=bwa+mem+a", "401 200 401 200 200"},
 	"GET /month":            {"?user=alice", "", "401 403 401 200 403"},
@@ -54,7 +61,7 @@ func TestUsersTextStaysTextOnEveryPage(t *testing.T) {
 
 	as, whose := s.bearer(chief), "?user="+url.QueryEscape(hostile)
 	for _, line := range []string{
-		"GET /" + whose, "GET /month" + whose, "GET /jobs/1", "GET /admin", "GET /admin/users", "GET /admin/actions", "GET /admin/outbox", "POST /check",
+		"GET /" + whose, "GET /month" + whose, "GET /workloads" + whose, "GET /workload?job=1", "GET /jobs/1", "GET /admin", "GET /admin/users", "GET /admin/actions", "GET /admin/outbox", "POST /check",
 	} {
 		page := s.ask(line, "script="+url.QueryEscape(source), as)
 		assert.Equal(t, http.StatusOK, page.Code, line)
@@ -99,8 +106,75 @@ func TestEveryKindOfAlertHasPlainWords(t *testing.T) {
 	}
 }
 
-func TestTheWorstWasteComesFirst(t *testing.T) {
-	recent, err := demoSite(t).For(alice).Recent(t.Context(), "")
+func TestPagesAboutAnotherUserDoNotSayYour(t *testing.T) {
+	s := demoSite(t)
+	o, err := s.For(alice).Overview(t.Context(), "")
 	require.NoError(t, err)
-	assert.Equal(t, []string{"assemble", "plot"}, []string{recent.Finished[0].Name, recent.Finished[len(recent.Finished)-1].Name})
+	paths := []string{"/?user=alice", "/workloads?user=alice", "/month?user=alice"}
+	for _, w := range o.Workloads {
+		paths = append(paths, "/workload?job="+w.LastJob, "/jobs/"+w.Last.Submission())
+	}
+	for _, j := range o.Open {
+		paths = append(paths, "/jobs/"+j.ID)
+	}
+	as := s.bearer(chief)
+	for _, path := range paths {
+		_, page, _ := strings.Cut(s.ask("GET "+path, "", as).Body.String(), "<main")
+		assert.Contains(t, page, "alice", path)
+		assert.Empty(t, regexp.MustCompile(`(?i).{0,40}\byour?\b.{0,40}`).FindAllString(page, -1), path)
+	}
+}
+
+func TestWorkloadsComeCostliestFirstHoweverManyJobsFollow(t *testing.T) {
+	s := emptySite(t)
+	jobs := []job.Job{jobtest.Run(1, time.Now().Add(-20*24*time.Hour))}
+	jobs[0].Name, jobs[0].User = "costly", "carl"
+	for i := range 5100 {
+		j := jobtest.Run(i+2, time.Now().Add(-10*24*time.Hour).Add(time.Duration(i)*time.Minute))
+		j.Name, j.User, j.Cores, j.Mem, j.TimeLimit = "tiny", "carl", 1, j.MemPeak*5/4, j.Elapsed.Value*1.25
+		j.CPU.Value = j.Elapsed.Value
+		jobs = append(jobs, j)
+	}
+	_, err := s.Store.AddJobs(t.Context(), jobs, nil)
+	require.NoError(t, err)
+	o, err := s.For(chief).Overview(t.Context(), "carl")
+	require.NoError(t, err)
+	require.Len(t, o.Workloads, 2)
+	assert.Equal(t, "costly", o.Workloads[0].Name)
+}
+
+func TestAStoppedRunThatOnlyTheLogKnowsHasItsPage(t *testing.T) {
+	s := emptySite(t)
+	second := jobtest.Run(7, time.Now().Add(-5*time.Hour).Truncate(time.Second))
+	first := second
+	first.Start, first.End, first.State = second.Start.Add(-3*time.Hour), time.Time{}, job.Running
+	second.Cores = 1
+	_, err := s.Store.AddJobs(t.Context(), []job.Job{second}, nil)
+	require.NoError(t, err)
+	stop := job.Alert{Advice: job.Advice{Kind: job.CPUStop, SuggestedCores: 1}, At: second.Start.Add(-time.Hour), Job: first, Action: job.Resize}
+	require.NoError(t, s.Store.Apply(t.Context(), store.Batch{Log: []job.Alert{stop}}))
+
+	as := s.bearer(chief)
+	assert.Contains(t, s.ask(fmt.Sprint("GET /jobs/7?start=", first.Start.Unix()), "", as).Body.String(), "jobcoach stopped this run")
+	last := s.ask("GET /jobs/7", "", as).Body.String()
+	assert.NotContains(t, last, "jobcoach stopped this run")
+	assert.Contains(t, last, fmt.Sprint("/jobs/7?start=", first.Start.Unix()))
+	assert.Equal(t, http.StatusNotFound, s.ask("GET /jobs/7?start=5", "", as).Code)
+	assert.Equal(t, http.StatusBadRequest, s.ask("GET /jobs/7?start=soon", "", as).Code)
+}
+
+func TestALeaderSeesTheirAccountAndNoMore(t *testing.T) {
+	s := demoSite(t)
+	s.Accounts = map[string]config.Account{"physics": {Leaders: []string{leader.User}}}
+	as := s.bearer(leader)
+	assert.Contains(t, s.ask("GET /", "", as).Body.String(), "My group")
+	assert.NotContains(t, s.ask("GET /", "", s.bearer(alice)).Body.String(), "My group")
+	assert.Equal(t, "/groups/physics", s.ask("GET /groups", "", as).Header().Get("Location"))
+	page := s.ask("GET /groups/physics", "", as).Body.String()
+	assert.Contains(t, page, "dave")
+	assert.NotRegexp(t, "alice|bob|genomics", page)
+	assert.Contains(t, s.ask("GET /groups/physics?format=csv", "", as).Body.String(), "dave")
+	for _, path := range []string{"/groups/genomics", "/groups/genomics?format=csv", "/?user=dave", "/month?user=dave", "/admin"} {
+		assert.Equal(t, http.StatusForbidden, s.ask("GET "+path, "", as).Code, path)
+	}
 }

@@ -35,6 +35,7 @@ var pages = sync.OnceValue(func() *template.Template {
 		"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 		"when":    func(t time.Time) string { return t.Local().Format("2 Jan 15:04") },
 		"figure":  report.Figure, "count": text.Count, "chance": text.Chance, "charge": chargeOf, "gpuGauges": gpuGauges, "gauges": gaugesOf, "waste": wasteOf, "decision": describeDecision, "message": describeMessage, "monthChart": monthChart,
+		"request": describeRequest, "states": describeStates, "kind": describeKind,
 		"size":   func(n float64) job.Bytes { return job.Bytes(n) },
 		"length": func(n float64) job.Seconds { return job.Seconds(n) },
 		"blocks": assistant.Blocks, "isDivider": func(s string) bool { return s == assistant.Divider },
@@ -54,6 +55,19 @@ type view struct {
 	Clusters []clusterLink
 	// Troubles are for admins.
 	Troubles []string
+	// HasSeveral says that the site has several clusters, and Leads that the caller has a group's page.
+	HasSeveral, Leads bool
+}
+
+// About rewords advice, which speaks to a job's owner, for another reader.
+func (v view) About(owner, advice string) string {
+	if owner == "" || owner == v.Caller.User {
+		return advice
+	}
+	name := text.Clip(text.Visible(owner), 40)
+	return strings.NewReplacer(
+		" your ", " "+name+"'s ", " Your ", " "+name+"'s ", " you ", " they ", " You ", " They ", " you.", " them.", " you,", " them,", " you;", " them;", " yours", " theirs",
+	).Replace(" " + advice)[1:]
 }
 
 // With is the view for a part of the page.
@@ -84,7 +98,15 @@ func (s *Server) render(c echo.Context, status int, page, title string, data any
 
 func (s *Server) parts(c echo.Context, title string, data any, names ...string) []byte {
 	_, noSession := c.Cookie(sessionCookie)
-	v := view{s.Config.Prefix(), c.Request().URL.Path, title, callerOf(c), noSession == nil, data, c.QueryParam("cluster"), s.clusterLinks(c), s.troubles(c)}
+	v := view{
+		Base: s.Config.Prefix(), Path: c.Request().URL.Path, Title: title, Caller: callerOf(c), HasSession: noSession == nil, Data: data,
+		Cluster: c.QueryParam("cluster"), Troubles: s.troubles(c),
+	}
+	if v.Caller.User != "" {
+		names, _ := s.Clusters(ctxOf(c)) // The page itself tells of a store that is down.
+		v.HasSeveral, v.Clusters = len(names) > 1, s.clusterLinks(c, names)
+		v.Leads = len(s.session(c).LedAccounts()) > 0
+	}
 	var out bytes.Buffer
 	for _, name := range names {
 		if err := pages().ExecuteTemplate(&out, name, v); err != nil {

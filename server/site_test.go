@@ -51,7 +51,7 @@ func demoSite(t testing.TB) *testSite {
 		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.DryRun{},
 		OnAlert: func(job.Alert) {}, Logger: s.Logger,
 	}))
-	recent, err := s.For(alice).Recent(t.Context(), api.Self)
+	recent, err := s.For(alice).Overview(t.Context(), api.Self)
 	require.NoError(t, err)
 	require.Len(t, recent.Warned, 1)
 	s.warned = recent.Warned[0].ID

@@ -11,7 +11,7 @@ import (
 	"jobcoach/internal/scheduler"
 )
 
-// Cluster answers as a scheduler would. Its jobs take answers, and are never restarted.
+// Cluster answers as a scheduler would. Its jobs take answers, and are restarted only where that was planned.
 type Cluster struct {
 	began time.Time
 	// past stands in for the clock while the months before are simulated.
@@ -36,7 +36,7 @@ func (c *Cluster) where(wanted func(job.Job) bool) (listing scheduler.Listing, _
 	defer c.mutex.Unlock()
 	now := c.now()
 	for _, p := range c.jobs {
-		if j := p.at(now); p.Start.Before(now) && wanted(j) {
+		if j := p.at(now); p.Submit.Before(now) && wanted(j) {
 			listing.Jobs = append(listing.Jobs, j)
 		}
 	}
@@ -58,31 +58,47 @@ func (c *Cluster) Finished(_ context.Context, from, to time.Time) (scheduler.Lis
 	return c.where(func(j job.Job) bool { return j.End.After(from) && !j.End.After(to) })
 }
 
-// Stuck finds none: no job waits here.
+// Stuck finds none: each job starts in its turn.
 func (*Cluster) Stuck(context.Context) (scheduler.Listing, error) { return scheduler.Listing{}, nil }
 
-// Wait finds none, as Stuck does.
-func (*Cluster) Wait(context.Context, string) (scheduler.Wait, error) {
-	return scheduler.Wait{}, scheduler.ErrUnknownJob
+// Wait has a few jobs ahead of any that waits.
+func (c *Cluster) Wait(_ context.Context, id string) (scheduler.Wait, error) {
+	waiting, _ := c.where(func(j job.Job) bool { return j.ID == id && j.State == job.Pending })
+	if len(waiting.Jobs) == 0 {
+		return scheduler.Wait{}, scheduler.ErrUnknownJob
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	j := waiting.Jobs[0]
+	return scheduler.Wait{Dialect: "slurm", Job: j, Target: id, Shape: shapeOf(j), Ahead: job.Some(3), Estimate: c.find(j).Start}, nil
 }
 
-// Jobs picks by id.
+// Jobs picks by id, or else by owner and period.
 func (c *Cluster) Jobs(_ context.Context, q scheduler.Query) (scheduler.Listing, error) {
-	return c.where(func(j job.Job) bool { return slices.Contains(q.IDs, j.ID) })
+	return c.where(func(j job.Job) bool {
+		if len(q.IDs) > 0 {
+			return slices.Contains(q.IDs, j.ID) || slices.Contains(q.IDs, j.Submission())
+		}
+		return (q.User == "" || q.User == j.User) && (j.End.IsZero() || j.End.After(q.Since))
+	})
 }
 
 // LongestQuery is all of its history.
 func (*Cluster) LongestQuery() time.Duration { return 365 * day }
 
-func (c *Cluster) find(id string) *planned {
-	return &c.jobs[max(slices.IndexFunc(c.jobs, func(p planned) bool { return p.ID == id }), 0)]
+func (c *Cluster) find(j job.Job) *planned {
+	return &c.jobs[max(slices.IndexFunc(c.jobs, func(p planned) bool { return p.ID == j.ID && p.Restarts == j.Restarts }), 0)]
+}
+
+func shapeOf(j job.Job) job.Shape {
+	return job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: j.Cores, MemPerNode: j.Mem}
 }
 
 // Answer records an owner's answer.
 func (c *Cluster) Answer(_ context.Context, j job.Job, answer job.Answer, _ string) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.find(j.ID).Answer = answer
+	c.find(j).Answer = answer
 	return nil
 }
 
@@ -90,7 +106,7 @@ func (c *Cluster) Answer(_ context.Context, j job.Job, answer job.Answer, _ stri
 func (c *Cluster) Detail(_ context.Context, j job.Job) (job.Detail, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return job.Detail{Script: c.find(j.ID).script(), Scheduler: "slurm", Shape: job.Shape{Nodes: 1, Tasks: 1, CoresPerTask: j.Cores, MemPerNode: j.Mem}}, nil
+	return job.Detail{Script: c.find(j).script(), Scheduler: "slurm", Shape: shapeOf(j)}, nil
 }
 
 // Nodes returns those of Snapshot.
@@ -116,6 +132,12 @@ func (c *Cluster) Snapshot(ctx context.Context) (scheduler.Snapshot, error) {
 		n.MemAllocated.Value += j.Mem
 		snapshot.Nodes[j.Node()] = n
 		snapshot.Queues[j.Queue] = scheduler.Queue{Running: snapshot.Queues[j.Queue].Running + 1}
+	}
+	waiting, _ := c.where(func(j job.Job) bool { return j.State == job.Pending })
+	for _, j := range waiting.Jobs {
+		queue := snapshot.Queues[j.Queue]
+		queue.Waiting++
+		snapshot.Queues[j.Queue] = queue
 	}
 	return snapshot, err
 }

@@ -13,11 +13,29 @@ type Course struct {
 	Mem    []Bytes   `json:"mem_bytes"`
 	// Tree is that of its first node.
 	Tree []Process `json:"tree,omitempty"`
+	// GPUs has those that the job opened.
+	GPUs []GPUCourse `json:"-"`
+}
+
+// GPUCourse is one device's use in each step. Busy goes from 0 to 1.
+type GPUCourse struct {
+	Node, ID string
+	Busy     []float64
+	Mem      []Bytes
+}
+
+func (c *Course) addGPU(node string, step int, d GPUDevice) {
+	at := slices.IndexFunc(c.GPUs, func(g GPUCourse) bool { return g.Node == node && g.ID == d.ID })
+	if at < 0 {
+		at = len(c.GPUs)
+		c.GPUs = append(c.GPUs, GPUCourse{Node: node, ID: d.ID, Busy: make([]float64, len(c.Used)), Mem: make([]Bytes, len(c.Used))})
+	}
+	c.GPUs[at].Busy[step], c.GPUs[at].Mem[step] = d.Busy, d.MemPeak.Value
 }
 
 // Course returns nil unless agents saw the job, as for WithTimelines.
 func (j Job) Course(timelines []Timeline, now time.Time) *Course {
-	const steps = 48
+	const steps, maxCoursesOnNode = 48, 16
 	j.Profile = nil
 	if j.WithTimelines(timelines, now).Profile == nil {
 		return nil
@@ -40,6 +58,9 @@ func (j Job) Course(timelines []Timeline, now time.Time) *Course {
 			c.Used[i] += p.Used
 			c.Wanted[i] += p.Wanted
 			c.Mem[i] += p.Mem
+			for _, d := range p.GPUDevices[:min(len(p.GPUDevices), maxCoursesOnNode)] {
+				c.addGPU(t.Node, i, d)
+			}
 		}
 	}
 	return c

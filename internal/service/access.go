@@ -1,6 +1,8 @@
 package service
 
 import (
+	"time"
+
 	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
 	"jobcoach/internal/job"
@@ -19,6 +21,8 @@ type Session struct {
 	scope
 	// knownArray is one whose tasks a history need not have.
 	knownArray string
+	// runStart is that of the run which is asked about, or zero.
+	runStart time.Time
 	// These hide the service's own, and are those of the cluster that is being asked.
 	Store     store.Store
 	Live      Live

@@ -89,7 +89,11 @@ func (s Session) entriesOf(jobs []job.Job) []profile.Entry {
 }
 
 func (s Session) details(ctx context.Context, id string, attempts found) (api.JobDetails, error) {
-	j, timelines, err := s.withTimelines(ctx, attempts.current())
+	return s.detailsOf(ctx, id, attempts.current(), attempts)
+}
+
+func (s Session) detailsOf(ctx context.Context, id string, j job.Job, attempts found) (api.JobDetails, error) {
+	j, timelines, err := s.withTimelines(ctx, j)
 	if err != nil {
 		return api.JobDetails{}, err
 	}

@@ -106,52 +106,8 @@ type Ranked struct {
 	Waste job.Maybe[float64]
 }
 
-// Recent is a user's jobs as their first page shows them.
-type Recent struct {
-	User string
-	// Warned are running jobs that await the owner's answer.
-	Warned  []profile.Entry
-	Running []Ranked
-	// Finished are those of Days days, the worst waste first, from the last maxRanked.
-	Finished []Ranked
-}
-
-// The reach of Recent.
-const (
-	Days      = 30
-	maxRanked = 5000
-)
-
-// Recent returns a user's running and lately finished jobs.
-func (s Session) Recent(ctx context.Context, user string) (r Recent, err error) {
-	if r.User, err = s.subject(user); err != nil {
-		return r, err
-	}
-	if s, err = s.resolve(ctx); err != nil {
-		return r, err
-	}
-	running, err := s.running(ctx, r.User)
-	if err != nil {
-		return r, err
-	}
-	ended, err := s.lastEnded(ctx, store.JobQuery{User: r.User, Since: time.Now().AddDate(0, 0, -Days), Last: maxRanked})
-	if err != nil {
-		return r, err
-	}
-	s.several = s.several || len(clustersOf(ended)) > 1
-	r.Running, r.Finished = s.ranked(stillRunning(running, ended)), s.ranked(ended)
-	const maxChecked = 20
-	for _, j := range r.Running[:min(len(r.Running), maxChecked)] {
-		log, err := s.ofCluster(ctx, j.Cluster).decisions(ctx, j.ID, j.Job)
-		if err != nil {
-			return r, err
-		}
-		if warningIn(log, j.Job) != nil && j.Answer == "" && !j.NoRerun {
-			r.Warned = append(r.Warned, j.Entry)
-		}
-	}
-	return r, nil
-}
+// Days is how far back a job counts as recent.
+const Days = 30
 
 func (s Session) ranked(jobs []job.Job) []Ranked {
 	list := make([]Ranked, len(jobs))

@@ -41,12 +41,12 @@ func splitJobs(records []job.Job) (jobs []found) {
 	return jobs
 }
 
-// pick returns the job that the caller means: on the current cluster, their own, and the latest that started.
+// pick returns the job that the caller means: with the run that they name, on the current cluster, their own, and the latest that started.
 func (s Session) pick(records []job.Job) (best found) {
 	bestRank := -1
 	for _, f := range splitJobs(records) {
 		rank := 0
-		for _, isPreferred := range []bool{!s.current.isElsewhere(f[0]), f[0].User == s.caller.User, slices.ContainsFunc(f, isReal)} {
+		for _, isPreferred := range []bool{f.hasRun(s.runStart), !s.current.isElsewhere(f[0]), f[0].User == s.caller.User, slices.ContainsFunc(f, isReal)} {
 			rank *= 2
 			if isPreferred {
 				rank++

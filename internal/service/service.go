@@ -61,6 +61,7 @@ type Service struct {
 	clusterReports clusterCache
 	loaded         loadedFile
 	lists          listState
+	coordinators   coordinators
 }
 
 // Local is what a user's own process adds. No monitor need fill its store, so the

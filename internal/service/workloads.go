@@ -65,39 +65,57 @@ func (s Session) addWorkloads(ctx context.Context, all *api.Workloads, user stri
 	if s.File == nil {
 		since = time.Now().AddDate(0, 0, -q.Days)
 	}
-	type listed struct {
-		api.Workload
-		group *workload.Group
-	}
-	var rows []listed
-	for _, g := range workload.List(history, since) {
+	groups := slices.DeleteFunc(workload.List(history, since), func(g *workload.Group) bool {
 		hasName := strings.Contains(strings.ToLower(g.Name()), strings.ToLower(q.Name))
-		if hasName && (q.Kind == "" || q.Kind == g.Kind()) {
-			rows = append(rows, listed{s.ofCluster(ctx, g.Last.Cluster).rowOf(g), g})
-		}
+		return !hasName || q.Kind != "" && q.Kind != g.Kind()
+	})
+	rows, err := s.evaluate(ctx, groups, history, q.Risk)
+	for _, row := range rows {
+		all.Workloads = append(all.Workloads, row.Workload)
 	}
-	slices.SortStableFunc(rows, func(a, b listed) int { return byWaste(a.Workload, b.Workload) })
-	all.More += max(len(rows)-maxWorkloads, 0)
+	all.More += len(groups) - len(rows)
+	return err
+}
+
+// Evaluated is a workload with its recommendation.
+type Evaluated struct {
+	api.Workload
+	// Last is its LastJob.
+	Last job.Job
+	// IsWorthChanging says that the recommendation is far enough from the request to be shown.
+	IsWorthChanging bool
+
+	group *workload.Group
+}
+
+// evaluate returns the costliest maxWorkloads of one user's groups, in that order.
+func (s Session) evaluate(ctx context.Context, groups []*workload.Group, history []*job.Job, risk string) ([]Evaluated, error) {
+	rows := make([]Evaluated, len(groups))
+	for i, g := range groups {
+		rows[i] = Evaluated{Workload: s.ofCluster(ctx, g.Last.Cluster).rowOf(g), Last: *g.Last, group: g}
+	}
+	slices.SortStableFunc(rows, func(a, b Evaluated) int { return byWaste(a.Workload, b.Workload) })
+	rows = rows[:min(len(rows), maxWorkloads)]
 
 	// The scheduler gets one wait for all the scripts.
 	limited, cancel := context.WithTimeout(ctx, schedulerTimeout)
 	defer cancel()
 	scripts := s.scripts(limited)
-	for _, row := range rows[:min(len(rows), maxWorkloads)] {
-		last := row.group.Last
-		policy, err := s.ofCluster(ctx, last.Cluster).policy(ctx, q.Risk)
+	for i := range rows {
+		row := &rows[i]
+		policy, err := s.ofCluster(ctx, row.Last.Cluster).policy(ctx, risk)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
+			return nil, err
 		}
-		if workload.HasRun(last) {
-			r := advice.Evaluate(policy, workload.Among(*last, history), scripts)
+		if workload.HasRun(&row.Last) {
+			r := advice.Evaluate(policy, workload.Among(row.Last, history), scripts)
 			row.Recommended, row.Bundle = r.Recommended, r.Bundle
 			row.Edits, row.Notes = r.Edits, r.Notes
 			row.Rule = emit.RuleOf(row.group.Pipeline, &r)
+			row.IsWorthChanging = r.IsWorthShowing() && r.Recommended.HasChange()
 		}
-		all.Workloads = append(all.Workloads, row.Workload)
 	}
-	return nil
+	return rows, nil
 }
 
 func (s Session) rowOf(g *workload.Group) api.Workload {

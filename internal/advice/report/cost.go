@@ -72,8 +72,7 @@ func (h Heading) chargeSection(by string, rows []Usage) Section {
 			s.Table[i] = slices.Delete(row, 2, 3)
 		}
 	}
-	s.Notes = moreRows(len(rows))
-	return s
+	return s.ofRows(by, rows)
 }
 
 var resourceUnits = map[string]string{

@@ -58,6 +58,5 @@ func gpuSection(by string, rows []Usage) Section {
 		}
 		s.Table = append(s.Table, []string{rowName(u), Figure(u.GPUHours), idle, u.GPUs.percent()})
 	}
-	s.Notes = moreRows(len(rows))
-	return s
+	return s.ofRows(by, rows)
 }

@@ -27,7 +27,28 @@ type Section struct {
 	Chart []Bar
 	Edits []job.Edit
 	Notes []string
+
+	// The rest is for pages. Names go with the table's rows below its headings, and are whole.
+	Names []Name
+	// Mentions are those in the paragraphs and notes.
+	Mentions []Name
+	// MoreRows counts those that the table leaves out, which is then all that its notes say.
+	MoreRows int
 }
+
+// NameOfRow takes the number of a row of the table, whose headings are row 0.
+func (s Section) NameOfRow(row int) Name { return s.Names[row-1] }
+
+// Name is something that a page can link to.
+type Name struct {
+	// Of is job, workload, user, account, queue, class or cluster.
+	Of string
+	// Value is as its owner wrote it. A job's is its id, and Cluster is then the job's.
+	Value, Cluster string
+}
+
+// Shown is how a paragraph has the name.
+func (n Name) Shown() string { return shown(n.Value) }
 
 // Bar is a month's core-hours, in percent of the largest month's.
 type Bar struct {

@@ -174,6 +174,7 @@ func (c Change) section(number int, namesCluster bool) Section {
 	s := Section{
 		Heading:    fmt.Sprintf("%d. %s: %s", number, work, ask),
 		Paragraphs: []string{why + " The last run was job " + shown(j.ID) + "."},
+		Mentions:   []Name{{"job", j.ID, j.Cluster}},
 	}
 	if c.IsPartOfMore() {
 		s.Paragraphs = append(s.Paragraphs, "In all, ask for "+c.Recommended.String()+".")
@@ -257,17 +258,21 @@ func usageSection(by string, rows []Usage) Section {
 			rowName(u), Figure(float64(u.Jobs)), Figure(u.CoreHours), idle, u.Cores.percent(), u.Memory.percent(),
 		})
 	}
-	s.Notes = moreRows(len(rows))
-	return s
+	return s.ofRows(by, rows)
 }
 
 func rowName(u Usage) string { return text.Clip(shown(cmp.Or(u.Name, unknown)), 20) }
 
-func moreRows(rows int) []string {
-	if rows <= maxListRows {
-		return nil
+// ofRows completes a section whose table has the first of some rows.
+func (s Section) ofRows(by string, rows []Usage) Section {
+	for _, u := range rows[:min(len(rows), maxListRows)] {
+		s.Names = append(s.Names, Name{Of: by, Value: u.Name})
 	}
-	return []string{fmt.Sprintf("There are %s more; jobcoach report with --format csv has them all.", Figure(float64(rows-maxListRows)))}
+	s.MoreRows = len(rows) - len(s.Names)
+	if s.MoreRows > 0 {
+		s.Notes = []string{fmt.Sprintf("There are %s more; jobcoach report with --format csv has them all.", Figure(float64(s.MoreRows)))}
+	}
+	return s
 }
 
 var adviceLabels = map[job.Kind]string{
@@ -303,6 +308,7 @@ func groupsSection(groups []profile.Group) Section {
 		}
 		for _, name := range g.Users[:min(len(g.Users), maxListRows)] {
 			names = append(names, shown(name))
+			s.Mentions = append(s.Mentions, Name{Of: "user", Value: name})
 		}
 		if len(g.Users) > maxListRows {
 			names = append(names, "…")

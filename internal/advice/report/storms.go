@@ -47,6 +47,7 @@ func (m Month) stormSections() (sections []Section) {
 			Heading:    shown(cmp.Or(s.Name, "job "+s.Example)) + ": stop, and fix the cause of its failures",
 			Paragraphs: []string{fmt.Sprintf("%s They held %s core-hours.", diagnose.StormSentence(&s.Storm), Figure(s.CoreHours))},
 			Notes:      []string{"To see why, run: jobcoach why " + shown(s.Example)},
+			Mentions:   []Name{{Of: "job", Value: s.Example}},
 		})
 	}
 	return sections
