@@ -16,6 +16,7 @@ func (p *pass) logAlert(a job.Alert) {
 		a.Would = a.Action
 		a.Action = job.NoAction
 	}
+	p.markFewerCores(&a)
 	p.batch.Log = append(p.batch.Log, a)
 }
 

@@ -14,7 +14,10 @@ import (
 // snapshot stores the running jobs, so that pages, the API and metrics never ask the
 // scheduler. It comes before the finished jobs are judged.
 func (p *pass) snapshot(ctx context.Context, seen observation) {
-	p.uncounted = &metrics.Observation{At: p.now, Answered: seen.answered, Finished: p.newlyFinished(seen)}
+	finished := p.newlyFinished(seen)
+	p.uncounted = &metrics.Observation{
+		At: p.now, Answered: seen.answered, Finished: finished, Saved: p.savingsOf(finished), Mode: p.Config.Mode, Schedule: p.Config.Schedule,
+	}
 	if !seen.listed {
 		return
 	}

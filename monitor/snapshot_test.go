@@ -47,7 +47,7 @@ func TestHealthFollowsTheScheduler(t *testing.T) {
 		health := func() metrics.Status {
 			status, err := metrics.Health(t.Context(), s.Store)
 			require.NoError(t, err)
-			return status
+			return metrics.Status{LastPass: status.LastPass, SchedulerDown: status.SchedulerDown, MailDown: status.MailDown}
 		}
 		s.runFor(5)
 		last := s.now

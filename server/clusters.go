@@ -15,7 +15,7 @@ type clusterLink struct {
 
 // The pages that have the filter. Those about one cluster show the server's own unless another is chosen.
 var (
-	pagesOfAll = []string{"/", "/jobs", "/search", "/workloads", "/month", "/admin", "/admin/users", "/admin/actions", "/admin/outbox"}
+	pagesOfAll = []string{"/", "/jobs", "/search", "/workloads", "/month", "/admin", "/admin/users", "/admin/actions", "/admin/outbox", statusPath}
 	pagesOfOne = []string{"/check", "/ask", "/admin/nodes"}
 )
 

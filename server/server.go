@@ -19,6 +19,7 @@ import (
 
 	"jobcoach/internal/assistant"
 	"jobcoach/internal/config"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/service"
 	"jobcoach/llm"
 )
@@ -32,6 +33,11 @@ type Server struct {
 	AgentToken, MetricsToken string
 	// Probes try what the server depends on, besides the store, by name.
 	Probes map[string]func(context.Context) error
+	// Examine makes the checks of jobcoach doctor. It may be nil.
+	Examine func(context.Context) []check.Finding
+	// Watching has the settings of the monitor that runs beside the server, since Started.
+	Watching config.Monitor
+	Started  time.Time
 	// Mails says that links to sign in can be mailed.
 	Mails bool
 	// Languages are offered where a model writes part of the mail.
@@ -42,6 +48,9 @@ type Server struct {
 	recording sync.Mutex
 	readiness readiness
 	limits    limiters
+
+	troubleChecks troubleChecks
+	doctor        background[[]check.Finding]
 }
 
 // Limits on clients that are slow or many.

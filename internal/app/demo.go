@@ -13,6 +13,8 @@ import (
 	"jobcoach/internal/auth"
 	"jobcoach/internal/config"
 	"jobcoach/internal/demo"
+	"jobcoach/internal/doctor"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
 	"jobcoach/internal/scheduler"
@@ -110,7 +112,12 @@ func (a *App) ServeDemo(ctx context.Context, address string) error {
 		fmt.Fprintf(a.Stdout, "\nAs %s:\n  %s\n", who.User, auth.LinkTo(a.Settings.Server.URL, secret, page))
 	}
 	a.Note("\nPress Ctrl-C to stop.")
-	return a.serve(ctx, listener, m, a.newService(m.Store, made, func() *site.Site { return &site.Site{} }))
+	examine := func(ctx context.Context) []check.Finding {
+		d := doctor.Doctor{Settings: a.Settings, Served: m.Store}
+		d.Settings.Monitor = m.Config
+		return d.ExamineDemo(ctx)
+	}
+	return a.serve(ctx, listener, m, a.newService(m.Store, made, func() *site.Site { return &site.Site{} }), examine)
 }
 
 // fillDemo simulates the made-up months. Without a mail server, the last day's mail stays in the outbox.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jobcoach/internal/config"
+	"jobcoach/internal/doctor/check"
 	"jobcoach/internal/job"
 	"jobcoach/internal/logging"
 	"jobcoach/internal/scheduler"
@@ -40,7 +41,7 @@ func (a *App) Serve(ctx context.Context, onAlert func(job.Alert)) error {
 		answers := a.newService(watched.db, live, here)
 		answers.ReadLogs = a.sitesLogReader(here)
 		answers.Own = watched.naming
-		return a.serve(ctx, listener, m, answers)
+		return a.serve(ctx, listener, m, answers, func(ctx context.Context) []check.Finding { return a.serversDoctor(answers).Examine(ctx) })
 	})
 }
 
@@ -56,8 +57,9 @@ func listen(ctx context.Context, c config.Server) (net.Listener, error) {
 }
 
 // serve runs the server beside the monitor until either ends.
-func (a *App) serve(ctx context.Context, listener net.Listener, m *monitor.Monitor, answers *service.Service) (err error) {
+func (a *App) serve(ctx context.Context, listener net.Listener, m *monitor.Monitor, answers *service.Service, examine func(context.Context) []check.Finding) (err error) {
 	web := &server.Server{Service: answers, Config: a.Settings.Server, Logger: a.logger(), Mails: m.Deliver != nil && a.mailsLinks()}
+	web.Examine, web.Watching, web.Started = examine, m.Config, time.Now()
 	web.Warn = func(err error) { web.Logger.Warn("an answer is incomplete", logging.Error(err), logging.Rationed()) }
 	if web.Live != nil {
 		web.Live = a.withPrometheus(web.Live, web.Warn)

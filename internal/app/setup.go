@@ -16,21 +16,35 @@ import (
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/scheduler/driver"
 	"jobcoach/internal/script/directive"
+	"jobcoach/internal/service"
 	"jobcoach/internal/site"
 	"jobcoach/internal/submit/cache"
 )
 
 // Examine tries each thing that the settings name. A trial mail goes to mailTo, unless it is "".
 func (a *App) Examine(ctx context.Context, mailTo string) []check.Finding {
-	d := doctor.Doctor{
-		Settings: a.Settings, Dialect: cmp.Or(a.Settings.Scheduler, scheduler.Installed()), Cluster: a.Cluster(), User: UserName(), IsRoot: os.Geteuid() == 0, MailTo: mailTo,
+	d := a.doctor()
+	d.MailTo = mailTo
+	return d.Examine(ctx)
+}
+
+// serversDoctor uses the store that the server has open. Each round of checks needs a new one.
+func (a *App) serversDoctor(answers *service.Service) *doctor.Doctor {
+	d := a.doctor()
+	d.Served = answers.Store
+	d.ClusterName = func(ctx context.Context) string { return answers.Own(ctx).Cluster }
+	return d
+}
+
+func (a *App) doctor() *doctor.Doctor {
+	return &doctor.Doctor{
+		Settings: a.Settings, Dialect: cmp.Or(a.Settings.Scheduler, scheduler.Installed()), Cluster: a.Cluster(), User: UserName(), IsRoot: os.Geteuid() == 0,
 		ClusterName: func(ctx context.Context) string { return a.ownCluster(ctx).Cluster },
 		SignIn: func(ctx context.Context) error {
 			_, err := a.Client().ChooseMail(ctx, api.MailChoice{})
 			return err
 		},
 	}
-	return d.Examine(ctx)
 }
 
 // Limits asks a scheduler, by default this machine's, and caches the answer for the linter.

@@ -31,6 +31,9 @@ type Doctor struct {
 	SignIn func(context.Context) error
 	// MailTo gets a trial mail, unless it is "".
 	MailTo string
+	// Served is the store of the server that makes the checks, or nil for a command. A server
+	// leaves out those that would slow it, or that depend on a user's PATH.
+	Served store.Store
 
 	// db is nil where there is no readable store.
 	db store.Store
@@ -44,8 +47,10 @@ func (d *Doctor) Examine(ctx context.Context) []check.Finding {
 	ctx, cancel := context.WithTimeout(ctx, examineTimeout)
 	defer cancel()
 	opened := d.openStore(ctx)
-	if d.db != nil {
+	if d.db != nil && d.Served == nil {
 		defer d.db.Close()
+	}
+	if d.db != nil {
 		opened = append(opened, d.chooseCluster(ctx)...)
 	}
 	checks := []func(context.Context) []check.Finding{
@@ -69,6 +74,18 @@ func (d *Doctor) Examine(ctx context.Context) []check.Finding {
 	}
 	running.Wait()
 	return slices.Concat(found...)
+}
+
+// ExamineDemo checks the parts of a demo that are real. It needs only Settings and Served.
+func (d *Doctor) ExamineDemo(ctx context.Context) []check.Finding {
+	found := append([]check.Finding{check.Scheduler.Skips("the demo's cluster is made up")}, d.openStore(ctx)...)
+	found = append(found, d.monitor(ctx))
+	if d.Settings.Mail.URL.Scheme == "" {
+		found = append(found, mailCheck.Skips("mail.url is not set, so the demo's mail stays in the outbox"))
+	} else {
+		found = append(found, d.mail(ctx)...)
+	}
+	return append(found, d.model(ctx)...)
 }
 
 func one(try func(context.Context) check.Finding) func(context.Context) []check.Finding {

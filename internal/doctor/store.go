@@ -31,7 +31,9 @@ const (
 
 func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	path, err := d.Settings.StorePath()
-	if err == nil {
+	if d.Served != nil {
+		d.db, err = d.Served, nil
+	} else if err == nil {
 		d.db, err = backend.OpenExisting(ctx, path)
 	}
 	switch {
@@ -42,7 +44,7 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	case errors.Is(err, store.ErrIncomplete):
 		return []check.Finding{storeCheck.Fails(err, "wait for that command to end, or run it again")}
 	case err != nil && store.IsURL(path):
-		return []check.Finding{storeCheck.Fails(err, "start Redis, and check the address and password in store")}
+		return []check.Finding{storeCheck.Fails(err, startRedis)}
 	case err != nil:
 		return []check.Finding{storeCheck.Fails(err, "check the path in store; if the file is damaged, "+restoreAdvice)}
 	}
@@ -56,11 +58,16 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	trial.Put(&write, "trial", time.Now())
 	trial.Delete(&undo, "trial")
 	if err := errors.Join(d.db.CheckRoom(ctx), d.db.Apply(ctx, write), d.db.Apply(ctx, undo)); err != nil {
+		if _, isUnreachable := errors.AsType[net.Error](err); isUnreachable {
+			return []check.Finding{storeCheck.Fails(err, startRedis)}
+		}
 		return []check.Finding{storeCheck.Fails(err, "make room for it, and let this user write to it")}
 	}
 	where := path
 	if store.IsURL(path) {
 		where = "Redis"
+	} else if d.Served != nil {
+		where = "it"
 	}
 	found := append([]check.Finding{storeCheck.Passes("%s can be read and written", where)}, verified...)
 	risks, _ := d.db.Risks(ctx)
@@ -74,11 +81,17 @@ func (d *Doctor) openStore(ctx context.Context) []check.Finding {
 	return found
 }
 
-const restoreAdvice = "stop the service, and run jobcoach restore with its last backup"
+const (
+	restoreAdvice = "stop the service, and run jobcoach restore with its last backup"
+	startRedis    = "start Redis, and check the address and password in store"
+)
 
 // verifyStore leaves time for the other checks.
 func (d *Doctor) verifyStore(ctx context.Context) (found []check.Finding, isIntact bool) {
 	const timeout = examineTimeout / 2
+	if d.Served != nil {
+		return nil, true
+	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	err := store.Verify(ctx, d.db)
@@ -88,7 +101,7 @@ func (d *Doctor) verifyStore(ctx context.Context) (found []check.Finding, isInta
 		problem := fmt.Sprintf("it is too large to be searched for damage within %s", timeout)
 		return []check.Finding{storeCheck.Warns(problem, "jobcoach backup reads every record, and fails if one is damaged")}, true
 	case isUnreachable:
-		return []check.Finding{storeCheck.Fails(err, "start Redis, and check the address and password in store")}, false
+		return []check.Finding{storeCheck.Fails(err, startRedis)}, false
 	case err != nil:
 		return []check.Finding{storeCheck.Fails(err, restoreAdvice)}, false
 	}

@@ -72,3 +72,14 @@ func TestAMisspeltExemptionFails(t *testing.T) {
 	require.Len(t, found, 1)
 	assert.Equal(t, "there is no user no-such-user, no queue shrot, so that exempts nobody", found[0].Detail)
 }
+
+func TestAServersChecksLeaveItsStoreOpen(t *testing.T) {
+	db, err := backend.Open(t.Context(), filepath.Join(t.TempDir(), "store.db"))
+	require.NoError(t, err)
+	defer db.Close()
+	for _, examine := range []func(*Doctor, context.Context) []check.Finding{(*Doctor).Examine, (*Doctor).ExamineDemo} {
+		assert.Contains(t, examine(&Doctor{Served: db}, t.Context()), storeCheck.Passes("it can be read and written"))
+		_, err = db.Prior(t.Context())
+		assert.NoError(t, err)
+	}
+}

@@ -42,6 +42,9 @@ func (d *Doctor) wrapper(context.Context) check.Finding {
 	if d.Dialect == "" {
 		return wrapperCheck.Skips("there is no scheduler to stand in for")
 	}
+	if d.Served != nil {
+		return wrapperCheck.Skips("it depends on a user's PATH; run jobcoach doctor on a login node")
+	}
 	command := d.Dialect.Command()
 	switch place, err := wrapper.PlaceOf(d.Settings.Wrapper, command); {
 	case err != nil:

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"jobcoach/internal/config"
 	"jobcoach/store"
 )
 
@@ -43,12 +44,26 @@ type Status struct {
 	// LastPass is the last in which the scheduler answered, or zero.
 	LastPass                time.Time
 	SchedulerDown, MailDown bool
+	// Running counts the last pass's jobs. Mode is "" before the first.
+	Running  int
+	Mode     config.Mode
+	Schedule config.Schedule
+	// Saved has been added up from SavedSince on.
+	Saved      Savings
+	SavedSince time.Time
 }
 
 // Health fails only if the store cannot be read.
 func Health(ctx context.Context, db store.Buckets) (Status, error) {
 	passes, mail, err := readBoth(ctx, db)
-	return Status{LastPass: passes.LastPass, SchedulerDown: passes.Scheduler == down, MailDown: mail.Server == down}, err
+	status := Status{
+		LastPass: passes.LastPass, SchedulerDown: passes.Scheduler == down, MailDown: mail.Server == down,
+		Mode: passes.Mode, Schedule: passes.Schedule, Saved: passes.Saved, SavedSince: passes.SavedSince,
+	}
+	for _, q := range passes.Queues {
+		status.Running += q.Jobs
+	}
+	return status, err
 }
 
 // serverState says whether a server answered when it was last tried, and is "" before that.

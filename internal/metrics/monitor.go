@@ -1,9 +1,11 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/store"
 )
@@ -17,6 +19,11 @@ type monitorRecord struct {
 	Alerts   counts `json:"alerts,omitempty"`
 	Restarts counts `json:"restarts,omitempty"`
 	Underway int    `json:"underway,omitempty"`
+	// Mode and Schedule are for the pages, which may run on another cluster.
+	Mode       config.Mode     `json:"mode,omitempty"`
+	Schedule   config.Schedule `json:"schedule,omitempty"`
+	Saved      Savings         `json:"saved,omitzero"`
+	SavedSince time.Time       `json:"saved_since,omitzero"`
 }
 
 type counts map[string]int
@@ -47,6 +54,10 @@ type Observation struct {
 	Answered bool
 	// Finished has only the attempts that no earlier pass has counted.
 	Running, Finished []job.Job
+	// Saved is what Finished have saved.
+	Saved    Savings
+	Mode     config.Mode
+	Schedule config.Schedule
 }
 
 // Count adds to a batch the count of its log, and of an observation that may be nil.
@@ -87,6 +98,8 @@ func (r *monitorRecord) addAlert(a job.Alert) {
 }
 
 func (r *monitorRecord) addObservation(seen Observation) {
+	r.Mode, r.Schedule = cmp.Or(seen.Mode, config.Observe), seen.Schedule
+	r.Saved, r.SavedSince = r.Saved.Plus(seen.Saved), cmp.Or(r.SavedSince, seen.At)
 	r.Scheduler = down
 	if seen.Answered {
 		r.Scheduler, r.LastPass = up, seen.At

@@ -165,13 +165,17 @@ type StoppedRun struct {
 	Elapsed job.Seconds
 }
 
+// IsFollowedBy tells a job's new run from the one that was stopped.
+func (stopped StoppedRun) IsFollowedBy(j *job.Job) bool {
+	isSmaller := j.Cores > 0 && j.Cores < stopped.Cores
+	return stopped.Cores > 0 && (isSmaller || j.Start.After(stopped.At))
+}
+
 // AfterRestart returns the kind of alert for a restarted job's new run, if that failed
 // or was over too soon to have done the work. Otherwise it returns "".
 func AfterRestart(j *job.Job, stopped StoppedRun) job.Kind {
-	isSmaller := j.Cores > 0 && j.Cores < stopped.Cores
-	isNewRun := stopped.Cores > 0 && (isSmaller || j.Start.After(stopped.At))
 	switch {
-	case !isNewRun:
+	case !stopped.IsFollowedBy(j):
 		return ""
 	case j.State == job.Failed || j.State == job.Timeout || j.State == job.OutOfMemory:
 		return job.RestartFailed
