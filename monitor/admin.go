@@ -31,6 +31,9 @@ func (m *Monitor) Command(ctx context.Context, moment time.Time, id string, acti
 		return err
 	}
 	return m.locked(ctx, now, func(ctx context.Context, p *pass) error {
+		if err := p.readExemptions(ctx); err != nil {
+			return err
+		}
 		a, err := p.flagged(ctx, id)
 		if err != nil {
 			return err

@@ -32,7 +32,7 @@ func (p *pass) judgeGPUs(ctx context.Context, a *decide.Assessment) {
 func (p *pass) gpusAreStillIdle(ctx context.Context, a job.Alert, now job.Job) bool {
 	fresh := []job.Job{now}
 	p.addProfiles(ctx, fresh)
-	return decide.StillCancels(a, &fresh[0], &p.Config)
+	return !p.Config.Exempt.Cover(a.Job) && decide.StillCancels(a, &fresh[0], &p.Config)
 }
 
 // addGPUsSeenRunning gives finished jobs the GPUs that they had at the last pass.

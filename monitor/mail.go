@@ -121,6 +121,11 @@ func (p *pass) queueDigest(ctx context.Context, alerts []job.Alert) {
 	})
 	var current []job.Alert
 	for _, a := range alerts {
+		if p.Config.Exempt.Cover(a.Job) {
+			reason := job.ReasonNowExempt.Reason()
+			p.batch.PutDelivery(job.Delivery{State: job.Withdrawn, At: p.now, ReasonCode: reason.Code, Reason: reason.String()}, a)
+			continue
+		}
 		stillHolds := true
 		a.Waste = p.Policy().Waste(&a.Job)
 		if decide.NeedsRefresh(a) {

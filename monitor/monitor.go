@@ -44,6 +44,8 @@ type Monitor struct {
 	Record  func(at time.Time, jobs []job.Job, scripts map[string]string) error
 	// Held is set where Deliver keeps some mail back, to be worded beside the passes.
 	Held HeldMail
+	// MailQueued signals mail that was put into the outbox between scheduled passes. It may be nil.
+	MailQueued <-chan struct{}
 	// MailReady says whether Deliver could send now. It may be nil.
 	MailReady func(ctx context.Context) error
 	// Inspect judges a job's restart in a shape, and Frequency says
@@ -119,11 +121,12 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 	return m.locked(ctx, now, func(ctx context.Context, p *pass) error {
 		// Nothing may stop a restart half-way, not even a request to shut down.
 		steady := context.WithoutCancel(ctx)
+		exemptionsErr := p.readExemptions(ctx)
 		p.relayAnswers(ctx)
 		p.readChanges(ctx)
 		p.relayWaitingAnswers(ctx)
 		p.reopenLateStops(steady)
-		if err := p.advanceRestarts(steady); err != nil {
+		if err := cmp.Or(p.advanceRestarts(steady), exemptionsErr); err != nil {
 			return err
 		}
 		seen, observeErr := p.observe(ctx)
@@ -163,7 +166,7 @@ func (m *Monitor) locked(ctx context.Context, now time.Time, work func(context.C
 		return err
 	}
 	err = work(ctx, &pass{
-		Monitor: m, Controller: leasedController{m.Controller}, naming: namingOf(ctx),
+		Monitor: m, Config: m.Config, Controller: leasedController{m.Controller}, naming: namingOf(ctx),
 		state:    state{now: now, site: &m.Config, stored: stored, queuedAdvice: map[string]bool{}},
 		adviser:  adviser{details: map[string]job.Detail{}, results: map[resultKey]*evaluated{}},
 		advanced: map[string]bool{}, stopped: map[string]bool{}, tried: map[string]bool{},
@@ -180,6 +183,9 @@ type pass struct {
 	*Monitor
 	// Controller hides the monitor's own, which knows nothing of the lease.
 	Controller leasedController
+	// Config hides the monitor's too, and adds the users of exemptions, which are those in force.
+	Config     config.Monitor
+	exemptions map[string]store.Exemption
 	state
 	naming  job.Naming
 	adviser adviser
@@ -227,7 +233,7 @@ func (p *pass) judge(ctx context.Context, seen observation) {
 	p.deleteExpired()
 	p.adviser.history = nil // An owner's answer may have read one before this pass's jobs were known.
 	p.adviser.seen = slices.Concat(seen.finished, seen.measured, seen.unmeasured)
-	p.batch.DeleteLogBefore = p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day))
+	p.batch.DeleteLogBefore = p.logKeptSince()
 	p.scriptDeadline = time.Now().Add(p.measureFor())
 	p.deleteOldDeliveries(ctx)
 	p.reviewUnsent(ctx, seen)
@@ -241,4 +247,4 @@ func (p *pass) judge(ctx context.Context, seen observation) {
 	p.judgeScripts(ctx, seen)
 }
 
-func (m *Monitor) policyFor(j *job.Job) decide.Policy { return decide.PolicyFor(&m.Config, j) }
+func (p *pass) policyFor(j *job.Job) decide.Policy { return decide.PolicyFor(&p.Config, j) }

@@ -27,6 +27,8 @@ func (p *pass) objection(ctx context.Context, r store.Restart, now scheduler.Sta
 		return "" // its processes are gone, whatever the scheduler says
 	case p.Config.Mode != config.Enforce && !isCommand(a):
 		return job.ReasonNotEnforcing
+	case p.Config.Exempt.Cover(a.Job) && !isCommand(a):
+		return job.ReasonNowExempt
 	case p.now.Sub(a.At) >= stopTimeout:
 		return job.ReasonStopRefused
 	case now.NoRerun || now.Answer == job.Keep && !isCommand(a):

@@ -1,9 +1,11 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"jobcoach/internal/service/history"
 	"jobcoach/store"
@@ -31,10 +33,31 @@ func (p *pass) cleanUp(ctx context.Context) error {
 		historyErr = p.Store.DeleteJobsBefore(ctx, p.now.Add(-p.Config.KeepHistory), nil)
 	}
 	scoreErr := history.RenewCalibration(ctx, p.Store, &b)
+	mailErr := p.deleteOldMail(ctx, &b)
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.
 	p.markCleaned(&b)
-	if err := errors.Join(tokensErr, historyErr, scoreErr, p.Store.Apply(ctx, b)); err != nil {
+	if err := errors.Join(tokensErr, historyErr, scoreErr, mailErr, p.Store.Apply(ctx, b)); err != nil {
 		return fmt.Errorf("the daily upkeep of the store: %w", err)
 	}
 	return nil
+}
+
+func (p *pass) logKeptSince() time.Time { return p.now.Add(-cmp.Or(p.Config.KeepLog, 90*day)) }
+
+// deleteOldMail drops the mails that are as old as the entries that leave the log, and the previews that were not sent.
+func (p *pass) deleteOldMail(ctx context.Context, b *store.Batch) error {
+	mails, mailsErr := store.Mails.All(ctx, p.Store)
+	for id, m := range mails {
+		if m.Delivery.At.Before(p.logKeptSince()) {
+			store.Mails.Delete(b, id)
+			store.MailTexts.Delete(b, id)
+		}
+	}
+	drafts, draftsErr := store.Drafts.All(ctx, p.Store)
+	for id, letter := range drafts {
+		if p.now.Sub(letter.Written) > store.DraftsKept {
+			store.Drafts.Delete(b, id)
+		}
+	}
+	return errors.Join(mailsErr, draftsErr)
 }

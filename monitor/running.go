@@ -1,7 +1,6 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -31,10 +30,11 @@ func (p *pass) judgeRunning(ctx context.Context, seen observation) {
 		p.judgeGPUs(ctx, a)
 		reason := p.judgeCores(ctx, a)
 		logged := p.watch(&a.Job).logged
-		if reason != logged {
+		if decide.IsNews(reason, logged) {
 			p.logNoAction(&a.Job, reason)
+			logged = reason
 		}
-		p.putWatch(&a.Job, a.Watch, cmp.Or(reason, logged))
+		p.putWatch(&a.Job, a.Watch, logged)
 	}
 	for i := range seen.unmeasured {
 		p.renewWatch(&seen.unmeasured[i])
@@ -43,6 +43,10 @@ func (p *pass) judgeRunning(ctx context.Context, seen observation) {
 
 // renewWatch keeps the record of a job that was not measured from expiring.
 func (p *pass) renewWatch(j *job.Job) {
+	if reason := p.exemptReason(j); !reason.IsZero() {
+		p.exemptRunning(j, reason)
+		return
+	}
 	w := p.watch(j)
 	if p.now.Sub(w.seen) <= day/2 {
 		return

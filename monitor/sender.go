@@ -90,6 +90,8 @@ func (m *Monitor) runSender(ctx context.Context) {
 			return
 		case <-m.sender.passed:
 			m.reportMailError(ctx, m.deliverBesidePasses(ctx, m.Deliver))
+		case <-m.MailQueued:
+			m.reportMailError(ctx, m.deliverBesidePasses(ctx, m.Deliver))
 		case <-due:
 			m.reportMailError(ctx, m.deliverBesidePasses(ctx, m.Held.DeliverDue))
 		}

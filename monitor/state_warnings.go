@@ -87,6 +87,12 @@ func (s *state) warningOf(m store.Message) (_ warningKey, isCurrent bool) {
 	return warningKey(key), exists && warningKey(key).receipt(warned.At) == m.Receipt
 }
 
+func (s *state) voidWarning(key warningKey) {
+	if s.hasMark(string(key)) {
+		s.deleteMark(string(key))
+	}
+}
+
 // deleteWarning also forgets that the owner was told, so that the job is judged afresh.
 func (s *state) deleteWarning(m store.Message) {
 	if key, isCurrent := s.warningOf(m); isCurrent {

@@ -68,7 +68,7 @@ func (p *pass) judgeWaiting(ctx context.Context, seen observation, ended []job.J
 	for _, j := range ended {
 		hasNews[j.User] = true
 	}
-	looks := p.waitingLooks(seen.waiting, hasNews)
+	looks := p.waitingLooks(p.exemptWaiting(seen.waiting), hasNews)
 	deadline := time.Now().Add(p.measureFor())
 	left := maxLooksPerPass
 	for _, j := range looks {

@@ -223,6 +223,8 @@ func (p *pass) change(ctx context.Context, key string, c store.WaitingChange) er
 			objection = job.ReasonChangedByOwner
 		case !isHalfChanged && !p.Config.Stops():
 			objection = job.ReasonNotEnforcing
+		case !isHalfChanged && p.Config.Exempt.Cover(part.Job):
+			objection = job.ReasonNowExempt
 		case !isHalfChanged && (part.Job.Answer == job.Keep || p.hasRelayedWaitingKeep(ctx, &part.Job)):
 			objection = job.ReasonKept
 		default:

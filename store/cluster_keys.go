@@ -29,7 +29,8 @@ func (c Cluster) ownKey(stored string) (key string, isOwn bool) {
 // isSharedBucket is true for what concerns users or the whole site.
 func isSharedBucket(name string) bool {
 	shared := []string{string(ClusterRecords), string(Tokens), string(RevokedTokens), string(Frequencies), string(Languages), ModelBudgets}
-	return slices.Contains(shared, name)
+	isHelpDesks := name == string(Exemptions) || name == string(Drafts) || strings.HasPrefix(name, notesPrefix)
+	return isHelpDesks || slices.Contains(shared, name)
 }
 
 // ModelBudgets is the bucket in which all clusters count a language model's tokens.

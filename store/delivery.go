@@ -10,7 +10,13 @@ import (
 
 // Deliveries say what became of each alert's mail, under its DeliveryKey. They are kept
 // apart from the log, whose entries never change.
-const Deliveries Bucket[job.Delivery] = "deliveries"
+const Deliveries Bucket[DeliveryRecord] = "deliveries"
+
+// DeliveryRecord is a delivery with the id of its message, which is "" before there is one.
+type DeliveryRecord struct {
+	job.Delivery
+	Mail string `json:"mail,omitempty"`
+}
 
 // DeliveryKey is the same for an alert in the log, in a digest and in a message.
 func DeliveryKey(a job.Alert) string {
@@ -19,35 +25,31 @@ func DeliveryKey(a job.Alert) string {
 
 // PutDelivery records what became of the mail of some alerts.
 func (b *Batch) PutDelivery(d job.Delivery, alerts ...job.Alert) {
-	for _, a := range alerts {
-		Deliveries.Put(b, DeliveryKey(a), d)
+	b.putDeliveryOf(Message{Alerts: alerts}, d)
+}
+
+func (b *Batch) putDeliveryOf(m Message, d job.Delivery) {
+	for _, a := range m.Alerts {
+		Deliveries.Put(b, DeliveryKey(a), DeliveryRecord{d, m.ID})
 	}
 }
 
 // Delivery returns what the batch records of an alert's mail.
 func (b *Batch) Delivery(a job.Alert) job.Delivery {
-	changes := b.Buckets[string(Deliveries)]
-	if changes == nil {
-		return job.Delivery{}
-	}
-	record := changes.Records[DeliveryKey(a)]
-	if record == nil {
-		return job.Delivery{}
-	}
-	d, _ := (*record).(job.Delivery)
-	return d
+	return batched(b, Deliveries, DeliveryKey(a)).Delivery
 }
 
 // PutMessage writes a message that is waiting or was refused, and records that for its alerts.
 func (b *Batch) PutMessage(m Message, now time.Time) {
 	b.Outbox.Put(m.ID, m)
-	b.PutDelivery(job.Delivery{State: m.State(), At: now, Error: m.LastError()}, m.Alerts...)
+	b.putDeliveryOf(m, job.Delivery{State: m.State(), At: now, Error: m.LastError()})
 }
 
-// RemoveMessage takes a message out of the outbox, and records why for its alerts.
+// RemoveMessage takes a message out of the outbox, and records why, also for its alerts.
 func (b *Batch) RemoveMessage(m Message, outcome job.Delivery) {
 	b.Outbox.Delete(m.ID)
-	b.PutDelivery(outcome, m.Alerts...)
+	b.putDeliveryOf(m, outcome)
+	Mails.Put(b, m.ID, m.Record(outcome))
 }
 
 // MarkSent records that a message was handed over for its user. A warning's grace
@@ -92,10 +94,11 @@ func ReadLog(ctx context.Context, s LogReader, q LogQuery) ([]job.Alert, error) 
 	const few = 200
 	if len(mailed) <= few {
 		for _, a := range mailed {
-			a.Delivery, err = Deliveries.Get(ctx, s, DeliveryKey(*a))
+			record, err := Deliveries.Get(ctx, s, DeliveryKey(*a))
 			if err != nil {
 				return nil, err
 			}
+			a.Delivery, a.Mail = record.Delivery, record.Mail
 		}
 		return log, nil
 	}
@@ -104,7 +107,8 @@ func ReadLog(ctx context.Context, s LogReader, q LogQuery) ([]job.Alert, error) 
 		return nil, err
 	}
 	for _, a := range mailed {
-		a.Delivery = all[DeliveryKey(*a)]
+		record := all[DeliveryKey(*a)]
+		a.Delivery, a.Mail = record.Delivery, record.Mail
 	}
 	return log, nil
 }

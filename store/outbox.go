@@ -24,6 +24,8 @@ type Message struct {
 	Cluster *report.Cluster `json:"cluster,omitempty"`
 	// SignIn asks for a link to the pages, and nothing else.
 	SignIn bool `json:"sign_in,omitempty"`
+	// Letter is an admin's advice. User is its owner, or a leader who gets a copy.
+	Letter *Letter `json:"letter,omitempty"`
 	// Receipt names a mark that delivery sets.
 	Receipt string `json:"receipt,omitempty"`
 	// Pauses are the marks that delivery sets to hold back the same advice, each with its length.
@@ -52,6 +54,9 @@ func (m Message) LastError() string { return cmp.Or(m.Refused, m.Error) }
 
 // IsWarning reports whether the message says what will happen to a running job.
 func (m Message) IsWarning() bool { return len(m.Alerts) == 1 && m.Alerts[0].Action == job.Warn }
+
+// IsCopy reports whether the message is a letter for someone other than its owner.
+func (m Message) IsCopy() bool { return m.Letter != nil && m.Letter.Owner != m.User }
 
 // Requeued returns the message ready for another attempt.
 func (m Message) Requeued() Message {

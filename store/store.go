@@ -75,6 +75,15 @@ type LogQuery struct {
 	// JobID is "" for all jobs. An array's id picks its tasks.
 	JobID string
 	Since time.Time
+	// User is "" for everyone's. AlertsOnly leaves out the decisions not to raise one.
+	User       string
+	AlertsOnly bool
+}
+
+// Takes reports whether an entry is of the query's time, user and sort.
+func (q LogQuery) Takes(a job.Alert) bool {
+	isOfUser := q.User == "" || a.Job.User == q.User
+	return isOfUser && a.At.Unix() >= q.Since.Unix() && (a.Kind != "" || !q.AlertsOnly)
 }
 
 // State is the monitor's working memory, each part by its key.

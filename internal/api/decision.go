@@ -47,4 +47,7 @@ type Decision struct {
 	Text  string      `json:"text"`
 	// Details are the words that follow its kind and action, which the pages name in their own way.
 	Details string `json:"-"`
+	// Start is that of the run, and Mail the id of its message. The pages link to both.
+	Start time.Time `json:"-"`
+	Mail  string    `json:"-"`
 }

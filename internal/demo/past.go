@@ -3,10 +3,13 @@ package demo
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"jobcoach/internal/agent"
+	"jobcoach/internal/config"
 	"jobcoach/internal/job"
+	"jobcoach/internal/mail"
 	"jobcoach/internal/service/history"
 	"jobcoach/monitor"
 	"jobcoach/store"
@@ -48,11 +51,20 @@ func (c *Cluster) Simulate(ctx context.Context, m *monitor.Monitor) error {
 	return c.Report(ctx, m.Store, c.began)
 }
 
+var pastMail = sync.OnceValues(func() (*mail.Renderer, error) { return mail.NewRenderer(config.Mail{}) })
+
 func markMailSent(ctx context.Context, db store.Store) error {
+	renderer, err := pastMail()
+	if err != nil {
+		return err
+	}
 	outbox, err := db.Outbox(ctx)
 	var b store.Batch
 	for _, message := range outbox {
+		email, writeErr := renderer.Preview(message, message.Queued)
+		err = errors.Join(err, writeErr)
 		b.MarkSent(message, message.Queued)
+		b.PutMailText(message, nil, email.Subject, email.Text)
 	}
 	return errors.Join(err, db.Apply(ctx, b))
 }

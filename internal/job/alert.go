@@ -110,6 +110,8 @@ type Alert struct {
 	Resizing Resizing `json:"resizing,omitzero"`
 	// Delivery is stored apart, since it changes after the alert was logged.
 	Delivery Delivery `json:"-"`
+	// Mail is the id of the message that has it, and is stored with the delivery.
+	Mail string `json:"-"`
 }
 
 // WithReason returns the alert with a reason and its sentence.

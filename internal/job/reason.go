@@ -130,7 +130,7 @@ type Reason struct {
 	Limit  Seconds `json:"limit_seconds,omitempty"`
 	Cores  int     `json:"cores,omitempty"`
 	State  State   `json:"state,omitempty"`
-	// Date is a day in the monitor's time zone, as in 2026-03-04.
+	// Date is a day in the monitor's time zone, as in 2026-03-04. An exemption's has the time too.
 	Date string `json:"date,omitempty"`
 }
 
@@ -168,6 +168,10 @@ func (r Reason) String() string {
 		return "job " + r.Detail + " " + sentences[r.Code]
 	case ReasonCannotShrink, ReasonScriptWouldBreak, ReasonNotRepeatable, ReasonOutputNotSaved, ReasonOther:
 		return r.Detail
+	case ReasonExempt:
+		if r.Date != "" {
+			return "an admin has exempted its owner until " + r.Date + ", and any earlier warning is void"
+		}
 	case ReasonTooOld:
 		return fmt.Sprintf("it has run for over %s", r.Limit)
 	case ReasonSoonTooOld:

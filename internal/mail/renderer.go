@@ -56,6 +56,26 @@ func (w *Renderer) Write(m store.Message, now time.Time) (Email, error) {
 	return w.writeWith(m, nil, now)
 }
 
+// HiddenLink stands where a mail has a link that signs its owner in.
+const HiddenLink = "[sign-in link, shown only in the mail]"
+
+// Preview is Write for other eyes than the owner's. It makes no sign-in.
+func (w *Renderer) Preview(m store.Message, now time.Time) (Email, error) {
+	return w.withoutLinks().writeWith(m, nil, now)
+}
+
+// withoutLinks never sees a secret, so no template can put one into what it writes.
+func (w *Renderer) withoutLinks() *Renderer {
+	hiding := *w
+	if w.Links != nil {
+		hiding.Links = HiddenLinks
+	}
+	return &hiding
+}
+
+// HiddenLinks is the Links of a renderer whose mail is only shown.
+func HiddenLinks(string) func(string) string { return func(string) string { return HiddenLink } }
+
 func (w *Renderer) writeWith(m store.Message, personal *Note, now time.Time) (Email, error) {
 	if m.Notice != "" {
 		notice := withCluster(text.Visible(m.Notice), m.Origin)
@@ -94,6 +114,9 @@ type page struct {
 }
 
 func (w *Renderer) write(t *templates, m store.Message, personal *Note, now time.Time) (Email, error) {
+	if m.Letter != nil {
+		return w.writeLetter(t, m)
+	}
 	if isReport(m) {
 		return writeReport(t, m, personal)
 	}

@@ -10,13 +10,17 @@ import (
 
 func isReport(m store.Message) bool { return m.Month != nil || m.Cluster != nil }
 
+// reportPage is what report.html sees.
+type reportPage struct {
+	report.Page
+	// Link leads to the reader's pages, or is "".
+	Footer, Link string
+	Personal     *Note
+}
+
 func writeReport(t *templates, m store.Message, personal *Note) (Email, error) {
 	footer := "This is an automated message from jobcoach. To see it again, run: " + job.CommandOn(m.Origin, "jobcoach report")
-	var page struct {
-		report.Page
-		Footer   string
-		Personal *Note
-	}
+	var page reportPage
 	if m.Cluster != nil {
 		page.Page = m.Cluster.Page()
 		page.Footer = fmt.Sprintf("%s --all --month %s", footer, m.Cluster.Month)

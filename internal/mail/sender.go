@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	gomail "github.com/wneessen/go-mail"
-
 	"jobcoach/internal/metrics"
 	"jobcoach/internal/text"
 	"jobcoach/store"
@@ -128,11 +126,11 @@ func (r *round) sendAll(ctx context.Context, outbox []store.Message, notes map[s
 			}
 			break
 		}
-		err := r.send(ctx, message, notes[message.ID])
+		sent, err := r.send(ctx, message, notes[message.ID])
 		_, isRefusal := errors.AsType[rejected](err)
 		switch {
 		case err == nil || isRefusal:
-			if err := r.recordAnswer(ctx, message, err); err != nil {
+			if err := r.recordAnswer(ctx, message, sent, err); err != nil {
 				return err
 			}
 		case errors.Is(err, r.addresses.down):
@@ -150,7 +148,7 @@ func (r *round) sendAll(ctx context.Context, outbox []store.Message, notes map[s
 }
 
 // recordAnswer stores that a message was taken, or else the refusal.
-func (r *round) recordAnswer(ctx context.Context, message store.Message, answer error) error {
+func (r *round) recordAnswer(ctx context.Context, message store.Message, sent sentMail, answer error) error {
 	var batch store.Batch
 	refusal, _ := errors.AsType[rejected](answer)
 	switch {
@@ -163,6 +161,9 @@ func (r *round) recordAnswer(ctx context.Context, message store.Message, answer 
 	default:
 		batch.PutMessage(failed(message, answer), r.Now())
 		r.problems = append(r.problems, fmt.Errorf("a mail to %s will be tried again: %w", recipient(message), answer))
+	}
+	if answer == nil {
+		batch.PutMailText(message, sent.to, sent.Subject, sent.Text)
 	}
 	r.counters.Answered(&batch)
 	return r.Store.Apply(context.WithoutCancel(ctx), batch)
@@ -228,67 +229,6 @@ func (r *round) recipients(m store.Message) ([]string, error) {
 		to = append(to, string(admin))
 	}
 	return to, nil
-}
-
-func (r *round) send(ctx context.Context, message store.Message, personal *Note) error {
-	to, err := r.recipients(message)
-	if err != nil {
-		return err
-	}
-	email, err := r.Renderer.writeWith(message, personal, r.Now())
-	if err != nil {
-		r.problems = append(r.problems, err)
-	}
-	if r.Renderer.config.AdminsOnly && !isForAdmins(message) {
-		email.Subject = "[for " + shown(message.User) + "] " + email.Subject
-	}
-	return r.sendToAny(ctx, message.ID, email, to)
-}
-
-// sendToAny tries the admins one by one after a refusal, since one dead address
-// fails the mail for all.
-func (r *round) sendToAny(ctx context.Context, id string, email Email, to []string) error {
-	err := r.sendTo(ctx, id, email, to...)
-	if _, isRefusal := errors.AsType[rejected](err); !isRefusal || len(to) < 2 {
-		return err
-	}
-	var failures []error
-	for _, admin := range to {
-		if err := r.sendTo(ctx, id, email, admin); err != nil {
-			failures = append(failures, fmt.Errorf("the admin %s missed a mail: %w", admin, err))
-		}
-	}
-	if len(failures) < len(to) {
-		r.problems = append(r.problems, failures...)
-		return nil
-	}
-	// While any of them may yet take it, it stays in the outbox.
-	for _, failure := range failures {
-		if refusal, _ := errors.AsType[rejected](failure); !refusal.permanent {
-			return errors.Unwrap(failure)
-		}
-	}
-	return err
-}
-
-func (s Sender) sendTo(ctx context.Context, id string, email Email, to ...string) error {
-	settings := s.Renderer.config
-	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
-	if err := errors.Join(m.From(settings.from()), m.To(to...)); err != nil || len(to) == 0 {
-		return rejected{cmp.Or(err, errors.New("mail.admins is empty")), true}
-	}
-	if settings.ReplyTo != "" {
-		if err := m.ReplyTo(string(settings.ReplyTo)); err != nil {
-			return err
-		}
-	}
-	m.Subject(email.Subject)
-	m.SetDateWithValue(s.Now())
-	m.SetMessageIDWithValue(id + "@" + settings.domain())
-	m.SetGenHeader("Auto-Submitted", "auto-generated")
-	m.SetBodyString(gomail.TypeTextPlain, email.Text)
-	m.AddAlternativeString(gomail.TypeTextHTML, email.HTML)
-	return store.WithLease(ctx, func(ctx context.Context) error { return s.Transport(ctx, id, m) })
 }
 
 // Outbox is what a Sender needs of the store.

@@ -29,6 +29,8 @@ func DecisionOf(a job.Alert, dryRun bool) api.Decision {
 		DryRun: dryRun, Delivery: a.Delivery, Rerun: a.Rerun, Resizing: a.Resizing,
 	}, Cores: a.Job.Cores, CoresUsed: job.Maybe[float64]{Value: load, Known: measured}, Elapsed: a.Job.Elapsed, Details: describeDetails(a)}
 	d.Text = describe(d)
+	d.Start = a.Job.Start
+	d.Mail = a.Mail
 	if !a.AskConsent {
 		d.Grace = a.Grace
 	}
@@ -110,7 +112,7 @@ func describeDelivery(d job.Delivery) string {
 }
 
 // recentLog returns the monitor's log of so many days, to an admin.
-func (s Session) recentLog(ctx context.Context, days int) (Session, []job.Alert, error) {
+func (s Session) recentLog(ctx context.Context, days int, q store.LogQuery) (Session, []job.Alert, error) {
 	if err := cmp.Or(s.requireAdmin(), s.StoreErr); err != nil {
 		return s, nil, err
 	}
@@ -118,19 +120,25 @@ func (s Session) recentLog(ctx context.Context, days int) (Session, []job.Alert,
 	if err != nil {
 		return s, nil, err
 	}
-	log, err := s.readLog(ctx, store.LogQuery{Since: time.Now().AddDate(0, 0, -days)})
+	q.Since = time.Now().AddDate(0, 0, -days)
+	log, err := s.readLog(ctx, q)
 	return s, log, err
 }
 
 // Actions returns the alerts of so many days, the last first.
 func (s Session) Actions(ctx context.Context, days int) ([]api.Decision, error) {
-	s, log, err := s.recentLog(ctx, days)
+	return s.ActionsOf(ctx, days, "", "")
+}
+
+// ActionsOf is Actions for one user, and for one action that was or would have been taken. Either may be "".
+func (s Session) ActionsOf(ctx context.Context, days int, user string, action job.Action) ([]api.Decision, error) {
+	s, log, err := s.recentLog(ctx, days, store.LogQuery{User: user, AlertsOnly: true})
 	slices.Reverse(log)
-	return s.decisionsOf(slices.DeleteFunc(log, func(entry job.Alert) bool { return entry.Kind == "" })), err
+	return s.decisionsOf(slices.DeleteFunc(log, func(a job.Alert) bool { return action != "" && cmp.Or(a.Would, a.Action) != action })), err
 }
 
 // Summary adds up the monitor's log of so many days.
 func (s Session) Summary(ctx context.Context, days int) (report.Summary, error) {
-	_, log, err := s.recentLog(ctx, days)
+	_, log, err := s.recentLog(ctx, days, store.LogQuery{})
 	return report.Summarise(log), err
 }

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"jobcoach/internal/api"
@@ -12,16 +11,9 @@ import (
 
 // OutboxEntryOf describes a message.
 func OutboxEntryOf(m store.Message) api.OutboxEntry {
-	about := m.Notice
+	about := m.About()
 	var decision *api.Decision
-	switch {
-	case m.Month != nil || m.Cluster != nil:
-		about = "a monthly report"
-	case m.SignIn:
-		about = "a link to sign in"
-	case len(m.Alerts) > 1:
-		about = fmt.Sprintf("a digest of %d alerts", len(m.Alerts))
-	case len(m.Alerts) == 1:
+	if len(m.Alerts) == 1 {
 		decision = new(DecisionOf(m.Alerts[0], false))
 		about = "job " + decision.Job + ": " + decision.Text
 	}

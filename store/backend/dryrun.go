@@ -34,6 +34,14 @@ func Original(s store.Store) store.Store {
 	return s
 }
 
+// Records has the original's exemptions, which a pass only reads.
+func (r dryRun) Records(ctx context.Context, bucket string) (map[string][]byte, error) {
+	if bucket == string(store.Exemptions) {
+		return r.original.Records(ctx, bucket)
+	}
+	return r.Store.Records(ctx, bucket)
+}
+
 func (r dryRun) Timelines(ctx context.Context, jobs []string) (map[string][]job.Timeline, error) {
 	return r.original.Timelines(ctx, jobs)
 }

@@ -54,6 +54,15 @@ func Unmeasured(j *job.Job, site *config.Monitor) job.Reason {
 	return job.ReasonTooYoung.Reason()
 }
 
+// IsNews reports whether a reason is worth an entry in the log after the last one. A pass that
+// comes too soon for a new sample decides nothing, and so leaves the last decision standing.
+func IsNews(reason, logged job.Reason) bool {
+	if reason.Code == job.ReasonNeedsSecondSample {
+		return logged.IsZero() || logged.Code == job.ReasonTooYoung || logged.Code == job.ReasonExempt
+	}
+	return !reason.IsZero() && reason != logged
+}
+
 // Running decides on a job that this pass has measured.
 func Running(a *Assessment, state RunningState, pass Pass, now time.Time) Decision {
 	j := &a.Job

@@ -79,7 +79,7 @@ func (s *Store) Log(ctx context.Context, q store.LogQuery) (log []job.Alert, err
 		return nil, s.failed("reading", err)
 	}
 	err = s.eachLogged(ctx, entries, func(alerts []job.Alert) error {
-		log = append(log, slices.DeleteFunc(alerts, func(a job.Alert) bool { return a.At.Unix() < q.Since.Unix() })...)
+		log = append(log, slices.DeleteFunc(alerts, func(a job.Alert) bool { return !q.Takes(a) })...)
 		return nil
 	})
 	return log, err

@@ -59,12 +59,14 @@ func (s *Store) Refused(ctx context.Context) ([]store.Message, error) {
 
 // Log implements store.Store.
 func (s *Store) Log(ctx context.Context, q store.LogQuery) ([]job.Alert, error) {
+	const wanted = `SELECT id, record FROM alerts WHERE at >= ?1 AND (?2 = '' OR CAST(record AS TEXT) ->> '$.job.user' = ?2)
+		AND (NOT ?3 OR CAST(record AS TEXT) ->> '$.kind' <> '')`
 	if q.JobID == "" {
-		return list[job.Alert](ctx, s.reader, "SELECT id, record FROM alerts WHERE at >= ? ORDER BY id", q.Since.Unix())
+		return list[job.Alert](ctx, s.reader, wanted+" ORDER BY id", q.Since.Unix(), q.User, q.AlertsOnly)
 	}
 	// The ids of an array's tasks go on with [ or _, which sort between these bounds.
-	return list[job.Alert](ctx, s.reader, "SELECT id, record FROM alerts WHERE (job = ?1 OR job >= ?1 || '[' AND job < ?1 || 'a') AND at >= ?2 ORDER BY id",
-		strings.TrimSuffix(job.ShortID(q.JobID), "[]"), q.Since.Unix())
+	return list[job.Alert](ctx, s.reader, wanted+" AND (job = ?4 OR job >= ?4 || '[' AND job < ?4 || 'a') ORDER BY id",
+		q.Since.Unix(), q.User, q.AlertsOnly, strings.TrimSuffix(job.ShortID(q.JobID), "[]"))
 }
 
 func load[T any](ctx context.Context, db querier, table string, into *map[string]T) error {
