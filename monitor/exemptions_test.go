@@ -27,7 +27,7 @@ func (s *site) runUntilAlerts(count int) {
 }
 
 func TestAnExemptionVoidsAWarningThatIsOut(t *testing.T) {
-	s := newSite(t, standardEnforce)
+	s := newSite(t, standardEnforce+"restart_until: 12h")
 	j := s.start("1", 16, 2)
 	j.script = shownScript
 	s.runUntilAlerts(1)

@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,9 @@ import (
 	"jobcoach/internal/text"
 	"jobcoach/store"
 )
+
+// ErrNoMessage is an id that the outbox does not have.
+var ErrNoMessage = errors.New("the outbox has no message")
 
 // RetryMail puts refused messages back into the outbox, all of them if no id is given, and
 // delivers it. It returns what the outbox then held. Warnings wait until a pass has checked their jobs.
@@ -69,7 +73,7 @@ func (m *Monitor) pickMail(ctx context.Context, ids []string) ([]store.Message, 
 	unsent := slices.Concat(waiting, refused)
 	for _, id := range ids {
 		if !slices.ContainsFunc(unsent, func(message store.Message) bool { return message.ID == id }) {
-			return nil, fmt.Errorf("the outbox has no message %q, so nothing was changed; jobcoach outbox lists the ids", text.Clip(id, 60))
+			return nil, fmt.Errorf("%w %q, so nothing was changed; jobcoach outbox lists the ids", ErrNoMessage, text.Clip(id, 60))
 		}
 	}
 	return slices.DeleteFunc(unsent, func(message store.Message) bool { return !slices.Contains(ids, message.ID) }), nil

@@ -2,9 +2,11 @@ package server
 
 import (
 	"cmp"
+	"strings"
 
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
+	"jobcoach/internal/text"
 )
 
 var kindNames = map[job.Kind]string{
@@ -39,9 +41,20 @@ func describeDecision(d api.Decision) string {
 	return kindNames[d.Kind] + ": " + action + ". " + d.Details
 }
 
-func describeMessage(m api.OutboxEntry) string {
-	if m.Decision == nil {
-		return m.About
+// Happened is describeDecision for a reader who may not be the job's owner.
+func (v view) Happened(d api.Decision) string {
+	const maxLength = 1000
+	return v.About(d.User, text.Clip(text.Visible(describeDecision(d)), maxLength))
+}
+
+// KindName names a kind of advice.
+func (view) KindName(kind job.Kind) string { return cmp.Or(kindNames[kind], string(kind)) }
+
+// Lines makes a text visible, and keeps its line ends.
+func (view) Lines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = text.Visible(line)
 	}
-	return "job " + m.Decision.Job + ": " + describeDecision(*m.Decision)
+	return strings.Join(lines, "\n")
 }

@@ -34,7 +34,7 @@ var pages = sync.OnceValue(func() *template.Template {
 		"path":    url.PathEscape,
 		"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 		"when":    func(t time.Time) string { return t.Local().Format("2 Jan 15:04") },
-		"figure":  report.Figure, "count": text.Count, "chance": text.Chance, "charge": chargeOf, "gpuGauges": gpuGauges, "gauges": gaugesOf, "waste": wasteOf, "decision": describeDecision, "message": describeMessage, "monthChart": monthChart,
+		"figure":  report.Figure, "count": text.Count, "chance": text.Chance, "charge": chargeOf, "gpuGauges": gpuGauges, "gauges": gaugesOf, "waste": wasteOf, "decision": describeDecision, "monthChart": monthChart,
 		"request": describeRequest, "states": describeStates, "kind": describeKind,
 		"size":   func(n float64) job.Bytes { return job.Bytes(n) },
 		"length": func(n float64) job.Seconds { return job.Seconds(n) },

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,11 +36,28 @@ type Mail struct {
 	To       []string     `json:"to,omitempty"`
 	Queued   time.Time    `json:"queued"`
 	Delivery job.Delivery `json:"delivery"`
+	// Jobs are the first maxMailJobs runs that it tells of.
+	Jobs []MailJob `json:"jobs,omitempty"`
+}
+
+const maxMailJobs = 12
+
+// MailJob names a run. Its cluster is set where there are several.
+type MailJob struct {
+	ID      string    `json:"id"`
+	Cluster string    `json:"cluster,omitempty"`
+	Start   time.Time `json:"start,omitzero"`
 }
 
 // Record returns what is kept of a message, without its words.
 func (m Message) Record(outcome job.Delivery) Mail {
 	record := Mail{ID: m.ID, User: m.User, About: m.About(), Queued: m.Queued, Delivery: outcome}
+	for _, a := range m.Alerts {
+		isListed := slices.ContainsFunc(record.Jobs, func(j MailJob) bool { return j.ID == a.Job.ID })
+		if !isListed && len(record.Jobs) < maxMailJobs {
+			record.Jobs = append(record.Jobs, MailJob{a.Job.ID, m.Origin, a.Job.Start})
+		}
+	}
 	if m.Letter != nil {
 		record.By = m.Letter.By
 	}

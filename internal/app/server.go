@@ -73,6 +73,9 @@ func (a *App) serve(ctx context.Context, listener net.Listener, m *monitor.Monit
 	if m.MailReady != nil {
 		web.Probes["mail"] = m.MailReady
 	}
+	if err := a.connectMailer(&answers.Mailer, m); err != nil {
+		return err
+	}
 	if m.Held != nil {
 		web.Languages = llm.Languages
 	}

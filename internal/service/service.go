@@ -55,6 +55,7 @@ type Service struct {
 	Prices   config.Prices
 	// Accounts names their leaders.
 	Accounts map[string]config.Account
+	Mailer   Mailer
 	// Warn hears of the faults that an answer does without. It may be nil.
 	Warn func(error)
 
