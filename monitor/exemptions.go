@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"jobcoach/internal/job"
 	"jobcoach/monitor/internal/decide"
@@ -17,15 +18,19 @@ func (p *pass) readExemptions(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("no job is judged, since the exemptions cannot be read: %w", err)
 	}
-	maps.DeleteFunc(all, func(_ string, e store.Exemption) bool { return !e.Until.After(p.now) })
-	p.exemptions = all
-	p.Config.Exempt.Users = slices.Concat(p.Config.Exempt.Users, slices.Collect(maps.Keys(all)))
+	p.exemptions = map[string]store.Exemption{}
+	for user, e := range all {
+		if e.Until.After(p.now) {
+			p.exemptions[strings.ToLower(user)] = e // The settings' list ignores case too.
+		}
+	}
+	p.Config.Exempt.Users = slices.Concat(p.Config.Exempt.Users, slices.Collect(maps.Keys(p.exemptions)))
 	return nil
 }
 
 // exemptReason is zero unless an admin has exempted the job's owner.
 func (p *pass) exemptReason(j *job.Job) job.Reason {
-	e, isExempt := p.exemptions[j.User]
+	e, isExempt := p.exemptions[strings.ToLower(j.User)]
 	if !isExempt {
 		return job.Reason{}
 	}

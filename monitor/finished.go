@@ -58,13 +58,18 @@ func (p *pass) raiseFinished(ctx context.Context, j *job.Job, finding decide.Fin
 	switch {
 	case !finding.Dismissed.IsZero():
 		return false, finding.Dismissed
-	case !finding.NeedsRecommendation:
-		return p.raise(ctx, a), job.Reason{}
 	case p.wasRaised(&a):
 		return false, job.ReasonRaisedBefore.Reason()
+	case finding.NeedsRecommendation:
+		a.Advice, dismissed = decide.FinishedAdvice(a, p.watch(j).PeakLoad, p.recommend(ctx, *j))
 	}
-	a.Advice, dismissed = decide.FinishedAdvice(a, p.watch(j).PeakLoad, p.recommend(ctx, *j))
-	return dismissed.IsZero() && p.raise(ctx, a), dismissed
+	if !dismissed.IsZero() {
+		return false, dismissed
+	}
+	if !p.raise(ctx, a) {
+		return false, job.ReasonRaisedBefore.Reason()
+	}
+	return true, job.Reason{}
 }
 
 // judgeStuck reports jobs that have waited long for someone to act.

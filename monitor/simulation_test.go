@@ -172,7 +172,7 @@ func (s *simulation) inspect() {
 	for _, a := range s.db.log {
 		j := s.find(a.Job.ID)
 		heard := s.heard(j, func(sent job.Alert) bool { return sent.Kind == a.Kind })
-		delivery, _ := s.db.deliveries[store.DeliveryKey(a)].(job.Delivery)
+		delivery, _ := s.db.deliveries[store.DeliveryKey(a)].(store.DeliveryRecord)
 		s.expect(j, a.Action == job.NoAction || heard || delivery.State == job.Withdrawn, "lost an alert")
 		s.expect(j, heard || delivery.State != job.Sent, "is on record as mailed, and was not")
 	}

@@ -19,7 +19,9 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
+	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 var deskAttempts = routeAttempts{
@@ -54,6 +56,25 @@ func (s *testSite) deskMail(transport mail.Transport) mail.Sender {
 	return mail.Sender{Renderer: renderer, Store: s.Store, Transport: transport, Now: time.Now}
 }
 
+// onBothStores gives a test the demo's site in SQLite, and a copy of it in Redis.
+func onBothStores(t *testing.T, test func(*testing.T, *testSite)) {
+	original := demoSite(t)
+	t.Run("redis", func(t *testing.T) {
+		db, err := backend.Open(t.Context(), redistest.Start(t).URL)
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, db.Close()) })
+		_, err = backend.Copy(t.Context(), original.Store, db)
+		require.NoError(t, err)
+		s := emptySite(t)
+		s.Store, s.Live = db, original.Live
+		test(t, s)
+	})
+	t.Run("sqlite", func(t *testing.T) {
+		original.t = t
+		test(t, original)
+	})
+}
+
 // deskAsk leaves the rate limits out, which these tests would reach.
 func (s *testSite) deskAsk(as auth.Caller, line, body string) *httptest.ResponseRecorder {
 	fresh := &testSite{Server: &Server{Service: s.Service, Config: s.Config, Logger: s.Logger}, t: s.t}
@@ -66,8 +87,9 @@ func (s *testSite) deskPost(page string, form url.Values) (location string) {
 	return reply.Header().Get("Location")
 }
 
-func TestAdviceGoesOnceAndOnlyItsOwnerGetsTheLink(t *testing.T) {
-	s := demoSite(t)
+func TestAdviceGoesOnceAndOnlyItsOwnerGetsTheLink(t *testing.T) { onBothStores(t, sendsAdviceOnce) }
+
+func sendsAdviceOnce(t *testing.T, s *testSite) {
 	got := map[string][]string{}
 	sender := s.deskMail(func(_ context.Context, id string, m *gomail.Msg) error {
 		for _, part := range m.GetParts() {

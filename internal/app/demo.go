@@ -81,6 +81,9 @@ func (a *App) ServeDemo(ctx context.Context, address string) error {
 	}
 	defer listener.Close()
 	a.Settings.Server.URL = cmp.Or(a.Settings.Server.URL, "http://"+listener.Addr().String())
+	if a.Settings.Accounts == nil {
+		a.Settings.Accounts = map[string]config.Account{"genomics": {Leaders: []string{"grace"}}}
+	}
 	made := demo.NewCluster(time.Now())
 	m := &monitor.Monitor{
 		Config:   config.Monitor{Mode: "enforce", RequireConsent: true, Schedule: "@every 1m"},

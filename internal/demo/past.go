@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,8 +19,8 @@ import (
 // watchedFor is how long the monitor has run. The jobs before that are imported.
 const watchedFor = 40 * day
 
-// Simulate fills an empty store, by the monitor's own passes. All mail but the last
-// day's counts as delivered.
+// Simulate fills an empty store, by the monitor's own passes. Mail counts as delivered, except
+// that of the last day, which is left for a mail server or the outbox's page. A restart's has always gone.
 func (c *Cluster) Simulate(ctx context.Context, m *monitor.Monitor) error {
 	defer func() { c.past = time.Time{} }()
 	c.past = c.began.Add(-watchedFor)
@@ -36,10 +37,8 @@ func (c *Cluster) Simulate(ctx context.Context, m *monitor.Monitor) error {
 		if err := m.Pass(ctx, c.past); err != nil {
 			return err
 		}
-		if left > day {
-			if err := markMailSent(ctx, m.Store); err != nil {
-				return err
-			}
+		if err := markMailSent(ctx, m.Store, func(m store.Message) bool { return left > day || c.tellsOfRestart(m) }); err != nil {
+			return err
 		}
 		// A warning takes two passes, close together.
 		if left > 2*time.Hour {
@@ -51,9 +50,22 @@ func (c *Cluster) Simulate(ctx context.Context, m *monitor.Monitor) error {
 	return c.Report(ctx, m.Store, c.began)
 }
 
-var pastMail = sync.OnceValues(func() (*mail.Renderer, error) { return mail.NewRenderer(config.Mail{}) })
+func (c *Cluster) tellsOfRestart(m store.Message) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	isRestarted := func(p planned) bool { return p.ID == m.Alerts[0].Job.ID && !p.consentsAt.IsZero() }
+	return len(m.Alerts) == 1 && slices.ContainsFunc(c.jobs, isRestarted)
+}
 
-func markMailSent(ctx context.Context, db store.Store) error {
+var pastMail = sync.OnceValues(func() (*mail.Renderer, error) {
+	renderer, err := mail.NewRenderer(config.Mail{LinksPages: true})
+	if err == nil {
+		renderer.Links = mail.HiddenLinks
+	}
+	return renderer, err
+})
+
+func markMailSent(ctx context.Context, db store.Store, hasGone func(store.Message) bool) error {
 	renderer, err := pastMail()
 	if err != nil {
 		return err
@@ -61,6 +73,9 @@ func markMailSent(ctx context.Context, db store.Store) error {
 	outbox, err := db.Outbox(ctx)
 	var b store.Batch
 	for _, message := range outbox {
+		if !hasGone(message) {
+			continue
+		}
 		email, writeErr := renderer.Preview(message, message.Queued)
 		err = errors.Join(err, writeErr)
 		b.MarkSent(message, message.Queued)

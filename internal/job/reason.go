@@ -77,6 +77,8 @@ const (
 	ReasonArrayMayNeedMore  ReasonCode = "array_may_need_more"
 	ReasonOtherRunsNeedMore ReasonCode = "other_runs_need_more"
 	ReasonLittleWaste       ReasonCode = "little_waste"
+	ReasonBelowFloor        ReasonCode = "below_floor"
+	ReasonNoBetterRequest   ReasonCode = "no_better_request"
 	ReasonRaisedBefore      ReasonCode = "raised_before"
 )
 
@@ -245,6 +247,8 @@ var sentences = map[ReasonCode]string{
 	ReasonArrayMayNeedMore:  "it ended, but other tasks of its array may need more",
 	ReasonOtherRunsNeedMore: "it ended, but other runs of the same work may need its request",
 	ReasonLittleWaste:       "it ended, and wasted too little to write about",
+	ReasonBelowFloor:        "it ended, and asked for too much, but not by enough or not often enough for a mail",
+	ReasonNoBetterRequest:   "it ended, and its request missed, but no better one can be advised",
 	ReasonRaisedBefore:      "it ended, and this advice was raised before",
 
 	ReasonOptedOut:         "the owner wants no advice by mail",

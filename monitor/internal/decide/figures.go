@@ -26,7 +26,7 @@ func FinishedAdvice(a job.Alert, peakLoad float64, r *advice.Recommendation) (jo
 	case r.IsKeptByQueue(kind):
 		return job.Advice{}, job.ReasonQueueGivesNoLess.Reason()
 	case kind == job.Fragmented || kind == job.TimeOut:
-		return job.Advice{}, job.ReasonRequestFitted.Reason()
+		return job.Advice{}, job.ReasonNoBetterRequest.Reason()
 	case a.Job.Array() != "":
 		return job.Advice{}, job.ReasonArrayMayNeedMore.Reason()
 	default:

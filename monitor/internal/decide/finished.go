@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"slices"
 	"time"
 
 	"jobcoach/internal/advice"
@@ -65,10 +66,7 @@ func isShort(j *job.Job, p Policy) bool { return j.Elapsed.Value < p.MinRuntime 
 
 // Finished holds the labels of a job that is to be judged against the floors of a mail.
 func Finished(j *FinishedJob, p Policy, totals Totals, now time.Time) Outcome {
-	o := Outcome{Reason: job.ReasonRequestFitted.Reason()}
-	if !measure.ShowsCores(&j.Job) {
-		o.Reason = job.ReasonEndedUnmeasured.Reason()
-	}
+	o := Outcome{Reason: whyNoFinding(j).Reason()}
 	add := func(kind job.Kind, isDue bool) {
 		if isDue {
 			o.Findings = append(o.Findings, o.finding(kind, j, p, totals))
@@ -101,6 +99,20 @@ func Finished(j *FinishedJob, p Policy, totals Totals, now time.Time) Outcome {
 		o.Findings = append(o.Findings, Finding{Advice: chain})
 	}
 	return o
+}
+
+// whyNoFinding goes by the labels, as the job's page does, whose floors are lower than a mail's.
+func whyNoFinding(j *FinishedJob) job.ReasonCode {
+	fits := []advice.Fit{j.Labels.Cores, j.Labels.Memory, j.Labels.Time, j.Labels.GPUs}
+	switch {
+	case slices.Contains(fits, advice.TooLittle):
+		return job.ReasonNoBetterRequest
+	case slices.Contains(fits, advice.TooMuch):
+		return job.ReasonBelowFloor
+	case !measure.ShowsCores(&j.Job):
+		return job.ReasonEndedUnmeasured
+	}
+	return job.ReasonRequestFitted
 }
 
 func (o *Outcome) finding(kind job.Kind, j *FinishedJob, p Policy, totals Totals) Finding {

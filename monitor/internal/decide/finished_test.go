@@ -55,6 +55,23 @@ func TestFinished(t *testing.T) {
 	}
 }
 
+func TestOnlyARequestThatFittedIsLoggedAsSuch(t *testing.T) {
+	for labels, want := range map[advice.Labels]job.ReasonCode{
+		{Cores: advice.Fits, Time: advice.Fits}:      job.ReasonRequestFitted,
+		{Cores: advice.Fits, Memory: advice.TooMuch}: job.ReasonBelowFloor,
+		{Cores: advice.Fits, Time: advice.TooMuch}:   job.ReasonBelowFloor,
+		{Cores: advice.Fits, GPUs: advice.TooMuch}:   job.ReasonBelowFloor,
+		{Cores: advice.Fits, Time: advice.TooLittle}: job.ReasonNoBetterRequest,
+	} {
+		j := FinishedJob{Job: runningJob(60, 14), Labels: labels}
+		j.State = job.Completed
+		j.GPUs = 1
+		outcome := Finished(&j, PolicyFor(siteOf(t, enforce), &j.Job), Totals{}, now)
+		assert.Empty(t, outcome.Findings, labels)
+		assert.Equal(t, want, outcome.Reason.Code, labels)
+	}
+}
+
 func TestStuckJobsAreReportedAfterADay(t *testing.T) {
 	policy := PolicyFor(siteOf(t, enforce), &job.Job{})
 	for minutes, want := range map[int]bool{24*60 - 1: false, 24 * 60: true} {
