@@ -98,3 +98,15 @@ func TestAHelpDesksWorkInABrowser(t *testing.T) {
 	b.click("See the mail")
 	b.sees("desk-mail", "A mail to alice", "Hello alice", mail.HiddenLink)
 }
+
+func TestAnOwnerReadsWhyARunWasStoppedInABrowser(t *testing.T) {
+	b := openBrowser(t)
+	b.signIn(alice)
+	b.follow(chromedp.Click(`//tr[contains(., "requeued")]//a`))
+	b.sees("desk-first-run", "it had kept 1 of its 16 cores busy", "a warning", "mail sent")
+	b.follow(chromedp.Click(`(//a[.="See the mail"])[1]`))
+	b.sees("desk-warning", "index could be restarted smaller", "sent ", mail.HiddenLink)
+	b.click("Job 4")
+	b.follow(chromedp.Click(`(//a[.="See the mail"])[2]`))
+	b.sees("desk-restart", "index was stopped, and restarts with 1 core")
+}

@@ -2,11 +2,14 @@ package server
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
+	"jobcoach/internal/api"
+	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 )
 
@@ -33,10 +36,12 @@ func (s *Server) casePage(c echo.Context) error {
 	if len(found.Actions) > 0 {
 		logDays += int(time.Since(found.Actions[len(found.Actions)-1].At).Hours()/24) + 1
 	}
+	// Advice that was held back would crowd out what the user has seen.
+	taken := slices.DeleteFunc(slices.Clone(found.Actions), func(d api.Decision) bool { return d.Action == job.NoAction && d.Would == "" })
 	return s.show(c, "case", "The case of "+shownUser(found.User), map[string]any{
 		"Case": found, "Done": caseNotices[c.QueryParam("done")], "MaxLength": service.MaxWrittenLength,
-		"Changes": found.Changes[:min(len(found.Changes), maxRows)], "Actions": found.Actions[:min(len(found.Actions), maxRows)],
-		"Mails": pageFrom(c, found.Mails), "LogDays": strconv.Itoa(max(logDays, 90)),
+		"Changes": found.Changes[:min(len(found.Changes), maxRows)], "Actions": taken[:min(len(taken), maxRows)],
+		"Mails": pageFrom(c, found.Mails), "LogDays": strconv.Itoa(min(max(logDays, 90), maxDays)),
 	}, err)
 }
 

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"html"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -19,6 +20,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
+	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
 	"jobcoach/store/backend"
@@ -160,7 +162,7 @@ func TestTheHelpDesksFormsRefuseBadInput(t *testing.T) {
 }
 
 func TestTextStaysTextInTheHelpDesksPages(t *testing.T) {
-	const nasty = `<script>"a/b%41@&</script>`
+	const nasty = `<script>"a\b%41@&?#`
 	s := emptySite(t)
 	sender := s.deskMail(mail.Discard)
 	page := casePath(nasty)
@@ -183,7 +185,7 @@ func TestTextStaysTextInTheHelpDesksPages(t *testing.T) {
 		reply := s.deskAsk(chief, "GET "+address, "")
 		assert.Equal(t, http.StatusOK, reply.Code, address)
 		assert.NotContains(t, reply.Body.String(), "<script", address)
-		assert.Contains(t, reply.Body.String(), "&lt;script&gt;&#34;a/b%41@", address)
+		assert.Contains(t, reply.Body.String(), `&lt;script&gt;&#34;a\b%41@`, address)
 	}
 }
 
@@ -205,4 +207,44 @@ func TestACaseAgreesWithTheClustersReportOnWhatWasFollowed(t *testing.T) {
 	}
 	assert.NotZero(t, want)
 	assert.Equal(t, want, got)
+}
+
+func TestUsersFollowsTheMonthAndCutsNoName(t *testing.T) {
+	const name = "maximiliane.oberhuber-schmidt@physics.example.edu"
+	onBothStores(t, func(t *testing.T, s *testSite) {
+		_, err := s.Store.AddJobs(t.Context(), jobtest.Daily(3, func(_ int, j *job.Job) { j.User = name }), nil)
+		require.NoError(t, err)
+		march := s.deskAsk(chief, "GET /admin/users?month=2026-03", "").Body.String()
+		assert.Contains(t, march, `href="`+casePath(name)+`">`+name+"</a>")
+		assert.Contains(t, march, "/jobs?month=2026-03&amp;sort=waste&amp;user=maximiliane")
+		assert.NotContains(t, march, "alice")
+		assert.NotContains(t, s.deskAsk(chief, "GET /admin/users", "").Body.String(), name)
+		assert.Contains(t, s.deskAsk(chief, "GET "+casePath(name), "").Body.String(), "Jobs in 2026-03")
+	})
+}
+
+var (
+	mainOfPage = regexp.MustCompile(`(?s)<main.*</main>`)
+	pageLink   = regexp.MustCompile(`href="(/(?:jobs/|workload|month\?|\?|admin/actions)[^"]*)"`)
+	// quotedText is a mail's subject, or a line of a script or a log.
+	quotedText = regexp.MustCompile(`(?s)<a href="/mails/.*?</a>|<code>.*?</code>|<pre>.*?</pre>`)
+	addressing = regexp.MustCompile(`(?i).{0,60}\byou(rs?)?\b.{0,60}`)
+)
+
+func TestNoPageThatACaseLeadsToTakesTheAdminForTheOwner(t *testing.T) {
+	s := demoSite(t)
+	first := s.deskAsk(chief, "GET "+casePath(alice.User), "").Body.String()
+	pages := map[string]string{"the case": first}
+	for _, link := range pageLink.FindAllStringSubmatch(mainOfPage.FindString(first), -1) {
+		address := html.UnescapeString(link[1])
+		reply := s.deskAsk(chief, "GET "+address, "")
+		require.Equal(t, http.StatusOK, reply.Code, address)
+		pages[address] = reply.Body.String()
+	}
+	require.Greater(t, len(pages), 15)
+	for address, page := range pages {
+		words := quotedText.ReplaceAllString(mainOfPage.FindString(page), "")
+		assert.Contains(t, words, alice.User, address)
+		assert.Empty(t, addressing.FindAllString(words, -1), address)
+	}
 }

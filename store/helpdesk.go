@@ -60,7 +60,6 @@ type LetterChange struct {
 	LastJob     string          `json:"last_job"`
 	Runs        int             `json:"runs"`
 	CoreHours   float64         `json:"core_hours"`
-	Waste       float64         `json:"waste_core_hours"`
 	Recommended job.Recommended `json:"recommended"`
 	Edits       []job.Edit      `json:"edits,omitempty"`
 	Notes       []string        `json:"notes,omitempty"`

@@ -51,9 +51,6 @@ func letterOpening(l *store.Letter) report.Section {
 
 func letterSection(number int, c store.LetterChange) report.Section {
 	facts := fmt.Sprintf("Lately it had %s, which held %s core-hours.", text.Count(c.Runs, "run"), report.Figure(c.CoreHours))
-	if c.Waste >= 1 {
-		facts += fmt.Sprintf(" What was asked for and not needed comes to %s core-hours.", report.Figure(c.Waste))
-	}
 	s := report.Section{
 		Heading:    fmt.Sprintf("%d. %s%s: ask for %s", number, shown(c.Name), text.OnCluster(c.Cluster), c.Recommended),
 		Paragraphs: []string{facts},

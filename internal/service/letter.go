@@ -47,7 +47,7 @@ func (s Session) LetterChoices(ctx context.Context, named string) (l LetterChoic
 
 func (s Session) letterChange(w Evaluated) store.LetterChange {
 	c := store.LetterChange{
-		Name: cmp.Or(w.Name, "job "+w.LastJob), LastJob: w.LastJob, Runs: w.Runs, CoreHours: w.CoreHours, Waste: w.Waste,
+		Name: cmp.Or(w.Name, "job "+w.LastJob), LastJob: w.LastJob, Runs: w.Runs, CoreHours: w.CoreHours,
 		Recommended: w.Recommended, Edits: w.Edits, Notes: w.Notes,
 	}
 	if s.several {
@@ -56,7 +56,7 @@ func (s Session) letterChange(w Evaluated) store.LetterChange {
 	// An engine writes the script anew for each job.
 	if w.Rule != nil {
 		c.Edits = nil
-		c.Notes = []string{fmt.Sprintf("For the lines to put into your pipeline's settings, run: jobcoach workloads --emit %s", w.Kind)}
+		c.Notes = []string{fmt.Sprintf("For the pipeline's settings, run: jobcoach workloads --emit %s", w.Kind)}
 	}
 	return c
 }
