@@ -9,6 +9,7 @@ import (
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/metrics"
+	"jobcoach/store"
 )
 
 // MonitorStatus is how one cluster's monitor last fared.
@@ -46,7 +47,7 @@ type Trial struct {
 // Trial adds up the monitor's log of so many days.
 func (s Session) Trial(ctx context.Context, days int) (Trial, error) {
 	const maxListed = 10
-	s, log, err := s.recentLog(ctx, days)
+	s, log, err := s.recentLog(ctx, days, store.LogQuery{})
 	counts := map[job.Action]int{}
 	var latest []job.Alert
 	for _, a := range slices.Backward(log) {
