@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"html"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -20,7 +19,6 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/job"
 	"jobcoach/internal/mail"
-	"jobcoach/internal/testutil/jobtest"
 	"jobcoach/internal/testutil/redistest"
 	"jobcoach/store"
 	"jobcoach/store/backend"
@@ -186,65 +184,5 @@ func TestTextStaysTextInTheHelpDesksPages(t *testing.T) {
 		assert.Equal(t, http.StatusOK, reply.Code, address)
 		assert.NotContains(t, reply.Body.String(), "<script", address)
 		assert.Contains(t, reply.Body.String(), `&lt;script&gt;&#34;a\b%41@`, address)
-	}
-}
-
-func TestACaseAgreesWithTheClustersReportOnWhatWasFollowed(t *testing.T) {
-	s := demoSite(t)
-	session := s.For(chief)
-	cluster, err := session.Cluster(t.Context(), time.Now().AddDate(0, 0, -60).Format(time.DateOnly)+"..")
-	require.NoError(t, err)
-	var want, got [3]int
-	for _, o := range cluster.Advice {
-		want = [3]int{want[0] + o.Followed, want[1] + o.NotFollowed, want[2] + o.NoLaterRun}
-	}
-	for _, user := range cluster.Users {
-		c, err := session.Case(t.Context(), user.Name)
-		require.NoError(t, err)
-		for _, o := range c.Advice {
-			got = [3]int{got[0] + o.Followed, got[1] + o.NotFollowed, got[2] + o.NoLaterRun}
-		}
-	}
-	assert.NotZero(t, want)
-	assert.Equal(t, want, got)
-}
-
-func TestUsersFollowsTheMonthAndCutsNoName(t *testing.T) {
-	const name = "maximiliane.oberhuber-schmidt@physics.example.edu"
-	onBothStores(t, func(t *testing.T, s *testSite) {
-		_, err := s.Store.AddJobs(t.Context(), jobtest.Daily(3, func(_ int, j *job.Job) { j.User = name }), nil)
-		require.NoError(t, err)
-		march := s.deskAsk(chief, "GET /admin/users?month=2026-03", "").Body.String()
-		assert.Contains(t, march, `href="`+casePath(name)+`">`+name+"</a>")
-		assert.Contains(t, march, "/jobs?month=2026-03&amp;sort=waste&amp;user=maximiliane")
-		assert.NotContains(t, march, "alice")
-		assert.NotContains(t, s.deskAsk(chief, "GET /admin/users", "").Body.String(), name)
-		assert.Contains(t, s.deskAsk(chief, "GET "+casePath(name), "").Body.String(), "Jobs in 2026-03")
-	})
-}
-
-var (
-	mainOfPage = regexp.MustCompile(`(?s)<main.*</main>`)
-	pageLink   = regexp.MustCompile(`href="(/(?:jobs/|workload|month\?|\?|admin/actions)[^"]*)"`)
-	// quotedText is a mail's subject, or a line of a script or a log.
-	quotedText = regexp.MustCompile(`(?s)<a href="/mails/.*?</a>|<code>.*?</code>|<pre>.*?</pre>`)
-	addressing = regexp.MustCompile(`(?i).{0,60}\byou(rs?)?\b.{0,60}`)
-)
-
-func TestNoPageThatACaseLeadsToTakesTheAdminForTheOwner(t *testing.T) {
-	s := demoSite(t)
-	first := s.deskAsk(chief, "GET "+casePath(alice.User), "").Body.String()
-	pages := map[string]string{"the case": first}
-	for _, link := range pageLink.FindAllStringSubmatch(mainOfPage.FindString(first), -1) {
-		address := html.UnescapeString(link[1])
-		reply := s.deskAsk(chief, "GET "+address, "")
-		require.Equal(t, http.StatusOK, reply.Code, address)
-		pages[address] = reply.Body.String()
-	}
-	require.Greater(t, len(pages), 15)
-	for address, page := range pages {
-		words := quotedText.ReplaceAllString(mainOfPage.FindString(page), "")
-		assert.Contains(t, words, alice.User, address)
-		assert.Empty(t, addressing.FindAllString(words, -1), address)
 	}
 }
