@@ -9,6 +9,8 @@ const (
 	JobsTool    = "list_jobs"
 	PredictTool = "predict_request"
 	LintTool    = "check_script"
+	FixTool     = "fix_script"
+	ConvertTool = "convert_script"
 	DraftTool   = "draft_script"
 	ReportTool  = "monthly_report"
 	LimitsTool  = "site_limits"
@@ -42,6 +44,7 @@ type Call struct {
 type Arguments struct {
 	Job        JobID   `json:"job"`
 	Script     string  `json:"script"`
+	To         string  `json:"to"`
 	About      string  `json:"about"`
 	Order      string  `json:"order"`
 	Month      string  `json:"month"`

@@ -55,7 +55,9 @@ type chunk struct {
 // Chunk is one part of a select or of a list of nodes. Its sizes are for each of Count.
 type Chunk struct {
 	Count, Cores, GPUs int
-	Mem                job.Bytes
+	// Ranks and Threads are 0 where they are left to the site.
+	Ranks, Threads int
+	Mem            job.Bytes
 	// MemSpan covers the value of its mem.
 	MemSpan text.Span
 }
@@ -211,7 +213,9 @@ func (s *Submission) qsubRequest() Request {
 		r.GPUs = min(r.GPUs+c.count*c.gpus, maxCount)
 		r.Mem = min(r.Mem+times(c.mem, c.count), 1<<62)
 		r.CoresOpen = r.CoresOpen || !c.sized
-		s.Chunks = append(s.Chunks, Chunk{Count: c.count, Cores: c.cores, GPUs: c.gpus, Mem: c.mem, MemSpan: c.memSpan})
+		s.Chunks = append(s.Chunks, Chunk{
+			Count: c.count, Cores: c.cores, GPUs: c.gpus, Ranks: c.ranks, Threads: c.threads, Mem: c.mem, MemSpan: c.memSpan,
+		})
 	}
 	if len(chunks) > 0 {
 		r.FirstNodeCores = chunks[0].cores
