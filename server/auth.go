@@ -108,18 +108,31 @@ func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 			return auth.Caller{}, errTooFast
 		}
 		user, err := auth.Munge(s.Config.MungeSocket).User(ctx, s.Store, credential, request.Method, request.URL.Path)
-		return auth.Caller{User: user, Admin: user == "root" || slices.Contains(s.Config.Admins, user)}, err
+		if user == "root" {
+			return auth.Caller{User: user, Admin: true}, err
+		}
+		return s.listedCaller(user), err
 	case len(named) > 0 && slices.ContainsFunc(s.Config.ProxyAddresses, func(n config.Network) bool { return n.Contains(peer(request)) }):
 		if len(named) > 1 || !auth.IsUserName(named[0]) {
 			return auth.Caller{}, auth.ErrUnproven
 		}
-		return auth.Caller{User: named[0], Admin: slices.Contains(s.Config.Admins, named[0])}, nil
+		return s.listedCaller(named[0]), nil
 	}
 	cookie, err := request.Cookie(sessionCookie)
 	if err != nil {
 		return auth.Caller{}, errUnauthenticated
 	}
-	return auth.Check(ctx, s.Store, auth.Session, cookie.Value)
+	caller, err := auth.Check(ctx, s.Store, auth.Session, cookie.Value)
+	if caller.IsListed {
+		caller = s.listedCaller(caller.User)
+	}
+	return caller, err
+}
+
+// listedCaller has the rights that the settings give now.
+func (s *Server) listedCaller(user string) auth.Caller {
+	isListed := slices.Contains(s.Config.Admins, user)
+	return auth.Caller{User: user, Admin: isListed, IsListed: isListed}
 }
 
 // peer is the other end of the connection. Headers that name another could be forged.

@@ -62,6 +62,9 @@ func TestOpeningALinkChangesNothingAndItSignsInOnce(t *testing.T) {
 func TestALinkLeadsOnlyToOurOwnPages(t *testing.T) {
 	for to, want := range map[string]string{
 		"/jobs/7[1].head": "/jobs/7[1].head", "//example.org": "/", `/\example.org`: "/", "https://example.org": "/", "/../x": "/", "/a\r\nb": "/",
+		"/month?user=bob&month=2026-01..2026-03": "/month?user=bob&month=2026-01..2026-03", "/jobs/7%5B1%5D?start=5": "/jobs/7%5B1%5D?start=5",
+		"/search?q=a%2F%2Fb+%5C": "/search?q=a%2F%2Fb+%5C", "/%2e%2E/x": "/", "/.//example.org": "/", "/\t/example.org": "/", "/.. ": "/", "month": "/",
+		"/?" + strings.Repeat("a", 2000): "/",
 	} {
 		assert.Equal(t, want, localPath(to))
 	}
@@ -71,7 +74,7 @@ func TestLinksAreMailedOnlyToUsersAndNotOften(t *testing.T) {
 	s := demoSite(t)
 	s.Mails = true
 	for _, user := range []string{"alice", "alice", "alice", "alice", "stranger@example.org"} {
-		assert.Contains(t, s.ask("POST /signin/mail", "user="+user).Body.String(), "If that user has had jobs")
+		assert.Contains(t, s.ask("POST /signin/mail", "user="+user).Body.String(), "If that user has jobs")
 	}
 	outbox, err := s.Store.Outbox(t.Context())
 	require.NoError(t, err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -80,7 +81,10 @@ func (s *Server) handleError(err error, c echo.Context) {
 	case refusal.Status == http.StatusUnauthorized:
 		form := signInForm{Mails: s.Mails}
 		if c.Request().Method == http.MethodGet {
-			form.To = path + clusterQuery(c.QueryParam("cluster"))
+			wanted := url.URL{Path: path, RawQuery: c.QueryString()}
+			form.To = localPath(wanted.RequestURI())
+		} else if path == "/signout" {
+			clearCache(c) // The session ran out first, and its pages are still there.
 		}
 		_ = s.render(c, refusal.Status, "signin", "Sign in", form)
 	default:

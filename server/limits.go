@@ -22,6 +22,8 @@ var (
 	costlyLimit  = rateLimit{10, 100}
 	mungeLimit   = rateLimit{50, 200}
 	signInLimit  = rateLimit{2, 30}
+	// lookUpLimit is for all who have the scheduler asked about a name, without signing in.
+	lookUpLimit = rateLimit{1, 20}
 	// linkMailLimit is for each user, whoever asks.
 	linkMailLimit = rateLimit{rate.Every(20 * time.Minute), 2}
 )

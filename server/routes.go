@@ -107,6 +107,8 @@ func (s *Server) middleware(next echo.HandlerFunc) echo.HandlerFunc {
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
+		// Browsers ignore Clear-Site-Data over plain HTTP. This too keeps a page from Back once its session is gone.
+		header.Set("Vary", "Cookie")
 		return next(c)
 	}
 }

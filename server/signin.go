@@ -2,16 +2,18 @@ package server
 
 import (
 	"cmp"
+	"context"
+	"crypto/rand"
 	"errors"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"jobcoach/internal/auth"
-	"jobcoach/internal/job"
-	"jobcoach/internal/text"
 	"jobcoach/store"
 )
 
@@ -26,15 +28,21 @@ func (s *Server) signInRoutes() []route {
 
 type signInForm struct {
 	// Link is the secret of a link that is good, and User whom it is for.
-	Link, User, To      string
+	Link, User, To string
+	// Nonce tells this page's second click from anyone else's use of the link.
+	Nonce               string
 	Spent, Mails, Asked bool
 }
 
-var localPathPattern = text.Pattern(`^/([\w\[\]+.-]+/?)*(\?cluster=[\w.-]+)?$`)
-
-// localPath keeps a link from leading to another site.
+// localPath keeps a link from leading to another site, or out of our prefix.
 func localPath(to string) string {
-	if !localPathPattern().MatchString(to) || strings.Contains(to, "..") {
+	const maxLength = 2000
+	parsed, err := url.Parse(to)
+	if err != nil || len(to) > maxLength || !strings.HasPrefix(to, "/") || strings.HasPrefix(to, "//") {
+		return "/"
+	}
+	// Browsers take a backslash for a slash, and drop spaces at the end.
+	if strings.Contains(parsed.Path, "//") || strings.ContainsAny(to, `\ `) || slices.Contains(strings.Split(parsed.Path, "/"), "..") {
 		return "/"
 	}
 	return to
@@ -58,6 +66,7 @@ func (s *Server) signInPage(c echo.Context) error {
 	if err == nil {
 		form.Link = c.QueryParam("link")
 		form.User = invited.User
+		form.Nonce = rand.Text()
 	}
 	return s.render(c, http.StatusOK, "signin", "Sign in", form)
 }
@@ -67,7 +76,7 @@ func (s *Server) signIn(c echo.Context) error {
 	if !s.limits.allow(signInLimit, peer(c.Request()).String()) {
 		return errTooFast
 	}
-	caller, err := auth.Spend(ctxOf(c), s.Store, auth.Link, c.FormValue("link"))
+	caller, err := auth.Redeem(ctxOf(c), s.Store, c.FormValue("link"), c.FormValue("nonce"))
 	if token := strings.TrimSpace(c.FormValue("token")); token != "" {
 		caller, err = auth.Check(ctxOf(c), s.Store, auth.Bearer, token)
 	}
@@ -98,31 +107,44 @@ func (s *Server) signOut(c echo.Context) error {
 		}
 	}
 	s.setCookie(c, "", -time.Second)
+	clearCache(c)
 	return s.redirect(c, "/signin")
 }
 
-// mailLink writes only to someone who has had jobs, and answers alike for any name.
+// clearCache removes the pages that were kept for the Back button.
+func clearCache(c echo.Context) { c.Response().Header().Set("Clear-Site-Data", `"cache"`) }
+
+// mailLink answers alike for any name.
 func (s *Server) mailLink(c echo.Context) error {
 	if !s.limits.allow(signInLimit, peer(c.Request()).String()) {
 		return errTooFast
 	}
+	form := signInForm{To: localPath(c.FormValue("to")), Asked: true, Mails: s.Mails}
 	if user := strings.TrimSpace(c.FormValue("user")); s.Mails && auth.IsUserName(user) {
-		err := s.Store.VisitJobs(ctxOf(c), store.JobQuery{User: user, Last: 1}, func(string, []job.Job) error {
-			if !s.limits.allow(linkMailLimit, user) {
-				return nil
-			}
-			var b store.Batch
-			id := "signin-" + auth.Key(user + time.Now().String())[:16]
-			b.Outbox.Put(id, store.Message{ID: id, Queued: time.Now(), User: user, SignIn: true})
-			own, err := s.OwnStore(ctxOf(c))
-			if err != nil {
-				return err
-			}
-			return own.Apply(ctxOf(c), b)
-		})
-		if err != nil {
+		if err := s.queueLink(ctxOf(c), user, form.To); err != nil {
 			return err
 		}
 	}
-	return s.render(c, http.StatusOK, "signin", "Sign in", signInForm{Asked: true, Mails: s.Mails})
+	return s.render(c, http.StatusOK, "signin", "Sign in", form)
+}
+
+// queueLink writes only to someone who has a job, or has had one.
+func (s *Server) queueLink(ctx context.Context, user, page string) error {
+	session := s.For(auth.Caller{User: user})
+	isKnown, err := session.HasStoredJobs(ctx)
+	if err != nil {
+		return err
+	}
+	isKnown = isKnown || s.limits.allow(lookUpLimit, "") && session.HasQueuedJobs(ctx)
+	if !isKnown || !s.limits.allow(linkMailLimit, user) {
+		return nil
+	}
+	var b store.Batch
+	id := "signin-" + auth.Key(user + time.Now().String())[:16]
+	b.Outbox.Put(id, store.Message{ID: id, Queued: time.Now(), User: user, SignIn: true, Page: page})
+	own, err := s.OwnStore(ctx)
+	if err != nil {
+		return err
+	}
+	return own.Apply(ctx, b)
 }

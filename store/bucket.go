@@ -45,6 +45,8 @@ type Token struct {
 	Admin   bool      `json:"admin,omitempty"`
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires"`
+	// IsListed says that Admin holds only while the settings name the user.
+	IsListed bool `json:"listed,omitempty"`
 }
 
 // Get returns the zero value for a key that is not there.

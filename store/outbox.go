@@ -22,8 +22,9 @@ type Message struct {
 	// Month is a user's monthly report, and Cluster the one for the admins.
 	Month   *report.Month   `json:"month,omitempty"`
 	Cluster *report.Cluster `json:"cluster,omitempty"`
-	// SignIn asks for a link to the pages, and nothing else.
-	SignIn bool `json:"sign_in,omitempty"`
+	// SignIn asks for a link to the pages, and nothing else. It leads to Page, if that is set.
+	SignIn bool   `json:"sign_in,omitempty"`
+	Page   string `json:"page,omitempty"`
 	// Letter is an admin's advice. User is its owner, or a leader who gets a copy.
 	Letter *Letter `json:"letter,omitempty"`
 	// Receipt names a mark that delivery sets.

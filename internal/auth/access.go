@@ -20,6 +20,8 @@ import (
 type Caller struct {
 	User  string `json:"user"`
 	Admin bool   `json:"admin"`
+	// IsListed says that Admin rests on server.admins, and so ends when the name is taken from there.
+	IsListed bool `json:"-"`
 }
 
 // ErrUnproven says that a credential is unknown, spent, expired or of another kind.
@@ -54,10 +56,14 @@ func Issue(ctx context.Context, db store.Writer, kind string, to Caller, lasting
 		return "", fmt.Errorf("%q is no user name", text.Clip(to.User, 40))
 	}
 	secret := "jc_" + rand.Text()
+	return secret, keep(ctx, db, kind, secret, to, lasting)
+}
+
+func keep(ctx context.Context, db store.Writer, kind, secret string, to Caller, lasting time.Duration) error {
 	now := time.Now().Truncate(time.Second)
 	var b store.Batch
-	store.Tokens.Put(&b, Key(secret), store.Token{Kind: kind, User: to.User, Admin: to.Admin, Created: now, Expires: now.Add(lasting)})
-	return secret, db.Apply(ctx, b)
+	store.Tokens.Put(&b, Key(secret), store.Token{Kind: kind, User: to.User, Admin: to.Admin, IsListed: to.IsListed, Created: now, Expires: now.Add(lasting)})
+	return db.Apply(ctx, b)
 }
 
 // Check leaves the token as it is.
@@ -69,7 +75,7 @@ func Check(ctx context.Context, db store.Buckets, kind, secret string) (Caller, 
 	if token.Kind != kind || !token.Expires.After(time.Now()) {
 		return Caller{}, ErrUnproven
 	}
-	return Caller{token.User, token.Admin}, nil
+	return Caller{token.User, token.Admin, token.IsListed}, nil
 }
 
 // Spend is Check that succeeds once.

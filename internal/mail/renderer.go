@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"strings"
@@ -83,7 +84,7 @@ func (w *Renderer) writeWith(m store.Message, personal *Note, now time.Time) (Em
 			"<p>" + html.EscapeString(notice) + "</p><p>" + noticeFooter + "</p>"}, nil
 	}
 	if m.SignIn && w.Links != nil {
-		return signInEmail(w.Links(m.User)("/")), nil
+		return signInEmail(w.Links(m.User)(cmp.Or(m.Page, "/"))), nil
 	} else if m.SignIn {
 		return signInEmail(w.config.MonitorURL), nil
 	}
