@@ -3,7 +3,6 @@ package server
 import (
 	"crypto/subtle"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"jobcoach/internal/api"
 	"jobcoach/internal/auth"
-	"jobcoach/internal/config"
 	"jobcoach/internal/service"
 )
 
@@ -20,11 +18,14 @@ const (
 	sessionCookie = "jobcoach_session"
 	callerKey     = "caller"
 	maxBodySize   = 1 << 20
+	// maxAnonymousBodySize holds a form to sign in.
+	maxAnonymousBodySize = 16 << 10
 )
 
 var (
-	errCrossSite = echo.NewHTTPError(http.StatusForbidden, "this form was sent from another site")
-	errTooLarge  = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a request may be 1 MiB long")
+	errCrossSite    = echo.NewHTTPError(http.StatusForbidden, "this form was sent from another site")
+	errTooLarge     = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a request may be 1 MiB long")
+	errFormTooLarge = echo.NewHTTPError(http.StatusRequestEntityTooLarge, "a request without signing in may be 16 KiB long")
 )
 
 // requireAuth admits a route's audience, within the limits.
@@ -37,24 +38,29 @@ func (s *Server) requireAuth(r route) echo.HandlerFunc {
 		request := c.Request()
 		switch {
 		case r.audience == agents && hasSecret(request, s.AgentToken), r.audience == scrapers && hasSecret(request, s.MetricsToken):
+			s.chargeConnection(request, "")
 			return r.handle(c)
 		case r.audience == agents:
 			return echo.NewHTTPError(http.StatusUnauthorized, "this needs the secret in the server's agent.token_file")
+		case r.audience == anyone && request.ContentLength > maxAnonymousBodySize:
+			return errFormTooLarge
 		case request.ContentLength > maxBodySize:
 			return errTooLarge
 		case origins.Check(request) != nil:
 			return errCrossSite
 		}
-		request.Body = http.MaxBytesReader(c.Response(), request.Body, maxBodySize)
-		if r.audience != anyone {
-			if err := s.authorize(c, r); err != nil {
-				return err
-			}
-			if _, err := api.ReadClusterChoice(c.QueryParams()); err != nil {
-				return badRequest("cluster: %v", err)
-			}
+		if r.audience == anyone {
+			request.Body = http.MaxBytesReader(c.Response(), request.Body, maxAnonymousBodySize)
+			return r.handle(c)
 		}
-		return r.handle(c)
+		request.Body = http.MaxBytesReader(c.Response(), request.Body, maxBodySize)
+		if err := s.authorize(c, r); err != nil {
+			return err
+		}
+		if _, err := api.ReadClusterChoice(c.QueryParams()); err != nil {
+			return badRequest("cluster: %v", err)
+		}
+		return s.serveInTurn(c, r)
 	}
 }
 
@@ -70,11 +76,12 @@ func hasCredential(request *http.Request) bool {
 }
 
 func (s *Server) authorize(c echo.Context, r route) error {
-	caller, err := s.identify(c)
+	caller, err := s.identifyInTurn(c)
 	if err != nil {
 		return err
 	}
 	c.Set(callerKey, caller)
+	s.chargeConnection(c.Request(), caller.User)
 	header := c.Request().Header
 	// A browser sends its cookie unasked, so a form must say where it comes from.
 	isFormWithoutOrigin := r.method != http.MethodGet && !hasCredential(c.Request()) && header.Get("Origin")+header.Get("Sec-Fetch-Site") == "" &&
@@ -94,6 +101,16 @@ func (s *Server) authorize(c echo.Context, r route) error {
 	return nil
 }
 
+// identifyInTurn keeps one address's guesses from taking all of the store's time.
+func (s *Server) identifyInTurn(c echo.Context) (auth.Caller, error) {
+	leave, err := s.gates.enter(ctxOf(c), credentialGate, s.clientAddress(c.Request()))
+	if err != nil {
+		return auth.Caller{}, err
+	}
+	defer leave()
+	return s.identify(c)
+}
+
 // identify never falls back from a credential that was given and failed.
 func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 	request := c.Request()
@@ -104,7 +121,7 @@ func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 		return auth.Check(ctx, s.Store, auth.Bearer, credential)
 	case strings.EqualFold(scheme, "Munge"):
 		// Each try starts a process.
-		if !s.limits.allow(mungeLimit, peer(request).String()) {
+		if !s.limits.allow(mungeLimit, s.clientAddress(request)) {
 			return auth.Caller{}, errTooFast
 		}
 		user, err := auth.Munge(s.Config.MungeSocket).User(ctx, s.Store, credential, request.Method, request.URL.Path)
@@ -112,7 +129,7 @@ func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 			return auth.Caller{User: user, Admin: true}, err
 		}
 		return s.listedCaller(user), err
-	case len(named) > 0 && slices.ContainsFunc(s.Config.ProxyAddresses, func(n config.Network) bool { return n.Contains(peer(request)) }):
+	case len(named) > 0 && s.isProxy(addressOf(request.RemoteAddr)):
 		if len(named) > 1 || !auth.IsUserName(named[0]) {
 			return auth.Caller{}, auth.ErrUnproven
 		}
@@ -133,12 +150,6 @@ func (s *Server) identify(c echo.Context) (auth.Caller, error) {
 func (s *Server) listedCaller(user string) auth.Caller {
 	isListed := slices.Contains(s.Config.Admins, user)
 	return auth.Caller{User: user, Admin: isListed, IsListed: isListed}
-}
-
-// peer is the other end of the connection. Headers that name another could be forged.
-func peer(request *http.Request) netip.Addr {
-	address, _ := netip.ParseAddrPort(request.RemoteAddr)
-	return address.Addr().Unmap().WithZone("")
 }
 
 func callerOf(c echo.Context) auth.Caller {

@@ -19,7 +19,12 @@ import (
 // ask gives the reply the time that a model may take.
 func (s *Server) ask(c echo.Context, q assistant.Question, progress func(string)) (assistant.Answer, error) {
 	_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Now().Add(replyTimeout + assistant.Timeout(s.Assistant.Config)))
-	return s.Assistant.Answer(ctxOf(c), s.session(c), q, progress)
+	return s.Assistant.Answer(ctxOf(c), s.session(c), q, func(doing string) {
+		endLargeRead(c) // The last step's jobs are no longer held.
+		if progress != nil {
+			progress(doing)
+		}
+	})
 }
 
 // streamWriter writes a reply piece by piece. Its status goes out with the first.

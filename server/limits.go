@@ -28,7 +28,7 @@ var (
 	linkMailLimit = rateLimit{rate.Every(20 * time.Minute), 2}
 )
 
-var errTooFast = echo.NewHTTPError(http.StatusTooManyRequests, "too many requests; wait a moment")
+var errTooFast = echo.NewHTTPError(http.StatusTooManyRequests, "too many requests; try again in a few seconds")
 
 type limiters struct {
 	sync.Mutex

@@ -45,9 +45,11 @@ type Server struct {
 	Logger    *slog.Logger
 
 	// recording keeps a report that is sent twice from racing with itself.
-	recording sync.Mutex
-	readiness readiness
-	limits    limiters
+	recording   sync.Mutex
+	readiness   readiness
+	limits      limiters
+	gates       gates
+	connections connections
 
 	troubleChecks troubleChecks
 	doctor        background[[]check.Finding]
@@ -72,7 +74,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	web := http.Server{
 		Handler: s.Handler(), ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, WriteTimeout: replyTimeout, IdleTimeout: bodyTimeout / 2,
-		MaxHeaderBytes: 16 << 10, ErrorLog: log.New(httpLog{s.Logger}, "", 0),
+		ConnContext: s.onConnect, ConnState: s.onConnState, MaxHeaderBytes: 16 << 10, ErrorLog: log.New(httpLog{s.Logger}, "", 0),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()

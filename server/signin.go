@@ -54,6 +54,11 @@ func (s *Server) redirect(c echo.Context, page string) error {
 
 // signInPage changes nothing, since mail scanners open every link.
 func (s *Server) signInPage(c echo.Context) error {
+	leave, err := s.gates.enter(ctxOf(c), credentialGate, s.clientAddress(c.Request()))
+	if err != nil {
+		return err
+	}
+	defer leave()
 	form := signInForm{To: localPath(c.QueryParam("to")), Mails: s.Mails}
 	invited, err := auth.Check(ctxOf(c), s.Store, auth.Link, c.QueryParam("link"))
 	if err != nil && !errors.Is(err, auth.ErrUnproven) {
@@ -73,7 +78,7 @@ func (s *Server) signInPage(c echo.Context) error {
 
 // signIn takes a link, which it spends, or a bearer token.
 func (s *Server) signIn(c echo.Context) error {
-	if !s.limits.allow(signInLimit, peer(c.Request()).String()) {
+	if !s.limits.allow(signInLimit, s.clientAddress(c.Request())) {
 		return errTooFast
 	}
 	caller, err := auth.Redeem(ctxOf(c), s.Store, c.FormValue("link"), c.FormValue("nonce"))
@@ -116,7 +121,7 @@ func clearCache(c echo.Context) { c.Response().Header().Set("Clear-Site-Data", `
 
 // mailLink answers alike for any name.
 func (s *Server) mailLink(c echo.Context) error {
-	if !s.limits.allow(signInLimit, peer(c.Request()).String()) {
+	if !s.limits.allow(signInLimit, s.clientAddress(c.Request())) {
 		return errTooFast
 	}
 	form := signInForm{To: localPath(c.FormValue("to")), Asked: true, Mails: s.Mails}

@@ -20,7 +20,7 @@ type Server struct {
 	MetricsTokenFile string `yaml:"metrics_token_file" path:"true"`
 	CertFile         string `yaml:"cert_file" path:"true"`
 	KeyFile          string `yaml:"key_file" path:"true"`
-	// ProxyHeader names the user, in requests from ProxyAddresses only.
+	// ProxyHeader names the user, in requests from ProxyAddresses only. So does X-Forwarded-For the client.
 	ProxyHeader    string    `yaml:"proxy_header"`
 	ProxyAddresses []Network `yaml:"proxy_addresses"`
 }
@@ -49,8 +49,8 @@ func (c *Server) Check() error {
 		return errors.New("url must be an address such as https://hpc.example.edu/jobcoach")
 	case c.CertFile == "" != (c.KeyFile == ""):
 		return errors.New("cert_file and key_file go together")
-	case c.ProxyHeader == "" != (len(c.ProxyAddresses) == 0):
-		return errors.New("proxy_header and proxy_addresses go together")
+	case c.ProxyHeader != "" && len(c.ProxyAddresses) == 0:
+		return errors.New("proxy_header needs proxy_addresses")
 	}
 	return nil
 }

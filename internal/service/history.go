@@ -29,8 +29,6 @@ type History struct {
 	askedScheduler bool
 }
 
-func (h History) all() []job.Job { return append(h.Ended, h.Open...) }
-
 // with returns all the jobs, and those that it lacks of the records under one id. It copies none.
 func (h History) with(more []job.Job) []*job.Job {
 	type attempt struct {

@@ -171,6 +171,5 @@ func (s Session) Hints(ctx context.Context) (hint.Summary, error) {
 	// The scheduler gets one wait for all the scripts.
 	limited, cancel := context.WithTimeout(ctx, schedulerTimeout)
 	defer cancel()
-	jobs := h.all()
-	return hint.Summary{Scripts: hint.Summarise(p, jobs, s.scripts(limited)), Programs: hint.Programs(jobs)}, cmp.Or(policyErr, err)
+	return hint.Summary{Scripts: hint.Summarise(p, h.Ended, s.scripts(limited), h.Open...), Programs: hint.Programs(h.Ended)}, cmp.Or(policyErr, err)
 }

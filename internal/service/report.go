@@ -8,6 +8,7 @@ import (
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/advice/workload"
+	"jobcoach/internal/job"
 	"jobcoach/internal/scheduler"
 	"jobcoach/internal/service/history"
 	"jobcoach/store"
@@ -24,6 +25,22 @@ func periodOf(ctx context.Context, db store.History, written, user string) (repo
 	}
 	month, err := history.LastMonth(ctx, db, user)
 	return report.MonthPeriod(cmp.Or(month, report.MonthOf(time.Now()))), err
+}
+
+// widen returns the history for advice, and every job since a time, which may be more than that holds.
+func (s Session) widen(ctx context.Context, h History, user string, since time.Time) (forAdvice []job.Job, all History, err error) {
+	isCut := len(h.Ended) >= workload.MaxHistory
+	q := store.JobQuery{User: user, Since: since}
+	switch {
+	case h.askedScheduler || isCut && len(s.members) > 1:
+		all, err = s.readJobs(ctx, q, since)
+		return h.Ended, all, err
+	case !isCut || !h.Ended[0].End.After(since):
+		return h.Ended, h, nil
+	}
+	// The longer list ends with the shorter one, so they need not both be held.
+	all, err = s.readJobs(ctx, q, since)
+	return all.Ended[max(len(all.Ended)-workload.MaxHistory, 0):], all, err
 }
 
 // Month returns a user's report.
@@ -48,13 +65,9 @@ func (s Session) Month(ctx context.Context, user, month, risk string) (m report.
 	if err != nil {
 		return m, err
 	}
-	setting.History = h.all()
-	// The totals need every job of the months shown, which may be more than the history holds.
-	if h.askedScheduler || len(h.Ended) >= workload.MaxHistory {
-		since := setting.Period.Since()
-		if h, err = s.readJobs(ctx, store.JobQuery{User: user, Since: since}, since); err != nil {
-			return m, err
-		}
+	setting.Open = h.Open
+	if setting.History, h, err = s.widen(ctx, h, user, setting.Period.Since()); err != nil {
+		return m, err
 	}
 	s.noteIfEmpty(h, user)
 	if month == "" && len(h.Ended) > 0 {

@@ -32,21 +32,32 @@ func BenchmarkServer(b *testing.B) {
 	}
 }
 
-func benchmarkServer(b *testing.B, backend string, jobs int) {
-	s := newService(b, "  url: file:mail", noPasses)
-	location := filepath.Join(s.home, "jobcoach.db")
+// newBenchService has an empty store of a kind.
+func newBenchService(b *testing.B, backend string) (s *service, location string) {
+	s = newService(b, "  url: file:mail", noPasses)
+	location = filepath.Join(s.home, "jobcoach.db")
 	if backend == "redis" {
 		location = redistest.Start(b).URL
 	}
 	s.write("config.yaml", strings.Replace(s.read("config.yaml"), "jobcoach.db", location, 1))
-	tokens := fill(b, location, jobs)
+	return s, location
+}
+
+func (s *service) startForBench(b *testing.B) (pid int) {
 	server := s.command("jobcoach", "serve")
 	require.NoError(b, server.Start())
-	defer func() { _ = server.Process.Kill(); _ = server.Wait() }()
+	b.Cleanup(func() { _ = server.Process.Kill(); _ = server.Wait() })
 	eventually(b, "the server", func() bool {
 		reply, err := http.Get(s.url + "/healthz")
 		return err == nil && reply.Body.Close() == nil
 	})
+	return server.Process.Pid
+}
+
+func benchmarkServer(b *testing.B, backend string, jobs int) {
+	s, location := newBenchService(b, backend)
+	tokens := fill(b, location, jobs)
+	pid := s.startForBench(b)
 	script, err := json.Marshal(map[string]string{"script": "#!/bin/bash\n#SBATCH -c 8 --mem=16G -t 1:00:00\nmodule load bwa\nbwa mem ref.fa a.fq | samtools sort -o a.bam\n"})
 	require.NoError(b, err)
 	for b.Loop() {
@@ -55,7 +66,7 @@ func benchmarkServer(b *testing.B, backend string, jobs int) {
 		b.ReportMetric(rate, "lints/s")
 		b.ReportMetric(p99.Seconds()*1000, "jobs-p99-ms")
 	}
-	bench.ReportPeak(b, server.Process.Pid)
+	bench.ReportPeak(b, pid)
 }
 
 func fill(b *testing.B, location string, jobs int) (tokens []string) {

@@ -74,7 +74,7 @@ func changesFor(jobs []job.Job, s Setting) []Change {
 		if s.PolicyOn != nil {
 			policy = s.PolicyOn(w.last.Cluster)
 		}
-		r := advice.Evaluate(policy, workload.Of(*w.last, s.History), s.Scripts)
+		r := advice.Evaluate(policy, s.workloadOf(w.last), s.Scripts)
 		parts := r.Advice()
 		if r.Labels.GPUs == advice.TooMuch && r.GPUs == 0 && r.GPUType == "" {
 			parts = append(parts, r.Complete(job.Advice{Kind: job.GPUUnder}))

@@ -6,6 +6,7 @@ import (
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/profile"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/job"
 )
 
@@ -49,6 +50,8 @@ type Setting struct {
 	PolicyOn func(cluster string) advice.Policy
 	// History is what advice rests on, where that is not the jobs that are added up.
 	History []job.Job
+	// Open are the running and waiting jobs that go with it.
+	Open []job.Job
 	// Scripts is asked about a few jobs only.
 	Scripts advice.Scripts
 }
@@ -58,6 +61,11 @@ func (s Setting) period() Period {
 		return MonthPeriod(s.Month)
 	}
 	return s.Period
+}
+
+// workloadOf copies no job: a long history takes 100 MB.
+func (s Setting) workloadOf(j *job.Job) *workload.Workload {
+	return workload.Among(*j, append(workload.Pointers(s.History), workload.Pointers(s.Open)...))
 }
 
 // ForUser takes a user's jobs since the period's Since or earlier, in the order in which they ended.

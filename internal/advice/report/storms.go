@@ -33,7 +33,7 @@ func stormsIn(jobs []job.Job, s Setting) (storms []Storm) {
 		}
 	}
 	for _, j := range candidates {
-		if r := advice.Evaluate(s.Policy, workload.Of(*j, s.History), s.Scripts); r.Storm != nil {
+		if r := advice.Evaluate(s.Policy, s.workloadOf(j), s.Scripts); r.Storm != nil {
 			storms = append(storms, Storm{*r.Storm, j.Title()})
 		}
 	}

@@ -43,14 +43,15 @@ const (
 )
 
 // Summarise takes a user's history, with the jobs that have ended in the order in which they did.
-func Summarise(policy advice.Policy, history []job.Job, scriptOf advice.Scripts) (scripts []Script) {
+func Summarise(policy advice.Policy, history []job.Job, scriptOf advice.Scripts, open ...job.Job) (scripts []Script) {
+	all := append(workload.Pointers(history), workload.Pointers(open)...)
 	for _, j := range slices.Backward(history) {
 		s := Script{Work: j.WorkKey(), Name: workload.FamilyOf(&j)}
 		isListed := func(other Script) bool { return other.Name == s.Name && (other.Work == s.Work || s.Work == "") }
 		if !workload.HasRun(&j) || s.Work+s.Name == "" || slices.ContainsFunc(scripts, isListed) {
 			continue
 		}
-		w := workload.Of(j, history)
+		w := workload.Among(j, all)
 		r := advice.Evaluate(policy, w, scriptOf)
 		s.Prediction = r.Evidence
 		s.PeakCores, s.Parallelism = r.PeakCores, r.Parallelism

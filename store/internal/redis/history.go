@@ -50,6 +50,9 @@ func (s *Store) latest(ctx context.Context, user string, q store.JobQuery) (atte
 	for wanted := cmp.Or(max(q.Last, 0), math.MaxInt); len(attempts) < wanted; {
 		count := min(wanted-len(attempts), readAtOnce)
 		members, err := s.client.Do(ctx, "ZREVRANGEBYLEX", pastPrefix+user, "("+below, "["+from, "LIMIT", 0, count).StringSlice()
+		if err == nil {
+			err = store.MeterOf(ctx).Count(ctx, len(members))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -70,8 +73,9 @@ func (s *Store) latest(ctx context.Context, user string, q store.JobQuery) (atte
 
 func (s *Store) unpackAll(attempts []attempt.Stored) ([]job.Job, error) {
 	jobs := make([]job.Job, len(attempts))
+	unpack := attempt.Unpacker()
 	for i, a := range attempts {
-		if err := attempt.Unpack([]byte(a.Record), &jobs[i]); err != nil {
+		if err := unpack([]byte(a.Record), &jobs[i]); err != nil {
 			return nil, s.failed("reading", fmt.Errorf("job %q of %q: %w; importing it again fixes that", a.ID, a.User, err))
 		}
 	}
@@ -82,6 +86,9 @@ func (s *Store) unpackAll(attempts []attempt.Stored) ([]job.Job, error) {
 func (s *Store) Attempts(ctx context.Context, id string) ([]job.Job, error) {
 	// The id of a twin on another cluster goes on with @.
 	entries, err := s.underID(ctx, attemptsName, attempt.WithoutZeros(job.ShortID(id)), "@")
+	if err == nil {
+		err = store.MeterOf(ctx).Count(ctx, len(entries))
+	}
 	if err != nil {
 		return nil, s.failed("reading", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"math"
 	"slices"
 
 	"jobcoach/internal/advice/profile"
@@ -54,27 +55,46 @@ func (s *Store) Attempts(ctx context.Context, id string) ([]job.Job, error) {
 	return s.pastJobs(ctx, "SELECT record FROM history WHERE id = ?1 OR id >= ?1 || '@' AND id < ?1 || 'a' ORDER BY started, id", job.ShortID(id))
 }
 
-func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs []job.Job, err error) {
+// pastRecords stops at the first record beyond a limit.
+func (s *Store) pastRecords(ctx context.Context, limit int, query string, args ...any) (records [][]byte, err error) {
 	rows, err := s.reader.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, store.Errorf("reading the store: %w", err)
 	}
 	defer rows.Close()
-	// A job is large, so the list of them is made once, at its right length.
-	var records [][]byte
-	for err == nil && rows.Next() {
+	for err == nil && len(records) <= limit && rows.Next() {
 		records = append(records, nil)
 		err = rows.Scan(&records[len(records)-1])
 	}
 	if err := cmp.Or(err, rows.Err()); err != nil {
 		return nil, store.Errorf("reading the store: %w", err)
 	}
+	return records, nil
+}
+
+func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs []job.Job, err error) {
+	meter := store.MeterOf(ctx)
+	free := meter.Free()
+	records, err := s.pastRecords(ctx, free, query, args...)
+	isCut := len(records) > free
+	if err == nil {
+		err = meter.Count(ctx, len(records))
+	}
+	// The query starts again, since one that waited half-way would keep a connection from everyone else.
+	if err == nil && isCut {
+		records, err = s.pastRecords(ctx, math.MaxInt, query, args...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A job is large, so the list of them is made once, at its right length.
 	jobs = make([]job.Job, len(records))
 	unpack := attempt.Unpacker()
 	for i, record := range records {
 		if err := unpack(record, &jobs[i]); err != nil {
 			return nil, store.Errorf("reading the store: job %q of %q: %w; importing it again fixes that", jobs[i].ID, args[0], err)
 		}
+		records[i] = nil // The job has its own copy.
 	}
 	return jobs, nil
 }
