@@ -159,7 +159,7 @@ func (b browser) opensAFailureAndARestart() {
 	b.sees("stopped", "jobcoach stopped this run", "of its 16 cores busy", "queued again with 1 core", "restarted")
 	assert.NotContains(b.t, evaluate[string](b, "document.body.innerText"), "fit well enough")
 	b.click("My jobs")
-	b.follow(chromedp.Click(`//tr[contains(., "pending")]//a`))
+	b.follow(chromedp.Click(`//tr[contains(., "waiting")]//a`))
 	b.sees("waiting", "Why it waits")
 }
 

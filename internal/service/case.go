@@ -71,7 +71,7 @@ func (s Session) Case(ctx context.Context, named string) (c Case, err error) {
 	c.Accounts = accountsOf(overview.Workloads)
 	h, historyErr := s.history(ctx, c.User)
 	log, logErr := s.readLog(ctx, store.LogQuery{User: c.User, AlertsOnly: true})
-	c.Advice = s.followed(log, h.all())
+	c.Advice = s.followed(log, append(h.Ended, h.Open...))
 	slices.Reverse(log)
 	c.Actions = s.decisionsOf(log)
 	return c, cmp.Or(historyErr, logErr, s.addRecords(ctx, &c))
