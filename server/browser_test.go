@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/auth"
+	"jobcoach/internal/testutil/browsertest"
 	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
 )
@@ -31,40 +31,25 @@ type browser struct {
 }
 
 func openBrowser(t *testing.T) browser {
-	program, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("needs chromium; see docs/contributors/testing.md")
-	}
-	require.NoError(t, err)
+	ctx := browsertest.Start(t)
 	s, web := demoSite(t), httptest.NewUnstartedServer(nil)
 	s.Config.URL, s.Mails = "http://"+web.Listener.Addr().String()+"/coach", true
 	s.Languages = llm.Languages
 	web.Config.Handler = s.Handler()
 	web.Start()
 	t.Cleanup(web.Close)
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-back-forward-cache", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, giveUp := context.WithTimeout(context.Background(), 4*time.Minute)
-	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { _ = chromedp.Cancel(ctx); closeTab(); stop(); giveUp() })
-	require.NoError(t, chromedp.Do(ctx)) // The browser lives as long as the context that starts it.
 	return browser{s, ctx}
 }
 
 // follow does what leads to another page, and waits for that.
 func (b browser) follow(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
-	defer cancel()
-	_, err := chromedp.RunResponse(ctx, steps...)
-	require.NoError(b.t, err)
+	browsertest.Follow(b.ctx, b.t, steps...)
 }
 
 func (b browser) click(words string) {
 	b.t.Helper()
-	b.follow(chromedp.Click(fmt.Sprintf(`(//a|//button)[contains(., %q)]`, words)))
+	browsertest.Click(b.ctx, b.t, words)
 }
 
 func evaluate[T any](b browser, expression string) T {
@@ -144,7 +129,7 @@ func (b browser) followsWorkloads() {
 	b.click("My jobs")
 	b.click("finetune")
 	b.follow(chromedp.Click(`(//table//a)[1]`))
-	b.sees("gpus", "GPU 3: untouched", "ask for 1 GPU")
+	b.sees("gpus", "GPU 3", "untouched", "ask for 1 GPU")
 	assert.Equal(b.t, 4+2, b.charts(), "each GPU, cores and memory")
 }
 
@@ -154,7 +139,7 @@ func (b browser) opensAFailureAndARestart() {
 	b.sees("failed", "Why it failed", "there is no package called")
 	b.click("My jobs")
 	b.click("index")
-	b.sees("rerun", "completed", "1 of 1")
+	b.sees("rerun", "completed", "1 of 1", "#SBATCH --cpus-per-task=1")
 	b.click("16 cores")
 	b.sees("stopped", "jobcoach stopped this run", "of its 16 cores busy", "queued again with 1 core", "restarted")
 	assert.NotContains(b.t, evaluate[string](b, "document.body.innerText"), "fit well enough")
@@ -183,7 +168,10 @@ func TestAUsersPathInABrowser(t *testing.T) {
 
 	b.click("My month")
 	b.click("The month before")
-	b.sees("month", "1. ", "Core-hours by month", "The one habit most worth changing")
+	b.sees("month", "1. ", "Core-hours by month", "The one habit most worth changing", "The jobs that wasted most")
+	b.click("All these jobs")
+	b.sees("month-jobs", "assemble", "Export as CSV")
+	b.back()
 	b.follow(chromedp.Click(`//p[contains(., "The last run was job")]/a`))
 	b.sees("finished", "Next time, ask for")
 
@@ -234,10 +222,15 @@ func TestAnAdminsPathInABrowser(t *testing.T) {
 	b.click("Cluster")
 	b.click("The month before")
 	b.sees("cluster", "Waste by account", "Whom to offer which help")
+	b.follow(chromedp.Click(`(//section[h2="Waste by user"]//tbody//a)[1]`))
+	b.sees("top-user", "The jobs of ", "Export as CSV")
+	b.back()
 	b.click("genomics")
 	b.sees("group", "The account genomics", "Waste by user")
 	b.click("Nodes")
 	b.sees("nodes", "n8", "8 of 64")
+	b.click("n8")
+	b.sees("node", "erin", "finetune")
 
 	b.follow(chromedp.Navigate(b.Config.URL + "/?user=alice"))
 	b.sees("theirs", "The jobs of alice")

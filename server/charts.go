@@ -127,7 +127,7 @@ func gpuCharts(j job.Job, course *job.Course) (drawn []chart) {
 		alone := j
 		alone.GPUDevices = []job.GPUDevice{d}
 		row := alone.GPURows()[0]
-		c := chart{Title: row.Name + ": " + row.String(), AltText: row.Name + " was " + row.String() + "."}
+		c := chart{Title: row.Name, AltText: row.Name + " was " + row.String() + "."}
 		busy, memory, labels := deviceCourse(d, course)
 		if labels != nil {
 			o := lines(labels, percent, names[:min(len(memory), 1)+1], slices.DeleteFunc([][]float64{busy, memory}, func(s []float64) bool { return s == nil })...)

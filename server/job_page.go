@@ -8,6 +8,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"jobcoach/internal/advice/array"
+	"jobcoach/internal/advice/report"
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
@@ -84,6 +86,15 @@ func (s *Server) jobPage(c echo.Context) error {
 		title = "Array " + text.Visible(run.Array.ID)
 	}
 	return s.show(c, "job", title+text.OnCluster(run.Job.ClusterIfSeveral()), v, err)
+}
+
+// Outliers is the sentence on an array's, with a link for each.
+func (v view) Outliers(tasks *array.Summary, cluster string) []phrase {
+	var names []report.Name
+	for _, outlier := range tasks.Outliers {
+		names = append(names, report.Name{Of: "job", Value: outlier.ID, Cluster: cluster})
+	}
+	return v.Phrases(monthView{}, tasks.OutlierSentence(), names)
 }
 
 func (s *Server) answerForm(c echo.Context) error {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 )
 
 // To is the address of a page, with pairs of parameters and values. Empty values are left out,
@@ -72,8 +73,7 @@ func (v view) Among(parameter, name string) string {
 	return v.To("/jobs", "user", everyone, parameter, name)
 }
 
-// everyone is the value of the parameter user that lists all the jobs that the caller may see.
-const everyone = "*"
+const everyone = service.Everyone
 
 // Workload leads to the runs of the same work as a job's.
 func (v view) Workload(j job.Job) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"jobcoach/internal/advice/report"
+	"jobcoach/internal/service"
 )
 
 // monthView is a report on a user, an account or the cluster.
@@ -21,6 +22,8 @@ type monthView struct {
 	User, Account, Month string
 	// Previous, Next and CSV are queries.
 	Previous, Next, CSV string
+	// Worst are the month's jobs that wasted most.
+	Worst []service.Ranked
 }
 
 type monthReport interface {
@@ -49,7 +52,13 @@ func (s *Server) showMonth(c echo.Context, r monthReport, h report.Heading, v mo
 	if !h.Partial {
 		v.Next = query("month", month.AddDate(0, 1, 0).Format("2006-01"))
 	}
-	return s.show(c, "month", v.Title, v, nil)
+	if h.Month == "" || h.Usage.Jobs == 0 {
+		return s.show(c, "month", v.Title, v, nil)
+	}
+	const maxWorst = 5
+	worst, err := s.session(c).WastefulJobs(ctxOf(c), cmp.Or(v.User, service.Everyone), v.Account, report.MonthPeriod(month), maxWorst)
+	v.Worst = worst.Jobs
+	return s.show(c, "month", v.Title, v, err)
 }
 
 func (s *Server) monthPage(c echo.Context) error {
@@ -138,7 +147,7 @@ func (v view) Phrases(m monthView, paragraph string, mentions []report.Name) (pa
 
 // indexOfWord finds a word of a list, or the last of a sentence.
 func indexOfWord(paragraph, word string) int {
-	for _, after := range []string{", ", ". ", ".\n", "\n"} {
+	for _, after := range []string{", ", " (", ". ", ".\n", "\n"} {
 		if at := strings.Index(paragraph+"\n", " "+word+after); at >= 0 && word != "" {
 			return at + 1
 		}

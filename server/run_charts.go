@@ -74,6 +74,7 @@ func (m runMeasure) chart(runs []service.Ranked) (chart, bool) {
 	o := lines(labels, axisTo(max(slices.Max(used), slices.Max(asked), m.advised)*1.02), names, series...)
 	o.SeriesList[0].Symbol = charts.Symbol{Shape: charts.SymbolDot}
 	o.LineStrokeWidth = 1.5
+	o.XAxis.LabelCount = min(len(labels), 3)
 	c.SVG = draw(func(p *charts.Painter) error { return p.LineChart(o) })
 	return c, true
 }

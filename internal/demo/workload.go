@@ -182,7 +182,7 @@ func (p planned) timeline(now time.Time) job.Timeline {
 	const points, setUp = 24, 2
 	j := p.at(now)
 	load, _ := j.Load()
-	t := job.Timeline{Job: j.ID, Node: j.Node()}
+	t := job.Timeline{Job: j.NodeID(), Node: j.Node()}
 	for i := range points {
 		used := load * (0.94 + 0.06*float64(i%3))
 		if i < setUp {

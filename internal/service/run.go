@@ -16,8 +16,12 @@ type Run struct {
 	Runs []job.Job
 	// IsEarlier says that the job ran again after this, or waits to.
 	IsEarlier bool
+	// WaitsAgain says that the job waits for another run.
+	WaitsAgain bool
 	// Stop is the monitor's decision that ended it, or nil.
 	Stop *api.Decision
+	// Restart is the advice that the job was last restarted with. Its script still needs that change.
+	Restart *job.Advice
 }
 
 func startedAt(j job.Job, start time.Time) bool {
@@ -54,8 +58,14 @@ func (s Session) RunOf(ctx context.Context, id string, start time.Time) (r Run, 
 		r.Tasks = s.entriesOf(attempts)
 	}
 	r.IsEarlier = shown.Attempt() != last.Attempt()
-	if len(runs) > 1 || len(runs) == 1 && last.Start.IsZero() {
+	r.WaitsAgain = len(runs) > 0 && last.Start.IsZero()
+	if len(runs) > 1 || r.WaitsAgain {
 		r.Runs = runs
+	}
+	for _, a := range log {
+		if a.Action == job.Resize && a.SuggestedCores > 0 {
+			r.Restart = &a.Advice
+		}
 	}
 	if r.Runs != nil && !shown.Start.IsZero() {
 		log = slices.DeleteFunc(log, func(a job.Alert) bool { return !a.Job.Start.IsZero() && !startedAt(a.Job, shown.Start) })
