@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -71,6 +73,13 @@ func liveHeap() float64 {
 	return float64(stats.HeapAlloc)
 }
 
+// cpuMilliseconds is this process's, which other work on the machine changes little.
+func cpuMilliseconds(b *testing.B) float64 {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e6
+}
+
 // BenchmarkLists asks for whole pages over HTTP, one at a time.
 func BenchmarkLists(b *testing.B) {
 	b.Run("sqlite", func(b *testing.B) { benchmarkLists(b, filepath.Join(b.TempDir(), "store.db")) })
@@ -113,15 +122,24 @@ func benchmarkLists(b *testing.B, location string) {
 		b.ReportMetric((liveHeap()-before)/listedJobs, "B/job")
 		require.Equal(b, listedJobs+listedRunning, s.found(chief, "user=*").Totals.Jobs)
 	})
+	const rounds = 30
 	measure := func(name string, as auth.Caller, whose string) {
 		b.Run(name, func(b *testing.B) {
-			var times []float64
-			for range 30 {
+			var times, busy []float64
+			byAddress := map[string]float64{}
+			for range rounds {
 				for _, address := range listRequests {
+					before := cpuMilliseconds(b)
 					times = append(times, get(b, as, address+whose))
+					busy = append(busy, cpuMilliseconds(b)-before)
+					byAddress[address] += busy[len(busy)-1] / rounds
 				}
 			}
 			slices.Sort(times)
+			slices.Sort(busy)
+			slowest := slices.MaxFunc(listRequests, func(a, b string) int { return cmp.Compare(byAddress[a], byAddress[b]) })
+			b.Logf("the costliest is %s, with %.0f ms of CPU time", slowest, byAddress[slowest])
+			b.ReportMetric(busy[len(busy)*99/100], "p99-cpu-ms")
 			b.ReportMetric(times[len(times)/2], "p50-ms")
 			b.ReportMetric(times[len(times)*99/100], "p99-ms")
 			bench.ReportPeak(b, os.Getpid())

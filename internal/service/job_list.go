@@ -202,7 +202,7 @@ func (l *openedList) entryOf(j job.Job) profile.Entry {
 
 // KeepIndex reads the past jobs, and then each change, until ctx ends. Without it, lists do so when they are asked for.
 func (s *Service) KeepIndex(ctx context.Context) {
-	const interval = 10 * time.Second
+	const interval = 2 * time.Second
 	for ctx.Err() == nil {
 		// A list reports a store that fails, and so does the monitor.
 		_, _ = s.jobIndex().Snapshot(ctx, "", measureOf(s.listPolicy(ctx)))

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -70,17 +69,26 @@ func (l *openedList) onlyJob(ctx context.Context, id string) (*profile.Entry, er
 		records = append(records, oldest...)
 	}
 	if len(records) == 0 {
-		// The scheduler also knows a job that was just submitted, and a task by its serial number.
-		_, records, err = l.session.locate(ctx, id)
-	}
-	if errors.Is(err, ErrScheduler) {
-		l.notes = append(l.notes, "The scheduler does not answer, so only the jobs on record were searched.")
-	} else if err != nil && !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrInvalid) {
-		return nil, err
+		records = l.askScheduler(ctx, id)
 	}
 	if len(splitJobs(records)) != 1 {
 		return nil, nil
 	}
 	entry := l.entryOf(job.Job{ID: id, User: records[0].User, Cluster: records[0].Cluster})
 	return &entry, nil
+}
+
+// askScheduler also finds a job that was just submitted, and a task by its serial number.
+func (l *openedList) askScheduler(ctx context.Context, id string) (records []job.Job) {
+	ctx, cancel := context.WithTimeout(ctx, schedulerTimeout)
+	defer cancel()
+	for _, m := range l.session.members {
+		s := l.session.only(ctx, m)
+		listed, err := s.listed(ctx, id)
+		if s.unlessAbsent(err) != nil {
+			l.notes = append(l.notes, "The scheduler does not answer, so only the jobs on record were searched.")
+		}
+		records = append(records, listed...)
+	}
+	return records
 }

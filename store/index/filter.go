@@ -87,27 +87,45 @@ func nextSecond(t time.Time) int64 { return t.Add(time.Second - 1).Unix() }
 
 func bareID(id string) string { return strings.TrimSuffix(job.ShortID(id), "[]") }
 
-// enter readies the filter for a block's rows, and reports whether any can match.
-func (f *filter) enter(b *block) bool {
-	f.names.enter(b)
-	f.text.enter(b)
-	return f.id == "" || strings.Contains(b.texts, f.id)
+// pick appends the places of a block's rows that match.
+func (f *filter) pick(b *block, places []int) []int {
+	if f.id != "" && !strings.Contains(b.texts, f.id) {
+		return places
+	}
+	for at := range b.rows {
+		r := &b.rows[at]
+		isOfKind := f.kindVerdicts[r.kind] == taken || f.testKind(r.kind)
+		if isOfKind && (!f.hasPeriod || f.isInPeriod(r)) {
+			places = append(places, at)
+		}
+	}
+	if f.nodes != nil {
+		places = keep(b, places, func(r *row) bool { return hasNode(b.text(r.texts[nodesText]), f.nodes) })
+	}
+	if f.id != "" {
+		places = keep(b, places, func(r *row) bool { return isUnder(b.text(r.texts[idText]), f.id) })
+	}
+	if f.names.globs != nil {
+		f.names.enter(b)
+		places = keep(b, places, func(r *row) bool { return f.names.takes(b, r) })
+	}
+	if f.text.globs != nil {
+		f.text.enter(b)
+		places = keep(b, places, func(r *row) bool {
+			return f.text.takes(b, r) || f.textID != "" && isUnder(b.text(r.texts[idText]), f.textID)
+		})
+	}
+	return places
 }
 
-func (f *filter) takes(b *block, r *row) bool {
-	switch {
-	case f.hasPeriod && !f.isInPeriod(r):
-		return false
-	case f.kindVerdicts[r.kind] != taken && !f.testKind(r.kind):
-		return false
-	case f.nodes != nil && !hasNode(b.text(r.texts[nodesText]), f.nodes):
-		return false
-	case f.id != "" && !isUnder(b.text(r.texts[idText]), f.id):
-		return false
-	case f.names.globs != nil && !f.names.takes(b, r):
-		return false
+func keep(b *block, places []int, takes func(*row) bool) []int {
+	kept := places[:0]
+	for _, at := range places {
+		if takes(&b.rows[at]) {
+			kept = append(kept, at)
+		}
 	}
-	return f.text.globs == nil || f.text.takes(b, r) || f.textID != "" && isUnder(b.text(r.texts[idText]), f.textID)
+	return kept
 }
 
 // noDate is the zero time, which is in no period.
@@ -129,7 +147,7 @@ func (f *filter) testKind(number uint32) bool {
 
 func isUnder(keyID, id string) bool {
 	rest, begins := strings.CutPrefix(keyID, id)
-	return begins && (rest == "" || strings.ContainsAny(rest[:1], "_+[@"))
+	return begins && (rest == "" || strings.IndexByte("_+[@", rest[0]) >= 0)
 }
 
 // textTest tries each of a block's names once.
@@ -139,10 +157,8 @@ type textTest struct {
 }
 
 func (t *textTest) enter(b *block) {
-	if t.globs != nil {
-		t.verdicts = slices.Grow(t.verdicts[:0], len(b.offsets))[:len(b.offsets)]
-		clear(t.verdicts)
-	}
+	t.verdicts = slices.Grow(t.verdicts[:0], len(b.offsets))[:len(b.offsets)]
+	clear(t.verdicts)
 }
 
 func (t *textTest) takes(b *block, r *row) bool {

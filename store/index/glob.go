@@ -8,9 +8,10 @@ import (
 // glob matches as a job.Filter's names do. Its regular expression is too slow for a million names.
 type glob struct {
 	pattern string
-	// literal is the longest part without a wildcard, and isEnough says that a name need only contain it.
-	literal  string
-	isEnough bool
+	// parts lie between the stars, and are nil where the pattern has a ? or no star.
+	parts []string
+	// literal is the longest text without a wildcard.
+	literal string
 }
 
 func newGlob(pattern string) glob {
@@ -20,13 +21,30 @@ func newGlob(pattern string) glob {
 			g.literal = part
 		}
 	}
-	g.isEnough = g.pattern == "*"+g.literal+"*"
+	if strings.Contains(g.pattern, "*") && !strings.Contains(g.pattern, "?") {
+		g.parts = strings.Split(g.pattern, "*")
+	}
 	return g
 }
 
 // matches takes a name in lower case.
 func (g *glob) matches(name string) bool {
-	return strings.Contains(name, g.literal) && (g.isEnough || matchWildcards(g.pattern, name))
+	if g.parts == nil {
+		return strings.Contains(name, g.literal) && matchWildcards(g.pattern, name)
+	}
+	last := len(g.parts) - 1
+	rest, begins := strings.CutPrefix(name, g.parts[0])
+	if !begins {
+		return false
+	}
+	for _, part := range g.parts[1:last] {
+		at := strings.Index(rest, part)
+		if at < 0 {
+			return false
+		}
+		rest = rest[at+len(part):]
+	}
+	return strings.HasSuffix(rest, g.parts[last])
 }
 
 // matchWildcards only ever goes back to the last star, so its time is at most the product of the lengths.

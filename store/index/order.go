@@ -28,64 +28,70 @@ const (
 // Orders lists them.
 var Orders = []Order{Newest, Waste, CoreHours, GPUHours, Cost, Elapsed, Cores, Memory, Name, User}
 
-func (r *row) hours(held int32) float64 { return float64(held) * float64(r.elapsed) / 3600 }
-
 // hit is a row that a query takes.
 type hit struct {
 	block *block
-	row   *row
 	at    int
 }
 
-func byAmount(amount func(*row) float64) func(a, b hit) int {
-	return func(a, b hit) int { return cmp.Compare(amount(b.row), amount(a.row)) }
+func (h hit) row() *row { return &h.block.rows[h.at] }
+
+// amounts has the orders that go by a number.
+var amounts = map[Order]func(*row) float64{
+	Waste:     func(r *row) float64 { return float64(r.waste) },
+	CoreHours: (*row).coreSeconds,
+	GPUHours:  (*row).gpuSeconds,
+	Cost:      func(r *row) float64 { return float64(r.cost) },
+	Elapsed:   func(r *row) float64 { return float64(r.elapsed) },
+	Cores:     func(r *row) float64 { return float64(r.cores) },
+	Memory:    func(r *row) float64 { return float64(r.memory) },
 }
 
-var comparisons = map[Order]func(a, b hit) int{
-	Waste:     byAmount(func(r *row) float64 { return float64(r.waste) }),
-	CoreHours: byAmount(func(r *row) float64 { return r.hours(r.cores) }),
-	GPUHours:  byAmount(func(r *row) float64 { return r.hours(r.gpus) }),
-	Cost:      byAmount(func(r *row) float64 { return float64(r.cost) }),
-	Elapsed:   byAmount(func(r *row) float64 { return float64(r.elapsed) }),
-	Cores:     byAmount(func(r *row) float64 { return float64(r.cores) }),
-	Memory:    byAmount(func(r *row) float64 { return float64(r.memory) }),
-	User:      func(a, b hit) int { return strings.Compare(a.block.user, b.block.user) },
-	Name: func(a, b hit) int {
-		return strings.Compare(a.block.text(a.row.texts[ruleText]), b.block.text(b.row.texts[ruleText]))
-	},
+func (r *row) coreSeconds() float64 { return float64(r.cores) * float64(r.elapsed) }
+func (r *row) gpuSeconds() float64  { return float64(r.gpus) * float64(r.elapsed) }
+
+// words has those that go by a text.
+var words = map[Order]func(*block, *row) string{
+	User: func(b *block, _ *row) string { return b.user },
+	Name: func(b *block, r *row) string { return b.text(r.texts[ruleText]) },
 }
 
 // newestFirst tells any two rows apart, so that pages neither skip nor repeat one.
 func newestFirst(a, b hit) int {
-	if a.row.ended != b.row.ended {
-		return cmp.Compare(b.row.ended, a.row.ended)
+	rowA, rowB := a.row(), b.row()
+	if c := cmp.Or(cmp.Compare(rowB.ended, rowA.ended), cmp.Compare(rowB.began, rowA.began)); c != 0 {
+		return c
 	}
-	if a.row.began != b.row.began {
-		return cmp.Compare(b.row.began, a.row.began)
-	}
-	idA, idB := a.block.text(a.row.texts[idText]), b.block.text(b.row.texts[idText])
-	return cmp.Or(cmp.Compare(len(idB), len(idA)), strings.Compare(idB, idA), strings.Compare(a.block.user, b.block.user), cmp.Compare(a.row.kind, b.row.kind))
+	idA, idB := a.block.text(rowA.texts[idText]), b.block.text(rowB.texts[idText])
+	return cmp.Or(cmp.Compare(len(idB), len(idA)), strings.Compare(idB, idA), strings.Compare(a.block.user, b.block.user), cmp.Compare(rowA.kind, rowB.kind))
 }
 
-// comparison returns a query's whole order.
-func (q Query) comparison() func(a, b hit) int {
-	first := comparisons[q.Order]
-	return func(a, b hit) int {
-		if a.row.ended == notEnded || b.row.ended == notEnded {
-			if c := cmp.Compare(a.stage(), b.stage()); c != 0 {
-				return c
-			}
-		}
-		if q.Reverse {
-			a, b = b, a
-		}
-		if first != nil {
-			if c := first(a, b); c != 0 {
-				return c
-			}
-		}
-		return newestFirst(a, b)
+// ranking is a query's whole order.
+type ranking struct {
+	// At most one of amount and word is set.
+	amount  func(*row) float64
+	word    func(*block, *row) string
+	reverse bool
+}
+
+func (q Query) ranking() ranking { return ranking{amounts[q.Order], words[q.Order], q.Reverse} }
+
+func (o *ranking) compare(a, b hit) (c int) {
+	if c = cmp.Compare(a.stage(), b.stage()); c != 0 {
+		return c
 	}
+	if o.reverse {
+		a, b = b, a
+	}
+	if o.amount != nil {
+		c = cmp.Compare(o.amount(b.row()), o.amount(a.row()))
+	} else if o.word != nil {
+		c = strings.Compare(o.word(a.block, a.row()), o.word(b.block, b.row()))
+	}
+	if c != 0 {
+		return c
+	}
+	return newestFirst(a, b)
 }
 
 // stage puts the jobs that run before those that wait, and those before the rest.
@@ -99,23 +105,59 @@ func (h hit) stage() int {
 	return 0
 }
 
-// best keeps the first so many of the hits that it is offered. Most cost one comparison.
+// best keeps the first so many of the hits that it is offered.
 type best struct {
-	compare func(a, b hit) int
-	length  int
-	hits    []hit
-	// isFull says that hits[length-1] is the one to beat.
-	isFull bool
+	ranking
+	length int
+	hits   []hit
+	// limit is the hit to beat, once there are enough. The rest are its parts of the order.
+	limit       hit
+	limitAmount float64
+	limitWord   string
+	limitEnded  int64
 }
 
-func (b *best) offer(h hit) {
-	if b.length == 0 || b.isFull && b.compare(h, b.hits[b.length-1]) >= 0 {
+func (b *best) offer(from *block, places []int) {
+	if b.length == 0 {
 		return
 	}
-	b.hits = append(b.hits, h)
-	if len(b.hits) == 2*b.length {
-		b.hits = b.sorted()
-		b.isFull = true
+	for _, at := range places {
+		h := hit{from, at}
+		if b.limit.block != nil && (b.isClearlyBehind(from, &from.rows[at]) || b.compare(h, b.limit) >= 0) {
+			continue
+		}
+		b.hits = append(b.hits, h)
+		if len(b.hits) == 2*b.length {
+			b.trim()
+		}
+	}
+}
+
+// isClearlyBehind is the short way to refuse nearly every past job.
+func (b *best) isClearlyBehind(from *block, r *row) bool {
+	if r.ended == notEnded || b.limitEnded == notEnded {
+		return r.ended != notEnded
+	}
+	if b.amount != nil {
+		if amount := b.amount(r); amount != b.limitAmount {
+			return (amount < b.limitAmount) != b.reverse
+		}
+	} else if b.word != nil {
+		if c := strings.Compare(b.word(from, r), b.limitWord); c != 0 {
+			return (c > 0) != b.reverse
+		}
+	}
+	return r.ended != b.limitEnded && (r.ended < b.limitEnded) != b.reverse
+}
+
+func (b *best) trim() {
+	b.hits = b.sorted()
+	b.limit = b.hits[b.length-1]
+	b.limitEnded = b.limit.row().ended
+	if b.amount != nil {
+		b.limitAmount = b.amount(b.limit.row())
+	} else if b.word != nil {
+		b.limitWord = b.word(b.limit.block, b.limit.row())
 	}
 }
 

@@ -33,16 +33,24 @@ type Totals struct {
 // Page returns the totals, and so many jobs after those that are skipped. It reads only their records.
 func (s *Snapshot) Page(ctx context.Context, q Query, skip, length int) ([]job.Job, Totals, error) {
 	f := newFilter(q, s.names)
-	first := best{compare: q.comparison(), length: skip + length}
+	first := best{ranking: q.ranking(), length: skip + length}
 	totals := Totals{States: map[job.State]int{}}
 	ofKind := make([]int, len(f.kinds))
-	err := s.scan(ctx, f, func(h hit) {
-		ofKind[h.row.kind]++
-		totals.CoreHours += float64(h.row.cores) * float64(h.row.elapsed)
-		totals.GPUHours += float64(h.row.gpus) * float64(h.row.elapsed)
-		totals.Waste += float64(h.row.waste)
-		totals.Cost += float64(h.row.cost)
-		first.offer(h)
+	err := s.scan(ctx, f, func(b *block, places []int) {
+		var coreSeconds, gpuSeconds, waste, cost float64
+		for _, at := range places {
+			r := &b.rows[at]
+			ofKind[r.kind]++
+			coreSeconds += r.coreSeconds()
+			gpuSeconds += r.gpuSeconds()
+			waste += float64(r.waste)
+			cost += float64(r.cost)
+		}
+		totals.CoreHours += coreSeconds
+		totals.GPUHours += gpuSeconds
+		totals.Waste += waste
+		totals.Cost += cost
+		first.offer(b, places)
 	})
 	if err != nil {
 		return nil, totals, err
@@ -66,11 +74,10 @@ func (s *Snapshot) Each(ctx context.Context, q Query, visit func([]job.Job) erro
 	f := newFilter(q, s.names)
 	var last hit
 	for {
-		next := best{compare: q.comparison(), length: hitsPerScan}
-		err := s.scan(ctx, f, func(h hit) {
-			if last.row == nil || next.compare(h, last) > 0 {
-				next.offer(h)
-			}
+		next := best{ranking: q.ranking(), length: hitsPerScan}
+		err := s.scan(ctx, f, func(b *block, places []int) {
+			wasVisited := func(at int) bool { return last.block != nil && next.compare(hit{b, at}, last) <= 0 }
+			next.offer(b, slices.DeleteFunc(places, wasVisited))
 		})
 		if err != nil {
 			return err
@@ -92,33 +99,27 @@ func (s *Snapshot) Each(ctx context.Context, q Query, visit func([]job.Job) erro
 	}
 }
 
-// scan meets each user's jobs in the order that breaks ties, so that few displace the best so far.
-func (s *Snapshot) scan(ctx context.Context, f *filter, visit func(hit)) error {
-	for _, blocks := range append(slices.Collect(maps.Values(s.past)), s.open) {
-		for i := range blocks {
-			if err := ctx.Err(); err != nil {
-				return err
+// scan visits the places of each block's hits. It meets the open jobs first, and then each
+// user's in the order that breaks ties, so that few displace the best so far.
+func (s *Snapshot) scan(ctx context.Context, f *filter, visit func(b *block, places []int)) error {
+	places := make([]int, 0, blockLength)
+	for _, blocks := range slices.AppendSeq([][]*block{s.open}, maps.Values(s.past)) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		inOrder := slices.Backward(blocks)
+		if f.Reverse {
+			inOrder = slices.All(blocks)
+		}
+		for _, b := range inOrder {
+			places = f.pick(b, places[:0])
+			if !f.Reverse {
+				slices.Reverse(places)
 			}
-			b := blocks[f.place(i, len(blocks))]
-			if !f.enter(b) {
-				continue
-			}
-			for n := range b.rows {
-				at := f.place(n, len(b.rows))
-				if r := &b.rows[at]; f.takes(b, r) {
-					visit(hit{b, r, at})
-				}
-			}
+			visit(b, places)
 		}
 	}
 	return nil
-}
-
-func (f *filter) place(step, length int) int {
-	if f.Reverse {
-		return step
-	}
-	return length - 1 - step
 }
 
 // fetch relies on the open jobs being first.
@@ -128,7 +129,7 @@ func (s *Snapshot) fetch(ctx context.Context, hits []hit) (jobs []job.Job, _ err
 		if h.block.open != nil {
 			jobs = append(jobs, *h.block.open[h.at])
 		} else {
-			keys = append(keys, h.block.key(h.row))
+			keys = append(keys, h.block.key(h.row()))
 		}
 	}
 	past, err := s.feed.JobsAt(ctx, keys)
