@@ -6,7 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
@@ -260,4 +263,37 @@ func TestFindingOldJobsInABrowser(t *testing.T) {
 	b.sees("search-admin", "Accounts zoology")
 	search("gpu-07")
 	b.sees("list-node", "Everyone’s jobs on gpu-07", "60 jobs", "alice in physics")
+}
+
+// failingStore reads records only so many times.
+type failingStore struct {
+	store.Store
+	reads int
+}
+
+func (s *failingStore) JobsAt(ctx context.Context, keys []store.JobKey) ([]job.Job, error) {
+	if s.reads == 0 {
+		return nil, store.Errorf("reading the store: %w", io.ErrClosedPipe)
+	}
+	s.reads--
+	return s.Store.JobsAt(ctx, keys)
+}
+
+func TestHalfAnExportDoesNotPassForAWholeOne(t *testing.T) {
+	s := emptySite(t)
+	s.Logger = slog.New(slog.DiscardHandler)
+	_, err := s.Store.AddJobs(t.Context(), slices.Collect(jobtest.Cluster(501, 1)), nil)
+	require.NoError(t, err)
+	s.Store = &failingStore{Store: s.Store, reads: 1}
+	web := httptest.NewServer(s.Handler())
+	defer web.Close()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, web.URL+"/jobs?user=u0&format=csv", nil)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+s.issue(auth.Bearer, chief))
+	reply, err := web.Client().Do(request)
+	require.NoError(t, err)
+	defer reply.Body.Close()
+	_, err = io.ReadAll(reply.Body)
+	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+	assert.Equal(t, http.StatusServiceUnavailable, s.ask("GET /jobs?user=u0&format=csv", "", s.bearer(chief)).Code)
 }
