@@ -124,9 +124,6 @@ func TestListsFilterSortAndCount(t *testing.T) {
 	assert.Equal(t, 63, s.found(chief, "user=*").Totals.Jobs)
 	assert.Equal(t, "3", s.found(alice, "limit=3").Next)
 
-	failed, err := s.For(chief).FailedJobs(t.Context(), "alice", report.Period{}, 5)
-	require.NoError(t, err)
-	assert.Equal(t, map[job.State]int{job.Failed: 1}, failed.Totals.States)
 	worst, err := s.For(leader).WastefulJobs(t.Context(), service.Everyone, "physics", report.Period{From: jobtest.March}, 2)
 	require.NoError(t, err)
 	assert.Equal(t, "spectra-worst", worst.Jobs[0].Name)

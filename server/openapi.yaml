@@ -698,6 +698,7 @@ components:
         suggested_nodes: *integer, suggested_gpus: *integer, suggested_gpu_type: *string, recommended: {$ref: '#/components/schemas/Recommended'},
         lately_seconds: *number, recent_load: *number, peak_load: *number,
         edits: {type: array, items: {$ref: '#/components/schemas/Edit'}}, instead: *string, overridden: *boolean,
+        bundle: {$ref: '#/components/schemas/Bundle'}, pipeline: {$ref: '#/components/schemas/Pipeline'},
         last_job: {$ref: '#/components/schemas/Job'}, jobs: *integer, most_used: *number, saving: *number, risk: *number}
     Profile:
       type: object

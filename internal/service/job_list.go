@@ -56,12 +56,6 @@ func (s Session) FindJobs(ctx context.Context, q JobListQuery) (JobList, error) 
 	return l.page(ctx)
 }
 
-// FailedJobs returns a user's jobs that ran in a period and ended badly, newest first. A zero end leaves the period open.
-func (s Session) FailedJobs(ctx context.Context, user string, p report.Period, limit int) (JobList, error) {
-	filter := job.Filter{States: []job.State{job.Unsuccessful}, Since: p.From, Until: p.To}
-	return s.FindJobs(ctx, JobListQuery{Query: index.Query{Filter: filter}, User: user, EndedOnly: true, Limit: limit})
-}
-
 // WastefulJobs returns the finished jobs of a period that wasted most. The user may be Everyone, and the account "".
 func (s Session) WastefulJobs(ctx context.Context, user, account string, p report.Period, limit int) (JobList, error) {
 	filter := job.Filter{Since: p.From, Until: p.To}
