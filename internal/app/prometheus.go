@@ -79,6 +79,22 @@ func (m measuredLive) Running(ctx context.Context) (scheduler.Listing, error) {
 	return scheduler.Listing{}, nil
 }
 
+// FairShare is the scheduler's.
+func (m measuredLive) FairShare(ctx context.Context, user string) (scheduler.FairShare, error) {
+	if outlook, ok := m.Live.(scheduler.Outlook); ok {
+		return outlook.FairShare(ctx, user)
+	}
+	return scheduler.FairShare{}, service.ErrNoScheduler
+}
+
+// Maintenance is the scheduler's.
+func (m measuredLive) Maintenance(ctx context.Context) ([]scheduler.Reservation, error) {
+	if outlook, ok := m.Live.(scheduler.Outlook); ok {
+		return outlook.Maintenance(ctx)
+	}
+	return nil, service.ErrNoScheduler
+}
+
 func (m measuredLive) Jobs(ctx context.Context, q scheduler.Query) (scheduler.Listing, error) {
 	listing, listErr := m.Live.Jobs(ctx, q)
 	if len(listing.Jobs) == 0 {

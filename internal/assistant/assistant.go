@@ -10,12 +10,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"jobcoach/internal/assistant/docsearch"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/config"
-	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/llm"
 	"jobcoach/prompts"
@@ -60,6 +58,8 @@ type Answer struct {
 	ModelText string   `json:"model_text,omitempty"`
 	Computed  string   `json:"computed"`
 	Sources   []Source `json:"sources,omitempty"`
+	// Jobs are the ids that Computed names, in its order.
+	Jobs []router.JobID `json:"jobs,omitempty"`
 	// Note says why a model that is configured had no part in it.
 	Note string `json:"note,omitempty"`
 	// Tools are those that were run, and Rejections the replies that the guard refused.
@@ -78,13 +78,14 @@ type questionState struct {
 	question Question
 	language string
 	typedIDs []string
-	period   router.Period
 	progress func(string)
 
-	status     string
-	recentJobs []job.Job
-	pages      []docsearch.Passage
-	answer     Answer
+	status string
+	// history is nil until it is needed. hasReadFurther says that a period has widened it.
+	history        *ownJobs
+	hasReadFurther bool
+	pages          []docsearch.Passage
+	answer         Answer
 }
 
 // Answer reports each step to progress, which may be nil and never gets a model's text. Its error
@@ -126,13 +127,12 @@ func (a *Assistant) compute(ctx context.Context, session service.Session, questi
 	q.markSmallIDs(ctx)
 	chosen, _ := session.MailChoice(ctx)
 	q.language = cmp.Or(chosen.Language, a.Config.Language)
-	call := route(q.question)
-	q.period = call.Period
+	call := q.route(ctx)
 	if call.Tool == "" {
 		return q, q.refuseAction(call.Args.Job), nil
 	}
 	tool, _ := toolNamed(call.Tool)
-	computed, err := q.runOnSubject(ctx, tool, &call.Args)
+	computed, err := q.runRouted(ctx, tool, call.Args)
 	if message := q.refusal(err, call.Args.Job); message != "" {
 		computed = &result{isEmpty: true}
 		err = nil
@@ -144,17 +144,8 @@ func (a *Assistant) compute(ctx context.Context, session service.Session, questi
 	return q, computed, err
 }
 
-func route(question Question) router.Call {
-	var history []router.Turn
-	for _, turn := range question.History {
-		history = append(history, router.Turn(turn))
-	}
-	r := router.Router{Now: time.Now(), Script: question.Script, NamesProgram: namesProgram}
-	return r.Route(history, question.Message)
-}
-
-const helpText = `I can tell you about your own jobs. Try "how efficient was job 1234?", "why is my job waiting?", "why was my job stopped?", ` +
-	`"what should I request for this script?", "how was my month?" or "write me a GROMACS script".`
+const helpText = `I can tell you about your own jobs. Try "why did my job fail?", "how efficient was my last job?", "what should I change?", ` +
+	`"why is my job waiting?", "fix this script" or "write me a GROMACS script".`
 
 func (q *questionState) reportProgress(status string) {
 	if q.progress != nil && status != q.status {
@@ -168,7 +159,12 @@ func (q *questionState) run(ctx context.Context, tool Tool, args router.Argument
 	if !slices.Contains(q.answer.Tools, tool.Name) {
 		q.answer.Tools = append(q.answer.Tools, tool.Name)
 	}
-	return tool.run(q, ctx, args)
+	r, err := tool.run(q, ctx, args)
+	if words, isAnswer := errors.AsType[unanswered](err); isAnswer {
+		r, err = &result{isEmpty: true}, nil
+		r.say("%s", words)
+	}
+	return r, err
 }
 
 func (q *questionState) assemble(shown []*result) Answer {
@@ -184,6 +180,7 @@ func (q *questionState) assemble(shown []*result) Answer {
 	}
 	slices.SortFunc(a.Sources, func(x, y Source) int { return cmp.Compare(x.Number, y.Number) })
 	a.Computed = strings.Join(parts, "\n\n")
+	a.Jobs = router.AnsweredJobs(a.Computed)
 	a.Text = a.Computed
 	if a.ModelText != "" {
 		a.Text = a.ModelText + "\n\n" + Divider + "\n\n" + a.Computed

@@ -30,12 +30,10 @@ func (q *questionState) refusal(err error, id router.JobID) string {
 	switch {
 	case errors.Is(err, service.ErrNotFound) && id != "":
 		return fmt.Sprintf("I find no job %s of yours. Ask for \"my jobs\" to see which there are.", text.Clip(string(id), 40))
-	case errors.Is(err, service.ErrNotFound) && q.periodExceedsJobs():
-		return fmt.Sprintf("None of your last %d jobs waited or ran %s, and I look no further. Give a job's id, or ask about the month.", service.MaxLatest, q.period)
-	case errors.Is(err, service.ErrNotFound) && q.period.IsSet():
-		return fmt.Sprintf("I find no job of yours that waited or ran %s.", q.period)
 	case errors.Is(err, service.ErrNotFound):
 		return "I find no job of yours yet. Once you have submitted one, I can say how it went."
+	case errors.Is(err, service.ErrForbidden):
+		return "I cannot show that: " + err.Error() + "."
 	case errors.Is(err, service.ErrInvalid):
 		return "I cannot use that: " + strings.TrimPrefix(err.Error(), service.ErrInvalid.Error()+": ") + "."
 	}

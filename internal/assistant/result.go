@@ -43,6 +43,24 @@ func (r *result) add(format string, args ...any) {
 	r.parts[len(r.parts)-1].text += " " + text.Visible(fmt.Sprintf(format, args...))
 }
 
+// items adds a list.
+func (r *result) items(lines []string) {
+	var shown []string
+	for _, line := range lines {
+		shown = append(shown, "- "+text.Visible(line))
+	}
+	if len(shown) > 0 {
+		r.parts = append(r.parts, part{text: strings.Join(shown, "\n")})
+	}
+}
+
+func (r *result) append(other *result) {
+	r.parts = append(r.parts, other.parts...)
+	r.facts = append(r.facts, other.facts...)
+	r.sources = append(r.sources, other.sources...)
+	r.isEmpty = r.isEmpty && other.isEmpty
+}
+
 func (r *result) quote(words string) {
 	r.parts = append(r.parts, part{text: text.Visible(words), quotesScript: true})
 }
@@ -71,11 +89,11 @@ func (r *result) factOf(id, name string, value any) string {
 	return f.Text
 }
 
-// title names a job. A name of more than one plain word is left out, as it could pass for ours.
+// title is a job's id, with its name if that can be shown.
 func (r *result) title(j job.Job) string {
 	title := r.factOf(j.ID, "id", job.ShortID(j.ID))
-	if guard.PlainName(j.Name) {
-		title += " (" + r.factOf(j.ID, "name", j.Name) + ")"
+	if name := nameOf(&j); name != "" {
+		title += " (" + r.factOf(j.ID, "name", name) + ")"
 	}
 	return title
 }

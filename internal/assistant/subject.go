@@ -1,97 +1,183 @@
 package assistant
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
+	"jobcoach/internal/text"
 )
 
-// runOnSubject runs a tool on the jobs that the question is about, and says so where it had to guess.
-func (q *questionState) runOnSubject(ctx context.Context, tool Tool, args *router.Arguments) (*result, error) {
-	ids := router.JobIDs(q.question.Message)
-	takesJob := args.Script == "" && slices.Contains(tool.parameters, "job")
-	if len(ids) > 0 && takesJob {
-		return q.runOnEach(ctx, tool, *args, ids[1:])
-	}
-	var named router.JobID
-	var err error
-	if takesJob {
-		if named, err = q.findByName(ctx, args.About); err != nil {
+// runFunc is what a tool does.
+type runFunc = func(*questionState, context.Context, router.Arguments) (*result, error)
+
+// onOneJob has a tool work on the job that the arguments describe, and says which that is.
+// Where they leave it open, the tool prefers some jobs to the rest.
+func onOneJob(prefers func(*job.Job) bool, run runFunc) runFunc {
+	return func(q *questionState, ctx context.Context, args router.Arguments) (*result, error) {
+		if args.Script != "" {
+			return run(q, ctx, args)
+		}
+		chosen, err := q.choose(ctx, args.Subject, prefers)
+		if err != nil {
 			return nil, err
 		}
-	}
-	r := &result{}
-	switch {
-	case named != "":
-		args.Job = named
-	case (takesJob || tool.Name == router.JobsTool || tool.Name == router.ReportTool) && router.MentionsOtherUser(q.question.Message, q.session.User()):
-		r.say("I look up only your own jobs and usage, and nobody's by name.")
-		return r, nil
-	case takesJob && tool.Name != router.WhyTool && router.MentionsScriptFile(q.question.Message):
-		r.say("I do not have that script, and none of your recent jobs has its name. Give me its text, or a job's id.")
-		return r, nil
-	case takesJob && tool.Name != router.WhyTool && args.Job == "" && router.MentionsThisScript(q.question.Message):
-		r.say("No script came with your question. Give me its text, or a job's id.")
-		return r, nil
-	}
-	r, err = q.run(ctx, tool, *args)
-	switch {
-	case err != nil, !takesJob, args.Job != "", tool.Name == router.WhyTool:
-	case q.period.IsSet():
-		r.parts = slices.Insert(r.parts, 0, part{text: fmt.Sprintf("I took the latest of your jobs %s. For another, give its id.", r.factOf("", "period", q.period))})
-	case !router.MentionsLatest(q.question.Message):
-		r.parts = slices.Insert(r.parts, 0, part{text: "I could not tell which job you mean, so I took the latest. For another, give its id."})
-	}
-	return r, err
-}
-
-// markSmallIDs lets a bare number under 100 count as a job id, if the user has such a job.
-func (q *questionState) markSmallIDs(ctx context.Context) {
-	isOwnJob := func(id string) bool {
-		jobs, _ := q.latest(ctx)
-		return slices.ContainsFunc(jobs, func(j job.Job) bool { return job.ShortID(j.ID) == id })
-	}
-	q.question.Message = router.MarkSmallIDs(q.question.Message, isOwnJob)
-	for i, turn := range q.question.History {
-		q.question.History[i].Question = router.MarkSmallIDs(turn.Question, isOwnJob)
+		args.Job = chosen.id
+		r, err := run(q, ctx, args)
+		if err == nil {
+			chosen.tell(r)
+		}
+		return r, err
 	}
 }
 
-// runOnEach skips a later number that is no job, since it may be anything else.
-func (q *questionState) runOnEach(ctx context.Context, tool Tool, args router.Arguments, later []string) (*result, error) {
-	const maxLater = 2
-	r, err := q.run(ctx, tool, args)
+// choice is the job that was taken. lead says so, and doubt asks about the others that fit.
+type choice struct {
+	id          router.JobID
+	lead, doubt string
+}
+
+func (c choice) tell(r *result) {
+	if c.lead != "" {
+		r.parts = slices.Insert(r.parts, 0, part{text: c.lead})
+	}
+	if c.doubt != "" {
+		r.say("%s", c.doubt)
+	}
+}
+
+func (q *questionState) choose(ctx context.Context, s router.Subject, prefers func(*job.Job) bool) (choice, error) {
+	if s.Job != "" {
+		return choice{id: q.taskOf(s.Job, s.Task)}, nil
+	}
+	sel, err := q.selectJobs(ctx, s)
 	if err != nil {
-		return nil, err
+		return choice{}, err
 	}
-	done := []router.JobID{args.Job}
-	for _, id := range later[:min(len(later), maxLater)] {
-		args.Job = router.JobID(id)
-		if slices.Contains(done, args.Job) {
-			continue
-		}
-		done = append(done, args.Job)
-		if next, err := q.run(ctx, tool, args); err == nil {
-			r.parts = append(r.parts, next.parts...)
-			r.facts = append(r.facts, next.facts...)
-		} else if q.refusal(err, args.Job) == "" {
-			return nil, err
-		}
+	groups := sel.groupsOf(sel.jobs)
+	if names := distinctNames(groups); sel.match == router.ByWords && len(names) > 1 && !s.IsLatest && s.Order == "" {
+		return choice{}, unanswered(fmt.Sprintf("Several of your jobs have %s in the name. Which do you mean: %s?", typedName(s.Name), joined(names, "or")))
 	}
-	return r, nil
+	fitting, isNarrowed := preferred(q.ranked(sel), s, prefers)
+	if s.Before+s.After != "" {
+		return sel.neighbour(fitting)
+	}
+	if s.Skip >= len(fitting) {
+		return choice{}, unanswered(fmt.Sprintf("I find only %s of yours to go by.", strings.Replace(count(len(fitting), "job"), "jobs", sel.phrase(true), 1)))
+	}
+	taken := fitting[s.Skip]
+	c := choice{id: taken.id(), lead: unknownNameNote(s) + sel.lead(len(fitting), isNarrowed)}
+	if taken.newest().IsInArray() {
+		c.id = q.taskOf(c.id, s.Task)
+	}
+	if isDescribed(s) && !s.IsLatest && s.Order == "" && s.Skip == 0 {
+		c.doubt = sel.doubt(fitting)
+	}
+	return c, nil
 }
 
-// findByName returns the job that a question calls by its name, as in "my align job", or "".
-func (q *questionState) findByName(ctx context.Context, about string) (router.JobID, error) {
-	jobs, err := q.latest(ctx)
-	isMentioned := router.JobNameMatcher(q.question.Message)
-	named := slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !isMentioned(j.Name) })
-	if len(named) == 0 {
-		return "", err
+// taskOf returns the id of an array's task. Without an index, it returns the id as it is.
+func (q *questionState) taskOf(id router.JobID, index string) router.JobID {
+	array := router.JobID((&job.Job{ID: string(id)}).Submission())
+	switch {
+	case index == "":
+		return id
+	case q.session.Scheduler.Command() == "qsub":
+		return array + router.JobID("["+index+"]")
 	}
-	matches := map[string]func(job.Job) bool{"": hasEnded, router.AboutStopped: wasStopped, router.AboutWaiting: func(j job.Job) bool { return j.State == job.Pending }}[about]
-	return router.JobID(named[max(slices.IndexFunc(named, matches), 0)].ID), err
+	return array + router.JobID("_"+index)
+}
+
+// preferred narrows a description that names no state to the jobs that a tool has most to say of, if there are any.
+func preferred(all []submission, s router.Subject, prefers func(*job.Job) bool) (_ []submission, isNarrowed bool) {
+	if s.About != "" || s.Order != "" || s.Before+s.After != "" {
+		return all, false
+	}
+	if s.IsOngoing && slices.ContainsFunc(all, func(one submission) bool { return isOpen(one.newest()) }) {
+		prefers = func(j *job.Job) bool { return j.State == job.Running }
+	}
+	some := slices.DeleteFunc(slices.Clone(all), func(one submission) bool { return !slices.ContainsFunc(one.jobs, prefers) })
+	if len(some) == 0 {
+		return all, false
+	}
+	return some, some[0].newest() != all[0].newest() && hasEnded(some[0].newest())
+}
+
+func isDescribed(s router.Subject) bool {
+	return s.Name != "" || s.About != "" || s.Kind != "" || s.Period.IsSet() || s.IsOngoing
+}
+
+func (sel selection) lead(fitting int, hasOnlyEnded bool) string {
+	s := sel.subject
+	ended := ""
+	if hasOnlyEnded {
+		ended = " to have ended"
+	}
+	place := []string{"", "second ", "third "}[min(s.Skip, 2)] + cmp.Or(orderWords[s.Order], "latest")
+	switch {
+	case !isDescribed(s) && !s.IsLatest && s.Order == "" && s.Skip == 0 && fitting > 1:
+		return "I could not tell which job you mean, so I took your latest" + ended + ". For another, give its name or id."
+	case fitting == 1 && !hasOnlyEnded && s.Order == "":
+		return "I took your only " + sel.phrase(false) + "."
+	case sel.outcome(false) != "":
+		return fmt.Sprintf("I took your %s %s.", place, sel.phrase(false))
+	}
+	return fmt.Sprintf("I took your %s %s%s.", place, sel.noun(false), ended)
+}
+
+// doubt asks about the latest job of each other workload that fits.
+func (sel selection) doubt(fitting []submission) string {
+	const maxOthers = 3
+	taken := sel.groupOf[fitting[0].newest()]
+	seen := map[any]bool{taken: true}
+	var others []string
+	for _, s := range fitting {
+		if group := sel.groupOf[s.newest()]; !seen[group] && len(others) < maxOthers {
+			seen[group] = true
+			others = append(others, label(s)+strings.Replace(onDay(s.newest()), " on ", " of ", 1))
+		}
+	}
+	if len(others) == 0 {
+		return ""
+	}
+	return "Or did you mean " + joined(others, "or") + "?"
+}
+
+// joined is as in "a, b or c". It has the first few.
+func joined(all []string, conjunction string) string {
+	const maxListed = 6
+	all = all[:min(len(all), maxListed)]
+	last := len(all) - 1
+	if last < 1 {
+		return strings.Join(all, "")
+	}
+	return strings.Join(all[:last], ", ") + " " + conjunction + " " + all[last]
+}
+
+// neighbour takes the job next to another, which itself need not fit.
+func (sel selection) neighbour(fitting []submission) (choice, error) {
+	s := sel.subject
+	side, from := "before", cmp.Or(s.Before, s.After)
+	anchor := sel.withID(from)
+	if anchor == nil {
+		return choice{}, unanswered(fmt.Sprintf("I find no job %s of yours to go from.", job.ShortID(text.Clip(string(from), 40))))
+	}
+	at := slices.IndexFunc(fitting, func(one submission) bool { return one.newest().Submission() == anchor.Submission() })
+	earlier, later := at+1, at-1
+	if at < 0 {
+		earlier = len(fitting) - len(slices.DeleteFunc(slices.Clone(fitting), func(one submission) bool { return lastEvent(one.newest()).After(lastEvent(anchor)) }))
+		later = earlier - 1
+	}
+	next := earlier
+	if s.After != "" {
+		side, next = "after", later
+	}
+	if next < 0 || next >= len(fitting) {
+		return choice{}, unanswered(fmt.Sprintf("You have no %s %s %s.", sel.phrase(false), side, job.ShortID(string(from))))
+	}
+	return choice{id: fitting[next].id(), lead: fmt.Sprintf("I took the %s just %s %s.", sel.phrase(false), side, job.ShortID(string(from)))}, nil
 }

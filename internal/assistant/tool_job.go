@@ -1,7 +1,6 @@
 package assistant
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,62 +18,28 @@ import (
 
 // sessionFor uses an admin's rights only for an id that the admin typed, never for one from a model.
 func (q *questionState) sessionFor(id string) service.Session {
-	if slices.Contains(q.typedIDs, id) {
+	isTyped := func(typed string) bool {
+		return typed == id || strings.HasPrefix(id, typed+"_") || strings.HasPrefix(id, typed+"[")
+	}
+	if slices.ContainsFunc(q.typedIDs, isTyped) {
 		return q.session
 	}
 	return q.session.AsUser()
 }
 
-// pickJobID returns the id that was given, or else that of the newest matching job, or else the newest.
-func (q *questionState) pickJobID(ctx context.Context, given router.JobID, matches func(job.Job) bool) (string, error) {
-	if given != "" {
-		return string(given), nil
-	}
-	jobs, err := q.latest(ctx)
-	if err != nil {
-		return "", err
-	}
-	if len(jobs) == 0 {
-		return "", service.ErrNotFound
-	}
-	return jobs[max(slices.IndexFunc(jobs, matches), 0)].ID, nil
-}
-
-// latest returns the user's recent jobs, within the question's period.
-func (q *questionState) latest(ctx context.Context) (_ []job.Job, err error) {
-	if q.recentJobs == nil {
-		q.recentJobs, err = q.session.Latest(ctx)
-	}
-	if !q.period.IsSet() {
-		return q.recentJobs, err
-	}
-	return slices.DeleteFunc(slices.Clone(q.recentJobs), func(j job.Job) bool { return !q.period.Overlaps(j) }), err
-}
-
-// periodExceedsJobs says that the period begins before the jobs that were read.
-func (q *questionState) periodExceedsJobs() bool {
-	return q.period.IsSet() && len(q.recentJobs) >= service.MaxLatest && q.recentJobs[len(q.recentJobs)-1].End.After(q.period.From)
-}
-
-func hasEnded(j job.Job) bool { return j.State.Ended() }
-
-func (q *questionState) jobDetails(ctx context.Context, given router.JobID, matches func(job.Job) bool) (api.JobDetails, *result, error) {
-	id, err := q.pickJobID(ctx, given, matches)
-	if err != nil {
-		return api.JobDetails{}, nil, err
-	}
-	d, err := q.sessionFor(id).JobDetails(ctx, id)
+func (q *questionState) jobDetails(ctx context.Context, id router.JobID) (api.JobDetails, *result, error) {
+	d, err := q.sessionFor(string(id)).JobDetails(ctx, string(id))
 	return d, &result{job: d.Job.ID, script: d.Script}, err
 }
 
 func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (*result, error) {
-	d, r, err := q.jobDetails(ctx, args.Job, hasEnded)
+	d, r, err := q.jobDetails(ctx, args.Job)
 	if err != nil {
 		return nil, err
 	}
 	j := d.Job.Job
 	if j.State == job.Pending {
-		return q.why(ctx, router.Arguments{Job: cmp.Or(args.Job, router.JobID(j.ID))})
+		return q.why(ctx, args)
 	}
 	if d.Array != nil {
 		r.arrayUse(d)
@@ -82,6 +47,7 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 	}
 	r.say("Job %s %s.", r.title(j), j.State.Phrase())
 	r.use(j)
+	r.place(j)
 	if d.Diagnosis != nil && d.Diagnosis.Cause != job.CauseUnknown && j.SchedulersCause() == "" {
 		r.quote(d.Diagnosis.Meaning)
 	}
@@ -90,6 +56,27 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 		r.say("Its cores and memory are not far enough from its use to be worth changing.")
 	}
 	return r, nil
+}
+
+// place says when and where a job ran.
+func (r *result) place(j job.Job) {
+	const layout = "2006-01-02 15:04"
+	if j.Start.IsZero() {
+		return
+	}
+	words := "It started at " + j.Start.Local().Format(layout)
+	if len(j.Nodes) == 1 {
+		words += " on " + plainOr(j.Nodes[0])
+	} else if len(j.Nodes) > 1 {
+		words += " on " + text.Count(len(j.Nodes), "node")
+	}
+	if j.Queue != "" {
+		words += " in the queue " + plainOr(j.Queue)
+	}
+	if waited := job.Seconds(j.Start.Sub(j.Submit).Seconds()); !j.Submit.IsZero() && waited > 0 {
+		words += ", after a wait of " + r.fact("wait", waited)
+	}
+	r.add("%s.", words)
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

@@ -4,88 +4,144 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
-	"jobcoach/internal/service"
-	"jobcoach/internal/text"
 )
 
+var listHeadings = map[string]string{
+	"": "The latest:", router.ByNewest: "The latest:", router.ByOldest: "The first:", router.ByWaste: "These wasted the most, the worst first:",
+	router.ByEfficiency: "These used their cores best:", router.ByLongest: "These ran longest:", router.ByShortest: "These were shortest:",
+	router.ByMemory: "These used the most memory:", router.BySize: "These held the most, in cores and GPUs over their time:",
+}
+
 func (q *questionState) jobs(ctx context.Context, args router.Arguments) (*result, error) {
-	const maxListed = 10
-	jobs, err := q.latest(ctx)
+	const maxListed, maxRanked = 10, 5
+	sel, err := q.selectJobs(ctx, args.Subject)
 	if err != nil {
 		return nil, err
 	}
-	if len(jobs) == 0 {
-		return nil, service.ErrNotFound
-	}
 	r := &result{}
-	if q.period.IsSet() {
-		q.summarizePeriod(r, jobs)
+	r.say("%sYou have %s%s.", unknownNameNote(args.Subject), r.counted(sel), stateCounts(sel))
+	if !slices.ContainsFunc(sel.jobs, isOpen) && !isDescribed(args.Subject) && args.Order == "" {
+		r.add("None is running or waiting.")
 	}
-	if args.Order == router.ByWaste {
-		r.worst(q.session.Thresholds(), jobs)
+	if u := report.UsageIn(sel.jobs, periodOf(args.Period), nil); u.CoreHours > 0 && args.Order == "" && isDescribed(args.Subject) {
+		r.add("They reserved %s.", r.fact("period_hours_requested", report.Figure(u.CoreHours)+" core-hours"))
+		r.usage("period", u)
+	}
+	listed := q.ranked(sel)
+	if len(listed) == 0 {
+		r.add("That was measured for none of them.")
 		return r, nil
 	}
-	states := map[job.State]int{}
-	for _, j := range jobs {
-		states[j.State]++
+	limit := maxListed
+	if args.Order != "" {
+		limit = maxRanked
 	}
-	if q.period.IsSet() {
-		r.add("The latest:")
-	} else {
-		r.say("You have %s running and %s waiting. The latest:", r.fact("running", text.Count(states[job.Running], "job")), r.fact("waiting", text.Count(states[job.Pending], "job")))
+	if len(listed) > 1 {
+		r.add("%s", listHeadings[args.Order])
 	}
-	r.list(q.session.Thresholds(), jobs[:min(len(jobs), maxListed)])
+	var lines []string
+	for _, s := range listed[:min(len(listed), limit)] {
+		lines = append(lines, r.listed(q.session.Thresholds(), s, args.Order))
+	}
+	r.items(lines)
 	return r, nil
 }
 
-func (q *questionState) summarizePeriod(r *result, jobs []job.Job) {
-	u := report.UsageBetween(jobs, q.period.From, q.period.To)
-	r.say("You had %s %s. In that time they reserved %s.", r.fact("period_count", text.Count(len(jobs), "job")), r.fact("period", q.period),
-		r.fact("period_hours_requested", report.Figure(u.CoreHours)+" core-hours"))
-	r.usage("period", u)
-	if q.periodExceedsJobs() {
-		r.add("That counts only your last %s; the month's report counts all.", r.fact("period_most", text.Count(service.MaxLatest, "job")))
+// counted is as in "12 jobs named align that failed". Each task of an array counts.
+func (r *result) counted(sel selection) string {
+	n := len(sel.jobs)
+	r.fact("count", count(n, "job"))
+	if sel.subject.Period.IsSet() {
+		r.fact("period", sel.subject.Period)
 	}
+	if sel.subject.Kind == router.KindArray {
+		return report.Figure(float64(n)) + " " + strings.Replace(sel.phrase(n != 1), "array", "array task", 1)
+	}
+	number, _, _ := strings.Cut(count(n, "job"), " ")
+	return number + " " + sel.phrase(n != 1)
 }
 
-func (r *result) worst(policy advice.Policy, jobs []job.Job) {
-	const maxListed = 5
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !measure.ShowsCores(&j) })
-	if len(jobs) == 0 {
-		r.say("The use of none of your recent jobs was measured.")
-		return
+// stateCounts is as in ": 8 completed, 2 failed". It is "" where the description has said it.
+func stateCounts(sel selection) string {
+	states := map[job.State]int{}
+	for _, j := range sel.jobs {
+		states[j.State]++
 	}
-	slices.SortStableFunc(jobs, func(a, b job.Job) int { return cmp.Compare(policy.Waste(&b), policy.Waste(&a)) })
-	r.say("Of your last %s that were measured, these wasted the most, the worst first:", r.fact("measured", text.Count(len(jobs), "job")))
-	r.list(policy, jobs[:min(len(jobs), maxListed)])
+	if len(states) == 1 && sel.subject.About != "" {
+		return ""
+	}
+	return ": " + countsInWords(states)
 }
 
-func (r *result) list(policy advice.Policy, jobs []job.Job) {
-	var lines []string
-	for _, j := range jobs {
-		r.job = j.ID
-		line := fmt.Sprintf("- Job %s %s", r.title(j), j.State.Phrase())
-		load, _ := j.Load()
-		if measure.ShowsCores(&j) {
-			r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
-			line += fmt.Sprintf(": %.1f of %s busy (%s) over %s, %s idle", load, r.fact("cores_requested", text.Count(j.CoresChosen(), "core")),
-				r.fact("cores_share_used", percent(j.CoresTaken(load)/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
-				r.fact("hours_idle", report.Figure(measure.LostCoreHours(j))+" core-hours"))
-		}
-		// Such a job may rank high with all its cores at work.
-		if labels := policy.Label(&j); labels.Memory == advice.TooMuch && labels.Cores != advice.TooMuch {
-			line += fmt.Sprintf("; memory %s of %s", r.fact("memory_used", j.MemPeak), r.fact("memory_requested", j.Mem))
-		}
-		lines = append(lines, text.Visible(line+"."))
+func countsInWords(states map[job.State]int) string {
+	inOrder := slices.SortedFunc(maps.Keys(states), func(a, b job.State) int { return cmp.Or(states[b]-states[a], cmp.Compare(a, b)) })
+	words := map[job.State]string{job.Pending: "waiting", job.Timeout: "out of time"}
+	var parts []string
+	for _, state := range inOrder {
+		number, _, _ := strings.Cut(count(states[state], "job"), " ")
+		parts = append(parts, number+" "+cmp.Or(words[state], strings.ReplaceAll(string(state), "_", " ")))
 	}
-	r.job = ""
-	r.parts = append(r.parts, part{text: strings.Join(lines, "\n")})
+	return strings.Join(parts, ", ")
+}
+
+// periodOf is all time for a period that is not set.
+func periodOf(p router.Period) report.Period {
+	if !p.IsSet() {
+		return report.Period{From: time.Unix(0, 0), To: time.Now().AddDate(1, 0, 0)}
+	}
+	return report.Period(p)
+}
+
+func (r *result) listed(policy advice.Policy, s submission, order string) string {
+	j := s.newest()
+	r.job = string(s.id())
+	defer func() { r.job = "" }()
+	r.fact("id", job.ShortID(r.job))
+	if j.IsInArray() {
+		return r.listedArray(s)
+	}
+	line := fmt.Sprintf("Job %s %s%s", r.title(*j), j.State.Phrase(), onDay(j))
+	if load, _ := j.Load(); measure.ShowsCores(j) {
+		r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
+		line += fmt.Sprintf(": %.1f of %s busy (%s) over %s, %s idle", load, r.fact("cores_requested", count(j.CoresChosen(), "core")),
+			r.fact("cores_share_used", percent(j.CoresTaken(load)/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),
+			r.fact("hours_idle", report.Figure(measure.LostCoreHours(*j))+" core-hours"))
+	} else if j.Elapsed.Value > 0 {
+		line += ", after " + r.fact("time_used", j.Elapsed.Value)
+	}
+	// A job may rank high with all its cores at work.
+	labels := policy.Label(j)
+	if labels.Memory == advice.TooMuch && labels.Cores != advice.TooMuch || order == router.ByMemory {
+		line += fmt.Sprintf("; memory %s of %s", r.fact("memory_used", j.MemPeak), r.fact("memory_requested", j.Mem))
+	}
+	if labels.GPUs == advice.TooMuch {
+		line += fmt.Sprintf("; %.1f of %s busy", j.GPUsUsed.Value, r.fact("gpus_requested", count(j.GPUs, "GPU")))
+	}
+	return line + "."
+}
+
+func (r *result) listedArray(s submission) string {
+	states := map[job.State]int{}
+	var longest job.Seconds
+	var fullest job.Bytes
+	for _, task := range s.jobs {
+		states[task.State]++
+		longest, fullest = max(longest, task.Elapsed.Value), max(fullest, task.MemPeak)
+	}
+	line := fmt.Sprintf("%s%s: %s", capitalised(label(s)), onDay(s.newest()), countsInWords(states))
+	if u := report.UsageIn(s.jobs, periodOf(router.Period{}), nil); u.Cores.Requested > 0 {
+		line += fmt.Sprintf("; %s of their cores busy, %s idle; a task took up to %s and %s", r.fact("cores_share_used", percent(u.Cores.Used/u.Cores.Requested)),
+			r.fact("hours_idle", report.Figure(u.Cores.Unused())+" core-hours"), r.fact("time_used", longest), r.fact("memory_used", fullest))
+	}
+	return line + "."
 }

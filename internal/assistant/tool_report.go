@@ -32,6 +32,10 @@ func (q *questionState) report(ctx context.Context, args router.Arguments) (*res
 		r.fact("month_gpu_hours_requested", report.Figure(m.Usage.GPUHours)+" GPU-hours")
 		r.fact("month_gpu_hours_idle", report.Figure(m.Usage.GPUs.Unused())+" GPU-hours")
 	}
+	if before := len(m.Trend) - 2; before >= 0 && m.Trend[before].Cores.Requested > 0 {
+		u := m.Trend[before]
+		r.add("The month before had %s and %s, at a CPU efficiency of %s.", count(u.Jobs, "job"), r.held("month_before_", u), r.share("month_before_cores", u.Cores.Used/u.Cores.Requested))
+	}
 	for _, charge := range page.Sections[0].Paragraphs[1:] {
 		r.say("%s", charge)
 	}

@@ -19,7 +19,7 @@ func (q *questionState) lint(ctx context.Context, args router.Arguments) (*resul
 	r := &result{script: args.Script}
 	subject := "the script"
 	if args.Script == "" {
-		d, ofJob, err := q.jobDetails(ctx, args.Job, func(job.Job) bool { return true })
+		d, ofJob, err := q.jobDetails(ctx, args.Job)
 		r = ofJob
 		if err != nil {
 			return nil, err
@@ -86,11 +86,12 @@ func (q *questionState) predict(ctx context.Context, args router.Arguments) (*re
 	var d api.JobDetails
 	if args.Script == "" {
 		var err error
-		if d, r, err = q.jobDetails(ctx, args.Job, hasEnded); err != nil {
+		if d, r, err = q.jobDetails(ctx, args.Job); err != nil {
 			return nil, err
 		}
 		ask = api.PredictRequest{Job: d.Job.ID}
-		subject = "the next run of job " + r.title(d.Job.Job)
+		subject = "the next run of " + label(submission{[]*job.Job{&d.Job.Job}})
+		r.title(d.Job.Job)
 	}
 	f, err := q.sessionFor(string(args.Job)).Predict(ctx, ask)
 	if err != nil {

@@ -11,87 +11,27 @@ import (
 	"jobcoach/internal/text"
 )
 
-func wasStopped(j job.Job) bool {
-	return j.Restarts > 0 || j.State != job.Completed && j.State != job.Running && j.State != job.Pending
-}
-
-func endedBadly(j job.Job) bool {
-	return j.State.Ended() && j.State != job.Completed && j.State != job.Cancelled
-}
-
-// failures lists the jobs that failed, if the question is about several and there are several.
-func (q *questionState) failures(ctx context.Context) *result {
-	const maxListed = 10
-	if !router.MentionsFailure(q.question.Message) || !router.MentionsManyJobs(q.question.Message) {
-		return nil
-	}
-	jobs, _ := q.latest(ctx) // inferJobID reports the error
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return !endedBadly(j) })
-	if len(jobs) < 2 {
-		return nil
-	}
-	r := &result{}
-	r.say("Of your recent jobs, %s failed or were stopped. Ask why of any by its id. The latest:", r.fact("failed", len(jobs)))
-	r.list(q.session.Thresholds(), jobs[:min(len(jobs), maxListed)])
-	return r
-}
-
-// inferJobID picks the job for a question that names none. It returns "" if no job fits.
-func (q *questionState) inferJobID(ctx context.Context, about string) (string, error) {
-	jobs, err := q.latest(ctx)
-	if err != nil {
-		return "", err
-	}
-	first := func(matches func(job.Job) bool) job.Job {
-		if i := slices.IndexFunc(jobs, matches); i >= 0 {
-			return jobs[i]
-		}
-		return job.Job{}
-	}
-	waiting := first(func(j job.Job) bool { return j.State == job.Pending })
-	if about == router.AboutWaiting || about == "" && waiting.ID != "" {
-		return waiting.ID, nil
-	}
-	stopped := first(endedBadly)
-	if stopped.ID == "" || !router.MentionsFailure(q.question.Message) {
-		stopped = first(wasStopped)
-	}
-	stop, err := q.session.LastStop(ctx)
-	isLatestStop := stopped.ID == "" || stopped.State.Ended() && stop.At.After(stopped.End)
-	if stop.Job.ID != "" && q.period.Contains(stop.At) && isLatestStop {
-		return stop.Job.ID, err
-	}
-	return stopped.ID, err
+// whyOfOne prefers a job that waits, where nothing else is said.
+func (q *questionState) whyOfOne(ctx context.Context, args router.Arguments) (*result, error) {
+	isPuzzling := func(j *job.Job) bool { return j.State == job.Pending || hasFailed(j) }
+	return onOneJob(isPuzzling, (*questionState).why)(q, ctx, args)
 }
 
 func (q *questionState) why(ctx context.Context, args router.Arguments) (*result, error) {
-	if args.Job == "" {
-		if r := q.failures(ctx); r != nil {
-			return r, nil
-		}
-		id, err := q.inferJobID(ctx, args.About)
-		args.Job = router.JobID(id)
-		if err != nil || id == "" {
-			r := &result{}
-			none := "None of your recent jobs was stopped, and none failed."
-			if args.About == router.AboutWaiting {
-				none = "None of your jobs is waiting now."
-			} else if q.period.IsSet() {
-				none = fmt.Sprintf("None of your recent jobs %s was stopped, and none failed.", r.fact("period", q.period))
-			}
-			r.say("%s If you mean a certain job, give its id.", none)
-			return r, err
-		}
-	}
-	d, r, err := q.jobDetails(ctx, args.Job, nil)
+	d, r, err := q.jobDetails(ctx, args.Job)
 	if err != nil {
 		return nil, err
 	}
 	if hasFailedTasks(d) {
-		return q.whyArray(ctx, string(args.Job), d.Array)
+		return q.whyArray(ctx, d, args.Cause)
+	}
+	if d.Array != nil && d.Array.IsOver() {
+		r.arrayCounts(d.Array, d.Job.Job)
+		r.add("None of them failed.")
+		return r, nil
 	}
 	j := d.Job.Job
-	r.say("Job %s %s.", r.title(j), j.State.Phrase())
+	r.say("Job %s %s%s.", r.title(j), j.State.Phrase(), onDay(&j))
 	acted := r.decisions(d)
 	if j.State != job.Pending {
 		r.ending(d, acted)

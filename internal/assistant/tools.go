@@ -1,16 +1,13 @@
 package assistant
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"jobcoach/internal/assistant/router"
+	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
@@ -21,21 +18,37 @@ type Tool struct {
 	// status is shown while it runs.
 	status     string
 	parameters []string
-	run        func(*questionState, context.Context, router.Arguments) (*result, error)
+	run        runFunc
 }
 
 // Tools returns them all.
 func Tools() []Tool {
+	const oneJob, someJobs = "job name about cause since until before ", "name since until "
+	anyJob := func(*job.Job) bool { return true }
+	tool := func(name, description, status, parameters string, run runFunc) Tool {
+		return Tool{name, description, status, strings.Fields(parameters), run}
+	}
 	return []Tool{
-		{router.JobTool, "What one of the user's jobs used against what it requested, and what to change.", "Reading the job's record", []string{"job"}, (*questionState).efficiency},
-		{router.WhyTool, "Why one of the user's jobs waits or failed, with the lines of its log, or why it was stopped, restarted, killed or warned about.", "Looking for the reason", []string{"job", "about"}, (*questionState).why},
-		{router.JobsTool, "The user's recent jobs, with use against request.", "Listing your jobs", []string{"order"}, (*questionState).jobs},
-		{router.PredictTool, "The cores, memory and time to request for a script or a job's next run, from similar runs.", "Comparing with your similar runs", []string{"job", "script"}, (*questionState).predict},
-		{router.LintTool, "The mistakes in a script, or in a job's script.", "Checking the script", []string{"job", "script"}, (*questionState).lint},
-		{router.DraftTool, "A checked job script for a program. Give only the amounts that the user named.", "Drafting a script", []string{"program", "minutes", "cores", "memory_gib", "gpus", "nodes", "array_tasks"}, (*questionState).draft},
-		{router.ReportTool, "The user's month: core-hours, waste, and the changes that would save most.", "Adding up your month", []string{"month"}, (*questionState).report},
-		{router.LimitsTool, "The cluster's queues, with their limits and node sizes.", "Reading the cluster's limits", nil, (*questionState).limits},
-		{router.DocsTool, "Passages of the site's documentation and of jobcoach's rules.", "Searching the documentation", []string{"query"}, (*questionState).docs},
+		tool(router.JobTool, "What one of the user's jobs used against what it requested, and what to change.", "Reading the job's record", oneJob, onOneJob(hasEnded, (*questionState).efficiency)),
+		tool(router.WhyTool, "Why one of the user's jobs waits or failed, with the lines of its log, or why it was stopped or restarted.", "Looking for the reason", oneJob, (*questionState).whyOfOne),
+		tool(router.JobsTool, "The user's jobs of any age, filtered, counted and sorted.", "Listing your jobs", someJobs+"about cause kind order", (*questionState).jobs),
+		tool(router.FailuresTool, "The user's failed jobs by workload and cause, with the evidence from their logs.", "Looking for the reasons", someJobs+"cause", (*questionState).failures),
+		tool(router.WorkloadsTool, "Use against request, and the request to make, for each script or pipeline's rule over all its runs; the most wasteful first.", "Comparing your runs", someJobs+"kind engine_settings", (*questionState).workloads),
+		tool(router.ArrayTool, "A job array: its tasks by state and cause, their use, and how to run the failed ones again.", "Summing up the array", "job name", (*questionState).array),
+		tool(router.GPUTool, "The use and memory of each GPU, for a job or for each workload that has GPUs.", "Reading the GPUs' use", "job "+someJobs, (*questionState).gpus),
+		tool(router.CompareTool, "Two of the user's jobs side by side. Given one, the other is the run of the same work before it.", "Comparing the two", "job name other_job other_name", (*questionState).compare),
+		tool(router.CostTool, "Core-hours, GPU-hours, billing and price of a job, a workload or a period, and what is left of an allocation.", "Adding up the cost", "job "+someJobs, (*questionState).cost),
+		tool(router.SavingsTool, "What the advised requests would have saved, by default in the last month with a job.", "Adding up the savings", someJobs, (*questionState).savings),
+		tool(router.WarningsTool, "The warnings and advice that jobcoach mailed to the user, and why.", "Reading jobcoach's log", "job "+someJobs, (*questionState).warnings),
+		tool(router.PredictTool, "The cores, memory and time to request for a script or a job's next run, with the risk of falling short.", "Comparing with your similar runs", "job name script", onOneJob(hasEnded, (*questionState).predict)),
+		tool(router.LintTool, "The mistakes in a script, or in a job's script.", "Checking the script", "job name script", onOneJob(anyJob, (*questionState).lint)),
+		tool(router.DraftTool, "A checked job script for a program. Give only the amounts that the user named.", "Drafting a script", "program minutes cores memory_gib gpus nodes array_tasks", (*questionState).draft),
+		tool(router.ReportTool, "The user's month: core-hours, waste, and the changes that would save most.", "Adding up your month", "month", (*questionState).report),
+		tool(router.LimitsTool, "The cluster's queues, with their limits and node sizes.", "Reading the cluster's limits", "", (*questionState).limits),
+		tool(router.FairShareTool, "The user's fair share, and what it adds to a job's priority.", "Asking the scheduler", "", (*questionState).fairShare),
+		tool(router.MaintenanceTool, "The next planned maintenance.", "Asking the scheduler", "", (*questionState).maintenance),
+		tool(router.ClusterTool, "For admins only: the cluster's totals and its top users, accounts or queues. With about=running, the jobs that are idle now.", "Adding up the cluster", "measure group_by since until about", (*questionState).cluster),
+		tool(router.DocsTool, "Passages of the site's documentation and of jobcoach's rules.", "Searching the documentation", "query", (*questionState).docs),
 	}
 }
 
@@ -48,60 +61,6 @@ func toolNamed(name string) (Tool, error) {
 	return Tool{}, fmt.Errorf("%w: there is no tool %q", service.ErrInvalid, text.Clip(name, 40))
 }
 
-type parameter struct {
-	Type        string   `json:"type"`
-	Description string   `json:"description"`
-	Enum        []string `json:"enum,omitempty"`
-}
-
-func parameters() map[string]parameter {
-	return map[string]parameter{
-		"job":         {"string", "a job id; leave it out for the user's last job", nil},
-		"script":      {"string", "the text of a job script", nil},
-		"about":       {"string", "picks the job, if no id is given", []string{router.AboutWaiting, router.AboutStopped}},
-		"order":       {"string", "which come first", []string{router.ByNewest, router.ByWaste}},
-		"month":       {"string", "such as 2026-03; leave it out for the last with a job", nil},
-		"query":       {"string", "a question, or its key words, in the language of the documentation", nil},
-		"program":     {"string", "such as gromacs", nil},
-		"minutes":     {"number", "the time limit", nil},
-		"cores":       {"integer", "for the whole job", nil},
-		"memory_gib":  {"number", "for each node", nil},
-		"gpus":        {"integer", "for each node", nil},
-		"nodes":       {"integer", "for an MPI program", nil},
-		"array_tasks": {"integer", "for a job array; the other amounts are then for each task", nil},
-	}
-}
-
-// Schema describes the arguments in JSON Schema.
-func (t Tool) Schema() json.RawMessage {
-	properties := parameters()
-	maps.DeleteFunc(properties, func(name string, _ parameter) bool { return !slices.Contains(t.parameters, name) })
-	schema, _ := json.Marshal(map[string]any{"type": "object", "properties": properties, "additionalProperties": false})
-	return schema
-}
-
-// forChat removes the script parameter, since the script is always the one that the user gave.
-func (t Tool) forChat() Tool {
-	t.parameters = slices.DeleteFunc(slices.Clone(t.parameters), func(name string) bool { return name == "script" })
-	return t
-}
-
-func (t Tool) parseArguments(data []byte) (args router.Arguments, err error) {
-	if len(bytes.TrimSpace(data)) == 0 {
-		return args, nil
-	}
-	var named map[string]json.RawMessage
-	if json.Unmarshal(data, &named) != nil || json.Unmarshal(data, &args) != nil {
-		return args, fmt.Errorf("%w: the arguments of %s do not fit its schema", service.ErrInvalid, t.Name)
-	}
-	for name := range named {
-		if !slices.Contains(t.parameters, name) {
-			return args, fmt.Errorf("%w: %s takes %s, and not %q", service.ErrInvalid, t.Name, cmp.Or(strings.Join(t.parameters, ", "), "nothing"), text.Clip(name, 40))
-		}
-	}
-	return args, nil
-}
-
 // Output is what another chatbot gets from a tool.
 type Output struct {
 	Text string `json:"text"`
@@ -111,7 +70,7 @@ type Output struct {
 }
 
 // Call runs a tool for another chatbot. As its model chooses the arguments, even an admin
-// gets only their own jobs.
+// gets only their own jobs, and of other users only sums.
 func (a *Assistant) Call(ctx context.Context, session service.Session, name string, data json.RawMessage) (Output, error) {
 	tool, err := toolNamed(name)
 	if err != nil {
@@ -121,7 +80,7 @@ func (a *Assistant) Call(ctx context.Context, session service.Session, name stri
 	if err != nil {
 		return Output{}, err
 	}
-	r, err := tool.run(&questionState{Assistant: a, session: session}, ctx, args)
+	r, err := (&questionState{Assistant: a, session: session}).run(ctx, tool, args)
 	if err != nil {
 		return Output{}, err
 	}

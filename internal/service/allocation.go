@@ -25,6 +25,20 @@ func (u *qosInUse) add(jobs []job.Job) {
 	}
 }
 
+// OwnAllocations returns those that hold for the caller.
+func (s Session) OwnAllocations(ctx context.Context, own OwnJobs) []job.Allocation {
+	s, err := s.one(ctx)
+	if err != nil {
+		return nil
+	}
+	const maxRead = 1000
+	var used qosInUse
+	for _, j := range own.Jobs[max(len(own.Jobs)-maxRead, 0):] {
+		used.add([]job.Job{*j})
+	}
+	return s.allocations(ctx, scheduler.AllocationQuery{User: s.caller.User}, used)
+}
+
 // allocations asks each scheduler that is in reach. A report stands without them.
 func (s Session) allocations(ctx context.Context, q scheduler.AllocationQuery, used qosInUse) []job.Allocation {
 	q.IsForOthers = !s.caller.Admin

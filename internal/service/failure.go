@@ -5,6 +5,7 @@ import (
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/diagnose"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/api"
 	"jobcoach/internal/job"
 	"jobcoach/lint"
@@ -16,10 +17,14 @@ const maxDiagnosed = 200
 // addFailures adds what the logs of the failed jobs show, so that Cause gives it.
 // It reads those of at most maxDiagnosed, and for a few seconds.
 func (s Session) addFailures(ctx context.Context, jobs []job.Job) {
+	s.addFailuresTo(ctx, workload.Pointers(jobs))
+}
+
+func (s Session) addFailuresTo(ctx context.Context, jobs []*job.Job) {
 	var unread []*job.Job
-	for i := range jobs {
-		if jobs[i].State == job.Failed && s.mayReadLog(&jobs[i]) && len(unread) < maxDiagnosed {
-			unread = append(unread, &jobs[i])
+	for _, j := range jobs {
+		if j.State == job.Failed && s.mayReadLog(j) && len(unread) < maxDiagnosed {
+			unread = append(unread, j)
 		}
 	}
 	if len(unread) > 0 {

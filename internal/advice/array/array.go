@@ -85,7 +85,7 @@ func Summarise(id string, records []job.Job) *Summary {
 			byCause[cause] = append(byCause[cause], own...)
 			examples[cause] = cmp.Or(examples[cause], task.ID)
 		}
-		if task.State.Ended() && task.Elapsed.Known && !task.Start.IsZero() {
+		if hasRun(task) {
 			s.ended = append(s.ended, task)
 		}
 	}
@@ -97,11 +97,24 @@ func Summarise(id string, records []job.Job) *Summary {
 	}
 	slices.SortFunc(s.Failures, func(a, b Failure) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause)) })
 	s.Failed = s.failed.String()
+	s.measure()
+	s.findOutliers()
+	return s
+}
+
+// UseOf has only the use, for runs that need not be one array's.
+func UseOf(runs []*job.Job) *Summary {
+	s := &Summary{ended: slices.DeleteFunc(slices.Clone(runs), func(j *job.Job) bool { return !hasRun(j) })}
+	s.measure()
+	return s
+}
+
+func hasRun(j *job.Job) bool { return j.State.Ended() && j.Elapsed.Known && !j.Start.IsZero() }
+
+func (s *Summary) measure() {
 	s.Cores = s.use(coresOf, 0)
 	s.Memory = s.use(memoryOf, float64(minExtraMemory))
 	s.Time = s.use(timeOf, minExtraTime)
-	s.findOutliers()
-	return s
 }
 
 // lastAttempts leaves out a range that waits, if a later record stands for the same tasks.

@@ -49,6 +49,8 @@ type Usage struct {
 	GPUs   Share `json:"gpus,omitzero"`
 	// Killed counts the jobs that ran out of time or memory.
 	Killed int `json:"killed,omitempty"`
+	// Failed counts those and all others that failed.
+	Failed int `json:"-"`
 	// BillingHours are Slurm's billing units times hours, and Billed counts the jobs whose record has them.
 	BillingHours float64 `json:"billing_hours,omitempty"`
 	Billed       int     `json:"billed_jobs,omitempty"`
@@ -109,6 +111,9 @@ func (u *Usage) add(j *job.Job, in meter) {
 	u.addCost(price, in.prices.CurrencyName() != "")
 	if (j.State == job.Timeout || j.State == job.OutOfMemory) && in.contains(j.End) {
 		u.Killed++
+	}
+	if cause := j.Cause(); cause != "" && cause != job.CauseCancelled && in.contains(j.End) {
+		u.Failed++
 	}
 }
 
@@ -221,13 +226,15 @@ func asOf(period Period, now time.Time) time.Time {
 	return now
 }
 
-// UsageBetween adds up the part of each job that ran from one moment to another.
-func UsageBetween(jobs []job.Job, from, to time.Time) (u Usage) {
+// UsageIn adds up the part of each job that ran in a period. The prices may be nil.
+func UsageIn(jobs []*job.Job, p Period, prices *config.Prices) (u Usage) {
 	for _, j := range jobs {
 		if j.State == job.Running {
-			j.End = j.Start.Add(time.Duration(j.Elapsed.Value) * time.Second)
+			soFar := *j
+			soFar.End = j.Start.Add(j.Elapsed.Value.Duration())
+			j = &soFar
 		}
-		u.add(&j, meter{span: span{from, to}})
+		u.add(j, meter{p.span(), prices})
 	}
 	return u
 }

@@ -28,6 +28,9 @@ type Passage struct {
 	Text string `json:"text"`
 }
 
+// IsSites is false for our own guide and rules.
+func (p Passage) IsSites() bool { return !strings.HasPrefix(p.Source, "jobcoach ") }
+
 type origin int
 
 const (

@@ -1,32 +1,80 @@
 package router
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"jobcoach/internal/job"
+)
 
 // The tools' names.
 const (
-	JobTool     = "job_efficiency"
-	WhyTool     = "why_job"
-	JobsTool    = "list_jobs"
-	PredictTool = "predict_request"
-	LintTool    = "check_script"
-	FixTool     = "fix_script"
-	ConvertTool = "convert_script"
-	DraftTool   = "draft_script"
-	ReportTool  = "monthly_report"
-	LimitsTool  = "site_limits"
-	DocsTool    = "search_docs"
+	JobTool         = "job_efficiency"
+	WhyTool         = "why_job"
+	JobsTool        = "list_jobs"
+	FailuresTool    = "list_failures"
+	WorkloadsTool   = "list_workloads"
+	ArrayTool       = "array_summary"
+	GPUTool         = "gpu_use"
+	CompareTool     = "compare_jobs"
+	CostTool        = "job_cost"
+	SavingsTool     = "savings"
+	WarningsTool    = "list_warnings"
+	PredictTool     = "predict_request"
+	LintTool        = "check_script"
+	FixTool         = "fix_script"
+	ConvertTool     = "convert_script"
+	DraftTool       = "draft_script"
+	ReportTool      = "monthly_report"
+	LimitsTool      = "site_limits"
+	FairShareTool   = "fair_share"
+	MaintenanceTool = "next_maintenance"
+	ClusterTool     = "cluster_usage"
+	DocsTool        = "search_docs"
 )
 
-// The values of Arguments.About, which picks the job for a question without an id.
+// The values of Subject.About.
 const (
-	AboutWaiting = "waiting"
+	AboutWaiting   = "waiting"
+	AboutRunning   = "running"
+	AboutCompleted = "completed"
+	AboutFailed    = "failed"
+	AboutCancelled = "cancelled"
+	AboutRestarted = "restarted"
+	// AboutStopped is any of the last three.
 	AboutStopped = "stopped"
 )
 
-// The values of Arguments.Order.
+// The values of Subject.Kind. A pipeline is either engine's.
 const (
-	ByNewest = "newest"
-	ByWaste  = "most_waste"
+	KindArray     = "array"
+	KindGPU       = "gpu"
+	KindPipeline  = "pipeline"
+	KindSnakemake = string(job.Snakemake)
+	KindNextflow  = string(job.Nextflow)
+)
+
+// The values of Subject.Order.
+const (
+	ByNewest     = "newest"
+	ByOldest     = "oldest"
+	ByWaste      = "most_waste"
+	ByEfficiency = "most_efficient"
+	ByLongest    = "longest"
+	ByShortest   = "shortest"
+	ByMemory     = "most_memory"
+	BySize       = "largest"
+)
+
+// The values of Arguments.Measure.
+const (
+	IdleCores  = "idle_cores"
+	IdleGPUs   = "idle_gpus"
+	IdleMemory = "idle_memory"
+	CoreHours  = "core_hours"
+	GPUHours   = "gpu_hours"
+	Charges    = "cost"
+	JobCount   = "jobs"
+	Failures   = "failures"
 )
 
 // Call is the tool call that answers a question.
@@ -34,21 +82,50 @@ type Call struct {
 	// Tool is "" if the user asks us to submit, change or cancel a job.
 	Tool string
 	Args Arguments
-	// Period narrows the jobs from which one is picked or listed.
-	Period Period
-	// topic is the job that the conversation is about.
-	topic JobID
+}
+
+// Subject describes some of the user's jobs. A job must fit each part that is set.
+type Subject struct {
+	Job JobID `json:"job"`
+	// Name is that of a job or a rule, some of its words, or a program that it runs.
+	Name  string    `json:"name"`
+	About string    `json:"about"`
+	Cause job.Cause `json:"cause"`
+	Kind  string    `json:"kind"`
+	Order string    `json:"order"`
+	// Before and After keep the jobs on one side of another.
+	Before JobID `json:"before"`
+	After  JobID `json:"-"`
+	// Since and Until are how a model writes Period.
+	Since  string `json:"since"`
+	Until  string `json:"until"`
+	Period Period `json:"-"`
+
+	// Task is an index of the array, as written.
+	Task string `json:"-"`
+	// Skip is 1 for "the second last".
+	Skip int `json:"-"`
+	// IsLatest is set for "my last job", IsOngoing for "how is it doing", and IsPlural for "my jobs".
+	IsLatest, IsOngoing, IsPlural bool `json:"-"`
+	// UnknownName may be the name of a job that the user does not have. NameIsSure says that it must be.
+	UnknownName string `json:"-"`
+	NameIsSure  bool   `json:"-"`
 }
 
 // Arguments are those of all tools, whether the router or a model chose them.
 type Arguments struct {
-	Job        JobID   `json:"job"`
-	Script     string  `json:"script"`
-	To         string  `json:"to"`
-	About      string  `json:"about"`
-	Order      string  `json:"order"`
-	Month      string  `json:"month"`
-	Query      string  `json:"query"`
+	Subject
+	OtherJob  JobID  `json:"other_job"`
+	OtherName string `json:"other_name"`
+
+	Script string `json:"script"`
+	To     string `json:"to"`
+	Month  string `json:"month"`
+	Query  string `json:"query"`
+
+	Measure string `json:"measure"`
+	GroupBy string `json:"group_by"`
+
 	Program    string  `json:"program"`
 	Minutes    float64 `json:"minutes"`
 	Cores      int     `json:"cores"`
@@ -58,6 +135,9 @@ type Arguments struct {
 	ArrayTasks int     `json:"array_tasks"`
 
 	MemoryIsPerCore bool `json:"-"`
+	WantsConfig     bool `json:"engine_settings"`
+	// WantsWarning prefers a warning to later advice.
+	WantsWarning bool `json:"-"`
 }
 
 // JobID is a job's id, as a user or a model wrote it.

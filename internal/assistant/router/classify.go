@@ -1,79 +1,85 @@
 package router
 
 // classify goes from the narrowest kind of question to the widest.
-func (q question) classify() (_ Call, isSure bool) {
-	args := Arguments{Job: q.topic}
-	if q.id == "" && q.has(anotherJobCue) {
-		args.Job = ""
+func (q question) classify(c context) (_ Call, isSure bool) {
+	if q.asksForAction() {
+		// Not the topic: a command to paste must not hold a guess.
+		return Call{Args: Arguments{Subject: Subject{Job: q.id}}}, true
 	}
-	switch {
-	case q.asksForAction():
-		return Call{Args: Arguments{Job: q.id}}, true // Not the topic: a command to paste must not hold a guess.
-	case q.namesRule():
+	if q.namesRule() {
 		return Call{Tool: DocsTool}, true
-	case q.id != "":
-		return q.classifyWithID(args)
-	case q.isAboutAttachedScript() && q.scriptTool() != "":
-		return Call{Tool: q.scriptTool(), Args: Arguments{Script: q.script}}, true
-	case q.asksForDraft(), q.describesNewJob():
-		return Call{Tool: DraftTool, Args: parseAmounts(q.undated, Arguments{Program: q.text})}, true
 	}
-	return q.classifyWithoutID(args)
-}
-
-func (q question) classifyWithID(args Arguments) (_ Call, isSure bool) {
-	switch {
-	case q.has(predictCue) && !q.contains("why"):
-		return Call{Tool: PredictTool, Args: args}, true
-	case q.has(stoppedCue), q.has(waitingCue) && (!q.has(resourceCue) || q.contains("why")):
-		return Call{Tool: WhyTool, Args: args}, true
-	case q.has(lintCue) && q.contains("script"):
-		return Call{Tool: LintTool, Args: args}, true
+	for _, classify := range []func(context) Call{q.classifyScript, q.classifySite, q.classifyOwnJobs} {
+		if call := classify(c); call.Tool != "" {
+			return call, true
+		}
 	}
-	return Call{Tool: JobTool, Args: args}, q.has(usageCue)
-}
-
-func (q question) classifyWithoutID(args Arguments) (_ Call, isSure bool) {
-	switch {
-	case q.has(rankingCue) && !q.has(limitsCue) && !q.isGeneral:
-		return Call{Tool: JobsTool, Args: Arguments{Order: ByWaste}}, true
-	case q.asksForPeriodUsage():
-		return Call{Tool: JobsTool}, true
-	case q.asksForReport():
-		return Call{Tool: ReportTool, Args: Arguments{Month: q.month}}, true
-	case q.asksWhyWaiting():
-		args.About = AboutWaiting
-		return Call{Tool: WhyTool, Args: args}, true
-	case q.has(stoppedCue) && q.isAboutJobs("job"):
-		args.About = AboutStopped
-		return Call{Tool: WhyTool, Args: args}, true
-	case q.has(limitsCue) && !q.contains("my "):
-		return Call{Tool: LimitsTool}, true
-	case q.asksForList():
-		return Call{Tool: JobsTool}, true
-	case q.asksForPrediction():
-		return Call{Tool: PredictTool, Args: args}, true
-	case q.asksForLint():
-		return Call{Tool: LintTool, Args: args}, true
-	case q.has(usageCue) && q.isOwn && (q.topic != "" || q.contains("job", "run")):
-		return Call{Tool: JobTool, Args: args}, true
+	// A question about the user's own jobs is never answered by a page that happens to share its words.
+	if q.id != "" || q.isOwn && q.namesOwnJob() {
+		return q.aboutUse(q.arguments()), false
 	}
 	return Call{Tool: DocsTool}, false
 }
 
+func (q question) arguments() Arguments {
+	args := Arguments{Subject: q.subject, OtherJob: q.otherID, WantsConfig: q.has(configCue), WantsWarning: q.contains("warn")}
+	if len(q.names) > 1 {
+		args.OtherName = q.names[1]
+	}
+	return args
+}
+
+func (q question) namesOwnJob() bool {
+	s := q.subject
+	isNamed := len(q.names) > 0 || s.NameIsSure || s.Before+s.After != ""
+	isOfTopic := s.Job != "" && q.contains("is that", "is it", "was that", "was it", "more", "the first", "the second", "the third")
+	return isNamed || isOfTopic || s.IsLatest && q.has(oneJobCue) || s.Kind != "" && q.contains("my ")
+}
+
 func (q question) asksForAction() bool {
-	isCommand := q.has(actionCue) && !q.isGeneral && !q.has(draftCue)
+	isCommand := q.has(actionCue) && !q.isGeneral && !q.has(draftCue, failedTaskCue, convertCue)
 	return isCommand || q.id != "" && q.has(howToActCue)
 }
 
-func (q question) isAboutAttachedScript() bool {
-	return q.script != "" && (q.topic == "" || q.has(scriptCue) && !q.has(thisJobCue))
+// classifyScript has the questions about a script that is given, or is to be written.
+func (q question) classifyScript(c context) Call {
+	isOfAttached := q.isAboutAttachedScript(c)
+	args := Arguments{Script: q.script}
+	if !isOfAttached {
+		args = q.arguments()
+		args.About, args.Cause = "", ""
+	}
+	isOfScript := isOfAttached || q.has(scriptFile, thisScriptCue) || q.isOwn && q.contains("script")
+	switch {
+	case q.has(convertCue) && (isOfScript || q.isOwn && q.target() != ""):
+		args.To = q.target()
+		return Call{ConvertTool, args}
+	case isOfAttached:
+		return Call{q.scriptTool(), args}
+	case q.id == "" && q.asksForDraft(), q.describesNewJob():
+		return Call{DraftTool, parseAmounts(q.undated, Arguments{Program: q.undated})}
+	case !isOfScript || q.isGeneral || q.contains("scripts") || q.has(predictCue) && !q.has(fixCue):
+	case q.has(fixCue):
+		return Call{FixTool, args}
+	case q.has(lintCue) || q.contains("show"):
+		return Call{LintTool, args}
+	}
+	return Call{}
+}
+
+func (q question) isAboutAttachedScript(c context) bool {
+	if q.script == "" || q.id != "" {
+		return false
+	}
+	return !c.isAboutJobs() && !q.has(thisJobCue) || c.last.Tool == "" || q.has(scriptCue) && !q.has(thisJobCue)
 }
 
 // scriptTool returns the tool for the attached script, or "".
 func (q question) scriptTool() string {
 	switch {
-	case q.has(predictCue), q.has(usageCue) && !q.has(lintCue) && q.has(scriptCue):
+	case q.has(fixCue) && !q.contains("look correct", "is this correct", "is it correct"):
+		return FixTool
+	case q.has(predictCue), q.has(usageCue) && !q.has(lintCue, stoppedCue) && q.has(scriptCue):
 		return PredictTool
 	case q.text == "", q.has(lintCue), q.has(scriptCue) && !q.has(draftCue):
 		return LintTool
@@ -81,53 +87,97 @@ func (q question) scriptTool() string {
 	return ""
 }
 
+var schedulerName = cue(`slurm sbatch torque (?:open)?pbs qsub`)
+
+// target is the scheduler that a script is to be converted to, or "" for this cluster's.
+func (q question) target() string {
+	names := map[string]string{"sbatch": "slurm", "qsub": "pbs", "openpbs": "pbs", "slurm": "slurm", "pbs": "pbs", "torque": "torque"}
+	for _, at := range schedulerName().FindAllStringIndex(q.text, -1) {
+		if leadsToTarget().MatchString(q.text[:at[0]]) || followsTarget().MatchString(q.text[at[1]:]) {
+			return names[q.text[at[0]:at[1]]]
+		}
+	}
+	return ""
+}
+
+var (
+	leadsToTarget = cue(`(?:to|into|for|as|on|in|under).(?:an?.)?$`)
+	followsTarget = cue(`^.(?:version|equivalent)`)
+)
+
 func (q question) asksForDraft() bool {
-	return q.has(draftCue) && (q.namesProgram || !q.isGeneral && !q.has(lintCue, predictCue))
+	isOfPastJob := q.has(oneJobCue) && q.contains("my ", "the script") && !q.namesProgram && !q.contains("write", "draft")
+	isOfOwnScript := q.has(fixCue, configCue) || q.contains("my script", "my "+nameMark+" script")
+	return q.has(draftCue) && !isOfPastJob && !isOfOwnScript && (q.namesProgram || !q.isGeneral && !q.has(lintCue, predictCue))
 }
 
 // describesNewJob is true of "gromacs for 2 days".
 func (q question) describesNewJob() bool {
-	return q.namesProgram && parseAmounts(q.undated, Arguments{}).Minutes > 0 && !q.has(stoppedCue, waitingCue)
+	isOfPast := q.has(stoppedCue, waitingCue, whyCue) || q.id != "" || q.contains("my ", "took", "did ", "was ")
+	return q.namesProgram && !isOfPast && parseAmounts(q.undated, Arguments{}).Minutes > 0
 }
 
-// isAboutJobs is true of a specific question that is about the user's own jobs, or has one of the words.
-func (q question) isAboutJobs(words ...string) bool {
-	return !q.isGeneral && (q.isOwn || q.contains(words...))
-}
-
-func (q question) asksForPeriodUsage() bool {
-	if q.isGeneral || !q.period.IsSet() {
-		return false
+// classifySite has the questions about the cluster.
+func (q question) classifySite(context) Call {
+	isOfOneJob := q.id != "" || q.has(whyCue) && q.has(oneJobCue)
+	switch {
+	case isOfOneJob:
+	case q.has(maintenanceCue) && !q.contains("during", "happens"):
+		return Call{Tool: MaintenanceTool}
+	case q.has(fairShareCue) && q.contains("my ", "our ", " i ") && !q.contains("mean"):
+		return Call{Tool: FairShareTool}
+	case q.has(clusterCue) && q.has(usageCue, costCue, stoppedCue, manyJobsCue, wasteOrderCue, heavyUserCue) && !q.has(oneJobCue):
+		return q.aboutCluster(Arguments{})
+	case q.has(limitsCue) && !q.isOwn && !q.contains("which job", "which run") || q.has(limitsCue) && q.contains("can i", "may i", "am i allowed") && len(q.names) == 0:
+		return Call{Tool: LimitsTool}
 	}
-	return q.has(summaryCue) || q.has(usageCue) && q.isOwn && !q.has(oneJobCue, stoppedCue, waitingCue, predictCue)
+	return Call{}
 }
 
-func (q question) asksForReport() bool {
-	asksForSummary := q.has(summaryCue) && !q.isGeneral && !q.contains("running")
-	return asksForSummary || q.month != "" && (q.isOwn || q.has(usageCue))
-}
+var heavyUserCue = cue(`top heaviest biggest hog busy`)
 
-func (q question) asksWhyWaiting() bool {
-	isAboutWaiting := q.has(waitingCue) && q.isAboutJobs("job", "still") && !q.has(stoppedCue)
-	return isAboutWaiting && (!q.has(listCue) || q.contains("why"))
-}
-
-func (q question) asksForList() bool {
-	listsPeriod := q.period.IsSet() && !q.isGeneral && q.has(manyJobsCue)
-	listsRecent := q.has(listCue) && q.isAboutJobs("job", "running")
-	return listsPeriod || listsRecent || q.has(stateCue) && !q.has(usageCue)
-}
-
-func (q question) asksForPrediction() bool {
-	if !q.has(predictCue) || q.isGeneral {
-		return false
+// aboutCluster keeps what an earlier question of the kind said, and this one leaves open.
+func (q question) aboutCluster(args Arguments) Call {
+	if q.period.IsSet() {
+		args.Period, args.About = q.period, ""
 	}
-	return q.isOwn || q.topic != "" || q.has(scriptCue) || q.contains("next")
+	if q.has(ongoingCue) || q.contains(" now") {
+		args.About = AboutRunning
+	}
+	if measure := q.measure(args.Measure); measure != "" {
+		args.Measure = measure
+	}
+	switch {
+	case q.contains("account", "group", "lab", "project", "department"):
+		args.GroupBy = "account"
+	case q.contains("partition", "queue"):
+		args.GroupBy = "queue"
+	case q.contains("who", "user"):
+		args.GroupBy = "user"
+	}
+	return Call{ClusterTool, args}
 }
 
-func (q question) asksForLint() bool {
-	if !q.has(lintCue) {
-		return false
+func (q question) measure(before string) string {
+	isWaste := q.contains("idle", "wast", "efficien", "unused", "under", "over", "worst", "offend")
+	keepsWaste := !q.contains("use", "hours") && (before == IdleCores || before == IdleGPUs || before == IdleMemory)
+	switch {
+	case q.has(gpuCue) && (isWaste || keepsWaste):
+		return IdleGPUs
+	case q.has(gpuCue):
+		return GPUHours
+	case q.has(stoppedCue):
+		return Failures
+	case q.contains("memory", " ram"):
+		return IdleMemory
+	case isWaste, keepsWaste && q.contains("core", "cpu"):
+		return IdleCores
+	case q.has(costCue) && !q.has(hoursCue):
+		return Charges
+	case q.contains("most jobs", "many jobs"):
+		return JobCount
+	case q.has(usageCue, hoursCue, heavyUserCue):
+		return CoreHours
 	}
-	return q.isOwn && q.contains("script") || !q.isGeneral && q.has(scriptFile, thisScriptCue)
+	return ""
 }

@@ -9,13 +9,20 @@ import (
 // keywords are what typos are corrected to, and similar words that must stay as they are.
 var keywords = strings.Fields(`efficient efficiency inefficient utilization memory pending waiting wasting wasted stopped killed cancelled restarted requeued
 	request requested requests recommend partition partitions script scripts report summary summarize monthly walltime runtime maximum running warning writing
-	working started starting skipped filled called resources mistakes limits submit submitted cluster testing casting pasting sending ending spending wanting`)
+	working started starting skipped filled called resources mistakes limits submit submitted cluster testing casting pasting sending ending spending wanting
+	failed failing failure crashed compare compute maintenance fairshare previous pipeline expensive longest happened convert snakemake nextflow`)
 
-var longWord = text.Pattern(`\b[a-z]{6,}\b`)
+var longWord = text.Pattern(`\b[a-z]{5,}\b`)
 
-// normalise lower-cases a question and corrects its typos.
-func normalise(question string) string {
-	question = strings.Join(strings.Fields(strings.NewReplacer("’", "", "'", "").Replace(strings.ToLower(question))), " ")
+var shorthand = strings.NewReplacer(" y ", " why ", " wat ", " what ", " wht ", " what ", " u ", " you ", " prev ", " previous ", " b4 ", " before ", " abt ", " about ", " wats ", " whats ")
+
+// lower has a question in lower case, without apostrophes and shorthand.
+func lower(question string) string {
+	words := strings.Fields(strings.NewReplacer("’", "", "'", "").Replace(strings.ToLower(question)))
+	return strings.TrimSpace(shorthand.Replace(" " + strings.Join(words, " ") + " "))
+}
+
+func correctTypos(question string) string {
 	return longWord().ReplaceAllStringFunc(question, func(word string) string {
 		if near, ok := text.Nearest(word, keywords); ok && near[0] == word[0] && (len(word) > 8 || sameLetters(word, near)) {
 			return near

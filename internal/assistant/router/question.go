@@ -1,7 +1,6 @@
 package router
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,42 +9,73 @@ import (
 
 // question is one parsed message.
 type question struct {
-	// text is normalised. undated is text without the period, whose days are no time limit.
+	// text is normalised, and has neither the period nor the jobs' names. undated has those names.
 	text, undated string
 	script        string
-	// id is the first job that the message names, and topic that of the conversation.
-	id, topic    JobID
-	period       Period
-	month        string
+	// id is the first job that the message names, and otherID the second.
+	id, otherID JobID
+	names       []string
+	period      Period
+	month       string
+	subject     Subject
+
 	namesProgram bool
 	// isGeneral is set for "how do I ...", and isOwn for a question about the user's own jobs.
 	isGeneral, isOwn bool
 }
 
-func (r Router) parse(message string, topic JobID) question {
-	q := question{text: normalise(message), script: r.Script, topic: topic}
-	q.undated = q.text
+func (r Router) parse(message string, c context) question {
+	q := question{script: r.Script, text: lower(message)}
 	if ids := JobIDs(message); len(ids) > 0 {
 		q.id = JobID(ids[0])
-		q.topic = q.id
+		if len(ids) > 1 {
+			q.otherID = JobID(ids[1])
+		}
 	} else {
-		q.period, q.undated = parsePeriod(q.text, r.Now)
+		q.period, q.month, q.text = parsePeriod(q.text, r.Now)
 	}
-	if q.period.IsSet() {
-		q.topic = ""
+	q.undated = correctTypos(q.text)
+	if q.id == "" && r.Names != nil && !q.namesRule() {
+		q.names, q.text = r.Names().mentionsIn(q.text)
 	}
-	q.month = parseMonth(q.text, r.Now)
-	q.namesProgram = r.NamesProgram(q.text)
-	q.isGeneral = q.id == "" && q.has(howToCue)
-	isAboutPeriodsJobs := q.period.IsSet() && q.has(anyJobCue)
-	followsTopic := q.topic != "" && q.has(followUpCue)
-	q.isOwn = (q.has(ownJobsCue) || isAboutPeriodsJobs || followsTopic) && !q.isGeneral
+	q.text = correctTypos(q.text)
+	q.namesProgram = r.NamesProgram(q.undated)
+	described := q.describedJobs()
+	q.subject = q.withContext(described, c)
+	q.isGeneral = q.id == "" && q.has(howToCue) && !q.asksHowForOwnJob(c)
+	q.isOwn = !q.isGeneral && q.isAboutOwnJobs(described, c)
 	return q
 }
 
+// asksHowForOwnJob is true of "how do I fix it?" and "how can I make align use less?", but not of "how do I cancel my job?".
+func (q question) asksHowForOwnJob(c context) bool {
+	if q.has(failedTaskCue) {
+		return true
+	}
+	isOfKnownJob := q.namesJobAsSuch() || c.last.Tool != "" && c.last.Tool != DocsTool && q.has(pronounCue)
+	wantsBetter := q.has(fixCue, predictCue, savingsCue, workloadsCue, compareCue) || q.contains("avoid", "prevent", "faster", "less", "fewer", "explain")
+	isOwnWaste := q.contains("my ") && q.has(workloadsCue, savingsCue, compareCue) || q.contains("my eff", "be more eff", "waste less")
+	return isOfKnownJob && wantsBetter || isOwnWaste
+}
+
+// namesJobAsSuch is false of "how do I align reads?", where a job happens to be called align.
+func (q question) namesJobAsSuch() bool {
+	return len(q.names) > 0 && !q.contains("i "+nameMark, "to "+nameMark, "a "+nameMark, "an "+nameMark)
+}
+
+func (q question) isAboutOwnJobs(described Subject, c context) bool {
+	if q.id != "" || q.namesJobAsSuch() || described.NameIsSure {
+		return true
+	}
+	isOfPeriodsJobs := q.period.IsSet() && q.has(anyJobCue, manyJobsCue)
+	const shortQuestion = 5
+	followsUp := c.isAboutJobs() && (q.has(followUpCue, pronounCue, beforeCue, ordinalCue) || len(strings.Fields(q.text)) <= shortQuestion)
+	return q.has(ownJobsCue) || isOfPeriodsJobs || followsUp
+}
+
 // has reports whether any of the cues matches.
-func (q question) has(cues ...func() *regexp.Regexp) bool {
-	return slices.ContainsFunc(cues, func(cue func() *regexp.Regexp) bool { return cue().MatchString(q.text) })
+func (q question) has(cues ...pattern) bool {
+	return slices.ContainsFunc(cues, func(cue pattern) bool { return cue().MatchString(q.text) })
 }
 
 // contains reports whether any of the substrings is in the text.
@@ -60,4 +90,17 @@ func (q question) namesRule() bool {
 		}
 	}
 	return false
+}
+
+// isAboutOne is true where the question means a single job or array, and not a workload or a list.
+func (q question) isAboutOne() bool {
+	s := q.subject
+	if s.Job != "" || s.Task != "" || s.Before+s.After != "" || s.Skip > 0 {
+		return true
+	}
+	if s.IsPlural {
+		return false
+	}
+	isBareName := s.Name != "" && !s.IsLatest && !s.IsOngoing && s.Order == ""
+	return q.has(oneJobCue) || s.Name != "" && !isBareName || s.Kind == KindArray
 }

@@ -1,4 +1,4 @@
-// Package router maps a question to a tool call, by its key words. It reads no records.
+// Package router maps a question to a tool call, by its key words and the names of the asker's jobs. It reads no records.
 package router
 
 import (
@@ -13,48 +13,115 @@ type Router struct {
 	Script string
 	// NamesProgram reports whether a text names a program for which a script can be drafted.
 	NamesProgram func(text string) bool
+	// Names may be nil. It is not called for a question with an id.
+	Names func() *Names
 }
 
-// Turn is an earlier question and its answer.
+// Turn is an earlier question and the computed part of its answer.
 type Turn struct{ Question, Answer string }
+
+// context is what a question may refer back to.
+type context struct {
+	last Call
+	// topic is the job that was last spoken of, and earlierTopic the one before that.
+	topic, earlierTopic JobID
+	// listed are all the jobs of the last answer.
+	listed []JobID
+}
+
+var (
+	toolsOfOneJob = []string{JobTool, WhyTool, PredictTool, LintTool, FixTool, ArrayTool, WarningsTool, CompareTool}
+	toolsOfSets   = []string{JobsTool, FailuresTool, WorkloadsTool, GPUTool, CostTool, SavingsTool}
+)
+
+func (c context) wasAboutSet() bool {
+	return slices.Contains(toolsOfSets, c.last.Tool) && c.last.Args.Job == ""
+}
+
+func (c context) isAboutJobs() bool {
+	return c.last.Args.Script == "" && slices.Contains(slices.Concat(toolsOfOneJob, toolsOfSets, []string{ReportTool}), c.last.Tool)
+}
 
 // Route replays the history first, since a question may be a follow-up.
 func (r Router) Route(history []Turn, message string) Call {
-	var call Call
+	var c context
 	for _, turn := range history {
-		call = r.next(call, turn.Question)
-		answerPicksJob := call.Args.Job == "" && call.Tool != DocsTool && call.Args.Script == ""
-		if m := answeredJob().FindStringSubmatch(turn.Answer); m != nil && answerPicksJob {
-			call.topic = JobID(m[1])
-		}
+		c = c.after(r.next(c, turn.Question), turn.Answer)
 	}
-	return r.next(call, message)
+	return r.next(c, message)
 }
 
-func (r Router) next(last Call, message string) Call {
-	q := r.parse(message, last.topic)
-	call, isSure := q.classify()
-	call.topic = q.topic
-	call.Period = q.period
-	if call.Tool == DocsTool {
+// after takes the jobs from the answer, since the records may have changed since it was given.
+func (c context) after(call Call, answer string) context {
+	c.last = call
+	if !c.isAboutJobs() {
+		return c
+	}
+	ids := AnsweredJobs(answer)
+	topic := call.Args.Job
+	if len(ids) > 0 && (topic == "" || call.Args.Task != "") {
+		topic = ids[0]
+	}
+	if topic != c.topic {
+		c.topic, c.earlierTopic = topic, c.topic
+	}
+	// "The first one" and then "the second" mean the same list.
+	if !slices.Contains(c.listed, call.Args.Job) {
+		c.listed = ids
+	}
+	return c
+}
+
+func (r Router) next(c context, message string) Call {
+	q := r.parse(message, c)
+	call, isSure := q.classify(c)
+	if call.Tool == DocsTool || call.Tool == MaintenanceTool {
 		call.Args.Query = message
 	}
-	isFollowUp := q.has(followUpCue)
-	amounts := parseAmounts(q.undated, last.Args)
-	changesDraft := last.Tool == DraftTool && call.Tool != DraftTool && q.id == "" && amounts != last.Args
-	changesPeriod := q.period.IsSet() && isFollowUp
-	switch {
-	case changesDraft && (isFollowUp || !isSure):
-		return Call{Tool: DraftTool, Args: amounts, topic: q.topic}
-	case isSure:
-	case q.id != "" && slices.Contains([]string{WhyTool, PredictTool, LintTool}, last.Tool):
-		call.Tool = last.Tool
-	case last.Tool == ReportTool && q.month != "":
-		return Call{Tool: ReportTool, Args: Arguments{Month: q.month}, topic: q.topic}
-	case changesPeriod && last.Tool == ReportTool:
-		return Call{Tool: JobsTool, Period: q.period}
-	case changesPeriod && slices.Contains([]string{JobsTool, JobTool, WhyTool}, last.Tool):
-		return Call{Tool: last.Tool, Args: Arguments{Order: last.Args.Order, About: last.Args.About}, Period: q.period}
+	amounts := parseAmounts(q.undated, c.last.Args)
+	changesDraft := c.last.Tool == DraftTool && call.Tool != DraftTool && q.id == "" && amounts != c.last.Args
+	if changesDraft && (q.has(followUpCue) || !isSure) {
+		return Call{Tool: DraftTool, Args: amounts}
+	}
+	if isSure {
+		return call
+	}
+	if repeated, repeats := q.repeat(c); repeats {
+		return repeated
 	}
 	return call
+}
+
+// repeat puts the last question again, about the other jobs or days that a follow-up names.
+func (q question) repeat(c context) (_ Call, repeats bool) {
+	s, tool := q.subject, c.last.Tool
+	args := c.last.Args
+	args.Subject, args.Month = s, q.month
+	args.OtherJob, args.OtherName = "", ""
+	switch {
+	case q.isGeneral:
+		return Call{}, false
+	case tool == ClusterTool && q.has(followUpCue):
+		return q.aboutCluster(c.last.Args), true
+	case !c.isAboutJobs() || !q.namesOtherJobs(c):
+		return Call{}, false
+	case tool == ReportTool && q.month != "":
+		return Call{tool, Arguments{Month: q.month}}, true
+	case tool == ReportTool && !q.isAboutOne() && s.Name == "":
+		return Call{JobsTool, args}, true
+	case tool == WhyTool || tool == FailuresTool:
+		return q.aboutFailures(args), true
+	case slices.Contains([]string{ReportTool, CompareTool, JobTool, ArrayTool}, tool) && s.Name == "":
+		return Call{JobTool, args}, true
+	case slices.Contains([]string{ReportTool, CompareTool, JobTool, ArrayTool, WorkloadsTool}, tool), tool == JobsTool && q.isAboutOne():
+		return q.aboutUse(args), true
+	}
+	return Call{tool, args}, true
+}
+
+func (q question) namesOtherJobs(c context) bool {
+	s := q.subject
+	namesJob := q.id != "" || len(q.names) > 0 || s.Job != "" && s.Job != c.topic
+	describesJob := s.Before+s.After != "" || s.Skip > 0 || s.Task != ""
+	return namesJob || describesJob || q.has(followUpCue) && (q.period.IsSet() || q.kind() != "" || s.IsLatest)
 }

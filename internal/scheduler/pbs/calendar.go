@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/scheduler"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
@@ -35,11 +36,11 @@ func (c *Cluster) checkCalendar(ctx context.Context, j job.Job, queues []block, 
 		d.Obstacle = cmp.Or(d.Obstacle, "its queue starts jobs only at certain times")
 	}
 
-	dedicated, err := text.ReadFile(filepath.Join(c.home(), "sched_priv", "dedicated_time"), maxFileSize)
+	dedicated, err := c.dedicatedTimes()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		d.Unchecked = "the scheduler's dedicated times could not be read"
 	}
-	if meetsDedicatedTime(dedicated, now, end) {
+	if slices.ContainsFunc(dedicated, func(r scheduler.Reservation) bool { return r.Start.Before(end) && r.End.After(now) }) {
 		d.Obstacle = cmp.Or(d.Obstacle, "a new run would have to wait until after dedicated time")
 	}
 
@@ -54,20 +55,23 @@ func (c *Cluster) checkCalendar(ctx context.Context, j job.Job, queues []block, 
 	d.Obstacle = cmp.Or(d.Obstacle, obstacleInReservations(j, parseReservations(out.Stdout), now, end))
 }
 
-// meetsDedicatedTime reads lines such as "04/15/2027 12:00 04/15/2027 15:30", in local time.
-func meetsDedicatedTime(file string, from, to time.Time) bool {
+func (c *Cluster) dedicatedTimes() ([]scheduler.Reservation, error) {
+	file, err := text.ReadFile(filepath.Join(c.home(), "sched_priv", "dedicated_time"), maxFileSize)
+	return parseDedicatedTimes(file), err
+}
+
+// parseDedicatedTimes reads lines such as "04/15/2027 12:00 04/15/2027 15:30", in local time.
+func parseDedicatedTimes(file string) (all []scheduler.Reservation) {
 	for line := range strings.Lines(file) {
 		words := strings.Fields(line)
 		if len(words) < 4 {
 			continue
 		}
-		start := dedicatedTime(words[0], words[1])
-		end := dedicatedTime(words[2], words[3])
-		if !start.IsZero() && start.Before(to) && end.After(from) {
-			return true
+		if start := dedicatedTime(words[0], words[1]); !start.IsZero() {
+			all = append(all, scheduler.Reservation{Start: start, End: dedicatedTime(words[2], words[3]), Maintenance: true})
 		}
 	}
-	return false
+	return all
 }
 
 func dedicatedTime(date, clock string) time.Time {

@@ -222,7 +222,9 @@ func FuzzVariablesAndCalendar(f *testing.F) {
 		variables := parseVariables(input)
 		require.True(t, maps.Equal(variables, parseVariables(listOf(variables))))
 		longAfter := time.Date(10001, 1, 1, 0, 0, 0, 0, time.UTC)
-		require.False(t, meetsDedicatedTime(input, longAfter, longAfter.Add(time.Hour)))
+		for _, dedicated := range parseDedicatedTimes(input) {
+			require.True(t, dedicated.End.Before(longAfter))
+		}
 		require.Empty(t, obstacleInReservations(job.Job{Nodes: []string{"n1"}, Queue: "workq"}, parseReservations(input), longAfter, longAfter.Add(time.Hour)))
 	})
 }

@@ -33,7 +33,7 @@ func (c *Cluster) Peer(name string) scheduler.Cluster {
 
 // withPeer leaves out sacctmgr, which answers for every cluster, and sstat, which has no such option.
 func (c *Cluster) withPeer(program string, args []string) []string {
-	if c.peer == "" || !slices.Contains([]string{"sacct", "scancel", "scontrol", "sdiag", "sinfo", "sprio", "squeue"}, program) {
+	if c.peer == "" || !slices.Contains([]string{"sacct", "scancel", "scontrol", "sdiag", "sinfo", "sprio", "squeue", "sshare"}, program) {
 		return args
 	}
 	option := "--clusters="

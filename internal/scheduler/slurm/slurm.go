@@ -41,7 +41,7 @@ func New() *Cluster {
 func (c *Cluster) run(ctx context.Context, name string, args []string, env ...string) (proc.Output, error) {
 	out, err := c.runner(ctx, proc.Command{
 		Name: name, Args: c.withPeer(name, args),
-		Unset: []string{"SQUEUE_", "SACCT_", "SSTAT_", "SCONTROL_", "SINFO_", "SCANCEL_", "SPRIO_", "SLURM_CLUSTERS=", "SLURM_TIME_FORMAT="},
+		Unset: []string{"SQUEUE_", "SACCT_", "SSTAT_", "SCONTROL_", "SINFO_", "SCANCEL_", "SPRIO_", "SSHARE_", "SLURM_CLUSTERS=", "SLURM_TIME_FORMAT="},
 		Env:   append(env, "SLURM_TIME_FORMAT=%s"),
 	})
 	return out, explainRefusal(err)

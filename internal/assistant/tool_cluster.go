@@ -1,0 +1,136 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"jobcoach/internal/advice/report"
+	"jobcoach/internal/api"
+	"jobcoach/internal/assistant/guard"
+	"jobcoach/internal/assistant/router"
+	"jobcoach/internal/job"
+	"jobcoach/internal/text"
+)
+
+// ranking is one way to order users, accounts or queues.
+type ranking struct {
+	heading, unit string
+	amount        func(report.Usage) float64
+	// whole is what the amount is a part of. It may be nil.
+	whole func(report.Usage) float64
+}
+
+func rankings() map[string]ranking {
+	idle := func(heading, unit string, share func(report.Usage) report.Share) ranking {
+		return ranking{heading, unit, func(u report.Usage) float64 { return share(u).Unused() }, func(u report.Usage) float64 { return share(u).Requested }}
+	}
+	jobs := func(u report.Usage) float64 { return float64(u.Jobs) }
+	return map[string]ranking{
+		router.IdleCores:  idle("left the most cores idle", "core-hours", func(u report.Usage) report.Share { return u.Cores }),
+		router.IdleGPUs:   idle("left the most GPUs idle", "GPU-hours", func(u report.Usage) report.Share { return u.GPUs }),
+		router.IdleMemory: idle("left the most memory unused", "GiB-hours", func(u report.Usage) report.Share { return u.Memory }),
+		router.CoreHours:  {"held the most cores", "core-hours", func(u report.Usage) float64 { return u.CoreHours }, nil},
+		router.GPUHours:   {"held the most GPUs", "GPU-hours", func(u report.Usage) float64 { return u.GPUHours }, nil},
+		router.Charges:    {"were billed the most", "unit-hours", func(u report.Usage) float64 { return u.BillingHours }, nil},
+		router.JobCount:   {"ran the most jobs", "jobs", jobs, nil},
+		router.Failures:   {"had the most jobs fail", "jobs", func(u report.Usage) float64 { return float64(u.Failed) }, jobs},
+	}
+}
+
+// cluster is the one tool that speaks of other users. It gives their names and sums, and no job's script or log.
+func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*result, error) {
+	if !q.session.IsAdmin() {
+		return nil, unanswered(`Only admins see other users' jobs and the cluster's totals. For your own, ask "how was my month?".`)
+	}
+	if args.About == router.AboutRunning {
+		return q.idleNow(ctx, args.Measure == router.IdleGPUs)
+	}
+	written := ""
+	if p := args.Period; p.IsSet() {
+		const layout = "2006-01-02T15:04:05"
+		written = p.From.Local().Format(layout) + ".." + p.To.Local().Format(layout)
+	}
+	c, err := q.session.Cluster(ctx, written)
+	if err != nil {
+		return nil, err
+	}
+	when := "in " + c.Month
+	if args.Period.IsSet() {
+		when = args.Period.String()
+	}
+	r := &result{}
+	r.say("The cluster ran %s %s, which held %s.", r.fact("cluster_count", count(c.Usage.Jobs, "job")), when, r.held("cluster_", c.Usage))
+	r.usage("cluster", c.Usage)
+	order := rankings()[cmp.Or(args.Measure, router.IdleCores)]
+	if args.Measure == router.Charges && c.Usage.Cost.Known {
+		order = ranking{"cost the most", c.Currency, func(u report.Usage) float64 { return u.Cost.Value }, nil}
+	}
+	groupBy := cmp.Or(args.GroupBy, "user")
+	r.ranking(groupBy, map[string][]report.Usage{"user": c.Users, "account": c.Accounts, "queue": c.Queues}[groupBy], order)
+	return r, nil
+}
+
+func (r *result) ranking(noun string, rows []report.Usage, order ranking) {
+	const maxListed = 5
+	rows = slices.DeleteFunc(slices.Clone(rows), func(u report.Usage) bool { return order.amount(u) <= 0 })
+	if len(rows) == 0 {
+		r.say("No %s has any %s of that kind on record for that time.", noun, order.unit)
+		return
+	}
+	slices.SortStableFunc(rows, func(a, b report.Usage) int { return cmp.Compare(order.amount(b), order.amount(a)) })
+	figure := func(n float64) string {
+		if order.unit == "jobs" {
+			return count(int(n), "job")
+		}
+		return report.Figure(n) + " " + order.unit
+	}
+	var lines []string
+	for i, u := range rows[:min(len(rows), maxListed)] {
+		line := fmt.Sprintf("%s: %s", plainOr(u.Name), r.fact(fmt.Sprintf("rank%d_amount", i+1), figure(order.amount(u))))
+		if order.whole != nil {
+			line += fmt.Sprintf(", of %s (%s)", figure(order.whole(u)), percent(order.amount(u)/order.whole(u)))
+		}
+		lines = append(lines, line+".")
+	}
+	r.say("The %ss that %s:", noun, order.heading)
+	r.items(lines)
+}
+
+// plainOr keeps a name that could pass for a sentence from a model.
+func plainOr(name string) string {
+	if guard.PlainName("a" + name) {
+		return cmp.Or(name, "(none)")
+	}
+	return "(a name that I do not repeat)"
+}
+
+func (q *questionState) idleNow(ctx context.Context, onlyGPUs bool) (*result, error) {
+	const maxListed = 10
+	list, err := q.session.Idle(ctx, api.IdleQuery{All: true})
+	if err != nil {
+		return nil, err
+	}
+	what := "cores or GPUs"
+	if onlyGPUs {
+		what = "GPUs"
+		list.Jobs = slices.DeleteFunc(list.Jobs, func(j api.IdleJob) bool { return j.Idle.GPUs == 0 })
+	}
+	r := &result{}
+	r.say("Of the %s running at %s, %d leave %s idle.", count(list.Running, "job"), time.Now().Format("15:04"), len(list.Jobs), what)
+	if unjudged := list.TooYoung + list.Unmeasured; unjudged > 0 {
+		r.add("%d are too young to judge, or are not measured.", unjudged)
+	}
+	var lines []string
+	for _, j := range list.Jobs[:min(len(list.Jobs), maxListed)] {
+		line := fmt.Sprintf("%s, with job %s: %d of %s idle", plainOr(j.User), job.ShortID(j.ID), j.Idle.Cores, text.Count(j.Cores, "core"))
+		if j.GPUs > 0 {
+			line += fmt.Sprintf(", and %d of %s", j.Idle.GPUs, text.Count(j.GPUs, "GPU"))
+		}
+		lines = append(lines, line+".")
+	}
+	r.items(lines)
+	return r, nil
+}

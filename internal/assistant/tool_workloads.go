@@ -1,0 +1,155 @@
+package assistant
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"jobcoach/internal/advice/array"
+	"jobcoach/internal/advice/emit"
+	"jobcoach/internal/advice/report"
+	"jobcoach/internal/assistant/router"
+	"jobcoach/internal/job"
+	"jobcoach/internal/service"
+	"jobcoach/internal/text"
+)
+
+// evaluated returns the workloads of the jobs that fit, the costliest first. Without a period, it takes those
+// that ran in the month up to the last of them, so that work which was given up long ago does not come first.
+func (q *questionState) evaluated(ctx context.Context, s router.Subject) (selection, []service.Evaluated, error) {
+	sel, err := q.selectJobs(ctx, s)
+	if err != nil {
+		return sel, nil, err
+	}
+	if since := lastEvent(sel.jobs[0]).AddDate(0, 0, -service.Days); !s.Period.IsSet() && lastEvent(sel.jobs[len(sel.jobs)-1]).Before(since) {
+		sel.subject.Period = router.Period{From: since, To: time.Now()}
+		sel.jobs = keep(sel.jobs, sel.subject.Period.Overlaps)
+	}
+	rows, err := q.session.Evaluate(ctx, sel.groupsOf(sel.jobs), sel.OwnJobs)
+	return sel, rows, err
+}
+
+func (q *questionState) workloads(ctx context.Context, args router.Arguments) (*result, error) {
+	const maxDetailed = 3
+	sel, rows, err := q.evaluated(ctx, args.Subject)
+	if err != nil {
+		return nil, err
+	}
+	if len(submissionsOf(sel.jobs)) == 1 && !args.WantsConfig {
+		return onOneJob(hasEnded, (*questionState).efficiency)(q, ctx, args)
+	}
+	r := &result{}
+	if len(rows) > 1 || !isDescribed(args.Subject) || args.UnknownName != "" || sel.subject.Period.IsSet() {
+		r.say("%sI took your %s.", unknownNameNote(args.Subject), r.counted(sel))
+	}
+	if len(rows) > 1 {
+		r.add("They are %s, and the one that wasted most comes first.", count(len(rows), "workload"))
+	}
+	for _, row := range rows[:min(len(rows), maxDetailed)] {
+		r.workload(row, sel.hasClusters())
+	}
+	r.otherWorkloads(rows[min(len(rows), maxDetailed):])
+	if args.WantsConfig {
+		return r, r.engineSettings(rows)
+	}
+	return r, nil
+}
+
+func (sel selection) hasClusters() bool {
+	return slices.ContainsFunc(sel.jobs, func(j *job.Job) bool { return j.Cluster != sel.jobs[0].Cluster })
+}
+
+// workload has its facts under its last job, whose request the advice changes.
+func (r *result) workload(w service.Evaluated, namesCluster bool) {
+	last := w.Last
+	r.job = last.ID
+	defer func() { r.job = "" }()
+	r.fact("id", job.ShortID(last.ID))
+	name := workName(&last)
+	if p := last.Pipeline(); p.Rule != "" {
+		name = fmt.Sprintf("%s's %s %s", p.Engine.Title(), p.Noun(), name)
+	}
+	if namesCluster {
+		name += text.OnCluster(last.Cluster)
+	}
+	latest, _, _ := strings.Cut(label(submission{[]*job.Job{&last}}), " (")
+	r.say("%s has %s: %s. The last was %s.", name, r.fact("runs", count(w.Runs, "run")), countsInWords(w.States), latest)
+	u := report.UsageIn(w.Jobs(), periodOf(router.Period{}), nil)
+	if u.Cores.Requested > 0 {
+		r.add("Its CPU efficiency is %s, which left %s idle.", r.share("cores", u.Cores.Used/u.Cores.Requested), r.fact("hours_idle", report.Figure(u.Cores.Unused())+" core-hours"))
+	}
+	r.gpuHours(u, last)
+	if w.Waste >= 1 {
+		r.add("Its waste of all kinds is worth %s.", r.fact("waste", report.Figure(w.Waste)+" core-hours"))
+	}
+	r.useRows("run", array.UseOf(w.Jobs()).Rows(last))
+	switch {
+	case w.Recommended.HasChange():
+		r.recommend("Next time, ask for", w.Recommended, "")
+		r.edits(w.Edits)
+	case len(w.Notes) == 0 && w.States[job.Completed] > 0:
+		r.say("Its request fits its use, and can stay as it is.")
+	}
+	r.notes(w.Notes)
+}
+
+// useRows lists what the runs or tasks used.
+func (r *result) useRows(noun string, rows []array.Row) {
+	var lines []string
+	for _, row := range rows {
+		if row.Median == "" || row.Requested == "" {
+			continue
+		}
+		unit := map[string]string{"Cores": " cores"}[row.Resource]
+		resource := strings.ToLower(row.Resource)
+		r.fact(resource+"_requested", row.Requested+unit)
+		r.fact(resource+"_median_used", row.Median+unit)
+		r.fact(resource+"_most_used", row.Most+unit)
+		lines = append(lines, fmt.Sprintf("%s: %s requested. A %s used %s at the median, and %s at most.", row.Resource, row.Requested, noun, row.Median, row.Most))
+	}
+	r.items(lines)
+}
+
+func (r *result) otherWorkloads(rows []service.Evaluated) {
+	const maxListed = 10
+	if len(rows) == 0 {
+		return
+	}
+	var lines []string
+	for _, w := range rows[:min(len(rows), maxListed)] {
+		change := "no change"
+		if w.Recommended.HasChange() {
+			change = "ask for " + w.Recommended.String()
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s, %s core-hours wasted; %s.", workName(&w.Last), count(w.Runs, "run"), report.Figure(w.Waste), change))
+	}
+	r.say("The others, which you can ask about by name:")
+	r.items(lines)
+	if len(rows) > maxListed {
+		r.say("For all of them, run: jobcoach workloads")
+	}
+}
+
+// engineSettings gives the file that jobcoach workloads --emit would print.
+func (r *result) engineSettings(rows []service.Evaluated) error {
+	for _, engine := range []job.Engine{job.Snakemake, job.Nextflow} {
+		var rules []emit.Rule
+		for _, w := range rows {
+			if w.Rule != nil && string(w.Kind) == string(engine) {
+				rules = append(rules, *w.Rule)
+			}
+		}
+		if len(rules) == 0 {
+			continue
+		}
+		file, err := emit.File(engine, rules)
+		if err != nil {
+			return fmt.Errorf("%w: %w", service.ErrInvalid, err)
+		}
+		r.say("These settings make %s's changes:", engine.Title())
+		r.code(file, false)
+	}
+	return nil
+}
