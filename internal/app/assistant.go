@@ -59,7 +59,7 @@ func (a *App) Chat(ctx context.Context, from, user string) (*Chat, error) {
 			return localAssistant{}, err
 		}
 		own, err := a.ownAssistant(ctx)
-		caller := auth.Caller{User: owner, Admin: from != "" || os.Geteuid() == 0}
+		caller := auth.Caller{User: owner, Admin: user == "" && (from != "" || s.Local.IsAdmin)}
 		return localAssistant{own, s.For(caller).On(a.choice(ctx, from))}, err
 	})}
 	if a.usesServer(from) {

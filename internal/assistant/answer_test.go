@@ -97,7 +97,7 @@ func TestAnotherChatbotGetsOnlyTheCallersOwnJobs(t *testing.T) {
 	_, err := a.Call(t.Context(), admin, router.JobTool, json.RawMessage(`{"job":200}`))
 	require.ErrorIs(t, err, service.ErrNotFound)
 	_, err = a.Call(t.Context(), admin, router.JobsTool, json.RawMessage(`{"user":"bob"}`))
-	require.ErrorContains(t, err, `list_jobs takes order, and not "user"`)
+	require.ErrorContains(t, err, `list_jobs takes name, since, until, about, cause, kind, order, and not "user"`)
 	out, err := a.Call(t.Context(), admin, router.JobTool, json.RawMessage(`{"job":"102"}`))
 	require.NoError(t, err)
 	assert.Equal(t, "16 cores", out.Facts["job102_cores_requested"])
@@ -162,20 +162,21 @@ func TestADraftHasTheAmountsThatWereAskedFor(t *testing.T) {
 
 func TestAnAnswerIsAboutWhatWasNamed(t *testing.T) {
 	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
-	const guessed = "I could not tell which job you mean"
 	for question, want := range map[string]string{
-		"why was my align job stopped?":                     `^Job 102 \(align\) completed. I have no record`,
-		"how efficient was my blast job?":                   "^" + guessed,
-		"how efficient was my last job?":                    "^Job 104",
+		"why was my align job stopped?":                     `^None of your jobs named align failed or was stopped\.$`,
+		"how efficient was my blast job?":                   "^None of your jobs is called blast. I could not tell which job you mean",
+		"how efficient was my last job?":                    "^I took your latest job to have ended.\n\nJob 104",
 		"how efficient was bob's last job?":                 "^I look up only your own jobs[^\n]*$",
 		"show me last month's report":                       "^The jobs of alice",
-		"compare job 101 and job 102":                       `(?s)^Job 101 .*\nJob 102 `,
-		"compare job 101 and job 200":                       `(?s)^Job 101 `,
+		"compare job 101 and job 102":                       `^Job 101 \(align\) against job 102 `,
+		"compare job 101 and job 200":                       `^I find no job 200 of yours`,
+		"how efficient were 101 and 200":                    `^Job 101 `,
+		"how efficient were 101 and 102":                    `(?s)^Job 101 .*\nJob 102 `,
 		"how efficient was 97?":                             "^Job 97 ",
-		"compare 96 and 97":                                 `(?s)^Job 96 .*\nJob 97 `,
-		"my last job had an efficiency of 12, is that bad?": "^Job 104",
+		"compare 96 and 97":                                 `^Job 96 \(align\) against job 97 `,
+		"my last job had an efficiency of 12, is that bad?": "\n\nJob 104",
 		"how do I cancel job 105?":                          "scancel 105",
-		"is my job still running?":                          "^You have 0 jobs running and 1 job waiting",
+		"is my job still running?":                          "1 waiting. None is running now",
 		"what should I request for absent.sh?":              "^I do not have that script",
 		"what should I request for this script?":            "^No script came",
 		"check this script":                                 "^No script came",

@@ -131,8 +131,18 @@ func (a *Assistant) compute(ctx context.Context, session service.Session, questi
 	if call.Tool == "" {
 		return q, q.refuseAction(call.Args.Job), nil
 	}
-	tool, _ := toolNamed(call.Tool)
-	computed, err := q.runRouted(ctx, tool, call.Args)
+	if call.Tool == router.Help {
+		help := &result{isEmpty: true}
+		help.say(helpText)
+		return q, help, nil
+	}
+	computed, err := q.runRouted(ctx, call.Tool, call.Args)
+	if err == nil && computed.isEmpty && call.Otherwise != "" {
+		computed, err = q.runRouted(ctx, call.Otherwise, call.Args)
+	}
+	if err == nil && computed.isEmpty && q.history != nil && len(q.history.Jobs) == 0 && call.Tool != router.DocsTool {
+		q.addGuide(ctx, computed)
+	}
 	if message := q.refusal(err, call.Args.Job); message != "" {
 		computed = &result{isEmpty: true}
 		err = nil

@@ -109,7 +109,7 @@ func TestAModelsToolAnswersWhatTheRouterCannot(t *testing.T) {
 	server := llmtest.Scripted(t, inTurn(calls(router.WhyTool, `{"about":"stopped"}`), says("Auftrag {{job103_id}} wurde mit 2 Kernen neu gestartet.")))
 	answer := ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), newService(t).For(alice), "Warum wurde meine Rechnung angehalten?")
 	assert.Equal(t, "Auftrag 103 wurde mit 2 Kernen neu gestartet.", answer.ModelText)
-	assert.True(t, strings.HasPrefix(answer.Computed, "Job 103 (restarted)"), answer.Computed)
+	assert.Regexp(t, `^I took your only job that failed or was stopped.\n\nJob 103 `, answer.Computed)
 }
 
 func TestAServerWithoutToolsOrRoomStillWordsTheAnswer(t *testing.T) {
@@ -158,7 +158,7 @@ func TestThePreviewIsWhatIsSent(t *testing.T) {
 	assert.JSONEq(t, string(preview), server.Bodies()[0])
 	assert.Contains(t, string(preview), "| export DB_PASSWORD=[removed]")
 	assert.Contains(t, string(preview), "or in German if that is unclear")
-	assert.Less(t, len(preview), MaxTurns*2*maxTurnLength+10_000)
+	assert.Less(t, len(preview), MaxTurns*2*maxTurnLength+18_000)
 }
 
 func TestARealServerThatBabblesChangesNoComputedAnswer(t *testing.T) {

@@ -53,6 +53,8 @@ func (q *questionState) own(ctx context.Context, period router.Period) (*ownJobs
 
 func isOpen(j *job.Job) bool { return j.State == job.Running || j.State == job.Pending }
 
+func isRunning(j *job.Job) bool { return j.State == job.Running }
+
 func hasEnded(j *job.Job) bool { return !isOpen(j) }
 
 func lastEvent(j *job.Job) time.Time {

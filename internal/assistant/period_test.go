@@ -38,17 +38,17 @@ func TestAQuestionAboutCertainDaysGetsTheirJobs(t *testing.T) {
 
 		q := Question{}
 		for _, turn := range [][2]string{
-			{"how efficient was yesterday's job?", `^I took the latest of your jobs on 2026-03-31\..*\n\nJob 303 `},
+			{"how efficient was yesterday's job?", `^I took your only job that ran on 2026-03-31\.\n\nJob 303 `},
 			{"and today?", `\n\nJob 304 `},
-			{"why was my job killed last week?", "^Job 301 "},
-			{"did any of my jobs fail yesterday?", "^None of your recent jobs on 2026-03-31 was stopped"},
-			{"did anything fail today", "^Job 304 "},
-			{"how many core hours did I use last week?", `^You had 2 jobs from 2026-03-23 to 2026-03-29\. In that time they reserved 64 core-hours\. They used 8(\.0)? core-hours`},
-			{"what about yesterday", `^You had 1 job on 2026-03-31\.[^\n]*\n\n- Job 303[^\n]*$`},
-			{"how efficient were my gromacs jobs in the last 3 days?", "^You had 2 jobs from 2026-03-29 to 2026-04-01"},
-			{"which of last week's jobs wasted most?", `(?s)^You had 2 jobs.*the worst first`},
-			{"what did I run on Monday?", "^I find no job of yours that waited or ran on 2026-03-30.$"},
-			{"is the cluster down today?", "^" + notInDocs},
+			{"why was my job killed last week?", `\n\nJob 301 `},
+			{"did any of my jobs fail yesterday?", "^None of your jobs failed on 2026-03-31. The latest job that failed is job 304"},
+			{"did anything fail today", `^You have 1 job that failed on 2026-04-01.\n\nJob 304 `},
+			{"how many core hours did I use last week?", `^You have 2 jobs that ran from 2026-03-23 to 2026-03-29: .* They reserved 64 core-hours\. They used 8(\.0)? core-hours`},
+			{"what about yesterday", `^You have 1 job that ran on 2026-03-31[^\n]*\n\n- Job 303[^\n]*$`},
+			{"how efficient were my gromacs jobs in the last 3 days?", "^None of your jobs is called gromacs. You have 2 jobs that ran from 2026-03-29 to 2026-04-01"},
+			{"which of last week's jobs wasted most?", `(?s)^You have 2 jobs.*the worst first`},
+			{"what did I run on Monday?", "^None of your jobs ran on 2026-03-30. "},
+			{"is the canteen open today?", "^" + notInDocs},
 		} {
 			q.Message = turn[0]
 			answer, err := a.Answer(t.Context(), d.For(alice), q, nil)
@@ -69,9 +69,9 @@ func TestFailuresAreListedAndWaitingArraysFound(t *testing.T) {
 	a, d := newAssistant(t, config.LLM{}), newService(t)
 	d.Live = waitingJobs{jobs: []job.Job{run(301, job.Failed), run(302, job.Timeout), run(303, job.Completed), array}}
 	for question, want := range map[string]string{
-		"did any of my jobs fail": `(?s)2 failed or were stopped.*Job 302 .*Job 301 `,
-		"list my failed jobs":     `(?s)Job 302 .*Job 301 `,
-		"why is my job waiting":   `(?s)^Job 305_.*Priority`,
+		"did any of my jobs fail": `(?s)2 jobs that failed.*job 302 .*job 301 `,
+		"list my failed jobs":     `(?s)job 302 .*job 301 `,
+		"why is my job waiting":   `(?s)Job 305_.*Priority`,
 	} {
 		assert.Regexp(t, want, ask(t, a, d.For(alice), question).Text, question)
 	}

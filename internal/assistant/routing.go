@@ -43,13 +43,14 @@ func (q *questionState) markSmallIDs(ctx context.Context) {
 }
 
 // runRouted runs the router's call, unless the question is about something that we do not have.
-func (q *questionState) runRouted(ctx context.Context, tool Tool, args router.Arguments) (*result, error) {
+func (q *questionState) runRouted(ctx context.Context, name string, args router.Arguments) (*result, error) {
+	tool, _ := toolNamed(name)
 	takesJob := args.Script == "" && slices.Contains(tool.parameters, "job")
-	isOfOwnRecords := takesJob || slices.Contains(tool.parameters, "since") || tool.Name == router.ReportTool
-	lacksScript := takesJob && slices.Contains(tool.parameters, "script") && args.Name == "" && len(router.JobIDs(q.question.Message)) == 0
+	namesNoJob := args.Name == "" && len(router.JobIDs(q.question.Message)) == 0
+	lacksScript := takesJob && slices.Contains(tool.parameters, "script") && namesNoJob
 	var refusal string
 	switch {
-	case isOfOwnRecords && tool.Name != router.ClusterTool && args.Name == "" && len(q.typedIDs) == 0 && router.MentionsOtherUser(q.question.Message, q.session.User()):
+	case namesNoJob && tool.Name != router.ClusterTool && router.MentionsOtherUser(q.question.Message, q.session.User()):
 		refusal = "I look up only your own jobs and usage, and nobody's by name."
 	case lacksScript && router.MentionsScriptFile(q.question.Message):
 		refusal = "I do not have that script, and none of your jobs has its name. Give me its text, or a job's id."

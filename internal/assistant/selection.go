@@ -41,7 +41,10 @@ func (q *questionState) selectAny(ctx context.Context, s router.Subject) (sel se
 	if s.Name != "" {
 		sel.named, sel.match = sel.names.Keep(s.Name, sel.named)
 	}
-	sel.named = keep(sel.named, func(j *job.Job) bool { return isOfKind(j, s.Kind) && (s.Job == "" || isUnder(j, s.Job)) })
+	sel.named = keep(sel.named, func(j *job.Job) bool {
+		isOnCluster := s.Cluster == "" || j.Cluster == s.Cluster
+		return isOnCluster && isOfKind(j, s.Kind) && (s.Job == "" || isUnder(j, s.Job))
+	})
 	sel.jobs = keep(sel.named, s.Period.Overlaps)
 	if s.Cause != "" || s.About == router.AboutFailed {
 		q.session.ReadFailures(ctx, sel.jobs)

@@ -47,6 +47,7 @@ func (sel selection) noun(isPlural bool) string {
 	if isPlural {
 		noun += "s"
 	}
+	noun += text.OnCluster(sel.subject.Cluster)
 	typed := typedName(sel.subject.Name)
 	names := distinctNames(sel.groupsOf(sel.named))
 	switch {
@@ -60,10 +61,12 @@ func (sel selection) noun(isPlural bool) string {
 	return noun + " with " + typed + " in the name"
 }
 
-// typedName is a name from the question or from a model, as one plain word.
+// typedName is a name from the question or from a model, as a few plain words.
 func typedName(name string) string {
-	if word := strings.Join(strings.Fields(name), "+"); guard.PlainName(word) {
-		return word
+	const maxWords = 3
+	words := strings.Fields(name)
+	if len(words) <= maxWords && guard.PlainName(strings.Join(words, "-")) {
+		return joined(words, "and")
 	}
 	return "that"
 }
@@ -146,6 +149,9 @@ func (q *questionState) closest(ctx context.Context, s router.Subject) string {
 		ending := j.State.Phrase()
 		if !hasFailed(j) && j.State != job.Cancelled {
 			ending = "was restarted"
+		}
+		if j.IsInArray() {
+			found = "a task of " + found
 		}
 		return fmt.Sprintf(" But %s %s%s.", found, ending, onDay(j))
 	}

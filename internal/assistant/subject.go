@@ -62,6 +62,10 @@ func (q *questionState) choose(ctx context.Context, s router.Subject, prefers fu
 	if names := distinctNames(groups); sel.match == router.ByWords && len(names) > 1 && !s.IsLatest && s.Order == "" {
 		return choice{}, unanswered(fmt.Sprintf("Several of your jobs have %s in the name. Which do you mean: %s?", typedName(s.Name), joined(names, "or")))
 	}
+	if s.IsOngoing && s.About == "" && slices.ContainsFunc(sel.jobs, isRunning) {
+		s.About = router.AboutRunning
+		sel.subject, sel.jobs = s, keep(sel.jobs, isRunning)
+	}
 	fitting, isNarrowed := preferred(q.ranked(sel), s, prefers)
 	if s.Before+s.After != "" {
 		return sel.neighbour(fitting)
@@ -70,7 +74,14 @@ func (q *questionState) choose(ctx context.Context, s router.Subject, prefers fu
 		return choice{}, unanswered(fmt.Sprintf("I find only %s of yours to go by.", strings.Replace(count(len(fitting), "job"), "jobs", sel.phrase(true), 1)))
 	}
 	taken := fitting[s.Skip]
-	c := choice{id: taken.id(), lead: unknownNameNote(s) + sel.lead(len(fitting), isNarrowed)}
+	which := ""
+	switch {
+	case isNarrowed && hasFailed(taken.newest()) && !prefers(&job.Job{State: job.Completed}):
+		which = " to have failed"
+	case isNarrowed && hasEnded(taken.newest()):
+		which = " to have ended"
+	}
+	c := choice{id: taken.id(), lead: unknownNameNote(s) + sel.lead(len(submissionsOf(sel.jobs)), which)}
 	if taken.newest().IsInArray() {
 		c.id = q.taskOf(c.id, s.Task)
 	}
@@ -97,31 +108,25 @@ func preferred(all []submission, s router.Subject, prefers func(*job.Job) bool) 
 	if s.About != "" || s.Order != "" || s.Before+s.After != "" {
 		return all, false
 	}
-	if s.IsOngoing && slices.ContainsFunc(all, func(one submission) bool { return isOpen(one.newest()) }) {
-		prefers = func(j *job.Job) bool { return j.State == job.Running }
-	}
 	some := slices.DeleteFunc(slices.Clone(all), func(one submission) bool { return !slices.ContainsFunc(one.jobs, prefers) })
 	if len(some) == 0 {
 		return all, false
 	}
-	return some, some[0].newest() != all[0].newest() && hasEnded(some[0].newest())
+	return some, len(some) < len(all) && some[0].newest() != all[0].newest()
 }
 
 func isDescribed(s router.Subject) bool {
-	return s.Name != "" || s.About != "" || s.Kind != "" || s.Period.IsSet() || s.IsOngoing
+	return s.Name != "" || s.About != "" || s.Kind != "" || s.Period.IsSet() || s.Cluster != ""
 }
 
-func (sel selection) lead(fitting int, hasOnlyEnded bool) string {
+// lead takes words such as " to have ended", where a later job was passed over.
+func (sel selection) lead(fitting int, ended string) string {
 	s := sel.subject
-	ended := ""
-	if hasOnlyEnded {
-		ended = " to have ended"
-	}
 	place := []string{"", "second ", "third "}[min(s.Skip, 2)] + cmp.Or(orderWords[s.Order], "latest")
 	switch {
 	case !isDescribed(s) && !s.IsLatest && s.Order == "" && s.Skip == 0 && fitting > 1:
 		return "I could not tell which job you mean, so I took your latest" + ended + ". For another, give its name or id."
-	case fitting == 1 && !hasOnlyEnded && s.Order == "":
+	case fitting == 1 && s.Order == "":
 		return "I took your only " + sel.phrase(false) + "."
 	case sel.outcome(false) != "":
 		return fmt.Sprintf("I took your %s %s.", place, sel.phrase(false))

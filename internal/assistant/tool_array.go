@@ -66,6 +66,17 @@ func (q *questionState) whyArray(ctx context.Context, d api.JobDetails, cause jo
 	r.arrayCounts(s, d.Job.Job)
 	r.say("Task %s, for example, %s.", r.title(example.Job.Job), example.Job.State.Phrase())
 	r.ending(example, false)
+	const maxCauses = 3
+	for _, f := range s.Failures[:min(len(s.Failures), maxCauses)] {
+		if f.Cause == explained.Cause {
+			continue
+		}
+		if other, err := q.sessionFor(s.ID).JobDetails(ctx, f.Example); err == nil && other.Diagnosis != nil {
+			r.say("Task %s, on the other hand, %s.", r.title(other.Job.Job), other.Job.State.Phrase())
+			r.quote(other.Diagnosis.Meaning + " " + other.Diagnosis.Fix)
+			r.evidence(other.Diagnosis)
+		}
+	}
 	r.rerun(s)
 	return r, nil
 }

@@ -62,6 +62,13 @@ func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*re
 		when = args.Period.String()
 	}
 	r := &result{}
+	if c.Usage.Jobs == 0 && args.Period.IsSet() {
+		r.say("No finished job is on record %s, so what follows is the last month that has one.", when)
+		if c, err = q.session.Cluster(ctx, ""); err != nil {
+			return nil, err
+		}
+		when = "in " + c.Month
+	}
 	r.say("The cluster ran %s %s, which held %s.", r.fact("cluster_count", count(c.Usage.Jobs, "job")), when, r.held("cluster_", c.Usage))
 	r.usage("cluster", c.Usage)
 	order := rankings()[cmp.Or(args.Measure, router.IdleCores)]

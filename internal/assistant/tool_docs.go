@@ -53,6 +53,13 @@ func (q *questionState) docs(_ context.Context, args router.Arguments) (*result,
 	return r, nil
 }
 
+// addGuide is for a newcomer, whose question no job of theirs can answer yet.
+func (q *questionState) addGuide(ctx context.Context, r *result) {
+	if pages, err := q.docs(ctx, router.Arguments{Query: q.question.Message}); err == nil && !pages.isEmpty {
+		r.append(pages)
+	}
+}
+
 var brokenLine = text.Pattern("([^\n|]{60})\n([\\pL`(])")
 
 // unwrapLines joins the lines of a passage's paragraphs, and ends a code block that it was cut in.

@@ -31,7 +31,7 @@ func (r *result) gpuDevices(j job.Job) {
 func (r *result) gpuHours(u report.Usage, last job.Job) {
 	switch {
 	case u.GPUs.Requested > 0:
-		r.add("Its %s were %s busy on average, which left %s of %s idle.", r.fact("gpus_requested", text.Count(last.GPUs, "GPU")), r.share("gpus", u.GPUs.Used/u.GPUs.Requested),
+		r.add("The average use of its %s was %s, which left %s of %s idle.", r.fact("gpus_requested", text.Count(last.GPUs, "GPU")), r.share("gpus", u.GPUs.Used/u.GPUs.Requested),
 			r.fact("gpu_hours_idle", report.Figure(u.GPUs.Unused())+" GPU-hours"), r.fact("gpu_hours_requested", report.Figure(u.GPUs.Requested)+" GPU-hours"))
 	case last.GPUs > 0:
 		r.add("The use of its %s was not measured.", r.fact("gpus_requested", text.Count(last.GPUs, "GPU")))

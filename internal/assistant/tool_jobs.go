@@ -30,10 +30,10 @@ func (q *questionState) jobs(ctx context.Context, args router.Arguments) (*resul
 	}
 	r := &result{}
 	r.say("%sYou have %s%s.", unknownNameNote(args.Subject), r.counted(sel), stateCounts(sel))
-	if !slices.ContainsFunc(sel.jobs, isOpen) && !isDescribed(args.Subject) && args.Order == "" {
-		r.add("None is running or waiting.")
+	if !slices.ContainsFunc(sel.jobs, isRunning) && !isDescribed(args.Subject) && args.Order == "" {
+		r.add("None is running now.")
 	}
-	if u := report.UsageIn(sel.jobs, periodOf(args.Period), nil); u.CoreHours > 0 && args.Order == "" && isDescribed(args.Subject) {
+	if u := report.UsageIn(sel.jobs, periodOf(args.Period), nil); len(sel.jobs) > 1 && u.CoreHours > 0 && args.Order == "" && isDescribed(args.Subject) {
 		r.add("They reserved %s.", r.fact("period_hours_requested", report.Figure(u.CoreHours)+" core-hours"))
 		r.usage("period", u)
 	}

@@ -116,6 +116,8 @@ func (r *result) ending(d api.JobDetails, byMonitor bool) {
 		r.say("I have no record of jobcoach stopping it, so you or an admin probably cancelled it.")
 	case j.Restarts > 0:
 		r.say("It was stopped and started again. I have no record of why: if jobcoach did it, its mail to you gives the reason. A node's failure or pre-emption does the same.")
+	case j.State == job.Running && j.TimeLimit > j.Elapsed.Value:
+		r.say("It is not waiting, and has not been stopped. It has %s of its time limit left.", r.fact("time_left", j.TimeLimit-j.Elapsed.Value))
 	case j.State == job.Completed || j.State == job.Running:
 		r.add("I have no record that it was stopped, and it is not waiting.")
 	case d.Diagnosis != nil:

@@ -23,7 +23,12 @@ func (q *questionState) evaluated(ctx context.Context, s router.Subject) (select
 	if err != nil {
 		return sel, nil, err
 	}
-	if since := lastEvent(sel.jobs[0]).AddDate(0, 0, -service.Days); !s.Period.IsSet() && lastEvent(sel.jobs[len(sel.jobs)-1]).Before(since) {
+	since := time.Now().AddDate(0, 0, -service.Days)
+	if last := lastEvent(sel.jobs[0]); last.Before(since) {
+		since = last.AddDate(0, 0, -service.Days)
+	}
+	// A file is taken whole, as jobcoach workloads takes it.
+	if !s.Period.IsSet() && q.session.File == nil && lastEvent(sel.jobs[len(sel.jobs)-1]).Before(since) {
 		sel.subject.Period = router.Period{From: since, To: time.Now()}
 		sel.jobs = keep(sel.jobs, sel.subject.Period.Overlaps)
 	}
@@ -61,9 +66,9 @@ func (sel selection) hasClusters() bool {
 	return slices.ContainsFunc(sel.jobs, func(j *job.Job) bool { return j.Cluster != sel.jobs[0].Cluster })
 }
 
-// workload has its facts under its last job, whose request the advice changes.
+// workload has its facts under the last of its jobs that were asked about.
 func (r *result) workload(w service.Evaluated, namesCluster bool) {
-	last := w.Last
+	last := *w.Jobs()[max(slices.IndexFunc(w.Jobs(), hasEnded), 0)]
 	r.job = last.ID
 	defer func() { r.job = "" }()
 	r.fact("id", job.ShortID(last.ID))
@@ -84,6 +89,7 @@ func (r *result) workload(w service.Evaluated, namesCluster bool) {
 	if w.Waste >= 1 {
 		r.add("Its waste of all kinds is worth %s.", r.fact("waste", report.Figure(w.Waste)+" core-hours"))
 	}
+	r.coresChange(w.Jobs(), last)
 	r.useRows("run", array.UseOf(w.Jobs()).Rows(last))
 	switch {
 	case w.Recommended.HasChange():
@@ -93,6 +99,19 @@ func (r *result) workload(w service.Evaluated, namesCluster bool) {
 		r.say("Its request fits its use, and can stay as it is.")
 	}
 	r.notes(w.Notes)
+}
+
+// coresChange tells the runs since the request for cores was changed from those before. They begin with the newest.
+func (r *result) coresChange(runs []*job.Job, last job.Job) {
+	at := slices.IndexFunc(runs, func(j *job.Job) bool { return hasEnded(j) && j.CoresChosen() != last.CoresChosen() })
+	if at < 1 || runs[at-1].Restarts > 0 {
+		return
+	}
+	since, before := report.UsageIn(runs[:at], periodOf(router.Period{}), nil).Cores, report.UsageIn(runs[at:], periodOf(router.Period{}), nil).Cores
+	if since.Requested > 0 && before.Requested > 0 {
+		r.add("Its request went from %s to %d on %s; the efficiency was %s before, and is %s since.", count(runs[at].CoresChosen(), "core"), last.CoresChosen(),
+			day(runs[at-1].Submit), r.share("before_cores", before.Used/before.Requested), r.share("since_cores", since.Used/since.Requested))
+	}
 }
 
 // useRows lists what the runs or tasks used.

@@ -16,7 +16,7 @@ const (
 	maxTerms    = 32
 
 	// minCoverage is the share of a question's weight that a passage must hold.
-	minCoverage = 0.5
+	minCoverage, minRuleCoverage = 0.5, 0.65
 	// bodyWeight is what a word counts for where only the text has it, and not the title.
 	bodyWeight = 0.7
 	// siteBonus lets a site's page win over ours, which cannot know its rules.
@@ -28,6 +28,7 @@ const (
 type match struct {
 	id     int
 	weight float64 // Of the question's words that it holds.
+	terms  int
 	bm25   float64
 	score  float64
 }
@@ -86,6 +87,7 @@ func (x *Index) rank(question string) []int {
 				matches[hit.id] = &match{id: hit.id}
 			}
 			matches[hit.id].weight += weight * hit.weight
+			matches[hit.id].terms++
 			matches[hit.id].bm25 += hit.bm25
 		}
 	}
@@ -98,10 +100,12 @@ func (x *Index) rank(question string) []int {
 func (x *Index) best(matches map[int]*match, total float64, asked []string) (ids []int) {
 	var candidates []*match
 	for _, m := range matches {
-		if m.weight < minCoverage*total {
+		e := x.entries[m.id]
+		// The rules' pages are many, so one of them shares a word with almost any question.
+		isChanceRule := e.origin == fromRule && (m.terms < 2 || m.weight < minRuleCoverage*total)
+		if m.weight < minCoverage*total || isChanceRule {
 			continue
 		}
-		e := x.entries[m.id]
 		m.score = m.weight/total + 0.1*m.bm25/(m.bm25+total) + 0.15*titleOverlap(e.Title, asked)
 		switch e.origin {
 		case fromSite:

@@ -82,7 +82,12 @@ type Call struct {
 	// Tool is "" if the user asks us to submit, change or cancel a job.
 	Tool string
 	Args Arguments
+	// Otherwise is the tool for the same arguments, if the documentation has nothing to say. It may be "".
+	Otherwise string
 }
+
+// Help is the Tool of a greeting, or of a question about the assistant itself.
+const Help = "help"
 
 // Subject describes some of the user's jobs. A job must fit each part that is set.
 type Subject struct {
@@ -101,6 +106,7 @@ type Subject struct {
 	Until  string `json:"until"`
 	Period Period `json:"-"`
 
+	Cluster string `json:"-"`
 	// Task is an index of the array, as written.
 	Task string `json:"-"`
 	// Skip is 1 for "the second last".

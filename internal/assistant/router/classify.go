@@ -6,6 +6,9 @@ func (q question) classify(c context) (_ Call, isSure bool) {
 		// Not the topic: a command to paste must not hold a guess.
 		return Call{Args: Arguments{Subject: Subject{Job: q.id}}}, true
 	}
+	if q.has(helpCue) && q.script == "" {
+		return Call{Tool: Help}, true
+	}
 	if q.namesRule() {
 		return Call{Tool: DocsTool}, true
 	}
@@ -14,9 +17,13 @@ func (q question) classify(c context) (_ Call, isSure bool) {
 			return call, true
 		}
 	}
+	ofJobs := q.aboutUse(q.arguments())
+	switch mentionsJob := q.isOwn && q.mentionsJob(c); {
 	// A question about the user's own jobs is never answered by a page that happens to share its words.
-	if q.id != "" || q.isOwn && q.namesOwnJob() {
-		return q.aboutUse(q.arguments()), false
+	case q.id != "", mentionsJob && (q.namesJobAsSuch() || !hasOtherTopic(q.text)):
+		return ofJobs, false
+	case mentionsJob && (q.has(freshJobCue) || q.has(pronounCue)):
+		return Call{Tool: DocsTool, Args: ofJobs.Args, Otherwise: ofJobs.Tool}, false
 	}
 	return Call{Tool: DocsTool}, false
 }
@@ -29,11 +36,9 @@ func (q question) arguments() Arguments {
 	return args
 }
 
-func (q question) namesOwnJob() bool {
+func (q question) mentionsJob(c context) bool {
 	s := q.subject
-	isNamed := len(q.names) > 0 || s.NameIsSure || s.Before+s.After != ""
-	isOfTopic := s.Job != "" && q.contains("is that", "is it", "was that", "was it", "more", "the first", "the second", "the third")
-	return isNamed || isOfTopic || s.IsLatest && q.has(oneJobCue) || s.Kind != "" && q.contains("my ")
+	return s.namesJobs() && (s.Job == "" || c.isAboutJobs()) || s.Kind != "" || q.has(anyJobCue, manyJobsCue) || c.isAboutJobs()
 }
 
 func (q question) asksForAction() bool {
@@ -53,16 +58,16 @@ func (q question) classifyScript(c context) Call {
 	switch {
 	case q.has(convertCue) && (isOfScript || q.isOwn && q.target() != ""):
 		args.To = q.target()
-		return Call{ConvertTool, args}
+		return Call{Tool: ConvertTool, Args: args}
 	case isOfAttached:
-		return Call{q.scriptTool(), args}
+		return Call{Tool: q.scriptTool(), Args: args}
 	case q.id == "" && q.asksForDraft(), q.describesNewJob():
-		return Call{DraftTool, parseAmounts(q.undated, Arguments{Program: q.undated})}
+		return Call{Tool: DraftTool, Args: parseAmounts(q.undated, Arguments{Program: q.undated})}
 	case !isOfScript || q.isGeneral || q.contains("scripts") || q.has(predictCue) && !q.has(fixCue):
 	case q.has(fixCue):
-		return Call{FixTool, args}
+		return Call{Tool: FixTool, Args: args}
 	case q.has(lintCue) || q.contains("show"):
-		return Call{LintTool, args}
+		return Call{Tool: LintTool, Args: args}
 	}
 	return Call{}
 }
@@ -128,10 +133,18 @@ func (q question) classifySite(context) Call {
 		return Call{Tool: FairShareTool}
 	case q.has(clusterCue) && q.has(usageCue, costCue, stoppedCue, manyJobsCue, wasteOrderCue, heavyUserCue) && !q.has(oneJobCue):
 		return q.aboutCluster(Arguments{})
-	case q.has(limitsCue) && !q.isOwn && !q.contains("which job", "which run") || q.has(limitsCue) && q.contains("can i", "may i", "am i allowed") && len(q.names) == 0:
+	case q.asksForLimits():
 		return Call{Tool: LimitsTool}
 	}
 	return Call{}
+}
+
+func (q question) asksForLimits() bool {
+	if !q.has(limitsCue) || len(q.names) > 0 {
+		return false
+	}
+	isOfOwnJobs := q.has(ownJobsCue) || q.period.IsSet() || q.contains("which job", "which run", "which one", "did ", "was ", " used")
+	return !isOfOwnJobs || q.contains("can i", "may i", "am i allowed") && !q.has(savingsCue) && !q.contains("reduce", "lower", "cut")
 }
 
 var heavyUserCue = cue(`top heaviest biggest hog busy`)
@@ -155,7 +168,7 @@ func (q question) aboutCluster(args Arguments) Call {
 	case q.contains("who", "user"):
 		args.GroupBy = "user"
 	}
-	return Call{ClusterTool, args}
+	return Call{Tool: ClusterTool, Args: args}
 }
 
 func (q question) measure(before string) string {

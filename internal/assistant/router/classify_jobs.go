@@ -23,16 +23,16 @@ func (q question) classifyByKeyWord(args Arguments, c context) Call {
 	switch {
 	case q.has(warningCue) && (q.mayBeOwn() || q.has(whyCue) || q.contains(" me")) && !q.contains("stop ", "turn off", "unsubscribe", "how often"):
 		args.About, args.Cause = "", ""
-		return Call{WarningsTool, args}
+		return Call{Tool: WarningsTool, Args: args}
 	case q.has(savingsCue) && !q.contains("file", "output", "checkpoint", "result", "data") && (q.mayBeOwn() || q.contains(" i ", "savings")):
-		return Call{SavingsTool, args}
+		return Call{Tool: SavingsTool, Args: args}
 	case !q.mayBeOwn():
-	case q.has(compareCue) && q.month != "" && args.Name == "":
-		return Call{ReportTool, Arguments{Month: q.laterMonth(c)}}
+	case q.has(compareCue) && q.month != "" && args.Name == "" && !q.isAboutOne():
+		return Call{Tool: ReportTool, Args: Arguments{Month: q.laterMonth(c)}}
 	case q.has(compareCue) && (args.OtherJob != "" || !q.comparesUseToRequest()):
 		return q.aboutTwo(args, c)
 	case q.has(costCue) && args.Order == "" && !q.contains("wast", "idle", "spend in the queue", "spend waiting") && !q.asksForPeriodsHours():
-		return Call{CostTool, args}
+		return Call{Tool: CostTool, Args: args}
 	}
 	return Call{}
 }
@@ -54,17 +54,17 @@ func (q question) aboutTwo(args Arguments, c context) Call {
 	// "Compare it with 102" names only the other.
 	namesOnlyOther := c.topic != "" && q.contains(" it ", " that ", "compared to", "compared with") && args.OtherJob == "" && args.OtherName == ""
 	if namesOnlyOther && (q.id != "" || len(q.names) > 0) {
-		return Call{CompareTool, Arguments{Subject: Subject{Job: c.topic}, OtherJob: q.id, OtherName: args.Name}}
+		return Call{Tool: CompareTool, Args: Arguments{Subject: Subject{Job: c.topic}, OtherJob: q.id, OtherName: args.Name}}
 	}
 	pair := []JobID{c.topic, c.earlierTopic}
 	if len(c.listed) > 1 {
 		pair = c.listed
 	}
 	if pair[1] != "" && q.id == "" && len(q.names) == 0 && q.contains("them", "they", "the two", "both", "those", "these", "which") {
-		return Call{CompareTool, Arguments{Subject: Subject{Job: pair[0]}, OtherJob: pair[1]}}
+		return Call{Tool: CompareTool, Args: Arguments{Subject: Subject{Job: pair[0]}, OtherJob: pair[1]}}
 	}
 	args.IsPlural = false
-	return Call{CompareTool, args}
+	return Call{Tool: CompareTool, Args: args}
 }
 
 // asksForPeriodsHours leaves "how many core-hours did I use?" to the answers that also give the efficiency.
@@ -77,18 +77,18 @@ func (q question) classifyByOutcome(args Arguments, c context) Call {
 	isAfterFailure := c.last.Tool == WhyTool || c.last.Tool == FailuresTool
 	asksWhatNow := q.has(fixCue) || q.contains("avoid", "prevent", "what should i do", "what do i do", "what can i do", "log", "what now")
 	switch {
-	case q.has(failedTaskCue) && !q.has(countCue) && (q.contains("task", "indices", "array") || args.Job != "" || args.Name != ""):
+	case q.has(failedTaskCue) && !q.has(countCue) && (q.has(arrayCue, rerunCue) || args.Job != "" || args.Name != ""):
 		args.About, args.IsPlural = AboutFailed, false
-		return Call{WhyTool, args}
+		return Call{Tool: WhyTool, Args: args}
 	case !q.mayBeOwn() && !(q.has(whyCue) && q.has(stoppedCue, waitingCue)):
 	case q.has(predictCue) && !q.has(whyCue) && !q.asksWhyWaiting() && (!isAfterFailure || !asksWhatNow):
 	case q.asksWhyWaiting():
-		return Call{WhyTool, args}
-	case q.has(stoppedCue) && q.has(countCue, listCue) && !q.has(whyCue) && args.About != AboutFailed && args.Job == "":
-		return Call{JobsTool, args}
+		return Call{Tool: WhyTool, Args: args}
+	case q.has(countCue, listCue) && !q.has(whyCue) && (args.About == AboutCancelled || args.About == AboutRestarted) && args.Job == "":
+		return Call{Tool: JobsTool, Args: args}
 	case q.has(stoppedCue) && (!q.has(resourceCue) || q.has(whyCue) || args.Cause != "" || !q.contains("how much", "how many", "how eff")):
 		return q.aboutFailures(args)
-	case q.isOwn && (isAfterFailure && asksWhatNow || q.isBareWhy(c)):
+	case q.isOwn && (isAfterFailure && (asksWhatNow || q.has(whichCue)) || q.isBareWhy(c)):
 		return q.aboutFailures(args)
 	}
 	return Call{}
@@ -99,14 +99,18 @@ func (q question) isBareWhy(c context) bool {
 	return bareWhy().MatchString(q.text) && c.last.Args.About != ""
 }
 
-var bareWhy = cue(`^(?:and.|but.|ok.)?(?:why|how.come)(?:.(?:is|was).that|.though|.not)?\W*$`)
+var (
+	rerunCue = cue(`re.?run resubmit retry redo indices`)
+	whichCue = cue(`^which.(?:tasks?|ones?)\W*$`)
+	bareWhy  = cue(`^(?:and.|but.|ok.)?(?:why|how.come)(?:.(?:is|was).that|.though|.not)?\W*$`)
+)
 
 func (q question) aboutFailures(args Arguments) Call {
 	isOfSeveral := args.IsPlural || q.has(countCue) || args.Name == "" && !q.isAboutOne() && !q.has(whyCue)
 	if args.Job != "" || !isOfSeveral || args.About == AboutWaiting {
-		return Call{WhyTool, args}
+		return Call{Tool: WhyTool, Args: args}
 	}
-	return Call{FailuresTool, args}
+	return Call{Tool: FailuresTool, Args: args}
 }
 
 func (q question) asksWhyWaiting() bool {
@@ -124,20 +128,20 @@ func (q question) classifyByUse(args Arguments, _ context) Call {
 	switch {
 	case q.asksAboutWorkloads(args):
 		args.About, args.Cause = "", ""
-		return Call{WorkloadsTool, args}
+		return Call{Tool: WorkloadsTool, Args: args}
 	case !q.mayBeOwn() && !q.has(summaryCue, listCue) && args.Order == "":
 	case q.has(gpuCue) && args.Order == "" && !q.has(countCue) && (q.isOwn || q.has(usageCue)):
-		return Call{GPUTool, args}
+		return Call{Tool: GPUTool, Args: args}
 	case q.has(predictCue) && args.Order == "":
 		return q.aboutNextRun(args)
 	case args.Order != "" && (q.contains("which", "what is my", "whats my", "what was my", "what are", "show", "list", "top") || !q.isAboutOne()):
-		return Call{JobsTool, args}
+		return Call{Tool: JobsTool, Args: args}
 	case isOfAll && q.asksForSummary() && q.period.IsSet() && q.month == "":
-		return Call{JobsTool, args}
+		return Call{Tool: JobsTool, Args: args}
 	case isOfAll && q.asksForSummary():
-		return Call{ReportTool, Arguments{Month: q.month}}
+		return Call{Tool: ReportTool, Args: Arguments{Month: q.month}}
 	case q.asksForList(args):
-		return Call{JobsTool, args}
+		return Call{Tool: JobsTool, Args: args}
 	case q.isOwn && q.has(usageCue, whereCue, stateCue, fixCue) && (!isOfAll || q.has(anyJobCue, manyJobsCue, oneJobCue)):
 		return q.aboutUse(args)
 	}
@@ -155,10 +159,10 @@ func (q question) aboutNextRun(args Arguments) Call {
 	args.About, args.Cause = "", ""
 	namesScript := q.has(scriptFile, thisScriptCue)
 	if q.isAboutOne() || namesScript || q.contains("next") && args.Name == "" && !args.IsPlural {
-		return Call{PredictTool, args}
+		return Call{Tool: PredictTool, Args: args}
 	}
 	if q.isOwn || q.contains("should i") {
-		return Call{WorkloadsTool, args}
+		return Call{Tool: WorkloadsTool, Args: args}
 	}
 	return Call{}
 }
@@ -166,12 +170,12 @@ func (q question) aboutNextRun(args Arguments) Call {
 func (q question) aboutUse(args Arguments) Call {
 	switch {
 	case q.isAboutOne(), q.has(whereCue, stateCue) && !args.IsPlural:
-		args.IsOngoing = args.IsOngoing || q.has(stateCue)
-		return Call{JobTool, args}
+		args.IsOngoing = args.IsOngoing || q.has(stateCue) && !q.contains("did ")
+		return Call{Tool: JobTool, Args: args}
 	case args.Name == "" && args.Kind == "" && (args.Period.IsSet() || args.About != ""):
-		return Call{JobsTool, args}
+		return Call{Tool: JobsTool, Args: args}
 	}
-	return Call{WorkloadsTool, args}
+	return Call{Tool: WorkloadsTool, Args: args}
 }
 
 func (q question) asksForSummary() bool {
@@ -188,6 +192,6 @@ func (q question) asksForList(args Arguments) bool {
 	}
 	isOfPeriod := q.period.IsSet() && q.has(manyJobsCue) && (args.Name == "" || !q.has(usageCue))
 	isOfRecent := q.has(listCue) && !q.isAboutOne() && (!q.has(usageCue) || q.contains("list", "show") || args.About != "")
-	asksIfDone := q.has(stateCue) && !q.has(usageCue) && args.Name == "" && args.Kind == ""
-	return isOfPeriod || isOfRecent || asksIfDone || q.has(countCue) || args.About == AboutRunning && !q.isAboutOne()
+	asksIfDone := q.has(stateCue) && !q.has(usageCue) && args.Name == "" && args.Kind == "" && !args.IsLatest
+	return isOfPeriod || isOfRecent || asksIfDone || q.has(countCue) || args.About != "" && args.Name == "" && !q.isAboutOne()
 }

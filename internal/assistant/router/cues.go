@@ -60,7 +60,7 @@ var (
 		(?:went|go|goes|going|gone).wrong disappear vanish gone\b segfault exit.(?:code|status) error(?:ed|s)?\b broke bl[oe]w.up bomb (?:hit|exceed|reach)\w*.(?:\S+.){0,3}(?:limit|wall)
 		end(?:ed)?.(?:early|suddenly|so|my) cut.(?:off|short) resized shr[au]nk (?:not|didnt|never|hasnt|doesnt|dont|wont|isnt).(?:\S+.){0,2}(?:finish|complete|work|succeed) preempt kicked unsuccessful`)
 	usageCue = cue(`efficien inefficien utili[sz] seff usage use[ds]?\b using memory mem\b ram\b rss maxrss cpus?\b cores?\b gpus?\b how.long run.?time wall.?time elapsed duration took take\b time\b peak wast idle
-		perform how.(?:did|was|were|is|are|well|good|bad) hows\b stats status tell.me.about details? summar info\b`)
+		perform slow how.(?:did|was|were|is|are|well|good|bad) hows\b stats status tell.me.about details? summar info\b`)
 	whereCue    = cue(`(?:which|what).(?:node|partition|queue|account).(?:did|is|was|does) where.(?:did|is|was) when.(?:did|was|were)`)
 	resourceCue = cue(`cpus?\b cores?\b memory ram\b efficien`)
 	listCue     = cue(`(?:my|recent|latest|last(?:.\w+)?|running|current|all).(?:jobs|runs) jobs.(?:do|have|did|am|that|i)\b list anything.(?:\w+.)?(?:running|queue|pending|waiting)
@@ -75,7 +75,7 @@ var (
 		(?:faster|slower|quicker|better|worse).(?:this.time|now) stack.up`)
 	costCue        = cue(`cost expensive price charge bill spen[dt] money pay\b paid budget credits?\b allocation service.units sus\b dollars euros (?:core|cpu|gpu|compute).?hours`)
 	savingsCue     = cue(`sav(?:e|ed|ing|ings)\b free.up gain\b`)
-	warningCue     = cue(`warn flag alert nag notif complain (?:e.?)?mail message\b notice\b`)
+	warningCue     = cue(`warn flag alert nag notif complain (?:e.?)?mail (?:jobcoach|you).(?:do|did|done|touch|change) message\b notice\b`)
 	fairShareCue   = cue(`fair.?share sshare (?:my|our|low|lower).(?:\w+.)?priority priority.(?:so|is|score)`)
 	maintenanceCue = cue(`maintenance downtime outage shut.?down cluster.(?:\w+.){0,3}(?:down|offline)`)
 	workloadsCue   = cue(`workloads? (?:which|what|each|every|per|my|all).(?:\w+.){0,2}(?:rules?|process(?:es)?|steps?|stages?|scripts)\b what.should.i.(?:change|fix|do|improve) bundl too.short
@@ -83,6 +83,7 @@ var (
 	configCue  = cue(`config profile\b snakefile yaml settings`)
 	clusterCue = cue(`who\b whos\b whose\b (?:which|what|top|worst|biggest|heaviest|per|by|each).(?:\w+.){0,2}(?:users?|accounts?|groups?|labs?|projects?|people)\b everyone everybody cluster.?wide
 		(?:whole|entire).cluster clusters?.(?:\w+.)?(?:efficien|utili[sz]|usage|waste) (?:efficient|busy|efficiency.of|utili[sz]ation.of|across).(?:is.|was.)?(?:the|our).cluster offenders`)
+	helpCue     = text.Pattern(`^(?:(?:hi|hello|hey|help|thanks|thank you|thx|ok|okay|great|cool|there|me|please|a lot)\W*)+$|^(?:what (?:can|do) you (?:do|know)|who are you|what can i ask)`)
 	followUpCue = text.Pattern(`^(?:and|what about|how about|same for|now|ok|also|make it|with|but|use|for|no|i mean|i meant|actually|sorry)\b|\binstead\b`)
 	scriptCue   = cue(`script file\b sbatch this\b attached below \w+[.](?:sh|slurm|pbs)\b`)
 	ruleID      = text.Pattern(`\b[a-z]+(?:-[a-z]+)+\b|\bcrlf\b`)

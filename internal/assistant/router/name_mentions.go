@@ -3,7 +3,6 @@ package router
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"jobcoach/internal/text"
 )
@@ -18,27 +17,7 @@ const (
 	jobNouns = " job jobs run runs array arrays rule process step stage task tasks workload script pipeline one ones "
 	// nameLeads come before a name.
 	nameLeads = " named called rule process workload was is did does has about for of and vs versus with than compare why "
-
-	// ordinaryWords are no sign of a name, unless they stand where one would.
-	ordinaryWords = neverNames + jobNouns + nameLeads + ` all any anything are as ask at bad batch be been before best big bigger biggest but by can cluster
-		code could current data day days do doing done each earlier efficient else ever every everything few first from gave get give go going good got had
-		have he hello help her here hi his how if interactive its just keep large last later latest let like little long look made make many me mine more most much
-		need new no node nodes not nothing now old only or other others our out own parallel past pbs please poor pretty previous prior qsub queue really recent
-		same sbatch second see serial she short should show simple single slow slurm small so some something srun still stupid submitted successful such tell
-		test thanks their them then there these they thing things third those time today torque two three four five up us use very want way we well were what whats when where
-		which who whole will wont would wrap you your little huge damn main normal regular usual entire final initial overnight bash user users `
 )
-
-var ordinary = sync.OnceValue(func() map[string]bool {
-	words := map[string]bool{}
-	for word := range strings.FieldsSeq(ordinaryWords) {
-		words[word] = true
-	}
-	return words
-})
-
-// isOrdinary is true of a word that a question may hold for another reason than to name a job.
-func isOrdinary(word string) bool { return ordinary()[word] || isCue(word) }
 
 // token is a word of a question, and where it stands.
 type token struct {
@@ -103,6 +82,12 @@ func (n *Names) mentionAt(lower string, tokens []token, at int) (name string, le
 			return written, length
 		}
 	}
+	// As in "fine-tuning".
+	if at+1 < len(tokens) && tokens[at+1].start == tokens[at].end+1 && !isOrdinary(tokens[at+1].word) && !n.parts[tokens[at].word] {
+		if both := tokens[at].word + tokens[at+1].word; sharesStem(both, n.near(both)) {
+			return n.near(both), 2
+		}
+	}
 	if name = n.wordAt(tokens, at); name != "" {
 		return name, 1
 	}
@@ -124,10 +109,22 @@ func (n *Names) wordAt(tokens []token, at int) string {
 		return word
 	case isKnown && isBefore(jobNouns) && !isOrdinary(word):
 		return word
-	case !isKnown && !isOrdinary(word):
+	case !isKnown && !isEveryday(word):
 		return n.near(word)
 	}
 	return ""
+}
+
+var clusterMention = text.Pattern(`\b(?:on|at|from) (?:the )?(?:cluster )?([\w.-]+)(?: cluster)?|\b([\w.-]+) cluster\b`)
+
+// clusterIn returns one of the user's several clusters that a question names, and its other words.
+func (n *Names) clusterIn(lower string) (cluster, rest string) {
+	for _, m := range clusterMention().FindAllStringSubmatch(lower, -1) {
+		if name := n.clusters[m[1]+m[2]]; name != "" && len(n.clusters) > 1 {
+			return name, strings.Replace(lower, m[0], "", 1)
+		}
+	}
+	return "", lower
 }
 
 const anyName = `["“` + "`" + `]?(\pL[\pL\pN_.+-]*[\pL\pN])["”` + "`" + `]?`
@@ -141,7 +138,7 @@ var (
 
 // unknownName returns a word that stands where a job's name would. The known ones have been taken out.
 func unknownName(rest string) (name string, isSure bool) {
-	isName := func(word string) bool { return word != "" && !strings.Contains(word, nameMark) && !isOrdinary(word) }
+	isName := func(word string) bool { return word != "" && !strings.Contains(word, nameMark) && !isEveryday(word) }
 	if m := sureName().FindStringSubmatch(rest); m != nil && isName(m[1]+m[2]+m[3]) {
 		return m[1] + m[2] + m[3], true
 	}

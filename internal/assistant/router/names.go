@@ -16,6 +16,8 @@ type Names struct {
 	labels map[label]*wording
 	// whole has each name without its separators, and parts has the words of names and programs.
 	whole, parts map[string]bool
+	// clusters are by their name in lower case.
+	clusters map[string]string
 }
 
 // label is all that a job can be called by.
@@ -27,8 +29,9 @@ func labelOf(j *job.Job) label { return label{j.Name, j.Title(), j.Work} }
 
 // NewNames reads some jobs.
 func NewNames(jobs []*job.Job) *Names {
-	n := &Names{labels: map[label]*wording{}, whole: map[string]bool{}, parts: map[string]bool{}}
+	n := &Names{labels: map[label]*wording{}, whole: map[string]bool{}, parts: map[string]bool{}, clusters: map[string]string{}}
 	for _, j := range jobs {
+		n.clusters[strings.ToLower(j.Cluster)] = j.Cluster
 		l := labelOf(j)
 		if n.labels[l] != nil {
 			continue
@@ -149,7 +152,7 @@ func sharesStem(word, name string) bool {
 	ending, begins := strings.CutPrefix(word, stem)
 	isForm := begins && text.InList(ending, " s es y ies ing ings ment ments er ers ation ations ")
 	isShortForm := len(word) > 5 && strings.HasPrefix(name, word)
-	return len(stem) >= minStem && isForm || isShortForm
+	return len(stem) >= minStem && (isForm || isShortForm)
 }
 
 func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }

@@ -15,6 +15,7 @@ type question struct {
 	// id is the first job that the message names, and otherID the second.
 	id, otherID JobID
 	names       []string
+	cluster     string
 	period      Period
 	month       string
 	subject     Subject
@@ -36,6 +37,7 @@ func (r Router) parse(message string, c context) question {
 	}
 	q.undated = correctTypos(q.text)
 	if q.id == "" && r.Names != nil && !q.namesRule() {
+		q.cluster, q.text = r.Names().clusterIn(q.text)
 		q.names, q.text = r.Names().mentionsIn(q.text)
 	}
 	q.text = correctTypos(q.text)
@@ -55,7 +57,7 @@ func (q question) asksHowForOwnJob(c context) bool {
 	isOfKnownJob := q.namesJobAsSuch() || c.last.Tool != "" && c.last.Tool != DocsTool && q.has(pronounCue)
 	wantsBetter := q.has(fixCue, predictCue, savingsCue, workloadsCue, compareCue) || q.contains("avoid", "prevent", "faster", "less", "fewer", "explain")
 	isOwnWaste := q.contains("my ") && q.has(workloadsCue, savingsCue, compareCue) || q.contains("my eff", "be more eff", "waste less")
-	return isOfKnownJob && wantsBetter || isOwnWaste
+	return isOfKnownJob && wantsBetter || isOwnWaste || q.has(compareCue) && q.period.IsSet()
 }
 
 // namesJobAsSuch is false of "how do I align reads?", where a job happens to be called align.
@@ -64,14 +66,15 @@ func (q question) namesJobAsSuch() bool {
 }
 
 func (q question) isAboutOwnJobs(described Subject, c context) bool {
-	if q.id != "" || q.namesJobAsSuch() || described.NameIsSure {
+	if q.id != "" || q.namesJobAsSuch() || described.NameIsSure || q.has(scriptFile) {
 		return true
 	}
 	isOfPeriodsJobs := q.period.IsSet() && q.has(anyJobCue, manyJobsCue)
-	const shortQuestion = 5
-	followsUp := c.isAboutJobs() && (q.has(followUpCue, pronounCue, beforeCue, ordinalCue) || len(strings.Fields(q.text)) <= shortQuestion)
-	return q.has(ownJobsCue) || isOfPeriodsJobs || followsUp
+	followsUp := c.isAboutJobs() && q.has(followUpCue, pronounCue, beforeCue, ordinalCue)
+	return q.has(ownJobsCue) || isOfPeriodsJobs || followsUp || !hasOtherTopic(q.text) && !q.has(definitionCue)
 }
+
+var definitionCue = cue(`^(?:what.is|whats|what.are).(?:\S+.)?\S+$`)
 
 // has reports whether any of the cues matches.
 func (q question) has(cues ...pattern) bool {
@@ -98,7 +101,7 @@ func (q question) isAboutOne() bool {
 	if s.Job != "" || s.Task != "" || s.Before+s.After != "" || s.Skip > 0 {
 		return true
 	}
-	if s.IsPlural {
+	if s.IsPlural || q.has(pipelineCue) && !q.has(latestCue) {
 		return false
 	}
 	isBareName := s.Name != "" && !s.IsLatest && !s.IsOngoing && s.Order == ""

@@ -3,6 +3,7 @@ package router
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -53,11 +54,17 @@ func (r Router) Route(history []Turn, message string) Call {
 
 // after takes the jobs from the answer, since the records may have changed since it was given.
 func (c context) after(call Call, answer string) context {
+	ids := AnsweredJobs(answer)
+	if call.Otherwise != "" && len(ids) > 0 && !strings.HasPrefix(strings.TrimSpace(answer), "[") {
+		call.Tool = call.Otherwise
+	}
+	if call.Tool == Help {
+		return c
+	}
 	c.last = call
 	if !c.isAboutJobs() {
 		return c
 	}
-	ids := AnsweredJobs(answer)
 	topic := call.Args.Job
 	if len(ids) > 0 && (topic == "" || call.Args.Task != "") {
 		topic = ids[0]
@@ -106,22 +113,22 @@ func (q question) repeat(c context) (_ Call, repeats bool) {
 	case !c.isAboutJobs() || !q.namesOtherJobs(c):
 		return Call{}, false
 	case tool == ReportTool && q.month != "":
-		return Call{tool, Arguments{Month: q.month}}, true
+		return Call{Tool: tool, Args: Arguments{Month: q.month}}, true
 	case tool == ReportTool && !q.isAboutOne() && s.Name == "":
-		return Call{JobsTool, args}, true
+		return Call{Tool: JobsTool, Args: args}, true
 	case tool == WhyTool || tool == FailuresTool:
 		return q.aboutFailures(args), true
 	case slices.Contains([]string{ReportTool, CompareTool, JobTool, ArrayTool}, tool) && s.Name == "":
-		return Call{JobTool, args}, true
+		return Call{Tool: JobTool, Args: args}, true
 	case slices.Contains([]string{ReportTool, CompareTool, JobTool, ArrayTool, WorkloadsTool}, tool), tool == JobsTool && q.isAboutOne():
 		return q.aboutUse(args), true
 	}
-	return Call{tool, args}, true
+	return Call{Tool: tool, Args: args}, true
 }
 
 func (q question) namesOtherJobs(c context) bool {
 	s := q.subject
 	namesJob := q.id != "" || len(q.names) > 0 || s.Job != "" && s.Job != c.topic
 	describesJob := s.Before+s.After != "" || s.Skip > 0 || s.Task != ""
-	return namesJob || describesJob || q.has(followUpCue) && (q.period.IsSet() || q.kind() != "" || s.IsLatest)
+	return namesJob || describesJob || q.has(followUpCue) && (q.period.IsSet() || q.kind() != "" || q.cluster != "" || s.IsLatest)
 }

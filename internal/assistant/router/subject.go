@@ -4,7 +4,7 @@ import "strings"
 
 // describedJobs reads what the question itself says of the jobs that it is about.
 func (q question) describedJobs() Subject {
-	s := Subject{Job: q.id, Period: q.period, About: q.about(), Kind: q.kind(), IsLatest: q.has(latestCue), IsOngoing: q.has(ongoingCue)}
+	s := Subject{Job: q.id, Cluster: q.cluster, Period: q.period, About: q.about(), Kind: q.kind(), IsLatest: q.has(latestCue), IsOngoing: q.has(ongoingCue)}
 	s.IsPlural = q.has(manyJobsCue) && !q.has(beforeCue, afterCue)
 	if len(q.names) > 0 {
 		s.Name = q.names[0]
@@ -12,7 +12,7 @@ func (q question) describedJobs() Subject {
 		s.UnknownName, s.NameIsSure = unknownName(q.text)
 	}
 	for _, c := range causeCues {
-		if s.Cause == "" && q.has(c.cue) {
+		if s.Cause == "" && q.has(c.cue) && !q.has(negationCue) {
 			s.Cause, s.About = c.cause, AboutFailed
 		}
 	}
@@ -81,7 +81,7 @@ func (q question) kind() string {
 
 // namesJobs is true where a question needs no earlier one to say which jobs it means.
 func (s Subject) namesJobs() bool {
-	return s.Job != "" || s.Name != "" || s.NameIsSure || s.Period.IsSet() || s.Order != "" || s.Skip > 0
+	return s.Job != "" || s.Name != "" || s.NameIsSure || s.Period.IsSet() || s.Order != "" || s.Skip > 0 || s.Cluster != ""
 }
 
 // withContext fills in what the question leaves to the conversation.
@@ -101,7 +101,7 @@ func (q question) withContext(s Subject, c context) Subject {
 	case s.namesJobs() || q.has(freshJobCue) && !q.has(pronounCue):
 		return s
 	case c.wasAboutSet() && (last.Name != "" || last.Kind != "" || s.IsPlural) && s.Task == "":
-		return s.within(Subject{Name: last.Name, Kind: last.Kind, Period: last.Period})
+		return s.within(Subject{Name: last.Name, Kind: last.Kind, Period: last.Period, Cluster: last.Cluster})
 	case q.describesAnother(s):
 		return s
 	}
@@ -112,7 +112,7 @@ func (q question) withContext(s Subject, c context) Subject {
 // describesAnother is true of "and the one that timed out?" and "did any others fail?".
 func (q question) describesAnother(s Subject) bool {
 	isOfMany := s.IsPlural && !q.has(arrayCue, pronounCue, failedTaskCue)
-	return isOfMany || q.contains("one that", "one which", "job that", "other") && s.About != "" || s.Kind != "" && s.Kind != KindArray
+	return isOfMany || q.contains("one that", "one which", "job that", "any other", "other job") && s.About != "" || s.Kind != "" && s.Kind != KindArray
 }
 
 // continuesSet is true of "and last week?" and "which of them took longest?".
@@ -120,7 +120,7 @@ func (q question) continuesSet(s Subject, c context) bool {
 	if s.Job != "" || s.Name != "" || c.last.Tool == "" {
 		return false
 	}
-	changesPeriod := s.Period.IsSet() && q.has(followUpCue)
+	changesPeriod := (s.Period.IsSet() || s.Cluster != "") && q.has(followUpCue)
 	narrows := c.wasAboutSet() && q.contains("of them", "of those", "of these", "which one")
 	return changesPeriod || narrows
 }
@@ -133,6 +133,9 @@ func (s Subject) within(earlier Subject) Subject {
 	}
 	if s.About == "" {
 		s.About, s.Cause = earlier.About, earlier.Cause
+	}
+	if s.Cluster == "" {
+		s.Cluster = earlier.Cluster
 	}
 	if s.Order == "" {
 		s.Order = earlier.Order
