@@ -44,7 +44,10 @@ func (q *questionState) markSmallIDs(ctx context.Context) {
 
 // runRouted runs the router's call, unless the question is about something that we do not have.
 func (q *questionState) runRouted(ctx context.Context, name string, args router.Arguments) (*result, error) {
-	tool, _ := toolNamed(name)
+	tool, err := toolNamed(name)
+	if err != nil {
+		return nil, err
+	}
 	takesJob := args.Script == "" && slices.Contains(tool.parameters, "job")
 	namesNoJob := args.Name == "" && len(router.JobIDs(q.question.Message)) == 0
 	lacksScript := takesJob && slices.Contains(tool.parameters, "script") && namesNoJob
