@@ -34,9 +34,10 @@ func (p *pass) cleanUp(ctx context.Context) error {
 	}
 	scoreErr := history.RenewCalibration(ctx, p.Store, &b)
 	mailErr := p.deleteOldMail(ctx, &b)
+	conversationsErr := p.deleteOldConversations(ctx, &b)
 	// What failed waits for tomorrow too, or one damaged record would slow every pass.
 	p.markCleaned(&b)
-	if err := errors.Join(tokensErr, historyErr, scoreErr, mailErr, p.Store.Apply(ctx, b)); err != nil {
+	if err := errors.Join(tokensErr, historyErr, scoreErr, mailErr, conversationsErr, p.Store.Apply(ctx, b)); err != nil {
 		return fmt.Errorf("the daily upkeep of the store: %w", err)
 	}
 	return nil
@@ -60,4 +61,14 @@ func (p *pass) deleteOldMail(ctx context.Context, b *store.Batch) error {
 		}
 	}
 	return errors.Join(mailsErr, draftsErr)
+}
+
+func (p *pass) deleteOldConversations(ctx context.Context, b *store.Batch) error {
+	conversations, err := store.Conversations.All(ctx, p.Store)
+	for key, c := range conversations {
+		if p.now.Sub(c.At) > store.ConversationsKept {
+			store.Conversations.Delete(b, key)
+		}
+	}
+	return err
 }

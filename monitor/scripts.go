@@ -60,7 +60,7 @@ func (p *pass) judgeScript(ctx context.Context, j job.Job) {
 	}
 	policy := p.Policy()
 	opts := lint.Options{Scheduler: detail.Scheduler, Installed: string(policy.Scheduler), Site: policy.Site, Disable: p.DisabledRules}
-	found := decide.ScriptErrors(&j, s, detail.Script, opts)
+	found := errorsInScript(&j, s, detail.Script, opts)
 	if j.Work == "" {
 		j.Work = s.Work()
 	}

@@ -108,6 +108,15 @@ func (b browser) back() {
 	}, time.Minute, 20*time.Millisecond)
 }
 
+// awaits lets a page lead on to one with the words.
+func (b browser) awaits(words string) {
+	b.t.Helper()
+	require.Eventually(b.t, func() bool {
+		shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.readyState == "complete" ? document.body.innerText : ""`))
+		return err == nil && strings.Contains(shown, words)
+	}, time.Minute, 20*time.Millisecond)
+}
+
 func (b browser) charts() int {
 	return evaluate[int](b, `document.querySelectorAll("figure svg").length`)
 }
@@ -194,13 +203,20 @@ func TestAUsersPathInABrowser(t *testing.T) {
 		return llmtest.Reply{Text: "Your align job keeps most of its cores idle, because bwa works on a single thread unless it is told otherwise."}
 	}).URL)
 	b.tabTo("Which of my jobs waste the most?")
+	b.awaits("Start again")
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.SendKeys("#message", "How efficient was that job?")))
 	b.follow(chromedp.Click("#ask"))
+	b.awaits("Start again")
 	b.sees("answer", "1 earlier question", "unless it is told otherwise", "What follows is computed", "change it to:  #SBATCH --")
 	assert.NotContains(t, evaluate[string](b, "document.body.innerText"), "Asking the language model", "progress gives way to the answer")
-	b.click("My jobs")
+	b.follow(chromedp.Click(`#answer a`))
 	b.back()
-	assert.Contains(t, evaluate[string](b, "document.body.innerText"), "unless it is told otherwise")
+	b.follow(chromedp.Reload())
+	b.sees("reloaded", "1 earlier question", "unless it is told otherwise")
+	b.Assistant = newAssistant(t, "")
+	b.follow(chromedp.Click(`#answer a`))
+	b.click("How does it compare with the run before?")
+	b.sees("compared", "2 earlier questions", "against job", "Their scripts are the same")
 
 	b.click("Mail")
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.Click(`input[value=weekly]`)))

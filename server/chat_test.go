@@ -1,12 +1,9 @@
 package server
 
 import (
-	"encoding/json"
-	"html"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -19,6 +16,7 @@ import (
 	"jobcoach/internal/config"
 	"jobcoach/internal/testutil/llmtest"
 	"jobcoach/llm"
+	"jobcoach/store"
 )
 
 func newAssistant(t testing.TB, modelURL string) *assistant.Assistant {
@@ -55,21 +53,38 @@ func TestProgressArrivesWhileTheModelThinksAndHoldsNoneOfItsWords(t *testing.T) 
 	assert.ErrorContains(t, err, "a question may have 4000 characters")
 }
 
-func TestThePageCarriesAConversationAndShowsTextAsText(t *testing.T) {
+func TestThePageKeepsAConversationAndShowsTextAsText(t *testing.T) {
 	s := demoSite(t)
-	post := func(message, db string) *httptest.ResponseRecorder {
-		return s.ask("POST /ask", url.Values{"message": {message}, "kept": {db}}.Encode(), s.bearer(alice))
+	cookie := s.cookie(alice)
+	post := func(form url.Values) *httptest.ResponseRecorder {
+		return s.ask("POST /ask", form.Encode(), cookie, "Sec-Fetch-Site: same-origin")
 	}
-	first := post("<script>x</script> how efficient is job "+s.warned+"?", "").Body.String()
-	assert.NotContains(t, first, "<script>")
-	assert.Contains(t, first, "Reading the job&#39;s record…")
-	db := html.UnescapeString(regexp.MustCompile(`name="kept" value="([^"]*)"`).FindStringSubmatch(first)[1])
-	require.True(t, json.Valid([]byte(db)))
-	assert.Contains(t, post("and what should I request next time?", db).Body.String(), "the next run of job "+s.warned)
+	page := func() string { return s.ask("GET /ask", "", cookie).Body.String() }
+	asked := post(url.Values{"message": {"<script>x</script> how efficient is it? API_KEY=hunter2hunter2x9"}, "job": {s.warned}})
+	assert.Equal(t, http.StatusSeeOther, asked.Code)
+	assert.NotContains(t, page(), "<script>")
+	assert.NotContains(t, page(), "hunter2")
+	assert.Contains(t, page(), `Job <a href="/jobs/`+s.warned+`">`+s.warned+"</a> (align) is running")
+	post(url.Values{"message": {"and what should I request next time?"}})
+	assert.Contains(t, page(), `the next run of job <a href="/jobs/`+s.warned)
+	for _, other := range []auth.Caller{{User: "bob"}, {User: alice.User, Admin: true}} {
+		assert.NotContains(t, s.ask("GET /ask", "", s.bearer(other)).Body.String(), s.warned)
+	}
 
-	long := post(strings.Repeat("why ", 2000), db)
+	long := post(url.Values{"message": {strings.Repeat("why ", 2000)}})
 	assert.Equal(t, http.StatusBadRequest, long.Code)
 	assert.Contains(t, long.Body.String(), "a question may have 4000 characters")
 	assert.Contains(t, long.Body.String(), "1 earlier question", "the conversation is not lost")
-	assert.Equal(t, http.StatusBadRequest, post("hello", "{").Code)
+	for range 25 {
+		post(url.Values{"message": {"help"}})
+	}
+	assert.Contains(t, page(), "19 earlier questions")
+	post(url.Values{"new": {"yes"}})
+	assert.NotContains(t, page(), "earlier question")
+
+	post(url.Values{"message": {"help"}})
+	s.ask("POST /signout", "", cookie, "Sec-Fetch-Site: same-origin")
+	left, err := store.Conversations.All(t.Context(), s.Store)
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }

@@ -55,7 +55,8 @@ func withoutEmpty(given url.Values) url.Values {
 	values := url.Values{}
 	for name, list := range given {
 		for _, value := range list {
-			if value = strings.TrimSpace(value); value != "" {
+			value = strings.TrimSpace(value)
+			if value != "" {
 				values.Add(name, value)
 			}
 		}

@@ -89,7 +89,8 @@ paths:
         - name: tool
           in: path
           required: true
-          schema: {type: string, enum: [job_efficiency, why_job, list_jobs, predict_request, check_script, draft_script, monthly_report, site_limits, search_docs]}
+          schema: {type: string, enum: [job_efficiency, why_job, list_jobs, list_failures, list_workloads, array_summary, gpu_use, compare_jobs, job_cost, savings, list_warnings,
+            fair_share, next_maintenance, cluster_usage, predict_request, check_script, draft_script, monthly_report, site_limits, search_docs]}
       requestBody: {content: {application/json: {schema: {type: object, additionalProperties: true}}}}
       responses:
         '200': {description: Its result, content: {application/json: {schema: {$ref: '#/components/schemas/ToolOutput'}}}}
@@ -392,6 +393,7 @@ components:
         model_text: *string
         computed: *string
         sources: &sources {type: array, items: {$ref: '#/components/schemas/Source'}}
+        jobs: {type: array, description: Those that the computed part names, items: {type: object, required: [id], properties: {id: *string, url: *string}}}
         note: {type: string, description: Why a model that is configured had no part}
         tools: {type: array, items: *string}
         guard_rejections: {type: integer}

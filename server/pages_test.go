@@ -22,7 +22,7 @@ import (
 var ownAttempts = routeAttempts{
 	"GET /style.css":        {"", "", "200 200 200 200 200"},
 	"GET /ask":              {"", "", "401 200 401 200 200"},
-	"POST /ask":             {"?user=alice", "message=how+efficient+was+job+ID", "401 200 401 200 200"},
+	"POST /ask":             {"?user=alice", "message=how+efficient+was+job+ID", "401 303 401 303 303"},
 	"GET /":                 {"?user=alice", "", "401 403 401 200 403"},
 	"GET /jobs/:id":         {"", "", "401 404 401 200 404"},
 	"POST /jobs/:id/answer": {"", "answer=keep", "401 404 401 303 404"},

@@ -111,6 +111,9 @@ func (s *Server) signOut(c echo.Context) error {
 			return err
 		}
 	}
+	if err := s.endConversation(c); err != nil {
+		return err
+	}
 	s.setCookie(c, "", -time.Second)
 	clearCache(c)
 	return s.redirect(c, "/signin")

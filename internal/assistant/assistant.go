@@ -58,14 +58,20 @@ type Answer struct {
 	ModelText string   `json:"model_text,omitempty"`
 	Computed  string   `json:"computed"`
 	Sources   []Source `json:"sources,omitempty"`
-	// Jobs are the ids that Computed names, in its order.
-	Jobs []router.JobID `json:"jobs,omitempty"`
+	// Jobs are those that Computed names, in its order.
+	Jobs []JobLink `json:"jobs,omitempty"`
 	// Note says why a model that is configured had no part in it.
 	Note string `json:"note,omitempty"`
 	// Tools are those that were run, and Rejections the replies that the guard refused.
 	Tools      []string `json:"tools,omitempty"`
 	Rejections int      `json:"guard_rejections,omitempty"`
 	Tokens     int      `json:"tokens,omitempty"`
+}
+
+// JobLink has a URL where a server has a page for the job.
+type JobLink struct {
+	ID  string `json:"id"`
+	URL string `json:"url,omitempty"`
 }
 
 // Divider stands between the two parts of an answer.
@@ -157,7 +163,11 @@ func (a *Assistant) compute(ctx context.Context, session service.Session, questi
 const helpText = `I can tell you about your own jobs. Try "why did my job fail?", "how efficient was my last job?", "what should I change?", ` +
 	`"why is my job waiting?", "fix this script" or "write me a GROMACS script".`
 
+// reportProgress lets go of the history between tools: it may be large, and a model slow.
 func (q *questionState) reportProgress(status string) {
+	if !slices.ContainsFunc(Tools(), func(tool Tool) bool { return tool.status == status }) {
+		q.history = nil
+	}
 	if q.progress != nil && status != q.status {
 		q.status = status
 		q.progress(status)
@@ -190,7 +200,9 @@ func (q *questionState) assemble(shown []*result) Answer {
 	}
 	slices.SortFunc(a.Sources, func(x, y Source) int { return cmp.Compare(x.Number, y.Number) })
 	a.Computed = strings.Join(parts, "\n\n")
-	a.Jobs = router.AnsweredJobs(a.Computed)
+	for _, id := range router.AnsweredJobs(a.Computed) {
+		a.Jobs = append(a.Jobs, JobLink{ID: string(id)})
+	}
 	a.Text = a.Computed
 	if a.ModelText != "" {
 		a.Text = a.ModelText + "\n\n" + Divider + "\n\n" + a.Computed

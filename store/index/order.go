@@ -77,7 +77,8 @@ type ranking struct {
 func (q Query) ranking() ranking { return ranking{amounts[q.Order], words[q.Order], q.Reverse} }
 
 func (o *ranking) compare(a, b hit) (c int) {
-	if c = cmp.Compare(a.stage(), b.stage()); c != 0 {
+	c = cmp.Compare(a.stage(), b.stage())
+	if c != 0 {
 		return c
 	}
 	if o.reverse {

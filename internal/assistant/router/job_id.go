@@ -17,7 +17,7 @@ var (
 	// notCounted begins with a word that ends the number's phrase, as in "is 4711 like other jobs".
 	notCounted = text.Pattern(`(?i)^ (?:and|or|vs|to|with|like|has|have|had|in|is|was|use|fail|die)\b`)
 	timeSince  = text.Pattern(`(?i)^ (?:ago|back|earlier|before)\b`)
-	yearLead   = text.Pattern(`(?i)\b(?:in|during|since|of|st|nd|rd|th|\d,?) $`)
+	yearLead   = text.Pattern(`(?i)\b(?:in|during|since|of|\d+(?:st|nd|rd|th)?,?) $`)
 	year       = text.Pattern(`^20[1-4]\d$`)
 
 	answeredJob = text.Pattern(`\b(?:[Jj]ob|[Aa]rray|[Tt]ask) (\d+(?:[_+]\d+|\[\d*\])?)`)

@@ -32,6 +32,7 @@ var (
 
 	sinceLead   = text.Pattern(`\b(?:since|after) (?:the )?$`)
 	beforeLead  = text.Pattern(`\b(?:before|until) (?:the )?$`)
+	modalVerb   = text.Pattern(`\b(?:can|could|may|will|would|should|to)\b(?: \S+){0,2} $`)
 	rangeLead   = text.Pattern(`\b(?:between|from) (?:the )?$`)
 	rangeMiddle = text.Pattern(`^ ?(?:and|to|until|-) ?(?:the )?$`)
 )
@@ -106,6 +107,8 @@ func length(count int, unit string) time.Duration {
 
 func findLastSpan(question string, now time.Time) (mention, bool) {
 	groups, m, found := find(lastSpan, question)
+	// In "can a job last 2 days?", last is a verb.
+	found = found && (groups[2] == "" || !modalVerb().MatchString(question[:m.start]))
 	if found {
 		m.Period = Period{now.Add(-length(countOf(groups[1]+groups[2], groups[3]), groups[3])), now}
 	}

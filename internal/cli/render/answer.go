@@ -16,6 +16,9 @@ func (p Printer) Answer(v assistant.Answer) error {
 		return p.JSON(v)
 	}
 	markdown(p.Out, v.Text)
+	if len(v.Jobs) > 0 && v.Jobs[0].URL != "" {
+		fmt.Fprintf(p.Out, "\nThe page of job %s: %s\n", text.Visible(v.Jobs[0].ID), text.Visible(v.Jobs[0].URL))
+	}
 	if v.Note != "" {
 		p.Problem(errors.New(v.Note))
 	}

@@ -1,4 +1,4 @@
-package decide
+package monitor
 
 import (
 	"slices"
@@ -17,9 +17,9 @@ var disprovedRules = []string{"site-limit", "running-time-cap", "conflicting-opt
 // ignoredLineRules hold whatever the command line said.
 var ignoredLineRules = []string{"directive-after-command", "directive-misspelt"}
 
-// ScriptErrors returns the errors of a job's script that hold for the request which the job got.
+// errorsInScript returns the errors of a job's script that hold for the request which the job got.
 // It looks at no file.
-func ScriptErrors(j *job.Job, s *script.Script, source string, opts lint.Options) (found []job.ScriptError) {
+func errorsInScript(j *job.Job, s *script.Script, source string, opts lint.Options) (found []job.ScriptError) {
 	const maxErrors = 5
 	opts.Disable = slices.Concat(opts.Disable, disprovedRules)
 	written, err := lint.Check("", []byte(source), opts)
