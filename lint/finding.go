@@ -50,6 +50,8 @@ type Finding struct {
 	shownPath string
 	// repairs fix the mistake, where the remedy is certain.
 	repairs []directive.Repair
+	// done says what the repairs do, where Fix offers more than that.
+	done string
 }
 
 func newFinding(severity Severity, span text.Span, message, fix string) Finding {

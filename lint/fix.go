@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"jobcoach/internal/script/directive"
 )
@@ -13,58 +14,88 @@ var byteOrderMark = []byte("\ufeff")
 // Fix returns the script with every certain repair made, and each other byte as
 // it was. Fixing the result changes nothing.
 func Fix(source []byte, opts Options) ([]byte, error) {
+	fixed, _, err := Repair(source, opts)
+	return fixed, err
+}
+
+// Repair is Fix, and also returns the findings that it repaired. Of their positions only Line is
+// set, which counts in source, and is 0 for a line that an earlier repair had changed.
+func Repair(source []byte, opts Options) (fixed []byte, repaired []Finding, err error) {
 	// No repair depends on this machine.
 	opts.Dir = ""
 	opts.NoSuchJob = nil
+	opts.PastUse = nil
+	original := strings.Split(strings.ReplaceAll(string(bytes.TrimPrefix(source, byteOrderMark)), "\r\n", "\n"), "\n")
 	// One repair can uncover another, and a report holds only so many.
 	const maxRounds = 50
 	for range maxRounds {
 		report, err := Check("script", source, opts)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		fixed := repairWithoutConflict(source, report.Findings, opts)
+		fixed, made := repairSafely(source, report, opts)
 		if bytes.Equal(fixed, source) {
 			break
 		}
+		for _, f := range made {
+			repaired = append(repaired, Finding{Rule: f.Rule, Severity: f.Severity, Line: f.lineIn(original), Message: f.Message, Fix: cmp.Or(f.done, f.Fix)})
+		}
 		source = fixed
+	}
+	return source, repaired, nil
+}
+
+// lineIn finds a finding's line among those that it was once one of.
+func (f Finding) lineIn(lines []string) int {
+	if f.Line > 0 && f.Line <= len(lines) && lines[f.Line-1] == f.source {
+		return f.Line
+	}
+	return slices.Index(lines, f.source) + 1
+}
+
+// repairSafely makes the directives readable first, since all else is judged by what they ask for.
+func repairSafely(source []byte, before Report, opts Options) ([]byte, []Finding) {
+	// Until a byte-order mark or carriage returns are gone, not every mistake shows.
+	if bytes.HasPrefix(source, byteOrderMark) || countOf(crlf.id, before.Findings) > 0 {
+		return repair(source, before.Findings)
+	}
+	var inDirectives, others []Finding
+	for _, f := range before.Findings {
+		switch {
+		case f.repairs == nil:
+		case f.repairsDirective():
+			inDirectives = append(inDirectives, f)
+		default:
+			others = append(others, f)
+		}
+	}
+	for _, findings := range [][]Finding{inDirectives, others} {
+		if fixed, made := repairThoseThatAreSafe(source, findings, before, opts); !bytes.Equal(fixed, source) {
+			return fixed, made
+		}
 	}
 	return source, nil
 }
 
-// repairWithoutConflict leaves out a repair that would set one option against another,
-// since only the author knows which was meant.
-func repairWithoutConflict(source []byte, findings []Finding, opts Options) []byte {
+func repairThoseThatAreSafe(source []byte, findings []Finding, before Report, opts Options) ([]byte, []Finding) {
 	const maxTries = 10
-	all := repair(source, findings)
-	// Until a byte-order mark or carriage returns are gone, not every conflict shows.
-	if bytes.Equal(all, source) || bytes.HasPrefix(source, byteOrderMark) || countOf(crlf.id, findings) > 0 {
-		return all
+	if len(findings) == 0 {
+		return source, nil
 	}
-	isSafe := func(fixed []byte) bool {
-		report, _ := Check("script", fixed, opts)
-		return countOf(conflictingOptions.id, report.Findings) <= countOf(conflictingOptions.id, findings)
+	isSafe := func(fixed []byte, made []Finding) bool {
+		after, err := Check("script", fixed, opts)
+		return err == nil && isOnlyRepaired(before, after, made)
 	}
-	if isSafe(all) {
-		return all
+	if fixed, made := repair(source, findings); isSafe(fixed, made) {
+		return fixed, made
 	}
-	// Only directives can conflict, so the other repairs are made together.
-	var inDirectives, others []Finding
-	for _, f := range findings {
-		switch {
-		case f.repairs == nil:
-		case f.Rule == brokenContinuation.id:
-			others = append(others, f)
-		default:
-			inDirectives = append(inDirectives, f)
+	var safe []Finding
+	for _, f := range findings[:min(len(findings), maxTries)] {
+		if more := append(slices.Clip(safe), f); isSafe(repair(source, more)) {
+			safe = more
 		}
 	}
-	for _, f := range inDirectives[:min(len(inDirectives), maxTries)] {
-		if more := append(slices.Clip(others), f); isSafe(repair(source, more)) {
-			others = more
-		}
-	}
-	return repair(source, others)
+	return repair(source, safe)
 }
 
 func countOf(id string, findings []Finding) (n int) {
@@ -76,18 +107,23 @@ func countOf(id string, findings []Finding) (n int) {
 	return n
 }
 
-func repair(source []byte, findings []Finding) []byte {
+// repair returns the script, and the findings whose repairs are in it.
+func repair(source []byte, findings []Finding) (_ []byte, made []Finding) {
 	has := func(id string) bool { return countOf(id, findings) > 0 }
+	first := func(id string) []Finding {
+		at := slices.IndexFunc(findings, func(f Finding) bool { return f.Rule == id })
+		return findings[at : at+1]
+	}
 	body, marked := bytes.CutPrefix(source, byteOrderMark)
 	switch {
 	case marked && has(missingShebang.id):
-		return body
+		return body, first(missingShebang.id)
 	case has(crlf.id) && bytes.Contains(source, []byte("\n")):
-		return bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
+		return bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")), first(crlf.id)
 	case has(crlf.id):
-		return bytes.ReplaceAll(source, []byte("\r"), []byte("\n"))
+		return bytes.ReplaceAll(source, []byte("\r"), []byte("\n")), first(crlf.id)
 	case bytes.Contains(source, []byte("\r\n")) || !bytes.Contains(source, []byte("\n")) && bytes.Contains(source, []byte("\r")):
-		return source // its line endings were silenced, and new lines would not match them
+		return source, nil // its line endings were silenced, and new lines would not match them
 	}
 	starts := []int{0}
 	for line := range bytes.Lines(body) {
@@ -99,7 +135,8 @@ func repair(source []byte, findings []Finding) []byte {
 	var chosen []directive.Repair
 	taken := map[int]bool{}
 	for _, f := range findings {
-		if !slices.ContainsFunc(f.repairs, func(r directive.Repair) bool { return taken[r.Span.Line] }) {
+		if f.repairs != nil && !slices.ContainsFunc(f.repairs, func(r directive.Repair) bool { return taken[r.Span.Line] }) {
+			made = append(made, f)
 			for _, r := range f.repairs {
 				chosen = append(chosen, r)
 				taken[r.Span.Line] = true
@@ -117,5 +154,5 @@ func repair(source []byte, findings []Finding) []byte {
 		fixed = append(fixed, r.With...)
 		done = max(done, offset(r.Span.Line, r.Span.End))
 	}
-	return append(fixed, body[done:]...)
+	return append(fixed, body[done:]...), made
 }

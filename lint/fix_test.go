@@ -37,7 +37,6 @@ func TestCertainRepairs(t *testing.T) {
 
 func TestWhatIsNotCertainIsLeft(t *testing.T) {
 	for _, source := range []string{
-		"#!/bin/bash\n#SBATCH -c 16\nbwa mem r a\n",
 		"#!/bin/bash\n#SBATCH -t 5\nset -e\n#SBATCH -t 50\n",
 		"#!/bin/bash\nN=4\n#SBATCH -J $N\n",
 		"#!/bin/bash\n#SBATCH --cpus=4 -t 24\n",

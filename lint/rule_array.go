@@ -75,7 +75,8 @@ func checkArrayLogs(s *analysis) []Finding {
 		}
 		isFile := o.Value != "" && o.Value != "none" && !strings.HasPrefix(o.Value, "/dev/")
 		if isFile && !apart && !directive.HoldsShellSyntax(o.Value) {
-			return []Finding{newFinding(Warning, o.Span, fmt.Sprintf("all %d tasks write to this one file, and overwrite each other", a.Tasks), fix)}
+			f := newFinding(Warning, o.Span, fmt.Sprintf("all %d tasks write to this one file, and overwrite each other", a.Tasks), fix)
+			return []Finding{s.withIndexInLog(f, o)}
 		}
 	}
 	return nil

@@ -220,8 +220,12 @@ func checkSerial(s *analysis) []Finding {
 	if d.widest.Is(apps.Filter) && d.widest.Endless {
 		work = "the loop at " + s.lineName(d.widest.Program.Span.Line)
 	}
-	return []Finding{newFinding(noteIf(d.doubtful || cores == 2, Warning), first.Span,
-		fmt.Sprintf("the job asks for %d cores, but %s uses one, and nothing else here uses more", s.Request.Cores, work), orElse(fewer, moreThreads))}
+	f := newFinding(noteIf(d.doubtful || cores == 2, Warning), first.Span,
+		fmt.Sprintf("the job asks for %d cores, but %s uses one, and nothing else here uses more", s.Request.Cores, work), orElse(fewer, moreThreads))
+	if !d.doubtful {
+		f = s.withThreads(f, d.widest)
+	}
+	return []Finding{f}
 }
 
 // oneCoreFix returns the first option that asks for several cores, and how to ask for as few as the queue gives.

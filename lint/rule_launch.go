@@ -86,9 +86,13 @@ func checkLauncher(s *analysis) []Finding {
 			fmt.Sprintf("the job asks for %d tasks, but without a launcher %s starts only one", r.Tasks, work.Name), "start it with "+launcher)}
 	case r.NodeCount() == 0 && r.Tasks > 2 && !r.CoresOpen && mayUseThreads:
 		// Where a queue is called core, it gives part of one node.
-		return []Finding{newFinding(noteIf(work.Threads.N < 2 || doubt || r.Queue == "core", Warning), tasks.Span,
+		f := newFinding(noteIf(work.Threads.N < 2 || doubt || r.Queue == "core", Warning), tasks.Span,
 			fmt.Sprintf("%d tasks may be spread over several nodes, but %s can use only those on the first", r.Tasks, where),
-			s.byScheduler(fmt.Sprintf("write --cpus-per-task=%d in its place, or add --nodes=1", r.Cores), fmt.Sprintf("write nodes=1:ppn=%d", r.Cores)))}
+			s.byScheduler(fmt.Sprintf("write --cpus-per-task=%d in its place, or add --nodes=1", r.Cores), fmt.Sprintf("write nodes=1:ppn=%d", r.Cores)))
+		if f.Severity == Warning && work.Is(apps.Threaded) && s.tasksCanBeCores() {
+			f = s.withTasksAsCores(f)
+		}
+		return []Finding{f}
 	}
 	return nil
 }
@@ -180,9 +184,14 @@ var srunCoresNotInherited = rule{
 		for _, run := range s.Runs {
 			isBareSrun := run.Launch != nil && run.Launch.Name == "srun" && run.Launch.CoresPerRank.By == ""
 			if isBareSrun && run.Name != "" && !run.Is(apps.Serial, apps.Filter) {
-				return []Finding{newFinding(Warning, s.Trace.Calls[run.Call].Args[0].Span,
+				f := newFinding(Warning, s.Trace.Calls[run.Call].Args[0].Span,
 					fmt.Sprintf("in Slurm %s, srun does not take over the job's %d cores per task", version, s.Request.CoresPerTask),
-					"write srun --cpus-per-task=$SLURM_CPUS_PER_TASK")}
+					"write srun --cpus-per-task=$SLURM_CPUS_PER_TASK")
+				// With options of its own, a step may be meant to have other tasks than the job.
+				if len(run.Launch.Args) == 0 && s.Has("cpus-per-task") {
+					f = s.replacing(f, f.span, "srun", `srun --cpus-per-task="$SLURM_CPUS_PER_TASK"`)
+				}
+				return []Finding{f}
 			}
 		}
 		return nil

@@ -29,7 +29,8 @@ func checkSelfLaunchers(s *analysis) (findings []Finding) {
 		l := s.Launcher(run)
 		switch {
 		case run.Launch != nil && run.Launch.Name == "srun" && script.HasArg(run.Launch.Args, "-np"):
-			findings = append(findings, newFinding(Error, run.Launch.Args[0].Span, "srun has no -np, which is mpirun's", "write -n"))
+			flag := run.Launch.Args[slices.IndexFunc(run.Launch.Args, func(w shell.Word) bool { return w.Text == "-np" })]
+			findings = append(findings, s.replacing(newFinding(Error, run.Launch.Args[0].Span, "srun has no -np, which is mpirun's", "write -n"), flag.Span, "-np", "-n"))
 		case run.App.Input == apps.ORCA && run.Launch != nil && (ranks > 1 || !known):
 			findings = append(findings, newFinding(Error, run.Program.Span,
 				"ORCA starts its own ranks, so under "+run.Launch.Name+" each task runs the whole calculation", "call $(which orca) without "+run.Launch.Name))

@@ -147,7 +147,11 @@ var bashSyntaxInSh = rule{
 				return nil
 			}
 		}
-		return []Finding{newFinding(noteIf(!fails, Warning), b.Span, fmt.Sprintf("%s needs bash, but %s runs this script", b.What, s.Interpreter),
-			"put the code in a script that starts with #!/bin/bash")}
+		f := newFinding(noteIf(!fails, Warning), b.Span, fmt.Sprintf("%s needs bash, but %s runs this script", b.What, s.Interpreter),
+			"put the code in a script that starts with #!/bin/bash")
+		if s.Line(1) == "#!/bin/sh" && !s.Wrapped {
+			f = f.repairedBy(s.wholeLine(1), "#!/bin/bash")
+		}
+		return []Finding{f}
 	},
 }

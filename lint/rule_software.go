@@ -55,8 +55,12 @@ func checkConda(s *analysis) []Finding {
 			if name == "conda" {
 				hook = "conda shell.bash hook"
 			}
-			return []Finding{newFinding(noteIf(doubt || call.Conditional, Error), call.Args[0].Span,
-				name+" activate needs a set-up that a batch script does not inherit", `put eval "$(`+hook+`)" before it`)}
+			f := newFinding(noteIf(doubt || call.Conditional, Error), call.Args[0].Span,
+				name+" activate needs a set-up that a batch script does not inherit", `put eval "$(`+hook+`)" before it`)
+			if f.Severity == Error && s.startsLine(call.Args[0]) && name != "mamba" {
+				f = f.repairedBy(text.Span{Line: f.span.Line}, s.before(call.Args[0])+`eval "$(`+hook+`)"`+"\n")
+			}
+			return []Finding{f}
 		}
 	}
 	return nil

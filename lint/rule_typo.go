@@ -51,19 +51,20 @@ func (s *analysis) typoInAssignment(_ int, call shell.Call) (Finding, bool) {
 	written := s.written(first)
 	if strings.HasPrefix(written, "$") && first.Span.Line > 0 {
 		if m := setByValue().FindStringSubmatch(written); m != nil {
-			return newFinding(Error, first.Span, fmt.Sprintf("with the $, this does not set %s: the shell takes it for a command", m[1]), "drop the $"), true
+			f := newFinding(Error, first.Span, fmt.Sprintf("with the $, this does not set %s: the shell takes it for a command", m[1]), "drop the $")
+			return s.replacing(f, first.Span, m[0], m[1]+"="), true
 		}
 	}
 	looksLikeAssignment := strings.HasPrefix(firstWord(call.Args[1:]), "=") && variableName().MatchString(written)
 	if looksLikeAssignment && s.isUnlisted(first) && (s.written(call.Args[1]) == "=" || s.isRead(written)) {
-		return newFinding(Error, first.Span, fmt.Sprintf("with a space before the =, this does not set %s: the shell takes it for a command", written),
-			"remove the spaces around the ="), true
+		return s.withoutSpaces(newFinding(Error, first.Span, fmt.Sprintf("with a space before the =, this does not set %s: the shell takes it for a command", written),
+			"remove the spaces around the =")), true
 	}
 	// "NAME= command" does run a command with the variable empty.
 	if before := s.before(first); len(call.Args) == 1 && strings.Contains(before, "= ") && s.isUnlisted(first) && !strings.HasPrefix(written, "./") {
 		if m := emptySetting().FindStringSubmatch(before); m != nil && s.isRead(m[1]) && !oftenEmptied().MatchString(m[1]) {
-			return newFinding(Error, first.Span, fmt.Sprintf("with a space after the =, this does not set %s: the shell takes its value for a command", m[1]),
-				"remove the space after the ="), true
+			return s.withoutSpaces(newFinding(Error, first.Span, fmt.Sprintf("with a space after the =, this does not set %s: the shell takes its value for a command", m[1]),
+				"remove the space after the =")), true
 		}
 	}
 	return Finding{}, false
@@ -139,6 +140,10 @@ func (s *analysis) typoInCommand(i int, call shell.Call) (Finding, bool) {
 	notFound := func(severity Severity, fix string) (Finding, bool) {
 		return newFinding(severity, first.Span, fmt.Sprintf("the shell takes %s for a command, which fails", written), fix), true
 	}
+	respelled := func(severity Severity, meant string) (Finding, bool) {
+		f, _ := notFound(severity, "write "+meant)
+		return s.replacing(f, first.Span, written, meant), true
+	}
 	switch {
 	case strings.HasPrefix(written, "'''") || strings.HasPrefix(written, `"""`):
 		// It does keep the lines from running, so it harms only the exit status.
@@ -157,12 +162,12 @@ func (s *analysis) typoInCommand(i int, call shell.Call) (Finding, bool) {
 	case gluedCommand().MatchString(written):
 		return notFound(errorIf(!strings.HasPrefix(written, "echo")), "put a space after "+gluedCommand().FindStringSubmatch(written)[1])
 	case second != "" && slices.Contains([]string{"Export", "EXPORT", "Source", "Echo", "Cd", "Mkdir"}, written):
-		return notFound(errorIf(written != "Echo"), "write "+strings.ToLower(written))
+		return respelled(errorIf(written != "Echo"), strings.ToLower(written))
 	case written == "load" && second == "module":
 		return notFound(Error, "write module load")
 	case second == "load" || second == "purge":
 		if _, near := text.Nearest(strings.ToLower(written), []string{"module"}); near && written != "module" {
-			return notFound(Error, "write module")
+			return respelled(Error, "module")
 		}
 	}
 	return Finding{}, false

@@ -121,8 +121,8 @@ func checkForeignVariables(s *analysis) (findings []Finding) {
 		}
 		// Some PBS sites go on setting these for the sake of old scripts.
 		kept := s.Dialect == directive.PBS && strings.HasPrefix(read.Name, "PBS_NUM_")
-		findings = append(findings, newFinding(noteIf(kept, Error), read.Span,
-			fmt.Sprintf("%s does not set $%s, so it is empty here", s.Dialect.Title(), read.Name), fix))
+		f := newFinding(noteIf(kept, Error), read.Span, fmt.Sprintf("%s does not set $%s, so it is empty here", s.Dialect.Title(), read.Name), fix)
+		findings = append(findings, s.withOwnVariable(f, read))
 	}
 	return append(findings, s.foreignInCode()...)
 }

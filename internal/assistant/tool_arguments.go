@@ -45,6 +45,7 @@ func parameters() map[string]parameter {
 		"measure":         {"string", "what to rank by", slices.Sorted(maps.Keys(rankings()))},
 		"group_by":        {"string", "what to rank", []string{"user", "account", "queue"}},
 		"script":          {"string", "the text of a job script", nil},
+		"to":              {"string", "leave it out for this cluster's scheduler", []string{"slurm", "pbs", "torque"}},
 		"order":           {"string", "which come first", orders},
 		"month":           {"string", "such as 2026-03; leave it out for the last with a job", nil},
 		"query":           {"string", "a question, or its key words, in the language of the documentation", nil},

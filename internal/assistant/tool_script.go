@@ -16,19 +16,9 @@ import (
 )
 
 func (q *questionState) lint(ctx context.Context, args router.Arguments) (*result, error) {
-	r := &result{script: args.Script}
-	subject := "the script"
-	if args.Script == "" {
-		d, ofJob, err := q.jobDetails(ctx, args.Job)
-		r = ofJob
-		if err != nil {
-			return nil, err
-		}
-		subject = "the script of job " + r.title(d.Job.Job)
-		if r.script == "" {
-			r.say("I do not have %s. Give me the script with your question, or run: jobcoach lint FILE", subject)
-			return r, nil
-		}
+	r, subject, err := q.scriptOf(ctx, args, "lint")
+	if err != nil || r.script == "" {
+		return r, err
 	}
 	checked, err := q.session.Lint(r.script, nil)
 	if err != nil {

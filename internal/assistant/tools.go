@@ -42,6 +42,8 @@ func Tools() []Tool {
 		tool(router.WarningsTool, "The warnings and advice that jobcoach mailed to the user, and why.", "Reading jobcoach's log", "job "+someJobs, (*questionState).warnings),
 		tool(router.PredictTool, "The cores, memory and time to request for a script or a job's next run, with the risk of falling short.", "Comparing with your similar runs", "job name script", onOneJob(hasEnded, (*questionState).predict)),
 		tool(router.LintTool, "The mistakes in a script, or in a job's script.", "Checking the script", "job name script", onOneJob(anyJob, (*questionState).lint)),
+		tool(router.FixTool, "A script, or a job's script, with the mistakes fixed whose remedy is certain.", "Fixing the script", "job name script", onOneJob(anyJob, (*questionState).fixScript)),
+		tool(router.ConvertTool, "A script, or a job's script, converted between Slurm, PBS and Torque.", "Converting the script", "job name script to", onOneJob(anyJob, (*questionState).convertScript)),
 		tool(router.DraftTool, "A checked job script for a program. Give only the amounts that the user named.", "Drafting a script", "program minutes cores memory_gib gpus nodes array_tasks", (*questionState).draft),
 		tool(router.ReportTool, "The user's month: core-hours, waste, and the changes that would save most.", "Adding up your month", "month", (*questionState).report),
 		tool(router.LimitsTool, "The cluster's queues, with their limits and node sizes.", "Reading the cluster's limits", "", (*questionState).limits),

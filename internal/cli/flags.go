@@ -41,9 +41,13 @@ func (f textFlag) String() string { return "" }
 func (f textFlag) Type() string { return f.placeholder }
 
 // oneJobID names what is missing, where cobra would only count.
-func oneJobID(cmd *cobra.Command, args []string) error {
+func oneJobID(cmd *cobra.Command, args []string) error { return exactlyOne("job id", cmd, args) }
+
+func oneScript(cmd *cobra.Command, args []string) error { return exactlyOne("script", cmd, args) }
+
+func exactlyOne(what string, cmd *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return fmt.Errorf("give one job id, as in: %s", strings.TrimSpace(strings.SplitN(cmd.Example, "\n", 2)[0]))
+		return fmt.Errorf("give one %s, as in: %s", what, strings.TrimSpace(strings.SplitN(cmd.Example, "\n", 2)[0]))
 	}
 	return nil
 }

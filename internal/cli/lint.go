@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -41,9 +42,9 @@ func (a *cli) lintCommand() *cobra.Command {
 		Annotations: map[string]string{string(sarifFormat): "yes"},
 		Example:     "  jobcoach lint job.sh\n  jobcoach lint job.sh -- --cpus-per-task=8\n  jobcoach lint --diff job.sh",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opts := lint.Options{Scheduler: string(f.scheduler)}
+			var submitArgs []string
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-				args, opts.Args = args[:dash], args[dash:]
+				args, submitArgs = args[:dash], args[dash:]
 			}
 			if len(args) == 0 {
 				return errors.New("name a script, as in: jobcoach lint job.sh")
@@ -51,27 +52,45 @@ func (a *cli) lintCommand() *cobra.Command {
 			if f.diff && a.format != "text" {
 				return fmt.Errorf("--diff prints a patch, so it does not go with --format %s", a.format)
 			}
-			settings, err := app.LoadSettings(a.configFile)
+			opts, err := a.lintOptions(f)
 			if err != nil {
 				return err
 			}
-			if f.portable {
-				settings.Lint.Site = ""
-			}
-			l := submit.Linter{Settings: settings, Portable: f.portable, Refresh: submit.RefreshNow}
-			if err := l.LoadSite(cmp.Or(f.site, settings.Lint.Site)); err != nil {
-				return err
-			}
-			return a.lint(args, l.Complete(opts), f)
+			opts.Args = submitArgs
+			return a.lint(args, opts, f)
 		},
 	}
-	cmd.Flags().Var(textFlag{&f.scheduler, "NAME"}, "scheduler", "slurm, pbs or torque; by default each script shows which")
-	cmd.Flags().StringVar(&f.site, "site", "", "take the cluster's limits from `FILE`")
 	cmd.Flags().BoolVar(&f.fix, "fix", false, "make the repairs that are certain, and report what is left")
 	cmd.Flags().BoolVar(&f.diff, "diff", false, "print the repairs of --fix as a patch, and change nothing")
-	cmd.Flags().BoolVar(&f.portable, "portable", false, "skip all that depends on this machine: files, modules and limits")
 	cmd.Flags().BoolVar(&f.onlyJobs, "only-jobs", false, "pass over files that have no directives, as a hook or CI needs")
+	f.addTo(cmd)
 	return cmd
+}
+
+// addTo adds the flags that say how a script is read and checked.
+func (f *lintFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().Var(textFlag{&f.scheduler, "NAME"}, "scheduler", "slurm, pbs or torque; by default each script shows which")
+	cmd.Flags().StringVar(&f.site, "site", "", "take the cluster's limits from `FILE`")
+	cmd.Flags().BoolVar(&f.portable, "portable", false, "skip all that depends on this machine: files, modules and limits")
+}
+
+func (a *cli) lintOptions(f lintFlags) (lint.Options, error) {
+	settings, err := app.LoadSettings(a.configFile)
+	if err != nil {
+		return lint.Options{}, err
+	}
+	if f.portable {
+		settings.Lint.Site = ""
+	}
+	l := submit.Linter{Settings: settings, Portable: f.portable, Refresh: submit.RefreshNow}
+	if err := l.LoadSite(cmp.Or(f.site, settings.Lint.Site)); err != nil {
+		return lint.Options{}, err
+	}
+	return l.Complete(lint.Options{Scheduler: string(f.scheduler)}), nil
+}
+
+func hasMistakes(report lint.Report) bool {
+	return slices.ContainsFunc(report.Findings, func(f lint.Finding) bool { return f.Severity != lint.Note })
 }
 
 // errSkipped is for a file that --only-jobs passes over.
@@ -133,10 +152,8 @@ func (a *cli) lint(paths []string, opts lint.Options, f lintFlags) error {
 			continue
 		}
 		reports = append(reports, report)
-		for _, finding := range report.Findings {
-			if finding.Severity != lint.Note {
-				a.status = max(a.status, foundMistakes)
-			}
+		if hasMistakes(report) {
+			a.status = max(a.status, foundMistakes)
 		}
 		if f.diff || f.fix && report.Path == "-" {
 			fmt.Fprint(a.stderr, report.Text()) // stdout holds the patch or the script

@@ -85,7 +85,7 @@ func (a *cli) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Before a job:", a.demoCommand(), a.installCommand(), a.lintCommand(), a.explainCommand(), a.lspCommand(), a.predictCommand(),
+	group("Before a job:", a.demoCommand(), a.installCommand(), a.lintCommand(), a.fixCommand(), a.convertCommand(), a.explainCommand(), a.lspCommand(), a.predictCommand(),
 		submitCommand("sbatch"), submitCommand("qsub"))
 	group("Your jobs:", a.jobCommand(), a.jobsCommand(), a.idleCommand(), a.workloadsCommand(), a.reportCommand(), a.nodesCommand(), a.whyCommand(), a.keepCommand(), a.resizeCommand(),
 		a.askCommand(), a.chatCommand(), a.mcpCommand(), a.calcCPUCommand(), a.calcMemCommand(), a.mailCommand(), a.loginCommand())

@@ -5,6 +5,8 @@ import (
 	"runtime"
 
 	"jobcoach/internal/job"
+	"jobcoach/internal/rewrite"
+	"jobcoach/internal/script/directive"
 	"jobcoach/lint"
 )
 
@@ -27,15 +29,31 @@ func (s Session) LintOn(ctx context.Context, source string, args []string) (lint
 
 // Lint has no folder to look in, so it opens no path that a script names.
 func (s Session) Lint(source string, args []string) (lint.Report, error) {
+	return withLinter(s, source, args, func(opts lint.Options) (lint.Report, error) { return lint.Check("script", []byte(source), opts) })
+}
+
+// Fix makes the repairs that are certain, and is bounded as Lint is.
+func (s Session) Fix(source string) (rewrite.Result, error) {
+	return withLinter(s, source, nil, func(opts lint.Options) (rewrite.Result, error) { return rewrite.Fix("script", []byte(source), opts) })
+}
+
+// Convert rewrites a script for another scheduler, and is bounded as Lint is.
+func (s Session) Convert(source string, to directive.Dialect) (rewrite.Result, error) {
+	return withLinter(s, source, nil, func(opts lint.Options) (rewrite.Result, error) {
+		return rewrite.Convert("script", []byte(source), to, opts)
+	})
+}
+
+func withLinter[T any](s Session, source string, args []string, work func(lint.Options) (T, error)) (done T, err error) {
 	const maxArgs = 200
 	if len(source) > MaxScriptSize || len(args) > maxArgs {
-		return lint.Report{}, invalid("a script may have %s, and %d arguments", job.Bytes(MaxScriptSize), maxArgs)
+		return done, invalid("a script may have %s, and %d arguments", job.Bytes(MaxScriptSize), maxArgs)
 	}
 	linting <- struct{}{}
 	defer func() { <-linting }()
-	checked, err := lint.Check("script", []byte(source), lint.Options{Args: args, Installed: string(s.Scheduler), Site: s.Site(), User: s.User(), Disable: s.Disable})
+	done, err = work(lint.Options{Args: args, Installed: string(s.Scheduler), Site: s.Site(), User: s.User(), Disable: s.Disable})
 	if err != nil {
-		return checked, invalid("%v", err)
+		return done, invalid("%v", err)
 	}
-	return checked, nil
+	return done, nil
 }
