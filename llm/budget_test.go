@@ -1,9 +1,9 @@
 package llm
 
 import (
-	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -37,8 +37,11 @@ func answersLeft(t *testing.T, client *Client, user string) int {
 	return -1
 }
 
+// oneRequest is a little more than is reserved for a short question.
+const oneRequest = 1750
+
 func TestBudgetIsPerUserAndOutlivesTheProcess(t *testing.T) {
-	db, settings := emptyStore(t), config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: 100}).URL, DailyTokens: 300}
+	db, settings := emptyStore(t), config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: 1000}).URL, DailyTokens: oneRequest + 2000}
 	for _, want := range []int{3, 0} {
 		client, err := New(settings, db)
 		require.NoError(t, err)
@@ -47,49 +50,80 @@ func TestBudgetIsPerUserAndOutlivesTheProcess(t *testing.T) {
 	}
 }
 
-func TestBudgetHoldsWithoutUsageOrAStore(t *testing.T) {
-	broken := emptyStore(t)
+func TestWhatCannotBeCountedIsNotSent(t *testing.T) {
+	broken, server := emptyStore(t), answering(t, llmtest.Reply{Text: "ok"})
 	require.NoError(t, broken.Close())
-	for _, db := range []store.Store{nil, broken} {
-		client, err := New(config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: -1}).URL, DailyTokens: 300}, db)
-		require.NoError(t, err)
-		assert.InDelta(t, 5, answersLeft(t, client, "alice"), 2)
+	client, err := New(config.LLM{BaseURL: server.URL}, broken)
+	require.NoError(t, err)
+	_, err = client.Complete(t.Context(), question("Hello"))
+	assert.ErrorContains(t, err, "counting the model's tokens")
+	_, err = connect(t, config.LLM{BaseURL: server.URL, DailyTokens: 300}).Complete(t.Context(), question("Hello"))
+	assert.ErrorContains(t, err, "llm.daily_tokens is 300")
+	assert.Empty(t, server.Bodies())
+}
+
+func TestAnUnknownCostIsTheMostThatItCanBe(t *testing.T) {
+	for name, c := range map[string]struct {
+		reply llmtest.Reply
+		sent  int
+	}{
+		"no usage": {llmtest.Reply{Status: 200, Raw: `{"choices":[{"message":{"content":"ok"}}]}`}, 2}, "a timeout": {llmtest.Reply{Stall: true}, 2},
+		"a lost connection": {llmtest.Reply{}, 2}, "a gateway's timeout": {llmtest.Reply{Status: 504}, 2}, "a refusal is free": {llmtest.Reply{Status: 400}, 5},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			client, server := onClock(t, config.LLM{DailyTokens: 2 * oneRequest}, func(int) llmtest.Reply { return c.reply })
+			for i := range 5 {
+				_, _ = client.Complete(t.Context(), question(fmt.Sprint(i)))
+				time.Sleep(cooldown)
+			}
+			assert.Len(t, server.asked, c.sent, name)
+		})
 	}
 }
 
-func TestBudgetCountsRequestsInFlight(t *testing.T) {
-	const askers = 20
-	var settled, all sync.WaitGroup
-	settled.Add(askers)
-	// No reply comes until every request has either arrived or been refused.
-	server := llmtest.Scripted(t, func(int, llmtest.Request) llmtest.Reply {
-		settled.Done()
-		settled.Wait()
-		return llmtest.Reply{Text: "ok"}
+// The server bills the worst case, a token for each byte and a full reply, also for requests that it then fails.
+func TestReplicasTogetherStayWithinTheBudget(t *testing.T) {
+	const limit = 20_000
+	var billed atomic.Int64
+	server := llmtest.Scripted(t, func(n int, r llmtest.Request) llmtest.Reply {
+		cost := len(r.Body) + defaultMaxTokens
+		billed.Add(int64(cost))
+		return []llmtest.Reply{{Text: "ok", Tokens: cost}, {Text: "ok", Tokens: cost}, {Status: 504}}[n%3]
 	})
 	db := emptyStore(t)
-	for range askers {
-		client, err := New(config.LLM{BaseURL: server.URL, DailyTokens: 3000}, db)
+	var all sync.WaitGroup
+	for replica := range 4 {
+		client, err := New(config.LLM{BaseURL: server.URL, DailyTokens: limit}, db)
 		require.NoError(t, err)
-		all.Go(func() {
-			if _, err := client.Complete(t.Context(), question("Hello")); errors.Is(err, ErrBudget) {
-				settled.Done()
-			}
-		})
+		for asker := range 10 {
+			all.Go(func() {
+				request := question(fmt.Sprint(replica, asker))
+				request.Tools = []Tool{jobTool}
+				_, _ = client.Complete(t.Context(), request)
+			})
+		}
 	}
 	all.Wait()
-	assert.Len(t, server.Bodies(), 3)
+	assert.LessOrEqual(t, billed.Load(), int64(limit))
+	assert.Greater(t, billed.Load(), int64(limit/3))
+}
+
+func TestReasoningBeyondTheLimitIsReservedNextTime(t *testing.T) {
+	const cost, limit = 3000, 14_000
+	client := connect(t, config.LLM{BaseURL: answering(t, llmtest.Reply{Text: "ok", Tokens: cost}).URL, DailyTokens: limit})
+	assert.Equal(t, limit/cost, answersLeft(t, client, "alice"))
 }
 
 func TestANewDayStartsAfresh(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		client, _ := onClock(t, config.LLM{DailyTokens: 200}, func(int) llmtest.Reply { return fine })
+		costly := llmtest.Reply{Status: 200, Raw: `{"choices":[{"message":{"content":"ok"}}],"usage":{"total_tokens":1000}}`}
+		client, _ := onClock(t, config.LLM{DailyTokens: oneRequest + 1000}, func(int) llmtest.Reply { return costly })
 		client.budget.db = emptyStore(t)
 		assert.Equal(t, []int{2, 2}, []int{answersLeft(t, client, "alice"), answersLeft(t, client, "bob")})
 		time.Sleep(24 * time.Hour)
 		assert.Equal(t, 2, answersLeft(t, client, "alice"))
 		records, err := spending.All(t.Context(), client.budget.db)
 		require.NoError(t, err)
-		assert.Equal(t, map[string]spent{"alice": {"2000-01-02", 200}}, records)
+		assert.Equal(t, map[string]spent{"alice/" + client.budget.id: {"2000-01-02", 2000}}, records)
 	})
 }

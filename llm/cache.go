@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	openai "github.com/sashabaranov/go-openai"
 )
 
 const (
@@ -21,10 +19,9 @@ type cacheKey struct {
 }
 
 // keyOf is the same for a streamed request and a plain one.
-func keyOf(user string, request openai.ChatCompletionRequest) cacheKey {
-	request.Stream, request.StreamOptions = false, nil
-	body, _ := json.Marshal(request) // One that cannot be written is never sent, nor kept.
-	return cacheKey{user, sha256.Sum256(body)}
+func keyOf(r Request) cacheKey {
+	body, _ := json.Marshal([]any{r.Messages, r.Tools}) // One that cannot be written is never sent, nor kept.
+	return cacheKey{r.User, sha256.Sum256(body)}
 }
 
 type cached struct {
@@ -44,7 +41,7 @@ func (c *cache) get(key cacheKey) (Reply, bool) {
 	defer c.mu.Unlock()
 	for _, e := range c.entries {
 		if e.key == key && time.Since(e.at) < cacheTTL {
-			return Reply{Text: e.reply.Text, Calls: slices.Clone(e.reply.Calls), Cached: true}, true
+			return Reply{Text: e.reply.Text, Calls: slices.Clone(e.reply.Calls), Opaque: e.reply.Opaque, Cached: true}, true
 		}
 	}
 	return Reply{}, false

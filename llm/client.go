@@ -3,13 +3,14 @@ package llm
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
+	"sync"
 	"time"
-
-	openai "github.com/sashabaranov/go-openai"
 
 	"jobcoach/internal/config"
 )
@@ -17,8 +18,10 @@ import (
 const (
 	maxAttempts  = 3
 	firstBackoff = 250 * time.Millisecond
-	// bytesPerToken errs towards too many tokens, as scripts and JSON are dense.
-	bytesPerToken = 3
+	// maxLessons is how many refusals one request may learn from.
+	maxLessons = 6
+	// templateTokens allows for what a server adds to a prompt, such as how to call tools.
+	templateTokens = 500
 )
 
 // Client is safe for concurrent use.
@@ -29,6 +32,9 @@ type Client struct {
 	budget    budget
 	cache     cache
 	breaker   circuitBreaker
+
+	mu      sync.Mutex
+	learned dialect
 }
 
 // New returns nil if no model is configured. The budget is counted in db, or in
@@ -54,16 +60,17 @@ func New(c config.LLM, db BudgetStore) (*Client, error) {
 }
 
 // Body returns exactly what Complete would send, and sends nothing.
-func (c *Client) Body(r Request) ([]byte, error) { return Preview(c.config, r) }
+func (c *Client) Body(r Request) ([]byte, error) { return encode(c.config, c.dialect(), r) }
+
+func (c *Client) dialect() dialect {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.learned
+}
 
 // Complete returns a whole reply, or an error and the tokens spent.
 func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
-	request := toOpenAI(c.config, r)
-	body, err := encode(request)
-	if err != nil {
-		return Reply{}, err
-	}
-	key := keyOf(r.User, request)
+	key := keyOf(r)
 	if reply, ok := c.cache.get(key); ok {
 		return reply, nil
 	}
@@ -72,30 +79,28 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout(c.config))
 	defer cancel()
-	settle, err := c.budget.reserve(ctx, r.User, len(body)/bytesPerToken+maxTokens(c.config))
-	if err != nil {
-		return Reply{}, err
+	reply, err := c.retry(ctx, r)
+	if _, isServers := errors.AsType[*failure](err); isServers || err == nil || isAboutReply(err) {
+		c.breaker.record(err)
 	}
-	reply, err := c.retry(ctx, request, body, r.Progress)
-	settle(reply.Tokens)
-	c.breaker.record(err)
 	if err == nil {
 		c.cache.put(key, reply)
 	}
 	return reply, err
 }
 
+func isAboutReply(err error) bool {
+	return errors.Is(err, ErrCutOff) || errors.Is(err, errEmpty) || errors.Is(err, errUnusable)
+}
+
 // Forget drops a request's reply from the cache, so that the model is asked again.
-func (c *Client) Forget(r Request) { c.cache.drop(keyOf(r.User, toOpenAI(c.config, r))) }
+func (c *Client) Forget(r Request) { c.cache.drop(keyOf(r)) }
 
 // retry makes attempts while they may help and the deadline allows.
-func (c *Client) retry(ctx context.Context, request openai.ChatCompletionRequest, body []byte, progress func()) (Reply, error) {
+func (c *Client) retry(ctx context.Context, r Request) (Reply, error) {
 	spent := 0
 	for attempt := 1; ; attempt++ {
-		if err := c.logRequest(append(body, '\n')); err != nil {
-			return Reply{Tokens: spent}, err
-		}
-		reply, serverWait, err := c.attempt(ctx, request, len(body), progress)
+		reply, serverWait, err := c.negotiate(ctx, r)
 		spent += reply.Tokens
 		reply.Tokens = spent
 		if f, ok := errors.AsType[*failure](err); !ok || !f.retryable {
@@ -115,33 +120,107 @@ func (c *Client) retry(ctx context.Context, request openai.ChatCompletionRequest
 	}
 }
 
-// attempt also returns how long the server asked us to wait.
-func (c *Client) attempt(ctx context.Context, request openai.ChatCompletionRequest, size int, progress func()) (reply Reply, serverWait time.Duration, err error) {
-	api, x := c.exchange()
-	d := replyBuilder{places: map[int]int{}}
-	if request.Stream {
-		err = d.stream(ctx, api, request, progress)
-	} else {
-		err = d.fetch(ctx, api, request)
+// negotiate changes a request as the server's refusals ask. It remembers only a dialect that
+// has worked, so that one odd request cannot spoil the others.
+func (c *Client) negotiate(ctx context.Context, r Request) (reply Reply, serverWait time.Duration, err error) {
+	d := c.dialect()
+	spent := 0
+	for lessons := 0; ; lessons++ {
+		o := c.attempt(ctx, d, r)
+		spent += o.reply.Tokens
+		o.reply.Tokens = spent
+		if o.err == nil && lessons > 0 {
+			c.mu.Lock()
+			c.learned = d
+			c.mu.Unlock()
+		}
+		hasLearned := false
+		if o.refusal != "" && !errors.Is(o.err, ErrOverflow) {
+			d, hasLearned = d.after(string(o.refusal), r)
+		} else if o.ranOutReasoning && !d.reasons && c.config.MaxTokens == 0 {
+			d.reasons = true
+			hasLearned = true
+		}
+		if !hasLearned || lessons == maxLessons {
+			return o.reply, o.retryAfter, o.err
+		}
 	}
+}
+
+// outcome is what became of one request.
+type outcome struct {
+	exchange
+	reply Reply
+	err   error
+	// refusal is set if the server found fault with the request itself.
+	refusal         refusal
+	ranOutReasoning bool
+}
+
+func (c *Client) attempt(ctx context.Context, d dialect, r Request) outcome {
+	body, err := encode(c.config, d, r)
 	if err != nil {
-		err = c.classify(ctx, err, x.status, len(request.Tools) > 0)
+		return outcome{err: err}
+	}
+	// No tokenizer makes more than a token of a byte.
+	maxCost := len(body) + templateTokens + maxTokens(c.config, d)
+	settle, err := c.budget.reserve(ctx, r.User, maxCost)
+	if err != nil {
+		return outcome{err: err}
+	}
+	if err := cmp.Or(ctx.Err(), c.logRequest(append(body, '\n'))); err != nil {
+		settle(0)
+		return outcome{err: err}
+	}
+	var o outcome
+	var b replyBuilder
+	o.exchange, err = c.post(ctx, d, r, body, &b)
+	if err != nil {
+		o.err = c.classify(ctx, err, o.status, len(r.Tools) > 0)
 	} else {
-		reply, err = d.reply()
+		o.reply, o.err = b.reply()
 	}
-	// A server that accepted the request, or was still at it, has done the work.
-	if worked := x.status == http.StatusOK || x.status == 0 && ctx.Err() != nil; worked {
-		reply.Tokens = cmp.Or(d.tokens, (size+d.size)/bytesPerToken)
+	if o.status == http.StatusBadRequest || o.status == http.StatusNotFound || o.status == http.StatusUnprocessableEntity {
+		o.refusal, _ = errors.AsType[refusal](err)
 	}
-	return reply, x.retryAfter, err
+	o.ranOutReasoning = b.ranOutReasoning()
+	if err == nil && b.tokens > 0 {
+		o.reply.Tokens = b.tokens
+	} else if o.mayHaveCost(err) {
+		o.reply.Tokens = max(maxCost, b.tokens)
+	}
+	settle(o.reply.Tokens)
+	return o
+}
+
+func (c *Client) post(ctx context.Context, d dialect, r Request, body []byte, b *replyBuilder) (exchange, error) {
+	path, add := "/chat/completions", b.addWhole
+	if d.usesResponses {
+		path, add = "/responses", b.addResponse
+	}
+	return c.send(ctx, path, body, func(response io.Reader) error {
+		if d.streams(r) {
+			return b.readStream(response, r.Progress)
+		}
+		data, err := io.ReadAll(response)
+		if err != nil {
+			return err
+		}
+		return add(data)
+	})
 }
 
 // Ping asks the server for its models, which costs no tokens and sends no user's data.
 func (c *Client) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, min(replyTimeout(c.config), 5*time.Second))
 	defer cancel()
-	api, x := c.exchange()
-	if _, err := api.ListModels(ctx); err != nil {
+	x, err := c.send(ctx, "/models", nil, func(response io.Reader) error {
+		if json.NewDecoder(response).Decode(new(any)) != nil {
+			return errNotChat
+		}
+		return nil
+	})
+	if err != nil {
 		return c.classify(ctx, err, x.status, false)
 	}
 	return nil

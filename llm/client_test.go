@@ -37,7 +37,7 @@ func TestTextAndCalls(t *testing.T) {
 		server := answering(t, llmtest.Reply{Text: "<think>64 cores?</think>\nGrüße 世界", Calls: calls, Tokens: 42})
 		reply, err := ask(connect(t, config.LLM{BaseURL: server.URL + "/"}), question("Hello"))
 		require.NoError(t, err)
-		assert.Equal(t, Reply{Text: "Grüße 世界", Calls: []Call{{"a", "job", `{"id":"102"}`}, {"call00001", "limits", "{}"}}, Tokens: 42}, reply)
+		assert.Equal(t, Reply{Text: "Grüße 世界", Calls: []Call{{"a", "job", `{"id":"102"}`, nil}, {"call00001", "limits", "{}", nil}}, Tokens: 42}, reply)
 	})
 }
 
@@ -55,7 +55,7 @@ func TestWhatIsSentIsWhatIsShownAndLogged(t *testing.T) {
 	client, request := connect(t, settings), question("Check <this>:\nexport DB_PASSWORD="+password)
 	request.Tools, request.Progress = []Tool{jobTool, {Name: "limits"}}, func() {}
 	script := `{"script":"a\nTOKEN=\"` + password + `\"\nb"}`
-	request.Messages = append(request.Messages, Message{Role: Assistant, Calls: []Call{{"1", "lint", script}}}, Message{Role: ToolResult, CallID: "1", Text: script})
+	request.Messages = append(request.Messages, Message{Role: Assistant, Calls: []Call{{"1", "lint", script, nil}}}, Message{Role: ToolResult, CallID: "1", Text: script})
 	body, err := client.Body(request)
 	require.NoError(t, err)
 	require.Empty(t, server.Bodies())
@@ -67,7 +67,8 @@ func TestWhatIsSentIsWhatIsShownAndLogged(t *testing.T) {
 	assert.Equal(t, 3, strings.Count(string(body), "[removed]"))
 	assert.NotContains(t, string(body), password)
 	assert.NotContains(t, string(body), "alice")
-	assert.Contains(t, string(body), `"max_tokens":1000,"temperature":0.000001`)
+	assert.Contains(t, string(body), `"max_tokens":1000,`)
+	assert.Contains(t, string(body), `"temperature":0,`)
 	logged, err := os.ReadFile(settings.Log)
 	require.NoError(t, err)
 	assert.Equal(t, string(body)+"\n", string(logged))
@@ -76,13 +77,6 @@ func TestWhatIsSentIsWhatIsShownAndLogged(t *testing.T) {
 	_, err = client.Complete(t.Context(), question("Again"))
 	assert.ErrorContains(t, err, "chmod 600")
 	assert.Len(t, server.Bodies(), 1, "what cannot be logged is not sent")
-}
-
-func TestModelsThatRefuseMaxTokens(t *testing.T) {
-	server := answering(t, llmtest.Reply{Text: "ok"})
-	_, err := connect(t, config.LLM{BaseURL: server.URL, Model: "gpt-5"}).Complete(t.Context(), question("Hello"))
-	require.NoError(t, err)
-	assert.Contains(t, server.Bodies()[0], `"max_completion_tokens":1000`)
 }
 
 func TestFailuresAreSorted(t *testing.T) {

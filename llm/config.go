@@ -17,9 +17,11 @@ import (
 )
 
 const (
-	defaultTimeout     = time.Minute
-	defaultMaxTokens   = 1000
-	defaultDailyTokens = 200_000
+	defaultTimeout   = time.Minute
+	defaultMaxTokens = 1000
+	// defaultReasoningTokens leaves room for an answer after the reasoning.
+	defaultReasoningTokens = 8000
+	defaultDailyTokens     = 200_000
 )
 
 // CheckLanguage refuses a language that is not offered, and gives any other its English name.
@@ -34,7 +36,12 @@ func CheckLanguage(c *config.LLM) error {
 
 func replyTimeout(c config.LLM) time.Duration { return cmp.Or(c.Timeout, defaultTimeout) }
 
-func maxTokens(c config.LLM) int { return cmp.Or(c.MaxTokens, defaultMaxTokens) }
+func maxTokens(c config.LLM, d dialect) int {
+	if d.reasons {
+		return cmp.Or(c.MaxTokens, defaultReasoningTokens)
+	}
+	return cmp.Or(c.MaxTokens, defaultMaxTokens)
+}
 
 func apiKey(c config.LLM) (string, error) {
 	const maxKeyBytes = 8 << 10

@@ -11,8 +11,6 @@ import (
 	"net/http"
 	"strings"
 
-	openai "github.com/sashabaranov/go-openai"
-
 	"jobcoach/internal/assistant/redact"
 	"jobcoach/internal/config"
 	"jobcoach/internal/text"
@@ -51,20 +49,21 @@ func (f *failure) Error() string { return f.message }
 
 func (f *failure) Unwrap() error { return f.kind }
 
-// classify classifies an error of the library. status is the reply's, or 0 if none came.
+// classify sorts an attempt's error. status is the reply's, or 0 if none came.
 func (c *Client) classify(ctx context.Context, err error, status int, withTools bool) *failure {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return &failure{kind: context.Canceled, message: "the request to the model was cancelled"}
 	} else if ctx.Err() != nil {
 		return &failure{kind: context.DeadlineExceeded, message: "the model did not answer in time"}
 	}
-	serverText, refused := serverMessage(err)
+	serverText := err.Error()
+	_, refused := errors.AsType[refusal](err)
 	shown := c.sanitize(serverText)
 	_, unanswered := errors.AsType[*netError](err)
 	_, broken := errors.AsType[net.Error](err)
 	switch {
 	case errors.Is(err, errUnusable):
-		return &failure{kind: errUnusable, message: unusable(err)}
+		return &failure{kind: errUnusable, message: serverText}
 	case !refused && (unanswered || broken || errors.Is(err, io.ErrUnexpectedEOF)):
 		return &failure{message: "reaching the model: " + shown, retryable: true}
 	case !refused:
@@ -84,33 +83,31 @@ func (c *Client) classify(ctx context.Context, err error, status int, withTools 
 	return &failure{message: message, retryable: status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= 500}
 }
 
-// unusable drops what the library has put before our own message.
-func unusable(err error) string {
-	_, why, _ := strings.Cut(err.Error(), errUnusable.Error())
-	return errUnusable.Error() + why
-}
+// refusal is the server's own reason for not answering, which may be empty.
+type refusal string
 
-// serverMessage returns the server's reason for a refusal, or else the error's own text.
-func serverMessage(err error) (serverText string, refused bool) {
-	if plain, ok := errors.AsType[*openai.RequestError](err); ok {
-		// Older vLLM has the message at the top, and Ollama a string for the error.
-		var body struct{ Message, Error string }
-		if json.Unmarshal(plain.Body, &body) == nil && body.Message+body.Error != "" {
-			return cmp.Or(body.Message, body.Error), true
-		}
-		serverText = strings.TrimSpace(string(plain.Body))
-		if strings.HasPrefix(serverText, "<") {
-			return "", true
-		}
-		return serverText, true
+func (r refusal) Error() string { return string(r) }
+
+func refusalOf(body []byte) refusal {
+	// Older vLLM has the message at the top, Ollama a string for the error, and Gemini a list of errors.
+	plain := strings.TrimSpace(string(body))
+	var outer struct {
+		Message any
+		Error   json.RawMessage
 	}
-	if api, ok := errors.AsType[*openai.APIError](err); ok {
-		if api.Type != "" {
-			return api.Message + " (" + api.Type + ")", true
-		}
-		return api.Message, true
+	_ = json.Unmarshal([]byte(strings.Trim(plain, "[]")), &outer) // What is no JSON is shown as it is.
+	var inner struct{ Message, Type string }
+	if json.Unmarshal(outer.Error, &inner.Message) != nil {
+		_ = json.Unmarshal(outer.Error, &inner)
 	}
-	return err.Error(), false
+	top, _ := outer.Message.(string)
+	switch {
+	case strings.HasPrefix(plain, "<"):
+		return ""
+	case inner.Message != "" && inner.Type != "":
+		return refusal(inner.Message + " (" + inner.Type + ")")
+	}
+	return refusal(cmp.Or(inner.Message, top, plain))
 }
 
 // sanitize redacts and clips a server's message, which may repeat the key.

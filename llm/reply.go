@@ -2,14 +2,9 @@ package llm
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-
-	openai "github.com/sashabaranov/go-openai"
 )
 
 const (
@@ -19,113 +14,61 @@ const (
 
 // Reply is a model's turn: text, calls or both.
 type Reply struct {
-	Text  string
-	Calls []Call
-	// Tokens is what the request cost, also when it failed. It is an estimate if the
-	// server gives no count, and 0 if the reply is Cached.
+	Text   string
+	Calls  []Call
+	Opaque Opaque
+	// Tokens is what the request cost, also when it failed. It is the most that it can have
+	// cost if the server gives no count, and 0 if the reply is Cached.
 	Tokens int
 	Cached bool
 }
 
+// Message is the reply as the conversation's next turn.
+func (r Reply) Message() Message {
+	return Message{Role: Assistant, Text: r.Text, Calls: r.Calls, Opaque: r.Opaque}
+}
+
 // replyBuilder is a reply as it arrives.
 type replyBuilder struct {
-	text   strings.Builder
-	calls  []Call
-	places map[int]int // from a stream's index to the place in calls
-	finish openai.FinishReason
-	tokens int
-	// size includes reasoning, which costs tokens but is not kept.
-	size int
+	text        strings.Builder
+	calls       []Call
+	opaque      Opaque
+	places      map[int]int // from a stream's index to the place in calls
+	finish      string
+	tokens      int
+	hasReasoned bool
 }
 
-func (b *replyBuilder) fetch(ctx context.Context, api *openai.Client, request openai.ChatCompletionRequest) error {
-	response, err := api.CreateChatCompletion(ctx, request)
-	if err != nil {
-		return err
-	}
-	b.count(response.Usage)
-	if len(response.Choices) == 0 {
-		return fmt.Errorf("%w: it holds no message", errUnusable)
-	}
-	choice := response.Choices[0]
-	b.finish = choice.FinishReason
-	for i := range choice.Message.ToolCalls {
-		choice.Message.ToolCalls[i].Index = &i
-	}
-	return b.add(choice.Message.Content, choice.Message.ReasoningContent, choice.Message.ToolCalls)
-}
-
-func (b *replyBuilder) stream(ctx context.Context, api *openai.Client, request openai.ChatCompletionRequest, progress func()) error {
-	stream, err := api.CreateChatCompletionStream(ctx, request)
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	for {
-		chunk, err := stream.Recv()
-		switch {
-		case errors.Is(err, io.EOF) && b.finish == "":
-			// The library reports a dropped connection as it does a proper end.
-			return fmt.Errorf("%w: the stream ended early", errUnusable)
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		case chunk.Usage != nil:
-			b.count(*chunk.Usage)
-		}
-		if len(chunk.Choices) > 0 {
-			choice := chunk.Choices[0]
-			b.finish = cmp.Or(choice.FinishReason, b.finish)
-			if err := b.add(choice.Delta.Content, choice.Delta.ReasoningContent, choice.Delta.ToolCalls); err != nil {
-				return err
-			}
-			progress()
-		}
-	}
-}
-
-func (b *replyBuilder) count(u openai.Usage) {
-	const maxPlausible = 10_000_000
-	b.tokens = min(max(0, u.TotalTokens, u.PromptTokens+u.CompletionTokens), maxPlausible)
-}
-
-func (b *replyBuilder) add(content, reasoning string, calls []openai.ToolCall) error {
-	b.text.WriteString(content)
-	b.size += len(content) + len(reasoning)
-	for _, piece := range calls {
-		call := b.call(piece)
-		call.ID = cmp.Or(call.ID, piece.ID)
-		call.Name = cmp.Or(call.Name, piece.Function.Name)
-		call.Arguments += piece.Function.Arguments
-		b.size += len(piece.Function.Name) + len(piece.Function.Arguments)
-		if len(b.calls) > maxCalls || len(call.ID)+len(call.Name)+len(call.Arguments) > maxReplyBytes {
-			return fmt.Errorf("%w: it has over %d tool calls, or one over %d KiB", errUnusable, maxCalls, maxReplyBytes>>10)
-		}
-	}
-	return nil
-}
-
-// call finds the call that a piece continues. Some servers give all calls one index,
+// addCall continues the call of that index. Some servers give all calls one index,
 // or none, so a new id also starts a new call.
-func (b *replyBuilder) call(piece openai.ToolCall) *Call {
-	index := 0
-	if piece.Index != nil {
-		index = *piece.Index
-	}
+func (b *replyBuilder) addCall(index int, piece Call) error {
 	place, known := b.places[index]
-	if !known || piece.ID != "" && piece.Function.Name != "" && piece.ID != b.calls[place].ID {
+	if !known || piece.ID != "" && piece.Name != "" && piece.ID != b.calls[place].ID {
 		place = len(b.calls)
 		b.calls = append(b.calls, Call{})
 		b.places[index] = place
 	}
-	return &b.calls[place]
+	call := &b.calls[place]
+	call.ID = cmp.Or(call.ID, piece.ID)
+	call.Name = cmp.Or(call.Name, piece.Name)
+	call.Arguments += piece.Arguments
+	call.Opaque.add(piece.Opaque, "index", "id", "type", "function")
+	if len(b.calls) > maxCalls || len(call.ID)+len(call.Name)+len(call.Arguments) > maxReplyBytes {
+		return fmt.Errorf("%w: it has over %d tool calls, or one over %d KiB", errUnusable, maxCalls, maxReplyBytes>>10)
+	}
+	return nil
+}
+
+// ranOutReasoning is true of a reply whose limit went on reasoning.
+func (b *replyBuilder) ranOutReasoning() bool {
+	showsReasoning := b.opaque["reasoning_content"] != nil || b.opaque["reasoning"] != nil || strings.Contains(b.text.String(), "think>")
+	return b.finish == "length" && (b.hasReasoned || showsReasoning)
 }
 
 func (b *replyBuilder) reply() (Reply, error) {
-	r := Reply{Text: stripThinking(b.text.String()), Calls: b.calls}
+	r := Reply{Text: stripThinking(b.text.String()), Calls: b.calls, Opaque: b.opaque}
 	switch {
-	case b.finish == openai.FinishReasonLength || b.finish == openai.FinishReasonContentFilter:
+	case b.finish == "length" || b.finish == "content_filter":
 		return Reply{}, ErrCutOff
 	case len(r.Text) > maxReplyBytes:
 		return Reply{}, fmt.Errorf("%w: it is over the limit of %d KiB", errUnusable, maxReplyBytes>>10)

@@ -6,18 +6,16 @@ import (
 	"fmt"
 	"strings"
 
-	openai "github.com/sashabaranov/go-openai"
-
 	"jobcoach/internal/assistant/redact"
 	"jobcoach/internal/config"
 )
 
 // The roles of messages.
 const (
-	System     = openai.ChatMessageRoleSystem
-	User       = openai.ChatMessageRoleUser
-	Assistant  = openai.ChatMessageRoleAssistant
-	ToolResult = openai.ChatMessageRoleTool
+	System     = "system"
+	User       = "user"
+	Assistant  = "assistant"
+	ToolResult = "tool"
 )
 
 const maxRequestBytes = 1 << 20
@@ -28,10 +26,14 @@ type Message struct {
 	// Calls are an Assistant's. A ToolResult answers the one that CallID names.
 	Calls  []Call
 	CallID string
+	Opaque Opaque
 }
 
 // Call is a model's request to use a tool. Arguments should be JSON, but need not be.
-type Call struct{ ID, Name, Arguments string }
+type Call struct {
+	ID, Name, Arguments string
+	Opaque              Opaque
+}
 
 // Tool is offered to the model. Schema describes its arguments.
 type Tool struct {
@@ -49,11 +51,15 @@ type Request struct {
 	Progress func()
 }
 
-// Preview returns the exact body that a client with these settings would send.
-func Preview(c config.LLM, r Request) ([]byte, error) { return encode(toOpenAI(c, r)) }
+// Preview returns the exact body that a new client with these settings would send.
+func Preview(c config.LLM, r Request) ([]byte, error) { return encode(c, dialect{}, r) }
 
-func encode(request openai.ChatCompletionRequest) ([]byte, error) {
-	body, err := json.Marshal(request)
+func encode(c config.LLM, d dialect, r Request) ([]byte, error) {
+	build := chatBody
+	if d.usesResponses {
+		build = responsesBody
+	}
+	body, err := json.Marshal(build(c, d, r))
 	if err != nil {
 		return nil, fmt.Errorf("writing the request to the model: %w", err)
 	}
@@ -63,52 +69,89 @@ func encode(request openai.ChatCompletionRequest) ([]byte, error) {
 	return body, nil
 }
 
-// toOpenAI builds every request, so this is where secrets are redacted.
-func toOpenAI(c config.LLM, r Request) openai.ChatCompletionRequest {
-	// The library leaves out a temperature of 0, and the server would then use its own.
-	const nearlyZero = 1e-6
-	request := openai.ChatCompletionRequest{Model: c.Model, MaxTokens: maxTokens(c), Temperature: float32(max(c.Temperature, nearlyZero))}
-	if openai.NewReasoningValidator().Validate(request) != nil {
-		// Some hosted models take neither. Local servers do not all know the newer limit.
-		request = openai.ChatCompletionRequest{Model: c.Model, MaxCompletionTokens: maxTokens(c)}
+func chatBody(c config.LLM, d dialect, r Request) object {
+	body := object{"model": c.Model}
+	if d.usesCompletionLimit {
+		body["max_completion_tokens"] = maxTokens(c, d)
+	} else {
+		body["max_tokens"] = maxTokens(c, d)
 	}
-	if r.Progress != nil {
-		request.Stream = true
-		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
+	if !d.noTemperature {
+		body["temperature"] = c.Temperature
 	}
-	for _, m := range r.Messages {
-		request.Messages = append(request.Messages, m.toOpenAI())
+	if d.streams(r) {
+		body["stream"] = true
 	}
+	if d.streams(r) && !d.noStreamOptions {
+		body["stream_options"] = object{"include_usage": true}
+	}
+	var messages, tools []object
+	for _, m := range r.messagesFor(d) {
+		messages = append(messages, m.chatMessage(d))
+	}
+	body["messages"] = messages
 	for _, tool := range r.Tools {
-		if tool.Schema == nil {
-			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
-		}
-		function := &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}
-		request.Tools = append(request.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
+		tools = append(tools, object{"type": "function", "function": tool.function()})
 	}
-	return request
+	if tools != nil {
+		body["tools"] = tools
+	}
+	if tools != nil && d.noReasoningWithTools {
+		body["reasoning_effort"] = "none"
+	}
+	return body
 }
 
-func (m Message) toOpenAI() openai.ChatCompletionMessage {
-	message := openai.ChatCompletionMessage{Role: m.Role, ToolCallID: m.CallID}
-	if isObject(m.Text) {
-		message.Content = redact.RemoveFromJSON(m.Text)
-	} else {
-		message.Content = redact.Remove(m.Text)
+// messagesFor puts the instructions before the first question where the model has no role for them.
+func (r Request) messagesFor(d dialect) []Message {
+	if !d.noSystem || len(r.Messages) < 2 || r.Messages[0].Role != System {
+		return r.Messages
 	}
-	if len(m.Calls) == 0 {
-		// The library leaves out empty content, and servers refuse a message without any.
-		message.Content = cmp.Or(message.Content, " ")
+	first := Message{Role: User, Text: r.Messages[0].Text + "\n\n" + r.Messages[1].Text}
+	return append([]Message{first}, r.Messages[2:]...)
+}
+
+func (t Tool) function() object {
+	if t.Schema == nil {
+		t.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 	}
+	return object{"name": t.Name, "description": t.Description, "parameters": t.Schema}
+}
+
+func (m Message) chatMessage(d dialect) object {
+	message := m.Opaque.restore(object{"role": m.Role}, d)
+	if m.Text != "" || len(m.Calls) == 0 {
+		message["content"] = m.content()
+	}
+	if m.CallID != "" {
+		message["tool_call_id"] = m.CallID
+	}
+	var calls []object
 	for _, call := range m.Calls {
-		// llama-server refuses a conversation that repeats a model's broken arguments.
-		function := openai.FunctionCall{Name: call.Name, Arguments: "{}"}
-		if isObject(call.Arguments) {
-			function.Arguments = redact.RemoveFromJSON(call.Arguments)
-		}
-		message.ToolCalls = append(message.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function})
+		function := object{"name": call.Name, "arguments": call.safeArguments()}
+		calls = append(calls, call.Opaque.restore(object{"id": call.ID, "type": "function", "function": function}, d))
+	}
+	if calls != nil {
+		message["tool_calls"] = calls
 	}
 	return message
+}
+
+// content is the only way by which a message's text leaves, so this is where secrets are redacted.
+func (m Message) content() string {
+	if isObject(m.Text) {
+		return redact.RemoveFromJSON(m.Text)
+	}
+	// Some servers refuse a message that is empty.
+	return cmp.Or(redact.Remove(m.Text), " ")
+}
+
+// safeArguments mends a model's broken arguments, since llama-server refuses a conversation that repeats them.
+func (c Call) safeArguments() string {
+	if isObject(c.Arguments) {
+		return redact.RemoveFromJSON(c.Arguments)
+	}
+	return "{}"
 }
 
 func isObject(s string) bool {

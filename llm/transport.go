@@ -1,55 +1,74 @@
 package llm
 
 import (
+	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	openai "github.com/sashabaranov/go-openai"
 )
 
 // maxResponseBytes allows for a stream, which wraps every token in some 250 bytes.
 const maxResponseBytes = 16 << 20
 
-// exchange carries one request, and keeps what the library drops from a failed reply.
+// exchange is one request, and what came back before the body.
 type exchange struct {
-	transport  http.RoundTripper
 	status     int
 	retryAfter time.Duration
 }
 
-func (c *Client) exchange() (*openai.Client, *exchange) {
-	x := &exchange{transport: c.transport}
-	settings := openai.DefaultConfig(c.key)
-	settings.BaseURL = strings.TrimRight(c.config.BaseURL, "/")
-	settings.HTTPClient = x
-	// Keep-alive comments count as empty messages. Time and size are limited elsewhere.
-	settings.EmptyMessagesLimit = maxResponseBytes
-	return openai.NewClientWithConfig(settings), x
+// send follows no redirect: prompts go to the configured address and nowhere else. Without a
+// body it is a GET. No client library is used: they refuse requests by a model's name, and drop unknown fields.
+func (c *Client) send(ctx context.Context, path string, body []byte, read func(io.Reader) error) (exchange, error) {
+	method := http.MethodPost
+	if body == nil {
+		method = http.MethodGet
+	}
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.config.BaseURL, "/")+path, bytes.NewReader(body))
+	if err != nil {
+		return exchange{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.key)
+	}
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return exchange{}, &netError{err}
+	}
+	defer response.Body.Close()
+	x := exchange{response.StatusCode, retryAfter(response.Header.Get("Retry-After"))}
+	limited := &limitedBody{response.Body, maxResponseBytes}
+	switch x.status / 100 {
+	case 2:
+		return x, read(limited)
+	case 3:
+		return x, fmt.Errorf("%w: it is a redirect, which is not followed; put the final address in llm.base_url", errUnusable)
+	}
+	reason, _ := io.ReadAll(limited) // The status says enough without it.
+	return x, refusalOf(reason)
 }
 
-// Do follows no redirect: prompts go to the configured address and nowhere else.
-func (x *exchange) Do(request *http.Request) (*http.Response, error) {
-	response, err := x.transport.RoundTrip(request)
-	if err != nil {
-		return nil, &netError{err}
+// mayHaveCost is false where the request never reached a model. A gateway that gave up may have passed it on.
+func (x exchange) mayHaveCost(err error) bool {
+	if failed, ok := errors.AsType[*net.OpError](err); ok && (failed.Op == "dial" || failed.Op == "proxyconnect") {
+		return false
 	}
-	x.status = response.StatusCode
-	x.retryAfter = retryAfter(response.Header.Get("Retry-After"))
-	if x.status/100 == 3 {
-		_ = response.Body.Close()
-		return nil, fmt.Errorf("%w: it is a redirect, which is not followed; put the final address in llm.base_url", errUnusable)
-	}
-	response.Body = &limitedBody{response.Body, maxResponseBytes}
-	return response, nil
+	const cloudflareTimeout = 524
+	return x.status < 300 || slices.Contains([]int{http.StatusRequestTimeout, http.StatusBadGateway, http.StatusGatewayTimeout, cloudflareTimeout}, x.status)
 }
 
 // netError says that no reply came at all.
 type netError struct{ error }
+
+func (e *netError) Unwrap() error { return e.error }
 
 func retryAfter(header string) time.Duration {
 	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil || seconds > 0 {

@@ -79,12 +79,12 @@ func (a *App) ownAssistant(ctx context.Context) (*assistant.Assistant, error) {
 	return assistant.New(config.LLM{Docs: c.Docs, DocsURL: c.DocsURL, WithholdScripts: c.WithholdScripts}, nil, a.Warn)
 }
 
-// budgets are kept in the site's store by those who can open it, and else in the user's cache.
+// budgets are kept in the site's store by those who can write to it, and else in the user's cache.
 func (a *App) budgets(ctx context.Context) llm.BudgetStore {
 	if a.Settings.LLM.BaseURL == "" {
 		return nil
 	}
-	if db, err := a.openExisting(ctx); err == nil {
+	if db, err := a.openExisting(ctx); err == nil && llm.CanCountIn(ctx, db) {
 		return db
 	}
 	folder, err := os.UserCacheDir()

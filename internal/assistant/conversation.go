@@ -31,7 +31,8 @@ type conversation struct {
 	request llm.Request
 	// results begin with the one that the question was routed to.
 	results []*result
-	called  []llm.Call
+	// called has each call's name and arguments.
+	called []string
 }
 
 // askModel adds a model's words to the answer, if they pass, and returns the results to show.
@@ -97,7 +98,7 @@ func (c *conversation) complete(ctx context.Context) (guard.Checked, error) {
 		case err != nil:
 			return guard.Checked{}, err
 		case len(reply.Calls) > 0 && c.request.Tools != nil:
-			c.runCalls(ctx, reply.Calls)
+			c.runCalls(ctx, reply.Message())
 			continue
 		}
 		c.reportProgress("Checking its words against your records")
@@ -118,7 +119,7 @@ func (c *conversation) complete(ctx context.Context) (guard.Checked, error) {
 		if err != nil {
 			return guard.Checked{}, err
 		}
-		c.addMessages(llm.Message{Role: llm.Assistant, Text: text.Clip(cmp.Or(reply.Text, "…"), maxTurnLength)}, llm.Message{Role: llm.User, Text: again})
+		c.addMessages(llm.Message{Role: llm.Assistant, Text: text.Clip(cmp.Or(reply.Text, "…"), maxTurnLength), Opaque: reply.Opaque}, llm.Message{Role: llm.User, Text: again})
 	}
 }
 
@@ -127,12 +128,12 @@ func (c *conversation) addMessages(messages ...llm.Message) {
 }
 
 // runCalls runs a model's calls. One that it repeats ends its use of tools.
-func (c *conversation) runCalls(ctx context.Context, calls []llm.Call) {
-	calls = slices.Clone(calls[:min(len(calls), maxCalls)])
+func (c *conversation) runCalls(ctx context.Context, turn llm.Message) {
+	calls := slices.Clone(turn.Calls[:min(len(turn.Calls), maxCalls)])
 	var replies []llm.Message
 	for i, call := range calls {
 		reply := "You have had this result. Answer now."
-		if same := (llm.Call{Name: call.Name, Arguments: call.Arguments}); slices.Contains(c.called, same) {
+		if same := call.Name + call.Arguments; slices.Contains(c.called, same) {
 			c.request.Tools = nil
 		} else {
 			c.called = append(c.called, same)
@@ -141,7 +142,7 @@ func (c *conversation) runCalls(ctx context.Context, calls []llm.Call) {
 		calls[i] = sanitizeCall(call)
 		replies = append(replies, llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: reply})
 	}
-	c.addMessages(append([]llm.Message{{Role: llm.Assistant, Calls: calls}}, replies...)...)
+	c.addMessages(append([]llm.Message{{Role: llm.Assistant, Calls: calls, Opaque: turn.Opaque}}, replies...)...)
 }
 
 // call adds nothing of its arguments to the evidence, or a model could make its own facts.

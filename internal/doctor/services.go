@@ -145,11 +145,25 @@ func (d *Doctor) modelServer(ctx context.Context) check.Finding {
 		return modelCheck.Skips("it is called by the server")
 	}
 	model, err := llm.New(c, nil)
-	if err == nil {
+	passed := "%s made a tool call and answered from its result; jobcoach eval scores it"
+	switch {
+	case err != nil:
+	case d.Served != nil:
+		// A page that is reloaded must not spend tokens.
+		passed = "%s answers; jobcoach doctor tries a tool call"
 		err = model.Ping(ctx)
+	default:
+		err = model.TryTool(ctx)
 	}
-	if err != nil {
-		return modelCheck.Fails(err, "check llm.base_url, which usually ends in /v1, llm.model and the key; computed answers and templates are used meanwhile")
+	switch {
+	case err == nil:
+		return modelCheck.Passes(passed, c.BaseURL)
+	case errors.Is(err, llm.ErrNoTools), errors.Is(err, llm.ErrIgnoredTool):
+		return modelCheck.Warns(err.Error(), "use a model that calls tools, with --jinja for llama-server or a --tool-call-parser for vLLM; until then it explains mails and computed answers, and looks nothing up")
+	case errors.Is(err, llm.ErrCutOff):
+		return modelCheck.Fails(err, "raise llm.max_tokens, which also has to hold the model's reasoning")
+	case errors.Is(err, context.DeadlineExceeded) && d.Served == nil && model.Ping(context.WithoutCancel(ctx)) == nil:
+		return modelCheck.Warns(err.Error(), "its server is up; try again once the model is loaded, or use a faster one")
 	}
-	return modelCheck.Passes("%s answers; jobcoach eval scores it", c.BaseURL)
+	return modelCheck.Fails(err, "check llm.base_url, which usually ends in /v1, llm.model and the key; computed answers and templates are used meanwhile")
 }
