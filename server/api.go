@@ -126,7 +126,7 @@ func (s *Server) job(c echo.Context) error { return respond(s.session(c).Job(ctx
 
 func (s *Server) details(c echo.Context) error {
 	if c.QueryParam("tasks") == "true" {
-		return respond(s.session(c).JobWithTasks(ctxOf(c), idOf(c)))(c)
+		return s.detailsWithTasks(c)
 	}
 	return respond(s.session(c).JobDetails(ctxOf(c), idOf(c)))(c)
 }

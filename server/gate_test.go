@@ -3,6 +3,7 @@ package server
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"jobcoach/internal/api"
 	"jobcoach/internal/config/yamlfile"
 	"jobcoach/internal/job"
 	"jobcoach/internal/testutil/jobtest"
@@ -113,6 +115,12 @@ func TestOnlyLargeReadsNeedATurnAndTheyGetEveryJob(t *testing.T) {
 			assert.Equal(t, http.StatusOK, s.ask("GET /month", "", s.bearer(mallory)).Code)
 			end()
 			assert.Contains(t, s.ask("GET /api/v1/report?month=2020..", "", as).Body.String(), fmt.Sprintf(`"jobs":%d,`, freeJobs+100))
+			want, err := s.For(alice).JobWithTasks(t.Context(), "7")
+			require.NoError(t, err)
+			var sent api.JobDetails
+			require.NoError(t, json.Unmarshal(s.ask("GET /api/v1/jobs/7/details?tasks=true", "", as).Body.Bytes(), &sent))
+			require.Len(t, sent.Tasks, freeJobs+100)
+			assert.Equal(t, []any{want.Array.ID, want.Tasks[freeJobs].ID}, []any{sent.Array.ID, sent.Tasks[freeJobs].ID})
 			assert.Empty(t, s.gates.clients, "every turn is given back")
 		})
 	}

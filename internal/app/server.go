@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -26,6 +28,10 @@ import (
 // Serve runs the API, the pages, the monitor and the mail.
 func (a *App) Serve(ctx context.Context, onAlert func(job.Alert)) error {
 	a.startLog()
+	// Most of the heap is the index, which costs the collector little. By default as much again would be garbage.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	live := a.Cluster()
 	here, err := a.followSite(ctx, live)
 	if err != nil {

@@ -69,15 +69,34 @@ func (s Session) JobDetails(ctx context.Context, id string) (api.JobDetails, err
 
 // JobWithTasks is JobDetails that also lists an array's tasks.
 func (s Session) JobWithTasks(ctx context.Context, id string) (api.JobDetails, error) {
-	s, attempts, err := s.locate(ctx, id)
-	if err != nil {
-		return api.JobDetails{}, err
-	}
-	d, err := s.details(ctx, id, attempts)
-	if attempts.hasParts() {
-		d.Tasks = s.entriesOf(attempts)
+	d, tasks, err := s.JobAndTasks(ctx, id)
+	if tasks.Count > 0 {
+		d.Tasks = tasks.session.entriesOf(tasks.jobs)
 	}
 	return d, err
+}
+
+// Tasks are an array's, whose entries are made one at a time. All at once take as much memory again.
+type Tasks struct {
+	Count   int
+	session Session
+	jobs    []job.Job
+}
+
+// At returns one task's.
+func (t Tasks) At(i int) profile.Entry { return t.session.entryOf(t.jobs[i]) }
+
+// JobAndTasks is JobWithTasks with the tasks apart.
+func (s Session) JobAndTasks(ctx context.Context, id string) (api.JobDetails, Tasks, error) {
+	s, attempts, err := s.locate(ctx, id)
+	if err != nil {
+		return api.JobDetails{}, Tasks{}, err
+	}
+	d, err := s.details(ctx, id, attempts)
+	if !attempts.hasParts() {
+		return d, Tasks{}, err
+	}
+	return d, Tasks{len(attempts), s, attempts}, err
 }
 
 func (s Session) entriesOf(jobs []job.Job) []profile.Entry {
