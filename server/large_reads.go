@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"math"
+	"runtime"
 	"sync"
 
 	"github.com/labstack/echo/v4"
@@ -12,6 +13,9 @@ import (
 
 // freeJobs is how many past jobs a request may read without a turn at largeReadGate. They take about 5 MB.
 const freeJobs = 5000
+
+// collectAfter is how many jobs make a garbage collection worth its time.
+const collectAfter = 30_000
 
 // readMeter is one request's store.ReadMeter. Any route can be large for some user, so the reads decide and not the route.
 type readMeter struct {
@@ -51,8 +55,11 @@ func (m *readMeter) Count(ctx context.Context, jobs int) error {
 func (m *readMeter) reset(isOver bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.leave != nil {
-		m.leave()
+	if leave := m.leave; m.read > collectAfter && leave != nil {
+		// Or the next in turn would take new memory, beside these jobs.
+		go func() { runtime.GC(); leave() }()
+	} else if leave != nil {
+		leave()
 	}
 	m.read, m.leave, m.isOver = 0, nil, isOver
 }

@@ -41,6 +41,12 @@ func benchmarkFlood(b *testing.B, backend string, jobs int) {
 	pid := s.startForBench(b)
 	// Everyone's list waits until the index is whole.
 	eventually(b, "the index", func() bool { return statusOf(b.Context(), s.url+"/jobs?user=*", admin) == http.StatusOK })
+	b.Run("quiet", func(b *testing.B) {
+		for b.Loop() {
+			require.Equal(b, http.StatusOK, statusOf(b.Context(), s.url+"/jobs", others[0]))
+		}
+		bench.ReportPeak(b, pid)
+	})
 	floods := []struct {
 		name   string
 		routes []string

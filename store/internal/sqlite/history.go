@@ -83,6 +83,7 @@ func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs [
 	// The query starts again, since one that waited half-way would keep a connection from everyone else.
 	if err == nil && isCut {
 		records, err = s.pastRecords(ctx, math.MaxInt, query, args...)
+		err = cmp.Or(err, meter.Count(ctx, max(len(records)-free-1, 0)))
 	}
 	if err != nil {
 		return nil, err
