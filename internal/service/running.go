@@ -53,9 +53,15 @@ func stillRunning(running, ended []job.Job) []job.Job {
 	if len(running) == 0 {
 		return running
 	}
+	isListed := map[string]bool{}
+	for i := range running {
+		isListed[job.ShortID(running[i].ID)] = true
+	}
 	over := attemptSet{}
 	for i := range ended {
-		over.add(&ended[i])
+		if isListed[job.ShortID(ended[i].ID)] {
+			over.add(&ended[i])
+		}
 	}
 	return slices.DeleteFunc(running, func(j job.Job) bool { return over.has(&j) })
 }

@@ -87,6 +87,9 @@ func flatten(field any) (number int64, text string) {
 // thousandths keep a fraction as finely as any scheduler gives it.
 const thousandths = 1000
 
+// NewList has room for an array's running tasks, so that adding them does not copy all that have ended.
+func NewList(length int) []job.Job { return make([]job.Job, length, length+length/32) }
+
 // Unpack reads a packed record.
 func Unpack(record []byte, j *job.Job) error { return unpack(record, j, packedFields(j)) }
 

@@ -72,7 +72,7 @@ func (s *Store) latest(ctx context.Context, user string, q store.JobQuery) (atte
 }
 
 func (s *Store) unpackAll(attempts []attempt.Stored) ([]job.Job, error) {
-	jobs := make([]job.Job, len(attempts))
+	jobs := attempt.NewList(len(attempts))
 	unpack := attempt.Unpacker()
 	for i, a := range attempts {
 		if err := unpack([]byte(a.Record), &jobs[i]); err != nil {

@@ -89,7 +89,7 @@ func (s *Store) pastJobs(ctx context.Context, query string, args ...any) (jobs [
 		return nil, err
 	}
 	// A job is large, so the list of them is made once, at its right length.
-	jobs = make([]job.Job, len(records))
+	jobs = attempt.NewList(len(records))
 	unpack := attempt.Unpacker()
 	for i, record := range records {
 		if err := unpack(record, &jobs[i]); err != nil {
