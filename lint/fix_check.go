@@ -22,9 +22,9 @@ func isOnlyRepaired(before, after Report, made []Finding) bool {
 		was.MemBytes, was.MemPerNodeBytes, was.MemPerCPUBytes = is.MemBytes, is.MemPerNodeBytes, is.MemPerCPUBytes
 	}
 	// The same cores may go to one task, if a node has that many. On one node, the job's total memory is known.
-	if countOf(serialOnManyCores.id, made)+countOf(multiNodeWithoutLauncher.id, made) > 0 && is.Tasks != was.Tasks {
+	if countOf(serialOnManyCores.id, made)+countOf(threadsBelowCores.id, made)+countOf(multiNodeWithoutLauncher.id, made) > 0 && is.Tasks != was.Tasks {
 		was.Tasks, was.CPUsPerTask, was.MemBytes = is.Tasks, is.CPUsPerTask, is.MemBytes
-		return was == is && (!isWorse(siteLimit.id) || countOf(memoryWithoutUnit.id, made) > 0)
+		return was == is && !isWorse(siteLimit.id)
 	}
 	return was == is
 }

@@ -35,9 +35,60 @@ func TestCertainRepairs(t *testing.T) {
 	}
 }
 
+func TestCertainRepairsOfTheBody(t *testing.T) {
+	const job = "#!/bin/bash\n#SBATCH -t 5:00:00\n"
+	for broken, want := range map[string]string{
+		"#SBATCH -c 16\nbwa mem r a\n":                             "#SBATCH -c 16\nbwa mem -t \"$SLURM_CPUS_PER_TASK\" r a\n",
+		"#SBATCH -n 16\nbwa mem r a | samtools sort -o b\n":        "#SBATCH --cpus-per-task=16\nbwa mem -t \"$SLURM_CPUS_PER_TASK\" r a | samtools sort -o b\n",
+		"#SBATCH -n 16\nbwa mem -t 16 r a\n":                       "#SBATCH --cpus-per-task=16\nbwa mem -t 16 r a\n",
+		"#SBATCH -N 1 --ntasks-per-node=8\n/opt/blastn -query q\n": "#SBATCH -N 1 --ntasks-per-node=8\n/opt/blastn -num_threads \"$SLURM_CPUS_ON_NODE\" -query q\n",
+		"cd ${PBS_O_WORKDIR}\n./a $PBS_O_WORKDIR\n":                "cd ${SLURM_SUBMIT_DIR}\n./a $SLURM_SUBMIT_DIR\n",
+		"#SBATCH -a 1-4 -o run.log\n./a $PBS_ARRAYID\n":            "#SBATCH -a 1-4 -o run_%a.log\n./a $SLURM_ARRAY_TASK_ID\n",
+		"#SBATCH -n 4\nsrun -l -np 4 ./a\n":                        "#SBATCH -n 4\nsrun -l -n 4 ./a\n",
+		"conda activate e\n./a\n":                                  "eval \"$(conda shell.bash hook)\"\nconda activate e\n./a\n",
+		"N = 4 # four\n./a $N\n":                                   "N=4 # four\n./a $N\n",
+		"$N=4\n./a $N\n":                                           "N=4\n./a $N\n",
+		"Export N=4\nmodlue load gcc\n./a\n":                       "export N=4\nmodule load gcc\n./a\n",
+	} {
+		got, repaired, err := Repair([]byte(job+broken), Options{})
+		require.NoError(t, err)
+		assert.Equal(t, job+want, string(got))
+		assert.NotEmpty(t, repaired)
+	}
+}
+
+func TestARepairMayChangeOnlyWhatItsFindingNames(t *testing.T) {
+	was := Request{Tasks: 4, Cores: 4, MemPerNodeBytes: 1, TimeSeconds: 60}
+	for _, c := range []struct {
+		rule   string
+		is     Request
+		passes bool
+	}{
+		{shellTypo.id, was, true},
+		{shellTypo.id, Request{Tasks: 4, Cores: 4, MemPerNodeBytes: 2, TimeSeconds: 60}, false},
+		{memoryWithoutUnit.id, Request{Tasks: 4, Cores: 4, MemPerNodeBytes: 2, TimeSeconds: 60}, true},
+		{memoryWithoutUnit.id, Request{Tasks: 4, Cores: 4, MemPerNodeBytes: 2, TimeSeconds: 120}, false},
+		{serialOnManyCores.id, Request{CPUsPerTask: 4, Cores: 4, MemPerNodeBytes: 1, TimeSeconds: 60}, true},
+		{serialOnManyCores.id, Request{CPUsPerTask: 8, Cores: 8, MemPerNodeBytes: 1, TimeSeconds: 60}, false},
+		{directiveAfterCommand.id, Request{Tasks: 4, Cores: 4, MemPerNodeBytes: 1, TimeSeconds: 60, GPUs: 1}, true},
+		{directiveAfterCommand.id, Request{Tasks: 4, Cores: 4, MemPerNodeBytes: 1}, false},
+	} {
+		assert.Equal(t, c.passes, isOnlyRepaired(Report{Request: was}, Report{Request: c.is}, []Finding{{Rule: c.rule}}), "%+v", c)
+	}
+}
+
 func TestWhatIsNotCertainIsLeft(t *testing.T) {
 	for _, source := range []string{
 		"#!/bin/bash\n#SBATCH -t 5\nset -e\n#SBATCH -t 50\n",
+		"#!/bin/bash\n#SBATCH -c 16\nsamtools sort a.bam\n",
+		"#!/bin/bash\n#SBATCH -c 16\nB=\"bwa mem\"\n$B r a\n",
+		"#!/bin/bash\n#SBATCH -c 16\nbwa mem -t 4 r a\n",
+		"#!/bin/bash\n#SBATCH -n 128\nbwa mem r a\n",
+		"#!/bin/bash\n#SBATCH -N 2 -n 16\nbwa mem r a\n",
+		"#!/bin/bash\n#SBATCH -c 16\nfor f in a b c; do bwa mem r $f & done\nwait\n",
+		"#!/bin/bash\n#SBATCH -t 5\n./a $PBS_NODEFILE $PBS_ARRAYID\n",
+		"#!/bin/bash\n#SBATCH -t 5\nN = a b\n./a $N\n",
+		"#!/bin/bash\n#SBATCH -t 5\ntrue &&\nconda activate e\n./a\n",
 		"#!/bin/bash\nN=4\n#SBATCH -J $N\n",
 		"#!/bin/bash\n#SBATCH --cpus=4 -t 24\n",
 		"#!/bin/bash\n# jobcoach disable=memory-without-unit\n#SBATCH --mem=16\n",

@@ -77,7 +77,11 @@ var takeThreadsFirst = []string{
 }
 
 // withThreads gives a program the cores that the job asks for anyway. To ask for fewer would change the request.
-func (s *analysis) withThreads(f Finding, run script.Run) Finding {
+func (s *analysis) withThreads(f Finding, d *demand) Finding {
+	run := d.widest
+	if f.Severity == Note || d.doubtful || run.Threads.N != 1 {
+		return f
+	}
 	name := run.Program
 	if _, subcommand, has := strings.Cut(run.Name, " "); has && firstWord(run.Args) == subcommand {
 		name = run.Args[0]

@@ -171,8 +171,9 @@ func checkThreadsBelow(s *analysis) []Finding {
 			return nil
 		}
 		leavesHalfIdle := cores >= 2*d.cores+2 || cores == 2*d.cores && t.N == d.cores && t.N >= 4
-		return []Finding{newFinding(noteIf(!leavesHalfIdle, severity), d.widest.Program.Span,
-			fmt.Sprintf("nothing here keeps more than %d of the job's %d cores busy", d.cores, cores), orElse(moreThreads, fewer))}
+		f := newFinding(noteIf(!leavesHalfIdle, severity), d.widest.Program.Span,
+			fmt.Sprintf("nothing here keeps more than %d of the job's %d cores busy", d.cores, cores), orElse(moreThreads, fewer))
+		return []Finding{s.withThreads(f, d)}
 	}
 	if w, ok := s.modelOf(d.widest).Widest(); ok && w.At == t.Word.Span {
 		return []Finding{newFinding(severity, w.At,
@@ -222,10 +223,7 @@ func checkSerial(s *analysis) []Finding {
 	}
 	f := newFinding(noteIf(d.doubtful || cores == 2, Warning), first.Span,
 		fmt.Sprintf("the job asks for %d cores, but %s uses one, and nothing else here uses more", s.Request.Cores, work), orElse(fewer, moreThreads))
-	if !d.doubtful {
-		f = s.withThreads(f, d.widest)
-	}
-	return []Finding{f}
+	return []Finding{s.withThreads(f, d)}
 }
 
 // oneCoreFix returns the first option that asks for several cores, and how to ask for as few as the queue gives.

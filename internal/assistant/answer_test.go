@@ -154,7 +154,7 @@ func TestADraftHasTheAmountsThatWereAskedFor(t *testing.T) {
 		"as an array from 1 to 250":              "--array=1-250",
 		"as an array of 300":                     "--array=1-300",
 		"for 1000000 nodes with 1000000 GB":      "no cluster has that much memory",
-		"for 2 nodes":                            "It asks for one node only",
+		"for 2 nodes":                            "srun gmx_mpi mdrun",
 	} {
 		assert.Contains(t, ask(t, a, v, "write a gromacs script "+asked).Text, want, asked)
 	}

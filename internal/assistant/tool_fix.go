@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"jobcoach/internal/assistant/redact"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/rewrite"
 	"jobcoach/internal/script/convert"
@@ -86,6 +87,9 @@ func (r *result) rewritten(changed rewrite.Result, title string) {
 	r.say("%s", title)
 	r.code(changed.Script, true)
 	r.parts[len(r.parts)-1].unquoted = "This site keeps scripts from me. To see it, run jobcoach fix FILE or jobcoach convert FILE."
+	if redact.Remove(changed.Script) != changed.Script {
+		r.quote("What looks like a secret is hidden there, so put it back in your copy.")
+	}
 	before, after := r.amounts("script_%s_requested", changed.Before), r.amounts("new_script_%s_requested", changed.After)
 	if before == after {
 		r.say("It asks for the same as before: %s.", after)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"jobcoach/internal/job"
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
@@ -41,6 +42,8 @@ type converter struct {
 	from, to directive.Dialect
 	// original holds the lines as they were, while Script lacks the directives that the scheduler refuses.
 	original []string
+	// directives maps the first line of each directive to its last, and starts each line that continues one to its first.
+	directives, starts map[int]int
 	// options are those that nothing has taken yet.
 	options map[string]directive.Option
 	// written holds the new lines for each old directive, and under 0 those that follow the last.
@@ -53,8 +56,13 @@ type converter struct {
 	standIns map[meaning]string
 }
 
+const maxSize = 1 << 20
+
 // Script converts source. If from is "", the script shows which scheduler it is for.
 func Script(source []byte, from, to directive.Dialect) (Result, error) {
+	if len(source) > maxSize {
+		return Result{}, fmt.Errorf("the script is larger than %s, the most that can be converted", job.Bytes(maxSize))
+	}
 	s, err := script.Parse(source, script.Submitted{Dialect: from})
 	if err != nil {
 		return Result{}, err
@@ -63,6 +71,9 @@ func Script(source []byte, from, to directive.Dialect) (Result, error) {
 		return Result{}, fmt.Errorf("cannot be converted: %s", s.Submission.Limits[0])
 	}
 	from = cmp.Or(from, dialectOf(s, to))
+	if from == "" {
+		return Result{}, whyNoDialect(s)
+	}
 	if from == to {
 		asked := requestOf(directive.Read(directive.Input{Dialect: to, Lines: s.Lines}))
 		already := Note{Message: "nothing was changed: this already is a script for " + to.Title()}
@@ -121,7 +132,7 @@ func (c *converter) assemble(body []string) string {
 	if !strings.HasPrefix(body[0], "#!") {
 		lines = c.newShebang()
 	}
-	groups := c.directiveLines()
+	groups := c.directives
 	last := 0
 	for first := range groups {
 		last = max(last, first)

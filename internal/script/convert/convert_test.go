@@ -110,6 +110,10 @@ func TestSingleOptions(t *testing.T) {
 		{torque, slurm, "-t 1-3 -j oe -o run.log -d /data", "--output=run.log-%a\n#SBATCH --chdir=/data\n", false},
 		{pbs, slurm, "-a 203001201230", "--begin=2030-01-20T12:30\n", false},
 		{slurm, torque, "-b 16:00", "-a 1600\n", false},
+		{pbs, slurm, "-J 1-3 -j oe -o run/logs", "--output=run/logs/%x.o%A.%a\n", false},
+		{torque, slurm, "-o ${SAMPLE}.log", "--output=${SAMPLE}.log\n", true},
+		{pbs, slurm, "-l select=3", "--nodes=3\n", false},
+		{pbs, slurm, "-l select=1:ncpus=12:mpiprocs=24", "--ntasks-per-node=12\n", true},
 		{pbs, slurm, "-P proj", "--account=proj\n", false},
 		{pbs, torque, "-k oe -W umask=022 -l cput=1:00:00", "#PBS -k oe\n#PBS -W umask=022\n#PBS -l cput=1:00:00\n", false},
 		{slurm, pbs, "--comment=hi", "# not converted: #SBATCH --comment=hi\n", false},
@@ -179,7 +183,7 @@ func TestSlurmCasesComeBackFromQsub(t *testing.T) {
 		want := strings.Fields(`value-missing-eats-next shebang-python pbs-only pbs-select pbs-mixed pbs-after-command pbs-ignored bsub-read
 			mem-zero tasks-over-per-node nodes-range exclusive-oversubscribe partition-list gpu-typed gpu-unknown-type`)
 		if via == directive.PBS {
-			want = append(want, "qos-over-limit")
+			want = append(want, "qos-over-limit", "var-in-output")
 		}
 		assert.ElementsMatch(t, want, flagged, via)
 	}
@@ -187,6 +191,9 @@ func TestSlurmCasesComeBackFromQsub(t *testing.T) {
 
 func TestLimitsAndOtherFiles(t *testing.T) {
 	for source, want := range map[string]string{
+		"#!/bin/bash\n#$ -l h_rt=1:00:00\n./run\n":  "Grid Engine",
+		"#!/bin/bash\n./run\n":                      "no #SBATCH or #PBS line",
+		strings.Repeat("#PBS -l ncpus=1\n", 70_000): "larger than 1 MiB",
 		"":                   "empty",
 		"\xff\xfe#\x00!\x00": "UTF-16",
 		"#!/bin/bash\n" + strings.Repeat("#SBATCH -c 1\n", 30_000): "directives beyond the first 256 KiB",

@@ -113,9 +113,9 @@ func (c *converter) drop(o directive.Option, why string) {
 }
 
 const (
-	// harmless options change neither what a job gets nor what it computes.
+	// harmless options change neither what a job asks for nor what it computes.
 	harmless = ` comment parsable quiet verbose ignore-pbs get-user-env wait-all-nodes open-mode kill-on-invalid-dep profile acctg-freq
-		nice priority time-min keep remove checkpoint foreground x11 retry kill-delay group_list umask `
+		hint nice priority time-min keep remove checkpoint foreground x11 retry kill-delay group_list umask `
 	// sharedByQsubs are written alike for PBS and Torque.
 	sharedByQsubs = ` keep shell checkpoint priority user interactive x11 quiet group_list umask cput pcput file nice pvmem `
 )
@@ -140,8 +140,8 @@ func (c *converter) convertOther(o directive.Option) {
 	case name == "shell" && c.to == directive.Slurm:
 		c.settle(o)
 		c.note(o.Span.Line, "-S is not needed: Slurm takes the shell from the #! line")
-	case isIn(harmless):
-		c.drop(o, "the job gets the same without it")
+	case isIn(harmless), name == "input" && (o.Value == "none" || o.Value == "/dev/null"):
+		c.drop(o, "the job asks for the same without it")
 	default:
 		c.lose(o, cmp.Or(reasons[name], fmt.Sprintf("look in the cluster's documentation for how %s asks for it", c.to.Title())))
 	}

@@ -25,6 +25,7 @@ var (
 	countOfNodes = substitution(`(?:(?:sort -u|uniq) <? ?` + theNodeFile + `|(?:cat|sort) ` + theNodeFile + pipe + eachOnce + `)` + pipe + lineCount)
 	hostFileFlag = text.Pattern(`[ \t]+(?:--?(?:machinefile|hostfile)[ =]|-f )[ \t]*` + theNodeFile)
 	listOfHosts  = text.Pattern(`scontrol show hostnames?(?:[ =]+"?\$\{?SLURM_(?:JOB_)?NODELIST\}?"?|([ \t]*(?:[|)>` + "`" + `]|(?m:$))))`)
+	showsOwnJob  = text.Pattern(`(?m)^([ \t]*)(?:qstat -f|scontrol show jobi?d?)([ =]+"?\$\{?(?:PBS_JOBID|SLURM_JOB_?ID)\}?"?[ \t]*$)`)
 	startsMPI    = text.Pattern(`\bmpi(?:run|exec)\b`)
 )
 
@@ -35,7 +36,7 @@ func substitution(command string) pattern {
 	return text.Pattern(`\$\([ \t]*(?:` + command + `)[ \t]*\)|` + "`[ \t]*(?:" + command + ")[ \t]*`")
 }
 
-// convertIdioms replaces the usual ways to count and list a job's nodes.
+// convertIdioms replaces the usual ways to count and list a job's nodes, and to print its record.
 func (c *converter) convertIdioms(b *body) (changes []change) {
 	each := func(p pattern, with func(at stretch, m []int) string) {
 		for _, m := range p().FindAllStringSubmatchIndex(b.text, -1) {
@@ -52,6 +53,9 @@ func (c *converter) convertIdioms(b *body) (changes []change) {
 			return b.at(at)
 		}
 	}
+	each(showsOwnJob, func(_ stretch, m []int) string {
+		return b.text[m[2]:m[3]] + c.spelling("scontrol show job ", "qstat -f ") + strings.TrimLeft(b.text[m[4]:m[5]], " =")
+	})
 	switch {
 	case c.from == directive.Slurm:
 		each(listOfHosts, func(_ stretch, m []int) string {

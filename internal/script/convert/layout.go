@@ -90,7 +90,7 @@ func mayShareNodes(s *directive.Submission) bool {
 	}
 	only := s.Chunks[0]
 	isPlaced := strings.Contains(place, "scatter") || strings.Contains(place, "pack")
-	isSmall := only.Cores == 1 && only.GPUs == 0
+	isSmall := only.Cores == 1 && only.GPUs == 0 && s.Has("ncpus")
 	return only.Count > 1 && only.Ranks <= 1 && !isPlaced && (isSmall || strings.Contains(place, "free"))
 }
 
@@ -118,6 +118,7 @@ func (c *converter) readQsubLayout() {
 	c.readJobWide()
 	c.readPlacement()
 	c.chooseRanks()
+	c.noteOpenCores()
 }
 
 // add merges a chunk into the last, if they are alike.
@@ -193,6 +194,7 @@ func (c *converter) chooseRanks() {
 		case isForThreads || one.ranks == 0:
 			one.ranks = 1
 		}
+		one.ranks = min(one.ranks, one.cores)
 	}
 	if isForRanks {
 		c.note(l.line, "the request gives no number of ranks, and the script starts MPI, so it now asks for a rank on each core")

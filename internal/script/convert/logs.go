@@ -81,13 +81,22 @@ func (c *converter) patternOf(o directive.Option, stream string) string {
 		}[strings.Trim(found, "${}")]
 	})
 	isFolder := name == "" || strings.HasSuffix(name, "/") || strings.Trim(path.Base(name), ".") == ""
+	mayBeFolder := !strings.ContainsAny(path.Base(name), ".%") && name != "/dev/null"
+	if c.to != directive.Torque && directive.HoldsShellSyntax(name) {
+		c.differs(o.Span.Line, "%s does not fill in the variable in this name: write it out", c.to.Title())
+	}
+	// The tasks of an array would overwrite each other in one file.
+	if mayBeFolder && !isFolder && c.from == directive.PBS && c.hasArray() {
+		c.note(o.Span.Line, "%s is taken for a folder", text.Clip(name, 60))
+		name, isFolder = name+"/", true
+	}
 	switch {
 	case isFolder && c.to == directive.Slurm:
 		return path.Join(name, c.defaultLog(stream))
 	case isFolder || name == "/dev/null":
 	case c.from == directive.Torque && c.hasArray() && !strings.Contains(name, "%a"):
 		return name + "-%a" // as Torque does by itself
-	case c.to == directive.Slurm && !strings.ContainsAny(path.Base(name), ".%"):
+	case c.to == directive.Slurm && mayBeFolder:
 		c.note(o.Span.Line, "if %s is a folder, add a file's name such as /%s: Slurm does not", text.Clip(name, 60), c.defaultLog(stream))
 	}
 	return name

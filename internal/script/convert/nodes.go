@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/text"
 )
@@ -46,6 +47,21 @@ func (c *converter) readNodeChoice() {
 			text.Clip(strings.Join(slices.Compact(lost), ", "), 80), c.to.Title())
 	}
 	c.readFeatures("-l feature", ":")
+}
+
+// noteOpenCores is for chunks or nodes without a number of cores, for which many clusters give whole nodes.
+func (c *converter) noteOpenCores() {
+	s, l := c.Submission, c.layout
+	if len(s.Chunks) == 0 || s.Has("ncpus", "ppn") || l.isExclusive {
+		return
+	}
+	const message = "the number of cores was left to the old cluster, and is now one on each node"
+	usesMore := slices.ContainsFunc(c.Runs, func(run script.Run) bool { return run.Launch != nil || run.Threads.N > 1 })
+	if usesMore {
+		c.differs(l.line, message+": ask for as many as the job uses")
+	} else {
+		c.note(l.line, message)
+	}
 }
 
 func isGPUMode(word string) bool {

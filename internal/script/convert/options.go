@@ -244,6 +244,8 @@ func (c *converter) convertBegin() {
 	switch {
 	case c.from != directive.Slurm && c.to != directive.Slurm:
 		c.write(o.Span.Line, "-a "+o.Value)
+	case o.Value == "now":
+		c.drop(o, "a job may start at once anyway")
 	case m == nil:
 		c.lose(o, "only a time of day, alone or with a full date, can be carried over")
 	case c.to == directive.Slurm:

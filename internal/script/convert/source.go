@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -22,10 +23,26 @@ func dialectOf(s *script.Script, to directive.Dialect) directive.Dialect {
 		return directive.Slurm
 	case has(directive.PBS), s.Mentions("$PBS_", "${PBS_") && !s.Mentions("SLURM_"):
 		return kindOfPBS(s)
-	case s.Mentions("SLURM_", "srun "):
+	case s.Mentions("SLURM_", "srun "), hasLine(s.Lines, "#SBATCH -"):
 		return directive.Slurm
+	case hasLine(s.Lines, "#PBS -"):
+		return kindOfPBS(s)
 	}
-	return to
+	return ""
+}
+
+func hasLine(lines []string, start string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) })
+}
+
+// whyNoDialect says what is wrong with a script that shows none of our schedulers.
+func whyNoDialect(s *script.Script) error {
+	for _, other := range [][2]string{{"#$ -", "Grid Engine"}, {"#BSUB ", "LSF"}, {"#OAR ", "OAR"}, {"#COBALT ", "Cobalt"}, {"#FLUX:", "Flux"}} {
+		if hasLine(s.Lines, other[0]) {
+			return fmt.Errorf("this script is for %s, and only those for Slurm, PBS and Torque can be converted", other[1])
+		}
+	}
+	return errors.New("it has no #SBATCH or #PBS line, so it does not show which scheduler it is for; jobcoach convert --scheduler NAME says so")
 }
 
 // kindOfPBS lets the body's variables decide what the directives leave open.
@@ -67,29 +84,17 @@ func directivesIn(d directive.Dialect, lines []string, firstCommand int) map[int
 	return groups
 }
 
-func (c *converter) directiveLines() map[int]int {
-	return directivesIn(c.from, c.original, c.Submission.FirstCommand)
-}
-
 // startOf returns the first line of the directive that a line is part of.
-func (c *converter) startOf(line int) int {
-	for c.from != directive.Slurm && line > 1 && isContinued(c.original[:line-1]) {
-		line--
-	}
-	return line
-}
+func (c *converter) startOf(line int) int { return cmp.Or(c.starts[line], line) }
 
-// isContinued reports whether the last of some lines is a directive of qsub that goes on in the next.
-func isContinued(lines []string) bool {
-	for _, line := range slices.Backward(lines) {
-		if !strings.HasSuffix(line, `\`) {
-			return false
-		}
-		if markerOf(directive.PBS, line) != "" {
-			return true
+func (c *converter) findDirectives() {
+	c.directives = directivesIn(c.from, c.original, c.Submission.FirstCommand)
+	c.starts = map[int]int{}
+	for first, last := range c.directives {
+		for number := first + 1; number <= last; number++ {
+			c.starts[number] = first
 		}
 	}
-	return false
 }
 
 // readAccepted reads the script without the directives that its own scheduler refuses, since they have no meaning to carry over.
@@ -105,6 +110,7 @@ func (c *converter) readAccepted() (err error) {
 		if c.Script, err = script.Parse([]byte(strings.Join(lines, "\n")+"\n"), script.Submitted{Dialect: c.from, Args: args}); err != nil {
 			return err
 		}
+		c.findDirectives()
 		if !c.setAsideRefused(lines) {
 			c.options = maps.Clone(c.Submission.Options)
 			maps.DeleteFunc(c.options, func(_ string, o directive.Option) bool { return o.Origin != directive.Directive })
@@ -116,7 +122,7 @@ func (c *converter) readAccepted() (err error) {
 
 // setAsideRefused blanks such directives in lines, and reports whether there were any.
 func (c *converter) setAsideRefused(lines []string) (found bool) {
-	groups := c.directiveLines()
+	groups := c.directives
 	setAside := func(first int) {
 		for number := first; number <= groups[first]; number++ {
 			lines[number-1] = "#"

@@ -65,6 +65,7 @@ var sameVariables = [][]string{
 	{"PATH", "PBS_O_PATH", "PBS_O_PATH"},
 	{"SHELL", "PBS_O_SHELL", "PBS_O_SHELL"},
 	{"", "PBS_ENVIRONMENT", "PBS_ENVIRONMENT"},
+	{"", "TMPDIR", "", "SLURM_TMPDIR"},
 }
 
 // startedByPbsdsh are set for each copy that pbsdsh starts, as their counterparts are by srun.
