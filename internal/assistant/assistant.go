@@ -146,7 +146,8 @@ func (a *Assistant) compute(ctx context.Context, session service.Session, questi
 	if err == nil && computed.isEmpty && call.Otherwise != "" {
 		computed, err = q.runRouted(ctx, call.Otherwise, call.Args)
 	}
-	if err == nil && computed.isEmpty && q.history != nil && len(q.history.Jobs) == 0 && call.Tool != router.DocsTool {
+	hasNoJobs := q.history != nil && len(q.history.Jobs) == 0
+	if err == nil && computed.isEmpty && hasNoJobs && call.Tool != router.DocsTool {
 		q.addGuide(ctx, computed)
 	}
 	if message := q.refusal(err, call.Args.Job); message != "" {

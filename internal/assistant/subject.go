@@ -59,7 +59,7 @@ func (q *questionState) choose(ctx context.Context, s router.Subject, prefers fu
 		return choice{}, err
 	}
 	groups := sel.groupsOf(sel.jobs)
-	if names := distinctNames(groups); sel.match == router.ByWords && len(names) > 1 && !s.IsLatest && s.Order == "" {
+	if names := distinctNames(groups); sel.match == router.ByWords && len(names) > 1 && !isPicked(s) {
 		return choice{}, unanswered(fmt.Sprintf("Several of your jobs have %s in the name. Which do you mean: %s?", typedName(s.Name), joined(names, "or")))
 	}
 	if s.IsOngoing && s.About == "" && slices.ContainsFunc(sel.jobs, isRunning) {
@@ -85,7 +85,7 @@ func (q *questionState) choose(ctx context.Context, s router.Subject, prefers fu
 	if taken.newest().IsInArray() {
 		c.id = q.taskOf(c.id, s.Task)
 	}
-	if isDescribed(s) && !s.IsLatest && s.Order == "" && s.Skip == 0 {
+	if isDescribed(s) && !isPicked(s) {
 		c.doubt = sel.doubt(fitting)
 	}
 	return c, nil
@@ -115,8 +115,17 @@ func preferred(all []submission, s router.Subject, prefers func(*job.Job) bool) 
 	return some, len(some) < len(all) && some[0].newest() != all[0].newest()
 }
 
+// isPicked is true where a description says which of several jobs it means.
+func isPicked(s router.Subject) bool { return s.IsLatest || s.Order != "" || s.Skip > 0 }
+
+// isOfOneJob is for the tools that speak of either a job or of many.
+func isOfOneJob(s router.Subject) bool {
+	isSingled := !s.IsPlural && (s.IsLatest || s.Skip > 0 || s.IsOngoing)
+	return s.Job+s.Before+s.After != "" || isSingled
+}
+
 func isDescribed(s router.Subject) bool {
-	return s.Name != "" || s.About != "" || s.Kind != "" || s.Period.IsSet() || s.Cluster != ""
+	return s.Name+s.About+s.Kind+s.Cluster != "" || s.Period.IsSet()
 }
 
 // lead takes words such as " to have ended", where a later job was passed over.
@@ -124,7 +133,7 @@ func (sel selection) lead(fitting int, ended string) string {
 	s := sel.subject
 	place := []string{"", "second ", "third "}[min(s.Skip, 2)] + cmp.Or(orderWords[s.Order], "latest")
 	switch {
-	case !isDescribed(s) && !s.IsLatest && s.Order == "" && s.Skip == 0 && fitting > 1:
+	case !isDescribed(s) && !isPicked(s) && fitting > 1:
 		return "I could not tell which job you mean, so I took your latest" + ended + ". For another, give its name or id."
 	case fitting == 1 && s.Order == "":
 		return "I took your only " + sel.phrase(false) + "."

@@ -55,7 +55,10 @@ func (q *questionState) compare(ctx context.Context, args router.Arguments) (*re
 
 func (q *questionState) chooseOther(ctx context.Context, args router.Arguments, first router.JobID) (choice, error) {
 	if args.OtherJob != "" || args.OtherName != "" {
-		return q.choose(ctx, router.Subject{Job: args.OtherJob, Name: args.OtherName}, hasEnded)
+		other, err := q.choose(ctx, router.Subject{Job: args.OtherJob, Name: args.OtherName}, hasEnded)
+		if err != nil || other.id != first {
+			return other, err
+		}
 	}
 	sel, err := q.selectJobs(ctx, router.Subject{Before: first})
 	if err != nil {
@@ -95,12 +98,14 @@ func (r *result) sideOf(d api.JobDetails) side {
 	r.job = j.ID
 	s.took = float64(j.Elapsed.Value)
 	cores, memory, gpus, took := "", "", "", ""
-	if load, _ := j.Load(); measure.ShowsCores(&j) {
+	if measure.ShowsCores(&j) {
+		load, _ := j.Load()
 		s.share = j.CoresTaken(load) / float64(j.CoresChosen())
 		r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
 		cores = fmt.Sprintf("%.1f of %s busy (%s)", load, r.fact("cores_requested", text.Count(j.CoresChosen(), "core")), r.share("cores", s.share))
 	}
-	if bound, peak := j.MemBound(); j.MemPeak > 0 && j.Mem > 0 {
+	if j.MemPeak > 0 && j.Mem > 0 {
+		bound, peak := j.MemBound()
 		memory = strings.TrimSpace(fmt.Sprintf("%s %s of %s", bound, r.fact("memory_used", cmp.Or(peak, j.MemPeak)), r.fact("memory_requested", j.Mem)))
 	}
 	if j.GPUs > 0 && j.GPUsUsed.Known {

@@ -31,7 +31,7 @@ func (q *questionState) inLastMonth(ctx context.Context, s router.Subject) (rout
 }
 
 func (q *questionState) cost(ctx context.Context, args router.Arguments) (_ *result, err error) {
-	if args.Job != "" || args.Before != "" || !args.IsPlural && args.IsLatest {
+	if isOfOneJob(args.Subject) && !args.IsOngoing {
 		return onOneJob(hasEnded, (*questionState).costOfJob)(q, ctx, args)
 	}
 	isOfAll := args.Name == "" && args.Kind == "" && args.About == ""

@@ -47,8 +47,7 @@ func (q *questionState) gpus(ctx context.Context, args router.Arguments) (*resul
 	if args.Job == "" {
 		args.Kind = router.KindGPU
 	}
-	isOfOne := args.Job != "" || args.Before != "" || args.Skip > 0 || !args.IsPlural && (args.IsLatest || args.About != "")
-	if !isOfOne {
+	if !isOfOneJob(args.Subject) {
 		return q.workloads(ctx, args)
 	}
 	return onOneJob(hasEnded, func(q *questionState, ctx context.Context, args router.Arguments) (*result, error) {

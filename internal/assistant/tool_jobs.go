@@ -111,7 +111,8 @@ func (r *result) listed(policy advice.Policy, s submission, order string) string
 		return r.listedArray(s)
 	}
 	line := fmt.Sprintf("Job %s %s%s", r.title(*j), j.State.Phrase(), onDay(j))
-	if load, _ := j.Load(); measure.ShowsCores(j) {
+	if measure.ShowsCores(j) {
+		load, _ := j.Load()
 		r.fact("cores_used", fmt.Sprintf("%.1f cores", load))
 		line += fmt.Sprintf(": %.1f of %s busy (%s) over %s, %s idle", load, r.fact("cores_requested", count(j.CoresChosen(), "core")),
 			r.fact("cores_share_used", percent(j.CoresTaken(load)/float64(j.CoresChosen()))), r.fact("time_used", j.Elapsed.Value),

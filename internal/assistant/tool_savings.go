@@ -34,7 +34,8 @@ func (q *questionState) savings(ctx context.Context, args router.Arguments) (*re
 		}
 		saving := report.SavingOf(w.Jobs(), &w.Last, w.Recommended, periodOf(s.Period), &q.session.Prices)
 		total.Add(saving)
-		if freed := q.freed(r, fmt.Sprintf("workload%d_", i+1), saving); len(lines) < maxListed {
+		if len(lines) < maxListed {
+			freed := q.freed(r, fmt.Sprintf("workload%d_", i+1), saving)
 			lines = append(lines, fmt.Sprintf("%s, with %s: %s.", workName(&w.Last), w.Recommended, freed))
 		}
 	}

@@ -106,4 +106,3 @@ func (s Session) HasLog() bool { return s.File == nil && s.StoreErr == nil }
 
 // IsAdmin reports whether the caller may see everyone's jobs.
 func (s Session) IsAdmin() bool { return s.isAdmin() }
-

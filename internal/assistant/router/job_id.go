@@ -34,7 +34,8 @@ func JobIDs(question string) (ids []string) {
 		isCount := len(number) < longID && counted().MatchString(rest) && !notCounted().MatchString(rest) || strings.HasPrefix(rest, " of them")
 		isYear := year().MatchString(number) && yearLead().MatchString(question[:at[0]])
 		isTask := strings.HasPrefix(lead, "task") && strings.ContainsAny(number, "_[")
-		isBare := lead == "" && unit == "" && len(number) >= 3 && !isCount && !isYear
+		standsAlone := lead == "" && unit == "" && len(number) >= 3
+		isBare := standsAlone && !isCount && !isYear
 		hasOwnUnit := unit != "" && (unit[0] != ' ' || timeSince().MatchString(rest))
 		if isNamed && !hasOwnUnit || isBare || isTask {
 			ids = append(ids, strings.TrimSuffix(number, ".out"))

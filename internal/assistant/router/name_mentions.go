@@ -88,8 +88,8 @@ func (n *Names) mentionAt(lower string, tokens []token, at int) (name string, le
 			return n.near(both), 2
 		}
 	}
-	if name = n.wordAt(tokens, at); name != "" {
-		return name, 1
+	if word := n.wordAt(tokens, at); word != "" {
+		return word, 1
 	}
 	return "", 0
 }

@@ -57,7 +57,8 @@ func (q question) asksHowForOwnJob(c context) bool {
 	isOfKnownJob := q.namesJobAsSuch() || c.last.Tool != "" && c.last.Tool != DocsTool && q.has(pronounCue)
 	wantsBetter := q.has(fixCue, predictCue, savingsCue, workloadsCue, compareCue) || q.contains("avoid", "prevent", "faster", "less", "fewer", "explain")
 	isOwnWaste := q.contains("my ") && q.has(workloadsCue, savingsCue, compareCue) || q.contains("my eff", "be more eff", "waste less")
-	return isOfKnownJob && wantsBetter || isOwnWaste || q.has(compareCue) && q.period.IsSet()
+	comparesPeriods := q.has(compareCue) && q.period.IsSet()
+	return isOfKnownJob && wantsBetter || isOwnWaste || comparesPeriods
 }
 
 // namesJobAsSuch is false of "how do I align reads?", where a job happens to be called align.
@@ -71,7 +72,8 @@ func (q question) isAboutOwnJobs(described Subject, c context) bool {
 	}
 	isOfPeriodsJobs := q.period.IsSet() && q.has(anyJobCue, manyJobsCue)
 	followsUp := c.isAboutJobs() && q.has(followUpCue, pronounCue, beforeCue, ordinalCue)
-	return q.has(ownJobsCue) || isOfPeriodsJobs || followsUp || !hasOtherTopic(q.text) && !q.has(definitionCue)
+	hasOnlyJobWords := !hasOtherTopic(q.text) && !q.has(definitionCue)
+	return q.has(ownJobsCue) || isOfPeriodsJobs || followsUp || hasOnlyJobWords
 }
 
 var definitionCue = cue(`^(?:what.is|whats|what.are).(?:\S+.)?\S+$`)

@@ -130,5 +130,6 @@ func (q question) namesOtherJobs(c context) bool {
 	s := q.subject
 	namesJob := q.id != "" || len(q.names) > 0 || s.Job != "" && s.Job != c.topic
 	describesJob := s.Before+s.After != "" || s.Skip > 0 || s.Task != ""
-	return namesJob || describesJob || q.has(followUpCue) && (q.period.IsSet() || q.kind() != "" || q.cluster != "" || s.IsLatest)
+	narrows := q.period.IsSet() || q.kind() != "" || q.cluster != "" || s.IsLatest
+	return namesJob || describesJob || q.has(followUpCue) && narrows
 }

@@ -81,7 +81,9 @@ func (q question) kind() string {
 
 // namesJobs is true where a question needs no earlier one to say which jobs it means.
 func (s Subject) namesJobs() bool {
-	return s.Job != "" || s.Name != "" || s.NameIsSure || s.Period.IsSet() || s.Order != "" || s.Skip > 0 || s.Cluster != ""
+	isNamed := s.Job != "" || s.Name != "" || s.NameIsSure
+	isPlaced := s.Period.IsSet() || s.Order != "" || s.Skip > 0 || s.Cluster != ""
+	return isNamed || isPlaced
 }
 
 // withContext fills in what the question leaves to the conversation.
@@ -91,6 +93,7 @@ func (q question) withContext(s Subject, c context) Subject {
 		return Subject{Job: c.listed[placeOf(m[1])], About: s.About}
 	}
 	isStep := s.Skip == 0 && q.has(beforeCue, afterCue)
+	wasOfWork := last.Name != "" || last.Kind != ""
 	switch {
 	case isStep && q.has(compareCue):
 		return q.toCompare(s, c)
@@ -100,7 +103,7 @@ func (q question) withContext(s Subject, c context) Subject {
 		return s.within(last)
 	case s.namesJobs() || q.has(freshJobCue) && !q.has(pronounCue):
 		return s
-	case c.wasAboutSet() && (last.Name != "" || last.Kind != "" || s.IsPlural) && s.Task == "":
+	case c.wasAboutSet() && (wasOfWork || s.IsPlural) && s.Task == "":
 		return s.within(Subject{Name: last.Name, Kind: last.Kind, Period: last.Period, Cluster: last.Cluster})
 	case q.describesAnother(s):
 		return s
@@ -112,7 +115,8 @@ func (q question) withContext(s Subject, c context) Subject {
 // describesAnother is true of "and the one that timed out?" and "did any others fail?".
 func (q question) describesAnother(s Subject) bool {
 	isOfMany := s.IsPlural && !q.has(arrayCue, pronounCue, failedTaskCue)
-	return isOfMany || q.contains("one that", "one which", "job that", "any other", "other job") && s.About != "" || s.Kind != "" && s.Kind != KindArray
+	isByOutcome := q.contains("one that", "one which", "job that", "any other", "other job") && s.About != ""
+	return isOfMany || isByOutcome || s.Kind != "" && s.Kind != KindArray
 }
 
 // continuesSet is true of "and last week?" and "which of them took longest?".
@@ -158,7 +162,8 @@ func (q question) step(s Subject, c context) Subject {
 		s.IsLatest = true
 		return s
 	}
-	if last := c.last.Args.Subject; s.Name == "" && q.id == "" {
+	last := c.last.Args.Subject
+	if s.Name == "" && q.id == "" {
 		s = s.within(Subject{Name: last.Name, Kind: last.Kind, About: last.About, Cause: last.Cause})
 	}
 	s.Job = ""

@@ -1,0 +1,75 @@
+package router
+
+// classifySite has the questions about the cluster.
+func (q question) classifySite(context) Call {
+	isOfOneJob := q.id != "" || q.has(whyCue) && q.has(oneJobCue)
+	switch {
+	case isOfOneJob:
+	case q.has(maintenanceCue) && !q.contains("during", "happens"):
+		return Call{Tool: MaintenanceTool}
+	case q.has(fairShareCue) && q.contains("my ", "our ", " i ") && !q.contains("mean"):
+		return Call{Tool: FairShareTool}
+	case q.has(clusterCue) && q.has(usageCue, costCue, stoppedCue, manyJobsCue, wasteOrderCue, heavyUserCue) && !q.has(oneJobCue):
+		return q.aboutCluster(Arguments{})
+	case q.asksForLimits():
+		return Call{Tool: LimitsTool}
+	}
+	return Call{}
+}
+
+func (q question) asksForLimits() bool {
+	if !q.has(limitsCue) || len(q.names) > 0 {
+		return false
+	}
+	isOfOwnJobs := q.has(ownJobsCue) || q.period.IsSet() || q.contains("which job", "which run", "which one", "did ", "was ", " used")
+	asksForLeave := q.contains("can i", "may i", "am i allowed") && !q.has(savingsCue) && !q.contains("reduce", "lower", "cut")
+	return !isOfOwnJobs || asksForLeave
+}
+
+var heavyUserCue = cue(`top heaviest biggest hog busy`)
+
+// aboutCluster keeps what an earlier question of the kind said, and this one leaves open.
+func (q question) aboutCluster(args Arguments) Call {
+	if q.period.IsSet() {
+		args.Period, args.About = q.period, ""
+	}
+	if q.has(ongoingCue) || q.contains(" now") {
+		args.About = AboutRunning
+	}
+	if measure := q.measure(args.Measure); measure != "" {
+		args.Measure = measure
+	}
+	switch {
+	case q.contains("account", "group", "lab", "project", "department"):
+		args.GroupBy = "account"
+	case q.contains("partition", "queue"):
+		args.GroupBy = "queue"
+	case q.contains("who", "user"):
+		args.GroupBy = "user"
+	}
+	return Call{Tool: ClusterTool, Args: args}
+}
+
+func (q question) measure(before string) string {
+	isWaste := q.contains("idle", "wast", "efficien", "unused", "under", "over", "worst", "offend")
+	keepsWaste := !q.contains("use", "hours") && (before == IdleCores || before == IdleGPUs || before == IdleMemory)
+	switch {
+	case q.has(gpuCue) && (isWaste || keepsWaste):
+		return IdleGPUs
+	case q.has(gpuCue):
+		return GPUHours
+	case q.has(stoppedCue):
+		return Failures
+	case q.contains("memory", " ram"):
+		return IdleMemory
+	case isWaste, keepsWaste && q.contains("core", "cpu"):
+		return IdleCores
+	case q.has(costCue) && !q.has(hoursCue):
+		return Charges
+	case q.contains("most jobs", "many jobs"):
+		return JobCount
+	case q.has(usageCue, hoursCue, heavyUserCue):
+		return CoreHours
+	}
+	return ""
+}
