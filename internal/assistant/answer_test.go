@@ -119,7 +119,8 @@ func TestNoAmountOverflowsADraft(t *testing.T) {
 }
 
 func FuzzQuestion(f *testing.F) {
-	for _, seed := range []string{"how efficient was job 102?", "write a gromacs script, 2 days, 4 gpus, 1.5g", "check\n```\n#!/bin/sh\n", "report for may 2026", "my jobs in the last 3 days", "an array of 9 tasks"} {
+	for _, seed := range []string{"how efficient was job 102?", "write a gromacs script, 2 days, 4 gpus, 1.5g", "check\n```\n#!/bin/sh\n", "report for may 2026", "my jobs in the last 3 days", "an array of 9 tasks",
+		"compare my last align job with the one before", "what failed between 3 march and the 9th", "the second one", "who wasted most 2 months ago", "task 3 of restarted"} {
 		f.Add(seed, "and 101?")
 	}
 	a, v := newAssistant(f, config.LLM{}), newService(f).For(alice)

@@ -114,6 +114,8 @@ type Query struct {
 	// be listed. Only then does Until count, and a zero one is now.
 	Ended bool
 	Until time.Time
+	// JustEnded adds the jobs of User that only the controller knows to have ended. They have no use yet.
+	JustEnded bool
 	// Accounts lets a scheduler leave out other accounts' jobs, where everyone's ended ones are wanted.
 	Accounts []string
 }

@@ -41,7 +41,7 @@ func (s Session) OwnJobs(ctx context.Context, from time.Time) (own OwnJobs, _ er
 	// The store knows no waiting job, and hears of others only at the monitor's next pass.
 	limited, cancel := context.WithTimeout(ctx, schedulerTimeout)
 	defer cancel()
-	listing, err := s.ask(limited, scheduler.Query{User: s.caller.User, Since: time.Now().Add(-time.Hour)})
+	listing, err := s.ask(limited, scheduler.Query{User: s.caller.User, Since: time.Now().Add(-time.Hour), JustEnded: true})
 	if s.unlessAbsent(err) != nil && len(h.Ended)+len(h.Open) == 0 {
 		return own, schedulerError(err)
 	}

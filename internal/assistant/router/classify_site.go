@@ -21,7 +21,7 @@ func (q question) asksForLimits() bool {
 	if !q.has(limitsCue) || len(q.names) > 0 {
 		return false
 	}
-	isOfOwnJobs := q.has(ownJobsCue) || q.period.IsSet() || q.contains("which job", "which run", "which one", "did ", "was ", " used")
+	isOfOwnJobs := q.has(ownJobsCue) || q.period.IsSet() || q.contains("which job", "which run", "which one", "of them", "of those", "did ", "was ", " used", "took", " ran")
 	asksForLeave := q.contains("can i", "may i", "am i allowed") && !q.has(savingsCue) && !q.contains("reduce", "lower", "cut")
 	return !isOfOwnJobs || asksForLeave
 }

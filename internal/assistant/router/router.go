@@ -24,6 +24,8 @@ type Turn struct{ Question, Answer string }
 // context is what a question may refer back to.
 type context struct {
 	last Call
+	// described is the last subject that was not just an id.
+	described Subject
 	// topic is the job that was last spoken of, and earlierTopic the one before that.
 	topic, earlierTopic JobID
 	// listed are all the jobs of the last answer.
@@ -64,6 +66,9 @@ func (c context) after(call Call, answer string) context {
 	c.last = call
 	if !c.isAboutJobs() {
 		return c
+	}
+	if call.Args.Job == "" || call.Args.Job != c.topic {
+		c.described = call.Args.Subject
 	}
 	topic := call.Args.Job
 	if len(ids) > 0 && (topic == "" || call.Args.Task != "") {

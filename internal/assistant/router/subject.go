@@ -103,6 +103,8 @@ func (q question) withContext(s Subject, c context) Subject {
 		return s.within(last)
 	case s.namesJobs() || q.has(freshJobCue) && !q.has(pronounCue):
 		return s
+	case s.Kind != "" && s.Kind != KindArray:
+		return s
 	case c.wasAboutSet() && (wasOfWork || s.IsPlural) && s.Task == "":
 		return s.within(Subject{Name: last.Name, Kind: last.Kind, Period: last.Period, Cluster: last.Cluster})
 	case q.describesAnother(s):
@@ -116,7 +118,7 @@ func (q question) withContext(s Subject, c context) Subject {
 func (q question) describesAnother(s Subject) bool {
 	isOfMany := s.IsPlural && !q.has(arrayCue, pronounCue, failedTaskCue)
 	isByOutcome := q.contains("one that", "one which", "job that", "any other", "other job") && s.About != ""
-	return isOfMany || isByOutcome || s.Kind != "" && s.Kind != KindArray
+	return isOfMany || isByOutcome
 }
 
 // continuesSet is true of "and last week?" and "which of them took longest?".
@@ -162,7 +164,7 @@ func (q question) step(s Subject, c context) Subject {
 		s.IsLatest = true
 		return s
 	}
-	last := c.last.Args.Subject
+	last := c.described
 	if s.Name == "" && q.id == "" {
 		s = s.within(Subject{Name: last.Name, Kind: last.Kind, About: last.About, Cause: last.Cause})
 	}

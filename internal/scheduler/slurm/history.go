@@ -95,6 +95,8 @@ func queueArgs(q scheduler.Query) []string {
 	switch {
 	case len(q.IDs) > 0:
 		return []string{"--states=all", "--jobs=" + strings.Join(q.IDs, ",")}
+	case q.User != "" && q.JustEnded:
+		return []string{"--states=all", "--user=" + q.User}
 	case q.User != "":
 		return []string{"--user=" + q.User}
 	}
