@@ -63,7 +63,7 @@ func TestALinkLeadsOnlyToOurOwnPages(t *testing.T) {
 	for to, want := range map[string]string{
 		"/jobs/7[1].head": "/jobs/7[1].head", "//example.org": "/", `/\example.org`: "/", "https://example.org": "/", "/../x": "/", "/a\r\nb": "/",
 		"/month?user=bob&month=2026-01..2026-03": "/month?user=bob&month=2026-01..2026-03", "/jobs/7%5B1%5D?start=5": "/jobs/7%5B1%5D?start=5",
-		"/search?q=a%2F%2Fb+%5C": "/search?q=a%2F%2Fb+%5C", "/%2e%2E/x": "/", "/.//example.org": "/", "/\t/example.org": "/", "/.. ": "/", "month": "/",
+		"/search?q=a%2F%2Fb+%5C": "/search?q=a%2F%2Fb+%5C", "/%2e%2E/x": "/", "/.//example.org": "/", "/\t/example.org": "/", "/a b": "/", "month": "/",
 		"/?" + strings.Repeat("a", 2000): "/",
 	} {
 		assert.Equal(t, want, localPath(to))

@@ -24,13 +24,7 @@ import (
 
 // BenchmarkFlood times other users' lists while one user, whose array is a tenth of so many
 // jobs, keeps 20 requests open: first for reports, and then for every route that reads the array.
-func BenchmarkFlood(b *testing.B) {
-	for _, backend := range []string{"sqlite", "redis"} {
-		b.Run(backend, func(b *testing.B) {
-			bench.Sizes(b, 100_000, func(b *testing.B, jobs int) { benchmarkFlood(b, backend, jobs) })
-		})
-	}
-}
+func BenchmarkFlood(b *testing.B) { onBothStores(b, 100_000, benchmarkFlood) }
 
 const floodArray = "99000000"
 

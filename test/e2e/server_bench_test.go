@@ -24,10 +24,12 @@ import (
 )
 
 // BenchmarkServer loads a real server that has so many jobs, from eight clients on the same machine.
-func BenchmarkServer(b *testing.B) {
+func BenchmarkServer(b *testing.B) { onBothStores(b, 1_000_000, benchmarkServer) }
+
+func onBothStores(b *testing.B, usual int, run func(b *testing.B, backend string, jobs int)) {
 	for _, backend := range []string{"sqlite", "redis"} {
 		b.Run(backend, func(b *testing.B) {
-			bench.Sizes(b, 1_000_000, func(b *testing.B, jobs int) { benchmarkServer(b, backend, jobs) })
+			bench.Sizes(b, usual, func(b *testing.B, jobs int) { run(b, backend, jobs) })
 		})
 	}
 }
