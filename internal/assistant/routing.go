@@ -26,8 +26,13 @@ func (q *questionState) route(ctx context.Context) router.Call {
 		}
 		history = append(history, router.Turn(turn))
 	}
-	r := router.Router{Now: time.Now(), Script: q.question.Script, NamesProgram: namesProgram, Names: sync.OnceValue(names)}
+	r := router.Router{Now: time.Now(), Script: q.question.Script, NamesProgram: namesProgram, Names: sync.OnceValue(names), IsTopic: q.isTopic}
 	return r.Route(history, q.question.Message)
+}
+
+func (q *questionState) isTopic(word string) bool {
+	index, err := q.OpenDocs()
+	return err == nil && index.IsTopic(word)
 }
 
 // markSmallIDs lets a bare number under 100 count as a job id, if the user has such a job.
@@ -47,6 +52,9 @@ func (q *questionState) runRouted(ctx context.Context, name string, args router.
 	tool, err := toolNamed(name)
 	if err != nil {
 		return nil, err
+	}
+	if r := q.namedOthers(ctx, tool, args); r != nil {
+		return r, nil
 	}
 	takesJob := args.Script == "" && slices.Contains(tool.parameters, "job")
 	namesNoJob := args.Name == "" && len(router.JobIDs(q.question.Message)) == 0

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"jobcoach/internal/advice/report"
@@ -48,26 +49,16 @@ func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*re
 	if args.About == router.AboutRunning {
 		return q.idleNow(ctx, args.Measure == router.IdleGPUs)
 	}
-	written := ""
-	if p := args.Period; p.IsSet() {
-		const layout = "2006-01-02T15:04:05"
-		written = p.From.Local().Format(layout) + ".." + p.To.Local().Format(layout)
-	}
-	c, err := q.session.Cluster(ctx, written)
+	c, when, err := q.clusterReport(ctx, args.Period)
 	if err != nil {
 		return nil, err
-	}
-	when := "in " + c.Month
-	if args.Period.IsSet() {
-		when = args.Period.String()
 	}
 	r := &result{}
 	if c.Usage.Jobs == 0 && args.Period.IsSet() {
 		r.say("No finished job is on record %s, so what follows is the last month that has one.", when)
-		if c, err = q.session.Cluster(ctx, ""); err != nil {
+		if c, when, err = q.clusterReport(ctx, router.Period{}); err != nil {
 			return nil, err
 		}
-		when = "in " + c.Month
 	}
 	r.say("The cluster ran %s %s, which held %s.", r.fact("cluster_count", count(c.Usage.Jobs, "job")), when, r.held("cluster_", c.Usage))
 	r.usage("cluster", c.Usage)
@@ -78,6 +69,55 @@ func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*re
 	groupBy := cmp.Or(args.GroupBy, "user")
 	r.ranking(groupBy, map[string][]report.Usage{"user": c.Users, "account": c.Accounts, "queue": c.Queues}[groupBy], order)
 	return r, nil
+}
+
+// clusterReport is of the last month with a job, if no period is given.
+func (q *questionState) clusterReport(ctx context.Context, p router.Period) (c report.Cluster, when string, err error) {
+	if !p.IsSet() {
+		c, err = q.session.Cluster(ctx, "")
+		return c, "in " + c.Month, err
+	}
+	const layout = "2006-01-02T15:04:05"
+	c, err = q.session.Cluster(ctx, p.From.Local().Format(layout)+".."+p.To.Local().Format(layout))
+	return c, p.String(), err
+}
+
+// namedOthers answers an admin's "how is erin doing?" with the sums of the users and accounts that it names. It returns nil for any other question.
+func (q *questionState) namedOthers(ctx context.Context, tool Tool, args router.Arguments) *result {
+	words := router.OtherWords(q.question.Message)
+	isOfOwnWork := args.Name != "" || args.Script != "" || len(router.JobIDs(q.question.Message)) > 0 || tool.Name == router.DraftTool
+	if !q.session.IsAdmin() || len(words) == 0 || isOfOwnWork || router.IsHowTo(q.question.Message) {
+		return nil
+	}
+	c, when, err := q.clusterReport(ctx, router.PeriodIn(q.question.Message, time.Now()))
+	if err != nil {
+		return nil
+	}
+	r := &result{}
+	for _, list := range []struct {
+		noun string
+		rows []report.Usage
+	}{{"user", c.Users}, {"account", c.Accounts}} {
+		for _, u := range list.rows {
+			if slices.Contains(words, strings.ToLower(u.Name)) && u.Name != q.session.User() {
+				r.othersUsage(list.noun, u, when)
+			}
+		}
+	}
+	if len(r.parts) == 0 {
+		return nil
+	}
+	return r
+}
+
+func (r *result) othersUsage(noun string, u report.Usage, when string) {
+	prefix := fmt.Sprintf("%s%d", noun, len(r.parts)+1)
+	r.say("The %s %s ran %s %s, which held %s.", noun, plainOr(u.Name), count(u.Jobs, "job"), when, r.held(prefix+"_", u))
+	r.usage(prefix, u)
+	if u.GPUs.Requested > 0 {
+		r.add("%s were idle.", r.fact(prefix+"_gpu_hours_idle", report.Figure(u.GPUs.Unused())+" GPU-hours"))
+	}
+	r.add("%s failed. For the details, run: jobcoach report --%s %s", capitalised(count(u.Failed, "job")), noun, plainOr(u.Name))
 }
 
 func (r *result) ranking(noun string, rows []report.Usage, order ranking) {

@@ -24,12 +24,18 @@ var listHeadings = map[string]string{
 
 func (q *questionState) jobs(ctx context.Context, args router.Arguments) (*result, error) {
 	const maxListed, maxRanked = 10, 5
+	if args.IsOngoing && args.Order != "" {
+		args.About = cmp.Or(args.About, router.AboutRunning)
+	}
 	sel, err := q.selectJobs(ctx, args.Subject)
 	if err != nil {
 		return nil, err
 	}
 	r := &result{}
 	r.say("%sYou have %s%s.", unknownNameNote(args.Subject), r.counted(sel), stateCounts(sel))
+	if sel.hasClusters() {
+		r.add("%s.", sel.clusterCounts())
+	}
 	if !slices.ContainsFunc(sel.jobs, isRunning) && !isDescribed(args.Subject) && args.Order == "" {
 		r.add("None is running now.")
 	}
@@ -81,6 +87,19 @@ func stateCounts(sel selection) string {
 		return ""
 	}
 	return ": " + countsInWords(states)
+}
+
+// clusterCounts is as in "20 jobs on north and 6 jobs on south".
+func (sel selection) clusterCounts() string {
+	counts := map[string]int{}
+	for _, j := range sel.jobs {
+		counts[j.Cluster]++
+	}
+	var parts []string
+	for _, cluster := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, count(counts[cluster], "job")+" on "+plainOr(cluster))
+	}
+	return "That is " + joined(parts, "and")
 }
 
 func countsInWords(states map[job.State]int) string {

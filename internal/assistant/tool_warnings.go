@@ -20,6 +20,9 @@ var alertVerbs = map[job.Action]string{
 // warnings explains the last thing that jobcoach mailed or did, and lists those before it.
 func (q *questionState) warnings(ctx context.Context, args router.Arguments) (*result, error) {
 	const maxEarlier = 4
+	if !q.session.HasLog() {
+		return q.likelyReasons(ctx, args)
+	}
 	alerts, err := q.alertsOn(ctx, args.Subject)
 	if err != nil {
 		return nil, err
@@ -56,11 +59,19 @@ func (q *questionState) warnings(ctx context.Context, args router.Arguments) (*r
 	return r, nil
 }
 
+// likelyReasons gives the advice, which is what any mail was about.
+func (q *questionState) likelyReasons(ctx context.Context, args router.Arguments) (*result, error) {
+	r := &result{}
+	r.say("I cannot read jobcoach's log of warnings and mails from here. A mail names its job; this is what the records show.")
+	advice, err := q.workloads(ctx, router.Arguments{Subject: router.Subject{Job: args.Job, Name: args.Name, Kind: args.Kind}})
+	if err == nil {
+		r.append(advice)
+	}
+	return r, err
+}
+
 // alertsOn returns at least one, the last first.
 func (q *questionState) alertsOn(ctx context.Context, s router.Subject) ([]job.Alert, error) {
-	if !q.session.HasLog() {
-		return nil, unanswered(`I cannot read jobcoach's log of warnings and mails from here. The mail names its job and its reason; ask "how efficient was" with that id, or ask what to change.`)
-	}
 	alerts, err := q.session.OwnAlerts(ctx)
 	if err != nil {
 		return nil, err

@@ -53,6 +53,13 @@ func (x *Index) Search(question string, limit int) []Passage {
 	return found
 }
 
+// IsTopic reports whether a heading of the site's pages or of the guide has a word, in any form.
+func (x *Index) IsTopic(word string) bool {
+	defer runtime.KeepAlive(x)
+	isInHeading := func(hit match) bool { return hit.weight == 1 && x.entries[hit.id].origin != fromRule }
+	return slices.ContainsFunc(terms(word), func(term string) bool { return slices.ContainsFunc(x.lookUp(term), isInHeading) })
+}
+
 func (x *Index) namedRules(question string) (ids []int) {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(question), func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '_' }) {
 		if id, ok := x.rules[strings.Trim(strings.ReplaceAll(word, "_", "-"), "-")]; ok {

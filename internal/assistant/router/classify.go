@@ -23,12 +23,20 @@ func (q question) classify(c context) (_ Call, isSure bool) {
 func (q question) guess(c context) Call {
 	ofJobs := q.aboutUse(q.arguments())
 	s := q.subject
-	mentionsJob := s.namesJobs() || s.Kind != "" || q.has(anyJobCue, manyJobsCue) || c.isAboutJobs()
+	refersBack := c.isAboutJobs() && (q.has(pronounCue, followUpCue) || !q.hasOtherWords || q.speaksOfJobs())
+	wasOfReason := c.last.Tool == WhyTool || c.last.Tool == WarningsTool
+	if refersBack && wasOfReason && s.Job == c.topic && !q.has(usageCue) {
+		ofJobs.Tool = c.last.Tool
+	}
+	isNamed := s.Name != "" || s.NameIsSure || q.period.IsSet() && !q.hasOtherWords
+	mentionsJob := isNamed || q.speaksOfJobs() || refersBack
 	switch {
 	case q.id != "":
 		return ofJobs
+	case q.isGeneral && refersBack && q.has(pronounCue):
+		return Call{Tool: DocsTool, Args: ofJobs.Args, Otherwise: ofJobs.Tool}
 	case !q.isOwn || !mentionsJob:
-	case q.namesJobAsSuch() || !hasOtherTopic(q.text):
+	case q.namesJobAsSuch() || !q.hasOtherTopic:
 		return ofJobs
 	case q.has(freshJobCue, pronounCue):
 		return Call{Tool: DocsTool, Args: ofJobs.Args, Otherwise: ofJobs.Tool}
@@ -51,6 +59,6 @@ func (args Arguments) inAnyState() Arguments {
 }
 
 func (q question) asksForAction() bool {
-	isCommand := q.has(actionCue) && !q.isGeneral && !q.has(draftCue, failedTaskCue, convertCue)
+	isCommand := q.has(actionCue) && !q.isGeneral && !q.has(draftCue, failedTaskCue, convertCue) && !q.contains("should i")
 	return isCommand || q.id != "" && q.has(howToActCue)
 }

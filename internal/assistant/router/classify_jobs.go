@@ -50,7 +50,7 @@ func (q question) asksForSavings() bool {
 
 func (q question) asksForCost() bool {
 	// The report and the list give a period's core-hours together with its efficiency.
-	isOfAllJobs := q.subject.Job == "" && q.subject.Name == ""
+	isOfAllJobs := q.subject.Job == "" && q.subject.Name == "" && q.subject.Kind == ""
 	isOfPeriodsHours := q.has(hoursCue) && !q.has(gpuCue) && isOfAllJobs && !q.contains("left", "remain")
 	isOfOtherKind := q.subject.Order != "" || q.contains("wast", "idle", "in the queue", "waiting")
 	return q.has(costCue) && !isOfOtherKind && !isOfPeriodsHours
@@ -82,7 +82,7 @@ func (q question) aboutTwo(args Arguments, c context) Call {
 var (
 	comparedWithCue = cue(`(?:it|that|this|^compared)\b.*\b(?:to|with|than|vs|versus|against).(?:my.|the.|last.|latest.|job.)*(?:xname|\d)`)
 	rerunCue        = cue(`re.?run resubmit retry redo indices`)
-	whichCue        = cue(`^which.(?:tasks?|ones?)\W*$`)
+	whichCue        = cue(`^which.(?:tasks?|ones?|index\w*|indices|ids?)\W*$`)
 	bareWhyCue      = cue(`^(?:and.|but.|ok.)?(?:why|how.come)(?:.(?:is|was).that|.though|.not)?\W*$`)
 	whatNowCue      = cue(`avoid prevent what.(?:should|do|can).i.do\b logs?\b what.now`)
 )
@@ -122,9 +122,9 @@ func (q question) asksForFailedJobsUse() bool {
 }
 
 func (q question) aboutFailures(args Arguments) Call {
-	leavesJobOpen := args.Name == "" && !q.isAboutOne() && !q.has(whyCue)
+	leavesJobOpen := args.Name == "" && !q.isAboutOne() && !q.has(whyCue, futureCue)
 	isOfSeveral := args.IsPlural || q.has(countCue) || leavesJobOpen
-	if args.Job != "" || !isOfSeveral || args.About == AboutWaiting {
+	if args.Job != "" || !isOfSeveral || args.About == AboutWaiting || args.Order != "" {
 		return Call{Tool: WhyTool, Args: args}
 	}
 	return Call{Tool: FailuresTool, Args: args}

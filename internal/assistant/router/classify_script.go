@@ -7,7 +7,9 @@ func (q question) classifyScript(c context) Call {
 	if !isOfAttached {
 		args = q.arguments().inAnyState()
 	}
-	isOfScript := isOfAttached || q.has(scriptFile, thisScriptCue) || q.isOwn && q.contains("script")
+	followsCheck := c.last.Tool == LintTool && q.has(fixCue)
+	isOfScript := isOfAttached || q.has(scriptFile, thisScriptCue) || followsCheck
+	isOfScript = isOfScript || q.isOwn && q.contains("script")
 	wantsRequest := q.has(predictCue) && !q.has(fixCue)
 	switch {
 	case q.has(convertCue) && (isOfScript || q.isOwn && q.target() != ""):
@@ -68,7 +70,7 @@ func (q question) target() string {
 
 func (q question) asksForDraft() bool {
 	isOfPastJob := q.has(oneJobCue) && q.contains("my ", "the script") && !q.namesProgram && !q.contains("write", "draft")
-	isOfOwnScript := q.has(fixCue, configCue) || q.contains("my script", "my "+nameMark+" script")
+	isOfOwnScript := q.has(fixCue, configCue) || q.contains("my script", "my "+nameMark+" script", "the script of", "the script for "+nameMark)
 	isOfNewScript := q.namesProgram || !q.isGeneral && !q.has(lintCue, predictCue)
 	return q.has(draftCue) && !isOfPastJob && !isOfOwnScript && isOfNewScript
 }

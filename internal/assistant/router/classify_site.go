@@ -1,7 +1,7 @@
 package router
 
 // classifySite has the questions about the cluster.
-func (q question) classifySite(context) Call {
+func (q question) classifySite(c context) Call {
 	isOfOneJob := q.id != "" || q.has(whyCue) && q.has(oneJobCue)
 	switch {
 	case isOfOneJob:
@@ -9,19 +9,21 @@ func (q question) classifySite(context) Call {
 		return Call{Tool: MaintenanceTool}
 	case q.has(fairShareCue) && q.contains("my ", "our ", " i ") && !q.contains("mean"):
 		return Call{Tool: FairShareTool}
-	case q.has(clusterCue) && q.has(usageCue, costCue, stoppedCue, manyJobsCue, wasteOrderCue, heavyUserCue) && !q.has(oneJobCue):
+	case q.has(clusterCue) && q.has(usageCue, costCue, stoppedCue, manyJobsCue, wasteOrderCue, heavyUserCue) && !q.has(oneJobCue) && !q.contains("my "):
 		return q.aboutCluster(Arguments{})
-	case q.asksForLimits():
+	case q.asksForLimits(c):
 		return Call{Tool: LimitsTool}
 	}
 	return Call{}
 }
 
-func (q question) asksForLimits() bool {
+func (q question) asksForLimits(c context) bool {
 	if !q.has(limitsCue) || len(q.names) > 0 {
 		return false
 	}
 	isOfOwnJobs := q.has(ownJobsCue) || q.period.IsSet() || q.contains("which job", "which run", "which one", "of them", "of those", "did ", "was ", " used", "took", " ran")
+	namesNoLimit := !q.contains("can ", "allow", "limit", "partition", "queue", "node", "possible", "here", "cluster", "available")
+	isOfOwnJobs = isOfOwnJobs || namesNoLimit && (c.isAboutJobs() || q.subject.Order != "")
 	asksForLeave := q.contains("can i", "may i", "am i allowed") && !q.has(savingsCue) && !q.contains("reduce", "lower", "cut")
 	return !isOfOwnJobs || asksForLeave
 }

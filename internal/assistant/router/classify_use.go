@@ -72,7 +72,7 @@ func (q question) asksForList(args Arguments) bool {
 		return false
 	}
 	isUnnamed := args.Name == "" && args.Kind == ""
-	wantsRows := !q.has(usageCue) || q.contains("list", "show") || args.About != ""
+	wantsRows := !q.has(usageCue) || q.contains("list", "show", "status") || args.About != ""
 	isOfPeriod := q.period.IsSet() && q.has(manyJobsCue) && (args.Name == "" || !q.has(usageCue))
 	isOfState := args.About != "" && args.Name == ""
 	isOfSeveral := !q.isAboutOne() && (q.has(listCue) && wantsRows || isOfState)

@@ -20,7 +20,10 @@ func cue(alternatives string) pattern {
 func isCue(word string) bool {
 	cues := []pattern{
 		predictCue, lintCue, waitingCue, stoppedCue, usageCue, listCue, summaryCue, limitsCue, compareCue, costCue, savingsCue, warningCue,
-		fairShareCue, maintenanceCue, convertCue, workloadsCue, configCue, countCue, arrayCue, pipelineCue, memoryKillCue, completedCue, wasteOrderCue,
+		fairShareCue, maintenanceCue, convertCue, workloadsCue, configCue, countCue, arrayCue, pipelineCue, memoryKillCue, completedCue, gpuCue, runningCue,
+	}
+	for _, c := range orderCues {
+		cues = append(cues, c.cue)
 	}
 	// A cue matches the start of a word, and a name such as "oomjob" or "checkpoints2" goes on for longer than a word's ending would.
 	return slices.ContainsFunc(cues, func(cue pattern) bool {
@@ -48,7 +51,7 @@ var (
 	convertCue = cue(`convert translat port\b migrat (?:turn|change|rewrite|make).*\b(?:to|into|for|as|on).(?:an?.)?(?:slurm|pbs|torque|sbatch|qsub)
 		(?:slurm|pbs|torque|sbatch|qsub).(?:version|equivalent|to.(?:slurm|pbs|torque))`)
 	predictCue = cue(`(?:should|shall|must|do|to|would|need.to).(?:i.|we.|it.)?(?:request|ask|reserve|book|put|allocate|set) should.*\b(?:request|ask.for|get|have|be.set|change|lower|raise|reduce|increase)
-		next.(?:time|run|submission) predict recommend suggest right.?siz size.(?:this|it|my|job) tune\b optimi[sz]e estimate advi[cs]e
+		next.(?:time|run|submission) predict recommend suggest right.?siz size.(?:this|it|my|job) tune\b optimi[sz]e estimate advi[cs]e (?:limit|request|wall.?time|memory).(?:\S+.)?(?:safe|ok|okay|fine|right|sensible|reasonable)\b
 		how.(?:much|many|long).*\b(?:should|will|do.(?:i|we).(?:\w+.)?need|does.*need|to.ask|enough) enough\b too.(?:much|many|high|long|little|low|few|big) over.?(?:request|ask|alloc|provision|kill)
 		(?:better|good|right|optimal|proper|sensible|ideal|safe).(?:request|resources|values|settings|amount|numbers|size|limit|time|wall|mem)
 		(?:can|could).(?:i|we|it).(?:\w+.){0,3}(?:less|fewer|lower|reduce|cut|shorten|drop|smaller|shorter) (?:do|does).(?:\S+.){1,3}need\b
@@ -58,13 +61,13 @@ var (
 		when.(?:will|does|is|would).*\b(?:start|run|begin) sitting sooner eta\b scheduled hold\w*.(?:\S+.)?(?:up|back) nothing.(?:has.|is.)?happen block delay`)
 	stoppedCue = cue(`stop kill die[ds]?\b dying dead\b crash fail cancel terminat abort restart requeue interrupt oom out.of.(?:\w+.)?(?:mem|ram|time|wall|space|disk) tim(?:ed?|es|ing).?out (?:what|wat).happened
 		(?:went|go|goes|going|gone).wrong disappear vanish gone\b segfault exit.(?:code|status) error(?:ed|s)?\b broke bl[oe]w.up bomb (?:hit|exceed|reach)\w*.(?:\S+.){0,3}(?:limit|wall)
-		end(?:ed)?.(?:early|suddenly|so|my) cut.(?:off|short) resized shr[au]nk (?:not|didnt|never|hasnt|doesnt|dont|wont|isnt).(?:\S+.){0,2}(?:finish|complete|work|succeed) preempt kicked unsuccessful`)
+		end(?:ed)?.(?:early|suddenly|so|my) cut.(?:off|short) resized shr[au]nk (?:not|didnt|never|hasnt|doesnt|dont|wont|isnt).(?:\S+.){0,2}(?:finish|complete|work|succeed|make.it) preempt kicked unsuccessful`)
 	usageCue = cue(`efficien inefficien utili[sz] seff usage use[ds]?\b using memory mem\b ram\b rss maxrss cpus?\b cores?\b gpus?\b how.long run.?time wall.?time elapsed duration took take\b time\b peak wast idle
 		perform slow how.(?:did|was|were|is|are|well|good|bad) hows\b stats status tell.me.about details? summar info\b`)
 	whereCue    = cue(`(?:which|what).(?:node|partition|queue|account).(?:did|is|was|does) where.(?:did|is|was) when.(?:did|was|were)`)
 	resourceCue = cue(`cpus?\b cores?\b memory ram\b efficien`)
 	listCue     = cue(`(?:my|recent|latest|last(?:.\w+)?|running|current|all).(?:jobs|runs) jobs.(?:do|have|did|am|that|i)\b list anything.(?:\w+.)?(?:running|queue|pending|waiting)
-		what.(?:\w+.)?(?:have|did|was).i.(?:been.)?(?:run|ran|submit) (?:whats|what.is|i.have|ive.got).(?:\w+.)?running history what.ran`)
+		what.(?:\w+.)?(?:have|did|was).i.(?:been.)?(?:run|ran|submit) (?:whats|what.is|i.have|ive.got).(?:\w+.)?running history what.ran ^status\W*$ whats.going.on`)
 	countCue   = cue(`how.many.(?:\S+.){0,4}?(?:jobs|runs|tasks|times|failed|completed|finished|succeeded|are\b|were\b) number.of.(?:\S+.)?(?:jobs|runs) how.often count\b`)
 	summaryCue = cue(`month report summar overall overview core.?hours cpu.?hours in.total how.(?:am.i|have.i.been).doing how.did.i.do how.efficient.(?:am|have|was).i\b
 		my.(?:\w+.)?(?:usage|efficiency|waste|stat) am.i.(?:wasting|efficient|being)`)
@@ -78,11 +81,11 @@ var (
 	warningCue     = cue(`warn flag alert nag notif complain (?:e.?)?mail (?:jobcoach|you).(?:do|did|done|touch|change) message\b notice\b`)
 	fairShareCue   = cue(`fair.?share sshare (?:my|our|low|lower).(?:\w+.)?priority priority.(?:so|is|score)`)
 	maintenanceCue = cue(`maintenance downtime outage shut.?down cluster.(?:\w+.){0,3}(?:down|offline)`)
-	workloadsCue   = cue(`workloads? (?:which|what|each|every|per|my|all).(?:\w+.){0,2}(?:rules?|process(?:es)?|steps?|stages?|scripts)\b what.should.i.(?:change|fix|do|improve) bundl too.short
+	workloadsCue   = cue(`workloads? (?:which|what|each|every|per|my|all).(?:\w+.){0,3}(?:rules?|process(?:es)?|steps?|stages?|scripts)\b what.should.i.(?:change|fix|do|improve) bundl too.short
 		fix.first (?:reduce|cut|lower).(?:\w+.)?wast stop.wasting where.*\bwast what.am.i.wasting doing.wrong any.(?:advice|tips|suggestions)`)
 	configCue  = cue(`config profile\b snakefile yaml settings`)
 	clusterCue = cue(`who\b whos\b whose\b (?:which|what|top|worst|biggest|heaviest|per|by|each).(?:\w+.){0,2}(?:users?|accounts?|groups?|labs?|projects?|people)\b everyone everybody cluster.?wide
-		(?:whole|entire).cluster clusters?.(?:\w+.)?(?:efficien|utili[sz]|usage|waste) (?:efficient|busy|efficiency.of|utili[sz]ation.of|across).(?:is.|was.)?(?:the|our).cluster offenders`)
+		(?:whole|entire).cluster clusters?.(?:\w+.)?(?:efficien|utili[sz]|usage|waste) (?:efficient|busy|efficiency.of|utili[sz]ation.of|across).(?:is.|was.)?(?:the|our).cluster offenders wasters? hogs?\b`)
 	helpCue     = text.Pattern(`^(?:(?:hi|hello|hey|help|thanks|thank you|thx|ok|okay|great|cool|there|me|please|a lot)\W*)+$|^(?:what (?:can|do) you (?:do|know)|who are you|what can i ask)`)
 	followUpCue = text.Pattern(`^(?:and|what about|how about|same for|now|ok|also|make it|with|but|use|for|no|i mean|i meant|actually|sorry)\b|\binstead\b`)
 	scriptCue   = cue(`script file\b sbatch this\b attached below \w+[.](?:sh|slurm|pbs)\b`)
@@ -92,7 +95,7 @@ var (
 	thisJobCue    = cue(`this.(?:job|run)(?:$|[^\w\s]|.[^sf]) my.(?:last|latest).(?:job|run)\b`)
 	scriptFile    = text.Pattern(`\w\.(?:sh|sbatch|slurm|pbs)\b`)
 	whyCue        = cue(`why how.come reason cause what.happened what.went.wrong whats.wrong what.is.wrong`)
-	stateCue      = cue(`(?:is|has|did|are|have).(?:my.|the.|it\b|they\b|xname|job.\d)(?:\S+.){0,3}?.?(?:still.|already.)?(?:running|finish|done|complete|succeed|start)`)
+	stateCue      = cue(`(?:is|has|did|are|have).(?:my|the|it|they|xname|job|all|everything).(?:\S+.){0,4}?(?:still.|already.)?(?:running|finish|done|complete|succeed|start)`)
 	hoursCue      = cue(`(?:core|cpu|gpu|compute).?hours`)
 	gpuCue        = cue(`gpus?\b vram\b graphics cuda\b [avh]100 mig\b cards?\b`)
 	failedTaskCue = cue(`(?:fail\w*|killed|dead|broken|missing).(?:\w+.)?(?:tasks?|ones|indices|indexes) (?:tasks?|ones|indices|those|them).(?:\S+.){0,4}(?:fail|died|killed)

@@ -21,6 +21,7 @@ const (
 var (
 	dateInFull = text.Pattern(`\b20\d\d-\d\d?-\d\d?\b`)
 	namedDate  = text.Pattern(`\b(?:(` + monthPattern + `)\.? (?:the )?` + dayPattern + `|` + dayPattern + `\.? (?:of )?(` + monthPattern + `))\b(?:,? (20\d\d))?`)
+	christmas  = text.Pattern(`\b(?:christmas|xmas)(?: eve| day)?\b`)
 	dayAlone   = text.Pattern(`\b(?:on|from|since|and|to) (the ([0-3]?\d)(?:st|nd|rd|th))(?:$|[^ ]| (?:and|to|of this|fail|die|do|go|use))`)
 
 	// "May" is a month only after a word such as "in".
@@ -54,6 +55,11 @@ func findDate(question string, now time.Time) (mention, bool) {
 		if day, err := time.ParseInLocation("2006-1-2", groups[0], now.Location()); err == nil {
 			return oneDay(m, day)
 		}
+	}
+	if _, m, found := find(christmas, question); found {
+		first := lastSuch("", time.December, 24, now)
+		m.Period = Period{first, first.AddDate(0, 0, 3)}
+		return m, true
 	}
 	if groups, m, found := find(namedDate, question); found {
 		day, _ := strconv.Atoi(groups[2] + groups[3])

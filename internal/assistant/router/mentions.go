@@ -3,6 +3,7 @@ package router
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"jobcoach/internal/text"
 )
@@ -27,4 +28,24 @@ func MentionsOtherUser(message, user string) bool {
 	owner := m[1]
 	isDate := slices.Contains(strings.Split(weekdayNames+"|"+monthNames, "|"), owner)
 	return owner != strings.ToLower(user) && !text.InList(owner, notUsers) && !isDate
+}
+
+// OtherWords returns a message's words that the router has no use for, and that so may name a user or an account.
+func OtherWords(message string) (words []string) {
+	for word := range strings.FieldsSeq(strings.ToLower(message)) {
+		word = strings.Trim(strings.TrimSuffix(strings.TrimSuffix(strings.Trim(word, "?!.,:;"), "'s"), "’s"), `"'()`)
+		if len(word) > 1 && !isEveryday(strings.ReplaceAll(word, "'", "")) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// IsHowTo is true of "how do I ...".
+func IsHowTo(message string) bool { return howToCue().MatchString(lower(message)) }
+
+// PeriodIn returns the days that a message names.
+func PeriodIn(message string, now time.Time) Period {
+	p, _, _ := parsePeriod(lower(message), now)
+	return p
 }

@@ -82,10 +82,10 @@ func (n *Names) mentionAt(lower string, tokens []token, at int) (name string, le
 			return written, length
 		}
 	}
-	// As in "fine-tuning".
-	if at+1 < len(tokens) && tokens[at+1].start == tokens[at].end+1 && !isOrdinary(tokens[at+1].word) && !n.parts[tokens[at].word] {
-		if both := tokens[at].word + tokens[at+1].word; sharesStem(both, n.near(both)) {
-			return n.near(both), 2
+	// As in "fine-tuning" and "mark duplicates".
+	if at+1 < len(tokens) && !isOrdinary(tokens[at+1].word) && !n.parts[tokens[at].word] {
+		if name := n.spanning(tokens[at].word, tokens[at+1].word); name != "" {
+			return name, 2
 		}
 	}
 	if word := n.wordAt(tokens, at); word != "" {

@@ -146,6 +146,19 @@ func (n *Names) near(word string) string {
 	return ""
 }
 
+// spanning returns a name that begins with one word, and goes on with the start of another.
+func (n *Names) spanning(first, second string) string {
+	const minLetters = 3
+	for length := len(second); length >= minLetters && len(first) >= minLetters; length-- {
+		for _, name := range []string{first + second[:length], first + second[:length] + "e"} {
+			if n.whole[name] || n.parts[name] {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
 func sharesStem(word, name string) bool {
 	const minStem = 4
 	stem := strings.TrimSuffix(name, "e")

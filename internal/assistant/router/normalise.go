@@ -24,11 +24,15 @@ func lower(question string) string {
 
 func correctTypos(question string) string {
 	return longWord().ReplaceAllStringFunc(question, func(word string) string {
-		if near, ok := text.Nearest(word, keywords); ok && near[0] == word[0] && (len(word) > 8 || sameLetters(word, near)) {
+		if near, ok := text.Nearest(word, keywords); ok && isSlip(word, near) {
 			return near
 		}
 		return word
 	})
+}
+
+func isSlip(word, keyword string) bool {
+	return keyword[0] == word[0] && (len(word) > 8 || sameLetters(word, keyword)) && !isEveryday(word)
 }
 
 // sameLetters is true where letters were swapped, doubled or dropped, but none was changed.

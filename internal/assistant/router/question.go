@@ -21,6 +21,8 @@ type question struct {
 	subject     Subject
 
 	namesProgram bool
+	// hasOtherWords says that it is worded in a way that the cues do not foresee, and hasOtherTopic that a page is about one of those words.
+	hasOtherWords, hasOtherTopic bool
 	// isGeneral is set for "how do I ...", and isOwn for a question about the user's own jobs.
 	isGeneral, isOwn bool
 }
@@ -42,6 +44,9 @@ func (r Router) parse(message string, c context) question {
 	}
 	q.text = correctTypos(q.text)
 	q.namesProgram = r.NamesProgram(q.undated)
+	other := otherWords(q.text)
+	q.hasOtherWords = len(other) > 0
+	q.hasOtherTopic = r.IsTopic != nil && q.id == "" && slices.ContainsFunc(other, r.IsTopic)
 	described := q.describedJobs()
 	q.subject = q.withContext(described, c)
 	q.isGeneral = q.id == "" && q.has(howToCue) && !q.asksHowForOwnJob(c)
@@ -54,8 +59,8 @@ func (q question) asksHowForOwnJob(c context) bool {
 	if q.has(failedTaskCue) {
 		return true
 	}
-	isOfKnownJob := q.namesJobAsSuch() || c.last.Tool != "" && c.last.Tool != DocsTool && q.has(pronounCue)
-	wantsBetter := q.has(fixCue, predictCue, savingsCue, workloadsCue, compareCue) || q.contains("avoid", "prevent", "faster", "less", "fewer", "explain")
+	isOfKnownJob := q.namesJobAsSuch() || c.isAboutJobs() && (q.has(pronounCue) || q.contains("use all", "use both"))
+	wantsBetter := q.has(fixCue, predictCue, savingsCue, workloadsCue, compareCue) || q.contains("avoid", "prevent", "faster", "less", "fewer", "explain", "use all", "use both", "use them")
 	isOwnWaste := q.contains("my ") && q.has(workloadsCue, savingsCue, compareCue) || q.contains("my eff", "be more eff", "waste less")
 	comparesPeriods := q.has(compareCue) && q.period.IsSet()
 	return isOfKnownJob && wantsBetter || isOwnWaste || comparesPeriods
@@ -72,9 +77,15 @@ func (q question) isAboutOwnJobs(described Subject, c context) bool {
 	}
 	isOfPeriodsJobs := q.period.IsSet() && q.has(anyJobCue, manyJobsCue)
 	followsUp := c.isAboutJobs() && q.has(followUpCue, pronounCue, beforeCue, ordinalCue)
-	hasOnlyJobWords := !hasOtherTopic(q.text) && !q.has(definitionCue)
-	return q.has(ownJobsCue) || isOfPeriodsJobs || followsUp || hasOnlyJobWords
+	isLikelyOwn := !q.hasOtherTopic && !q.has(definitionCue) && (!q.hasOtherWords || q.speaksOfJobs())
+	return q.has(ownJobsCue) || isOfPeriodsJobs || followsUp || isLikelyOwn
 }
+
+func (q question) speaksOfJobs() bool {
+	return q.has(anyJobCue, arrayCue, pipelineCue, resourceCue, gpuCue, stoppedCue, wasteCue) || q.subject.Order != ""
+}
+
+var wasteCue = cue(`wast idle wall.?time outlier index indices task`)
 
 var definitionCue = cue(`^(?:what.is|whats|what.are).(?:\S+.)?\S+$`)
 

@@ -14,6 +14,8 @@ type Router struct {
 	Script string
 	// NamesProgram reports whether a text names a program for which a script can be drafted.
 	NamesProgram func(text string) bool
+	// IsTopic reports whether the documentation has a word in a heading. It may be nil.
+	IsTopic func(word string) bool
 	// Names may be nil. It is not called for a question with an id.
 	Names func() *Names
 }

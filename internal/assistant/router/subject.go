@@ -4,7 +4,7 @@ import "strings"
 
 // describedJobs reads what the question itself says of the jobs that it is about.
 func (q question) describedJobs() Subject {
-	s := Subject{Job: q.id, Cluster: q.cluster, Period: q.period, About: q.about(), Kind: q.kind(), IsLatest: q.has(latestCue), IsOngoing: q.has(ongoingCue)}
+	s := Subject{Job: q.id, Cluster: q.cluster, Period: q.period, About: q.about(), Kind: q.kind(), IsLatest: q.has(latestCue), IsOngoing: q.has(ongoingCue, futureCue)}
 	s.IsPlural = q.has(manyJobsCue) && !q.has(beforeCue, afterCue)
 	if len(q.names) > 0 {
 		s.Name = q.names[0]
@@ -43,6 +43,8 @@ func placeOf(ordinal string) int {
 func (q question) about() string {
 	isStopped := q.has(stoppedCue)
 	switch {
+	case isStopped && q.has(futureCue):
+		return ""
 	case isStopped && q.has(restartedCue):
 		return AboutRestarted
 	case isStopped && q.has(cancelledCue):
@@ -55,9 +57,9 @@ func (q question) about() string {
 		return AboutWaiting
 	case q.has(stateCue):
 		return ""
-	case q.has(runningCue) && !q.contains("been running", "was running", "running time"):
+	case q.has(runningCue) && !q.contains("been running", "was running", "running time", "est running"):
 		return AboutRunning
-	case q.has(completedCue):
+	case q.has(completedCue) && !q.has(arrayCue):
 		return AboutCompleted
 	}
 	return ""

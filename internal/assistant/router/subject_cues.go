@@ -25,6 +25,7 @@ var (
 	runningCue   = cue(`running active ongoing in.progress`)
 	completedCue = cue(`complete succeed successful finished.(?:ok|fine|jobs|runs) (?:went|ran).(?:ok|fine|well) worked`)
 
+	futureCue    = cue(`(?:will|going.to|gonna|about.to).(?:\S+.){0,3}(?:be|get).(?:stop|kill|cancel|restart)`)
 	negationCue  = cue(`(?:that|which).(?:didnt|did.not|werent|were.not|wasnt) other.than apart.from besides`)
 	cancelledCue = cue(`cancel`)
 	restartedCue = cue(`restart requeue resized shr[au]nk start(?:ed)?.(?:again|over)`)
@@ -66,6 +67,6 @@ var orderCues = []struct {
 	{cue(`(?:most|highest|largest|biggest).(?:peak.)?(?:memory|ram|mem)\b memory.h[ou]`), ByMemory},
 	{cue(`longest slowest most.time`), ByLongest},
 	{cue(`shortest fastest quickest`), ByShortest},
-	{cue(`biggest largest most.(?:expensive|costly|core|cpu|gpu) costliest costs?.(?:\w+.){0,2}most heaviest`), BySize},
-	{cue(`oldest earliest first.(?:\S+.)?(?:job|run)`), ByOldest},
+	{cue(`biggest largest most.(?:expensive|costly|core|cpu|gpu|resources) costliest costs?.(?:\w+.){0,2}most heaviest`), BySize},
+	{cue(`oldest earliest first.(?:\S+.)?(?:job|run|fail|crash)`), ByOldest},
 }

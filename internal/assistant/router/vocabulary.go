@@ -49,9 +49,9 @@ func isOrdinary(word string) bool { return ordinary()[word] || isCue(word) }
 // isEveryday also has the words that are rarely a name, and so are one wherever a job has it.
 func isEveryday(word string) bool { return isOrdinary(word) || everyday()[word] }
 
-// hasOtherTopic is true of a text with a word such as "scratch" or "password", of which a page may know more than the records do.
-func hasOtherTopic(question string) bool {
-	return slices.ContainsFunc(wordsOf(question), func(word string) bool {
-		return len(word) > 2 && word != nameMark && !hasDigit(word) && !isEveryday(word)
+// otherWords returns those that are not usual in a question about one's own jobs, such as "scratch" or "headroom".
+func otherWords(question string) []string {
+	return slices.DeleteFunc(wordsOf(question), func(word string) bool {
+		return len(word) <= 2 || word == nameMark || hasDigit(word) || isEveryday(word)
 	})
 }
