@@ -51,19 +51,25 @@ func checkConda(s *analysis) []Finding {
 				return nil
 			}
 		case isConda && len(call.Args) > 1 && call.Args[1].Text == "activate":
-			hook := name + " shell hook -s bash"
-			if name == "conda" {
-				hook = "conda shell.bash hook"
-			}
-			f := newFinding(noteIf(doubt || call.Conditional, Error), call.Args[0].Span,
-				name+" activate needs a set-up that a batch script does not inherit", `put eval "$(`+hook+`)" before it`)
-			if f.Severity == Error && s.startsLine(call.Args[0]) && name != "mamba" {
-				f = f.repairedBy(text.Span{Line: f.span.Line}, s.before(call.Args[0])+`eval "$(`+hook+`)"`+"\n")
-			}
-			return []Finding{f}
+			return []Finding{s.missingHook(call, doubt)}
 		}
 	}
 	return nil
+}
+
+func (s *analysis) missingHook(call shell.Call, doubt bool) Finding {
+	name := command(call)
+	hook := `eval "$(` + name + ` shell hook -s bash)"`
+	if name == "conda" {
+		hook = `eval "$(conda shell.bash hook)"`
+	}
+	f := newFinding(noteIf(doubt || call.Conditional, Error), call.Args[0].Span,
+		name+" activate needs a set-up that a batch script does not inherit", "put "+hook+" before it")
+	// mamba before 2.0 has no such hook.
+	if f.Severity == Error && s.startsLine(call.Args[0]) && name != "mamba" {
+		return f.repairedBy(text.Span{Line: f.span.Line}, s.before(call.Args[0])+hook+"\n")
+	}
+	return f
 }
 
 var shortVerbs = map[string]string{"add": "load", "r": "restore", "sw": "swap", "s": "save", "del": "unload"}

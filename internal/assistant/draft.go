@@ -138,6 +138,8 @@ func (d *draft) chooseLaunch(threads int) {
 		how = d.spread.gpuNodes
 	case d.gpus > 1:
 		how = d.spread.gpus
+	case d.gpus == 1 && d.onGPU == d.spread.gpus.command:
+		how = launch{command: d.onGPU, needs: d.spread.gpus.needs}
 	case d.gpus == 1:
 		how = launch{command: d.onGPU}
 	case d.nodes == 1:
@@ -146,6 +148,8 @@ func (d *draft) chooseLaunch(threads int) {
 	switch {
 	case how.command != "":
 		d.copies, d.command, d.needs = how.copies, how.command, how.needs
+	case d.kind != apps.MPI && d.gpus > 1:
+		d.needs = "It starts one process, which uses several GPUs only if it is written to. If it is for PyTorch, JAX or the like, name that, and I will add its launcher."
 	case d.kind != apps.MPI:
 	case d.gpus > 0:
 		d.copies, d.needs = forEachGPU, needsGPUBuild

@@ -34,12 +34,15 @@ func (d draft) script() string {
 	// Only a shell on each node knows that node's number.
 	if strings.Contains(d.command, "NODE_RANK") {
 		command = "bash -c '" + command + "'"
+		if d.dialect != directive.Slurm {
+			command = "-x MASTER_ADDR " + command
+		}
 	}
 	return "#!/bin/bash\n" + strings.Join(lines, "\n") + "\n" + d.launcher() + command + "\n"
 }
 
 func (d draft) exports() (lines []string) {
-	startsOnePerGPU := d.gpus > 1 && d.copies != forEachGPU && !strings.HasPrefix(d.command, "python")
+	startsOnePerGPU := d.gpus > 1 && d.copies != forEachGPU && d.spread.gpus.command != "" && !strings.HasPrefix(d.command, "python")
 	switch {
 	case d.copies == forEachCore || d.cores == d.ranks || strings.Contains(d.command, "CORES_PER_GPU") && d.dialect != directive.PBS:
 	case startsOnePerGPU:
@@ -82,13 +85,14 @@ func (d draft) pbsHeader() []string {
 	layout := fmt.Sprintf("-l select=%d:ncpus=%d", d.nodes, d.cores)
 	gpus := ":ngpus="
 	memory := ":mem=" + d.dialect.Size(d.memory)
-	if d.dialect == directive.Torque {
+	switch {
+	case d.dialect == directive.Torque:
 		layout = fmt.Sprintf("-l nodes=%d:ppn=%d", d.nodes, d.cores)
 		gpus = ":gpus="
 		memory = ",mem=" + d.dialect.Size(d.memory*job.Bytes(d.nodes))
-	} else if d.copies == forEachCore {
+	case d.copies == forEachCore:
 		layout += fmt.Sprint(":mpiprocs=", d.ranks)
-	} else if d.copies != once {
+	case d.copies != once:
 		layout += fmt.Sprintf(":mpiprocs=%d:ompthreads=%d", d.ranks, d.cores/d.ranks)
 	}
 	if d.gpus > 0 {

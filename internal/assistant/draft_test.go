@@ -68,6 +68,8 @@ func TestADraftHasTheRightLauncher(t *testing.T) {
 		"for lammps on 2 nodes with 32 cores per node":                        `--nodes=2\n#SBATCH --ntasks-per-node=32\n`,
 		"for hybrid mpi with 16 ranks and 8 threads each":                     `(?s)--nodes=4\n#SBATCH --ntasks-per-node=4\n#SBATCH --cpus-per-task=8\n.*OMP_NUM_THREADS=\$SLURM_CPUS_PER_TASK`,
 		"for mpi and openmp on 2 nodes, 4 ranks per node, 8 threads per rank": `--nodes=2\n#SBATCH --ntasks-per-node=4\n#SBATCH --cpus-per-task=8\n`,
+		"for python with 4 gpus":                                              `(?s)--cpus-per-task=4\n.*It starts one process`,
+		"for lammps with a gpu":                                               `(?s)\nlmp -k on g 1 .*KOKKOS`,
 		"for bwa on 2 nodes":                                                  `It asks for one node only`,
 	} {
 		assert.Regexp(t, want, ask(t, a, v, "write me a script "+asked).Text, asked)

@@ -90,6 +90,9 @@ func (r *result) rewritten(changed rewrite.Result, title string) {
 	if redact.Remove(changed.Script) != changed.Script {
 		r.quote("What looks like a secret is hidden there, so put it back in your copy.")
 	}
+	if strings.Contains(changed.Script, "\t") {
+		r.quote("Tabs are shown as spaces. For the exact file, run jobcoach fix or jobcoach convert.")
+	}
 	before, after := r.amounts("script_%s_requested", changed.Before), r.amounts("new_script_%s_requested", changed.After)
 	if before == after {
 		r.say("It asks for the same as before: %s.", after)

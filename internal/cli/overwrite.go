@@ -43,7 +43,7 @@ func replaceAtomically(path string, info os.FileInfo, content []byte) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(next.Name())
+	defer func() { _ = os.Remove(next.Name()) }() // It is gone already if all went well.
 	err = errors.Join(writeAll(next, content), next.Chown(int(stat.Uid), int(stat.Gid)), next.Chmod(info.Mode()), next.Close())
 	if err != nil {
 		return err

@@ -91,7 +91,8 @@ func mayShareNodes(s *directive.Submission) bool {
 	only := s.Chunks[0]
 	isPlaced := strings.Contains(place, "scatter") || strings.Contains(place, "pack")
 	isSmall := only.Cores == 1 && only.GPUs == 0 && s.Has("ncpus")
-	return only.Count > 1 && only.Ranks <= 1 && !isPlaced && (isSmall || strings.Contains(place, "free"))
+	areTasks := only.Count > 1 && only.Ranks <= 1
+	return areTasks && !isPlaced && (isSmall || strings.Contains(place, "free"))
 }
 
 func (c *converter) readQsubLayout() {

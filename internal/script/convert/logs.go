@@ -32,11 +32,12 @@ func (c *converter) convertLogs() {
 	case c.to == directive.Slurm && hasOutput && !hasErrors:
 		c.write(output.Span.Line, "--error="+c.defaultLog("e"))
 	}
-	if hasOutput {
+	switch {
+	case hasOutput:
 		c.convertLog(output, "--output", "o")
-	} else if c.to == directive.Slurm {
+	case c.to == directive.Slurm:
 		c.note(0, "the job's output now goes to slurm-ID.out")
-	} else if c.from == directive.Slurm {
+	case c.from == directive.Slurm:
 		c.note(0, "the job's output now goes to NAME.oID, usually once the job has ended")
 	}
 	if hasErrors {

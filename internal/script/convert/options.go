@@ -216,7 +216,8 @@ func (c *converter) convertSwitches() {
 	if c.options["requeue"].Span.Line > c.options["no-requeue"].Span.Line {
 		slices.Reverse(names)
 	}
-	switch o, ok := c.take(names...); {
+	o, ok := c.take(names...)
+	switch {
 	case !ok:
 	case o.Name == "requeue" || o.Value == "y":
 		c.write(o.Span.Line, c.spelling("--requeue", "-r y"))
