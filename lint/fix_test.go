@@ -47,6 +47,7 @@ func TestCertainRepairsOfTheBody(t *testing.T) {
 		"#SBATCH -n 4\nsrun -l -np 4 ./a\n":                        "#SBATCH -n 4\nsrun -l -n 4 ./a\n",
 		"conda activate e\n./a\n":                                  "eval \"$(conda shell.bash hook)\"\nconda activate e\n./a\n",
 		"N = 4 # four\n./a $N\n":                                   "N=4 # four\n./a $N\n",
+		"module\u00a0load\u00a0gcc\n./a\n":                         "module load gcc\n./a\n",
 		"$N=4\n./a $N\n":                                           "N=4\n./a $N\n",
 		"Export N=4\nmodlue load gcc\n./a\n":                       "export N=4\nmodule load gcc\n./a\n",
 	} {

@@ -153,6 +153,9 @@ func (s *analysis) typoInCommand(i int, call shell.Call) (Finding, bool) {
 		return notFound(Warning, "start a comment with #")
 	case s.isProse(call):
 		return notFound(Warning, "start a comment with #")
+	case strings.Contains(strings.Trim(written, "\u00a0"), "\u00a0") && !strings.ContainsAny(written, `"'\`):
+		f := newFinding(Error, first.Span, "a no-break space, as web pages hold, joins these words into one command, which fails", "retype the spaces")
+		return s.replacing(f, first.Span, written, strings.ReplaceAll(written, "\u00a0", " ")), true
 	case written == "~" && second == "":
 		return notFound(Warning, "remove this line, which an editor shows after the end of a file")
 	case written == "$" && second != "":

@@ -181,9 +181,9 @@ func TestSlurmCasesComeBackFromQsub(t *testing.T) {
 			}
 		}
 		want := strings.Fields(`value-missing-eats-next shebang-python pbs-only pbs-select pbs-mixed pbs-after-command pbs-ignored bsub-read
-			mem-zero tasks-over-per-node nodes-range exclusive-oversubscribe partition-list gpu-typed gpu-unknown-type`)
+			var-in-output mem-zero tasks-over-per-node nodes-range exclusive-oversubscribe partition-list gpu-typed gpu-unknown-type`)
 		if via == directive.PBS {
-			want = append(want, "qos-over-limit", "var-in-output")
+			want = append(want, "qos-over-limit")
 		}
 		assert.ElementsMatch(t, want, flagged, via)
 	}

@@ -192,7 +192,8 @@ func (c *converter) convertExport() {
 func (c *converter) exportFromSlurm() {
 	o, given := c.take("export")
 	first, rest, _ := strings.Cut(o.Value, ",")
-	switch first = strings.ToUpper(first); {
+	first = strings.ToUpper(first)
+	switch {
 	case !given || first == "ALL":
 		c.write(o.Span.Line, "-V")
 	case first != "NONE" && first != "NIL":
