@@ -110,10 +110,18 @@ func (s Session) followed(log []job.Alert, jobs []job.Job) (all []FollowedAdvice
 		kind     job.Kind
 	}
 	index := workload.NewIndex(jobs)
-	runs := map[workload.Key][]job.Job{}
+	// A job is large, so only one workload's are copied at a time.
+	places := map[workload.Key][]int{}
 	for i := range jobs {
 		key := index.Key(&jobs[i])
-		runs[key] = append(runs[key], jobs[i])
+		places[key] = append(places[key], i)
+	}
+	runsOf := func(key workload.Key) []job.Job {
+		runs := make([]job.Job, len(places[key]))
+		for i, at := range places[key] {
+			runs[i] = jobs[at]
+		}
+		return runs
 	}
 	now := time.Now()
 	seen := map[topic]bool{}
@@ -123,7 +131,7 @@ func (s Session) followed(log []job.Alert, jobs []job.Job) (all []FollowedAdvice
 			continue
 		}
 		builder := report.NewClusterBuilder(s.Thresholds(), report.MonthOf(a.At), now, []job.Alert{a})
-		builder.Add(a.Job.User, runs[key])
+		builder.Add(a.Job.User, runsOf(key))
 		for _, outcome := range builder.Cluster().Advice {
 			// The report counts several kinds as one.
 			if !seen[topic{key, outcome.Kind}] {

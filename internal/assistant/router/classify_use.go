@@ -22,6 +22,7 @@ func (q question) classifyByUse(args Arguments, _ context) Call {
 		return Call{Tool: ReportTool, Args: Arguments{Month: q.month}}
 	case q.asksForList(args):
 		return Call{Tool: JobsTool, Args: args}
+	case q.hasOtherTopic && len(q.names) == 0 && !q.has(resourceCue):
 	case q.isOwn && q.has(usageCue, whereCue, stateCue, fixCue) && isOfSomeJob:
 		return q.aboutUse(args)
 	}
