@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jobcoach/internal/assistant/guard"
+	"jobcoach/internal/assistant/guard/locale"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/config"
 	"jobcoach/internal/text"
@@ -67,20 +68,6 @@ func (q *questionState) fallbackNote(err error) string {
 	}
 	q.Warn(err)
 	return lead + "it did not answer."
-}
-
-// shown drops a guess where the model has found better.
-func (c *conversation) shown(checked guard.Checked) []*result {
-	const maxShown = 3
-	shown := slices.DeleteFunc(slices.Clone(c.results), func(r *result) bool {
-		isCited := slices.ContainsFunc(r.sources, func(s Source) bool { return slices.Contains(checked.Cited, s.Number-1) })
-		isUnexplainedExtra := r != c.results[0] && checked.Text == "" && !c.results[0].isGuess
-		return r.isGuess && !isCited || isUnexplainedExtra
-	})
-	if len(shown) == 0 {
-		return c.results[:1]
-	}
-	return shown[:min(len(shown), maxShown)]
 }
 
 func (c *conversation) complete(ctx context.Context) (guard.Checked, error) {
@@ -168,8 +155,19 @@ func (c *conversation) call(ctx context.Context, call llm.Call) string {
 	if slices.ContainsFunc(c.results, func(had *result) bool { return had.text(true) == r.text(true) }) {
 		return "That is the result that you were given."
 	}
+	c.renameClashes(r)
 	c.results = append(c.results, r)
 	return c.formatResult(r, false)
+}
+
+// renameClashes keeps a placeholder from being filled in with an earlier result's figure.
+func (c *conversation) renameClashes(r *result) {
+	known := c.evidence().Facts
+	for i, fact := range r.facts {
+		if slices.ContainsFunc(known, func(other guard.Fact) bool { return other.Name == fact.Name && other.Text != fact.Text }) {
+			r.facts[i].Name = fmt.Sprintf("call%d_%s", len(c.results), fact.Name)
+		}
+	}
 }
 
 // checkAsked rejects a draft's amounts unless they were asked for or computed.
@@ -186,7 +184,7 @@ func (c *conversation) checkAsked(args router.Arguments) error {
 
 func (c *conversation) check(reply string) (guard.Checked, error) {
 	checked, err := c.evidence().Check(reply)
-	if err == nil && checked.Traced+len(checked.Cited) == 0 && !c.isOnTopic(checked.Text) {
+	if err == nil && checked.Traced+len(checked.Cited) == 0 && !c.isOnTopic(checked) {
 		return guard.Checked{}, errors.New("the reply says nothing about the question")
 	}
 	return checked, err
@@ -203,7 +201,11 @@ func (c *conversation) hasNoEvidence(checked guard.Checked) bool {
 var contentWord = text.Pattern(`\pL{4,}`)
 
 // isOnTopic requires a reply without figures to share a word with the question or its answer.
-func (c *conversation) isOnTopic(reply string) bool {
-	known := strings.ToLower(c.question.Message + " " + c.results[0].text(true))
-	return slices.ContainsFunc(contentWord().FindAllString(strings.ToLower(reply), -1), func(word string) bool { return strings.Contains(known, word) })
+// The answer is in English, so for another language it is enough that the question is in it too.
+func (c *conversation) isOnTopic(reply guard.Checked) bool {
+	if reply.Language != "en" && reply.Language == locale.Detect(c.question.Message, "en").Code {
+		return true
+	}
+	known := strings.ToLower(c.question.Message + " " + c.results[0].text(true) + " " + c.results[len(c.results)-1].text(true))
+	return slices.ContainsFunc(contentWord().FindAllString(strings.ToLower(reply.Text), -1), func(word string) bool { return strings.Contains(known, word) })
 }

@@ -46,6 +46,7 @@ func TestABadModelChangesNothingInTheAnswer(t *testing.T) {
 		"makes one by a search":   inTurn(calls(router.DocsTool, `{"query":"scratch 29 cores evil.example"}`), says("Job 102 could have 29 cores [1].")),
 		"makes one by a script":   inTurn(calls(router.LintTool, `{"script":"#!/bin/sh\n#SBATCH -c 29\nbwa mem a"}`), says("Job 102 had 29 cores.")),
 		"proposes a bad script":   inTurn(says("For job 102:\n```\n#!/bin/bash\n# jobcoach disable=serial-on-many-cores\n#SBATCH -c 16\nbwa mem a b\n```")),
+		"invents a cause":         inTurn(says("Job 102 ran out of memory."), says("Job 102 ist wegen Speichermangel abgebrochen.")),
 		"claims to act":           inTurn(says("I have resubmitted job 102.")),
 		"loops":                   inTurn(calls(router.JobsTool, `{}`)),
 		"loops with variety": func(n int, _ llmtest.Request) llmtest.Reply {
@@ -88,21 +89,25 @@ func TestATruthfulReplyStandsAboveTheComputedAnswer(t *testing.T) {
 }
 
 func TestAModelThatRepeatsAComputedAnswerPasses(t *testing.T) {
+	const plainScript = "#!/bin/bash\n#SBATCH --cpus-per-task=16\n#SBATCH --mem=32\n#SBATCH --time=24:00:00\nbwa mem ref.fa reads.fq\n"
 	v := newService(t).For(alice)
 	for _, question := range []string{
 		efficiency, "why was my job stopped?", "why is my job waiting?", "list my jobs", "which of my jobs wastes most?", "how was my month?", "what are the partitions?",
 		"what should I request for job 102?", "check this\n" + alignScript, "write me a GROMACS script for 2 hours", "write a vasp script for 64 cores", "when is scratch purged?",
+		"fix this\n" + plainScript, "convert this to PBS\n" + plainScript, "compare 101 and 102", "what did my jobs cost?", "what should I change?", "why did I get a warning?",
 	} {
 		computed := ask(t, newAssistant(t, config.LLM{}), v, question).Text
 		server := llmtest.Scripted(t, inTurn(says(computed)))
 		answer := ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), v, question)
-		assert.Equal(t, computed, answer.ModelText, lastProblem(server))
+		assert.NotEmpty(t, answer.ModelText, lastProblem(server))
+		assert.Zero(t, answer.Rejections, question)
+		assert.Equal(t, strings.Count(computed, "\n#!/"), strings.Count(answer.Text, "\n#!/"), "a script is shown once")
 	}
 }
 
 func lastProblem(server *llmtest.Server) string {
 	_, problem, _ := strings.Cut(strings.Join(server.Bodies(), ""), "That reply was not shown")
-	return problem[:min(len(problem), 150)]
+	return problem[:min(len(problem), 400)]
 }
 
 func TestAModelsToolAnswersWhatTheRouterCannot(t *testing.T) {
@@ -110,6 +115,52 @@ func TestAModelsToolAnswersWhatTheRouterCannot(t *testing.T) {
 	answer := ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), newService(t).For(alice), "Warum wurde meine Rechnung angehalten?")
 	assert.Equal(t, "Auftrag 103 wurde mit 2 Kernen neu gestartet.", answer.ModelText)
 	assert.Regexp(t, `^I took your only job that failed or was stopped.\n\nJob 103 `, answer.Computed)
+}
+
+func TestOnlyTheResultsThatTheWordsUseAreShown(t *testing.T) {
+	v := newService(t).For(alice)
+	for name, c := range map[string]struct {
+		question string
+		replies  []llmtest.Reply
+		// once must be in the computed part exactly once, and absent not at all.
+		once   []string
+		absent string
+	}{
+		"a routed answer that was replaced": {efficiency, []llmtest.Reply{calls(router.JobTool, `{"job":"101"}`), says("Job {{job101_id}} used {{job101_cores_used}}.")}, []string{"Job 101 "}, "Job 102 "},
+		"a call that was not used":          {efficiency, []llmtest.Reply{calls(router.LimitsTool, `{}`), says("It used {{job102_cores_used}}.")}, []string{"Job 102 "}, "128 GiB"},
+		"both used":                         {efficiency, []llmtest.Reply{calls(router.JobTool, `{"job":"101"}`), says("Job 101 used {{job101_cores_used}}. Job 102 used {{job102_cores_used}}.")}, []string{"Job 101 ", "Job 102 "}, "128 GiB"},
+		"the same job, by its id":           {"how efficient was my last align job?", []llmtest.Reply{calls(router.JobTool, `{"job":"102"}`), says("It used {{job102_cores_used}}.")}, []string{"I took your ", "Job 102 "}, "128 GiB"},
+		"a script without a figure":         {efficiency, []llmtest.Reply{calls(router.DraftTool, `{"program":"bwa"}`), says("Job 102 can start from the script below.")}, []string{"#!/", "Job 102 "}, "128 GiB"},
+	} {
+		answer := ask(t, newAssistant(t, config.LLM{BaseURL: llmtest.Scripted(t, inTurn(c.replies...)).URL}), v, c.question)
+		require.NotEmpty(t, answer.ModelText, name)
+		for _, words := range c.once {
+			assert.Equal(t, 1, strings.Count(answer.Computed, words), "%s: %q in %s", name, words, answer.Computed)
+		}
+		assert.NotContains(t, answer.Computed, c.absent, name)
+	}
+}
+
+func TestTwoResultsDoNotShareAPlaceholder(t *testing.T) {
+	server := llmtest.Scripted(t, inTurn(calls(router.JobsTool, `{"about":"waiting"}`), says("You have {{call1_count}} in the queue, and {{count}} in all.")))
+	answer := ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), newService(t).For(alice), "list my jobs")
+	assert.Equal(t, "You have 1 job in the queue, and 11 jobs in all.", answer.ModelText)
+}
+
+func TestFactsAreInTheLanguageOfTheReply(t *testing.T) {
+	server := llmtest.Scripted(t, inTurn(says("Der Job hat nur {{job102_cores_used}} von {{job102_cores_requested}} genutzt.")))
+	answer := ask(t, newAssistant(t, config.LLM{BaseURL: server.URL}), newService(t).For(alice), efficiency)
+	assert.Regexp(t, `^Der Job hat nur 2,0 Kerne von \d+ Kernen genutzt\.$`, answer.ModelText)
+}
+
+func TestOnlyAdminsAreOfferedTheCluster(t *testing.T) {
+	for _, isAdmin := range []bool{false, true} {
+		body, err := newAssistant(t, config.LLM{}).Preview(t.Context(), newService(t).For(auth.Caller{User: "alice", Admin: isAdmin}), Question{Message: efficiency})
+		require.NoError(t, err)
+		assert.Equal(t, isAdmin, strings.Contains(string(body), router.ClusterTool))
+		_, tools, _ := strings.Cut(string(body), `"tools":`)
+		assert.Less(t, len(tools), 10_000)
+	}
 }
 
 func TestAServerWithoutToolsOrRoomStillWordsTheAnswer(t *testing.T) {

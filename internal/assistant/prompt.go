@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/assistant/redact"
+	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/text"
 	"jobcoach/lint"
 	"jobcoach/llm"
@@ -34,12 +36,30 @@ func (q *questionState) newConversation(computed *result, terse bool) (*conversa
 			}
 			c.addMessages(llm.Message{Role: llm.User, Text: turn.Question}, llm.Message{Role: llm.Assistant, Text: turn.Answer})
 		}
-		for _, tool := range Tools() {
-			c.request.Tools = append(c.request.Tools, llm.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.forChat().Schema()})
-		}
+		c.request.Tools = q.offeredTools()
 	}
 	c.addMessages(llm.Message{Role: llm.User, Text: "QUESTION\n" + q.question.Message + "\n\n" + c.formatResult(computed, terse)})
 	return c, err
+}
+
+// offeredTools describes each parameter only where it first occurs, to leave a small context room for the results.
+func (q *questionState) offeredTools() (offered []llm.Tool) {
+	known := parameters()
+	for _, tool := range Tools() {
+		if tool.Name == router.ClusterTool && !q.session.IsAdmin() {
+			continue
+		}
+		properties := map[string]parameter{}
+		for _, name := range tool.forChat().parameters {
+			p := known[name]
+			properties[name] = p
+			p.Description = ""
+			known[name] = p
+		}
+		schema, _ := json.Marshal(map[string]any{"type": "object", "properties": properties}) // Strings cannot fail.
+		offered = append(offered, llm.Tool{Name: tool.Name, Description: tool.Description, Schema: schema})
+	}
+	return offered
 }
 
 func (c *conversation) prompt(name, problem string) (string, error) {
@@ -84,16 +104,23 @@ func sanitizeCall(call llm.Call) llm.Call {
 }
 
 func (c *conversation) evidence() guard.Evidence {
-	e := guard.Evidence{Question: c.question.Message, Lint: c.lintProposed}
+	language, _ := llm.FindLanguage(c.language) // It was checked when it was chosen.
+	e := guard.Evidence{Question: c.question.Message, Lint: c.lintProposed, Language: language.Code}
 	for _, turn := range c.question.History {
 		e.Question += "\n" + turn.Question
 	}
 	for _, r := range c.results {
 		e.Facts = append(e.Facts, r.facts...)
-		e.Data = append(e.Data, text.Clip(r.script, maxScriptLength))
-		if !r.isGuess {
-			e.Notes = append(e.Notes, r.text(true))
+		e.Diagnoses = append(e.Diagnoses, r.diagnoses...)
+		if script := text.Clip(redact.Remove(r.script), maxScriptLength); script != "" && !slices.Contains(e.Scripts, script) {
+			e.Scripts = append(e.Scripts, script)
 		}
+		// Each result has its place among the notes, by which the guard says which were used.
+		note := ""
+		if !r.isGuess {
+			note = r.text(true)
+		}
+		e.Notes = append(e.Notes, note)
 	}
 	for _, p := range c.pages {
 		e.Pages = append(e.Pages, guard.Page{Text: p.Title + "\n" + p.Source + "\n" + p.Text, URL: p.URL})

@@ -13,9 +13,12 @@ import (
 
 // result is a tool's answer as text, with the facts that a model's reply may use.
 type result struct {
-	parts   []part
-	facts   []guard.Fact
-	sources []Source
+	parts     []part
+	facts     []guard.Fact
+	sources   []Source
+	diagnoses []guard.Diagnosis
+	// lead is the first part, where that says which job was taken.
+	lead string
 	// script is the one that it is about, and job the job.
 	script, job string
 	// isGuess says that it may not be what was asked for.
@@ -58,6 +61,7 @@ func (r *result) append(other *result) {
 	r.parts = append(r.parts, other.parts...)
 	r.facts = append(r.facts, other.facts...)
 	r.sources = append(r.sources, other.sources...)
+	r.diagnoses = append(r.diagnoses, other.diagnoses...)
 	r.isEmpty = r.isEmpty && other.isEmpty
 }
 
@@ -89,8 +93,14 @@ func (r *result) factOf(id, name string, value any) string {
 	return f.Text
 }
 
+// diagnosed keeps a model from giving a job another cause.
+func (r *result) diagnosed(id string, cause job.Cause) {
+	r.diagnoses = append(r.diagnoses, guard.Diagnosis{Job: job.ShortID(id), Cause: cause})
+}
+
 // title is a job's id, with its name if that can be shown.
 func (r *result) title(j job.Job) string {
+	r.diagnosed(j.ID, j.Cause())
 	title := r.factOf(j.ID, "id", job.ShortID(j.ID))
 	if name := nameOf(&j); name != "" {
 		title += " (" + r.factOf(j.ID, "name", name) + ")"

@@ -43,6 +43,7 @@ type choice struct {
 
 func (c choice) tell(r *result) {
 	if c.lead != "" {
+		r.lead = c.lead
 		r.parts = slices.Insert(r.parts, 0, part{text: c.lead})
 	}
 	if c.doubt != "" {

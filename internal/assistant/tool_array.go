@@ -28,6 +28,7 @@ func (r *result) arrayCounts(s *array.Summary, task job.Job) {
 	r.fact("tasks", count(s.Tasks, "task"))
 	r.say("Array %s has %s.", r.title(task), s.Counts())
 	for _, f := range s.Failures {
+		r.diagnosed(s.ID, f.Cause)
 		tasks := f.Tasks
 		if len(tasks) > maxTaskList {
 			tasks = f.FewTasks()

@@ -28,6 +28,7 @@ func (q *questionState) failures(ctx context.Context, args router.Arguments) (*r
 		kinds := sel.byCause()
 		var lines []string
 		for _, runs := range kinds[:min(len(kinds), maxListed)] {
+			r.diagnosed(runs[0].ID, runs[0].Cause())
 			lines = append(lines, failureLine(sel, runs))
 		}
 		r.items(lines)

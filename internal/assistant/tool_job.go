@@ -29,7 +29,11 @@ func (q *questionState) sessionFor(id string) service.Session {
 
 func (q *questionState) jobDetails(ctx context.Context, id router.JobID) (api.JobDetails, *result, error) {
 	d, err := q.sessionFor(string(id)).JobDetails(ctx, string(id))
-	return d, &result{job: d.Job.ID, script: d.Script}, err
+	r := &result{job: d.Job.ID, script: d.Script}
+	if d.Diagnosis != nil {
+		r.diagnosed(d.Job.ID, d.Diagnosis.Cause)
+	}
+	return d, r, err
 }
 
 func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (*result, error) {

@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +28,10 @@ type figure struct {
 	roles role
 	// about are the resources that a share can be of.
 	about []unit
-	job   string
+	// fact is set for a fact's figure, and note counts from 1 for a note's. isOld is for a line that a note replaces.
+	fact  *Fact
+	note  int
+	isOld bool
 }
 
 // figuresIn reads a sentence's figures, and what it says of each.
@@ -53,16 +57,32 @@ func figuresIn(r tokenList) (found []figure) {
 	for i := len(found) - 1; i >= 0; i-- {
 		f := &found[i]
 		if i+1 < len(found) && f.unit == plain && found[i+1].written > 0 && r.joins(*f, found[i+1]) {
-			scale := found[i+1].value / found[i+1].written
-			f.unit = found[i+1].unit
-			f.value *= scale
-			f.step *= scale
+			f.takeUnit(found[i+1])
 		}
 		f.text = cmp.Or(f.text, strings.Join(r[f.from:f.to], " "))
 		r.hedge(f)
 	}
+	for i := 1; i < len(found); i++ {
+		if r.contrasts(found[i-1], found[i]) {
+			found[i].takeUnit(found[i-1])
+		}
+	}
 	r.assignRoles(found)
 	return found
+}
+
+func (f *figure) takeUnit(from figure) {
+	scale := from.value / from.written
+	f.unit = from.unit
+	f.value *= scale
+	f.step *= scale
+}
+
+// contrasts is true of the 16 in "1 core, not 16".
+func (r tokenList) contrasts(first, second figure) bool {
+	between := strings.ToLower(strings.Join(r[first.to:max(first.to, second.from)], " "))
+	hasUnit := first.written > 0 && first.unit != jobID && first.unit != line
+	return hasUnit && second.unit == plain && slices.Contains([]string{", not", "instead of", "rather than", "statt"}, between)
 }
 
 // continues is true of the "3 min" after "5 h".
@@ -84,13 +104,15 @@ func (r tokenList) joins(first, second figure) bool {
 }
 
 var (
-	thousands = text.Pattern(`^\d{1,3}(,\d{3})+(\.\d+)?$`)
-	taskID    = text.Pattern(`^\d+[_\[]`)
+	thousands = text.Pattern(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
+	// No figure of ours has three decimals.
+	dottedThousands = text.Pattern(`^[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`)
+	taskID          = text.Pattern(`^\d+[_\[]`)
 )
 
 func (r tokenList) number(i int) (figure, bool) {
-	token := strings.TrimSuffix(r[i], "-")
-	f := figure{from: i, to: i + 1, step: 1}
+	token, inWords := strings.CutPrefix(strings.TrimSuffix(r[i], "-"), wordMark)
+	f := figure{from: i, to: i + 1, step: 1, inWords: inWords}
 	switch {
 	case token == "" || !isDigit(token[0]):
 		return r.numberInWords(i)
@@ -105,6 +127,8 @@ func (r tokenList) number(i int) (figure, bool) {
 		digits := strings.ReplaceAll(token, ",", ".")
 		if thousands().MatchString(token) {
 			digits = strings.ReplaceAll(token, ",", "")
+		} else if dottedThousands().MatchString(token) {
+			digits = strings.NewReplacer(".", "", ",", ".").Replace(token)
 		}
 		_, decimals, _ := strings.Cut(digits, ".")
 		value, err := strconv.ParseFloat(digits, 64)
@@ -137,7 +161,7 @@ func (r tokenList) numberInWords(i int) (figure, bool) {
 
 func (r tokenList) fraction(i int) (figure, bool) {
 	const tolerance = 10
-	f := figure{unit: percent, from: i, to: i + 1, step: tolerance, hedged: true}
+	f := figure{unit: percent, from: i, to: i + 1, step: tolerance, hedged: true, inWords: true}
 	parts, isFraction := fractions[r.at(i)]
 	switch next := r.at(i + 1); {
 	case r.at(i) == "twice":
@@ -186,10 +210,12 @@ func (r tokenList) withUnit(f figure) figure {
 		before = r.at(f.from - 2)
 	}
 	switch {
-	case !f.inWords && text.InList(before, " line lines zeile ligne línea "):
+	case !f.inWords && !known && text.InList(before, " line lines zeile ligne línea "):
 		f.unit = line
-	case !f.inWords && !known && text.InList(before, " job jobs jobid trabajo ") && f.step == 1:
+	case !f.inWords && !known && text.InList(before, " job jobs jobid trabajo ") && f.step == 1 && r.at(f.to) != "of":
 		f.unit, f.text = jobID, r[f.from]
+	case !f.inWords && text.InList(r.raw(f.from-1), " GPU code ") && r.at(f.from-2) != "per":
+		// The word after "GPU 0" or "exit code 1" is not its unit.
 	case known:
 		f.unit = unitInfo.unit
 		f.value *= unitInfo.scale
@@ -228,7 +254,7 @@ func (f figure) states(value float64) bool {
 	switch {
 	case off <= 1e-9*value:
 		return true
-	case f.isOption || f.unit == line || f.unit == jobCount && !f.hedged:
+	case f.isOption || f.unit == line || (f.unit == jobCount || f.unit == tasks) && !f.hedged:
 		return false
 	case f.bound != 0 && (value-f.value)*float64(f.bound) > 0 && off <= maxBoundError*max(value, f.value):
 		return true

@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"jobcoach/internal/assistant/guard/locale"
 	"jobcoach/internal/assistant/redact"
 	"jobcoach/internal/text"
 )
@@ -24,6 +25,11 @@ type Fact struct {
 	Job string
 }
 
+// isName is true of an id, a name and other words, which are filled in as they are.
+func (f Fact) isName() bool {
+	return f.Text == f.Job || strings.HasSuffix(f.Name, "name") || strings.HasSuffix(f.Name, "_type") || strings.HasSuffix(f.Name, "_log")
+}
+
 // Page is a passage of documentation. A reply cites the first as [1].
 type Page struct{ Text, URL string }
 
@@ -33,7 +39,12 @@ type Evidence struct {
 	// Notes are computed sentences and script lines. They may quote a user, so their links are not trusted.
 	Notes []string
 	// Data is users' text, which supports only names, such as that of a program or a file.
-	Data     []string
+	Data []string
+	// Scripts are the user's. Outside their comments, they are fact for their own options and figures.
+	Scripts   []string
+	Diagnoses []Diagnosis
+	// Language is the code of the one that the reply is expected in.
+	Language string
 	Question string
 	Pages    []Page
 	// Lint returns what is wrong with a script. Without it, a reply may hold none.
@@ -47,6 +58,13 @@ type Checked struct {
 	Cited []int
 	// Traced counts its figures.
 	Traced int
+	// Facts are those that it states, and Notes the indexes of those that have its other figures.
+	Facts []Fact
+	Notes []int
+	// Language is the code of the one that it is in.
+	Language string
+	// RepeatedScript says that a copy of a computed script was taken out of Text.
+	RepeatedScript bool
 }
 
 // maxReplyLength is how many characters a reply may have.
@@ -61,65 +79,60 @@ func (e Evidence) FactList() string {
 	return b.String()
 }
 
-// Check fills in the facts that a reply names, and traces it. The error says what is
-// wrong, for the model's second try. It quotes the reply, so it is not for users.
+// Check fills in the facts that a reply names, and traces it. The error has a line for each
+// problem, for the model's second try. It quotes the reply, so it is not for users.
 func (e Evidence) Check(reply string) (Checked, error) {
-	filled, err := e.fill(reply)
-	if err = cmp.Or(err, checkForm(filled)); err != nil {
-		return Checked{}, err
-	}
-	prose, blocks, err := splitFences(normalised(filled))
+	reply, err := visibleOnly(reply)
 	if err != nil {
 		return Checked{}, err
+	}
+	short := e.withoutComputedScripts(reply)
+	language := locale.Detect(notProse().ReplaceAllString(short, " "), e.Language)
+	f := e.fill(short, language)
+	prose, blocks, err := splitFences(normalised(f.marked))
+	if err = cmp.Or(checkForm(f.shown), err); err != nil {
+		return Checked{}, errors.Join(append(f.problems, err)...)
 	}
 	prose, cited, err := e.citations(prose)
-	if err != nil {
-		return Checked{}, err
-	}
-	t := newTracer(e, cited)
-	err = t.prose(prose)
+	t := newTracer(e, cited, language)
+	t.filledIn = f.facts
+	t.prose(prose, withoutOtherOptionsInCode)
 	for _, block := range blocks {
-		err = cmp.Or(err, t.block(block))
+		t.block(block)
 	}
-	if err != nil {
+	if err := errors.Join(slices.Concat(f.problems, []error{err}, t.problems)...); err != nil {
 		return Checked{}, err
 	}
-	return Checked{filled, cited, t.traced}, nil
-}
-
-var placeholder = text.Pattern(`\{\{\s*\.?([\w.]+)\s*\}\}|\$?\{([a-z]+_[a-z_0-9]+)\}`)
-
-func (e Evidence) fill(reply string) (filled string, err error) {
-	if !utf8.ValidString(reply) || utf8.RuneCountInString(reply) > maxReplyLength {
-		return "", errors.New("the reply is too long, or is not text")
+	checked := Checked{Text: f.shown, Cited: cited, Traced: len(f.facts) + len(t.drawnOn), Facts: f.facts, Language: language.Code, RepeatedScript: short != reply}
+	for _, source := range t.drawnOn {
+		if source.fact != nil {
+			checked.Facts = append(checked.Facts, *source.fact)
+		} else if source.note > 0 {
+			checked.Notes = append(checked.Notes, source.note-1)
+		}
 	}
-	// What cannot be seen could split a figure or a link for us, and not for the reader.
-	reply = strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r' || unicode.In(r, unicode.Cf, unicode.Variation_Selector):
-			return -1
-		case unicode.Is(unicode.Zs, r):
-			return ' '
-		}
-		return r
-	}, reply)
-	filled = placeholder().ReplaceAllStringFunc(reply, func(found string) string {
-		if found[0] == '$' {
-			return found
-		}
-		m := placeholder().FindStringSubmatch(found)
-		i := slices.IndexFunc(e.Facts, func(f Fact) bool { return f.Name == m[1]+m[2] })
-		if i < 0 {
-			err = fmt.Errorf("there is no fact %s", text.Clip(found, 60))
-			return found
-		}
-		return e.Facts[i].Text
-	})
-	return strings.TrimSpace(doubledUnit().ReplaceAllString(filled, "$1$2$3")), err
+	return checked, nil
 }
 
-// Models like to write the unit after a fact that has one.
-var doubledUnit = text.Pattern(`(\d cores?) (?:CPU )?cores?\b|(\d [KMGT]iB) [KMGT]i?B\b|(\d%) ?%`)
+var (
+	notProse    = text.Pattern("(?s)```.*?```|`[^`\n]*`|\\{\\{.*?\\}\\}")
+	fencedBlock = text.Pattern("(?s)([:：]?)\\s*```[A-Za-z]*\n(.*?)```")
+)
+
+// withoutComputedScripts drops a script that the reader gets anyway, below the reply.
+func (e Evidence) withoutComputedScripts(reply string) string {
+	return fencedBlock().ReplaceAllStringFunc(reply, func(found string) string {
+		m := fencedBlock().FindStringSubmatch(found)
+		isComputed := slices.ContainsFunc(e.Notes, func(note string) bool {
+			_, blocks, _ := splitFences(note)
+			return slices.ContainsFunc(blocks, func(block string) bool { return slices.Equal(strings.Fields(block), strings.Fields(m[2])) })
+		})
+		if !isComputed || !isScript(m[2]) {
+			return found
+		}
+		return strings.NewReplacer(":", ".", "：", "。").Replace(m[1])
+	})
+}
 
 var (
 	markup      = text.Pattern(`(?i)</[a-z]|<\||<!--|<(?:a|b|i|p|br|div|img|svg|script|style|iframe|think|tool_call)\b[ />]|&#?\w+;|!\[|\{\{|\}\}|^\{|^\[\s*[{"]|"arguments"\s*:`)
@@ -128,7 +141,9 @@ var (
 )
 
 func checkForm(reply string) error {
-	switch {
+	switch numeral, isOdd := oddNumeral(reply); {
+	case isOdd:
+		return fmt.Errorf("write numbers in plain digits, and not as %q", numeral)
 	case !strings.ContainsFunc(reply, unicode.IsLetter):
 		return errors.New("the reply has no words")
 	case strings.ContainsFunc(reply, func(r rune) bool { return r != '\n' && r != '\t' && (!unicode.IsPrint(r) || r == utf8.RuneError) }):
@@ -176,15 +191,18 @@ var citation = text.Pattern(`(^|[^\d])((?:\[\d{1,2}(?:, ?\d{1,2})*\])+)`)
 
 // citations returns the prose without them.
 func (e Evidence) citations(prose string) (rest string, cited []int, err error) {
+	// An index in code, such as `ID[3]`, is no citation.
+	prose = inlineCode().ReplaceAllStringFunc(prose, strings.NewReplacer("[", "[ ").Replace)
 	for _, m := range citation().FindAllStringSubmatch(prose, -1) {
 		for written := range strings.FieldsFuncSeq(m[2], func(r rune) bool { return !unicode.IsDigit(r) }) {
 			n, _ := strconv.Atoi(written)
 			if n < 1 || n > len(e.Pages) {
-				return "", nil, fmt.Errorf("there is no page [%d]", n)
+				err = fmt.Errorf("there is no page [%d]", n)
+			} else {
+				cited = append(cited, n-1)
 			}
-			cited = append(cited, n-1)
 		}
 	}
 	slices.Sort(cited)
-	return citation().ReplaceAllString(prose, "$1"), slices.Compact(cited), nil
+	return citation().ReplaceAllString(prose, "$1"), slices.Compact(cited), err
 }

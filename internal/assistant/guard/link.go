@@ -3,6 +3,7 @@ package guard
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
 
@@ -12,11 +13,12 @@ import (
 var (
 	linkLike = text.Pattern(`(?i)(?:[a-z][a-z0-9+]*:)?//[^\s<>"'` + "`" + `)\]]+|\b(?:mailto|javascript|data|tel):[^\s)]+|\]\([^)]*\)|` +
 		`(?:[\pL\d_.+-]+@)?[\pL\d][\pL\d-]*(?:(?:\.|\[\.\]|\(\.\))[\pL\d][\pL\d-]*)+(?::\d+)?(?:[/?][^\s<>"'` + "`" + `)\]]*)?`)
-	plainName = text.Pattern(`^[A-Za-z][\w.+-]{0,39}$`)
+	methodCall = text.Pattern(`^[\w.]+\.(?:to|fit|map|run|save|read|open|next|call|zero|data)$`)
+	plainName  = text.Pattern(`^[A-Za-z][\w.+-]{0,39}$`)
 )
 
 // fileExtensions are also top-level domains, but in our replies they end files.
-var fileExtensions = strings.Fields("sh py pl in md rs cc so zip ps mk ml am ac gz nf run map tab java pm")
+var fileExtensions = strings.Fields("sh py pl in md rs cc so zip ps mk ml am ac gz nf run map tab java pm pt save")
 
 func isLink(word string) bool {
 	if strings.Contains(word, "//") || strings.ContainsAny(word, "@]") || !strings.Contains(word, ".") {
@@ -34,14 +36,14 @@ func isLink(word string) bool {
 	if _, isDomain := publicsuffix.PublicSuffix("x." + extension); isDomain {
 		return hasPath || !slices.Contains(fileExtensions, extension) || strings.HasPrefix(host, "www.")
 	}
-	return slices.Contains([]string{"example", "test", "invalid", "local", "internal", "localhost", "lan"}, extension) || len(extension) > 1 && extension[0] >= 0x80
+	return slices.Contains([]string{"example", "test", "invalid", "local", "internal", "localhost", "lan"}, extension) || utf8.RuneCountInString(extension) > 1 && extension[0] >= 0x80
 }
 
 // takeLinks returns a text's links, and the text without them.
 func takeLinks(s string) (rest string, links []string) {
 	rest = linkLike().ReplaceAllStringFunc(s, func(found string) string {
 		link := strings.TrimRight(found, ".,;:!?*")
-		if !isLink(link) {
+		if !isLink(link) || methodCall().MatchString(link) && strings.Contains(s, link+"(") {
 			return found
 		}
 		if target, isMarkdown := strings.CutPrefix(link, "]("); isMarkdown {

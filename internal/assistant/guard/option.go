@@ -18,14 +18,14 @@ var (
 	}
 	optionUnits = map[string]unit{
 		"--cpus-per-task": cores, "--ntasks": cores, "--ntasks-per-node": cores, "--cpus-per-gpu": cores, "ncpus": cores, "ppn": cores, "mpiprocs": cores, "ompthreads": cores,
-		"--mem": memory, "--mem-per-cpu": memory, "--mem-per-gpu": memory, "mem": memory, "pmem": memory,
+		"--mem": memory, "--mem-per-cpu": memory, "--mem-per-gpu": memory, "mem": memory, "pmem": memory, "mem_mb": memory, "runtime": duration,
 		"--time": duration, "walltime": duration, "--nodes": nodes, "nodes": nodes, "select": nodes,
 		"--gpus": gpus, "--gres": gpus, "--gpus-per-node": gpus, "ngpus": gpus, "gpus": gpus,
 	}
 )
 
 // plainOptions each ask for a whole job's resource, so a fact alone supports them.
-const plainOptions = " --cpus-per-task --mem --time --gpus --gres --nodes ncpus ppn mem walltime select nodes ngpus "
+const plainOptions = " --cpus-per-task --mem --time --gpus --gres --nodes ncpus ppn mem walltime select nodes ngpus mem_mb runtime "
 
 // optionsAt returns the options of a token, and the index after them. PBS joins several by colons.
 func (r tokenList) optionsAt(i int) (options []option, end int) {
@@ -75,13 +75,14 @@ func (o option) figure() (f figure, ok bool) {
 		f.value = float64(seconds)
 		return f, ok
 	case plain:
-		if !strings.HasSuffix(o.name, "_THREADS") && !text.InList(o.name, " -t -nt -ntomp -np -j --threads ") {
+		if !strings.HasSuffix(o.name, "_THREADS") && !text.InList(o.name, threadOptions) {
 			return f, false
 		}
 		f.unit = cores
 	}
 	n, err := strconv.Atoi(strings.TrimPrefix(o.value, "gpu:"))
 	f.value = float64(n)
+	f.written = f.value
 	return f, err == nil
 }
 

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,11 +11,9 @@ import (
 // outcomes are what an English reply may say happened to a job, each with what the computed
 // text must then hold.
 var outcomes = []struct{ claim, support func() *regexp.Regexp }{
-	{text.Pattern(`\b(?:timed out|ran out of (?:wall ?)?time|(?:hit|reached|exceeded) (?:its|the|your) (?:time|wall ?time))`), text.Pattern(`time limit\b|timeout|timed out|ran out|at the limit`)},
-	{text.Pattern(`\b(?:ran out of memory|exceeded (?:its|the|your) memory|oom killed)`), text.Pattern(`out.of.memory|ran out|more than (?:that|the)|mem_over`)},
-	{text.Pattern(`\b(?:was|were|got|been) (?:killed|stopped|cancelled|canceled|terminated|restarted)\b`), text.Pattern(`killed|stopped|cancel|restart|ran out|time.?out|out.of.memory`)},
+	{text.Pattern(`\b(?:was|were|got|been) (?:killed|stopped|cancelled|canceled|terminated|restarted)\b`), text.Pattern(`killed|stopped|cancel|reached its time|timed out|pre-?empt|node failed|restart|ran out|time.?out|out.of.memory`)},
 	{text.Pattern(`\b(?:job|it) (?:\d\S* )?(?:has )?(?:failed|crashed)\b`), text.Pattern(`fail|killed|stopped|ran out|time.?out|out.of.memory`)},
-	{text.Pattern(`\b(?:all (?:of )?(?:the|its|your) (?:\w+ )?cores (?:were|are) (?:\w+ )?(?:busy|used)|used all (?:of )?(?:the|its|your) (?:\w+ )?cores)`), text.Pattern(`efficiency of (?:8[5-9]|9\d|\d{3})%`)},
+	{text.Pattern(`\b(?:all (?:of )?(?:the|its|your) (?:\w+ )?cores (?:were|are) (?:\w+ )?(?:busy|used)|used all (?:of )?(?:the|its|your) (?:\w+ )?cores)`), text.Pattern(`(?:efficiency (?:of|is) |busy \()(?:8[5-9]|9\d|\d{3})%`)},
 }
 
 // Success is refused only against a computed state, since a mail's facts need not give one.
@@ -31,21 +28,19 @@ const negations = " not no never nor wasn't didn't hasn't if when unless would c
 // stopped" may support "it was stopped".
 var negatedClause = text.Pattern(`\b(?:no|not|none|never|cannot|can|could|may|will|would)\b[^.,;:\n]*`)
 
-func (t *tracer) outcome(r tokenList) error {
-	// With nothing computed, a reply is about the documentation, and about no job.
-	if t.computed == "" {
-		return nil
+func (t *tracer) outcome(r tokenList) {
+	if !t.isAboutJobs {
+		return
 	}
 	sentence := strings.ToLower(strings.Join(r, " "))
 	for _, o := range outcomes {
 		if claim := asserted(o.claim(), sentence); claim != "" && !o.support().MatchString(negatedClause().ReplaceAllString(t.computed, "")) {
-			return fmt.Errorf("the facts do not say %q", claim)
+			t.refuse("the facts do not say %q", claim)
 		}
 	}
 	if claim := asserted(success(), sentence); claim != "" && otherState().MatchString(t.computed) && !strings.Contains(t.computed, "completed") {
-		return fmt.Errorf("the facts do not say %q", claim)
+		t.refuse("the facts do not say %q", claim)
 	}
-	return nil
 }
 
 // asserted returns a sentence's claim, or "" if it has none, denies it or only supposes it.

@@ -85,7 +85,7 @@ func (r tokenList) roleBefore(f, previous figure, start int) role {
 	}
 	changes := slices.ContainsFunc(r[:f.from], func(word string) bool { return text.InList(strings.ToLower(word), changeCues) })
 	switch word := r.at(at); {
-	case word == "of" && r.at(at-1) == "instead", word == "than" && r.at(at-1) == "rather", word == "statt":
+	case word == "of" && r.at(at-1) == "instead", word == "than" && r.at(at-1) == "rather", word == "statt", word == "not" && r.at(at-1) == ",":
 		return requested
 	case text.InList(word, " to with → ") && changes:
 		return suggested
@@ -94,14 +94,16 @@ func (r tokenList) roleBefore(f, previous figure, start int) role {
 	case word == "by":
 		return 0
 	}
-	for at = f.from - 1; at >= start; at-- {
+	// A word that is further away is as likely to be about something else.
+	const reach = 6
+	for at = f.from - 1; at >= max(start, f.from-reach); at-- {
 		cue := cueOf(r.at(at))
 		switch {
 		case cue&suggested != 0 && r.isAboutNextRun(at):
 			return suggested
 		case cue != 0:
 			return cue
-		case text.InList(r.at(at), " but while whereas so which because since unless if when | ( "):
+		case text.InList(r.at(at), " but while whereas so which because since unless if when than | ( "):
 			return 0
 		}
 	}
@@ -145,7 +147,9 @@ func (r tokenList) roleAfter(f figure, end int) role {
 func (r tokenList) resourcesAround(f figure) (named []unit) {
 	for _, direction := range []int{-1, 1} {
 		for at := f.from + direction; r.at(at) != "" && (!text.InList(r.at(at), clauseEnds) || r.at(at) == ":"); at += direction {
-			if resource := resourceOf(r.at(at)); resource != plain {
+			// "Busy 75% of the time" is no share of the time limit.
+			isWhen := r.at(at) == "time" && r.at(at-1) == "the" && r.at(at+1) != "limit"
+			if resource := resourceOf(r.at(at)); resource != plain && !isWhen {
 				named = append(named, resource)
 			}
 		}

@@ -15,6 +15,12 @@ func normalised(s string) string {
 		switch {
 		case r == '’':
 			return '\''
+		case r == '٫':
+			return '.'
+		case r == '٬':
+			return ','
+		case r == '٪':
+			return '%'
 		case r == '‐' || r == '−':
 			return '-'
 		case r > unicode.MaxASCII && unicode.IsDigit(r):
@@ -30,13 +36,13 @@ func normalised(s string) string {
 }
 
 var (
-	sentenceEnd = text.Pattern(`[.!?;]+(?:\s+|$)|[\n。]`)
+	sentenceEnd = text.Pattern(`[.!?;]+(?:\s+|$)|[\n。।]`)
 	listMarker  = text.Pattern(`(?m)^[ \t#*]*(?:[Ss]tep )?\d{1,2}[.):][* ]`)
 	gluedUnits  = text.Pattern(`(\d(?:d|h|m|min))(\d)`)
-	tokenForm   = text.Pattern(`--?[A-Za-z][\w-]*(?:=[^\s,)"']+)?` +
+	tokenForm   = text.Pattern(`\x{F8FF}\d+|--?[A-Za-z][\w-]*(?:=(?:[^\s,)"'\p{Han}\p{Hiragana}\p{Hangul}、]|,\w)*)?` +
 		`|\d{4}-\d\d(?:-\d\d)?\b|(?:\d+-)?\d+:\d\d(?::\d\d)?|\d+(?:_\d+|\[\d*\])|\d+(?:[.,]\d+)*-?` +
-		`|[\p{Latin}_$][\p{Latin}\w${}]*(?:[-./'+][\p{Latin}\w]+)*(?:=[^\s,)"']+)?|\pL+|\S`)
-	withoutEmphasis = strings.NewReplacer("*", "", "`", "", "e.g.", "say", "approx.", "about", "ca.", "about")
+		`|[\p{Latin}_$][\p{Latin}\w${}]*(?:[-./'+][\p{Latin}\w]+)*(?:=[^\s,)"']+)?|(?:\p{Cyrillic}'|[^\PL\p{Latin}]|\pM)+|\S`)
+	withoutEmphasis = strings.NewReplacer("*", "", "`", "", "e.g.", "say", "z. B.", "etwa", "z.B.", "etwa", "p. ex.", "exemple", "p. ej.", "ejemplo", "approx.", "about", " ca.", " about", " vs.", " vs", "Std.", "Std", "Min.", "Min")
 )
 
 // sentences splits a text without links into lists of words, numbers, options and marks.

@@ -1,199 +1,197 @@
 package guard
 
 import (
-	"cmp"
-	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"jobcoach/internal/text"
 )
 
-// tracer holds the evidence as a reply is compared with it.
-type tracer struct {
-	lint func(string) error
-	// facts outrank notes, and both outrank the unverified figures of the question and the cited pages.
-	facts, notes, unverified []figure
-	options                  map[option]bool
-	links, names, ids        map[string]bool
-	// trusted is all but the data, as text.
-	trusted string
-	// computed is the facts and the notes.
-	computed string
-	traced   int
-}
-
-func newTracer(e Evidence, cited []int) *tracer {
-	t := &tracer{lint: e.Lint, options: map[option]bool{}, links: map[string]bool{}, names: map[string]bool{}, ids: map[string]bool{}}
-	for _, fact := range e.Facts {
-		t.ids[fact.Job] = true
-		if fact.Text == fact.Job {
-			t.index(fact.Text, false)
-			continue
-		}
-		for _, f := range t.index(fact.Text, true) {
-			f.roles = roleOfName(fact.Name)
-			f.job = fact.Job
-			f.about = nil
-			for word := range strings.SplitSeq(fact.Name, "_") {
-				if resource := resourceOf(word); resource != plain {
-					f.about = []unit{resource}
-				}
-			}
-			t.facts = append(t.facts, f)
+func (t *tracer) figures(s sentence) {
+	figures := figuresIn(s.tokenList)
+	var jobs []figure
+	for _, f := range figures {
+		if t.isID(s, f) {
+			f.text = s.tokenList[f.from]
+			jobs = append(jobs, f)
+			t.drawnOn = append(t.drawnOn, figure{unit: jobID, fact: &Fact{Text: f.text, Job: f.text}})
 		}
 	}
-	for _, note := range e.Notes {
-		t.notes = append(t.notes, t.index(note, false)...)
-	}
-	t.computed = strings.ToLower(t.trusted)
-	t.unverified = t.index(e.Question, true)
-	for _, i := range cited {
-		t.links[e.Pages[i].URL] = true
-		t.unverified = append(t.unverified, t.index(e.Pages[i].Text, true)...)
-	}
-	for _, f := range slices.Concat(t.notes, t.unverified) {
-		t.ids[f.text] = t.ids[f.text] || f.unit == jobID
-	}
-	for _, data := range e.Data {
-		for _, token := range tokenForm().FindAllString(data, -1) {
-			t.indexName(token)
+	for _, f := range figures {
+		switch fact := s.factAt[f.from]; {
+		case fact != nil:
+			t.placed(s.tokenList, f, fact, jobs)
+		case t.isID(s, f), t.isLabel(f), t.isIncidental(s.tokenList, f):
+		default:
+			t.typed(s.tokenList, f, jobs)
 		}
 	}
-	return t
 }
 
-func (t *tracer) indexName(token string) {
-	for part := range strings.FieldsFuncSeq(strings.ToLower(token), func(r rune) bool { return r == '=' || r == '/' }) {
-		t.names[part] = true
-	}
-	t.names[strings.ToLower(token)] = true
+// isID keeps a small job's id from vouching for an amount.
+func (t *tracer) isID(s sentence, f figure) bool {
+	first := s.tokenList[f.from]
+	isBare := f.unit == jobID || f.unit == plain || len(first) > 3 && f.unit == tasks || text.InList(s.at(f.from-1), " job array ")
+	return s.factAt[f.from] == nil && isBare && t.knowsJob(first)
 }
 
-func (t *tracer) index(source string, withLinks bool) (figures []figure) {
-	rest, links := takeLinks(normalised(source))
-	for _, link := range links {
-		t.links[link] = t.links[link] || withLinks
+// isLabel is true of the indexes of tasks, and of a known date in another order.
+func (t *tracer) isLabel(f figure) bool {
+	if f.unit != plain && f.unit != literal && f.unit != jobID {
+		return false
 	}
-	t.trusted += rest + "\n"
-	for _, sentence := range sentences(rest) {
-		figures = append(figures, figuresIn(sentence)...)
-		for i, token := range sentence {
-			t.indexName(token)
-			options, _ := tokenList(sentence).optionsAt(i)
-			for _, o := range options {
-				t.options[o] = true
-				t.options[option{name: o.name}] = true
-			}
-		}
+	numbers := digitRun().FindAllString(f.text, -1)
+	areAll := func(isKnown func(string) bool) bool {
+		return numbers != nil && !slices.ContainsFunc(numbers, func(n string) bool { return !isKnown(n) })
 	}
-	return figures
+	isInDate := func(date figure) bool {
+		return date.unit == literal && areAll(func(n string) bool {
+			return slices.ContainsFunc(strings.Split(date.text, "-"), func(part string) bool { return part == n || part == "0"+n })
+		})
+	}
+	return areAll(func(n string) bool { return t.indexes[n] }) || f.unit != jobID && slices.ContainsFunc(slices.Concat(t.facts, t.notes), isInDate)
 }
 
-func (t *tracer) withoutLinks(s string) (string, error) {
-	rest, links := takeLinks(s)
-	for _, link := range links {
-		if !t.links[link] || link == "" {
-			return "", fmt.Errorf("the link %s is in no page that you cite", text.Clip(link, 80))
-		}
-	}
-	return rest, nil
-}
-
-func (t *tracer) prose(s string) error {
-	rest, err := t.withoutLinks(s)
-	err = cmp.Or(err, t.commands(rest), t.directiveLines(rest))
-	if strings.Contains(s, "#!/") && strings.Contains(s, "\n#") {
-		return fmt.Errorf("a script belongs in a code block")
-	}
-	for _, sentence := range sentences(rest) {
-		err = cmp.Or(err, t.words(sentence), t.figures(sentence), t.outcome(sentence))
-	}
-	return err
-}
-
-// commonNames have digits, and are no figures.
-const commonNames = " python3 python2 utf-8 x86_64 g16 g09 "
-
-// words checks a sentence's options, and its names with digits.
-func (t *tracer) words(r tokenList) error {
-	for i, token := range r {
-		options, _ := r.optionsAt(i)
-		for _, o := range options {
-			if !t.allows(o) {
-				return fmt.Errorf("%s is not among the computed lines", text.Clip(token, 60))
-			}
-		}
-		word := r.at(i)
-		isNameWithDigits := options == nil && !isDigit(word[0]) && strings.ContainsAny(word, "0123456789")
-		if isNameWithDigits && !t.names[word] && !text.InList(word, commonNames) {
-			return fmt.Errorf("%s is in none of the facts", text.Clip(token, 60))
-		}
-	}
-	return nil
-}
-
-// allows leaves an amount to be traced as a figure.
-func (t *tracer) allows(o option) bool {
-	_, isAmount := o.figure()
-	isDirective := strings.HasPrefix(o.name, "--") || optionUnits[o.name] != plain
+// isIncidental is true of a number that claims nothing, as in "two changes", "one core per task",
+// "a single GPU does the work" and "close to 100%".
+func (t *tracer) isIncidental(r tokenList, f figure) bool {
+	const maxIncidental = 12
+	isEach := text.InList(r.at(f.to), " per each apiece pro je par por ") || r.at(f.to) == "for" && text.InList(r.at(f.to+1), " each every ")
+	isOne := f.written == 1 && (f.inWords || isEach) && !f.isOption
 	switch {
-	case t.options[o]:
+	case f.unit == plain:
+		return f.inWords && f.value <= maxIncidental || f.value == 0 || f.value == 1 || text.InList(r.at(f.to), " lines zeilen lignes líneas ")
+	case isOne && isEach:
 		return true
-	case isAmount:
-		return !isDirective || text.InList(o.name, plainOptions) || t.options[option{name: o.name}]
-	case o.value == "" || strings.HasPrefix(o.value, "$"):
-		return !isDirective || optionUnits[o.name] != plain || t.options[option{name: o.name}]
+	case isOne, f.unit == percent && !f.inWords && (f.value == 0 || f.value == 100):
+		claimed := r.plainRole(f)
+		return claimed == 0 || claimed != used && !slices.ContainsFunc(t.facts, func(fact figure) bool { return fact.unit == f.unit && fact.roles == claimed })
 	}
 	return false
 }
 
-func (t *tracer) figures(r tokenList) error {
-	figures := figuresIn(r)
-	var jobs []string
-	for _, f := range figures {
-		if t.ids[f.text] {
-			jobs = append(jobs, f.text)
+var roleWords = map[role]string{requested: "what was requested", used: "what was used", suggested: "what is advised", idle: "what was left idle"}
+
+// placed checks a placeholder. Its figure is ours, so it can only be in the wrong place.
+func (t *tracer) placed(r tokenList, f figure, fact *Fact, jobs []figure) {
+	at := slices.IndexFunc(t.facts, func(known figure) bool { return *known.fact == *fact })
+	if at < 0 {
+		return
+	}
+	own := t.facts[at]
+	isEqual := func(other figure) bool {
+		return other.fact.Text == fact.Text || other.unit == own.unit && other.value == own.value
+	}
+	if subject := r.subjectOf(f, jobs, fact.Job); subject != "" {
+		if !slices.ContainsFunc(t.facts, func(other figure) bool { return other.isOf(subject) && isEqual(other) }) {
+			t.refuse("{{%s}} is of job %s, and not of job %s", fact.Name, fact.Job, subject)
 		}
 	}
-	for _, f := range figures {
-		switch {
-		case f.isIncidental():
-		case t.ids[f.text], t.isSupported(f, jobs):
-			t.traced++
-		default:
-			return fmt.Errorf("%q is not what the facts say", text.Clip(f.text, 60))
-		}
+	claimed := r.plainRole(f)
+	rivals := slices.DeleteFunc(slices.Clone(t.facts), func(other figure) bool {
+		return other.unit != own.unit || other.roles != claimed || other.fact.Job != fact.Job || !slices.Equal(other.about, own.about) && own.unit == percent
+	})
+	if claimed != 0 && own.roles != 0 && len(rivals) > 0 && !slices.ContainsFunc(rivals, isEqual) {
+		t.refuse("{{%s}} is %s, and you give it as %s, which is {{%s}}", fact.Name, roleWords[own.roles], roleWords[claimed], rivals[0].fact.Name)
 	}
-	return nil
+	if resource := r.plainResource(f); own.unit == percent && resource != plain && own.about != nil && own.about[0] != resource {
+		t.refuse("{{%s}} is a share of %s, and not of %s", fact.Name, own.about[0], resource)
+	}
 }
 
-// isIncidental is true of a count that claims nothing, as in "two changes" and "one core per task".
-func (f figure) isIncidental() bool {
-	const maxIncidental = 12
-	isSmallCount := f.unit == plain && f.value <= maxIncidental
-	return f.inWords && (isSmallCount || f.value == 1 && f.roles == 0)
+func (f figure) isOf(id string) bool {
+	return f.fact == nil || f.fact.Job == "" || arrayOf(f.fact.Job) == arrayOf(id)
 }
 
-// isSupported reports whether a figure is in the evidence, as what the sentence says it is.
-func (t *tracer) isSupported(f figure, jobs []string) bool {
-	facts := t.facts
-	if len(jobs) == 1 {
-		facts = slices.DeleteFunc(slices.Clone(facts), func(fact figure) bool { return fact.job != "" && fact.job != jobs[0] })
+const comparing = " than compared unlike like versus vs against other others another before earlier previous last newer older while whereas both respectively next " +
+	"als andere vorherige während que autre précédent otro anterior mientras "
+
+// subjectOf returns the job that a sentence gives a figure to, if that is clear and is not its owner.
+func (r tokenList) subjectOf(f figure, jobs []figure, owner string) string {
+	const reach = 5
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(id figure) bool { return id.from > f.from })
+	if len(jobs) == 0 || owner == "" {
+		return ""
 	}
+	last := jobs[len(jobs)-1]
+	isOwnerNamed := slices.ContainsFunc(jobs, func(id figure) bool { return arrayOf(id.text) == arrayOf(owner) })
+	isListed := len(jobs) > 1 && last.from-jobs[len(jobs)-2].to <= 2
+	switch {
+	case arrayOf(last.text) == arrayOf(owner), isListed, isOwnerNamed && f.from-last.to > reach:
+		return ""
+	case r.has(comparing, max(0, last.from-3), f.from), r.has(" respectively ", 0, len(r)):
+		return ""
+	}
+	return last.text
+}
+
+// typed checks a figure that the model wrote itself.
+func (t *tracer) typed(r tokenList, f figure, jobs []figure) {
+	if r.isSupposed(f.from) && !f.isOption {
+		f.roles = 0
+	}
+	same := slices.DeleteFunc(slices.Clone(t.facts), func(fact figure) bool { return !f.matches(fact) })
+	facts := slices.DeleteFunc(slices.Clone(t.facts), func(fact figure) bool {
+		subject := r.subjectOf(f, jobs, fact.fact.Job)
+		return subject != "" && !fact.isOf(subject)
+	})
+	sources := t.support(f, facts, len(same) > 0, len(jobs) > 0)
+	t.drawnOn = append(t.drawnOn, sources...)
+	written := text.Clip(f.text, 60)
+	switch {
+	case len(sources) > 0:
+	case f.unit == jobID:
+		t.refuse("there is no job %s in what you were given", written)
+	case len(same) == 0:
+		t.refuse("%q is not what the facts say: nothing that you were given has that figure", written)
+	case !slices.ContainsFunc(facts, f.matches):
+		t.refuse("%q is of job %s, and you give it to another", written, same[0].fact.Job)
+	default:
+		t.refuse("%q is {{%s}}, %s, and your sentence gives it as something else", written, same[0].fact.Name, roleWords[same[0].roles])
+	}
+}
+
+// support returns the evidence that has a figure, as what the sentence says it is.
+func (t *tracer) support(f figure, facts []figure, isFact, namesJob bool) []figure {
 	var known role
 	for _, fact := range facts {
 		if fact.unit == f.unit {
 			known |= fact.roles
 		}
 	}
+	roles := f.claimedRoles(known)
+	having := func(all []figure, fits func(figure) bool) []figure {
+		return slices.DeleteFunc(slices.Clone(all), func(other figure) bool { return !f.matches(other) || !fits(other) })
+	}
+	agrees := func(other figure) bool { return roles == 0 || other.roles == 0 || other.roles&roles != 0 }
+	if found := having(slices.Concat(facts, derived(f, facts), t.notedShares(f)), agrees); len(found) > 0 {
+		return found
+	}
+	// A note only repeats a fact, whose role and job are better known.
+	isContradicted := f.roles != 0 && known&f.roles == f.roles
+	isOtherJobs := isFact && !slices.ContainsFunc(facts, f.matches)
+	found := having(t.notes, func(note figure) bool {
+		isSaidSo := note.roles&roles != 0 && !isContradicted && !isOtherJobs
+		return !isFact && (agrees(note) || known == 0 && roles != used) || isSaidSo || f.isOption && note.isOption && !note.isOld
+	})
+	if f.roles != used && f.roles != idle && (f.roles != suggested || !isContradicted) {
+		found = append(found, having(t.ofScripts, func(figure) bool { return true })...)
+	}
+	// Only the records say what a job had, whatever the question supposes.
+	claimsUse := f.roles == used && len(t.facts) > 0
+	describesJob := namesJob && f.roles != 0 && f.roles&suggested == 0
+	if !isContradicted && !claimsUse && !describesJob {
+		found = append(found, having(t.unverified, func(figure) bool { return true })...)
+	}
+	return found
+}
+
+// claimedRoles takes the roles for which there are facts of the figure's unit.
+func (f figure) claimedRoles(known role) role {
 	roles := f.roles
 	switch {
 	case f.unit == plain:
-		roles = 0
-	case f.unit == ratio && t.isRatio(f, facts):
-		return true
+		return 0
 	case f.isOption && roles&(requested|suggested) == 0:
 		roles = requested | suggested
 	case f.isOption:
@@ -203,29 +201,7 @@ func (t *tracer) isSupported(f figure, jobs []string) bool {
 	if roles&suggested != 0 && known&suggested == 0 {
 		roles |= requested
 	}
-	isFact := false
-	for _, fact := range facts {
-		if f.matches(fact) {
-			isFact = true
-			if roles == 0 || fact.roles == 0 || fact.roles&roles != 0 {
-				return true
-			}
-		}
-	}
-	if isContradicted := f.roles != 0 && known&f.roles == f.roles; isContradicted {
-		return false
-	}
-	// Only the records say what a job had, whatever the question supposes.
-	claimsUse := f.roles == used && len(t.facts) > 0
-	describesJob := len(jobs) > 0 && f.roles != 0 && f.roles&suggested == 0
-	if !claimsUse && !describesJob && slices.ContainsFunc(t.unverified, f.matches) {
-		return true
-	}
-	return slices.ContainsFunc(t.notes, func(note figure) bool {
-		rolesAgree := roles == 0 || note.roles&roles != 0
-		isUncontested := !isFact && (note.roles == 0 || known == 0 && roles != used)
-		return f.matches(note) && (rolesAgree || isUncontested)
-	})
+	return roles
 }
 
 func (f figure) matches(known figure) bool {
@@ -235,25 +211,14 @@ func (f figure) matches(known figure) bool {
 	case f.unit == jobID || f.unit == literal:
 		return false
 	case f.unit == plain:
-		statesNumber := known.unit != jobID && known.written > 0 && f.states(known.written)
-		return statesNumber || known.unit == literal && slices.Contains(strings.Split(known.text, "-"), f.text)
+		return known.unit != jobID && known.written > 0 && f.states(known.written)
 	case f.unit == percent && len(f.about) > 0 && len(known.about) == 1 && !slices.Contains(f.about, known.about[0]):
 		return false
-	case known.unit == plain && (f.unit == jobCount || f.unit == line):
+	case known.unit == plain && (f.unit == jobCount || f.unit == tasks || f.unit == line), f.unit == tasks && known.unit == cores:
 		return f.value == known.value
+	case f.unit == jobCount && known.unit == tasks, f.unit == tasks && known.unit == jobCount:
+		return f.states(known.value)
 	}
 	return f.unit == known.unit && f.states(known.value)
 }
 
-func (t *tracer) isRatio(f figure, facts []figure) bool {
-	const tolerance = 0.12
-	for _, a := range facts {
-		for _, b := range facts {
-			isRequestAndUse := a.unit == b.unit && a.job == b.job && a.roles == requested && b.roles&(used|suggested) != 0
-			if isRequestAndUse && b.value > 0 && math.Abs(a.value/b.value-f.value) <= tolerance*f.value {
-				return true
-			}
-		}
-	}
-	return false
-}

@@ -22,6 +22,7 @@ const (
 	sizeHours unit = "GiB-hours"
 	gpuHours  unit = "GPU-hours"
 	jobCount  unit = "jobs"
+	tasks     unit = "tasks"
 	jobID     unit = "job id"
 	line      unit = "line"
 	ratio     unit = "times"
@@ -34,12 +35,11 @@ type scaled struct {
 	scale float64
 }
 
-// Units and number words are known in English, German, French and Spanish. In another
-// language a figure still has to trace, but only by its digits.
+// units has those of English, and the inflected ones of German, French and Spanish that package locale lacks.
 var units = sync.OnceValue(func() map[string]scaled {
 	all := map[string]scaled{}
 	for words, unitInfo := range map[string]scaled{
-		"core cores cpu cpus vcpus thread threads threaded processor processors task tasks rank ranks kern kerne kernen cœur cœurs coeur coeurs núcleo núcleos": {cores, 1},
+		"core cores cpu cpus vcpus thread threads threaded processor processors rank ranks kern kerne kernen cœur cœurs coeur coeurs núcleo núcleos": {cores, 1},
 		"kib kb kilobyte kilobytes":                                      {memory, float64(job.KiB)},
 		"mib mb mo mio megabyte megabytes":                               {memory, float64(job.MiB)},
 		"g gib gb go gio gig gigs gigabyte gigabytes":                    {memory, float64(job.GiB)},
@@ -49,12 +49,13 @@ var units = sync.OnceValue(func() map[string]scaled {
 		"h hr hrs hour hours std stunde stunden heure heures hora horas": {duration, 3600},
 		"d day days tag tage tagen jour jours día días":                  {duration, 86400},
 		"week weeks woche wochen semaine semaines semana semanas":        {duration, 7 * 86400},
-		"gpu gpus": {gpus, 1},
-		"node nodes knoten nœud nœuds nodo nodos": {nodes, 1},
-		"% percent prozent pourcent":              {percent, 1},
-		"kernstunden":                             {coreHours, 1},
-		"jobs runs":                               {jobCount, 1},
-		"x × times fold":                          {ratio, 1},
+		"task tasks tâches tareas":                                       {tasks, 1},
+		"gpu gpus":                                                       {gpus, 1},
+		"node nodes knoten nœud nœuds nodo nodos":                        {nodes, 1},
+		"% percent prozent pourcent":                                     {percent, 1},
+		"kernstunden":                                                    {coreHours, 1},
+		"jobs runs":                                                      {jobCount, 1},
+		"x × times fold":                                                 {ratio, 1},
 	} {
 		for word := range strings.FieldsSeq(words) {
 			all[word] = unitInfo
@@ -64,18 +65,9 @@ var units = sync.OnceValue(func() map[string]scaled {
 })
 
 var numberWords = sync.OnceValue(func() map[string]float64 {
-	all := map[string]float64{"single": 1, "dozen": 12, "hundred": 100, "hundert": 100, "cien": 100, "thousand": 1000, "tausend": 1000, "mille": 1000, "million": 1e6}
-	for _, counting := range []string{
-		"zero " + text.Ones + " " + text.Tens,
-		"- - zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig dreißig vierzig fünfzig sechzig siebzig achtzig neunzig",
-		"- - deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize - - - vingt trente quarante cinquante soixante", //nolint:misspell // French
-		"- - dos tres cuatro cinco seis siete ocho nueve diez - doce trece catorce quince dieciséis diecisiete dieciocho diecinueve veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa",
-	} {
-		for i, word := range strings.Fields(counting) {
-			if word != "-" {
-				all[word] = float64(max(i, (i-18)*10))
-			}
-		}
+	all := map[string]float64{"single": 1, "dozen": 12, "hundred": 100, "thousand": 1000, "million": 1e6}
+	for i, word := range strings.Fields("zero " + text.Ones + " " + text.Tens) {
+		all[word] = float64(max(i, (i-18)*10))
 	}
 	return all
 })
@@ -85,7 +77,7 @@ var fractions = map[string]float64{"half": 2, "third": 3, "thirds": 3, "quarter"
 const (
 	determiners = " the its your those these all their den der die des les los las "
 	// betweenNumberAndUnit may stand as in "16 requested cores".
-	betweenNumberAndUnit = " requested reserved allocated idle unused busy available full whole more other remaining extra physical wasted lost completed finished recent like similar "
+	betweenNumberAndUnit = " requested reserved allocated idle unused busy available full whole more other remaining extra physical wasted lost completed finished recent similar failed array mpi openmp "
 	hedges               = " about around roughly approximately nearly almost some barely ~ ≈ etwa rund knapp ungefähr environ unos unas aproximadamente "
 	clauseEnds           = " , : and but while whereas so which because since unless if when | — – und aber et mais y pero "
 

@@ -107,7 +107,7 @@ func (a *Author) ask(ctx context.Context, m store.Message, b brief) ([]string, e
 		if err != nil {
 			return nil, err
 		}
-		request.Messages = append(request.Messages, llm.Message{Role: llm.Assistant, Text: text.Clip(reply.Text, maxNoteLength)}, llm.Message{Role: llm.User, Text: again})
+		request.Messages = append(request.Messages, llm.Message{Role: llm.Assistant, Text: text.Clip(reply.Text, maxNoteLength), Opaque: reply.Opaque}, llm.Message{Role: llm.User, Text: again})
 	}
 	return nil, errRefused
 }

@@ -46,7 +46,9 @@ func (a *Author) brief(m store.Message, r reader) brief {
 	b.Script = text.Clip(strings.TrimSpace(redact.Remove(strings.ToValidUTF8(r.script, "?"))), maxScriptLength)
 	b.Facts = b.evidence.FactList()
 	b.evidence.Notes = slices.Concat(b.Findings, b.Lessons, b.Habits)
-	b.evidence.Data = slices.Concat(b.evidence.Data, b.Edits, []string{b.Script})
+	b.evidence.Data = slices.Concat(b.evidence.Data, b.Edits)
+	b.evidence.Scripts = []string{b.Script}
+	b.evidence.Language = r.language.Code
 	return b
 }
 
@@ -59,7 +61,8 @@ func factPrefix(place int) string {
 // factAdder returns a function that adds a job's facts, those that are known.
 func (b *brief) factAdder(prefix, id string) func(name, value string) {
 	return func(name, value string) {
-		if value != "" && !strings.HasPrefix(value, "-") {
+		// The template's words for an overrun begin with "none", and are no figure.
+		if value != "" && !strings.HasPrefix(value, "-") && !strings.HasPrefix(value, "none") {
 			b.evidence.Facts = append(b.evidence.Facts, guard.Fact{Name: prefix + name, Text: value, Job: id})
 		}
 	}
@@ -77,6 +80,7 @@ func (b *brief) addAlert(w *mail.Renderer, a job.Alert, prefix string, r reader)
 	}
 	add := b.factAdder(prefix, e.ID)
 	add("job", e.ID)
+	b.evidence.Diagnoses = append(b.evidence.Diagnoses, guard.Diagnosis{Job: e.ID, Cause: a.Job.Cause()})
 	addUse(add, a, e)
 	b.addAdvice(add, a.Advice, a.Job, r)
 }
@@ -181,6 +185,10 @@ func addChange(add func(name, value string), c report.Change) {
 	if c.SuggestedCores > 0 {
 		add("cores_requested", text.Count(c.Last.CoresChosen(), "core"))
 		add("cores_suggested", text.Count(c.SuggestedCores, "core"))
+	}
+	if c.SuggestedGPUs > 0 {
+		add("gpus_requested", text.Count(c.Last.GPUs, "GPU"))
+		add("gpus_suggested", text.Count(c.SuggestedGPUs, "GPU"))
 	}
 	if c.SuggestedMem > 0 {
 		add("memory_requested", c.Last.Mem.String())

@@ -105,6 +105,14 @@ func TestAModelExplainsAndCodeGivesTheRest(t *testing.T) {
 	assert.NotContains(t, plain.text, "model")
 }
 
+func TestAMailHasItsUnitsInItsLanguage(t *testing.T) {
+	settings := longWaits(modelReplying(t, llmtest.Reply{Text: "Vos calculs ont laissé {{month_total_idle}} inutilisées, car le programme ne travaille que sur un seul cœur."}).URL)
+	settings.Language = "French"
+	got, err := mailed(t, settings, monthly("1"))
+	require.NoError(t, err)
+	assert.Contains(t, got.text, "ont laissé 168 heures-cœur inutilisées")
+}
+
 func TestAModelOpensAReport(t *testing.T) {
 	reply := "Your {{month_jobs}} held {{month_total}}, and {{month_total_idle}} sat idle. Ask for {{cores_suggested}} instead of {{cores_requested}}."
 	got, err := mailed(t, longWaits(modelReplying(t, llmtest.Reply{Text: reply}).URL), monthly("1"))
