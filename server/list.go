@@ -151,7 +151,7 @@ func (s *Server) exportJobs(c echo.Context, q service.JobListQuery) error {
 	}
 	if err != nil && c.Response().Committed {
 		// Half a file must not pass for a whole one, so its last chunk is never sent.
-		s.refusalOf(c, err)
+		_ = s.refusalOf(c, err)
 		_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Now().Add(-time.Second))
 	}
 	return err

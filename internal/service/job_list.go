@@ -93,7 +93,7 @@ func (q JobListQuery) check() error {
 	case q.Skip < 0 || q.Limit < 0 || q.Skip >= MaxSkipped:
 		return fmt.Errorf("pages reach the first %s; narrow the list, reverse it, or export it", report.Count(MaxSkipped, "job"))
 	}
-	return q.Filter.Check()
+	return q.Check()
 }
 
 // openedList is a query that the caller may put, with the jobs that it picks from.

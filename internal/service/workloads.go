@@ -112,7 +112,7 @@ func (s Session) evaluate(ctx context.Context, groups []*workload.Group, history
 			row.Recommended, row.Bundle = r.Recommended, r.Bundle
 			row.Edits, row.Notes = r.Edits, r.Notes
 			row.Rule = emit.RuleOf(row.group.Pipeline, &r)
-			row.IsWorthChanging = r.IsWorthShowing() && r.Recommended.HasChange()
+			row.IsWorthChanging = r.IsWorthShowing() && r.HasChange()
 		}
 	}
 	return rows, nil

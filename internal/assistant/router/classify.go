@@ -60,5 +60,8 @@ func (args Arguments) inAnyState() Arguments {
 
 func (q question) asksForAction() bool {
 	isCommand := q.has(actionCue) && !q.isGeneral && !q.has(draftCue, failedTaskCue, convertCue) && !q.contains("should i")
+	if q.describesNewJob() {
+		return false
+	}
 	return isCommand || q.id != "" && q.has(howToActCue)
 }

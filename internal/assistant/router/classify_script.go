@@ -77,6 +77,11 @@ func (q question) asksForDraft() bool {
 
 // describesNewJob is true of "gromacs for 2 days".
 func (q question) describesNewJob() bool {
-	isOfPast := q.has(stoppedCue, waitingCue, whyCue) || q.id != "" || q.contains("my ", "took", "did ", "was ")
-	return q.namesProgram && !isOfPast && parseAmounts(q.undated, Arguments{}).Minutes > 0
+	isPlanned := planCue().MatchString(q.undated)
+	isOfPast := q.has(stoppedCue, waitingCue, whyCue) || q.id != "" || !isPlanned && q.contains("my ", "took", "did ", "was ")
+	amounts := parseAmounts(q.undated, Arguments{})
+	hasSize := amounts.Minutes > 0 || isPlanned && amounts.Cores+amounts.GPUs+amounts.Nodes > 0
+	return q.namesProgram && !isOfPast && hasSize
 }
+
+var planCue = cue(`^(?:train|run|fine.?tune|serve)\b (?:want|need|like|have|going).to.(?:train|run|fine.?tune|serve)\b how.(?:do|can).i.(?:train|run|fine.?tune|serve)\b`)

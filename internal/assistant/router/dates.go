@@ -78,14 +78,13 @@ func findDate(question string, now time.Time) (mention, bool) {
 }
 
 func findMonth(question string, now time.Time) (mention, bool) {
-	whole := func(m mention, first time.Time) (mention, bool) {
+	whole := func(m mention, first time.Time) mention {
 		m.Period, m.month = Period{first, first.AddDate(0, 1, 0)}, first.Format(monthLayout)
-		return m, true
+		return m
 	}
 	if groups, m, found := find(monthInFull, question); found {
 		first, err := time.ParseInLocation(monthLayout, groups[0], now.Location())
-		m, _ = whole(m, first)
-		return m, err == nil
+		return whole(m, first), err == nil
 	}
 	groups, m, found := find(namedMonth, question)
 	if !found || groups[2] == "the month" && groups[1] == "" {
@@ -99,8 +98,7 @@ func findMonth(question string, now time.Time) (mention, bool) {
 	default:
 		first = lastSuch(groups[4], monthNumber(name), 1, now)
 	}
-	m, _ = whole(m, first)
-	return m.narrowed(groups[1]), true
+	return whole(m, first).narrowed(groups[1]), true
 }
 
 // narrowed takes words such as "early". The parts of a month overlap, as they do in speech.
