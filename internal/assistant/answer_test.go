@@ -164,7 +164,7 @@ func TestADraftHasTheAmountsThatWereAskedFor(t *testing.T) {
 func TestAnAnswerIsAboutWhatWasNamed(t *testing.T) {
 	a, v := newAssistant(t, config.LLM{}), newService(t).For(alice)
 	for question, want := range map[string]string{
-		"why was my align job stopped?":                     `^None of your jobs named align failed or was stopped\.$`,
+		"why was my align job stopped?":                     `^None of your jobs named align failed or was stopped\. The latest, job 102 \(align\), completed`,
 		"how efficient was my blast job?":                   "^None of your jobs is called blast. I could not tell which job you mean",
 		"how efficient was my last job?":                    "^I took your latest job to have ended.\n\nJob 104",
 		"how efficient was bob's last job?":                 "^I look up only your own jobs[^\n]*$",

@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,6 +64,7 @@ func (r *result) append(other *result) {
 	r.sources = append(r.sources, other.sources...)
 	r.diagnoses = append(r.diagnoses, other.diagnoses...)
 	r.isEmpty = r.isEmpty && other.isEmpty
+	r.script = cmp.Or(r.script, other.script)
 }
 
 func (r *result) quote(words string) {

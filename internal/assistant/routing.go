@@ -26,7 +26,7 @@ func (q *questionState) route(ctx context.Context) router.Call {
 		}
 		history = append(history, router.Turn(turn))
 	}
-	r := router.Router{Now: time.Now(), Script: q.question.Script, NamesProgram: namesProgram, Names: sync.OnceValue(names), IsTopic: q.isTopic}
+	r := router.Router{Now: time.Now(), Script: q.question.Script, NamesProgram: namesProgram, Names: sync.OnceValue(names), IsTopic: q.isTopic, IsAdmin: q.session.IsAdmin()}
 	return r.Route(history, q.question.Message)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"jobcoach/internal/advice"
 	"jobcoach/internal/advice/measure"
+	"jobcoach/internal/advice/workload"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 )
@@ -41,6 +42,13 @@ func (q *questionState) selectAny(ctx context.Context, s router.Subject) (sel se
 	if s.Name != "" {
 		sel.named, sel.match = sel.names.Keep(s.Name, sel.named)
 	}
+	// The script of a job that has not ended may not have been read yet.
+	if sel.match == router.ByProgram {
+		sel.named = sel.withSameWork(sel.named)
+	}
+	if s.WorkOf != "" {
+		sel.named = sel.withSameWork(keep(sel.named, func(j *job.Job) bool { return isUnder(j, s.WorkOf) }))
+	}
 	sel.named = keep(sel.named, func(j *job.Job) bool {
 		isOnCluster := s.Cluster == "" || j.Cluster == s.Cluster
 		return isOnCluster && isOfKind(j, s.Kind) && (s.Job == "" || isUnder(j, s.Job))
@@ -55,6 +63,15 @@ func (q *questionState) selectAny(ctx context.Context, s router.Subject) (sel se
 	}
 	sel.jobs = keep(sel.jobs, sel.isInState)
 	return sel, nil
+}
+
+// withSameWork returns all the runs of some jobs' workloads.
+func (o *ownJobs) withSameWork(jobs []*job.Job) []*job.Job {
+	groups := map[*workload.Group]bool{}
+	for _, j := range jobs {
+		groups[o.groupOf[j]] = true
+	}
+	return keep(o.newest, func(j *job.Job) bool { return groups[o.groupOf[j]] })
 }
 
 // keep leaves its argument as it is.

@@ -51,10 +51,12 @@ func (sel selection) noun(isPlural bool) string {
 	typed := typedName(sel.subject.Name)
 	names := distinctNames(sel.groupsOf(sel.named))
 	switch {
+	case sel.subject.WorkOf != "" && len(names) == 1:
+		return noun + " named " + names[0]
 	case sel.subject.Name == "":
 		return noun
 	case sel.match == router.ByProgram:
-		return noun + " of " + typed
+		return noun + " with " + typed + " in the script"
 	case sel.match == router.ByWholeName && len(names) == 1:
 		return noun + " named " + names[0]
 	}
@@ -135,6 +137,12 @@ func (q *questionState) closest(ctx context.Context, s router.Subject) string {
 	looser := []router.Subject{anyTime}
 	if s.Cause != "" || s.About == router.AboutFailed || s.About == router.AboutCancelled || s.About == router.AboutRestarted {
 		looser = append(looser, anyCause)
+		// What the jobs that were meant did instead.
+		anyState := s
+		anyState.Cause, anyState.About = "", ""
+		if s.Name != "" || s.Period.IsSet() {
+			looser = append(looser, anyState)
+		}
 	}
 	for _, subject := range looser {
 		sel, err := q.selectAny(ctx, subject)
@@ -143,6 +151,9 @@ func (q *questionState) closest(ctx context.Context, s router.Subject) string {
 		}
 		j := sel.jobs[0]
 		found := label(submission{sel.jobs[:1]})
+		if subject.About == "" && s.About != "" {
+			return fmt.Sprintf(" The latest, %s, %s%s.", found, j.State.Phrase(), onDay(j))
+		}
 		if subject.About != router.AboutStopped {
 			return fmt.Sprintf(" The latest %s is %s%s.", sel.phrase(false), found, onDay(j))
 		}

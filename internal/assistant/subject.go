@@ -126,7 +126,7 @@ func isOfOneJob(s router.Subject) bool {
 }
 
 func isDescribed(s router.Subject) bool {
-	return s.Name+s.About+s.Kind+s.Cluster != "" || s.Period.IsSet()
+	return s.Name+s.About+s.Kind+s.Cluster != "" || s.WorkOf != "" || s.Period.IsSet()
 }
 
 // lead takes words such as " to have ended", where a later job was passed over.

@@ -88,7 +88,7 @@ func (r *result) rerun(s *array.Summary) {
 	case len(s.Rerun) > maxTaskList:
 		r.say("For the option that runs only the failed tasks again, run: jobcoach job %s", s.ID)
 	default:
-		r.say("Once their cause is fixed, this runs only the failed tasks again:")
+		r.say("Once their cause is fixed, submit the script with this option to run only the failed tasks again:")
 		r.code(s.Rerun, true)
 		if s.RerunDoubt != "" {
 			r.quote(s.RerunDoubt)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"jobcoach/internal/advice/report"
@@ -13,6 +12,7 @@ import (
 	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
+	"jobcoach/internal/metrics"
 	"jobcoach/internal/text"
 )
 
@@ -46,6 +46,9 @@ func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*re
 	if !q.session.IsAdmin() {
 		return nil, unanswered(`Only admins see other users' jobs and the cluster's totals. For your own, ask "how was my month?".`)
 	}
+	if args.Measure == router.Saved {
+		return q.clusterSavings(ctx)
+	}
 	if args.About == router.AboutRunning {
 		return q.idleNow(ctx, args.Measure == router.IdleGPUs)
 	}
@@ -68,6 +71,10 @@ func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*re
 	}
 	groupBy := cmp.Or(args.GroupBy, "user")
 	r.ranking(groupBy, map[string][]report.Usage{"user": c.Users, "account": c.Accounts, "queue": c.Queues}[groupBy], order)
+	isOfAllWaste := args.Measure == "" || args.Measure == router.IdleCores && args.Focus == ""
+	if isOfAllWaste && len(c.GPUUsers) > 0 && groupBy == "user" {
+		r.ranking(groupBy, c.GPUUsers, rankings()[router.IdleGPUs])
+	}
 	return r, nil
 }
 
@@ -82,42 +89,21 @@ func (q *questionState) clusterReport(ctx context.Context, p router.Period) (c r
 	return c, p.String(), err
 }
 
-// namedOthers answers an admin's "how is erin doing?" with the sums of the users and accounts that it names. It returns nil for any other question.
-func (q *questionState) namedOthers(ctx context.Context, tool Tool, args router.Arguments) *result {
-	words := router.OtherWords(q.question.Message)
-	isOfOwnWork := args.Name != "" || args.Script != "" || len(router.JobIDs(q.question.Message)) > 0 || tool.Name == router.DraftTool
-	if !q.session.IsAdmin() || len(words) == 0 || isOfOwnWork || router.IsHowTo(q.question.Message) {
-		return nil
+func (q *questionState) clusterSavings(ctx context.Context) (*result, error) {
+	if !q.session.HasLog() {
+		return nil, unanswered("What jobcoach has saved is counted in its store, which I cannot read from here.")
 	}
-	c, when, err := q.clusterReport(ctx, router.PeriodIn(q.question.Message, time.Now()))
-	if err != nil {
-		return nil
+	monitors, err := q.session.Monitors(ctx)
+	var saved metrics.Savings
+	for _, m := range monitors {
+		saved = saved.Plus(m.Saved)
 	}
 	r := &result{}
-	for _, list := range []struct {
-		noun string
-		rows []report.Usage
-	}{{"user", c.Users}, {"account", c.Accounts}} {
-		for _, u := range list.rows {
-			if slices.Contains(words, strings.ToLower(u.Name)) && u.Name != q.session.User() {
-				r.othersUsage(list.noun, u, when)
-			}
-		}
-	}
-	if len(r.parts) == 0 {
-		return nil
-	}
-	return r
-}
-
-func (r *result) othersUsage(noun string, u report.Usage, when string) {
-	prefix := fmt.Sprintf("%s%d", noun, len(r.parts)+1)
-	r.say("The %s %s ran %s %s, which held %s.", noun, plainOr(u.Name), count(u.Jobs, "job"), when, r.held(prefix+"_", u))
-	r.usage(prefix, u)
-	if u.GPUs.Requested > 0 {
-		r.add("%s were idle.", r.fact(prefix+"_gpu_hours_idle", report.Figure(u.GPUs.Unused())+" GPU-hours"))
-	}
-	r.add("%s failed. For the details, run: jobcoach report --%s %s", capitalised(count(u.Failed, "job")), noun, plainOr(u.Name))
+	hours := func(name string, n float64) string { return r.fact(name, report.Figure(n)+" core-hours") }
+	r.say("By its own estimate, jobcoach has saved %s in runs that asked for less after a mail, %s in jobs that it changed while they waited, and %s in restarted ones.",
+		hours("advised_saved", saved.Advised.CoreHours), hours("changed_saved", saved.Changed.CoreHours), hours("restarted_saved", saved.Restarted.CoreHours))
+	r.add("Against that, the runs that it stopped had held %s.", hours("stopped_held", saved.Stopped.CoreHours))
+	return r, err
 }
 
 func (r *result) ranking(noun string, rows []report.Usage, order ranking) {
@@ -136,7 +122,7 @@ func (r *result) ranking(noun string, rows []report.Usage, order ranking) {
 	}
 	var lines []string
 	for i, u := range rows[:min(len(rows), maxListed)] {
-		line := fmt.Sprintf("%s: %s", plainOr(u.Name), r.fact(fmt.Sprintf("rank%d_amount", i+1), figure(order.amount(u))))
+		line := fmt.Sprintf("%s: %s", plainOr(u.Name), r.fact(fmt.Sprintf("list%d_rank%d_amount", len(r.parts), i+1), figure(order.amount(u))))
 		if order.whole != nil {
 			line += fmt.Sprintf(", of %s (%s)", figure(order.whole(u)), percent(order.amount(u)/order.whole(u)))
 		}

@@ -65,14 +65,32 @@ func (q *questionState) chooseOther(ctx context.Context, args router.Arguments, 
 		return choice{}, err
 	}
 	if j := sel.withID(first); j != nil {
-		sameWork := keep(sel.jobs, func(other *job.Job) bool { return sel.groupOf[other] == sel.groupOf[j] && !other.Start.IsZero() })
-		if before, err := sel.neighbour(submissionsOf(sameWork)); err == nil {
-			return choice{id: before.id, lead: "The other is the run of the same work before it."}, nil
+		if other, found := sel.earlierRun(j, args); found {
+			return other, nil
 		}
 	}
 	before, err := sel.neighbour(submissionsOf(sel.jobs))
-	before.lead = "The same work has not run before, so the other is your job before it."
+	before.lead = "I find no such run of the same work, so I compare it with your job before it."
 	return before, err
+}
+
+// earlierRun looks among the runs of a job's own work.
+func (sel selection) earlierRun(j *job.Job, args router.Arguments) (_ choice, found bool) {
+	runs := keep(sel.withSameWork([]*job.Job{j}), func(other *job.Job) bool { return !other.Start.IsZero() })
+	others := keep(runs, func(other *job.Job) bool { return other.Submission() != j.Submission() })
+	isChanged := func(other *job.Job) bool { return other.Size() != j.Size() && other.Start.Before(j.Start) }
+	if changed := submissionsOf(keep(others, isChanged)); args.WantsChange && len(changed) > 0 {
+		return choice{id: changed[0].id(), lead: "I compare it with the last run that had another request."}, true
+	}
+	if args.OtherPeriod.IsSet() {
+		then := submissionsOf(keep(others, args.OtherPeriod.Overlaps))
+		if len(then) > 0 {
+			return choice{id: then[0].id(), lead: "I compare it with the last run of the same work " + args.OtherPeriod.String() + "."}, true
+		}
+	}
+	before, err := sel.neighbour(submissionsOf(runs))
+	before.lead = "I compare it with the run of the same work before it."
+	return before, err == nil
 }
 
 // side is one of two jobs. An array has the figures of its median task.
@@ -127,18 +145,18 @@ func (r *result) verdict(sides [2]side) {
 	switch change := a.took/max(b.took, 1) - 1; {
 	case !a.hasCompleted || !b.hasCompleted:
 	case change > same:
-		sentences = append(sentences, fmt.Sprintf("The first took %s longer.", r.fact("time_change", percent(change))))
+		sentences = append(sentences, fmt.Sprintf("%s took %s longer.", capitalised(a.title), r.fact("time_change", percent(change))))
 	case change < -same:
-		sentences = append(sentences, fmt.Sprintf("The first took %s less time.", r.fact("time_change", percent(-change))))
+		sentences = append(sentences, fmt.Sprintf("%s took %s less time.", capitalised(a.title), r.fact("time_change", percent(-change))))
 	default:
 		sentences = append(sentences, "They took about as long.")
 	}
 	switch {
 	case a.share == 0 || b.share == 0:
 	case a.share > b.share+same:
-		sentences = append(sentences, "The first used its cores better.")
+		sentences = append(sentences, capitalised(a.title)+" used its cores better.")
 	case b.share > a.share+same:
-		sentences = append(sentences, "The second used its cores better.")
+		sentences = append(sentences, capitalised(b.title)+" used its cores better.")
 	default:
 		sentences = append(sentences, "They used their cores about equally well.")
 	}

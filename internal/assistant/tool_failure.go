@@ -5,6 +5,7 @@ import (
 
 	"jobcoach/internal/advice/diagnose"
 	"jobcoach/internal/api"
+	"jobcoach/internal/job"
 )
 
 // failure says why a job failed. What comes from its log is kept from a model wherever its script is.
@@ -21,6 +22,9 @@ func (r *result) failure(d api.JobDetails) {
 		r.say("%s", f.Fix)
 	}
 	r.edits(f.Edits)
+	if f.Log == "" && f.Cause == job.CauseUnknown {
+		r.say("Unless its script names another, the log is slurm-ID.out in the folder that it was submitted from, or on PBS NAME.eID. The error is usually in its last lines.")
+	}
 	if f.Storm != nil {
 		r.say("%s", diagnose.StormAdvice(f.Storm))
 	}

@@ -23,6 +23,9 @@ func (q *questionState) failures(ctx context.Context, args router.Arguments) (*r
 	q.session.ReadFailures(ctx, sel.jobs)
 	r := &result{}
 	r.say("%sYou have %s.", unknownNameNote(args.Subject), r.counted(sel))
+	if first := onDay(sel.jobs[len(sel.jobs)-1]); first != "" && len(sel.jobs) > 1 && !args.Period.IsSet() {
+		r.add("The first was%s.", first)
+	}
 	submissions := submissionsOf(sel.jobs)
 	if len(submissions) > 1 {
 		kinds := sel.byCause()

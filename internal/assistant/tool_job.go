@@ -14,6 +14,7 @@ import (
 	"jobcoach/internal/job"
 	"jobcoach/internal/service"
 	"jobcoach/internal/text"
+	"jobcoach/lint"
 )
 
 // sessionFor uses an admin's rights only for an id that the admin typed, never for one from a model.
@@ -43,8 +44,9 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 	}
 	j := d.Job.Job
 	if j.State == job.Pending {
-		return q.why(ctx, args)
+		return q.beforeStart(ctx, args)
 	}
+	defer r.focus(args, j, d.Job.Recommended)
 	if d.Array != nil {
 		r.arrayUse(d)
 		return r, nil
@@ -55,11 +57,40 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 	if d.Diagnosis != nil && d.Diagnosis.Cause != job.CauseUnknown && j.SchedulersCause() == "" {
 		r.quote(d.Diagnosis.Meaning)
 	}
+	r.decisions(d)
 	r.advice(d)
+	r.coreFindings(d)
 	if len(d.Advice)+len(d.Notes) == 0 && d.Job.Labels.Cores == advice.Fits && j.State == job.Completed {
-		r.say("Its cores and memory are not far enough from its use to be worth changing.")
+		r.say("Its request is close enough to its use to stay as it is.")
+		if d.Job.Recommended.HasChange() {
+			r.recommend("The tightest that is safe would be", d.Job.Recommended, "")
+		}
 	}
 	return r, nil
+}
+
+// beforeStart says why a job waits, and what the earlier runs of its work used.
+func (q *questionState) beforeStart(ctx context.Context, args router.Arguments) (*result, error) {
+	r, err := q.why(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	args.Subject = router.Subject{WorkOf: args.Job, About: router.AboutCompleted}
+	if earlier, err := q.workloads(ctx, args); err == nil {
+		r.say("It has used nothing yet, so this is what its earlier runs show.")
+		r.append(earlier)
+	}
+	return r, nil
+}
+
+// coreFindings say why a script leaves cores idle, where the advice does not.
+func (r *result) coreFindings(d api.JobDetails) {
+	isOnCores := func(f lint.Finding) bool {
+		return strings.Contains(f.Rule, "threads") || strings.Contains(f.Rule, "ranks")
+	}
+	if at := slices.IndexFunc(d.Findings, isOnCores); at >= 0 && d.Job.Recommended.Cores > 0 {
+		r.findings(d.Findings[at : at+1])
+	}
 }
 
 // place says when and where a job ran.
@@ -118,9 +149,15 @@ func (r *result) use(j job.Job) {
 			r.fact("time_idle", max(j.TimeLimit-j.Elapsed.Value, 0))
 		}
 		r.add("%s.", ran)
+		if j.State == job.Running && j.TimeLimit > j.Elapsed.Value {
+			r.add("That leaves it %s at most.", r.fact("time_left", j.TimeLimit-j.Elapsed.Value))
+		}
 	}
 	if j.GPUs > 0 && j.GPUsUsed.Known {
 		r.add("The average use of its %s was %s.", r.fact("gpus_requested", text.Count(j.GPUs, "GPU")), r.share("gpus", j.GPUsUsed.Value/float64(j.GPUs)))
+		if idle := j.Hours(j.GPUs) - j.GPUsUsed.Value*j.Hours(1); idle >= 1 {
+			r.add("That left %s idle.", r.fact("gpu_hours_idle", report.Figure(idle)+" GPU-hours"))
+		}
 	} else if j.GPUs > 0 {
 		r.add("The use of its %s was not measured.", r.fact("gpus_requested", text.Count(j.GPUs, "GPU")))
 	}
@@ -154,6 +191,11 @@ func (r *result) useOfCores(j job.Job) {
 }
 
 func (r *result) advice(d api.JobDetails) {
+	// The time limit for a bundle makes no sense before its note.
+	if slices.ContainsFunc(d.Advice, func(a job.Advice) bool { return a.Bundle.Size > 0 }) {
+		r.notes(d.Notes)
+		d.Notes = nil
+	}
 	if len(d.Advice) > 0 {
 		r.recommend(advice.Lead(d.Job.Job), d.Job.Recommended, "")
 		r.edits(d.Advice[0].Edits)

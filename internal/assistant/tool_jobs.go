@@ -60,6 +60,10 @@ func (q *questionState) jobs(ctx context.Context, args router.Arguments) (*resul
 		lines = append(lines, r.listed(q.session.Thresholds(), s, args.Order))
 	}
 	r.items(lines)
+	waiting := submissionsOf(keep(sel.named, func(j *job.Job) bool { return j.State == job.Pending }))
+	if args.About == router.AboutRunning && len(waiting) > 0 {
+		r.say("You also have %s waiting, the latest being %s.", count(len(waiting), "job"), label(waiting[0]))
+	}
 	return r, nil
 }
 

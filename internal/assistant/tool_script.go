@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/diagnose"
 	"jobcoach/internal/advice/predict"
 	"jobcoach/internal/api"
 	"jobcoach/internal/assistant/router"
@@ -89,6 +90,7 @@ func (q *questionState) predict(ctx context.Context, args router.Arguments) (*re
 	}
 	if f.Cores.Verdict != predict.Thin || f.Memory.Verdict != predict.Thin || f.Time.Verdict != predict.Thin {
 		r.forecast(f, subject)
+		r.focus(args, d.Job.Job, f.Recommended)
 		return r, nil
 	}
 	r.say("There is too little history for %s: a prediction needs %d similar runs that completed.", subject, predict.FewestRuns)
@@ -96,6 +98,10 @@ func (q *questionState) predict(ctx context.Context, args router.Arguments) (*re
 		r.add("So there is no risk to state.")
 		r.recommend("Going by what has run so far, ask for", f.Recommended, "")
 		r.forecastEdits(f)
+		return r, nil
+	}
+	if f.Storm != nil {
+		r.say("%s", diagnose.StormAdvice(f.Storm))
 		return r, nil
 	}
 	r.add("Run it with room to spare, and ask again.")

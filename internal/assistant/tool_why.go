@@ -32,6 +32,7 @@ func (q *questionState) why(ctx context.Context, args router.Arguments) (*result
 	}
 	j := d.Job.Job
 	r.say("Job %s %s%s.", r.title(j), j.State.Phrase(), onDay(&j))
+	r.suspicion(args.Suspected, j)
 	acted := r.decisions(d)
 	if j.State != job.Pending {
 		r.ending(d, acted)
@@ -83,6 +84,7 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 		} else if entry.Action == job.Resize {
 			r.add("It was restarted from the top with %s, under the same id and with the same memory. To avoid that, ask for as many from the start.",
 				r.fact("cores_then_suggested", text.Count(entry.SuggestedCores, "core")))
+			r.add("The work of those %s was done again, unless the program goes on from a checkpoint.", entry.Elapsed.Value)
 		}
 		return true
 	}
@@ -90,10 +92,25 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 		r.say("jobcoach has warned that it may get %s before it starts. To keep it as it is, run:", r.fact("waiting_change", d.Warning.Resizing.To.Against(d.Warning.Resizing.From)))
 		r.code("jobcoach keep "+text.ShellWord(d.Warning.Job), false)
 	} else if d.Warning != nil {
-		r.say("jobcoach has raised a warning about it, because %s. To keep it as it is, run:", use(*d.Warning))
+		r.say("jobcoach has raised a warning about it, because %s. %s To keep it as it is, run:", use(*d.Warning), whatFollows(d))
 		r.code("jobcoach keep "+text.ShellWord(d.Job.ID), false)
 	}
 	return false
+}
+
+// whatFollows says what a warning on a running job will lead to.
+func whatFollows(d api.JobDetails) string {
+	switch w := d.Warning; {
+	case d.Job.Answer == job.Keep:
+		return "It has been kept, and will not be stopped."
+	case d.Job.Answer == job.Consent:
+		return "A restart has been agreed to, and comes at the monitor's next pass."
+	case w.Grace == 0:
+		return "It will not be stopped unless you agree, with jobcoach resize."
+	case w.Delivery.State == job.Sent:
+		return "If it stays idle, it may be stopped from " + w.Delivery.At.Add(w.Grace.Duration()).Local().Format("15:04 on 2006-01-02") + "."
+	}
+	return "If it stays idle, it may be stopped " + d.Warning.Grace.String() + " after the mail has gone."
 }
 
 func (r *result) ending(d api.JobDetails, byMonitor bool) {

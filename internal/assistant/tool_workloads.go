@@ -42,18 +42,24 @@ func (q *questionState) workloads(ctx context.Context, args router.Arguments) (*
 	if err != nil {
 		return nil, err
 	}
-	if len(submissionsOf(sel.jobs)) == 1 && !args.WantsConfig {
+	if len(submissionsOf(sel.jobs)) == 1 && !args.WantsConfig && sel.jobs[0].State != job.Pending {
 		return onOneJob(hasEnded, (*questionState).efficiency)(q, ctx, args)
 	}
 	r := &result{}
-	if len(rows) > 1 || !isDescribed(args.Subject) || args.UnknownName != "" || sel.subject.Period.IsSet() {
+	if len(rows) > 1 || args.Name == "" || sel.subject.Period.IsSet() {
 		r.say("%sI took your %s.", unknownNameNote(args.Subject), r.counted(sel))
 	}
 	if len(rows) > 1 {
-		r.add("They are %s, and the one that wasted most comes first.", count(len(rows), "workload"))
+		r.add("They are %s, and the one that wasted most comes first. Waste counts idle cores and GPUs, unused memory and killed runs, all in core-hours.", count(len(rows), "workload"))
 	}
 	for _, row := range rows[:min(len(rows), maxDetailed)] {
-		r.workload(row, sel.hasClusters())
+		next := &result{}
+		next.workload(row, sel.hasClusters(), len(rows) > 1)
+		if len(rows) == 1 {
+			next.focus(args, row.Last, row.Recommended)
+			q.addScriptsReason(ctx, next, row)
+		}
+		r.append(next)
 	}
 	r.otherWorkloads(rows[min(len(rows), maxDetailed):])
 	if args.WantsConfig {
@@ -62,12 +68,23 @@ func (q *questionState) workloads(ctx context.Context, args router.Arguments) (*
 	return r, nil
 }
 
+// addScriptsReason reads the script only where cores are to go.
+func (q *questionState) addScriptsReason(ctx context.Context, r *result, w service.Evaluated) {
+	if w.Recommended.Cores == 0 || w.Last.Script == "" {
+		return
+	}
+	if d, err := q.sessionFor(w.Last.ID).JobDetails(ctx, w.Last.ID); err == nil {
+		r.script = d.Script
+		r.coreFindings(d)
+	}
+}
+
 func (sel selection) hasClusters() bool {
 	return slices.ContainsFunc(sel.jobs, func(j *job.Job) bool { return j.Cluster != sel.jobs[0].Cluster })
 }
 
 // workload has its facts under the last of its jobs that were asked about.
-func (r *result) workload(w service.Evaluated, namesCluster bool) {
+func (r *result) workload(w service.Evaluated, namesCluster, isRanked bool) {
 	last := *w.Jobs()[max(slices.IndexFunc(w.Jobs(), hasEnded), 0)]
 	r.job = last.ID
 	defer func() { r.job = "" }()
@@ -86,8 +103,8 @@ func (r *result) workload(w service.Evaluated, namesCluster bool) {
 		r.add("Its CPU efficiency is %s, which left %s idle.", r.share("cores", u.Cores.Used/u.Cores.Requested), r.fact("hours_idle", report.Figure(u.Cores.Unused())+" core-hours"))
 	}
 	r.gpuHours(u, last)
-	if w.Waste >= 1 {
-		r.add("Its waste of all kinds is worth %s.", r.fact("waste", report.Figure(w.Waste)+" core-hours"))
+	if isRanked {
+		r.add("Its waste is worth %s.", r.fact("waste", report.Figure(w.Waste)+" core-hours"))
 	}
 	r.coresChange(w.Jobs(), last)
 	r.useRows("run", array.UseOf(w.Jobs()).Rows(last))
@@ -99,6 +116,9 @@ func (r *result) workload(w service.Evaluated, namesCluster bool) {
 		r.say("Its request fits its use, and can stay as it is.")
 	}
 	r.notes(w.Notes)
+	if open := keep(w.Jobs(), isRunning); len(open) == 1 && open[0].ID != last.ID {
+		r.say("Its run %s is still going, after %s.", job.ShortID(open[0].ID), open[0].Elapsed.Value)
+	}
 }
 
 // coresChange tells the runs since the request for cores was changed from those before. They begin with the newest.
@@ -141,6 +161,8 @@ func (r *result) otherWorkloads(rows []service.Evaluated) {
 		change := "no change"
 		if w.Recommended.HasChange() {
 			change = "ask for " + w.Recommended.String()
+		} else if w.States[job.Completed] == 0 {
+			change = "none has completed"
 		}
 		lines = append(lines, fmt.Sprintf("%s: %s, %s core-hours wasted; %s.", workName(&w.Last), count(w.Runs, "run"), report.Figure(w.Waste), change))
 	}

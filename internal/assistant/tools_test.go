@@ -47,7 +47,7 @@ func TestTwoRunsAreComparedWithTheirScripts(t *testing.T) {
 	require.NoError(t, err)
 	compared := callTool(t, s.For(alice), router.CompareTool, `{"job":110}`).Text
 	assert.Contains(t, compared, "Job 110 (align) against job 102 (align)")
-	assert.Contains(t, compared, "The first took 50% less time. The first used its cores better.")
+	assert.Contains(t, compared, "Job 110 (align) took 50% less time. Job 110 (align) used its cores better.")
 	assert.Contains(t, compared, "+ export OMP_NUM_THREADS=16")
 	assert.Contains(t, callTool(t, s.For(alice), router.CompareTool, `{"job":110,"other_job":110}`).Text, "against job 102")
 }

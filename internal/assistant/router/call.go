@@ -75,6 +75,7 @@ const (
 	Charges    = "cost"
 	JobCount   = "jobs"
 	Failures   = "failures"
+	Saved      = "saved"
 )
 
 // Call is the tool call that answers a question.
@@ -107,6 +108,8 @@ type Subject struct {
 	Period Period `json:"-"`
 
 	Cluster string `json:"-"`
+	// WorkOf keeps the runs of the same work as a job.
+	WorkOf JobID `json:"-"`
 	// Task is an index of the array, as written.
 	Task string `json:"-"`
 	// Skip is 1 for "the second last".
@@ -142,6 +145,12 @@ type Arguments struct {
 
 	MemoryIsPerCore bool `json:"-"`
 	WantsConfig     bool `json:"engine_settings"`
+	// Focus is the resource that is asked about, and Suspected a cause that the asker has in mind.
+	Focus     string    `json:"-"`
+	Suspected job.Cause `json:"-"`
+	// WantsChange compares across the last change of the request. OtherPeriod is when the second job ran.
+	WantsChange bool   `json:"-"`
+	OtherPeriod Period `json:"-"`
 	// WantsWarning prefers a warning to later advice.
 	WantsWarning bool `json:"-"`
 }

@@ -46,6 +46,11 @@ func (q question) guess(c context) Call {
 
 func (q question) arguments() Arguments {
 	args := Arguments{Subject: q.subject, OtherJob: q.otherID, WantsConfig: q.has(configCue), WantsWarning: q.contains("warn")}
+	args.Focus = q.focus()
+	if args.Focus != "" {
+		proposed := parseAmounts(q.text, Arguments{})
+		args.Cores, args.GPUs, args.Memory, args.Minutes = proposed.Cores, proposed.GPUs, proposed.Memory, proposed.Minutes
+	}
 	if len(q.names) > 1 {
 		args.OtherName = q.names[1]
 	}
@@ -55,6 +60,14 @@ func (q question) arguments() Arguments {
 // inAnyState is for a question in which "failed" tells why it is asked, and not which jobs it is about.
 func (args Arguments) inAnyState() Arguments {
 	args.About, args.Cause = "", ""
+	return args
+}
+
+// ofWork widens a job to all the runs of its work.
+func (args Arguments) ofWork() Arguments {
+	if args.Job != "" {
+		args.Subject = Subject{WorkOf: args.Job}
+	}
 	return args
 }
 

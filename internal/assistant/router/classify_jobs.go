@@ -1,5 +1,7 @@
 package router
 
+import "cmp"
+
 // classifyOwnJobs has the questions about the user's jobs.
 func (q question) classifyOwnJobs(c context) Call {
 	if q.isGeneral {
@@ -29,6 +31,11 @@ func (q question) classifyByKeyWord(args Arguments, c context) Call {
 	case q.has(compareCue) && q.month != "" && args.Name == "" && !q.isAboutOne():
 		// A report also has the month before its own.
 		return Call{Tool: ReportTool, Args: Arguments{Month: c.last.Args.Month}}
+	case q.has(changeCue) && q.has(compareCue, effectCue) && args.OtherJob == "":
+		args.Period, args.IsPlural, args.WantsChange = Period{}, false, true
+		return Call{Tool: CompareTool, Args: args}
+	case q.has(compareCue) && c.last.Tool == CompareTool && !q.namesOtherJobs(c) && !q.has(beforeCue):
+		return c.last
 	case q.has(compareCue) && (args.OtherJob != "" || !q.comparesUseToRequest()):
 		return q.aboutTwo(args, c)
 	case q.asksForCost():
@@ -38,7 +45,7 @@ func (q question) classifyByKeyWord(args Arguments, c context) Call {
 }
 
 func (q question) asksAboutWarning() bool {
-	isOfSettings := q.contains("stop ", "turn off", "unsubscribe", "how often", "when my job", "when it", "when a job")
+	isOfSettings := q.contains("stop ", "turn off", "unsubscribe", "how often", "when my job", "when it", "when a job", "error message")
 	isToAsker := q.mayBeOwn() || q.has(whyCue) || q.contains(" me")
 	return q.has(warningCue) && isToAsker && !isOfSettings
 }
@@ -75,16 +82,22 @@ func (q question) aboutTwo(args Arguments, c context) Call {
 	if pair[1] != "" && namesNone && q.contains("them", "they", "the two", "both", "those", "these", "which") {
 		return Call{Tool: CompareTool, Args: Arguments{Subject: Subject{Job: pair[0]}, OtherJob: pair[1]}}
 	}
+	// "The one last week was fine; what is different?"
+	if namesNone && c.topic != "" && q.period.IsSet() && !q.contains("my ") {
+		return Call{Tool: CompareTool, Args: Arguments{Subject: Subject{Job: c.topic}, OtherPeriod: q.period}}
+	}
 	args.IsPlural = false
 	return Call{Tool: CompareTool, Args: args}
 }
 
 var (
 	comparedWithCue = cue(`(?:it|that|this|^compared)\b.*\b(?:to|with|than|vs|versus|against).(?:my.|the.|last.|latest.|job.)*(?:xname|\d)`)
+	changeCue       = cue(`(?:i|we).(?:\w+.)?(?:changed|dropped|lowered|reduced|cut|raised|bumped|switched|fixed|followed|went) (?:the|my).(?:change|fix)\b`)
+	effectCue       = cue(`(?:did|has).(?:\S+.){1,3}(?:help|work|better|improve|pay) get.better`)
 	rerunCue        = cue(`re.?run resubmit retry redo indices`)
 	whichCue        = cue(`^which.(?:tasks?|ones?|index\w*|indices|ids?)\W*$`)
 	bareWhyCue      = cue(`^(?:and.|but.|ok.)?(?:why|how.come)(?:.(?:is|was).that|.though|.not)?\W*$`)
-	whatNowCue      = cue(`avoid prevent what.(?:should|do|can).i.do\b logs?\b what.now`)
+	whatNowCue      = cue(`avoid prevent what.(?:should|do|can).i.do\b logs?\b what.now lo(?:se|st)\b error.message`)
 )
 
 // classifyByOutcome has the questions about how jobs ended, or why they have not started.
@@ -98,13 +111,20 @@ func (q question) classifyByOutcome(args Arguments, c context) Call {
 	case q.asksForFailedTasks():
 		args.About, args.IsPlural = AboutFailed, false
 		return Call{Tool: WhyTool, Args: args}
+	case wasOfFailure && q.suspected() != "":
+		args.Suspected, args.Cause = q.suspected(), ""
+		args.Job = cmp.Or(args.Job, c.topic)
+		return Call{Tool: WhyTool, Args: args}
 	case !q.mayBeOwn() && !asksForCause:
 	case q.asksWhyWaiting():
 		return Call{Tool: WhyTool, Args: args}
 	case wantsRequest:
 	case q.has(countCue, listCue) && !q.has(whyCue) && wasStoppedByOthers && args.Job == "":
 		return Call{Tool: JobsTool, Args: args}
-	case q.has(stoppedCue) && !q.asksForFailedJobsUse(), q.isOwn && followsFailure:
+	case q.isOwn && followsFailure && !q.has(stoppedCue, manyJobsCue) && !args.namesJobs():
+		args.Job = c.topic
+		return Call{Tool: WhyTool, Args: args}
+	case q.has(stoppedCue) && !q.asksForFailedJobsUse(), q.isOwn && followsFailure, wasOfFailure && q.has(sameWorkCue):
 		return q.aboutFailures(args)
 	}
 	return Call{}

@@ -17,6 +17,9 @@ func (q question) classifyScript(c context) Call {
 		return Call{Tool: ConvertTool, Args: args}
 	case isOfAttached:
 		return Call{Tool: q.scriptTool(), Args: args}
+	case q.asksForDraft() && !q.namesProgram && (len(q.names) > 0 || c.isAboutJobs() && !q.contains(" new ", "another")):
+		// What is wanted is the lines for work that has run, of which a draft would know nothing.
+		return Call{Tool: WorkloadsTool, Args: args.ofWork()}
 	case q.id == "" && q.asksForDraft(), q.describesNewJob():
 		return Call{Tool: DraftTool, Args: parseAmounts(q.undated, Arguments{Program: q.undated})}
 	case !isOfScript || q.isGeneral || q.contains("scripts") || wantsRequest:

@@ -1,5 +1,23 @@
 package router
 
+// classifyForAdmin keeps a conversation on the cluster, and takes the questions of an admin who has no jobs to be about everyone's.
+func (q question) classifyForAdmin(c context) (_ Call, isOfCluster bool) {
+	isOfOwn := q.id != "" || q.script != "" || len(q.names) > 0 || q.contains("my ")
+	if isOfOwn || q.isGeneral || q.has(draftCue, maintenanceCue, helpCue) {
+		return Call{}, false
+	}
+	speaksOfUse := q.speaksOfJobs() || q.has(usageCue, costCue, savingsCue, summaryCue)
+	switch {
+	case c.last.Tool == ClusterTool && (q.has(followUpCue, clusterCue) || speaksOfUse || q.period.IsSet()):
+		return q.aboutCluster(c.last.Args), true
+	case q.isAdmin && q.has(savingsCue) && q.contains("jobcoach", " us", "we "):
+	case q.isAdmin && q.hasNoJobs && speaksOfUse && !q.has(limitsCue, predictCue):
+	default:
+		return Call{}, false
+	}
+	return q.aboutCluster(Arguments{}), true
+}
+
 // classifySite has the questions about the cluster.
 func (q question) classifySite(c context) Call {
 	isOfOneJob := q.id != "" || q.has(whyCue) && q.has(oneJobCue)
@@ -35,8 +53,12 @@ func (q question) aboutCluster(args Arguments) Call {
 	if q.period.IsSet() {
 		args.Period, args.About = q.period, ""
 	}
-	if q.has(ongoingCue) || q.contains(" now") {
+	if q.has(runningCue) || q.contains(" now", "currently", "at the moment") {
 		args.About = AboutRunning
+	}
+	args.Focus = ""
+	if q.has(focusCues[OnCores]) {
+		args.Focus = OnCores
 	}
 	if measure := q.measure(args.Measure); measure != "" {
 		args.Measure = measure
@@ -56,6 +78,8 @@ func (q question) measure(before string) string {
 	isWaste := q.contains("idle", "wast", "efficien", "unused", "under", "over", "worst", "offend")
 	keepsWaste := !q.contains("use", "hours") && (before == IdleCores || before == IdleGPUs || before == IdleMemory)
 	switch {
+	case q.has(savingsCue):
+		return Saved
 	case q.has(gpuCue) && (isWaste || keepsWaste):
 		return IdleGPUs
 	case q.has(gpuCue):

@@ -7,6 +7,8 @@ func (q question) classifyByUse(args Arguments, _ context) Call {
 	isOfGPUs := q.has(gpuCue) && !q.has(countCue) && (q.isOwn || q.has(usageCue))
 	isOfSomeJob := !isOfAll || q.has(anyJobCue, manyJobsCue, oneJobCue)
 	switch {
+	case q.contains("bundl"):
+		return Call{Tool: WorkloadsTool, Args: args.ofWork().inAnyState()}
 	case q.asksAboutWorkloads(args):
 		return Call{Tool: WorkloadsTool, Args: args.inAnyState()}
 	case !q.mayBeOwn() && !q.has(summaryCue, listCue) && !isRanked:

@@ -61,13 +61,13 @@ var (
 		when.(?:will|does|is|would).*\b(?:start|run|begin) sitting sooner eta\b scheduled hold\w*.(?:\S+.)?(?:up|back) nothing.(?:has.|is.)?happen block delay`)
 	stoppedCue = cue(`stop kill die[ds]?\b dying dead\b crash fail cancel terminat abort restart requeue interrupt oom out.of.(?:\w+.)?(?:mem|ram|time|wall|space|disk) tim(?:ed?|es|ing).?out (?:what|wat).happened
 		(?:went|go|goes|going|gone).wrong disappear vanish gone\b segfault exit.(?:code|status) error(?:ed|s)?\b broke bl[oe]w.up bomb (?:hit|exceed|reach)\w*.(?:\S+.){0,3}(?:limit|wall)
-		end(?:ed)?.(?:early|suddenly|so|my) cut.(?:off|short) resized shr[au]nk (?:not|didnt|never|hasnt|doesnt|dont|wont|isnt).(?:\S+.){0,2}(?:finish|complete|work|succeed|make.it) preempt kicked unsuccessful`)
+		end(?:ed)?.(?:early|suddenly|so|my) cut.(?:off|short) resized shr[au]nk start(?:ed)?.(?:over|from.(?:the.)?(?:beg|scratch|top)) (?:not|didnt|never|hasnt|doesnt|dont|wont|isnt).(?:\S+.){0,2}(?:finish|complete|work|succeed|make.it) preempt kicked unsuccessful`)
 	usageCue = cue(`efficien inefficien utili[sz] seff usage use[ds]?\b using memory mem\b ram\b rss maxrss cpus?\b cores?\b gpus?\b how.long run.?time wall.?time elapsed duration took take\b time\b peak wast idle
-		perform slow how.(?:did|was|were|is|are|well|good|bad) hows\b stats status tell.me.about details? summar info\b`)
+		perform slow much.longer how.(?:did|was|were|is|are|well|good|bad) hows\b stats status tell.me.about details? summar info\b`)
 	whereCue    = cue(`(?:which|what).(?:node|partition|queue|account).(?:did|is|was|does) where.(?:did|is|was) when.(?:did|was|were)`)
 	resourceCue = cue(`cpus?\b cores?\b memory ram\b efficien`)
 	listCue     = cue(`(?:my|recent|latest|last(?:.\w+)?|running|current|all).(?:jobs|runs) jobs.(?:do|have|did|am|that|i)\b list anything.(?:\w+.)?(?:running|queue|pending|waiting)
-		what.(?:\w+.)?(?:have|did|was).i.(?:been.)?(?:run|ran|submit) (?:whats|what.is|i.have|ive.got).(?:\w+.)?running history what.ran ^status\W*$ whats.going.on`)
+		what.(?:\w+.)?(?:have|did|was).i.(?:been.)?(?:run|ran|submit) (?:whats|what.is|i.have|ive.got).(?:\w+.)?running history got.going what.ran ^status\W*$ whats.going.on`)
 	countCue   = cue(`how.many.(?:\S+.){0,4}?(?:jobs|runs|tasks|times|failed|completed|finished|succeeded|are\b|were\b) number.of.(?:\S+.)?(?:jobs|runs) how.often count\b`)
 	summaryCue = cue(`month report summar overall overview core.?hours cpu.?hours in.total how.(?:am.i|have.i.been).doing how.did.i.do how.efficient.(?:am|have|was).i\b
 		my.(?:\w+.)?(?:usage|efficiency|waste|stat) am.i.(?:wasting|efficient|being)`)

@@ -22,7 +22,7 @@ var (
 	dateInFull = text.Pattern(`\b20\d\d-\d\d?-\d\d?\b`)
 	namedDate  = text.Pattern(`\b(?:(` + monthPattern + `)\.? (?:the )?` + dayPattern + `|` + dayPattern + `\.? (?:of )?(` + monthPattern + `))\b(?:,? (20\d\d))?`)
 	christmas  = text.Pattern(`\b(?:christmas|xmas)(?: eve| day)?\b`)
-	dayAlone   = text.Pattern(`\b(?:on|from|since|and|to) (the ([0-3]?\d)(?:st|nd|rd|th))(?:$|[^ ]| (?:and|to|of this|fail|die|do|go|use))`)
+	dayAlone   = text.Pattern(`\b(?:on|from|since|and|to) (the ([0-3]?\d)(?:st|nd|rd|th))\b( (?:job|run|one|last|latest|task|time|cluster|gpu|array|line|attempt)\b)?`)
 
 	// "May" is a month only after a word such as "in".
 	namedMonth = text.Pattern(`\b(?:(early|mid|late|(?:the )?(?:start|beginning|middle|end) of)[ -])?` +
@@ -66,7 +66,7 @@ func findDate(question string, now time.Time) (mention, bool) {
 		return oneDay(m, lastSuch(groups[5], monthNumber(groups[1]+groups[4]), day, now))
 	}
 	at := dayAlone().FindStringSubmatchIndex(question)
-	if at == nil {
+	if at == nil || at[6] >= 0 {
 		return mention{}, false
 	}
 	number, _ := strconv.Atoi(question[at[4]:at[5]])

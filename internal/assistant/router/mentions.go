@@ -18,10 +18,16 @@ func MentionsThisScript(message string) bool {
 
 var possessive = text.Pattern(`(\pL+)['’]s (?:(?:last|latest|recent|worst|running|monthly|failed|gpu) )?(?:jobs?|runs?|usage|month|report|efficiency|array)\b`)
 
+// barePossessive is one without its apostrophe, or a name after "of".
+var barePossessive = text.Pattern(`\b(?:show|me|list|see|are|were|about|did|at) (\pL{2,})s (?:jobs?|runs?|usage)\b`)
+
 // MentionsOtherUser is true of "bob's jobs", unless user is bob.
 func MentionsOtherUser(message, user string) bool {
 	const notUsers = " today yesterday night morning week weekend month year what how where when who it that there here let job run script program cluster array pipeline "
 	m := possessive().FindStringSubmatch(strings.ToLower(message))
+	if typed := barePossessive().FindStringSubmatch(strings.ToLower(message)); m == nil && typed != nil && !isEveryday(typed[1]+"s") {
+		m = typed
+	}
 	if m == nil {
 		return false
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"jobcoach/internal/job"
+	"jobcoach/internal/text"
 	"jobcoach/lint"
 )
 
@@ -23,12 +25,18 @@ type question struct {
 	namesProgram bool
 	// hasOtherWords says that it is worded in a way that the cues do not foresee, and hasOtherTopic that a page is about one of those words.
 	hasOtherWords, hasOtherTopic bool
+	isAdmin, hasNoJobs           bool
 	// isGeneral is set for "how do I ...", and isOwn for a question about the user's own jobs.
 	isGeneral, isOwn bool
 }
 
 func (r Router) parse(message string, c context) question {
-	q := question{script: r.Script, text: lower(message)}
+	q := question{script: r.Script, text: lower(message), isAdmin: r.IsAdmin}
+	// After one task of an array, "and 194?" is another.
+	if m := bareIndex().FindStringSubmatch(q.text); m != nil && c.isAtTask(m[2]) {
+		q.text = m[1] + "task " + m[2]
+		message = q.text
+	}
 	if ids := JobIDs(message); len(ids) > 0 {
 		q.id = JobID(ids[0])
 		if len(ids) > 1 {
@@ -39,6 +47,7 @@ func (r Router) parse(message string, c context) question {
 	}
 	q.undated = correctTypos(q.text)
 	if q.id == "" && r.Names != nil && !q.namesRule() {
+		q.hasNoJobs = len(r.Names().labels) == 0
 		q.cluster, q.text = r.Names().clusterIn(q.text)
 		q.names, q.text = r.Names().mentionsIn(q.text)
 	}
@@ -52,6 +61,14 @@ func (r Router) parse(message string, c context) question {
 	q.isGeneral = q.id == "" && q.has(howToCue) && !q.asksHowForOwnJob(c)
 	q.isOwn = !q.isGeneral && q.isAboutOwnJobs(described, c)
 	return q
+}
+
+var bareIndex = text.Pattern(`^((?:and|what about|how about|same for) )(\d{1,7})\W*$`)
+
+// isAtTask reports whether the topic is an array's, for which a number is too short to be a job's id.
+func (c context) isAtTask(number string) bool {
+	task := job.Job{ID: string(c.topic)}
+	return task.IsInArray() && len(number) < len(task.Submission())
 }
 
 // asksHowForOwnJob is true of "how do I fix it?" and "how can I make align use less?", but not of "how do I cancel my job?".
@@ -114,7 +131,7 @@ func (q question) isAboutOne() bool {
 	if s.Job != "" || s.Task != "" || s.Before+s.After != "" || s.Skip > 0 {
 		return true
 	}
-	if s.IsPlural || q.has(pipelineCue) && !q.has(latestCue) {
+	if s.IsPlural || s.WorkOf != "" || q.has(pipelineCue) && !q.has(latestCue) {
 		return false
 	}
 	isBareName := s.Name != "" && !s.IsLatest && !s.IsOngoing && s.Order == ""

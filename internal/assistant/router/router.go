@@ -2,6 +2,7 @@
 package router
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,8 @@ type Router struct {
 	NamesProgram func(text string) bool
 	// IsTopic reports whether the documentation has a word in a heading. It may be nil.
 	IsTopic func(word string) bool
+	// IsAdmin says that the asker may be asking about everyone's jobs.
+	IsAdmin bool
 	// Names may be nil. It is not called for a question with an id.
 	Names func() *Names
 }
@@ -41,6 +44,11 @@ var (
 
 func (c context) wasAboutSet() bool {
 	return slices.Contains(toolsOfSets, c.last.Tool) && c.last.Args.Job == ""
+}
+
+// wasAboutWork is true after an answer on all the runs of one or more workloads.
+func (c context) wasAboutWork() bool {
+	return c.wasAboutSet() && c.topic != "" && slices.Contains([]string{WorkloadsTool, GPUTool, SavingsTool}, c.last.Tool)
 }
 
 func (c context) isAboutJobs() bool {
@@ -76,6 +84,9 @@ func (c context) after(call Call, answer string) context {
 	if len(ids) > 0 && (topic == "" || call.Args.Task != "") {
 		topic = ids[0]
 	}
+	if topic == "" {
+		topic = call.Args.WorkOf
+	}
 	if topic != c.topic {
 		c.topic, c.earlierTopic = topic, c.topic
 	}
@@ -88,6 +99,9 @@ func (c context) after(call Call, answer string) context {
 
 func (r Router) next(c context, message string) Call {
 	q := r.parse(message, c)
+	if call, isOfCluster := q.classifyForAdmin(c); isOfCluster {
+		return call
+	}
 	call, isSure := q.classify(c)
 	if call.Tool == DocsTool || call.Tool == MaintenanceTool {
 		call.Args.Query = message
@@ -112,11 +126,12 @@ func (q question) repeat(c context) (_ Call, repeats bool) {
 	args := c.last.Args
 	args.Subject, args.Month = s, q.month
 	args.OtherJob, args.OtherName = "", ""
+	args.Focus = cmp.Or(q.focus(), args.Focus)
 	switch {
 	case q.isGeneral:
 		return Call{}, false
-	case tool == ClusterTool && q.has(followUpCue):
-		return q.aboutCluster(c.last.Args), true
+	case tool == CompareTool && q.has(pronounCue) && !q.namesOtherJobs(c):
+		return c.last, true
 	case !c.isAboutJobs() || !q.namesOtherJobs(c):
 		return Call{}, false
 	case tool == ReportTool && q.month != "":

@@ -84,6 +84,7 @@ func (q question) kind() string {
 // namesJobs is true where a question needs no earlier one to say which jobs it means.
 func (s Subject) namesJobs() bool {
 	isNamed := s.Job != "" || s.Name != "" || s.NameIsSure
+	isNamed = isNamed || s.WorkOf != ""
 	isPlaced := s.Period.IsSet() || s.Order != "" || s.Skip > 0 || s.Cluster != ""
 	return isNamed || isPlaced
 }
@@ -93,6 +94,9 @@ func (q question) withContext(s Subject, c context) Subject {
 	last := c.last.Args.Subject
 	if m := ordinalCue().FindStringSubmatch(q.text); m != nil && q.id == "" && placeOf(m[1]) < len(c.listed) && len(c.listed) > 1 {
 		return Subject{Job: c.listed[placeOf(m[1])], About: s.About}
+	}
+	if c.topic != "" && s.Job == "" && s.Name == "" && q.has(sameWorkCue) {
+		return Subject{WorkOf: c.topic, About: s.About, IsPlural: true}
 	}
 	isStep := s.Skip == 0 && q.has(beforeCue, afterCue)
 	wasOfWork := last.Name != "" || last.Kind != ""
@@ -110,6 +114,9 @@ func (q question) withContext(s Subject, c context) Subject {
 	case c.wasAboutSet() && (wasOfWork || s.IsPlural) && s.Task == "":
 		return s.within(Subject{Name: last.Name, Kind: last.Kind, Period: last.Period, Cluster: last.Cluster})
 	case q.describesAnother(s):
+		return s
+	case c.wasAboutWork() && !q.has(oneJobCue) && s.Task == "":
+		s.WorkOf = c.topic
 		return s
 	}
 	s.Job = c.topic
@@ -135,7 +142,7 @@ func (q question) continuesSet(s Subject, c context) bool {
 
 // within keeps the parts of an earlier description that the later leaves open.
 func (s Subject) within(earlier Subject) Subject {
-	s.Name = earlier.Name
+	s.Name, s.WorkOf = earlier.Name, earlier.WorkOf
 	if s.Kind == "" {
 		s.Kind = earlier.Kind
 	}

@@ -15,20 +15,21 @@ var (
 	freshJobCue = cue(`my.(?:\S+.){0,2}(?:jobs?|runs?|array|pipeline|workflow|usage|efficiency|month|workloads?|gpus)\b (?:last|latest|recent|newest).(?:job|run) (?:did|have|am).i\b any(?:thing|.of.my) overall in.total`)
 	pronounCue  = cue(`it\b its\b that\b this\b they\b them\b their\b those\b these\b there\b the.(?:job|run|array|tasks?|ones?|rest|others)\b same`)
 	latestCue   = cue(`last\b latest recent newest previous just\b`)
-	ongoingCue  = cue(`right.now currently current\b at.the.moment so.far how.?i?s.*\b(?:doing|going) is.(?:\S+.){1,4}(?:using|doing|efficient|wasting|idle)`)
+	ongoingCue  = cue(`right.now currently current\b at.the.moment so.far much.longer (?:time|long).(?:\S+.){0,4}left when.(?:will|does).(?:\S+.){1,3}(?:finish|end|be.done) how.?i?s.*\b(?:doing|going) is.(?:\S+.){1,4}(?:using|doing|efficient|wasting|idle)`)
 	beforeCue   = cue(`(?:one|job|run|time|failure|array).(?:\w+.)?(?:before|prior) before.(?:that|it|this) (?:previous|earlier|prior|preceding|older).(?:\S+.)?(?:one|job|run|failure|array) the.other.one\b
 		than.(?:before|last.time)`)
 	afterCue     = cue(`(?:one|job|run).after after.that the.next.one (?:later|newer|following).(?:one|job|run)`)
 	nthLastCue   = text.Pattern(`\b(second|2nd|third|3rd)[ -](?:to[ -])?(?:last|latest|most recent|newest)|\b(penultimate|last but one|before last)`)
 	ordinalCue   = text.Pattern(`\bthe (first|1st|top|second|2nd|third|3rd|fourth|4th|fifth|5th)(?: one| job|[ ?!.]*$)`)
 	taskCue      = text.Pattern(`\b(?:task|index|element|subjob) (?:id |number |no )?#?(\d{1,7})\b(?:$|[^_\[])`)
-	runningCue   = cue(`running active ongoing in.progress`)
+	runningCue   = cue(`got.going running active ongoing in.progress`)
 	completedCue = cue(`complete succeed successful finished.(?:ok|fine|jobs|runs) (?:went|ran).(?:ok|fine|well) worked`)
 
+	sameWorkCue  = cue(`first.time same.(?:reason|error|way|thing|cause) (?:happen\w*|fail\w*|that).before how.often every.time (?:other|earlier|previous).runs`)
 	futureCue    = cue(`(?:will|going.to|gonna|about.to).(?:\S+.){0,3}(?:be|get).(?:stop|kill|cancel|restart)`)
 	negationCue  = cue(`(?:that|which).(?:didnt|did.not|werent|were.not|wasnt) other.than apart.from besides`)
 	cancelledCue = cue(`cancel`)
-	restartedCue = cue(`restart requeue resized shr[au]nk start(?:ed)?.(?:again|over)`)
+	restartedCue = cue(`restart requeue resized shr[au]nk start(?:ed)?.(?:again|over|from)`)
 	// anyStopCue does not say whether the job failed by itself.
 	anyStopCue = cue(`stop kill terminat abort interrupt happened disappear vanish gone\b cut.(?:off|short) kicked end(?:ed)?\b`)
 
