@@ -135,14 +135,15 @@ func (q *questionState) closest(ctx context.Context, s router.Subject) string {
 	anyTime.Period = router.Period{}
 	anyCause.Period, anyCause.Cause, anyCause.About = router.Period{}, "", router.AboutStopped
 	looser := []router.Subject{anyTime}
-	if s.Cause != "" || s.About == router.AboutFailed || s.About == router.AboutCancelled || s.About == router.AboutRestarted {
+	isOfBadEnd := slices.Contains([]string{router.AboutFailed, router.AboutCancelled, router.AboutRestarted, router.AboutStopped}, s.About) || s.Cause != ""
+	if isOfBadEnd {
 		looser = append(looser, anyCause)
-		// What the jobs that were meant did instead.
+	}
+	// What the jobs that were meant did instead.
+	if isOfBadEnd && (s.Name != "" || s.Period.IsSet()) {
 		anyState := s
 		anyState.Cause, anyState.About = "", ""
-		if s.Name != "" || s.Period.IsSet() {
-			looser = append(looser, anyState)
-		}
+		looser = append(looser, anyState)
 	}
 	for _, subject := range looser {
 		sel, err := q.selectAny(ctx, subject)

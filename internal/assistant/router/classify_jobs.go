@@ -24,6 +24,10 @@ func (q question) mayBeOwn() bool {
 func (q question) classifyByKeyWord(args Arguments, c context) Call {
 	switch {
 	case q.asksAboutWarning():
+		// A mail is a new subject, unless the question ties it to the last.
+		if q.id == "" && !q.contains("about it", "for it", "about that", "this job", "that job") {
+			args.Job, args.WorkOf = "", ""
+		}
 		return Call{Tool: WarningsTool, Args: args.inAnyState()}
 	case q.asksForSavings():
 		return Call{Tool: SavingsTool, Args: args}

@@ -10,6 +10,7 @@ func (q question) classifyScript(c context) Call {
 	followsCheck := c.last.Tool == LintTool && q.has(fixCue)
 	isOfScript := isOfAttached || q.has(scriptFile, thisScriptCue) || followsCheck
 	isOfScript = isOfScript || q.isOwn && q.contains("script")
+	isOfKnownWork := len(q.names) > 0 || c.isAboutJobs() && !q.contains(" new ", "another")
 	wantsRequest := q.has(predictCue) && !q.has(fixCue)
 	switch {
 	case q.has(convertCue) && (isOfScript || q.isOwn && q.target() != ""):
@@ -17,7 +18,7 @@ func (q question) classifyScript(c context) Call {
 		return Call{Tool: ConvertTool, Args: args}
 	case isOfAttached:
 		return Call{Tool: q.scriptTool(), Args: args}
-	case q.asksForDraft() && !q.namesProgram && (len(q.names) > 0 || c.isAboutJobs() && !q.contains(" new ", "another")):
+	case q.asksForDraft() && !q.namesProgram && isOfKnownWork:
 		// What is wanted is the lines for work that has run, of which a draft would know nothing.
 		return Call{Tool: WorkloadsTool, Args: args.ofWork()}
 	case q.id == "" && q.asksForDraft(), q.describesNewJob():

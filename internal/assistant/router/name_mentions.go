@@ -14,7 +14,7 @@ const (
 	// neverNames cannot be told from the sentence around them.
 	neverNames = " my the a an this that last next job jobs run runs it is of to in on and i sh py "
 	// jobNouns follow a name.
-	jobNouns = " job jobs run runs array arrays rule process step stage task tasks workload script pipeline one ones "
+	jobNouns = " job jobs run runs array arrays rule process step stage task tasks workload script pipeline one ones thing "
 	// nameLeads come before a name.
 	nameLeads = " named called rule process workload was is did does has about for of and vs versus with than compare why "
 )

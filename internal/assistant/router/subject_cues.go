@@ -12,7 +12,7 @@ var (
 		average what.(?:has.)?(?:failed|crashed|died|ran)\b`)
 	anyJobCue = cue(`job runs?\b anything`)
 	// freshJobCue leaves the job that was last spoken of.
-	freshJobCue = cue(`my.(?:\S+.){0,2}(?:jobs?|runs?|array|pipeline|workflow|usage|efficiency|month|workloads?|gpus)\b (?:last|latest|recent|newest).(?:job|run) (?:did|have|am).i\b any(?:thing|.of.my) overall in.total`)
+	freshJobCue = cue(`my.(?:\S+.){0,2}(?:jobs?|runs?|array|pipeline|workflow|usage|efficiency|month|workloads?|gpus|thing|stuff|analysis|simulation|sim|training|model|calculation)\b (?:last|latest|recent|newest).(?:job|run) (?:did|have|am).i\b any(?:thing|.of.my) overall in.total`)
 	pronounCue  = cue(`it\b its\b that\b this\b they\b them\b their\b those\b these\b there\b the.(?:job|run|array|tasks?|ones?|rest|others)\b same`)
 	latestCue   = cue(`last\b latest recent newest previous just\b`)
 	ongoingCue  = cue(`right.now currently current\b at.the.moment so.far much.longer (?:time|long).(?:\S+.){0,4}left when.(?:will|does).(?:\S+.){1,3}(?:finish|end|be.done) how.?i?s.*\b(?:doing|going) is.(?:\S+.){1,4}(?:using|doing|efficient|wasting|idle)`)
