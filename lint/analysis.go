@@ -22,7 +22,7 @@ type analysis struct {
 	opts     Options
 	env      map[string]string
 	site     *Site
-	disk     disk.Disk
+	disk     *disk.Disk
 	silenced []silencer
 	// limits are those that the rules have reached.
 	limits []string
@@ -38,6 +38,7 @@ type analysis struct {
 	inputRuns                cached[[]inputRun]
 	arrayPicks               cached[[]pick]
 	ownQueue                 cached[site.Queue]
+	asShell                  cached[*analysis]
 	// models holds the code of runs, by their calls.
 	models     map[int]*code.Model
 	codeBudget code.Budget

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/script/shell"
+	"jobcoach/internal/text"
 )
 
 // basicCommand is what one of GNU's file commands takes.
@@ -98,4 +99,74 @@ func (s *analysis) badTemplate(args []shell.Word) (Finding, bool) {
 func isDataFile(word shell.Word) bool {
 	const endings = ".txt .csv .tsv .fa .fasta .fna .faa .fq .fastq .gz .bam .sam .vcf .bed .gff .gff3 .gtf .RData .rds .json .yaml .yml .log .nc .tif"
 	return !strings.ContainsAny(word.Text, "= \n") && slices.Contains(strings.Fields(endings), path.Ext(word.Text))
+}
+
+// copiedFolder finds a cp without -r of what is surely a folder.
+func (s *analysis) copiedFolder(at int, call shell.Call) (Finding, bool) {
+	if call.Args[0].Text != "cp" || len(call.Args) < 3 || call.Tried || at >= maxCallsChecked || s.Mentions("alias cp") {
+		return Finding{}, false
+	}
+	mayRecurse := slices.ContainsFunc(call.Args[1:], func(arg shell.Word) bool {
+		return strings.HasPrefix(arg.Text, "-") && strings.Trim(arg.Text, "-fpuvin") != "" || arg.Text == shell.Unknown && !arg.Single
+	})
+	for _, source := range call.Args[1 : len(call.Args)-1] {
+		if !mayRecurse && !strings.HasPrefix(source.Text, "-") && s.isFolder(source, at) {
+			return newFinding(Warning, source.Span, "cp leaves out the folder "+s.written(source)+", since it has no -r", "write cp -r"), true
+		}
+	}
+	return Finding{}, false
+}
+
+// isFolder goes by a closing slash, by an earlier command that made it or wrote into it, or by the disk.
+func (s *analysis) isFolder(name shell.Word, at int) bool {
+	if strings.HasSuffix(s.written(name), "/") || strings.HasSuffix(name.Text, "/.") {
+		return true
+	}
+	if !name.Known() {
+		return false
+	}
+	calls := s.Trace.Calls
+	for _, call := range slices.Backward(calls[:at]) {
+		i := slices.IndexFunc(call.Args, func(arg shell.Word) bool { return path.Clean(arg.Text) == path.Clean(name.Text) })
+		switch {
+		case command(call) == "cd" || command(call) == "pushd" || command(call) == "popd":
+			if !path.IsAbs(name.Text) {
+				return s.isFolderOnDisk(name, at)
+			}
+		case i > 0 && (command(call) == "mkdir" || folderOption().MatchString(call.Args[i-1].Text)):
+			return true
+		case i > 0 && (command(call) == "rm" || command(call) == "mv" || command(call) == "rmdir"):
+			return false
+		}
+	}
+	return s.isFolderOnDisk(name, at)
+}
+
+var folderOption = text.Pattern(`^--?out(put)?[-_]?(dir|directory|folder)$`)
+
+func (s *analysis) isFolderOnDisk(name shell.Word, at int) bool {
+	file := s.pathOf(name.Text, at)
+	return file != "" && s.disk.IsFolder(file) && !s.history().wasNamed(file, at)
+}
+
+var shellOperator = text.Pattern(`^([12&]?>>?(&[12]|[\w./]*)|<|\||&&)$`)
+
+// operatorInVariable finds a command in a variable with a redirection or a pipe, which the shell does not read again.
+func (s *analysis) operatorInVariable(_ int, call shell.Call) (Finding, bool) {
+	first := call.Args[0]
+	if first.Variable == "" || first.Single || len(call.Args) < 2 || call.FollowedUntil > 0 {
+		return Finding{}, false
+	}
+	// These hand their arguments to another shell, or only show them.
+	passesOn := slices.ContainsFunc(call.Args, func(arg shell.Word) bool {
+		return slices.Contains(strings.Fields("eval echo printf ssh pdsh parallel sbatch qsub bsub bash sh su sg watch test [ expr"), arg.Base())
+	})
+	for _, arg := range call.Args[1:] {
+		if !passesOn && first.Known() && arg.Span == first.Span && shellOperator().MatchString(arg.Text) {
+			return newFinding(Warning, first.Span,
+				fmt.Sprintf("the %s in $%s is passed to %s as an argument: the shell does not act on one in a variable", arg.Text, first.Variable, first.Base()),
+				"write that part here, outside the variable, or make the command a function"), true
+		}
+	}
+	return Finding{}, false
 }

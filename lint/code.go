@@ -119,7 +119,7 @@ func (s *analysis) threadsOfCode(run script.Run) (threads script.Count, doubt, o
 	m := s.modelOf(run)
 	widest, isBounded := m.Widest()
 	switch {
-	case !isBounded, s.Mentions("MC_CORES") || s.env["MC_CORES"] != "":
+	case !isBounded, m.OnlyDefinesWorkers, s.Mentions("MC_CORES") || s.env["MC_CORES"] != "":
 		return threads, false, false
 	case run.Name == "julia":
 		return s.threadsOfJulia(run, m)

@@ -69,7 +69,7 @@ func (s *analysis) findDemand() *demand {
 	glue := false
 	for _, run := range s.Runs {
 		run.Threads = s.threadsWithInput(run)
-		if isSmallStep(run) || s.isProse(s.Trace.Calls[run.Call]) {
+		if isSmallStep(run) || s.isNoCommand(run) {
 			continue
 		}
 		if isPlainPerl(run) && !mayGetWorkerCount(run, r) {
@@ -104,6 +104,11 @@ func (s *analysis) findDemand() *demand {
 	return &d
 }
 
+// isNoCommand is true of prose and of a stray sign, which the shell fails to run.
+func (s *analysis) isNoCommand(run script.Run) bool {
+	return s.isProse(s.Trace.Calls[run.Call]) || slices.Contains([]string{"~", "EOF", "//", "%"}, s.written(run.Program))
+}
+
 // mayBeMainWork is true of a program that is worth threads, beside which Perl only connects the steps.
 func mayBeMainWork(run script.Run) bool { return run.ThreadFlag() != "" && !run.App.Quick }
 
@@ -116,7 +121,7 @@ func isSmallStep(run script.Run) bool {
 		return false
 	}
 	if run.Name != "sort" && run.Name != "tar" {
-		return run.App.Quick
+		return run.App.Quick || run.Name == "rclone" && !slices.ContainsFunc(run.Args, func(arg shell.Word) bool { return strings.HasPrefix(arg.Text, "--transfers") })
 	}
 	_, large := script.Flag(run.Args, "-S", "--buffer-size", "-I", "--use-compress-program")
 	return !large

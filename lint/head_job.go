@@ -15,7 +15,7 @@ import (
 func (s *analysis) idleHeadJob() []Finding {
 	const enough, many = 4, 8
 	cores := s.physical(s.Request.Cores)
-	if cores <= enough || !s.Trace.Complete || !s.isAsIntended(coreOptions...) || s.fewestCores(2) == 0 {
+	if cores < enough || !s.Trace.Complete || !s.isAsIntended(coreOptions...) || s.fewestCores(2) == 0 {
 		return nil
 	}
 	var head script.Run
@@ -28,10 +28,15 @@ func (s *analysis) idleHeadJob() []Finding {
 			return nil
 		}
 	}
-	if head.App == nil {
+	first, oneCore := s.oneCoreFix()
+	submits := slices.ContainsFunc(s.Trace.Calls, func(call shell.Call) bool { return command(call) == "sbatch" || command(call) == "qsub" })
+	if len(s.Runs) == 0 && submits && oneCore != "" {
+		return []Finding{newFinding(Warning, first.Span,
+			fmt.Sprintf("the job asks for %d cores, but only submits other jobs, which get cores of their own", s.Request.Cores), oneCore)}
+	}
+	if head.App == nil || cores == enough {
 		return nil
 	}
-	first, _ := s.oneCoreFix()
 	return []Finding{newFinding(noteIf(cores < many, Warning), first.Span,
 		fmt.Sprintf("the job asks for %d cores, but %s only submits other jobs, which get cores of their own", s.Request.Cores, head.Name),
 		fmt.Sprintf("ask for %d cores and a few GiB, and size the steps in the workflow's own settings", s.fewestCores(2)))}

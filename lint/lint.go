@@ -12,6 +12,7 @@ import (
 	"jobcoach/internal/script"
 	"jobcoach/internal/script/directive"
 	"jobcoach/internal/site"
+	"jobcoach/lint/internal/disk"
 )
 
 // Options say how the script is submitted. With the zero value, the result
@@ -105,7 +106,7 @@ func Check(path string, source []byte, opts Options) (Report, error) {
 			continue
 		}
 		var kept []Finding
-		for _, f := range r.check(s) {
+		for _, f := range s.apply(r) {
 			f.Rule = r.id
 			if !s.silences(f) && !slices.ContainsFunc(kept, f.repeats) {
 				kept = append(kept, f.withPosition(s.Script))
@@ -125,14 +126,14 @@ func Check(path string, source []byte, opts Options) (Report, error) {
 }
 
 func newAnalysis(path string, source []byte, opts Options) (*analysis, error) {
-	s := &analysis{path: path, opts: opts, env: script.Environment(opts.Env), site: cmp.Or(opts.Site, &Site{})}
+	s := &analysis{path: path, opts: opts, env: script.Environment(opts.Env), site: cmp.Or(opts.Site, &Site{}), disk: &disk.Disk{}}
 	how := script.Submitted{
 		Hint: directive.Dialect(opts.Installed), AnyPBS: opts.Scheduler == "qsub", Args: opts.Args, Env: s.env,
 		Wrapped: opts.Wrapped, Dir: opts.Dir, Plugins: s.site.Additions.Options, Apps: s.site.Additions.Applications,
 		SlurmVersion: s.site.Limits.SlurmVersion, Follow: true, Path: path,
 	}
 	if opts.Dir != "" {
-		how.Files = &s.disk
+		how.Files = s.disk
 	}
 	if opts.Scheduler != "" && !how.AnyPBS {
 		if err := how.Dialect.UnmarshalText([]byte(opts.Scheduler)); err != nil {

@@ -52,9 +52,29 @@ func (s *analysis) slipsInOwnVariables() (findings []Finding) {
 		} else if meant := s.unusedVariableLike(read.Name, setOn); meant != "" {
 			findings = append(findings, newFinding(Warning, read.Span,
 				fmt.Sprintf("nothing sets $%s, so it is empty; line %d sets %s, which nothing reads", read.Name, setOn[meant], meant), "write $"+meant))
+		} else if s.startsPathUnset(read, reads) {
+			findings = append(findings, newFinding(Warning, read.Span,
+				fmt.Sprintf("nothing sets $%s, so this path starts at /", read.Name), "set it above, or export it before you submit"))
 		}
 	}
 	return findings
+}
+
+// startsPathUnset is true of a folder in a variable that nothing gives the job. Only a submission shows all that
+// is given. Otherwise it must be the one such variable, and be in lower case, as those of the environment rarely are.
+func (s *analysis) startsPathUnset(read shell.Read, all []shell.Read) bool {
+	before := strings.TrimRight(s.before(shell.Word{Span: read.Span}), `"'`)
+	startsPath := strings.HasPrefix(strings.TrimLeft(s.after(read.Span), `"`), "/") && strings.LastIndexAny(before, " \t=(>") == len(before)-1
+	isLowerCase := read.Name == strings.ToLower(read.Name)
+	if !startsPath || len(s.opts.Env) == 0 || s.Has("export", "export-file", "variables") || s.Mentions(read.Name+"=", "eval ") {
+		return false
+	}
+	// Modules, environments and a login set variables that the submitter lacks.
+	mayGetMore := !s.isSlurm() || s.Mentions("module ", "\nml ", "activate", "source ", "\n. ", "spack ") || containsAny(s.Lines[0], " -l", "--login")
+	if s.opts.Submitting {
+		return isLowerCase || !mayGetMore
+	}
+	return isLowerCase && len(all) == 1 && len(s.assignments()) > 1
 }
 
 // assignments returns the first line that starts by setting each variable.

@@ -62,7 +62,7 @@ func (s *analysis) rewritesIndex() bool {
 var arrayRangeMismatch = rule{
 	id: "array-range-mismatch",
 	why: `Tasks beyond the end of their list wait in the queue and then fail, or repeat the last item. A range that stops
-		short leaves the rest undone, and nothing says so. The list may be a bash array, a file or a pattern. A rerun of chosen
+		short leaves the rest undone, and nothing says so. The list may be a bash array, a file, a pattern, or one in Python or R. A rerun of chosen
 		tasks is not reported, nor are spare tasks that the script ends quietly.`,
 	bad:   "#SBATCH --array=0-3\nsamples=(liver lung skin)\n./run \"${samples[$SLURM_ARRAY_TASK_ID]}\"",
 	good:  "#SBATCH --array=0-2\nsamples=(liver lung skin)\n./run \"${samples[$SLURM_ARRAY_TASK_ID]}\"",
@@ -71,7 +71,10 @@ var arrayRangeMismatch = rule{
 
 func checkArrayRange(s *analysis) []Finding {
 	o := s.Options["array"]
-	if len(s.picks()) == 0 || len(checkOffByOne(s)) > 0 {
+	if len(s.picks()) == 0 {
+		return s.indexPastListInCode()
+	}
+	if len(checkOffByOne(s)) > 0 {
 		return nil
 	}
 	var short []Finding

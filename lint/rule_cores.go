@@ -64,8 +64,7 @@ var threadsExceedCores = rule{
 
 func checkThreadsAbove(s *analysis) (findings []Finding) {
 	r := s.Request
-	// The sites that have ibrun give out whole nodes.
-	if s.mayGetMoreCores() || !s.isAsIntended(coreOptions...) || s.Mentions("ibrun ") {
+	if s.mayGetMoreCores() || !s.isAsIntended(coreOptions...) || s.isForWholeNodes() {
 		return nil
 	}
 	perCore := 1
@@ -146,7 +145,7 @@ func checkThreadsBelow(s *analysis) []Finding {
 	d := s.demand()
 	r := s.Request
 	if d == nil {
-		return nil
+		return s.narrowSteps()
 	}
 	t := d.widest.Threads
 	cores := r.Cores

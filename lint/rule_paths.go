@@ -168,14 +168,18 @@ var missingFile = rule{
 	check: func(s *analysis) (findings []Finding) {
 		for _, file := range s.neededFiles() {
 			if file.need != running && file.entry.State == disk.Missing {
-				what := map[need]string{sourcing: "the file", reading: "the input", entering: "the folder", writing: "the output folder"}[file.need]
-				f := file.missing(what)
-				f.Fix = cmp.Or(s.besideScriptFix(file), f.Fix)
-				findings = append(findings, f)
+				findings = append(findings, s.missingFileFinding(file))
 			}
 		}
-		return findings
+		// The first finding at a place is the one that is kept, and these say more.
+		return append(s.missingCode(), findings...)
 	},
+}
+
+func (s *analysis) missingFileFinding(file neededFile) Finding {
+	f := file.missing(map[need]string{sourcing: "the file", reading: "the input", entering: "the folder", writing: "the output folder"}[file.need])
+	f.Fix = cmp.Or(s.besideScriptFix(file), s.nearNameFix(file), f.Fix)
+	return f
 }
 
 // besideScriptFix is for a relative path that fits the script's own folder, as if the job started there.

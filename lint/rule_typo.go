@@ -15,7 +15,8 @@ var shellTypo = rule{
 	id: "shell-slip",
 	why: `Some typos pass bash -n and fail only when the line runs: spaces around the = of an assignment, a $ before the
 		name that is set, no space inside [ ], a dash or a quote from a word processor, and a comment in another language's style.
-		So do a variable that is used under another name or before it is set, and arguments that mv, cp, cd or mktemp refuse.`,
+		So do a variable that is used under another name or before it is set, and arguments that mv, cp, cd or mktemp refuse.
+		A > or | that is kept in a variable is passed on as an argument.`,
 	bad:   "THREADS = 8\n./run \"$THREADS\"",
 	good:  "THREADS=8\n./run \"$THREADS\"",
 	check: (*analysis).shellTypos,
@@ -28,7 +29,7 @@ func (s *analysis) shellTypos() []Finding {
 			return nil
 		}
 		for i, call := range s.Trace.Calls {
-			for _, find := range []func(int, shell.Call) (Finding, bool){s.typoInAssignment, s.typoInTest, s.typoInCommand, s.pastedTypography, s.misusedCommand} {
+			for _, find := range []func(int, shell.Call) (Finding, bool){s.typoInAssignment, s.typoInTest, s.typoInCommand, s.pastedTypography, s.misusedCommand, s.copiedFolder, s.operatorInVariable} {
 				if f, ok := find(i, call); ok && len(findings) < maxFindingsPerRule {
 					findings = append(findings, f)
 					break

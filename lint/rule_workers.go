@@ -46,7 +46,7 @@ func fewestTooMany(kind code.WorkerKind, cores int) int {
 	if kind == code.Loaders {
 		return max(2*cores+1, cores+3)
 	}
-	return min(max(2*cores, cores+3), 3*cores)
+	return min(max((3*cores+1)/2, cores+3), 3*cores)
 }
 
 // coresForCode shares a launcher's cores among the processes that it starts.
@@ -91,8 +91,8 @@ var countsWholeNode = rule{
 }
 
 func checkWholeNodeCounts(s *analysis) (findings []Finding) {
-	const wholeNode = 32
-	if s.mayGetMoreCores() || s.Request.MaxCoresOnNode() >= wholeNode || !s.isAsIntended(coreOptions...) {
+	const wholeNode = 20 // Older clusters have nodes as small as this.
+	if s.mayGetMoreCores() || s.isForWholeNodes() || s.Request.MaxCoresOnNode() >= wholeNode || !s.isAsIntended(coreOptions...) {
 		return nil
 	}
 	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"encoding/csv"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -72,6 +73,9 @@ func (l label) alarms(b *testing.B) []lint.Finding {
 		}
 	}
 	report, err := lint.Check(path, source, opts)
+	if other := (*lint.OtherFileError)(nil); errors.As(err, &other) {
+		return nil
+	}
 	require.NoError(b, err)
 	return slices.DeleteFunc(report.Findings, func(f lint.Finding) bool {
 		code := missingCode.FindStringSubmatch(f.Message)

@@ -353,11 +353,12 @@ var assembly = []App{
 	},
 	// -pa is left out: it counts searches, of up to four threads each.
 	{
-		Names:          []string{"RepeatMasker"},
-		Kind:           Threaded,
-		DefaultThreads: 4,
-		OpenFlags:      []string{"-pa"},
-		Manual:         "https://github.com/Dfam-consortium/RepeatMasker/blob/HEAD/RepeatMasker",
+		Names:           []string{"RepeatMasker"},
+		Kind:            Threaded,
+		DefaultThreads:  4,
+		OpenFlags:       []string{"-pa"},
+		RankThreadFlags: []string{"-pa"},
+		Manual:          "https://github.com/Dfam-consortium/RepeatMasker/blob/HEAD/RepeatMasker",
 	},
 	{
 		Names:          []string{"RepeatModeler"},

@@ -291,11 +291,12 @@ var bioinformatics = []App{
 	},
 	// --cores is left out: the Perl versions keep several times that many busy.
 	{
-		Names:          []string{"trim_galore"},
-		Kind:           Threaded,
-		DefaultThreads: 2,
-		OpenFlags:      []string{"-j", "--cores"},
-		Manual:         "https://github.com/FelixKrueger/TrimGalore/blob/HEAD/CHANGELOG.md",
+		Names:           []string{"trim_galore"},
+		Kind:            Threaded,
+		DefaultThreads:  2,
+		OpenFlags:       []string{"-j", "--cores"},
+		RankThreadFlags: []string{"-j", "--cores"},
+		Manual:          "https://github.com/FelixKrueger/TrimGalore/blob/HEAD/CHANGELOG.md",
 	},
 	{
 		Names:       []string{"bbduk.sh", "bbmap.sh", "bbmerge.sh", "bbnorm.sh", "bbsplit.sh", "dedupe.sh", "tadpole.sh"},

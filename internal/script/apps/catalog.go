@@ -9,7 +9,7 @@ import (
 // BuiltIn returns every entry that comes with jobcoach.
 var BuiltIn = sync.OnceValue(func() []App {
 	return slices.Concat(system(), chores(), tools, downloads, simulation, physics, structures, geoscience, imaging, brains,
-		bioinformatics, expression, longReads, genetics, populations, assembly, scaffolding, annotation, microbes, metagenomes)
+		bioinformatics, expression, longReads, genetics, populations, assembly, scaffolding, annotation, microbes, metagenomes, simulators)
 })
 
 // Catalog finds the entry for a command.

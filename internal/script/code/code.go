@@ -152,6 +152,8 @@ type Model struct {
 	Workers []Workers
 	// MayUseThreads says that a library may use more cores than Workers shows, as BLAS does.
 	MayUseThreads bool
+	// OnlyDefinesWorkers says that the code has some in its functions, and calls no function at all.
+	OnlyDefinesWorkers bool
 	// JuliaThreads is where Julia code would use the threads that its command gives it.
 	JuliaThreads Evidence
 	// MayRunPrograms says that the code starts other programs, or processes that it does not count.
@@ -181,6 +183,13 @@ type Model struct {
 
 	// Refusal is the first of its arguments that the code refuses.
 	Refusal Refusal
+
+	// PicksFromList says that an unknown number picks from a list that is written out. PastEnd is where one of
+	// the job's picks an item that its list lacks: What is the list, and N its length.
+	PicksFromList bool
+	PastEnd       Count
+	// Sourced lists the files that R is sure to source from the folder where it starts. What is the path.
+	Sourced []Evidence
 
 	// Variables holds the names that the code reads from the environment, with "" for an unknown one.
 	Variables map[string]bool

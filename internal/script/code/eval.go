@@ -353,6 +353,7 @@ func (e *evaluator) index(of, key value, n *node) value {
 	} else if isNumber && of.kind == listValue {
 		e.checkPosition(position, n)
 	}
+	e.checkPick(of, key, position, n)
 	switch {
 	case of.kind == libraryValue && of.text == "os.environ":
 		return e.requiredVariable(key, n)

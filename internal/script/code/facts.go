@@ -21,6 +21,10 @@ type facts struct {
 
 	// namesGPU says that some text asks for a GPU, as a library's option may.
 	namesGPU bool
+	// These say whether a device that we lost track of can be a GPU.
+	usesUnknownDevice, makesCPUDevice, makesOtherDevice, namesCUDA bool
+	// movesFolder says that relative paths may lead to other files than the job started with.
+	movesFolder bool
 	// devices holds the GPUs that code has numbered, with -1 for an unknown number.
 	devices     []int
 	joinsRanks  bool
@@ -91,9 +95,10 @@ func (e *evaluator) noteImport(name string, isWhole bool) {
 }
 
 func (e *evaluator) noteText(s string) {
-	if !e.facts.namesGPU && len(s) >= len("gpu") {
+	if !e.facts.namesCUDA && len(s) >= len("gpu") {
 		lower := strings.ToLower(s)
-		e.facts.namesGPU = strings.Contains(lower, "gpu") || strings.Contains(lower, "cuda")
+		e.facts.namesCUDA = strings.Contains(lower, "cuda")
+		e.facts.namesGPU = e.facts.namesGPU || e.facts.namesCUDA || strings.Contains(lower, "gpu")
 	}
 }
 
@@ -164,8 +169,13 @@ func (e *evaluator) conclude() {
 		if e.Language == R {
 			kind = kindOfRPackage(name)
 		}
+		if e.isUsedSerially(name) {
+			kind = serialLibrary
+		}
 		e.concludeFrom(name, kind)
 	}
+	m.OnlyDefinesWorkers = e.onlyDefinesWorkers()
+	m.MayUseGPU = m.MayUseGPU || e.facts.usesUnknownDevice && !e.staysOnCPU()
 	m.MayUseThreads = m.MayUseThreads || e.facts.computesHeavily || e.usesMCCores()
 	m.MayShareWork = m.MayShareWork || e.facts.joinsRanks
 	if e.facts.setsRank || e.facts.libraries["dotenv"] || !m.Complete {

@@ -91,3 +91,50 @@ func (e *evaluator) usesMCCores() bool {
 	hasOnlyLoo := has["loo"] && len(e.model.Workers) == 0
 	return e.facts.mcCores != nil && (has["vegan"] || has["phangorn"] || hasOnlyLoo)
 }
+
+// threadedParts lists, for libraries that are parallel only in part, words of which code that reaches that part has one.
+func threadedParts(language Language, library string) string {
+	switch string(language) + " " + library {
+	case "R data.table":
+		return "by= .sd := setkey setorder setindex setdtthreads frank fsort froll foverlaps dcast uniquen on="
+	case "R arrow":
+		return "dataset collect( compute( arrow_table as_data_frame"
+	case "R mgcv":
+		return "gam( gamm( bam( threads"
+	case "R Rcpp":
+		return "openmp"
+	case "Python numba":
+		return "parallel prange vectorize stencil cuda threads"
+	case "Python pyarrow":
+		return "compute dataset acero group_by .join( sort_by"
+	case "Python ase":
+		return "calc mpi parallel optimize neb ase.md phonons vibrations"
+	}
+	return ""
+}
+
+// isUsedSerially is true of a library whose parallel part the code does not name, not even in a comment.
+func (e *evaluator) isUsedSerially(library string) bool {
+	parts := threadedParts(e.Language, library)
+	return parts != "" && !slices.ContainsFunc(e.model.Files, func(file File) bool {
+		return containsOneOf(strings.ReplaceAll(file.Text, " ", ""), parts)
+	})
+}
+
+// onlyDefinesWorkers is true of a main file that has workers in its functions, and calls none of them.
+// Its call is commented out or lost, so what it does now says nothing of the cores that it is meant for.
+func (e *evaluator) onlyDefinesWorkers() bool {
+	if len(e.model.Files) == 0 {
+		return false
+	}
+	main := e.model.Files[0]
+	if len(e.definitions) == 0 || slices.ContainsFunc(e.definitions, func(d *definition) bool { return d.runs > 0 }) {
+		return false
+	}
+	return isParallelName(strings.Join(WithoutComments(e.Language, main.Text), "\n"))
+}
+
+// staysOnCPU reports whether the settings chose the CPU, and no other device is made anywhere.
+func (e *evaluator) staysOnCPU() bool {
+	return e.facts.makesCPUDevice && !e.facts.makesOtherDevice && !e.facts.namesCUDA && !slices.ContainsFunc(e.Args, namesGPU)
+}

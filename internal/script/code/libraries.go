@@ -80,9 +80,8 @@ const (
 	mpiPython     = `amuse dedalus dolfin dolfinx fenics firedrake gpaw lammps meep mpi4py nest petsc4py pymultinest schwimmbad slepc4py yt`
 	clusterPython = `ase dask dask_jobqueue distributed ipyparallel parsl pyspark scoop submitit`
 
-	// heavyPythonCalls reach the threads of BLAS, Arrow or numexpr. Those of lightSciPy do not.
-	heavyPythonCalls = `corrcoef cov dot einsum matmul multivariate_normal read_feather read_orc read_parquet tensordot to_feather
-		to_parquet vdot`
+	// heavyPythonCalls reach the threads of BLAS. Those of lightSciPy do not. Reading and writing a table is no reason to hold cores.
+	heavyPythonCalls = `corrcoef cov dot einsum matmul multivariate_normal tensordot vdot`
 	// lightScikit lists the parts of scikit-learn that keep to one core unless they are given n_jobs.
 	lightScikit = `base datasets dummy exceptions feature_extraction feature_selection impute metrics model_selection naive_bayes pipeline
 		preprocessing svm tree utils`

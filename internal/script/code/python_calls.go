@@ -196,7 +196,8 @@ func (e *evaluator) runsProgram(c *call) {
 		command = command.object.items[0]
 	}
 	name, _, _ := strings.Cut(command.asText(), " ")
-	if isOneOf(name, "git nvidia-smi mkdir rm cp mv ls echo hostname date touch") {
+	isAlone := !strings.ContainsAny(command.asText(), "|;&")
+	if isAlone && isOneOf(name, "git nvidia-smi mkdir rm cp mv ls echo hostname date touch chmod ln sbatch qsub squeue wget unzip") {
 		return
 	}
 	e.model.MayRunPrograms = true

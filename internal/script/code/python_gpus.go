@@ -47,9 +47,13 @@ func (e *evaluator) useDevice(c *call, device value) {
 	if isNumberType || device.isScalar() && !isGPU(device) {
 		return
 	}
+	if !isGPU(device) {
+		e.facts.usesUnknownDevice = true
+		return
+	}
 	m := e.model
 	m.MayUseGPU = true
-	if isGPU(device) && !m.UsesGPU.Found() {
+	if !m.UsesGPU.Found() {
 		m.UsesGPU = c.evidence()
 	}
 	e.noteDevice(device)
@@ -96,6 +100,10 @@ func (e *evaluator) deviceCall(c *call) (value, bool) {
 		} else if _, isNumber := device.asInt(); isNumber {
 			device = textOf("cuda:" + device.asText()).derived(device)
 		}
+		// A CPU that is named outright may be only where results are kept.
+		isChosen := len(c.positional) > 0 && c.node.kids[1].kind != stringNode && e.doubts == 0 && !device.mayChange
+		e.facts.makesCPUDevice = e.facts.makesCPUDevice || device.text == "cpu" && isChosen
+		e.facts.makesOtherDevice = e.facts.makesOtherDevice || device.text != "cpu"
 		return device, true
 	case c.name == "cuda" || isOneOf(c.path, "torch.cuda.set_device torch.cuda.device"):
 		device, _, isGiven := c.argument(0, "device")

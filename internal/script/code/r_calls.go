@@ -255,8 +255,10 @@ func (e *evaluator) effectsOfR(c *call) {
 		e.loadNamedPackages(c.first())
 	case isOneOf(c.name, "lapply sapply walk map") && len(c.positional) > 1 && c.positional[1].text == ".source":
 		m.Complete = false
-	case isOneOf(c.name, "render knit load_all tar_make dyn.load sourceCpp sourceDirectory source_python use"):
+	case isOneOf(c.name, "render knit load_all tar_make dyn.load sourceCpp cppFunction sourceDirectory source_python use"):
 		m.Complete = false
+	case isOneOf(c.name, "setwd local_dir download.file unzip untar file.copy purl"):
+		e.facts.movesFolder = true
 	case isOneOf(c.name, "do.call match.fun get eval Recall UseMethod"):
 		e.facts.callsByName = e.facts.callsByName || c.name != "do.call" || c.first().kind == textValue
 	case isOneOf(c.name, "system system2 pipe mcparallel"):
@@ -282,6 +284,7 @@ func (e *evaluator) sourceFile(c *call) {
 			file, ok = e.Files.Open(path.Join(path.Dir(e.Main.Path), beside))
 		}
 	}
+	e.noteSourced(c, name)
 	if !ok || e.facts.importDepth == maxImportDepth {
 		e.model.Complete = false
 		return

@@ -74,6 +74,9 @@ var kinds = []Kind{
 // its own, and whatever is in doubt have none.
 func Of(name string, source []byte) (Kind, bool) {
 	lines := firstLines(source)
+	if _, isNamed := byName(name); !isNamed && isTemplate(lines) {
+		return template, true
+	}
 	if startsWithDirectives(lines) || isShell(lines[0]) {
 		return Kind{}, false
 	}

@@ -40,6 +40,14 @@ var files = []struct {
 	{"a job by its name", "job.sbatch", "./run\n", "", true},
 	{"a script that submits jobs", "all.sh", "#!/bin/bash\nsbatch <<E\n#!/bin/bash\n#SBATCH -c 4\nE\n", "", false},
 	{"a script that echoes a job", "all.sh", "echo \"#!/bin/bash\n#SBATCH -c 4\n\" > job.sh\n", "", false},
+	{"batchtools' template", "slurm.tmpl", "#!/bin/bash\n<%\nn = resources$ncpus\n%>\n#SBATCH -c <%= n %>\n", "a template", false},
+	{"a Jinja template", "job.sbatch", "#!/bin/bash\n#SBATCH -c {{ cores }}\n./run\n", "a template", false},
+	{"Jinja below fixed directives", "job.j2", "#!/bin/bash\n#SBATCH -c 4\n{% for x in all %}\n./run\n{% endfor %}\n", "a template", false},
+	{"a template for Python's format", "job.sh", "#!/bin/bash\n#SBATCH -c {cores}\n#SBATCH --time={time}\n", "a template", false},
+	{"one pair of braces", "job.sh", "#!/bin/bash\n#SBATCH -o {name}.log\n./run\n", "", true},
+	{"variables in directives", "job.sh", "#!/bin/bash\n#SBATCH -c ${cores}\n#SBATCH -t ${time}\n", "", true},
+	{"braces in a command", "job.sh", "#!/bin/bash\n#SBATCH -c 4\ndocker ps --format '{{.ID}}'\n", "", true},
+	{"a job that writes a template", "job.sh", "#!/bin/bash\n#SBATCH -c 4\ncat >t <<E\n#SBATCH -c {{ n }}\nE\n", "", true},
 	{"an empty file", "job.sh", "", "", false},
 }
 

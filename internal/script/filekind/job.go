@@ -16,10 +16,10 @@ const maxHead = 64 << 10
 // IsJob reports whether a file shows that it is a job script: by directives of its own, or by
 // an extension that only those have. A script that writes or submits other scripts does not.
 func IsJob(name string, source []byte) bool {
-	if hasJobName(name) {
-		return true
-	}
 	lines := firstLines(source)
+	if hasJobName(name) {
+		return !isTemplate(lines)
+	}
 	if !slices.ContainsFunc(lines, isDirective) {
 		return false
 	}
