@@ -16,7 +16,7 @@ func derived(f figure, facts []figure) (all []figure) {
 		}
 		for _, part := range facts {
 			isPair := whole.unit == part.unit && whole.fact.Job == part.fact.Job && whole.roles&(requested|suggested) != 0
-			if isPair && part.roles&^(requested|whole.roles) != 0 && part.value > 0 {
+			if isPair && part.roles&^(requested|whole.roles) != 0 && min(part.value, whole.value) > 0 {
 				all = append(all, ofPair(f, whole, part)...)
 			}
 		}
@@ -32,6 +32,11 @@ func ofPair(f, whole, part figure) []figure {
 	switch {
 	case f.unit == ratio && part.roles != idle && math.Abs(whole.value/part.value-f.value) <= tolerance*f.value:
 		return []figure{{unit: ratio, value: f.value, fact: whole.fact}}
+	case f.isChange && part.roles != idle:
+		return []figure{
+			{unit: percent, value: 100 * math.Abs(part.value/whole.value-1), fact: whole.fact},
+			{unit: percent, value: 100 * math.Abs(whole.value/part.value-1), fact: whole.fact},
+		}
 	case whole.roles != requested:
 	case f.unit == percent && f.inWords:
 		return []figure{{unit: percent, value: 100 * part.value / whole.value, roles: part.roles, about: whole.about, fact: whole.fact}}

@@ -23,6 +23,8 @@ type figure struct {
 	from, to int
 	// inWords is set for "two", and isOption for the value of a directive.
 	inWords, isOption, hedged bool
+	// isChange is for "50% more".
+	isChange bool
 	// bound is 1 for "over", and -1 for "under".
 	bound int
 	roles role
@@ -233,6 +235,7 @@ func (r tokenList) namesCores(i int) bool {
 }
 
 func (r tokenList) hedge(f *figure) {
+	f.isChange = f.unit == percent && text.InList(r.at(f.to), " more less fewer longer shorter smaller larger headroom margin mehr weniger ")
 	before := r.at(f.from - 1)
 	if before == "than" {
 		before = r.at(f.from - 2)

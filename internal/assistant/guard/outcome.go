@@ -22,7 +22,7 @@ var (
 	otherState = text.Pattern(`\bjob \d\S* (?:\S+ )?(?:failed|was (?:stopped|killed|cancelled)|is (?:waiting|running))`)
 )
 
-const negations = " not no never nor wasn't didn't hasn't if when unless would could might whether or had "
+const negations = " not no none neither nothing never nor wasn't didn't hasn't if when unless would could might whether or had "
 
 // negatedClause runs to the end of its clause. Neither "it was not stopped" nor "a job can be
 // stopped" may support "it was stopped".

@@ -147,6 +147,9 @@ func (r tokenList) roleAfter(f figure, end int) role {
 func (r tokenList) resourcesAround(f figure) (named []unit) {
 	for _, direction := range []int{-1, 1} {
 		for at := f.from + direction; r.at(at) != "" && (!text.InList(r.at(at), clauseEnds) || r.at(at) == ":"); at += direction {
+			if isDigit(r[at][0]) || r.at(at) == "with" {
+				break // What follows is about another figure.
+			}
 			// "Busy 75% of the time" is no share of the time limit.
 			isWhen := r.at(at) == "time" && r.at(at-1) == "the" && r.at(at+1) != "limit"
 			if resource := resourceOf(r.at(at)); resource != plain && !isWhen {

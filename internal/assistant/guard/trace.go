@@ -127,7 +127,8 @@ func (r tokenList) subjectOf(f figure, jobs []figure, owner string) string {
 
 // typed checks a figure that the model wrote itself.
 func (t *tracer) typed(r tokenList, f figure, jobs []figure) {
-	if r.isSupposed(f.from) && !f.isOption {
+	isDenied := r.has(" not isn't wasn't nicht ", f.to, min(f.to+2, len(r)))
+	if (isDenied || r.isSupposed(f.from)) && !f.isOption {
 		f.roles = 0
 	}
 	same := slices.DeleteFunc(slices.Clone(t.facts), func(fact figure) bool { return !f.matches(fact) })
@@ -142,6 +143,8 @@ func (t *tracer) typed(r tokenList, f figure, jobs []figure) {
 	case len(sources) > 0:
 	case f.unit == jobID:
 		t.refuse("there is no job %s in what you were given", written)
+	case len(same) == 0 && slices.ContainsFunc(slices.Concat(t.notes, t.ofScripts, t.unverified), f.matches):
+		t.refuse("%q is in what you were given, but not as what your sentence says it is", written)
 	case len(same) == 0:
 		t.refuse("%q is not what the facts say: nothing that you were given has that figure", written)
 	case !slices.ContainsFunc(facts, f.matches):
@@ -180,7 +183,9 @@ func (t *tracer) support(f figure, facts []figure, isFact, namesJob bool) []figu
 	// Only the records say what a job had, whatever the question supposes.
 	claimsUse := f.roles == used && len(t.facts) > 0
 	describesJob := namesJob && f.roles != 0 && f.roles&suggested == 0
-	if !isContradicted && !claimsUse && !describesJob {
+	// "Yes, 16G is enough" follows from advice to ask for less.
+	isEnough := f.roles == suggested && slices.ContainsFunc(facts, func(fact figure) bool { return fact.unit == f.unit && fact.roles == suggested && fact.value <= f.value })
+	if isEnough || !isContradicted && !claimsUse && !describesJob {
 		found = append(found, having(t.unverified, func(figure) bool { return true })...)
 	}
 	return found
@@ -221,4 +226,3 @@ func (f figure) matches(known figure) bool {
 	}
 	return f.unit == known.unit && f.states(known.value)
 }
-
