@@ -88,7 +88,8 @@ func (b *budget) add(ctx context.Context, user string, tokens int) error {
 		return nil
 	}
 	var batch store.Batch
-	if key := user + "/" + b.id; b.own[user] == 0 {
+	key := user + "/" + b.id
+	if b.own[user] == 0 {
 		spending.Delete(&batch, key)
 	} else {
 		spending.Put(&batch, key, spent{b.day, b.own[user]})

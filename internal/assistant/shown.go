@@ -20,8 +20,9 @@ func (c *conversation) shown(checked guard.Checked) []*result {
 // best is the last thing that the model found, unless it failed and the router's own answer is good.
 func (c *conversation) best(hasWords bool) *result {
 	routed := c.results[0]
+	isRoutedWeak := routed.isGuess || routed.isEmpty
 	for _, r := range slices.Backward(c.results[1:]) {
-		if !r.isEmpty && !r.isGuess && (hasWords || routed.isGuess || routed.isEmpty) {
+		if !r.isEmpty && !r.isGuess && (hasWords || isRoutedWeak) {
 			return r
 		}
 	}

@@ -143,7 +143,11 @@ func (r *result) useRows(noun string, rows []array.Row) {
 		}
 		unit := map[string]string{"Cores": " cores"}[row.Resource]
 		resource := strings.ToLower(row.Resource)
-		r.fact(resource+"_requested", row.Requested+unit)
+		if row.Requested == "1" {
+			r.fact(resource+"_requested", "1"+strings.TrimSuffix(unit, "s"))
+		} else {
+			r.fact(resource+"_requested", row.Requested+unit)
+		}
 		r.fact(resource+"_median_used", row.Median+unit)
 		r.fact(resource+"_most_used", row.Most+unit)
 		lines = append(lines, fmt.Sprintf("%s: %s requested. A %s used %s at the median, and %s at most.", row.Resource, row.Requested, noun, row.Median, row.Most))

@@ -108,7 +108,8 @@ func explains(claimed, cause job.Cause, isGuess bool) bool {
 	notFound := []job.Cause{job.CauseMissingModule, job.CauseMissingPackage, job.CauseMissingLibrary, job.CauseCommandNotFound}
 	areKin := slices.Contains(notFound, claimed) && slices.Contains(notFound, cause)
 	// Python calls a package a module, and its users call it a library.
-	return claimed == cause || areKin && (isGuess || cause == job.CauseMissingPackage || claimed == job.CauseMissingModule)
+	isUsual := cause == job.CauseMissingPackage || claimed == job.CauseMissingModule
+	return claimed == cause || areKin && (isGuess || isUsual)
 }
 
 func diagnosed(known []job.Cause) string {
@@ -181,7 +182,8 @@ func (t *tracer) otherCause(sentence string, known []job.Cause) {
 	isVague := vague().MatchString(reason) && slices.ContainsFunc(known, func(cause job.Cause) bool { return !isSpecific(cause) })
 	// We cannot compare another language with the words of a program's error.
 	isUnreadable := t.language.Code != "en" && slices.Contains(known, job.CauseException)
-	if !isOnTopic && !isNoted && !isVague && !isUnreadable {
+	isExplained := isOnTopic || isNoted || isVague
+	if !isExplained && !isUnreadable {
 		t.refuse("you give %q as the cause, but %s", text.Clip(strings.TrimSpace(reason), 80), diagnosed(known))
 	}
 }

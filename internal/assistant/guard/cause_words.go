@@ -1,3 +1,4 @@
+//nolint:misspell // It has German, French and Spanish.
 package guard
 
 import (
@@ -20,9 +21,9 @@ type causeWording struct {
 const (
 	gap       = `(?:\S+ ){0,3}?`
 	memoryRun = `(?:ran|run|running|was|were|went|got) out of (?:\w+ )?(?:memory|ram)|out.of.memory|oom|(?:exceed\w*|hit|reached|outgrew) ` + gap + `memory|(?:memory|ram) (?:ran out|was exhausted|was exceeded)` +
-		`|(?:too little|not enough|insufficient|lack of) (?:\w+ )?(?:memory|ram)|needed more (?:memory|ram)|memory (?:leak|exhaustion)` +
+		`|(?:too little|not enough|insufficient|lack of) (?:\w+ )?(?:memory|ram)|(?:needed more|(?:killed|terminated) for using too much) (?:memory|ram)|memory (?:leak|exhaustion)` +
 		`|(?:zu wenig|nicht genug|nicht genügend|mehr) (?:gpu )?\S*speicher|\S*speichermangel\S*|\S*speicher\S* ` + gap + `(?:ausging|ausgegangen|überschritten|erschöpft|aus|nicht (?:aus|ge)?reicht\S*)` +
-		`|(?:manqu\S+|à court|pas assez|trop peu|dépassement) de mémoire|mémoire (?:insuffisante|saturée|épuisée)|dépassé ` + gap + `mémoire` +
+		`|(?:manqu\S+|faute|à court|pas assez|trop peu|dépassement) de mémoire|mémoire (?:insuffisante|saturée|épuisée)|dépassé ` + gap + `mémoire` +
 		`|(?:sin|falta de|faltó|poca) memoria|memoria insuficiente|(?:agot\S+|superó|excedió) ` + gap + `memoria`
 	absent = `(?:missing|not (?:be )?found|not installed|not (?:be )?loaded|not exist|unavailable|fehlt\S*|nicht (?:gefunden|geladen|installiert)|manqu\S+|introuvable|absente?|pas (?:été )?(?:trouvée?|chargée?|installée?)` +
 		`|faltante|falta\S*|no (?:se )?(?:encontr\S+|existe|exist[ií]a|estaba instalad\S+|pudo cargar))`
@@ -35,7 +36,7 @@ func missing(thing string) string {
 	return lacking + ` (?:\S+ ){0,2}?(?:` + thing + `)|(?:` + thing + `) ` + gap + absent
 }
 
-const software = `modul|módulo|packag|paket|paquet|librar|biblio|command|befehl|comando|program|install|load|lad|charg|carg|import|environ|umgebung|entorno|path|pfad|chemin|ruta|find|found|find|fund|trouv|encontr`
+const software = `modul|módulo|packag|paket|paquet|librar|biblio|command|befehl|comando|program|install|load|lad|charg|carg|import|environ|umgebung|entorno|path|pfad|chemin|ruta|find|found|fund|trouv|encontr`
 
 var causeWordings = []causeWording{
 	{job.CauseGPUOutOfMemory, words(`(?:cuda|gpu) (?:ran )?out of memory|out of (?:gpu|video) memory|out of vram|gpu memory ` + gap + `(?:full|ran out|exhausted)`), text.Pattern(`memor|speicher|mémoire|gpu|ram|batch`)},
@@ -62,13 +63,13 @@ var causeWordings = []causeWording{
 	{job.CauseNodeFailure, words(`node\S* (?:\d\S* )?(?:failed|failure|crashed|died|went down|was down)|(?:failed|faulty|broken|bad) node|hardware (?:fault|failure|problem|error)|(?:knotenausfall|hardwarefehler)\S*|(?:nodes|\S*knoten) ` + gap + `(?:ausgefallen|ausfiel|defekt)` +
 		`|(?:panne|défaillance) (?:matérielle|` + gap + `(?:nodes|nœud))|(?:nodes|nœud) ` + gap + `(?:en panne|défaillant)|(?:fallo|caída) ` + gap + `(?:nodes|nodo|hardware)|(?:nodes|nodo) (?:falló|se cayó)`), text.Pattern(`nod|knoten|nœud|hardware|matéri|machine`)},
 	{job.CausePreempted, words(`pre ?empt(?:ed|ion)|verdrängt|préempt\S+|desalojad\S+|expropiad\S+`), text.Pattern(`empt|priorit|prioridad|dräng|other job|another`)},
-	{job.CauseCancelled, words(`(?:was|were|been|got|you|admin|administrator|someone) cancell?ed|storniert|(?:admin\S*|ihnen|dir|manuell) abgebrochen|annulée?|cancelad[oa]|canceló`), text.Pattern(`cancel|admin|you|jobcoach|idle|core|gpu|abgebrochen|annul`)},
+	{job.CauseCancelled, words(`(?:was|were|been|got|you|admin|administrator|someone) cancell?ed|(?:stopped|killed) by (?:an|the) admin\w*|storniert|(?:admin\S*|ihnen|dir|manuell) abgebrochen|annulée?|cancelad[oa]|canceló`), text.Pattern(`cancel|admin|you|jobcoach|idle|core|gpu|abgebrochen|annul`)},
 }
 
 var (
 	aboutGPU   = words(`gpu\S*|vram|cuda|grafik\S*`)
-	failing    = words(`fail(?:ed|s|ing)?|died|dies|dying|crash(?:ed|es)|killed|ended|stopped|fehlgeschlagen|fehl|scheiterte|gescheitert|abgebrochen|beendet|abgestürzt|échoué|planté|tué|arrêté|interrompu|falló|fallaron|fallado|murió|terminó|detenido`)
-	because    = words(`because|due to|caused by|owing to|as a result of|(?:cause|reason|culprit) (?:is|was)|weil|wegen|aufgrund|(?:ursache|grund) (?:ist|war)|car|parce \S+|à cause|en raison|cause (?:est|était)|porque|debido|a causa|causa (?:es|fue)|por (?:falta|un|una)`)
+	failing    = words(`fail(?:ed|s|ing)?|died|dies|dying|crash(?:ed|es)|killed|ended|stopped|fehlgeschlagen|fehl|scheiterte|gescheitert|abgebrochen|beendet|abgestürzt|échou\S+|planté|tué|arrêté|interrompu|falló|fallan?|fallaron|fallado|murió|terminó|detenido`)
+	because    = words(`because|due to|caused by|owing to|as a result of|(?:cause|reason|culprit) (?:is|was)|weil|wegen|aufgrund|(?:ursache|grund) (?:ist|war)|car|parce \S+|faute de|à cause|en raison|cause (?:est|était)|porque|debido|a causa|causa (?:es|fue)|por (?:falta|un|una)`)
 	namesCause = words(`(?:cause|reason|culprit|ursache|grund|causa) (?:is|was|ist|war|est|était|es|fue)`)
 	// inPast is true of a sentence that tells what happened, and not what can.
 	inPast = words(`\w\w+ed|was|were|ran|hit|got|had|went|did|could not|couldn't|wurden?|war|waren|hat|haben|hatte|ist|ging|fehlte|konnte|reichte|erreichte|überschritt|a|ont|était|été|est|\S+ó|\S+aron|fue|ha|estaba|faltaba`)

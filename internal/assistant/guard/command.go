@@ -56,7 +56,8 @@ func withoutOtherOptionsInCode(prose string) string {
 // programBefore returns the word that the option at i follows, over other options and their values.
 func (r tokenList) programBefore(i int) string {
 	for i--; i >= 0; i-- {
-		isArgument := r[i][0] == '-' || isDigit(r[i][0]) || strings.ContainsAny(r[i], "=,") || strings.HasPrefix(r.at(i-1), "-") && r.at(i-2) != ""
+		isValue := strings.HasPrefix(r.at(i-1), "-") && r.at(i-2) != ""
+		isArgument := isValue || r[i][0] == '-' || isDigit(r[i][0]) || strings.ContainsAny(r[i], "=,")
 		if !isArgument || text.InList(r.at(i), submitters+otherPrograms) {
 			return r.at(i)
 		}

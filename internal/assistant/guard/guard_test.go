@@ -141,7 +141,7 @@ func TestAFigureFarFromEveryFactNeverPasses(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
-	for _, seed := range []string{"Job 41207 used 1.0 of 16 cores [1].", "```\n#!/bin/sh\n#PBS -l select=1:ncpus=1\n```", "half an hour, -c 16, a.b/c", "{{id}} 5h3m two thirds of"} {
+	for _, seed := range []string{"Job 41207 used 1.0 of 16 cores [1].", "```\n#!/bin/sh\n#PBS -l select=1:ncpus=1\n```", "half an hour, -c 16, a.b/c", "Der Job ist wegen vierundsechzig {{cores_used}} gescheitert `sacct -j 1 --x=`", "百分之五十 六十四个核心 หกสิบคอร์ LXIV cores", "It failed because it ran out of memory, not 16.", "{{id}} 5h3m two thirds of"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, reply string) {

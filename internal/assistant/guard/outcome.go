@@ -18,11 +18,14 @@ var outcomes = []struct{ claim, support func() *regexp.Regexp }{
 
 // Success is refused only against a computed state, since a mail's facts need not give one.
 var (
-	success    = text.Pattern(`\b(?:job|it) (?:\d\S* )?(?:has )?(?:succeeded|(?:completed|finished|ran|ended) (?:successfully|normally|fine|without (?:any )?error))`)
-	otherState = text.Pattern(`\bjob \d\S* (?:\S+ )?(?:failed|was (?:stopped|killed|cancelled)|is (?:waiting|running))`)
+	success      = text.Pattern(`\b(?:job|it) (?:\d\S* )?(?:has )?(?:succeeded|(?:completed|finished|ran|ended) (?:successfully|normally|fine|without (?:any )?error))`)
+	finished     = text.Pattern(`\b(?:job|it) (?:\d\S* )?(?:has (?:already )?(?:finished|completed|ended)|is (?:done|finished))\b`)
+	stillRunning = text.Pattern(`\bjob \d\S* (?:\S+ )?is (?:waiting|running)`)
+	hasEnded     = text.Pattern(`completed|failed|killed|stopped|cancelled`)
+	otherState   = text.Pattern(`\bjob \d\S* (?:\S+ )?(?:failed|was (?:stopped|killed|cancelled)|is (?:waiting|running))`)
 )
 
-const negations = " not no none neither nothing never nor wasn't didn't hasn't if when unless would could might whether or had "
+const negations = " not no none neither nothing never nor wasn't didn't hasn't if when once until after before unless would could might whether or had "
 
 // negatedClause runs to the end of its clause. Neither "it was not stopped" nor "a job can be
 // stopped" may support "it was stopped".
@@ -37,6 +40,10 @@ func (t *tracer) outcome(r tokenList) {
 		if claim := asserted(o.claim(), sentence); claim != "" && !o.support().MatchString(negatedClause().ReplaceAllString(t.computed, "")) {
 			t.refuse("the facts do not say %q", claim)
 		}
+	}
+	isOnlyRunning := stillRunning().MatchString(t.computed) && !hasEnded().MatchString(t.computed)
+	if claim := asserted(finished(), sentence); claim != "" && isOnlyRunning {
+		t.refuse("you say %q, but it has not ended", claim)
 	}
 	if claim := asserted(success(), sentence); claim != "" && otherState().MatchString(t.computed) && !strings.Contains(t.computed, "completed") {
 		t.refuse("the facts do not say %q", claim)

@@ -46,7 +46,8 @@ func (r tokenList) plainRole(f figure) role {
 		}
 		return idle
 	case text.InList(word, " used consumed averaged peaked lasted nutzte verbrauchte utilisé usó utilizó "), pair == "ran for",
-		word == "kept" && r.at(after) == "busy", word == "took" && f.unit == duration,
+		text.InList(word, " kept keeps keeping ") && r.at(after) == "busy", pair == "is using", pair == "was using",
+		word == "took" && f.unit == duration,
 		text.InList(word, " was of ") && r.has(" peak efficiency ", max(0, at-2), at):
 		return used
 	case text.InList(word, " requested reserved booked "), pair == "asked for":

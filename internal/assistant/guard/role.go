@@ -67,7 +67,9 @@ func (r tokenList) assignRoles(figures []figure) {
 		default:
 			f.roles = before | after
 		}
-		if f.unit == jobID || f.unit == line {
+		// A program's threads are neither a request nor a measurement.
+		isThreads := f.isOption && optionUnits[strings.Split(f.text, "=")[0]] == plain
+		if f.unit == jobID || f.unit == line || isThreads {
 			f.roles = 0
 		}
 	}
@@ -103,7 +105,7 @@ func (r tokenList) roleBefore(f, previous figure, start int) role {
 			return suggested
 		case cue != 0:
 			return cue
-		case text.InList(r.at(at), " but while whereas so which because since unless if when than | ( "):
+		case text.InList(r.at(at), " but while whereas so which because since unless if when than with on same | ( "):
 			return 0
 		}
 	}
@@ -127,7 +129,7 @@ func (r tokenList) roleAfter(f figure, end int) role {
 	if f.unit == percent {
 		reach = 7
 	}
-	for at := f.from + 1; at < min(end, f.to+reach) && !text.InList(r.at(at), clauseEnds) && r.at(at) != "("; at++ {
+	for at := f.from + 1; at < min(end, f.to+reach) && !text.InList(r.at(at), clauseEnds) && !text.InList(r.at(at), " ( it they with er "); at++ {
 		if cue := cueOf(r.at(at)); cue != 0 && (f.unit != percent || cue&(used|idle) != 0) {
 			return cue
 		}

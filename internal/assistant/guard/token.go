@@ -42,7 +42,7 @@ var (
 	tokenForm   = text.Pattern(`\x{F8FF}\d+|--?[A-Za-z][\w-]*(?:=(?:[^\s,)"'\p{Han}\p{Hiragana}\p{Hangul}、]|,\w)*)?` +
 		`|\d{4}-\d\d(?:-\d\d)?\b|(?:\d+-)?\d+:\d\d(?::\d\d)?|\d+(?:_\d+|\[\d*\])|\d+(?:[.,]\d+)*-?` +
 		`|[\p{Latin}_$][\p{Latin}\w${}]*(?:[-./'+][\p{Latin}\w]+)*(?:=[^\s,)"']+)?|(?:\p{Cyrillic}'|[^\PL\p{Latin}]|\pM)+|\S`)
-	withoutEmphasis = strings.NewReplacer("*", "", "`", "", "e.g.", "say", "z. B.", "etwa", "z.B.", "etwa", "p. ex.", "exemple", "p. ej.", "ejemplo", "approx.", "about", " ca.", " about", " vs.", " vs", "Std.", "Std", "Min.", "Min")
+	withoutEmphasis = strings.NewReplacer("*", "", "`", "", "e.g.", "say", "z. B.", "etwa", "z.B.", "etwa", "p. ex.", "comme", "p. ej.", "como", "approx.", "about", " ca.", " about", " vs.", " vs", "Std.", "Std", "Min.", "Min")
 )
 
 // sentences splits a text without links into lists of words, numbers, options and marks.

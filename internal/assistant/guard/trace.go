@@ -31,7 +31,8 @@ func (t *tracer) figures(s sentence) {
 // isID keeps a small job's id from vouching for an amount.
 func (t *tracer) isID(s sentence, f figure) bool {
 	first := s.tokenList[f.from]
-	isBare := f.unit == jobID || f.unit == plain || len(first) > 3 && f.unit == tasks || text.InList(s.at(f.from-1), " job array ")
+	isNamed := len(first) > 3 && f.unit == tasks || text.InList(s.at(f.from-1), " job array ")
+	isBare := f.unit == jobID || f.unit == plain || isNamed
 	return s.factAt[f.from] == nil && isBare && t.knowsJob(first)
 }
 
@@ -60,7 +61,8 @@ func (t *tracer) isIncidental(r tokenList, f figure) bool {
 	isOne := f.written == 1 && (f.inWords || isEach) && !f.isOption
 	switch {
 	case f.unit == plain:
-		return f.inWords && f.value <= maxIncidental || f.value == 0 || f.value == 1 || text.InList(r.at(f.to), " lines zeilen lignes líneas ")
+		isSmall := f.inWords && f.value <= maxIncidental
+		return isSmall || f.value == 0 || f.value == 1 || text.InList(r.at(f.to), " lines zeilen lignes líneas ")
 	case isOne && isEach:
 		return true
 	case isOne, f.unit == percent && !f.inWords && (f.value == 0 || f.value == 100):
@@ -89,7 +91,8 @@ func (t *tracer) placed(r tokenList, f figure, fact *Fact, jobs []figure) {
 	}
 	claimed := r.plainRole(f)
 	rivals := slices.DeleteFunc(slices.Clone(t.facts), func(other figure) bool {
-		return other.unit != own.unit || other.roles != claimed || other.fact.Job != fact.Job || !slices.Equal(other.about, own.about) && own.unit == percent
+		isAlike := other.unit == own.unit && (own.unit != percent || slices.Equal(other.about, own.about))
+		return !isAlike || other.roles != claimed || other.fact.Job != fact.Job
 	})
 	if claimed != 0 && own.roles != 0 && len(rivals) > 0 && !slices.ContainsFunc(rivals, isEqual) {
 		t.refuse("{{%s}} is %s, and you give it as %s, which is {{%s}}", fact.Name, roleWords[own.roles], roleWords[claimed], rivals[0].fact.Name)
@@ -138,7 +141,7 @@ func (t *tracer) typed(r tokenList, f figure, jobs []figure) {
 	})
 	sources := t.support(f, facts, len(same) > 0, len(jobs) > 0)
 	t.drawnOn = append(t.drawnOn, sources...)
-	written := text.Clip(f.text, 60)
+	written := text.Clip(withoutMarks(f.text), 60)
 	switch {
 	case len(sources) > 0:
 	case f.unit == jobID:
@@ -175,7 +178,9 @@ func (t *tracer) support(f figure, facts []figure, isFact, namesJob bool) []figu
 	isOtherJobs := isFact && !slices.ContainsFunc(facts, f.matches)
 	found := having(t.notes, func(note figure) bool {
 		isSaidSo := note.roles&roles != 0 && !isContradicted && !isOtherJobs
-		return !isFact && (agrees(note) || known == 0 && roles != used) || isSaidSo || f.isOption && note.isOption && !note.isOld
+		isUncontested := !isFact && (agrees(note) || known == 0 && roles != used)
+		isAdvisedLine := f.isOption && note.isOption && !note.isOld
+		return isUncontested || isSaidSo || isAdvisedLine
 	})
 	if f.roles != used && f.roles != idle && (f.roles != suggested || !isContradicted) {
 		found = append(found, having(t.ofScripts, func(figure) bool { return true })...)

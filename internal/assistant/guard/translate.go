@@ -37,7 +37,7 @@ var (
 	})
 	unspacedNumber = text.Pattern(`(百分之)?(\d+(?:[.,]\d+)*|` + hanNumeral + `|` + thaiNumeral + `)`)
 	hoursMinutes   = text.Pattern(`(hours +\d+) ?分`)
-	perCent        = text.Pattern(`(?i)\b(?:pour cent|por c[ie]+nto|per cento)\b`)
+	perCent        = text.Pattern(`(?i)\b(?:pour cent|por ciento|por cento|per cento)\b`)
 	spacedDigits   = text.Pattern(`(^|[^\w.,:-])(\d{1,3}) (\d{3})\b`)
 	romanNumeral   = text.Pattern(`^M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})$`)
 )

@@ -58,7 +58,7 @@ func (t *tracer) allows(o option, program string) bool {
 	_, isAmount := o.figure()
 	isSchedulers := optionUnits[o.name] != plain || strings.HasPrefix(o.name, "--") && slices.Contains(directive.OptionNames(directive.Slurm), o.name[2:])
 	isInDirective := text.InList(program, " sbatch qsub pbs ")
-	isPattern := o.value == "" || strings.ContainsAny(o.value[:1], "$<.…") || o.value == strings.ToUpper(o.value) && !digitRun().MatchString(o.value)
+	isPattern := o.value == "" || strings.ContainsAny(o.value[:1], "$<.") || text.InList(o.value, " … NAME N ID LIST FILE ")
 	switch {
 	case t.options[o], !isSchedulers && !isInDirective:
 		return true
@@ -70,7 +70,7 @@ func (t *tracer) allows(o option, program string) bool {
 		return true
 	case isPattern:
 		isReal := isSchedulers || len(o.name) == 2
-		return isReal && !text.InList(o.name, switches) && (o.value == "" || o.name != "--partition" || !isInDirective)
+		return isReal && !text.InList(o.name, switches)
 	}
 	return false
 }

@@ -106,7 +106,7 @@ func TestAModelExplainsAndCodeGivesTheRest(t *testing.T) {
 }
 
 func TestAMailHasItsUnitsInItsLanguage(t *testing.T) {
-	settings := longWaits(modelReplying(t, llmtest.Reply{Text: "Vos calculs ont laissé {{month_total_idle}} inutilisées, car le programme ne travaille que sur un seul cœur."}).URL)
+	settings := longWaits(modelReplying(t, llmtest.Reply{Text: "Vos jobs ont laissé {{month_total_idle}} inutilisées, car le programme ne travaille que sur un seul cœur."}).URL)
 	settings.Language = "French"
 	got, err := mailed(t, settings, monthly("1"))
 	require.NoError(t, err)

@@ -1,6 +1,6 @@
 package locale
 
-import "strings"
+import "jobcoach/internal/text"
 
 // Parts splits a number word such as "vierundsechzig" or "六十四" into its values. It returns nil
 // for any other word, and a single 0 for one that only joins two numbers.
@@ -32,7 +32,7 @@ const teen = 10.5
 func (l *Locale) Value(parts []float64) float64 {
 	var total, group, last float64
 	// These write sixty as six tens.
-	countsTens := strings.Contains("zh ja th vi id", l.Code)
+	countsTens := text.InList(l.Code, " zh ja th vi id ")
 	for _, n := range parts {
 		switch {
 		case n == teen:
