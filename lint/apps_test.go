@@ -20,6 +20,8 @@ func TestEasilyMisreadPrograms(t *testing.T) {
 		{"-c 16", "java -jar /opt/picard/MarkDuplicates.jar I=a.bam", serial},
 		{"-c 16", "process_radtags -t 90 -p raw", ""},
 		{"-c 16", "RepeatMasker -pa 4 genome.fa", ""},
+		{"-c 2", "RepeatMasker -pa 16 genome.fa", above},
+		{"-c 16", "rclone copy a b: && art_illumina -i ref.fa -o reads", serial},
 		{"-c 16", "bismark --parallel 4 genome reads.fq", ""},
 		{"-c 16", "rclone sync --transfers 16 a b: | tee log", ""},
 		{"-c 16", "kneaddata -t 4 -p 4 -db a -db b -db c -db d", ""},

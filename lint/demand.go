@@ -121,7 +121,8 @@ func isSmallStep(run script.Run) bool {
 		return false
 	}
 	if run.Name != "sort" && run.Name != "tar" {
-		return run.App.Quick || run.Name == "rclone" && !slices.ContainsFunc(run.Args, func(arg shell.Word) bool { return strings.HasPrefix(arg.Text, "--transfers") })
+		_, isWide := script.Flag(run.Args, "--transfers")
+		return run.App.Quick || run.Name == "rclone" && !isWide
 	}
 	_, large := script.Flag(run.Args, "-S", "--buffer-size", "-I", "--use-compress-program")
 	return !large

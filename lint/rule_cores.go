@@ -59,12 +59,12 @@ var threadsExceedCores = rule{
 		they slow the neighbours instead. Take the count from the scheduler's variable, and the two never drift apart.`,
 	bad:   "#SBATCH --cpus-per-task=4\nbwa mem -t 16 ref.fa reads.fq",
 	good:  "#SBATCH --cpus-per-task=4\nbwa mem -t \"$SLURM_CPUS_PER_TASK\" ref.fa reads.fq",
-	check: checkThreadsAbove,
+	check: func(s *analysis) []Finding { return s.unlessForWholeNodes(checkThreadsAbove(s)) },
 }
 
 func checkThreadsAbove(s *analysis) (findings []Finding) {
 	r := s.Request
-	if s.mayGetMoreCores() || !s.isAsIntended(coreOptions...) || s.isForWholeNodes() {
+	if s.mayGetMoreCores() || !s.isAsIntended(coreOptions...) {
 		return nil
 	}
 	perCore := 1
@@ -135,7 +135,7 @@ func (s *analysis) tooManyOMPThreads() []Finding {
 var threadsBelowCores = rule{
 	id: "threads-below-cores",
 	why: `The program is told to use far fewer threads than the job has cores, so the rest sit idle and closed to
-		others. Leaving up to a third of them for helpers is not reported.`,
+		others. Leaving up to a third of them for helpers is not reported. An srun -c on every step limits it in the same way.`,
 	bad:   "#SBATCH --cpus-per-task=16\nbwa mem -t 4 ref.fa reads.fq",
 	good:  "#SBATCH --cpus-per-task=16\nbwa mem -t \"$SLURM_CPUS_PER_TASK\" ref.fa reads.fq",
 	check: func(s *analysis) []Finding { return s.withPastUse(checkThreadsBelow(s)) },

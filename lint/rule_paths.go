@@ -162,7 +162,7 @@ func (s *analysis) needsPathLookup(run script.Run) bool {
 var missingFile = rule{
 	id: "missing-file", onMachine: true,
 	why: `A sourced file, script, input or folder that is not there fails the job after its wait. Files that the script or an
-		earlier job may create, and paths that may exist only on compute nodes, are not reported.`,
+		earlier job may create, and paths that may exist only on compute nodes, are not reported. What R code sources counts too.`,
 	bad:  "./run < inptu.txt",
 	good: "./run < input.txt",
 	check: func(s *analysis) (findings []Finding) {

@@ -91,8 +91,7 @@ var countsWholeNode = rule{
 }
 
 func checkWholeNodeCounts(s *analysis) (findings []Finding) {
-	const wholeNode = 20 // Older clusters have nodes as small as this.
-	if s.mayGetMoreCores() || s.isForWholeNodes() || s.Request.MaxCoresOnNode() >= wholeNode || !s.isAsIntended(coreOptions...) {
+	if s.mayGetMoreCores() || s.mayFillNode() || !s.isAsIntended(coreOptions...) {
 		return nil
 	}
 	for _, run := range s.Runs[:min(len(s.Runs), maxCallsChecked)] {
@@ -114,7 +113,10 @@ func checkWholeNodeCounts(s *analysis) (findings []Finding) {
 			fmt.Sprintf("%s starts a worker for each core of the whole node, not for the job's %d", counter, s.Request.MaxCoresOnNode()),
 			s.workersFix(run, w)))
 	}
-	return findings
+	if s.opts.Restarting {
+		return findings
+	}
+	return s.unlessForWholeNodes(findings)
 }
 
 func kindOfWorkers(w code.Workers) string {

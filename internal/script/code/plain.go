@@ -123,9 +123,11 @@ func (r *plainReader) addWorkers(kind WorkerKind, i int) {
 	r.model.Workers = append(r.model.Workers, w)
 }
 
-const serialJulia = `ArgParse Base BenchmarkTools CairoMakie Combinatorics DataStructures Dates DelimitedFiles Distributed Distributions FileIO HDF5 JLD JLD2
-	JSON JSON3 LaTeXStrings Logging Parameters Pkg Plots Printf ProgressMeter Random Revise Serialization SharedArrays SpecialFunctions
-	StaticArrays Statistics StatsBase TOML Test YAML`
+const serialJulia = `ArgParse Base BenchmarkTools CairoMakie Colors ColorSchemes ColorTypes Combinatorics DataStructures Dates
+	DelimitedFiles Dictionaries Distributed Distributions DrWatson FileIO HDF5 Interpolations JLD JLD2 JSON JSON3 Latexify
+	LaTeXStrings Logging MAT Measures NCDatasets NPZ OffsetArrays OrderedCollections Parameters Pkg Plots Printf ProgressMeter QuadGK
+	Random Revise Roots Serialization SharedArrays SpecialFunctions StaticArrays Statistics StatsBase StructArrays Tables Test TOML
+	Unitful UnPack YAML`
 
 func (r *plainReader) julia(i int) {
 	m := r.model

@@ -197,7 +197,7 @@ func (e *evaluator) runsProgram(c *call) {
 	}
 	name, _, _ := strings.Cut(command.asText(), " ")
 	isAlone := !strings.ContainsAny(command.asText(), "|;&")
-	if isAlone && isOneOf(name, "git nvidia-smi mkdir rm cp mv ls echo hostname date touch chmod ln sbatch qsub squeue wget unzip") {
+	if isAlone && isOneOf(name, "git nvidia-smi mkdir rm cp mv ls echo hostname date touch chmod ln module sbatch qsub squeue wget unzip") {
 		return
 	}
 	e.model.MayRunPrograms = true

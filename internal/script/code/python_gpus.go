@@ -132,7 +132,9 @@ func (e *evaluator) otherDeviceUse(c *call) {
 	}
 	const onlyAsks = "is_available device_count get_device_name manual_seed manual_seed_all empty_cache"
 	switch {
-	case c.path == "torch.load" && !hasLocation, c.name == "set_default_tensor_type", slices.ContainsFunc(c.positional, isGPU):
+	case c.path == "torch.load" && !hasLocation:
+		e.facts.usesUnknownDevice = true
+	case c.name == "set_default_tensor_type", slices.ContainsFunc(c.positional, isGPU):
 		m.MayUseGPU = true
 	case strings.HasPrefix(c.path, "torch.cuda.") && !isOneOf(c.name, onlyAsks):
 		m.MayUseGPU = true
