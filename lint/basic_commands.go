@@ -103,7 +103,8 @@ func isDataFile(word shell.Word) bool {
 
 // copiedFolder finds a cp without -r of what is surely a folder.
 func (s *analysis) copiedFolder(at int, call shell.Call) (Finding, bool) {
-	if call.Args[0].Text != "cp" || len(call.Args) < 3 || call.Tried || at >= maxCallsChecked || s.Mentions("alias cp") {
+	isCopy := call.Args[0].Text == "cp" && len(call.Args) > 2
+	if !isCopy || call.Tried || at >= maxCallsChecked || s.Mentions("alias cp") {
 		return Finding{}, false
 	}
 	mayRecurse := slices.ContainsFunc(call.Args[1:], func(arg shell.Word) bool {

@@ -19,7 +19,8 @@ func (s *analysis) narrowSteps() []Finding {
 			continue
 		}
 		l := run.Launch
-		if l == nil || l.Name != "srun" || run.Job != 0 || !l.CoresPerRank.Known || l.CoresPerRank.N < 1 {
+		setsCores := l != nil && l.Name == "srun" && l.CoresPerRank.Known && l.CoresPerRank.N > 0
+		if !setsCores || run.Job != 0 {
 			return nil
 		}
 		_, choosesBinding := script.Flag(l.Args, "--cpu-bind", "--cpu_bind", "--whole")
