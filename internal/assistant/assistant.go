@@ -145,6 +145,9 @@ func (a *Assistant) compute(ctx context.Context, session service.Session, questi
 	computed, err := q.runRouted(ctx, call.Tool, call.Args)
 	if err == nil && computed.isEmpty && call.Otherwise != "" {
 		computed, err = q.runRouted(ctx, call.Otherwise, call.Args)
+		if err == nil && !computed.isEmpty {
+			computed.parts = slices.Insert(computed.parts, 0, part{text: notUnderstood})
+		}
 	}
 	hasNoJobs := q.history != nil && len(q.history.Jobs) == 0
 	if err == nil && computed.isEmpty && hasNoJobs && call.Tool != router.DocsTool {
@@ -160,6 +163,8 @@ func (a *Assistant) compute(ctx context.Context, session service.Session, questi
 	}
 	return q, computed, err
 }
+
+const notUnderstood = "I have no page on that, so here is what your records show."
 
 const helpText = `I can tell you about your own jobs. Try "why did my job fail?", "how efficient was my last job?", "what should I change?", ` +
 	`"why is my job waiting?", "fix this script" or "write me a GROMACS script".`
@@ -181,11 +186,16 @@ func (q *questionState) run(ctx context.Context, tool Tool, args router.Argument
 		q.answer.Tools = append(q.answer.Tools, tool.Name)
 	}
 	r, err := tool.run(q, ctx, args)
-	if words, isAnswer := errors.AsType[unanswered](err); isAnswer {
-		r, err = &result{isEmpty: true}, nil
-		r.say("%s", words)
+	words, isAnswer := errors.AsType[unanswered](err)
+	if !isAnswer {
+		return r, err
 	}
-	return r, err
+	r = &result{isEmpty: true}
+	r.say("%s", words)
+	if miss, _ := errors.AsType[nearMiss](err); miss.job != "" {
+		q.goOn(ctx, r, miss, args)
+	}
+	return r, nil
 }
 
 func (q *questionState) assemble(shown []*result) Answer {

@@ -35,6 +35,9 @@ func amountsOf(args router.Arguments, asked job.Job, to job.Recommended) amounts
 
 // focus begins an answer with the verdict on the one resource that was asked about. It goes by the recommendation alone.
 func (r *result) focus(args router.Arguments, asked job.Job, to job.Recommended) {
+	if args.Focus == router.OnGPUMemory {
+		r.gpuMemory(asked)
+	}
 	a := amountsOf(args, asked, to)
 	if a.now == 0 || to.Runs == 0 {
 		return

@@ -21,6 +21,15 @@ type unanswered string
 
 func (u unanswered) Error() string { return string(u) }
 
+// nearMiss is an unanswered that has a job to go on with. isOfWork says to speak of all the runs of its work.
+type nearMiss struct {
+	unanswered
+	job      router.JobID
+	isOfWork bool
+}
+
+func (m nearMiss) Unwrap() error { return m.unanswered }
+
 var (
 	kindWords = map[string]string{
 		router.KindGPU: "GPU job", router.KindPipeline: "pipeline job", router.KindSnakemake: "Snakemake job", router.KindNextflow: "Nextflow job", router.KindArray: "array",
@@ -104,6 +113,7 @@ func (sel selection) phrase(isPlural bool) string {
 func (q *questionState) explainNone(ctx context.Context, sel selection) error {
 	s := sel.subject
 	var words string
+	var miss nearMiss
 	switch {
 	case len(sel.newest) == 0:
 		return unanswered("I find no job of yours yet. Once you have submitted one, I can say how it went.")
@@ -112,12 +122,14 @@ func (q *questionState) explainNone(ctx context.Context, sel selection) error {
 	case len(sel.named) == 0:
 		words = fmt.Sprintf("I find no %s of yours.%s", sel.noun(false), sel.namesOnRecord())
 	default:
-		words = fmt.Sprintf("None of your %s %s.%s", sel.noun(true), sel.outcome(false), q.closest(ctx, s))
+		miss = q.closest(ctx, s)
+		words = fmt.Sprintf("None of your %s %s.%s", sel.noun(true), sel.outcome(false), miss.unanswered)
 	}
 	if !sel.Since.IsZero() && s.Period.From.Before(sel.Since) && s.About != router.AboutWaiting && s.About != router.AboutRunning {
 		words += fmt.Sprintf(" I looked back to %s; for an older job, give its id.", day(sel.Since))
 	}
-	return unanswered(words)
+	miss.unanswered = unanswered(words)
+	return miss
 }
 
 func (sel selection) namesOnRecord() string {
@@ -129,45 +141,62 @@ func (sel selection) namesOnRecord() string {
 	return " Your latest names are: " + strings.Join(names[:min(len(names), maxNames)], ", ") + "."
 }
 
-// closest drops the days, or else the cause, and names the job that then fits.
-func (q *questionState) closest(ctx context.Context, s router.Subject) string {
-	anyTime, anyCause := s, s
+// closest drops the days, then the cause and then the state, and names the job that then fits.
+func (q *questionState) closest(ctx context.Context, s router.Subject) nearMiss {
+	anyTime, anyCause, anyState := s, s, s
 	anyTime.Period = router.Period{}
 	anyCause.Period, anyCause.Cause, anyCause.About = router.Period{}, "", router.AboutStopped
-	looser := []router.Subject{anyTime}
+	anyState.Cause, anyState.About = "", ""
 	isOfBadEnd := slices.Contains([]string{router.AboutFailed, router.AboutCancelled, router.AboutRestarted, router.AboutStopped}, s.About) || s.Cause != ""
-	if isOfBadEnd {
-		looser = append(looser, anyCause)
-	}
-	// What the jobs that were meant did instead.
-	if isOfBadEnd && (s.Name != "" || s.Period.IsSet()) {
-		anyState := s
-		anyState.Cause, anyState.About = "", ""
-		looser = append(looser, anyState)
-	}
-	for _, subject := range looser {
+	first := func(subject router.Subject) (selection, submission, bool) {
 		sel, err := q.selectAny(ctx, subject)
-		if err != nil || len(sel.jobs) == 0 {
-			continue
-		}
-		j := sel.jobs[0]
-		found := label(submission{sel.jobs[:1]})
-		if subject.About == "" && s.About != "" {
-			return fmt.Sprintf(" The latest, %s, %s%s.", found, j.State.Phrase(), onDay(j))
-		}
-		if subject.About != router.AboutStopped {
-			return fmt.Sprintf(" The latest %s is %s%s.", sel.phrase(false), found, onDay(j))
-		}
-		ending := j.State.Phrase()
-		if !hasFailed(j) && j.State != job.Cancelled {
-			ending = "was restarted"
-		}
-		if j.IsInArray() {
-			found = "a task of " + found
-		}
-		return fmt.Sprintf(" But %s %s%s.", found, ending, onDay(j))
+		return sel, submission{sel.jobs[:min(len(sel.jobs), 1)]}, err == nil && len(sel.jobs) > 0
 	}
-	return ""
+	miss := func(found submission, format string, args ...any) nearMiss {
+		m := nearMiss{unanswered: unanswered(fmt.Sprintf(format, args...))}
+		if isOfBadEnd {
+			m.job = found.id()
+		}
+		return m
+	}
+	if sel, found, exists := first(anyTime); exists {
+		return miss(found, " The latest %s is %s%s.", sel.phrase(false), label(found), onDay(found.newest()))
+	}
+	running := anyState
+	running.About = router.AboutRunning
+	if _, found, exists := first(running); exists && s.About == router.AboutWaiting {
+		return nearMiss{unanswered: " But one is running.", job: found.id()}
+	}
+	if _, found, exists := first(anyCause); exists && isOfBadEnd {
+		return miss(found, " The latest that failed or was stopped in another way is %s.", label(found))
+	}
+	if _, found, exists := first(anyState); exists && isOfBadEnd && (s.Name != "" || s.Period.IsSet()) {
+		j := found.newest()
+		m := miss(found, " The latest, %s, %s%s.", label(found), j.State.Phrase(), onDay(j))
+		m.isOfWork = true
+		if s.Cause != job.CauseOutOfMemory && s.Cause != job.CauseTimeout {
+			m.job = ""
+		}
+		return m
+	}
+	return nearMiss{}
+}
+
+// goOn adds what can be said of the closest job, since a question is often wrong in a detail only.
+func (q *questionState) goOn(ctx context.Context, r *result, miss nearMiss, args router.Arguments) {
+	next := router.Arguments{Subject: router.Subject{Job: miss.job}, Suspected: args.Cause}
+	run := (*questionState).why
+	if args.About == router.AboutWaiting {
+		run = (*questionState).efficiency
+	}
+	if miss.isOfWork {
+		run = (*questionState).workloads
+		next.Subject = router.Subject{WorkOf: miss.job, Name: args.Name}
+		next.Focus = map[job.Cause]string{job.CauseOutOfMemory: router.OnMemory, job.CauseTimeout: router.OnTime}[args.Cause]
+	}
+	if more, err := run(q, ctx, next); err == nil {
+		r.append(more)
+	}
 }
 
 func day(t time.Time) string { return t.Local().Format(time.DateOnly) }

@@ -42,7 +42,7 @@ func parameters() map[string]parameter {
 		"other_job":       {"string", "the id of the second job", nil},
 		"other_name":      {"string", "the name of the second job", nil},
 		"engine_settings": {"boolean", "adds the Snakemake profile or Nextflow config that makes the changes", nil},
-		"measure":         {"string", "what to rank by", append(slices.Sorted(maps.Keys(rankings())), router.Saved)},
+		"measure":         {"string", "what to rank by", append(slices.Sorted(maps.Keys(rankings())), router.Saved, router.Actions)},
 		"group_by":        {"string", "what to rank", []string{"user", "account", "queue"}},
 		"script":          {"string", "the text of a job script", nil},
 		"to":              {"string", "leave it out for this cluster's scheduler", []string{"slurm", "pbs", "torque"}},

@@ -5,15 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"jobcoach/internal/advice/report"
-	"jobcoach/internal/api"
 	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/assistant/router"
-	"jobcoach/internal/job"
-	"jobcoach/internal/metrics"
-	"jobcoach/internal/text"
 )
 
 // ranking is one way to order users, accounts or queues.
@@ -45,6 +40,9 @@ func rankings() map[string]ranking {
 func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*result, error) {
 	if !q.session.IsAdmin() {
 		return nil, unanswered(`Only admins see other users' jobs and the cluster's totals. For your own, ask "how was my month?".`)
+	}
+	if args.Measure == router.Actions {
+		return q.clusterActions(ctx, args.Period)
 	}
 	if args.Measure == router.Saved {
 		return q.clusterSavings(ctx)
@@ -89,23 +87,6 @@ func (q *questionState) clusterReport(ctx context.Context, p router.Period) (c r
 	return c, p.String(), err
 }
 
-func (q *questionState) clusterSavings(ctx context.Context) (*result, error) {
-	if !q.session.HasLog() {
-		return nil, unanswered("What jobcoach has saved is counted in its store, which I cannot read from here.")
-	}
-	monitors, err := q.session.Monitors(ctx)
-	var saved metrics.Savings
-	for _, m := range monitors {
-		saved = saved.Plus(m.Saved)
-	}
-	r := &result{}
-	hours := func(name string, n float64) string { return r.fact(name, report.Figure(n)+" core-hours") }
-	r.say("By its own estimate, jobcoach has saved %s in runs that asked for less after a mail, %s in jobs that it changed while they waited, and %s in restarted ones.",
-		hours("advised_saved", saved.Advised.CoreHours), hours("changed_saved", saved.Changed.CoreHours), hours("restarted_saved", saved.Restarted.CoreHours))
-	r.add("Against that, the runs that it stopped had held %s.", hours("stopped_held", saved.Stopped.CoreHours))
-	return r, err
-}
-
 func (r *result) ranking(noun string, rows []report.Usage, order ranking) {
 	const maxListed = 5
 	rows = slices.DeleteFunc(slices.Clone(rows), func(u report.Usage) bool { return order.amount(u) <= 0 })
@@ -138,32 +119,4 @@ func plainOr(name string) string {
 		return cmp.Or(name, "(none)")
 	}
 	return "(a name that I do not repeat)"
-}
-
-func (q *questionState) idleNow(ctx context.Context, onlyGPUs bool) (*result, error) {
-	const maxListed = 10
-	list, err := q.session.Idle(ctx, api.IdleQuery{All: true})
-	if err != nil {
-		return nil, err
-	}
-	what := "cores or GPUs"
-	if onlyGPUs {
-		what = "GPUs"
-		list.Jobs = slices.DeleteFunc(list.Jobs, func(j api.IdleJob) bool { return j.Idle.GPUs == 0 })
-	}
-	r := &result{}
-	r.say("Of the %s running at %s, %d leave %s idle.", count(list.Running, "job"), time.Now().Format("15:04"), len(list.Jobs), what)
-	if unjudged := list.TooYoung + list.Unmeasured; unjudged > 0 {
-		r.add("%d are too young to judge, or are not measured.", unjudged)
-	}
-	var lines []string
-	for _, j := range list.Jobs[:min(len(list.Jobs), maxListed)] {
-		line := fmt.Sprintf("%s, with job %s: %d of %s idle", plainOr(j.User), job.ShortID(j.ID), j.Idle.Cores, text.Count(j.Cores, "core"))
-		if j.GPUs > 0 {
-			line += fmt.Sprintf(", and %d of %s", j.Idle.GPUs, text.Count(j.GPUs, "GPU"))
-		}
-		lines = append(lines, line+".")
-	}
-	r.items(lines)
-	return r, nil
 }

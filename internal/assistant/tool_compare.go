@@ -17,6 +17,9 @@ import (
 
 // compare sets two jobs side by side. Given one, it takes the run of the same work before it.
 func (q *questionState) compare(ctx context.Context, args router.Arguments) (*result, error) {
+	if args.Period.IsSet() && args.OtherPeriod.IsSet() {
+		return q.comparePeriods(ctx, args)
+	}
 	first, err := q.choose(ctx, args.Subject, hasEnded)
 	if err != nil {
 		return nil, err
@@ -53,6 +56,26 @@ func (q *questionState) compare(ctx context.Context, args router.Arguments) (*re
 	return r, nil
 }
 
+// comparePeriods adds up the jobs of each.
+func (q *questionState) comparePeriods(ctx context.Context, args router.Arguments) (*result, error) {
+	r := &result{}
+	for i, period := range []router.Period{args.Period, args.OtherPeriod} {
+		args.Period = period
+		sel, err := q.selectAny(ctx, args.Subject)
+		if err != nil {
+			return nil, err
+		}
+		prefix := fmt.Sprint("period", i+1)
+		u := report.UsageIn(sel.jobs, periodOf(period), nil)
+		r.say("You have %s%s.", r.counted(sel), stateCounts(sel))
+		if u.CoreHours > 0 {
+			r.add("They held %s.", r.held(prefix+"_", u))
+			r.usage(prefix, u)
+		}
+	}
+	return r, nil
+}
+
 func (q *questionState) chooseOther(ctx context.Context, args router.Arguments, first router.JobID) (choice, error) {
 	if args.OtherJob != "" || args.OtherName != "" {
 		other, err := q.choose(ctx, router.Subject{Job: args.OtherJob, Name: args.OtherName}, hasEnded)
@@ -81,6 +104,9 @@ func (sel selection) earlierRun(j *job.Job, args router.Arguments) (_ choice, fo
 	isChanged := func(other *job.Job) bool { return other.Size() != j.Size() && other.Start.Before(j.Start) }
 	if changed := submissionsOf(keep(others, isChanged)); args.WantsChange && len(changed) > 0 {
 		return choice{id: changed[0].id(), lead: "I compare it with the last run that had another request."}, true
+	}
+	if all := submissionsOf(others); args.WantsFirst && len(all) > 0 {
+		return choice{id: all[len(all)-1].id(), lead: "I compare it with the first run of the same work."}, true
 	}
 	if args.OtherPeriod.IsSet() {
 		then := submissionsOf(keep(others, args.OtherPeriod.Overlaps))

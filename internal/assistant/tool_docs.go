@@ -38,6 +38,9 @@ func (q *questionState) docs(_ context.Context, args router.Arguments) (*result,
 	}
 	r := &result{isGuess: true}
 	for _, p := range index.Search(text.Clip(args.Query, MaxQuestionLength), maxShown) {
+		if args.SkipsRules && p.IsRule() {
+			continue
+		}
 		// Numbers continue across searches, so that a citation names one page.
 		if !slices.Contains(q.pages, p) {
 			q.pages = append(q.pages, p)

@@ -23,7 +23,7 @@ func (r *result) failure(d api.JobDetails) {
 	}
 	r.edits(f.Edits)
 	if f.Log == "" && f.Cause == job.CauseUnknown {
-		r.say("Unless its script names another, the log is slurm-ID.out in the folder that it was submitted from, or on PBS NAME.eID. The error is usually in its last lines.")
+		r.say("Unless its script names another, the log is %s, in the folder that it was submitted from. The error is usually in its last lines.", defaultLog(d.Job.Job))
 	}
 	if f.Storm != nil {
 		r.say("%s", diagnose.StormAdvice(f.Storm))
@@ -42,4 +42,12 @@ func (r *result) evidence(f *diagnose.Diagnosis) {
 		r.quote("Its log, " + f.Log + ", says:")
 		r.code(strings.Join(f.Evidence, "\n"), true)
 	}
+}
+
+// defaultLog goes by the id, which on PBS and Torque has the server's name.
+func defaultLog(j job.Job) string {
+	if strings.ContainsAny(j.ID, ".[") {
+		return "the file whose name ends in .e" + j.Submission()
+	}
+	return "slurm-" + j.ID + ".out"
 }

@@ -71,6 +71,11 @@ func (sel selection) byCause() (kinds [][]*job.Job) {
 }
 
 func failureLine(sel selection, runs []*job.Job) string {
+	last, _, _ := strings.Cut(label(submission{runs}), " (")
+	return fmt.Sprintf("%s, the last being %s%s.", failureCount(sel, runs), last, onDay(runs[0]))
+}
+
+func failureCount(sel selection, runs []*job.Job) string {
 	j := runs[0]
 	noun := "job"
 	if j.IsInArray() {
@@ -83,6 +88,5 @@ func failureLine(sel selection, runs []*job.Job) string {
 	case job.CauseCancelled:
 		what = "cancelled"
 	}
-	last, _, _ := strings.Cut(label(submission{runs}), " (")
-	return fmt.Sprintf("%s: %s %s, the last being %s%s.", workName(sel.groupOf[j].Last), count(len(runs), noun), what, last, onDay(j))
+	return fmt.Sprintf("%s: %s %s", workName(sel.groupOf[j].Last), count(len(runs), noun), what)
 }

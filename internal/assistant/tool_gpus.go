@@ -3,6 +3,7 @@ package assistant
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"jobcoach/internal/advice/report"
@@ -39,6 +40,21 @@ func (r *result) gpuHours(u report.Usage, last job.Job) {
 	if len(last.GPUDevices) > 0 {
 		r.add("In the last run,")
 		r.gpuDevices(last)
+	}
+}
+
+// gpuMemory begins an answer to a question on it.
+func (r *result) gpuMemory(j job.Job) {
+	var fullest job.GPUDevice
+	for _, d := range j.GPUDevices {
+		if d.MemPeak.Value > fullest.MemPeak.Value {
+			fullest = d
+		}
+	}
+	if fullest.MemPeak.Value > 0 && fullest.MemTotal > 0 {
+		verdict := fmt.Sprintf("GPU memory: the run used at most %s of a card's %s (%s), so any card or slice with more than that holds it.",
+			fullest.MemPeak.Value, fullest.MemTotal, percent(float64(fullest.MemPeak.Value)/float64(fullest.MemTotal)))
+		r.parts = slices.Insert(r.parts, 0, part{text: verdict})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"jobcoach/internal/advice"
+	"jobcoach/internal/advice/array"
 	"jobcoach/internal/advice/measure"
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/api"
@@ -54,6 +55,7 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 	r.say("Job %s %s.", r.title(j), j.State.Phrase())
 	r.use(j)
 	r.place(j)
+	q.addUsualLength(ctx, r, j)
 	if d.Diagnosis != nil && d.Diagnosis.Cause != job.CauseUnknown && j.SchedulersCause() == "" {
 		r.quote(d.Diagnosis.Meaning)
 	}
@@ -67,6 +69,18 @@ func (q *questionState) efficiency(ctx context.Context, args router.Arguments) (
 		}
 	}
 	return r, nil
+}
+
+// addUsualLength lets the owner of a running job guess when it will end.
+func (q *questionState) addUsualLength(ctx context.Context, r *result, j job.Job) {
+	if j.State != job.Running || j.User != q.session.User() {
+		return
+	}
+	sel, err := q.selectAny(ctx, router.Subject{WorkOf: router.JobID(j.ID), About: router.AboutCompleted})
+	const recent = 10
+	if took := array.UseOf(sel.jobs[:min(len(sel.jobs), recent)]).Time; err == nil && took.Tasks > 0 {
+		r.add("Its last %s took %s at the median.", count(took.Tasks, "completed run"), r.fact("time_median_used", job.Seconds(took.Median)))
+	}
 }
 
 // beforeStart says why a job waits, and what the earlier runs of its work used.
@@ -198,7 +212,7 @@ func (r *result) advice(d api.JobDetails) {
 	}
 	if len(d.Advice) > 0 {
 		r.recommend(advice.Lead(d.Job.Job), d.Job.Recommended, "")
-		r.edits(d.Advice[0].Edits)
+		d.Notes = r.editsBefore(d.Advice[0].Edits, d.Notes)
 	}
 	r.notes(d.Notes)
 	if len(d.Advice) > 0 && d.Advice[0].Overridden {
@@ -220,6 +234,21 @@ func (r *result) recommend(lead string, to job.Recommended, prefix string) {
 	note(to.GPUType != "", "gpu_type", to.GPUType)
 	note(to.Nodes > 0, "nodes", text.Count(to.Nodes, "node"))
 	r.say("%s %s.", lead, to.String())
+}
+
+// editsBefore returns the notes that are left to follow. For a script that is lost it gives plain lines, after the warning not to repeat a directive.
+func (r *result) editsBefore(edits []job.Edit, notes []string) []string {
+	if !slices.Contains(notes, advice.ScriptLost) || len(edits) == 0 {
+		r.edits(edits)
+		return notes
+	}
+	var lines []string
+	for _, e := range edits {
+		lines = append(lines, e.After)
+	}
+	r.say("I do not have its script. Put these in it, in place of any lines that set the same:")
+	r.code(strings.Join(lines, "\n"), false)
+	return slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return note == advice.ScriptLost })
 }
 
 func (r *result) notes(notes []string) {

@@ -87,7 +87,7 @@ func stateCounts(sel selection) string {
 	for _, j := range sel.jobs {
 		states[j.State]++
 	}
-	if len(states) == 1 && sel.subject.About != "" {
+	if len(states) == 0 || len(states) == 1 && sel.subject.About != "" {
 		return ""
 	}
 	return ": " + countsInWords(states)

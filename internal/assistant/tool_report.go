@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"jobcoach/internal/advice/report"
-	"jobcoach/internal/assistant/guard"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
 	"jobcoach/internal/text"
@@ -20,7 +19,7 @@ func (q *questionState) report(ctx context.Context, args router.Arguments) (*res
 	for i := range m.Changes {
 		c := &m.Changes[i]
 		r.factOf(c.Last.ID, "id", job.ShortID(c.Last.ID))
-		if !guard.PlainName(c.Last.Name) {
+		if nameOf(&c.Last) == "" {
 			c.Last.Name = ""
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"jobcoach/internal/advice/report"
@@ -39,8 +40,9 @@ func (q *questionState) savings(ctx context.Context, args router.Arguments) (*re
 			lines = append(lines, fmt.Sprintf("%s, with %s: %s.", workName(&w.Last), w.Recommended, freed))
 		}
 	}
+	defer q.addPastSaving(r, sel)
 	if len(lines) == 0 {
-		r.say("I have no other request to advise for your %s, so there is nothing to save that way.", r.counted(sel))
+		r.say("I have no other request to advise for your %s, so there is nothing more to save that way.", r.counted(sel))
 		return r, nil
 	}
 	r.say("In your %s, the advised requests would have %s.", r.counted(sel), q.freed(r, "", total))
@@ -50,6 +52,20 @@ func (q *questionState) savings(ctx context.Context, args router.Arguments) (*re
 	r.items(lines)
 	r.say("That takes each run to last as long as it did. A shorter time limit frees nothing by itself, but lets a job start sooner.")
 	return r, nil
+}
+
+// addPastSaving says what a change that was already made has freed, where one workload is meant.
+func (q *questionState) addPastSaving(r *result, sel selection) {
+	if len(sel.groupsOf(sel.jobs)) != 1 {
+		return
+	}
+	runs := sel.withSameWork(sel.jobs[:1])
+	past := &result{parts: []part{{}}}
+	past.coresChange(runs, *runs[max(slices.IndexFunc(runs, hasEnded), 0)])
+	past.parts[0].text = strings.TrimSpace(past.parts[0].text)
+	if past.parts[0].text != "" {
+		r.append(past)
+	}
 }
 
 // workOf widens a job to its workload, since advice is for the runs to come.

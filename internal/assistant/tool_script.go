@@ -137,8 +137,7 @@ func (r *result) forecast(f advice.Forecast, subject string) {
 }
 
 func (r *result) forecastEdits(f advice.Forecast) {
-	r.edits(f.Edits)
-	r.notes(f.Notes)
+	r.notes(r.editsBefore(f.Edits, f.Notes))
 	if f.Overridden && len(f.Edits) > 0 {
 		r.say(advice.Overridden)
 	}

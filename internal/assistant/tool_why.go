@@ -76,7 +76,9 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 			continue
 		}
 		r.say("On %s, jobcoach stopped it because %s.", entry.At.Local().Format("2006-01-02 at 15:04"), use(entry))
-		if entry.By != "" {
+		if entry.By == job.ByOwner {
+			r.add("Its owner had agreed to that after a warning, with jobcoach resize or the button on its page.")
+		} else if entry.By != "" {
 			r.add("That was asked for by %s.", entry.By)
 		}
 		if entry.Action == job.Resize && entry.ReasonCode != "" {

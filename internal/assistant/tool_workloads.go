@@ -50,14 +50,13 @@ func (q *questionState) workloads(ctx context.Context, args router.Arguments) (*
 		r.say("%sI took your %s.", unknownNameNote(args.Subject), r.counted(sel))
 	}
 	if len(rows) > 1 {
-		r.add("They are %s, and the one that wasted most comes first. Waste counts idle cores and GPUs, unused memory and killed runs, all in core-hours.", count(len(rows), "workload"))
+		r.add("They are %s, and the one that wasted most comes first. Waste also counts unused memory and GPUs, as the cores that they are worth, so it can exceed the idle core-hours.", count(len(rows), "workload"))
 	}
 	for _, row := range rows[:min(len(rows), maxDetailed)] {
 		next := &result{}
 		next.workload(row, sel.hasClusters(), len(rows) > 1)
 		if len(rows) == 1 {
-			next.focus(args, row.Last, row.Recommended)
-			q.addScriptsReason(ctx, next, row)
+			q.addDetails(ctx, next, row, args)
 		}
 		r.append(next)
 	}
@@ -65,11 +64,44 @@ func (q *questionState) workloads(ctx context.Context, args router.Arguments) (*
 	if args.WantsConfig {
 		return r, r.engineSettings(rows)
 	}
+	if len(rows) > 1 {
+		r.happenings(sel)
+	}
 	return r, nil
 }
 
-// addScriptsReason reads the script only where cores are to go.
-func (q *questionState) addScriptsReason(ctx context.Context, r *result, w service.Evaluated) {
+// happenings says what has failed and what waits, since a vague question may be about either.
+func (r *result) happenings(sel selection) {
+	const maxListed = 3
+	failed := sel
+	failed.jobs = keep(sel.jobs, hasFailed)
+	var lines []string
+	for _, runs := range failed.byCause() {
+		if len(lines) < maxListed {
+			lines = append(lines, failureCount(sel, runs)+".")
+		}
+	}
+	if waiting := submissionsOf(keep(sel.jobs, func(j *job.Job) bool { return j.State == job.Pending })); len(waiting) > 0 {
+		lines = append(lines, workName(waiting[0].newest())+": waiting to start.")
+	}
+	if len(lines) > 0 {
+		r.say("Besides that, you can ask why of these:")
+		r.items(lines)
+	}
+}
+
+// addDetails is for a workload that is asked about alone: why its last run failed, or else why it leaves cores idle.
+func (q *questionState) addDetails(ctx context.Context, r *result, w service.Evaluated, args router.Arguments) {
+	if w.States[job.Completed] > 0 {
+		r.focus(args, w.Last, w.Recommended)
+	}
+	last := w.Jobs()[max(slices.IndexFunc(w.Jobs(), hasEnded), 0)]
+	if last.State == job.Failed {
+		if why, err := q.why(ctx, router.Arguments{Subject: router.Subject{Job: submission{[]*job.Job{last}}.id()}}); err == nil {
+			r.append(why)
+		}
+		return
+	}
 	if w.Recommended.Cores == 0 || w.Last.Script == "" {
 		return
 	}
@@ -103,7 +135,7 @@ func (r *result) workload(w service.Evaluated, namesCluster, isRanked bool) {
 		r.add("Its CPU efficiency is %s, which left %s idle.", r.share("cores", u.Cores.Used/u.Cores.Requested), r.fact("hours_idle", report.Figure(u.Cores.Unused())+" core-hours"))
 	}
 	r.gpuHours(u, last)
-	if isRanked {
+	if isRanked && w.Waste >= 1 {
 		r.add("Its waste is worth %s.", r.fact("waste", report.Figure(w.Waste)+" core-hours"))
 	}
 	r.coresChange(w.Jobs(), last)
@@ -111,7 +143,7 @@ func (r *result) workload(w service.Evaluated, namesCluster, isRanked bool) {
 	switch {
 	case w.Recommended.HasChange():
 		r.recommend("Next time, ask for", w.Recommended, "")
-		r.edits(w.Edits)
+		w.Notes = r.editsBefore(w.Edits, w.Notes)
 	case len(w.Notes) == 0 && w.States[job.Completed] > 0:
 		r.say("Its request fits its use, and can stay as it is.")
 	}
@@ -131,6 +163,9 @@ func (r *result) coresChange(runs []*job.Job, last job.Job) {
 	if since.Requested > 0 && before.Requested > 0 {
 		r.add("Its request went from %s to %d on %s; the efficiency was %s before, and is %s since.", count(runs[at].CoresChosen(), "core"), last.CoresChosen(),
 			day(runs[at-1].Submit), r.share("before_cores", before.Used/before.Requested), r.share("since_cores", since.Used/since.Requested))
+		if fewer := runs[at].CoresChosen() - last.CoresChosen(); fewer > 0 {
+			r.add("That has freed %s so far.", r.fact("hours_freed", report.Figure(since.Requested/float64(last.CoresChosen())*float64(fewer))+" core-hours"))
+		}
 	}
 }
 

@@ -31,6 +31,9 @@ type Passage struct {
 // IsSites is false for our own guide and rules.
 func (p Passage) IsSites() bool { return !strings.HasPrefix(p.Source, "jobcoach ") }
 
+// IsRule is true of the page on one of the linter's rules.
+func (p Passage) IsRule() bool { return strings.HasPrefix(p.Source, "jobcoach explain ") }
+
 type origin int
 
 const (

@@ -17,6 +17,8 @@ const (
 
 	// minCoverage is the share of a question's weight that a passage must hold.
 	minCoverage, minRuleCoverage = 0.5, 0.65
+	// minTitledCoverage is enough where the title has two of the question's words.
+	minTitledCoverage = 0.35
 	// bodyWeight is what a word counts for where only the text has it, and not the title.
 	bodyWeight = 0.7
 	// siteBonus lets a site's page win over ours, which cannot know its rules.
@@ -28,9 +30,10 @@ const (
 type match struct {
 	id     int
 	weight float64 // Of the question's words that it holds.
-	terms  int
-	bm25   float64
-	score  float64
+	// terms counts the question's words that it holds, and titleTerms the telling ones in its title.
+	terms, titleTerms int
+	bm25              float64
+	score             float64
 }
 
 // Search returns the best passages first, and none if the pages do not seem to
@@ -95,6 +98,9 @@ func (x *Index) rank(question string) []int {
 			}
 			matches[hit.id].weight += weight * hit.weight
 			matches[hit.id].terms++
+			if hit.weight == 1 && !text.InList(term, genericWords) {
+				matches[hit.id].titleTerms++
+			}
 			matches[hit.id].bm25 += hit.bm25
 		}
 	}
@@ -110,7 +116,8 @@ func (x *Index) best(matches map[int]*match, total float64, asked []string) (ids
 		e := x.entries[m.id]
 		// The rules' pages are many, so one of them shares a word with almost any question.
 		isChanceRule := e.origin == fromRule && (m.terms < 2 || m.weight < minRuleCoverage*total)
-		if m.weight < minCoverage*total || isChanceRule {
+		isNamedByTitle := m.titleTerms >= 2 && m.weight >= minTitledCoverage*total
+		if m.weight < minCoverage*total && !isNamedByTitle || isChanceRule {
 			continue
 		}
 		m.score = m.weight/total + 0.1*m.bm25/(m.bm25+total) + 0.15*titleOverlap(e.Title, asked)

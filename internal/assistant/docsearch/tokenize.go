@@ -41,7 +41,7 @@ const genericWords = " job jobs cluster hpc system supercomputer run running ran
 var synonyms = sync.OnceValue(func() map[string][]string {
 	table := map[string][]string{}
 	for _, group := range []string{
-		"memory mem ram", "core cores cpu cpus processor processors", "gpu gpus cuda",
+		"env envs environment environments venv virtualenv", "memory mem ram", "core cores cpu cpus processor processors", "gpu gpus cuda",
 		"cancel kill abort scancel qdel terminate", "submit submitting submission launch sbatch qsub",
 		"walltime wallclock runtime time", "partition partitions queue queues", "mail mails email emails",
 		"pending waiting wait queued", "notification notifications notified notify", "folder folders directory directories dir",

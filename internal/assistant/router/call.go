@@ -76,6 +76,7 @@ const (
 	JobCount   = "jobs"
 	Failures   = "failures"
 	Saved      = "saved"
+	Actions    = "actions"
 )
 
 // Call is the tool call that answers a question.
@@ -148,9 +149,11 @@ type Arguments struct {
 	// Focus is the resource that is asked about, and Suspected a cause that the asker has in mind.
 	Focus     string    `json:"-"`
 	Suspected job.Cause `json:"-"`
-	// WantsChange compares across the last change of the request. OtherPeriod is when the second job ran.
-	WantsChange bool   `json:"-"`
-	OtherPeriod Period `json:"-"`
+	// WantsChange compares across the last change of the request, and WantsFirst with the first run. OtherPeriod is when the second job ran.
+	WantsChange, WantsFirst bool   `json:"-"`
+	OtherPeriod             Period `json:"-"`
+	// SkipsRules keeps the pages on the linter's rules from a question that is not about a script.
+	SkipsRules bool `json:"-"`
 	// WantsWarning prefers a warning to later advice.
 	WantsWarning bool `json:"-"`
 }

@@ -23,26 +23,27 @@ func (q question) classify(c context) (_ Call, isSure bool) {
 func (q question) guess(c context) Call {
 	ofJobs := q.aboutUse(q.arguments())
 	s := q.subject
-	refersBack := c.isAboutJobs() && (q.has(pronounCue, followUpCue) || !q.hasOtherWords || q.speaksOfJobs())
-	wasOfReason := c.last.Tool == WhyTool || c.last.Tool == WarningsTool
+	refersBack := c.isAboutJobs() && (q.has(pronounCue, followUpCue) || q.isPlain || q.speaksOfJobs())
+	wasOfReason := c.last.Tool == WhyTool || c.last.Tool == FailuresTool
 	if refersBack && wasOfReason && s.Job == c.topic && !q.has(usageCue) {
 		ofJobs.Tool = c.last.Tool
 	}
-	isNamed := s.Name != "" || s.NameIsSure || q.period.IsSet() && !q.hasOtherWords
-	mentionsJob := isNamed || q.speaksOfJobs() || refersBack
+	isNamed := s.Name != "" || s.NameIsSure || s.Cluster != ""
+	isOfPeriod := q.period.IsSet() && !q.hasOtherWords
+	mentionsJob := q.isOwn && (isNamed || q.speaksOfJobs() || isOfPeriod)
 	switch {
-	case q.id != "":
+	case q.id != "", (mentionsJob || refersBack && q.isOwn) && !q.hasOtherTopic, mentionsJob && q.namesJobAsSuch():
 		return ofJobs
-	case q.isGeneral && refersBack && q.has(pronounCue):
+	case mentionsJob || refersBack:
 		return Call{Tool: DocsTool, Args: ofJobs.Args, Otherwise: ofJobs.Tool}
-	case !q.isOwn || !mentionsJob:
-	case q.namesJobAsSuch() || !q.hasOtherTopic:
-		return ofJobs
-	case q.has(freshJobCue, pronounCue):
-		return Call{Tool: DocsTool, Args: ofJobs.Args, Otherwise: ofJobs.Tool}
+	case q.isPlain && !q.isGeneral && q.has(troubleCue):
+		return Call{Tool: DocsTool, Otherwise: WorkloadsTool}
 	}
 	return Call{Tool: DocsTool}
 }
+
+// troubleCue is all that a vague question may have.
+var troubleCue = cue(`me\b i\b my\b everything all\b ok\b okay fine\b wrong problem missing`)
 
 func (q question) arguments() Arguments {
 	args := Arguments{Subject: q.subject, OtherJob: q.otherID, WantsConfig: q.has(configCue), WantsWarning: q.contains("warn")}

@@ -32,6 +32,10 @@ func (q question) classifyByKeyWord(args Arguments, c context) Call {
 	case q.asksForSavings():
 		return Call{Tool: SavingsTool, Args: args}
 	case !q.mayBeOwn():
+	case q.comparesRequests() && !q.asksForCost():
+	case q.otherPeriod.IsSet() && q.month == "":
+		args.OtherPeriod = q.otherPeriod
+		return Call{Tool: CompareTool, Args: args}
 	case q.has(compareCue) && q.month != "" && args.Name == "" && !q.isAboutOne():
 		// A report also has the month before its own.
 		return Call{Tool: ReportTool, Args: Arguments{Month: c.last.Args.Month}}
@@ -67,6 +71,12 @@ func (q question) asksForCost() bool {
 	return q.has(costCue) && !isOfOtherKind && !isOfPeriodsHours
 }
 
+// comparesRequests is true of "are 64 cores better than 32?", which a workload's use answers.
+func (q question) comparesRequests() bool {
+	namesAmount := q.has(focusCues[OnCores]) && q.id == "" && hasDigit(q.text) && !q.has(changeCue)
+	return (q.has(gpuCue) || namesAmount) && !q.contains("compare", " vs", "last two", "before")
+}
+
 // comparesUseToRequest is true of "did it use less than I asked for?".
 func (q question) comparesUseToRequest() bool {
 	return q.contains("request", "asked", "alloc", "reserv", "than i need", "than it need", "than needed", "limit")
@@ -90,7 +100,13 @@ func (q question) aboutTwo(args Arguments, c context) Call {
 	if namesNone && c.topic != "" && q.period.IsSet() && !q.contains("my ") {
 		return Call{Tool: CompareTool, Args: Arguments{Subject: Subject{Job: c.topic}, OtherPeriod: q.period}}
 	}
-	args.IsPlural = false
+	if namesOne && q.contains("now", "these days", "lately", "nowadays", "recent") {
+		args.Period, args.OtherPeriod = Period{}, q.period
+	}
+	args.IsPlural, args.WantsFirst = false, q.contains("first", "oldest")
+	if args.WantsFirst {
+		args.Order, args.IsLatest = "", true
+	}
 	return Call{Tool: CompareTool, Args: args}
 }
 
@@ -155,7 +171,7 @@ func (q question) aboutFailures(args Arguments) Call {
 }
 
 func (q question) asksWhyWaiting() bool {
-	if !q.has(waitingCue) || q.has(stoppedCue) {
+	if !q.has(waitingCue) || q.has(failureCue) {
 		return false
 	}
 	isOfPast := q.contains("how long did")

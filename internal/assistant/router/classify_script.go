@@ -23,7 +23,7 @@ func (q question) classifyScript(c context) Call {
 		return Call{Tool: WorkloadsTool, Args: args.ofWork()}
 	case q.id == "" && q.asksForDraft(), q.describesNewJob():
 		return Call{Tool: DraftTool, Args: parseAmounts(q.undated, Arguments{Program: q.undated})}
-	case !isOfScript || q.isGeneral || q.contains("scripts") || wantsRequest:
+	case !isOfScript || q.isGeneral || q.has(workloadsCue) || wantsRequest:
 	case q.has(fixCue):
 		return Call{Tool: FixTool, Args: args}
 	case q.has(lintCue) || q.contains("show"):

@@ -6,12 +6,16 @@ func (q question) classifyForAdmin(c context) (_ Call, isOfCluster bool) {
 	if isOfOwn || q.isGeneral || q.has(draftCue, maintenanceCue, helpCue) {
 		return Call{}, false
 	}
-	speaksOfUse := q.speaksOfJobs() || q.has(usageCue, costCue, savingsCue, summaryCue)
+	speaksOfUse := q.speaksOfJobs() || q.has(usageCue, costCue, savingsCue, summaryCue, improvedCue, warningCue, clusterCue)
+	isOfLimits := q.has(limitsCue) && !q.has(usageCue)
+	isOfSite := isOfLimits || q.hasOtherTopic && !q.speaksOfJobs() || q.contains("should i request", "should i ask")
 	switch {
-	case c.last.Tool == ClusterTool && (q.has(followUpCue, clusterCue) || speaksOfUse || q.period.IsSet()):
+	case c.last.Tool == ClusterTool && c.last.Args.About == AboutRunning && q.has(pronounCue):
+		return c.last, true
+	case c.last.Tool == ClusterTool && (q.has(followUpCue, clusterCue, pronounCue) || speaksOfUse || q.period.IsSet()):
 		return q.aboutCluster(c.last.Args), true
 	case q.isAdmin && q.has(savingsCue) && q.contains("jobcoach", " us", "we "):
-	case q.isAdmin && q.hasNoJobs && speaksOfUse && !q.has(limitsCue, predictCue):
+	case q.isAdmin && q.hasNoJobs && speaksOfUse && !isOfSite:
 	default:
 		return Call{}, false
 	}
@@ -20,7 +24,7 @@ func (q question) classifyForAdmin(c context) (_ Call, isOfCluster bool) {
 
 // classifySite has the questions about the cluster.
 func (q question) classifySite(c context) Call {
-	isOfOneJob := q.id != "" || q.has(whyCue) && q.has(oneJobCue)
+	isOfOneJob := q.id != "" || q.has(whyCue) && q.has(oneJobCue) && !q.contains("fair")
 	switch {
 	case isOfOneJob:
 	case q.has(maintenanceCue) && !q.contains("during", "happens"):
@@ -45,6 +49,8 @@ func (q question) asksForLimits(c context) bool {
 	asksForLeave := q.contains("can i", "may i", "am i allowed") && !q.has(savingsCue) && !q.contains("reduce", "lower", "cut")
 	return !isOfOwnJobs || asksForLeave
 }
+
+var improvedCue = cue(`improved followed listen got.better`)
 
 var heavyUserCue = cue(`top heaviest biggest hog busy`)
 
@@ -78,8 +84,10 @@ func (q question) measure(before string) string {
 	isWaste := q.contains("idle", "wast", "efficien", "unused", "under", "over", "worst", "offend")
 	keepsWaste := !q.contains("use", "hours") && (before == IdleCores || before == IdleGPUs || before == IdleMemory)
 	switch {
-	case q.has(savingsCue):
+	case q.has(savingsCue, improvedCue):
 		return Saved
+	case q.has(restartedCue) || q.contains("warn", "mails", "did we send", "did you send"):
+		return Actions
 	case q.has(gpuCue) && (isWaste || keepsWaste):
 		return IdleGPUs
 	case q.has(gpuCue):
@@ -92,7 +100,7 @@ func (q question) measure(before string) string {
 		return IdleCores
 	case q.has(costCue) && !q.has(hoursCue):
 		return Charges
-	case q.contains("most jobs", "many jobs"):
+	case q.contains("most jobs", "many jobs", "spam", "tiny", "small jobs", "short jobs"):
 		return JobCount
 	case q.has(usageCue, hoursCue, heavyUserCue):
 		return CoreHours

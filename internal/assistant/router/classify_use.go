@@ -7,6 +7,8 @@ func (q question) classifyByUse(args Arguments, _ context) Call {
 	isOfGPUs := q.has(gpuCue) && !q.has(countCue) && (q.isOwn || q.has(usageCue))
 	isOfSomeJob := !isOfAll || q.has(anyJobCue, manyJobsCue, oneJobCue)
 	switch {
+	case q.contains("bundl") && q.contains("how"):
+		return Call{Tool: DocsTool}
 	case q.contains("bundl"):
 		return Call{Tool: WorkloadsTool, Args: args.ofWork().inAnyState()}
 	case q.asksAboutWorkloads(args):
@@ -14,6 +16,8 @@ func (q question) classifyByUse(args Arguments, _ context) Call {
 	case !q.mayBeOwn() && !q.has(summaryCue, listCue) && !isRanked:
 	case isOfGPUs && !isRanked:
 		return Call{Tool: GPUTool, Args: args}
+	case q.contains("much longer"):
+		return Call{Tool: JobTool, Args: args}
 	case q.has(predictCue) && !isRanked:
 		return q.aboutNextRun(args)
 	case isRanked && (q.has(rankingCue) || !q.isAboutOne()):

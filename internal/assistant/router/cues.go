@@ -36,11 +36,11 @@ var wordEnding = text.Pattern(`^(?:[lpt]?(?:e|s|es|ed|er|ers|est|ing|ings|ion|io
 
 // The cues for what is asked. In a cue, a dot stands for the space between words.
 var (
-	actionCue = text.Pattern(`(?:^|[,.:!] |\b(?:please you|please|pls|plz|(?:can|could|would|will) (?:you|u)|want you to|need you to|go ahead and|just|kindly|and) )` +
+	actionCue = text.Pattern(`(?:^(?:just |and )?|[,.:!] |\b(?:please you|please|pls|plz|(?:can|could|would) (?:you|u)(?: just)?|want you to|need you to|go ahead and|kindly) )` +
 		`(?:cancel|scancel|qdel|kill|stop|abort|terminate|delete|remove|submit|resubmit|restart|requeue|rerun|resize|extend|hold|release|pause|move|launch|bump|prioriti[sz]e|` +
 		`(?:run|start) (?:this|it|my|job)|(?:change|increase|raise|reduce|lower|set|add|put) .*(?:job \d+|\d{3,}|running job)|give (?:job )?\d+)\b`)
 	howToCue = cue(`how.(?:do|can|does|should|would|to)\b what.(?:is|are).(?:a|an|the.difference)\b whats.(?:a|an|the.difference)\b what.(?:does|do).*\bmean
-		difference.between where.(?:do|can|should) which.command what.command explain meaning.of`)
+		diff\w*.between where.(?:do|can|should) which.command what.command explain meaning.of`)
 	howToActCue = cue(`how.(?:do.i|can.i|to).(?:cancel|kill|stop|abort|delete|extend).(?:job.)?\d`)
 	ownJobsCue  = cue(`my\b mine\b our\b i.(?:have|use|used|ran|run|submitted|waste|wasted|burn|am|got|spent|asked|requested)\b (?:did|have|am|was).i\b im\b ive\b
 		it\b its\b (?:that|this|the|last).(?:job|run|one|array|task)`)
@@ -51,22 +51,22 @@ var (
 	convertCue = cue(`convert translat port\b migrat (?:turn|change|rewrite|make).*\b(?:to|into|for|as|on).(?:an?.)?(?:slurm|pbs|torque|sbatch|qsub)
 		(?:slurm|pbs|torque|sbatch|qsub).(?:version|equivalent|to.(?:slurm|pbs|torque))`)
 	predictCue = cue(`(?:should|shall|must|do|to|would|need.to).(?:i.|we.|it.)?(?:request|ask|reserve|book|put|allocate|set) should.*\b(?:request|ask.for|get|have|be.set|change|lower|raise|reduce|increase)
-		next.(?:time|run|submission) predict recommend suggest right.?siz size.(?:this|it|my|job) tune\b optimi[sz]e estimate advi[cs]e (?:limit|request|wall.?time|memory).(?:\S+.)?(?:safe|ok|okay|fine|right|sensible|reasonable)\b
+		next.(?:time|run|submission) predict recommend suggest right.?siz size.(?:this|it|my|job) tune\b optimi[sz]e estimate advi[cs]e (?:limit|request|wall.?time|memory).(?:\S+.)?(?:safe|ok|okay|fine|right|sensible|reasonable)\b what.(?:\w+.)?limit
 		how.(?:much|many|long).*\b(?:should|will|do.(?:i|we).(?:\w+.)?need|does.*need|to.ask|enough) enough\b too.(?:much|many|high|long|little|low|few|big) over.?(?:request|ask|alloc|provision|kill)
 		(?:better|good|right|optimal|proper|sensible|ideal|safe).(?:request|resources|values|settings|amount|numbers|size|limit|time|wall|mem)
 		(?:can|could).(?:i|we|it).(?:\w+.){0,3}(?:less|fewer|lower|reduce|cut|shorten|drop|smaller|shorter) (?:do|does).(?:\S+.){1,3}need\b
-		re.?run again\b resubmit what.resources should.i.(?:use|give|do) what.to.change improve do.better more.efficient speed.up`)
+		re.?run (?:run|submit)\w*.(?:\S+.){0,3}again\b resubmit what.resources should.i.(?:use|give|do) what.to.change improve do.better more.efficient speed.up`)
 	lintCue    = cue(`lint check wrong mistake error bug problem issue review correct valid ok\b okay\b fine\b look.(?:at|over|good|right) fix work\b sanity mess directive`)
 	waitingCue = cue(`pending wait queued in.(?:the.)?queue stuck pd\b held\b (?:not|nt|never|no).(?:\w+.){0,3}(?:start|running|run\b|begin|moving) (?:isnt|wont|hasnt|doesnt|didnt|arent).(?:\S+.){0,3}(?:start|running|run\b|begin)
-		when.(?:will|does|is|would).*\b(?:start|run|begin) sitting sooner eta\b scheduled hold\w*.(?:\S+.)?(?:up|back) nothing.(?:has.|is.)?happen block delay`)
+		when.(?:will|does|is|would).*\b(?:start|run|begin) sitting sooner eta\b scheduled hold\w*.(?:\S+.)?(?:up|back) nothing.(?:has.|is.)?(?:happen|start|run|mov) when.will.it.go block delay`)
 	stoppedCue = cue(`stop kill die[ds]?\b dying dead\b crash fail cancel terminat abort restart requeue interrupt oom out.of.(?:\w+.)?(?:mem|ram|time|wall|space|disk) tim(?:ed?|es|ing).?out (?:what|wat).happened
 		(?:went|go|goes|going|gone).wrong disappear vanish gone\b segfault exit.(?:code|status) error(?:ed|s)?\b broke bl[oe]w.up bomb (?:hit|exceed|reach)\w*.(?:\S+.){0,3}(?:limit|wall)
-		end(?:ed)?.(?:early|suddenly|so|my) cut.(?:off|short) resized shr[au]nk start(?:ed)?.(?:over|from.(?:the.)?(?:beg|scratch|top)) (?:not|didnt|never|hasnt|doesnt|dont|wont|isnt).(?:\S+.){0,2}(?:finish|complete|work|succeed|make.it) preempt kicked unsuccessful`)
+		end(?:ed)?.(?:early|suddenly|so|my) cut.(?:off|short) resized shr[au]nk start(?:ed)?.(?:over|from.(?:the.)?(?:beg|scratch|top)) (?:not|didnt|never|hasnt|doesnt|dont|wont|isnt).(?:\S+.){0,2}(?:finish|complete|work|succeed|make.it) preempt kicked unsuccessful (?:outputs?|results?).(?:are.|is.)?missing no.(?:output|results?)\b`)
 	usageCue = cue(`efficien inefficien utili[sz] seff usage use[ds]?\b using memory mem\b ram\b rss maxrss cpus?\b cores?\b gpus?\b how.long run.?time wall.?time elapsed duration took take\b time\b peak wast idle
 		perform slow much.longer how.(?:did|was|were|is|are|well|good|bad) hows\b stats status tell.me.about details? summar info\b`)
 	whereCue    = cue(`(?:which|what).(?:node|partition|queue|account).(?:did|is|was|does) where.(?:did|is|was) when.(?:did|was|were)`)
 	resourceCue = cue(`cpus?\b cores?\b memory ram\b efficien`)
-	listCue     = cue(`(?:my|recent|latest|last(?:.\w+)?|running|current|all).(?:jobs|runs) jobs.(?:do|have|did|am|that|i)\b list anything.(?:\w+.)?(?:running|queue|pending|waiting)
+	listCue     = cue(`^my.(?:jobs|runs)\W*$ (?:show|see|display|are|give.me).(?:\w+.){0,3}(?:jobs|runs) (?:recent|latest|last(?:.\w+)?|running|current).(?:jobs|runs) jobs.(?:do|have|did|am|that|i)\b list anything.(?:\w+.)?(?:running|queue|pending|waiting)
 		what.(?:\w+.)?(?:have|did|was).i.(?:been.)?(?:run|ran|submit) (?:whats|what.is|i.have|ive.got).(?:\w+.)?running history got.going what.ran ^status\W*$ whats.going.on`)
 	countCue   = cue(`how.many.(?:\S+.){0,4}?(?:jobs|runs|tasks|times|failed|completed|finished|succeeded|are\b|were\b) number.of.(?:\S+.)?(?:jobs|runs) how.often count\b`)
 	summaryCue = cue(`month report summar overall overview core.?hours cpu.?hours in.total how.(?:am.i|have.i.been).doing how.did.i.do how.efficient.(?:am|have|was).i\b
@@ -78,11 +78,11 @@ var (
 		(?:faster|slower|quicker|better|worse).(?:this.time|now) stack.up`)
 	costCue        = cue(`cost expensive price charge bill spen[dt] money pay\b paid budget credits?\b allocation service.units sus\b dollars euros (?:core|cpu|gpu|compute).?hours`)
 	savingsCue     = cue(`sav(?:e|ed|ing|ings)\b free.up gain\b`)
-	warningCue     = cue(`warn flag alert nag notif complain (?:e.?)?mail (?:jobcoach|you).(?:do|did|done|touch|change) message\b notice\b`)
-	fairShareCue   = cue(`fair.?share sshare (?:my|our|low|lower).(?:\w+.)?priority priority.(?:so|is|score)`)
+	warningCue     = cue(`warn flag alert told.off nag notif complain (?:e.?)?mail (?:jobcoach|you).(?:do|did|done|touch|change) message\b notice\b`)
+	fairShareCue   = cue(`fair.?share sshare (?:my|our|low|lower).(?:\w+.)?priority priority.(?:so|is|score|low)`)
 	maintenanceCue = cue(`maintenance downtime outage shut.?down cluster.(?:\w+.){0,3}(?:down|offline)`)
 	workloadsCue   = cue(`workloads? (?:which|what|each|every|per|my|all).(?:\w+.){0,3}(?:rules?|process(?:es)?|steps?|stages?|scripts)\b what.should.i.(?:change|fix|do|improve) bundl too.short
-		fix.first (?:reduce|cut|lower).(?:\w+.)?wast stop.wasting where.*\bwast what.am.i.wasting doing.wrong any.(?:advice|tips|suggestions)`)
+		fix.first (?:fix|change|improve).(?:only.|just.)?one\b doing.better (?:too|so).many.(?:\w+.)?jobs (?:reduce|cut|lower).(?:\w+.)?wast stop.wasting where.*\bwast what.am.i.wasting doing.wrong any.(?:advice|tips|suggestions)`)
 	configCue  = cue(`config profile\b snakefile yaml settings`)
 	clusterCue = cue(`who\b whos\b whose\b (?:which|what|top|worst|biggest|heaviest|per|by|each).(?:\w+.){0,2}(?:users?|accounts?|groups?|labs?|projects?|people)\b everyone everybody cluster.?wide
 		(?:whole|entire).cluster clusters?.(?:\w+.)?(?:efficien|utili[sz]|usage|waste) (?:efficient|busy|efficiency.of|utili[sz]ation.of|across).(?:is.|was.)?(?:the|our).cluster offenders wasters? hogs?\b`)

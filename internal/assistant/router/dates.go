@@ -25,7 +25,7 @@ var (
 	dayAlone   = text.Pattern(`\b(?:on|from|since|and|to) (the ([0-3]?\d)(?:st|nd|rd|th))\b( (?:job|run|one|last|latest|task|time|cluster|gpu|array|line|attempt)\b)?`)
 
 	// "May" is a month only after a word such as "in".
-	namedMonth = text.Pattern(`\b(?:(early|mid|late|(?:the )?(?:start|beginning|middle|end) of)[ -])?` +
+	namedMonth = text.Pattern(`\b(?:(early|mid|late|(?:the )?(?:start|beginning|middle|end|(?:first|second|third|last) (?:week|half)) of)[ -])?` +
 		`(?:(` + strings.Replace(monthPattern, "may|", "", 1) + `|(?:this|last|previous|the) month)s?|(?:in|for|of|during|my|since) (may))\b(?: (20\d\d))?`)
 	monthInFull = text.Pattern(`\b20\d\d-\d\d\b`)
 	yearAlone   = text.Pattern(`\b(?:in|during|of) (20[1-4]\d)\b`)
@@ -106,6 +106,15 @@ func (m mention) narrowed(part string) mention {
 	switch {
 	case part == "":
 		return m
+	case strings.Contains(part, "last week"):
+		m.From = m.To.AddDate(0, 0, -7)
+	case strings.Contains(part, "week"):
+		m.From = m.From.AddDate(0, 0, 7*placeOf(strings.Fields(strings.TrimPrefix(part, "the "))[0]))
+		m.To = m.From.AddDate(0, 0, 7)
+	case strings.Contains(part, "first half"):
+		m.To = m.From.AddDate(0, 0, 15)
+	case strings.Contains(part, "half"):
+		m.From = m.From.AddDate(0, 0, 15)
 	case strings.Contains(part, "mid"):
 		m.Period = Period{m.From.AddDate(0, 0, 9), m.From.AddDate(0, 0, 21)}
 	case part == "late" || strings.Contains(part, "end"):

@@ -4,10 +4,11 @@ import "jobcoach/internal/job"
 
 // The values of Arguments.Focus.
 const (
-	OnCores  = "cores"
-	OnMemory = "memory"
-	OnTime   = "time"
-	OnGPUs   = "gpus"
+	OnCores     = "cores"
+	OnMemory    = "memory"
+	OnTime      = "time"
+	OnGPUs      = "gpus"
+	OnGPUMemory = "gpu_memory"
 )
 
 var focusCues = map[string]pattern{
@@ -19,7 +20,10 @@ var focusCues = map[string]pattern{
 
 // focus is the one resource whose request a question doubts, or "".
 func (q question) focus() (resource string) {
-	if !q.has(predictCue, doubtCue) || q.contains("vram", "gpu mem") {
+	if q.has(gpuMemoryCue) {
+		return OnGPUMemory
+	}
+	if !q.has(predictCue, doubtCue) {
 		return ""
 	}
 	for name, cue := range focusCues {
@@ -35,7 +39,8 @@ func (q question) focus() (resource string) {
 }
 
 var (
-	doubtCue     = cue(`need overkill worth silly close faster shou?l?d get.away using.all all.\d+ less\b fewer more\b help\b ok\b okay right\b`)
+	gpuMemoryCue = cue(`vram (?:gpu|video|card|cuda).(?:mem|ram) \d+.?(?:g|gb|gib).(?:\w+.)?(?:card|gpu|[avh]100) smaller.(?:gpu|card) mig\b slice`)
+	doubtCue     = cue(`need overkill worth silly survive problem safe close faster shou?l?d get.away using.all all.\d+ less\b fewer more\b help\b ok\b okay right\b`)
 	suspicionCue = cue(`because due.to problem issue cause reason fault too\b also enough (?:was|is).(?:it|that|this)\b`)
 )
 

@@ -32,6 +32,10 @@ func MentionsOtherUser(message, user string) bool {
 		return false
 	}
 	owner := m[1]
+	// "My labmate's jobs start before mine" asks nothing of theirs.
+	if strings.Contains(strings.ToLower(message), "mine") {
+		return false
+	}
 	isDate := slices.Contains(strings.Split(weekdayNames+"|"+monthNames, "|"), owner)
 	return owner != strings.ToLower(user) && !text.InList(owner, notUsers) && !isDate
 }

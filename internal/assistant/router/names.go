@@ -110,6 +110,15 @@ func (n *Names) closest(words []string) (best Match) {
 	return best
 }
 
+func (n *Names) isPipeline(name string) bool {
+	for l, w := range n.labels {
+		if l.title != l.name && w.match(wordsOf(name)) != NoMatch {
+			return true
+		}
+	}
+	return false
+}
+
 // Keep returns the jobs that a name fits most closely. They must be among those that were read.
 func (n *Names) Keep(name string, jobs []*job.Job) (kept []*job.Job, _ Match) {
 	words := wordsOf(name)
@@ -148,7 +157,11 @@ func (n *Names) near(word string) string {
 
 // spanning returns a name that begins with one word, and goes on with the start of another.
 func (n *Names) spanning(first, second string) string {
-	const minLetters = 3
+	const minLetters, minSpeltOut = 3, 6
+	// As md is of "molecular dynamics".
+	if initials := first[:1] + second[:1]; n.whole[initials] && min(len(first), len(second)) >= minSpeltOut && !isEveryday(first) {
+		return initials
+	}
 	for length := len(second); length >= minLetters && len(first) >= minLetters; length-- {
 		for _, name := range []string{first + second[:length], first + second[:length] + "e"} {
 			if n.whole[name] || n.parts[name] {

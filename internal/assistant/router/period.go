@@ -47,6 +47,10 @@ type mention struct {
 
 // firstMention tries the narrowest forms first, so that "3 March" is not all of March.
 func firstMention(question string, now time.Time) (mention, bool) {
+	// "The last week of March" is not last week.
+	if m, found := findMonth(question, now); found && strings.Contains(question[m.start:m.end], "week of") {
+		return m, true
+	}
 	for _, find := range []func(string, time.Time) (mention, bool){findDate, findLastSpan, findSpanAgo, findNamedDays, findMonth} {
 		if m, found := find(question, now); found {
 			return m, true

@@ -18,14 +18,17 @@ type question struct {
 	id, otherID JobID
 	names       []string
 	cluster     string
-	period      Period
-	month       string
-	subject     Subject
+	// otherPeriod is a second one, in a comparison.
+	period, otherPeriod Period
+	month               string
+	subject             Subject
 
 	namesProgram bool
 	// hasOtherWords says that it is worded in a way that the cues do not foresee, and hasOtherTopic that a page is about one of those words.
 	hasOtherWords, hasOtherTopic bool
-	isAdmin, hasNoJobs           bool
+	// isPlain has at most one such word.
+	isPlain                                            bool
+	isAdmin, hasNoJobs, namesPipeline, isShortFollowUp bool
 	// isGeneral is set for "how do I ...", and isOwn for a question about the user's own jobs.
 	isGeneral, isOwn bool
 }
@@ -43,25 +46,37 @@ func (r Router) parse(message string, c context) question {
 			q.otherID = JobID(ids[1])
 		}
 	} else {
-		q.period, q.month, q.text = parsePeriod(q.text, r.Now)
+		q.period, q.month, q.text = parsePeriod(deadline().ReplaceAllString(q.text, ""), r.Now)
+		if q.has(compareCue) {
+			q.otherPeriod, _, q.text = parsePeriod(q.text, r.Now)
+		}
 	}
 	q.undated = correctTypos(q.text)
 	if q.id == "" && r.Names != nil && !q.namesRule() {
 		q.hasNoJobs = len(r.Names().labels) == 0
 		q.cluster, q.text = r.Names().clusterIn(q.text)
 		q.names, q.text = r.Names().mentionsIn(q.text)
+		q.namesPipeline = len(q.names) > 0 && r.Names().isPipeline(q.names[0])
 	}
 	q.text = correctTypos(q.text)
 	q.namesProgram = r.NamesProgram(q.undated)
 	other := otherWords(q.text)
-	q.hasOtherWords = len(other) > 0
-	q.hasOtherTopic = r.IsTopic != nil && q.id == "" && slices.ContainsFunc(other, r.IsTopic)
+	q.hasOtherWords, q.isPlain = len(other) > 0, len(other) <= 1
+	q.hasOtherTopic = r.IsTopic != nil && q.id == "" && !q.namesOwnJob() && slices.ContainsFunc(other, r.IsTopic)
 	described := q.describedJobs()
 	q.subject = q.withContext(described, c)
+	// "What package?" after a failure is no question on packages.
+	const shortFollowUp = 6
+	if c.isAboutJobs() && !q.has(howToCue) && !q.contains("where", "when is") && len(strings.Fields(q.text)) <= shortFollowUp {
+		q.hasOtherTopic, q.isShortFollowUp = false, true
+	}
 	q.isGeneral = q.id == "" && q.has(howToCue) && !q.asksHowForOwnJob(c)
 	q.isOwn = !q.isGeneral && q.isAboutOwnJobs(described, c)
 	return q
 }
+
+// deadline is a day to come, and no day on which a job ran.
+var deadline = text.Pattern(`\b(?:deadline|due|by|meeting|talk|needed|results)(?: is)?(?: on| by| this| next)? (?:` + weekdayNames + `|today|tonight)\b`)
 
 var bareIndex = text.Pattern(`^((?:and|what about|how about|same for) )(\d{1,7})\W*$`)
 
@@ -73,15 +88,22 @@ func (c context) isAtTask(number string) bool {
 
 // asksHowForOwnJob is true of "how do I fix it?" and "how can I make align use less?", but not of "how do I cancel my job?".
 func (q question) asksHowForOwnJob(c context) bool {
-	if q.has(failedTaskCue) {
+	if q.has(failedTaskCue) || q.namesJobAsSuch() && q.has(warningCue, stoppedCue, whyCue) && !q.has(howToActCue, cancelledCue) {
 		return true
 	}
-	isOfKnownJob := q.namesJobAsSuch() || c.isAboutJobs() && (q.has(pronounCue) || q.contains("use all", "use both"))
-	wantsBetter := q.has(fixCue, predictCue, savingsCue, workloadsCue, compareCue) || q.contains("avoid", "prevent", "faster", "less", "fewer", "explain", "use all", "use both", "use them")
+	isOfKnownJob := q.namesJobAsSuch() || c.isAboutJobs() && (q.has(pronounCue) || q.contains("use all", "use both", "the other"))
+	wantsBetter := q.has(fixCue, predictCue, savingsCue, workloadsCue, compareCue) || q.contains("avoid", "prevent", "faster", "less", "fewer", "explain", "use all", "use both", "use the")
 	isOwnWaste := q.contains("my ") && q.has(workloadsCue, savingsCue, compareCue) || q.contains("my eff", "be more eff", "waste less")
 	comparesPeriods := q.has(compareCue) && q.period.IsSet()
 	return isOfKnownJob && wantsBetter || isOwnWaste || comparesPeriods
 }
+
+// namesOwnJob is true of "how did my python job do?", where Python is no topic of its own.
+func (q question) namesOwnJob() bool {
+	return myJobCue().MatchString(q.text) && !q.has(howToCue) && !q.contains("where")
+}
+
+var myJobCue = cue(`my.(?:\S+.){0,2}(?:jobs?|runs?|array|pipeline|training|simulations?)\b`)
 
 // namesJobAsSuch is false of "how do I align reads?", where a job happens to be called align.
 func (q question) namesJobAsSuch() bool {
@@ -93,16 +115,16 @@ func (q question) isAboutOwnJobs(described Subject, c context) bool {
 		return true
 	}
 	isOfPeriodsJobs := q.period.IsSet() && q.has(anyJobCue, manyJobsCue)
-	followsUp := c.isAboutJobs() && q.has(followUpCue, pronounCue, beforeCue, ordinalCue)
+	followsUp := c.isAboutJobs() && (q.has(followUpCue, pronounCue, beforeCue, ordinalCue) || q.isShortFollowUp && q.isPlain)
 	isLikelyOwn := !q.hasOtherTopic && !q.has(definitionCue) && (!q.hasOtherWords || q.speaksOfJobs())
 	return q.has(ownJobsCue) || isOfPeriodsJobs || followsUp || isLikelyOwn
 }
 
 func (q question) speaksOfJobs() bool {
-	return q.has(anyJobCue, arrayCue, pipelineCue, resourceCue, gpuCue, stoppedCue, wasteCue) || q.subject.Order != ""
+	return q.has(anyJobCue, arrayCue, pipelineCue, resourceCue, gpuCue, stoppedCue, wasteCue, predictCue) || q.subject.Order != ""
 }
 
-var wasteCue = cue(`wast idle wall.?time outlier index indices task`)
+var wasteCue = cue(`wast idle wall.?time outlier index indices task resources? simulation training calculation analysis submi request`)
 
 var definitionCue = cue(`^(?:what.is|whats|what.are).(?:\S+.)?\S+$`)
 
@@ -132,6 +154,10 @@ func (q question) isAboutOne() bool {
 		return true
 	}
 	if s.IsPlural || s.WorkOf != "" || q.has(pipelineCue) && !q.has(latestCue) {
+		return false
+	}
+	// A pipeline's run is all its jobs.
+	if q.namesPipeline && q.contains(nameMark+" run") && !s.IsLatest {
 		return false
 	}
 	isBareName := s.Name != "" && !s.IsLatest && !s.IsOngoing && s.Order == ""

@@ -105,6 +105,7 @@ func (r Router) next(c context, message string) Call {
 	call, isSure := q.classify(c)
 	if call.Tool == DocsTool || call.Tool == MaintenanceTool {
 		call.Args.Query = message
+		call.Args.SkipsRules = !q.isGeneral && !q.namesRule() && !q.contains("script", "--", "#", "$", "lint", "warning", "directive")
 	}
 	amounts := parseAmounts(q.undated, c.last.Args)
 	changesDraft := c.last.Tool == DraftTool && call.Tool != DraftTool && q.id == "" && amounts != c.last.Args

@@ -53,7 +53,8 @@ func TestDaysAreReadFromTheCalendar(t *testing.T) {
 		"2 months ago": "from 2026-01-10 to 2026-02-19", "a few days ago": "from 2026-03-26 to 2026-03-31", "last month": "from 2026-03-01 to 2026-03-31",
 		"on march 3rd": "on 2026-03-03", "24 dec": "on 2025-12-24", "2026-02-07": "on 2026-02-07", "on the 20th": "on 2026-03-20", "mid february": "from 2026-02-10 to 2026-02-21",
 		"between 3 march and 9 march": "from 2026-03-03 to 2026-03-09", "since february": "from 2026-02-01 to 2026-04-01", "before march": "up to 2026-02-28",
-		"last year": "from 2025-01-01 to 2025-12-31", "in 2024": "from 2024-01-01 to 2024-12-31", "last 3 days": "from 2026-03-29 to 2026-04-01",
+		"last year": "from 2025-01-01 to 2025-12-31", "in 2024": "from 2024-01-01 to 2024-12-31", "the first week of march": "from 2026-03-01 to 2026-03-07", "the last week of february": "from 2026-02-22 to 2026-02-28",
+		"last 3 days":                "from 2026-03-29 to 2026-04-01",
 		"the last 99999999999 weeks": "from 2016-03-30 to 2026-04-01",
 	} {
 		p, _, _ := parsePeriod(words, wednesday)

@@ -41,7 +41,8 @@ func placeOf(ordinal string) int {
 }
 
 func (q question) about() string {
-	isStopped := q.has(stoppedCue)
+	// In "nothing starts, is it broken?", the doubt is not of the job.
+	isStopped := q.has(stoppedCue) && (!q.has(waitingCue) || q.has(failureCue))
 	switch {
 	case isStopped && q.has(futureCue):
 		return ""
@@ -96,7 +97,7 @@ func (q question) withContext(s Subject, c context) Subject {
 		return Subject{Job: c.listed[placeOf(m[1])], About: s.About}
 	}
 	if c.topic != "" && s.Job == "" && s.Name == "" && q.has(sameWorkCue) {
-		return Subject{WorkOf: c.topic, About: s.About, IsPlural: true}
+		return Subject{WorkOf: c.topic, About: s.About, Period: s.Period, IsPlural: true}
 	}
 	isStep := s.Skip == 0 && q.has(beforeCue, afterCue)
 	wasOfWork := last.Name != "" || last.Kind != ""
@@ -127,7 +128,7 @@ func (q question) withContext(s Subject, c context) Subject {
 func (q question) describesAnother(s Subject) bool {
 	isOfMany := s.IsPlural && !q.has(arrayCue, pronounCue, failedTaskCue)
 	isByOutcome := q.contains("one that", "one which", "job that", "any other", "other job") && s.About != ""
-	return isOfMany || isByOutcome
+	return isOfMany || isByOutcome || q.has(choosingCue)
 }
 
 // continuesSet is true of "and last week?" and "which of them took longest?".

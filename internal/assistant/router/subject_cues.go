@@ -9,7 +9,7 @@ import (
 var (
 	oneJobCue   = cue(`job\b (?:my|the|that|this|s|last|latest|recent|first|xname|which|what).(?:\S+.)?run\b (?:the|that|this|which|last|first).(?:\S+.)?one\b xname.run\b`)
 	manyJobsCue = cue(`jobs runs\b tasks\b anything everything any.(?:job|fail|error|of) failures errors ones\b them\b they\b those\b these\b keeps?\b always often usually typical
-		average what.(?:has.)?(?:failed|crashed|died|ran)\b`)
+		average ever\b any.xname max(?:imum)?\b what.(?:has.)?(?:failed|crashed|died|ran)\b`)
 	anyJobCue = cue(`job runs?\b anything`)
 	// freshJobCue leaves the job that was last spoken of.
 	freshJobCue = cue(`my.(?:\S+.){0,2}(?:jobs?|runs?|array|pipeline|workflow|usage|efficiency|month|workloads?|gpus|thing|stuff|analysis|simulation|sim|training|model|calculation)\b (?:last|latest|recent|newest).(?:job|run) (?:did|have|am).i\b any(?:thing|.of.my) overall in.total`)
@@ -21,12 +21,14 @@ var (
 	afterCue     = cue(`(?:one|job|run).after after.that the.next.one (?:later|newer|following).(?:one|job|run)`)
 	nthLastCue   = text.Pattern(`\b(second|2nd|third|3rd)[ -](?:to[ -])?(?:last|latest|most recent|newest)|\b(penultimate|last but one|before last)`)
 	ordinalCue   = text.Pattern(`\bthe (first|1st|top|second|2nd|third|3rd|fourth|4th|fifth|5th)(?: one| job|[ ?!.]*$)`)
-	taskCue      = text.Pattern(`\b(?:task|index|element|subjob) (?:id |number |no )?#?(\d{1,7})\b(?:$|[^_\[])`)
+	taskCue      = text.Pattern(`\b(?:tasks?|index|element|subjob) (?:id |number |no )?#?(\d{1,7})\b(?:$|[^_\[])`)
 	runningCue   = cue(`got.going running active ongoing in.progress`)
 	completedCue = cue(`complete succeed successful finished.(?:ok|fine|jobs|runs) (?:went|ran).(?:ok|fine|well) worked`)
 
-	sameWorkCue  = cue(`first.time same.(?:reason|error|way|thing|cause) (?:happen\w*|fail\w*|that).before how.often every.time (?:other|earlier|previous).runs`)
-	futureCue    = cue(`(?:will|going.to|gonna|about.to).(?:\S+.){0,3}(?:be|get).(?:stop|kill|cancel|restart)`)
+	sameWorkCue  = cue(`first.time (?:second|other).(?:try|attempt) same.(?:reason|error|way|thing|cause) (?:happen\w*|fail\w*|that).before how.often every.time (?:other|earlier|previous).runs`)
+	failureCue   = cue(`fail die[ds]?\b crash kill cancel oom restart requeue start(?:ed)?.over`)
+	choosingCue  = cue(`which.(?:\w+.)?(?:script|job|workload|one.should) (?:one|other|each|every).(?:script|workload) anything.else`)
+	futureCue    = cue(`(?:will|going.to|gonna|about.to).(?:\S+.){0,3}(?:(?:be|get).)?(?:stop|kill|cancel|restart)`)
 	negationCue  = cue(`(?:that|which).(?:didnt|did.not|werent|were.not|wasnt) other.than apart.from besides`)
 	cancelledCue = cue(`cancel`)
 	restartedCue = cue(`restart requeue resized shr[au]nk start(?:ed)?.(?:again|over|from)`)
@@ -64,7 +66,7 @@ var orderCues = []struct {
 	order string
 }{
 	{wasteOrderCue, ByWaste},
-	{cue(`most.efficient best.(?:\S+.)?(?:job|run) highest.eff`), ByEfficiency},
+	{cue(`most.efficient the.best\W*$ best.(?:\S+.)?(?:job|run) highest.eff`), ByEfficiency},
 	{cue(`(?:most|highest|largest|biggest).(?:peak.)?(?:memory|ram|mem)\b memory.h[ou]`), ByMemory},
 	{cue(`longest slowest most.time`), ByLongest},
 	{cue(`shortest fastest quickest`), ByShortest},

@@ -25,7 +25,7 @@ const (
 		once over overall per pls plz point possible properly put quick quickly quite ran rather reason reduce request requested requesting requests reserve reserved resource resources rest
 		right roughly said say seconds seem seemed seems set since slower smaller sorry sort start started starting stuff submit supposed sure takes taking than thank thats think thread threads
 		through told too total totally try trying typical typically ugh under until usually value versus wanna wasnt wait week weeks weird went werent while why wise without wonder
-		wondering worse worth wrong wtf yeah yes yet yours `
+		wondering simulations simulation properly kindly dear assistant whether check morning supervisor worse worth wrong wtf yeah yes yet yours `
 )
 
 var (
