@@ -16,7 +16,8 @@ import (
 // missingCode finds what neededFiles passes over: code that R sources, code that a branch calls,
 // and code behind a path whose start is unknown.
 func (s *analysis) missingCode() (findings []Finding) {
-	if s.opts.Restarting || s.runsInContainer() || s.Has("clusters") {
+	const maxLines = 2000
+	if s.opts.Restarting || len(s.Lines) > maxLines || s.runsInContainer() || s.Has("clusters") {
 		return nil
 	}
 	for _, run := range s.Runs[:min(len(s.Runs), maxCodeReads)] {
@@ -65,8 +66,11 @@ func (s *analysis) missingAt(name shell.Word, run script.Run) []Finding {
 // isNamedElsewhere is true of a file that the script may test for, or make.
 func (s *analysis) isNamedElsewhere(file shell.Word) bool {
 	for _, line := range s.ShellLines {
+		if !strings.Contains(line, file.Base()) && (file.Variable == "" || !strings.Contains(line, file.Variable)) {
+			continue
+		}
 		isTestOrWrite := containsAny(line, "-f ", "-e ", "-s ", "-x ", "-r ") && containsAny(line, "[ ", "test ") || strings.Contains(line, "<<")
-		if isTestOrWrite && (strings.Contains(line, file.Base()) || file.Variable != "" && strings.Contains(line, file.Variable)) {
+		if isTestOrWrite {
 			return true
 		}
 	}
