@@ -60,7 +60,7 @@ func (r Router) parse(message string, c context) question {
 	}
 	q.text = correctTypos(q.text)
 	q.namesProgram = r.NamesProgram(q.undated)
-	other := otherWords(q.text)
+	other := otherWords(stoppedCue().ReplaceAllString(q.text, " "))
 	q.hasOtherWords, q.isPlain = len(other) > 0, len(other) <= 1
 	q.hasOtherTopic = r.IsTopic != nil && q.id == "" && !q.namesOwnJob() && slices.ContainsFunc(other, r.IsTopic)
 	described := q.describedJobs()
