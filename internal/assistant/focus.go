@@ -69,6 +69,8 @@ func (a amounts) onProposal(resource string) string {
 		return fmt.Sprintf(" %s is below what is safe.", a.write(a.proposed))
 	case a.proposed > a.now && isCounted && least < a.now:
 		return " More would not make it faster, since it does not use those that it has."
+	case a.proposed > a.now && isCounted:
+		return fmt.Sprintf(" Whether %s would be faster depends on the program, so time a short run on each first.", a.write(a.proposed))
 	}
 	return ""
 }

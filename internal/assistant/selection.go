@@ -62,7 +62,21 @@ func (q *questionState) selectAny(ctx context.Context, s router.Subject) (sel se
 		slices.SortStableFunc(sel.jobs, func(a, b *job.Job) int { return sel.stoppedAt(b).Compare(sel.stoppedAt(a)) })
 	}
 	sel.jobs = keep(sel.jobs, sel.isInState)
+	if sel.stops != nil {
+		sel.jobs = oneRunEach(sel.jobs)
+	}
 	return sel, nil
+}
+
+// oneRunEach counts a restarted job once, where each of its runs has a record.
+func oneRunEach(jobs []*job.Job) []*job.Job {
+	seen := map[[2]string]bool{}
+	return keep(jobs, func(j *job.Job) bool {
+		key := [2]string{j.Cluster, j.ID}
+		isFirst := !seen[key]
+		seen[key] = true
+		return isFirst
+	})
 }
 
 // withSameWork returns all the runs of some jobs' workloads.

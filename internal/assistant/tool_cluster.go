@@ -47,6 +47,9 @@ func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*re
 	if args.Measure == router.Saved {
 		return q.clusterSavings(ctx)
 	}
+	if args.About == router.AboutWaiting {
+		return q.waitingNow(ctx)
+	}
 	if args.About == router.AboutRunning {
 		return q.idleNow(ctx, args.Measure == router.IdleGPUs)
 	}

@@ -71,6 +71,7 @@ func (q *questionState) comparePeriods(ctx context.Context, args router.Argument
 		if u.CoreHours > 0 {
 			r.add("They held %s.", r.held(prefix+"_", u))
 			r.usage(prefix, u)
+			r.timings(prefix, sel.jobs)
 		}
 	}
 	return r, nil

@@ -42,6 +42,7 @@ func (q *questionState) jobs(ctx context.Context, args router.Arguments) (*resul
 	if u := report.UsageIn(sel.jobs, periodOf(args.Period), nil); len(sel.jobs) > 1 && u.CoreHours > 0 && args.Order == "" && isDescribed(args.Subject) {
 		r.add("They reserved %s.", r.fact("period_hours_requested", report.Figure(u.CoreHours)+" core-hours"))
 		r.usage("period", u)
+		r.timings("period", sel.jobs)
 	}
 	listed := q.ranked(sel)
 	if len(listed) == 0 {
@@ -65,6 +66,25 @@ func (q *questionState) jobs(ctx context.Context, args router.Arguments) (*resul
 		r.say("You also have %s waiting, the latest being %s.", count(len(waiting), "job"), label(waiting[0]))
 	}
 	return r, nil
+}
+
+// timings says how long some jobs ran and waited.
+func (r *result) timings(prefix string, jobs []*job.Job) {
+	var runs, waits []job.Seconds
+	for _, j := range jobs {
+		if j.Elapsed.Known && !j.Start.IsZero() && !j.Submit.IsZero() {
+			runs = append(runs, j.Elapsed.Value)
+			waits = append(waits, job.Seconds(max(j.Start.Sub(j.Submit).Seconds(), 0)))
+		}
+	}
+	if len(runs) == 0 {
+		return
+	}
+	slices.Sort(runs)
+	slices.Sort(waits)
+	middle, last := len(runs)/2, len(runs)-1
+	r.add("A job ran for %s at the median, after a wait of %s; the longest wait was %s.",
+		r.fact(prefix+"_median_time", runs[middle]), r.fact(prefix+"_median_wait", waits[middle]), r.fact(prefix+"_longest_wait", waits[last]))
 }
 
 // counted is as in "12 jobs named align that failed". Each task of an array counts.

@@ -15,7 +15,7 @@ import (
 	"jobcoach/internal/text"
 )
 
-const fairShareAdvice = "It goes by what your jobs have held, used or not, so a request that fits keeps it higher."
+const fairShareAdvice = "It goes by what your jobs have held, used or not, so a request that fits keeps it higher. At most sites old use fades, and it recovers by itself."
 
 func (q *questionState) fairShare(ctx context.Context, _ router.Arguments) (*result, error) {
 	share, err := q.session.FairShare(ctx)

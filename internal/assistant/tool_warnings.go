@@ -43,8 +43,8 @@ func (q *questionState) warnings(ctx context.Context, args router.Arguments) (*r
 		r.script = d.Script
 		r.add("The job %s%s.", d.Job.State.Phrase(), onDay(&d.Job.Job))
 		if d.Warning != nil && d.Job.Answer == "" {
-			r.say("%s To keep it as it is, run:", whatFollows(d))
-			r.code("jobcoach keep "+text.ShellWord(d.Warning.Job), false)
+			r.say("%s", whatFollows(d))
+			r.offerKeep(d)
 		}
 		r.advice(d)
 	}

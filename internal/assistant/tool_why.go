@@ -94,10 +94,20 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 		r.say("jobcoach has warned that it may get %s before it starts. To keep it as it is, run:", r.fact("waiting_change", d.Warning.Resizing.To.Against(d.Warning.Resizing.From)))
 		r.code("jobcoach keep "+text.ShellWord(d.Warning.Job), false)
 	} else if d.Warning != nil {
-		r.say("jobcoach has raised a warning about it, because %s. %s To keep it as it is, run:", use(*d.Warning), whatFollows(d))
-		r.code("jobcoach keep "+text.ShellWord(d.Job.ID), false)
+		r.say("jobcoach has raised a warning about it, because %s. %s", use(*d.Warning), whatFollows(d))
+		r.offerKeep(d)
 	}
 	return false
+}
+
+// offerKeep is silent where nothing will be done to the job anyway.
+func (r *result) offerKeep(d api.JobDetails) {
+	needsConsent := d.Warning.Grace == 0 && d.Job.Answer != job.Consent
+	if d.Job.Answer == job.Keep || needsConsent {
+		return
+	}
+	r.add("To keep it as it is, run:")
+	r.code("jobcoach keep "+text.ShellWord(d.Warning.Job), false)
 }
 
 // whatFollows says what a warning on a running job will lead to.
@@ -108,7 +118,7 @@ func whatFollows(d api.JobDetails) string {
 	case d.Job.Answer == job.Consent:
 		return "A restart has been agreed to, and comes at the monitor's next pass."
 	case w.Grace == 0:
-		return "It will not be stopped unless you agree, with jobcoach resize."
+		return "You need do nothing: it will not be stopped unless you agree, with jobcoach resize."
 	case w.Delivery.State == job.Sent:
 		return "If it stays idle, it may be stopped from " + w.Delivery.At.Add(w.Grace.Duration()).Local().Format("15:04 on 2006-01-02") + "."
 	}

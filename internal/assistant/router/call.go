@@ -86,6 +86,8 @@ type Call struct {
 	Args Arguments
 	// Otherwise is the tool for the same arguments, if the documentation has nothing to say. It may be "".
 	Otherwise string
+	// isAside is a how-to question on the job in hand, which stays the topic.
+	isAside bool
 }
 
 // Help is the Tool of a greeting, or of a question about the assistant itself.

@@ -10,6 +10,8 @@ func (q question) classify(c context) (_ Call, isSure bool) {
 		return Call{Tool: Help}, true
 	case q.namesRule():
 		return Call{Tool: DocsTool}, true
+	case q.has(howToCancelCue) && !q.has(warningCue):
+		return Call{Tool: DocsTool, Args: Arguments{Query: "cancel a job"}}, true
 	}
 	for _, classify := range []func(context) Call{q.classifyScript, q.classifySite, q.classifyOwnJobs} {
 		if call := classify(c); call.Tool != "" {

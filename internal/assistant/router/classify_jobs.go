@@ -136,6 +136,10 @@ func (q question) classifyByOutcome(args Arguments, c context) Call {
 		args.Job = cmp.Or(args.Job, c.topic)
 		return Call{Tool: WhyTool, Args: args}
 	case !q.mayBeOwn() && !asksForCause:
+	case q.has(pastWaitCue) && !q.has(failureCue) && q.isAboutOne():
+		return Call{Tool: JobTool, Args: args}
+	case q.has(pastWaitCue) && !q.has(failureCue):
+		return Call{Tool: JobsTool, Args: args}
 	case q.asksWhyWaiting():
 		return Call{Tool: WhyTool, Args: args}
 	case wantsRequest:
@@ -144,7 +148,7 @@ func (q question) classifyByOutcome(args Arguments, c context) Call {
 	case q.isOwn && followsFailure && !q.has(stoppedCue, manyJobsCue) && !args.namesJobs():
 		args.Job = c.topic
 		return Call{Tool: WhyTool, Args: args}
-	case q.has(stoppedCue) && !q.asksForFailedJobsUse(), q.isOwn && followsFailure, wasOfFailure && q.has(sameWorkCue):
+	case q.has(stoppedCue) && !q.asksForFailedJobsUse(), q.isOwn && followsFailure, wasOfFailure && q.has(sameWorkCue, likewiseCue):
 		return q.aboutFailures(args)
 	}
 	return Call{}

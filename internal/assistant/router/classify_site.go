@@ -16,6 +16,7 @@ func (q question) classifyForAdmin(c context) (_ Call, isOfCluster bool) {
 		return q.aboutCluster(c.last.Args), true
 	case q.isAdmin && q.has(savingsCue) && q.contains("jobcoach", " us", "we "):
 	case q.isAdmin && q.hasNoJobs && speaksOfUse && !isOfSite:
+	case q.isAdmin && q.has(waitingCue) && q.has(anyoneCue):
 	default:
 		return Call{}, false
 	}
@@ -29,6 +30,8 @@ func (q question) classifySite(c context) Call {
 	case isOfOneJob:
 	case q.has(maintenanceCue) && !q.contains("during", "happens"):
 		return Call{Tool: MaintenanceTool}
+	case c.last.Tool == FairShareTool && q.has(pronounCue) && !q.speaksOfJobs():
+		return c.last
 	case q.has(fairShareCue) && q.contains("my ", "our ", " i ") && !q.contains("mean"):
 		return Call{Tool: FairShareTool}
 	case q.has(clusterCue) && q.has(usageCue, costCue, stoppedCue, manyJobsCue, wasteOrderCue, heavyUserCue) && !q.has(oneJobCue) && !q.contains("my "):
@@ -50,17 +53,25 @@ func (q question) asksForLimits(c context) bool {
 	return !isOfOwnJobs || asksForLeave
 }
 
+var anyoneCue = cue(`any(?:one|body) who\b whos\b people users`)
+
 var improvedCue = cue(`improved followed listen got.better`)
 
 var heavyUserCue = cue(`top heaviest biggest hog busy`)
 
 // aboutCluster keeps what an earlier question of the kind said, and this one leaves open.
 func (q question) aboutCluster(args Arguments) Call {
+	if args.About == AboutWaiting {
+		args.About = ""
+	}
 	if q.period.IsSet() {
 		args.Period, args.About = q.period, ""
 	}
 	if q.has(runningCue) || q.contains(" now", "currently", "at the moment") {
 		args.About = AboutRunning
+	}
+	if q.has(waitingCue) && !q.has(pastWaitCue, runningCue, wasteCue) && !q.period.IsSet() {
+		args.About = AboutWaiting
 	}
 	args.Focus = ""
 	if q.has(focusCues[OnCores]) {

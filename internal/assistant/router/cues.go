@@ -41,8 +41,9 @@ var (
 		`(?:run|start) (?:this|it|my|job)|(?:change|increase|raise|reduce|lower|set|add|put) .*(?:job \d+|\d{3,}|running job)|give (?:job )?\d+)\b`)
 	howToCue = cue(`how.(?:do|can|does|should|would|to)\b what.(?:is|are).(?:a|an|the.difference)\b whats.(?:a|an|the.difference)\b what.(?:does|do).*\bmean
 		diff\w*.between where.(?:do|can|should) which.command what.command explain meaning.of`)
-	howToActCue = cue(`how.(?:do.i|can.i|to).(?:cancel|kill|stop|abort|delete|extend).(?:job.)?\d`)
-	ownJobsCue  = cue(`my\b mine\b our\b i.(?:have|use|used|ran|run|submitted|waste|wasted|burn|am|got|spent|asked|requested)\b (?:did|have|am|was).i\b im\b ive\b
+	howToActCue    = cue(`how.(?:do.i|can.i|to).(?:cancel|kill|stop|abort|delete|extend).(?:job.)?\d`)
+	howToCancelCue = cue(`how.(?:do.i|can.i|to).(?:cancel|kill|abort|get.rid.of).(?:the|that|this|it|them|my|all|xname)\b`)
+	ownJobsCue     = cue(`my\b mine\b our\b i.(?:have|use|used|ran|run|submitted|waste|wasted|burn|am|got|spent|asked|requested)\b (?:did|have|am|was).i\b im\b ive\b
 		it\b its\b (?:that|this|the|last).(?:job|run|one|array|task)`)
 
 	draftCue = cue(`(?:write|draft|create|generate|make|give|need|want|prepare|build|produce|show|set.up|get|provide|put.together)\b.{0,60}\b(?:script|template|sbatch|batch.file|job.file|submi\w+.file|slurm.file)
@@ -55,14 +56,14 @@ var (
 		how.(?:much|many|long).*\b(?:should|will|do.(?:i|we).(?:\w+.)?need|does.*need|to.ask|enough) enough\b too.(?:much|many|high|long|little|low|few|big) over.?(?:request|ask|alloc|provision|kill)
 		(?:better|good|right|optimal|proper|sensible|ideal|safe).(?:request|resources|values|settings|amount|numbers|size|limit|time|wall|mem)
 		(?:can|could).(?:i|we|it).(?:\w+.){0,3}(?:less|fewer|lower|reduce|cut|shorten|drop|smaller|shorter) (?:do|does).(?:\S+.){1,3}need\b
-		re.?run (?:run|submit)\w*.(?:\S+.){0,3}again\b resubmit what.resources should.i.(?:use|give|do) what.to.change improve do.better more.efficient speed.up`)
+		cutting.it.(?:close|fine) (?:close|near).(?:to.)?(?:the|my|its).(?:\S+.)?limit re.?run (?:run|submit)\w*.(?:\S+.){0,3}again\b resubmit what.resources should.i.(?:use|give|do) what.to.change improve do.better more.efficient speed.up`)
 	lintCue    = cue(`lint check wrong mistake error bug problem issue review correct valid ok\b okay\b fine\b look.(?:at|over|good|right) fix work\b sanity mess directive`)
 	waitingCue = cue(`pending wait queued in.(?:the.)?queue stuck pd\b held\b (?:not|nt|never|no).(?:\w+.){0,3}(?:start|running|run\b|begin|moving) (?:isnt|wont|hasnt|doesnt|didnt|arent).(?:\S+.){0,3}(?:start|running|run\b|begin)
 		when.(?:will|does|is|would).*\b(?:start|run|begin) sitting sooner eta\b scheduled hold\w*.(?:\S+.)?(?:up|back) nothing.(?:has.|is.)?(?:happen|start|run|mov) when.will.it.go block delay`)
 	stoppedCue = cue(`stop kill die[ds]?\b dying dead\b crash fail cancel terminat abort restart requeue interrupt oom out.of.(?:\w+.)?(?:mem|ram|time|wall|space|disk) tim(?:ed?|es|ing).?out (?:what|wat).happened
 		(?:went|go|goes|going|gone).wrong disappear vanish gone\b segfault exit.(?:code|status) error(?:ed|s)?\b broke bl[oe]w.up bomb (?:hit|exceed|reach)\w*.(?:\S+.){0,3}(?:limit|wall)
 		end(?:ed)?.(?:early|suddenly|so|my) cut.(?:off|short) resized shr[au]nk start(?:ed)?.(?:over|from.(?:the.)?(?:beg|scratch|top)) (?:not|didnt|never|hasnt|doesnt|dont|wont|isnt).(?:\S+.){0,2}(?:finish|complete|work|succeed|make.it) preempt kicked unsuccessful (?:outputs?|results?).(?:are.|is.)?missing no.(?:output|results?)\b`)
-	usageCue = cue(`efficien inefficien utili[sz] seff usage use[ds]?\b using memory mem\b ram\b rss maxrss cpus?\b cores?\b gpus?\b how.long run.?time wall.?time elapsed duration took take\b time\b peak wast idle
+	usageCue = cue(`efficien inefficien utili[sz] seff usage use[ds]?\b using memory mem\b ram\b rss maxrss cpus?\b cores?\b gpus?\b how.long run.?time wall.?time elapsed duration burn consum took take\b time\b peak wast idle
 		perform slow much.longer how.(?:did|was|were|is|are|well|good|bad) hows\b stats status tell.me.about details? summar info\b`)
 	whereCue    = cue(`(?:which|what).(?:node|partition|queue|account).(?:did|is|was|does) where.(?:did|is|was) when.(?:did|was|were)`)
 	resourceCue = cue(`cpus?\b cores?\b memory ram\b efficien`)

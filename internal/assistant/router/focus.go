@@ -19,13 +19,18 @@ var focusCues = map[string]pattern{
 }
 
 // focus is the one resource whose request a question doubts, or "".
-func (q question) focus() (resource string) {
+func (q question) focus() string {
 	if q.has(gpuMemoryCue) {
 		return OnGPUMemory
 	}
 	if !q.has(predictCue, doubtCue) {
 		return ""
 	}
+	return q.onlyResource()
+}
+
+// onlyResource is "" where a question names none, or several.
+func (q question) onlyResource() (resource string) {
 	for name, cue := range focusCues {
 		if !q.has(cue) || name == OnTime && q.contains("next time") {
 			continue

@@ -21,12 +21,17 @@ var possessive = text.Pattern(`(\pL+)['’]s (?:(?:last|latest|recent|worst|runn
 // barePossessive is one without its apostrophe, or a name after "of".
 var barePossessive = text.Pattern(`\b(?:show|me|list|see|are|were|about|did|at) (\pL{2,})s (?:jobs?|runs?|usage)\b`)
 
+var namedRunner = text.Pattern(`\bwhat(?:'?s| is| was| did| has| jobs (?:is|did|has)) (\pL{2,}) (?:been )?(?:running|run|submit\w*)\b`)
+
 // MentionsOtherUser is true of "bob's jobs", unless user is bob.
 func MentionsOtherUser(message, user string) bool {
 	const notUsers = " today yesterday night morning week weekend month year what how where when who it that there here let job run script program cluster array pipeline "
 	m := possessive().FindStringSubmatch(strings.ToLower(message))
 	if typed := barePossessive().FindStringSubmatch(strings.ToLower(message)); m == nil && typed != nil && !isEveryday(typed[1]+"s") {
 		m = typed
+	}
+	if runner := namedRunner().FindStringSubmatch(strings.ToLower(message)); m == nil && runner != nil && !isEveryday(runner[1]) {
+		m = runner
 	}
 	if m == nil {
 		return false

@@ -40,6 +40,11 @@ func (r Router) parse(message string, c context) question {
 		q.text = m[1] + "task " + m[2]
 		message = q.text
 	}
+	// After a question on cores, "should I go to 64?" means cores.
+	if m := bareAmount().FindStringSubmatch(q.text); m != nil && c.isAboutJobs() && units[c.resource] != "" {
+		q.text = m[1] + " " + units[c.resource]
+		message = q.text
+	}
 	if ids := JobIDs(message); len(ids) > 0 {
 		q.id = JobID(ids[0])
 		if len(ids) > 1 {
@@ -67,7 +72,8 @@ func (r Router) parse(message string, c context) question {
 	q.subject = q.withContext(described, c)
 	// "What package?" after a failure is no question on packages.
 	const shortFollowUp = 6
-	if c.isAboutJobs() && !q.has(howToCue) && !q.contains("where", "when is") && len(strings.Fields(q.text)) <= shortFollowUp {
+	isOfPlace := q.contains("where", "when is") && !q.contains("the log", "its log")
+	if c.isAboutJobs() && !q.has(howToCue) && !isOfPlace && len(strings.Fields(q.text)) <= shortFollowUp {
 		q.hasOtherTopic, q.isShortFollowUp = false, true
 	}
 	q.isGeneral = q.id == "" && q.has(howToCue) && !q.asksHowForOwnJob(c)
@@ -79,6 +85,11 @@ func (r Router) parse(message string, c context) question {
 var deadline = text.Pattern(`\b(?:deadline|due|by|meeting|talk|needed|results)(?: is)?(?: on| by| this| next)? (?:` + weekdayNames + `|today|tonight)\b`)
 
 var bareIndex = text.Pattern(`^((?:and|what about|how about|same for) )(\d{1,7})\W*$`)
+
+var (
+	bareAmount = text.Pattern(`^(.*\b(?:to|try|use|ask for|request) \d{1,3})(?: then| instead| next time)?\W*$`)
+	units      = map[string]string{OnCores: "cores", OnGPUs: "gpus", OnMemory: "gb"}
+)
 
 // isAtTask reports whether the topic is an array's, for which a number is too short to be a job's id.
 func (c context) isAtTask(number string) bool {

@@ -35,6 +35,8 @@ type context struct {
 	topic, earlierTopic JobID
 	// listed are all the jobs of the last answer.
 	listed []JobID
+	// resource is the one that the last question named.
+	resource string
 }
 
 var (
@@ -60,6 +62,7 @@ func (r Router) Route(history []Turn, message string) Call {
 	var c context
 	for _, turn := range history {
 		c = c.after(r.next(c, turn.Question), turn.Answer)
+		c.resource = cmp.Or(question{text: lower(turn.Question)}.onlyResource(), c.resource)
 	}
 	return r.next(c, message)
 }
@@ -70,7 +73,7 @@ func (c context) after(call Call, answer string) context {
 	if call.Otherwise != "" && len(ids) > 0 && !strings.HasPrefix(strings.TrimSpace(answer), "[") {
 		call.Tool = call.Otherwise
 	}
-	if call.Tool == Help {
+	if call.Tool == Help || call.Tool == DocsTool && call.isAside {
 		return c
 	}
 	c.last = call
@@ -104,7 +107,8 @@ func (r Router) next(c context, message string) Call {
 	}
 	call, isSure := q.classify(c)
 	if call.Tool == DocsTool || call.Tool == MaintenanceTool {
-		call.Args.Query = message
+		call.Args.Query = cmp.Or(call.Args.Query, message)
+		call.isAside = call.Tool == DocsTool && c.isAboutJobs() && q.has(pronounCue)
 		call.Args.SkipsRules = !q.isGeneral && !q.namesRule() && !q.contains("script", "--", "#", "$", "lint", "warning", "directive")
 	}
 	amounts := parseAmounts(q.undated, c.last.Args)

@@ -54,6 +54,8 @@ func (q question) about() string {
 		return AboutStopped
 	case isStopped:
 		return AboutFailed
+	case q.has(pastWaitCue):
+		return ""
 	case q.has(waitingCue):
 		return AboutWaiting
 	case q.has(stateCue):
@@ -96,7 +98,15 @@ func (q question) withContext(s Subject, c context) Subject {
 	if m := ordinalCue().FindStringSubmatch(q.text); m != nil && q.id == "" && placeOf(m[1]) < len(c.listed) && len(c.listed) > 1 {
 		return Subject{Job: c.listed[placeOf(m[1])], About: s.About}
 	}
-	if c.topic != "" && s.Job == "" && s.Name == "" && q.has(sameWorkCue) {
+	leavesJobOpen := c.topic != "" && s.Job == "" && s.Name == ""
+	// "Did the earlier one fail too?" is about that run, however it ended.
+	if leavesJobOpen && q.has(beforeCue) && q.has(likewiseCue) && !q.has(compareCue) {
+		return Subject{WorkOf: c.topic, Before: c.topic}
+	}
+	if leavesJobOpen && c.described.IsPlural && q.has(allOfThemCue) && q.has(costCue, countCue) {
+		return s.within(c.described)
+	}
+	if leavesJobOpen && q.has(sameWorkCue) {
 		return Subject{WorkOf: c.topic, About: s.About, Period: s.Period, IsPlural: true}
 	}
 	isStep := s.Skip == 0 && q.has(beforeCue, afterCue)

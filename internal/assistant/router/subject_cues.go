@@ -16,7 +16,7 @@ var (
 	pronounCue  = cue(`it\b its\b that\b this\b they\b them\b their\b those\b these\b there\b the.(?:job|run|array|tasks?|ones?|rest|others)\b same`)
 	latestCue   = cue(`last\b latest recent newest previous just\b`)
 	ongoingCue  = cue(`right.now currently current\b at.the.moment so.far much.longer (?:time|long).(?:\S+.){0,4}left when.(?:will|does).(?:\S+.){1,3}(?:finish|end|be.done) how.?i?s.*\b(?:doing|going) is.(?:\S+.){1,4}(?:using|doing|efficient|wasting|idle)`)
-	beforeCue   = cue(`(?:one|job|run|time|failure|array).(?:\w+.)?(?:before|prior) before.(?:that|it|this) (?:previous|earlier|prior|preceding|older).(?:\S+.)?(?:one|job|run|failure|array) the.other.one\b
+	beforeCue   = cue(`(?:one|job|run|time|failure|array).(?:\w+.)?(?:before|prior) before.(?:that|it|this) (?:previous|earlier|prior|preceding|older).(?:\S+.)?(?:one|job|run|failure|array|batch|sweep|submission|lot|set\b) the.other.one\b
 		than.(?:before|last.time)`)
 	afterCue     = cue(`(?:one|job|run).after after.that the.next.one (?:later|newer|following).(?:one|job|run)`)
 	nthLastCue   = text.Pattern(`\b(second|2nd|third|3rd)[ -](?:to[ -])?(?:last|latest|most recent|newest)|\b(penultimate|last but one|before last)`)
@@ -25,7 +25,11 @@ var (
 	runningCue   = cue(`got.going running active ongoing in.progress`)
 	completedCue = cue(`complete succeed successful finished.(?:ok|fine|jobs|runs) (?:went|ran).(?:ok|fine|well) worked`)
 
-	sameWorkCue  = cue(`first.time (?:second|other).(?:try|attempt) same.(?:reason|error|way|thing|cause) (?:happen\w*|fail\w*|that).before how.often every.time (?:other|earlier|previous).runs`)
+	sameWorkCue = cue(`first.time (?:second|other).(?:try|attempt) same.(?:reason|error|way|thing|cause) (?:happen\w*|fail\w*|that).before how.often every.time (?:other|earlier|previous).runs
+		(?:that|this|it).(?:\w+.)?(?:normal|usual|typical|unusual|odd|an.outlier|a.one.off)\b`)
+	likewiseCue  = cue(`same.(?:reason|error|way|thing|cause|problem|issue) too\W*$ also\b as.well`)
+	allOfThemCue = cue(`those\b these\b them\b they\b`)
+	pastWaitCue  = cue(`sat\b waited (?:was|were).(?:\S+.){0,3}(?:waiting|pending|queued|stuck|sitting) (?:took|did.*take).*to.start did.(?:\S+.){1,3}(?:wait|sit|queue)`)
 	failureCue   = cue(`fail die[ds]?\b crash kill cancel oom restart requeue start(?:ed)?.over`)
 	choosingCue  = cue(`which.(?:\w+.)?(?:script|job|workload|one.should) (?:one|other|each|every).(?:script|workload) anything.else`)
 	futureCue    = cue(`(?:will|going.to|gonna|about.to).(?:\S+.){0,3}(?:(?:be|get).)?(?:stop|kill|cancel|restart)`)

@@ -24,7 +24,7 @@ const (
 		instead into isnt ive jobcoach kind know launch launched left less lets limit list longer looks lot low lower mb mean min minute minutes might must number numbers off often oh ok okay
 		once over overall per pls plz point possible properly put quick quickly quite ran rather reason reduce request requested requesting requests reserve reserved resource resources rest
 		right roughly said say seconds seem seemed seems set since slower smaller sorry sort start started starting stuff submit supposed sure takes taking than thank thats think thread threads
-		through told too total totally try trying typical typically ugh under until usually value versus wanna wasnt wait week weeks weird went werent while why wise without wonder
+		through told too total totally try trying typical typically ugh under until usually value versus wanna wasnt wait week weeks weird went werent wheres while why wise without wonder
 		wondering simulations simulation properly kindly dear assistant whether check morning supervisor worse worth wrong wtf yeah yes yet yours `
 )
 
