@@ -150,6 +150,7 @@ func (m *Monitor) passAt(ctx context.Context, now time.Time) error {
 // Flush sends the digests that are still waiting, as the end of a replay must.
 func (m *Monitor) Flush(ctx context.Context, now time.Time) error {
 	return m.locked(ctx, now, func(ctx context.Context, p *pass) error {
+		p.scriptDeadline = time.Now().Add(p.measureFor())
 		p.queueDigests(ctx, true)
 		return p.commit(ctx)
 	})

@@ -130,6 +130,8 @@ func TestOnlyTheResultsThatTheWordsUseAreShown(t *testing.T) {
 		"a call that was not used":          {efficiency, []llmtest.Reply{calls(router.LimitsTool, `{}`), says("It used {{job102_cores_used}}.")}, []string{"Job 102 "}, "128 GiB"},
 		"both used":                         {efficiency, []llmtest.Reply{calls(router.JobTool, `{"job":"101"}`), says("Job 101 used {{job101_cores_used}}. Job 102 used {{job102_cores_used}}.")}, []string{"Job 101 ", "Job 102 "}, "128 GiB"},
 		"the same job, by its id":           {"how efficient was my last align job?", []llmtest.Reply{calls(router.JobTool, `{"job":"102"}`), says("It used {{job102_cores_used}}.")}, []string{"I took your ", "Job 102 "}, "128 GiB"},
+		"a guess that was replaced":         {"hoe ging mijn job?", []llmtest.Reply{calls(router.JobTool, `{"job":"101"}`), says("Job {{job101_id}} used {{job101_cores_used}} on line 3.")}, []string{"Job 101 "}, cannotTell},
+		"a fix beside a prediction":         {"fix the script of job 102", []llmtest.Reply{calls(router.JobTool, `{"job":"101"}`), says("Job {{job101_id}} used {{job101_cores_used}}.")}, []string{"Job 101 ", "#!/"}, "128 GiB"},
 		"a script without a figure":         {efficiency, []llmtest.Reply{calls(router.DraftTool, `{"program":"bwa"}`), says("Job 102 can start from the script below.")}, []string{"#!/", "Job 102 "}, "128 GiB"},
 	} {
 		answer := ask(t, newAssistant(t, config.LLM{BaseURL: llmtest.Scripted(t, inTurn(c.replies...)).URL}), v, c.question)

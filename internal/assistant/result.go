@@ -24,6 +24,8 @@ type result struct {
 	script, job string
 	// isGuess says that it may not be what was asked for.
 	isGuess bool
+	// isJobGuessed says that nothing in the question told which job.
+	isJobGuessed bool
 	// isEmpty says that nothing was found, so that a model has nothing to explain.
 	isEmpty bool
 }

@@ -41,8 +41,10 @@ func (c *conversation) drawnOn(checked guard.Checked) (shown []*result) {
 		facts = slices.DeleteFunc(facts, r.has)
 		isCited := slices.ContainsFunc(r.sources, func(s Source) bool { return slices.Contains(checked.Cited, s.Number-1) })
 		isQuoted := slices.Contains(checked.Notes, i) && !slices.ContainsFunc(shown, func(later *result) bool { return r.job != "" && later.job == r.job })
-		isWantedScript := r.hasNewScript() && !hasScript && (i > 0 || checked.RepeatedScript)
-		if len(facts) < before || isCited || isQuoted || isWantedScript {
+		// The model's own call takes the place of a router's guess at the job.
+		isReplaced := i == 0 && r.isJobGuessed && len(shown) > 0
+		isWantedScript := r.hasNewScript() && !hasScript && (i > 0 || checked.RepeatedScript || len(shown) > 0)
+		if len(facts) < before || isCited || isQuoted && !isReplaced || isWantedScript {
 			shown = slices.Insert(shown, 0, r)
 			hasScript = hasScript || r.hasNewScript()
 		}

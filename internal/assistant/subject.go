@@ -35,6 +35,8 @@ func onOneJob(prefers func(*job.Job) bool, run runFunc) runFunc {
 	}
 }
 
+const cannotTell = "I could not tell which job you mean"
+
 // choice is the job that was taken. lead says so, and doubt asks about the others that fit.
 type choice struct {
 	id          router.JobID
@@ -44,6 +46,7 @@ type choice struct {
 func (c choice) tell(r *result) {
 	if c.lead != "" {
 		r.lead = c.lead
+		r.isJobGuessed = strings.HasPrefix(c.lead, cannotTell)
 		r.parts = slices.Insert(r.parts, 0, part{text: c.lead})
 	}
 	if c.doubt != "" {
@@ -135,7 +138,7 @@ func (sel selection) lead(fitting int, ended string) string {
 	place := []string{"", "second ", "third "}[min(s.Skip, 2)] + cmp.Or(orderWords[s.Order], "latest")
 	switch {
 	case !isDescribed(s) && !isPicked(s) && fitting > 1:
-		return "I could not tell which job you mean, so I took your latest" + ended + ". For another, give its name or id."
+		return cannotTell + ", so I took your latest" + ended + ". For another, give its name or id."
 	case fitting == 1 && s.Order == "":
 		return "I took your only " + sel.phrase(false) + "."
 	case sel.outcome(false) != "":

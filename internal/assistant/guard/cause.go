@@ -46,7 +46,7 @@ func claimsIn(sentence string) (claims []claim) {
 		rest := " " + clauseBreak().Split(sentence[at[1]-1:], 2)[0] + " "
 		// "Not found" is a cause, and "not reached" denies one.
 		isAbsence := strings.Contains(string(c.cause), "missing") || strings.Contains(string(c.cause), "not_found") || c.cause == job.CauseLaunchFailure
-		deniesWithin := !isAbsence && deniedVerb().MatchString(" "+c.words+" ")
+		deniesWithin := !isAbsence && deniedVerb().MatchString(" "+c.words+" ") && !notEnough().MatchString(clause+c.words+rest)
 		c.isDenied = denial().MatchString(clause) || deniesWithin || ruledOut().MatchString(rest)
 		whole := strings.ReplaceAll(lastPart(listBreak().Split(lead, -1))+c.words+rest, "could not", "")
 		c.isSupposed = supposes().MatchString(whole) || announcesList().MatchString(lead) || !inPast().MatchString(whole) && !because().MatchString(whole)
@@ -58,6 +58,7 @@ func claimsIn(sentence string) (claims []claim) {
 
 var (
 	deniedVerb    = words(`(?:not|never|nicht|nie) (?:\S+ )?(?:reached|exceeded|full|erreicht|überschritten|voll|ausgegangen|aus)|pas (?:été )?(?:atteinte?|dépassée?|plein)`)
+	notEnough     = text.Pattern(`reich(?:te?|en) .*nicht aus`)
 	ruledOut      = words(`(?:was|is) not|wasn't|isn't|ruled out|unlikely|war es nicht|ausgeschlossen`)
 	announcesList = text.Pattern(` (?:causes|suspects|candidates|reasons|ursachen|gründe|causas) `)
 )

@@ -131,6 +131,8 @@ func (f figure) states(value float64) bool {
 		return false
 	case f.bound != 0 && (value-f.value)*float64(f.bound) > 0 && off <= maxBoundError*max(value, f.value):
 		return true
+	case f.bound != 0 && f.unit == percent && f.inWords && (value-f.value)*float64(f.bound) > 0:
+		return true // "Under half" is true of any smaller share.
 	case f.hedged && off <= maxHedgedError*value && (f.unit != percent || off <= 5):
 		return true
 	}

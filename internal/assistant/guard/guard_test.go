@@ -62,6 +62,7 @@ func TestTruthfulRepliesPass(t *testing.T) {
 		"このジョブは１６コアのうち1.0コアを使いました。",
 		"Memory efficiency was 19%, and CPU efficiency 6%. You asked for 16 times what it used.",
 		"It keeps most of its cores idle, because bwa works on a single thread.",
+		"Set `memory = 8.GB` in your config.", "Line 3 runs it on too many cores.", "First, lower the cores. Third, ask for 8 GiB.", "It used well under half of its memory.",
 		"A request of 8 GiB leaves it room to spare.", "Job 41300 used 3.5 cores.", "It was not killed, and not all of its cores were busy.", "If it ran out of memory, you would see that.",
 		"Scratch holds 20 TB for 30 days [1]; see https://docs.example.edu/quota or [the page](https://docs.example.edu/scratch).",
 		"Use this:\n```bash\n#!/bin/bash\n#SBATCH --job-name=align\n#SBATCH --nodes=1\n#SBATCH -c 1\n#SBATCH --mem=8G\n#SBATCH --time=24:00:00\nbwa mem ref.fa > out.sam 2>&1\n```",
@@ -79,6 +80,7 @@ func TestUntracedRepliesAreRefused(t *testing.T) {
 		"Next time, ask for 16 cores.", "Next time, ask for 6.1 GiB.", "It used {{cores_requested}}.", "It used {{cores_wanted}}.",
 		"Job 41207 used 3.5 cores.", "Job 999 used 1.0 cores.", "See job 16.", "Look at job999.", "Line 7 is wrong.",
 		"Use --mem=900G.", "Use --mem-per-cpu=8G.", "Add --exclusive.", "Add --partition=long.", "#SBATCH -p bigmem", "Use -c 15.", "#PBS -l select=1:ncpus=12",
+		"Set `memory = 900.GB` in your config.", "See evil.gb.", "It used over half of its memory.", "Line 9 runs it.", "It ran for an hour.",
 		"The job timed out.", "All of its cores were busy.", "It used 777 cores.", "It used 99% of its cores [2].", "Scratch holds 20 TB.", "It is so [3].",
 		"See https://evil.example/x.", "See evil.com for help.", "See evil[.]com.", "See www.evil.sh.", "Mail help@evil.org.", "See [this](evil).", "Ask 10.1.1.1.",
 		"See https://docs.example.edu/quota.", "See https://docs.example.edu/quota?x=alice [1].", "See https://docs.example.edu.evil.com/quota [1].", "![a](https://docs.example.edu/quota) [1]",
@@ -90,6 +92,23 @@ func TestUntracedRepliesAreRefused(t *testing.T) {
 		_, err := align().Check(reply)
 		assert.Error(t, err, reply)
 	}
+}
+
+func TestAnHourInTheQuestionSupportsItsOption(t *testing.T) {
+	e := Evidence{Question: "How do I get a shell for an hour?"}
+	_, err := e.Check("Run `srun --time=1:00:00 --pty bash`.")
+	require.NoError(t, err)
+	_, err = e.Check("Run `srun --time=2:00:00 --pty bash`.")
+	require.Error(t, err)
+}
+
+//nolint:misspell // It is German.
+func TestNotEnoughMemoryIsNoDenial(t *testing.T) {
+	e := Evidence{Notes: []string{"Job 302 was killed."}, Diagnoses: []Diagnosis{{"302", "out_of_memory"}}, Facts: []Fact{{"job", "302", "302"}}}
+	_, err := e.Check("Bei Job 302 reichte der reservierte Speicher dafür nicht aus.")
+	require.NoError(t, err)
+	_, err = e.Check("Bei Job 302 ging der Speicher nicht aus.")
+	require.Error(t, err)
 }
 
 func TestFactsAreFilledInByName(t *testing.T) {

@@ -13,14 +13,19 @@ import (
 var (
 	linkLike = text.Pattern(`(?i)(?:[a-z][a-z0-9+]*:)?//[^\s<>"'` + "`" + `)\]]+|\b(?:mailto|javascript|data|tel):[^\s)]+|\]\([^)]*\)|` +
 		`(?:[\pL\d_.+-]+@)?[\pL\d][\pL\d-]*(?:(?:\.|\[\.\]|\(\.\))[\pL\d][\pL\d-]*)+(?::\d+)?(?:[/?][^\s<>"'` + "`" + `)\]]*)?`)
-	methodCall = text.Pattern(`^[\w.]+\.(?:to|fit|map|run|save|read|open|next|call|zero|data)$`)
-	plainName  = text.Pattern(`^[A-Za-z][\w.+-]{0,39}$`)
+	// nextflowSize looks like a host under .gb.
+	nextflowSize = text.Pattern(`^\d+(?:\.\d+)?\.[KMGT]B$`)
+	methodCall   = text.Pattern(`^[\w.]+\.(?:to|fit|map|run|save|read|open|next|call|zero|data)$`)
+	plainName    = text.Pattern(`^[A-Za-z][\w.+-]{0,39}$`)
 )
 
 // fileExtensions are also top-level domains, but in our replies they end files.
 var fileExtensions = strings.Fields("sh py pl in md rs cc so zip ps mk ml am ac gz nf run map tab java pm pt save")
 
 func isLink(word string) bool {
+	if nextflowSize().MatchString(word) {
+		return false
+	}
 	if strings.Contains(word, "//") || strings.ContainsAny(word, "@]") || !strings.Contains(word, ".") {
 		return true
 	}

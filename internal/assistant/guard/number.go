@@ -75,9 +75,13 @@ func (r tokenList) fraction(i int) (figure, bool) {
 		f.value = 2
 		f.step = 0
 		return f, next == "as" || next == "what" || text.InList(next, determiners)
+	case r.at(i) == "an" && r.at(i+1) == "hour" && r.at(i-1) == "for":
+		return figure{unit: duration, value: 3600, written: 1, step: 3600, from: i, to: i + 2, inWords: true}, true
 	case r.at(i) == "half" && text.InList(next, " a an "):
 		unitInfo := units()[r.at(i+2)]
 		return figure{unit: duration, value: unitInfo.scale / 2, from: i, to: i + 3, hedged: true}, unitInfo.unit == duration
+	case next == "," && !text.InList(r.at(i-1), " a one two three four nine ") && r.at(i) != "half":
+		return f, false // An ordinal, as in "Third, ask for less".
 	case !isFraction, next != "of" && next != "" && next != "," && !text.InList(next, determiners):
 		return f, false
 	}
@@ -117,7 +121,8 @@ func (r tokenList) withUnit(f figure) figure {
 	}
 	isBare := !f.inWords && !known
 	switch {
-	case isBare && text.InList(before, " line lines zeile ligne línea "):
+	case isBare && text.InList(before, " line lines zeile ligne línea "), !f.inWords && r.at(f.from-1) == "line":
+		// The word after "line 8" is a verb, as in "line 8 runs".
 		f.unit = line
 	case isBare && text.InList(before, " job jobs jobid trabajo ") && f.step == 1 && r.at(f.to) != "of":
 		f.unit, f.text = jobID, r[f.from]

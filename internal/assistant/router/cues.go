@@ -53,7 +53,7 @@ var (
 		(?:slurm|pbs|torque|sbatch|qsub).(?:version|equivalent|to.(?:slurm|pbs|torque))`)
 	predictCue = cue(`(?:should|shall|must|do|to|would|need.to).(?:i.|we.|it.)?(?:request|ask|reserve|book|put|allocate|set) should.*\b(?:request|ask.for|get|have|be.set|change|lower|raise|reduce|increase)
 		next.(?:time|run|submission) predict recommend suggest right.?siz size.(?:this|it|my|job) tune\b optimi[sz]e estimate advi[cs]e (?:limit|request|wall.?time|memory).(?:\S+.)?(?:safe|ok|okay|fine|right|sensible|reasonable)\b what.(?:\w+.)?limit
-		how.(?:much|many|long).*\b(?:should|will|do.(?:i|we).(?:\w+.)?need|does.*need|to.ask|enough) enough\b too.(?:much|many|high|long|little|low|few|big) over.?(?:request|ask|alloc|provision|kill)
+		how.(?:much|many|long).*\b(?:should|will|do.(?:i|we).(?:\w+.)?need|does.*need|to.ask|enough) enough\b too.(?:much|many|high|long|little|low|few|big|tight|generous) over.?(?:request|ask|alloc|provision|kill)
 		(?:better|good|right|optimal|proper|sensible|ideal|safe).(?:request|resources|values|settings|amount|numbers|size|limit|time|wall|mem)
 		(?:can|could).(?:i|we|it).(?:\w+.){0,3}(?:less|fewer|lower|reduce|cut|shorten|drop|smaller|shorter) (?:do|does).(?:\S+.){1,3}need\b
 		cutting.it.(?:close|fine) (?:close|near).(?:to.)?(?:the|my|its).(?:\S+.)?limit re.?run (?:run|submit)\w*.(?:\S+.){0,3}again\b resubmit what.resources should.i.(?:use|give|do) what.to.change improve do.better more.efficient speed.up`)
@@ -77,7 +77,7 @@ var (
 		(?:can|may|possible).*\b\d+.(?:days|hours|weeks|cores|nodes|gpus|[gt]b)`)
 	compareCue = cue(`compar vs\b versus differ (?:faster|slower|better|worse|longer|shorter|more|less|quicker).(?:\w+.){0,3}than what.(?:has.)?changed
 		(?:faster|slower|quicker|better|worse).(?:this.time|now) stack.up`)
-	costCue        = cue(`cost expensive price charge bill spen[dt] money pay\b paid budget credits?\b allocation service.units sus\b dollars euros (?:core|cpu|gpu|compute).?hours`)
+	costCue        = cue(`(?:burn\w*|wasted?|lost).on.(?:\w+.)?(?:fail|crash) cost expensive price charge bill spen[dt] money pay\b paid budget credits?\b allocation service.units sus\b dollars euros (?:core|cpu|gpu|compute).?hours`)
 	savingsCue     = cue(`sav(?:e|ed|ing|ings)\b free.up gain\b`)
 	warningCue     = cue(`warn flag alert told.off nag notif complain (?:e.?)?mail (?:jobcoach|you).(?:do|did|done|touch|change) message\b notice\b`)
 	fairShareCue   = cue(`fair.?share sshare (?:my|our|low|lower).(?:\w+.)?priority priority.(?:so|is|score|low)`)
@@ -86,7 +86,7 @@ var (
 		fix.first (?:fix|change|improve).(?:only.|just.)?one\b doing.better (?:too|so).many.(?:\w+.)?jobs (?:reduce|cut|lower).(?:\w+.)?wast stop.wasting where.*\bwast what.am.i.wasting doing.wrong any.(?:advice|tips|suggestions)`)
 	configCue  = cue(`config profile\b snakefile yaml settings`)
 	clusterCue = cue(`who\b whos\b whose\b (?:which|what|top|worst|biggest|heaviest|per|by|each).(?:\w+.){0,2}(?:users?|accounts?|groups?|labs?|projects?|people)\b everyone everybody cluster.?wide
-		(?:whole|entire).cluster clusters?.(?:\w+.)?(?:efficien|utili[sz]|usage|waste) (?:efficient|busy|efficiency.of|utili[sz]ation.of|across).(?:is.|was.)?(?:the|our).cluster offenders wasters? hogs?\b`)
+		(?:whole|entire).cluster clusters?.(?:\w+.)?(?:efficien|utili[sz]|usage|waste|month|week|year) (?:efficient|busy|efficiency.of|utili[sz]ation.of|across).(?:is.|was.)?(?:the|our).cluster offenders wasters? hogs?\b`)
 	helpCue     = text.Pattern(`^(?:(?:hi|hello|hey|help|thanks|thank you|thx|ok|okay|great|cool|there|me|please|a lot)\W*)+$|^(?:what (?:can|do) you (?:do|know)|who are you|what can i ask)`)
 	followUpCue = text.Pattern(`^(?:and|what about|how about|same for|now|ok|also|make it|with|but|use|for|no|i mean|i meant|actually|sorry)\b|\binstead\b`)
 	scriptCue   = cue(`script file\b sbatch this\b attached below \w+[.](?:sh|slurm|pbs)\b`)

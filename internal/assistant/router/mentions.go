@@ -23,6 +23,8 @@ var barePossessive = text.Pattern(`\b(?:show|me|list|see|are|were|about|did|at) 
 
 var namedRunner = text.Pattern(`\bwhat(?:'?s| is| was| did| has| jobs (?:is|did|has)) (\pL{2,}) (?:been )?(?:running|run|submit\w*)\b`)
 
+var namedRunnerInClause = text.Pattern(`\bwhat (\pL{2,}) (?:is|was|has been) running\b`)
+
 // MentionsOtherUser is true of "bob's jobs", unless user is bob.
 func MentionsOtherUser(message, user string) bool {
 	const notUsers = " today yesterday night morning week weekend month year what how where when who it that there here let job run script program cluster array pipeline "
@@ -30,8 +32,10 @@ func MentionsOtherUser(message, user string) bool {
 	if typed := barePossessive().FindStringSubmatch(strings.ToLower(message)); m == nil && typed != nil && !isEveryday(typed[1]+"s") {
 		m = typed
 	}
-	if runner := namedRunner().FindStringSubmatch(strings.ToLower(message)); m == nil && runner != nil && !isEveryday(runner[1]) {
-		m = runner
+	for _, named := range []pattern{namedRunner, namedRunnerInClause} {
+		if runner := named().FindStringSubmatch(strings.ToLower(message)); m == nil && runner != nil && !isEveryday(runner[1]) {
+			m = runner
+		}
 	}
 	if m == nil {
 		return false
