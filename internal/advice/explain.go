@@ -27,7 +27,7 @@ func (e *evaluation) explain() {
 		e.note("Its memory stays as it is: the file cache filled it, and hides how much less would do.")
 	}
 	if e.isTimeForFewerCores && e.Time > 0 {
-		e.note("The time is longer because a phase that used all the cores would slow down on fewer.")
+		e.note("The time is longer as a precaution: if some phase uses all the cores, it will be slower on fewer.")
 	}
 	if e.hasFewerCores() && e.Cores > 1 && e.Job.UnitsPerCore() > 1 {
 		e.note("The scheduler counts hardware threads here, so that is %s.", text.Count(job.CeilDiv(e.Cores, e.Job.UnitsPerCore()), "physical core"))

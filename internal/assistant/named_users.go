@@ -11,11 +11,12 @@ import (
 	"jobcoach/internal/api"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
+	"jobcoach/internal/text"
 )
 
 // namedOthers answers an admin's "how is erin doing?" with the sums of the users and accounts that it names. It returns nil for any other question.
 func (q *questionState) namedOthers(ctx context.Context, tool Tool, args router.Arguments) *result {
-	words := router.OtherWords(q.question.Message)
+	words := append(router.OtherWords(q.question.Message), q.personMeant()...)
 	isOfOwnWork := args.Name != "" || args.Script != "" || len(router.JobIDs(q.question.Message)) > 0 || tool.Name == router.DraftTool
 	if !q.session.IsAdmin() || len(words) == 0 || isOfOwnWork || router.IsHowTo(q.question.Message) {
 		return nil
@@ -42,6 +43,23 @@ func (q *questionState) namedOthers(ctx context.Context, tool Tool, args router.
 		return nil
 	}
 	return r
+}
+
+var (
+	personPronoun = text.Pattern(`(?i)\b(?:him|her|he|she|his)\b`)
+	firstPerson   = text.Pattern(`(?m)^(?:- |The user )([\w.-]+)[:, ]`)
+)
+
+// personMeant takes "him" or "her" for the first user of the last answer.
+func (q *questionState) personMeant() []string {
+	history := q.question.History
+	if len(history) == 0 || !personPronoun().MatchString(q.question.Message) {
+		return nil
+	}
+	if m := firstPerson().FindStringSubmatch(history[len(history)-1].Answer); m != nil {
+		return []string{strings.ToLower(m[1])}
+	}
+	return nil
 }
 
 func (q *questionState) addOthersChanges(ctx context.Context, r *result, user string) {

@@ -32,7 +32,7 @@ func rankings() map[string]ranking {
 		router.GPUHours:   {"held the most GPUs", "GPU-hours", func(u report.Usage) float64 { return u.GPUHours }, nil},
 		router.Charges:    {"were billed the most", "unit-hours", func(u report.Usage) float64 { return u.BillingHours }, nil},
 		router.JobCount:   {"ran the most jobs", "jobs", jobs, nil},
-		router.Failures:   {"had the most jobs fail", "jobs", func(u report.Usage) float64 { return float64(u.Failed) }, jobs},
+		router.Failures:   {"had the most jobs fail, for any cause", "jobs", func(u report.Usage) float64 { return float64(u.Failed) }, jobs},
 	}
 }
 

@@ -81,6 +81,13 @@ func (q *questionState) addUsualLength(ctx context.Context, r *result, j job.Job
 	if took := array.UseOf(sel.jobs[:min(len(sel.jobs), recent)]).Time; err == nil && took.Tasks > 0 {
 		r.add("Its last %s took %s at the median.", count(took.Tasks, "completed run"), r.fact("time_median_used", job.Seconds(took.Median)))
 	}
+	all, _ := q.selectAny(ctx, router.Subject{WorkOf: router.JobID(j.ID)}) // The answer stands without it.
+	ended := keep(all.jobs, hasEnded)
+	ended = ended[:min(len(ended), recent)]
+	timedOut := keep(ended, func(run *job.Job) bool { return run.State == job.Timeout && run.TimeLimit >= j.TimeLimit })
+	if len(timedOut) > 0 {
+		r.add("Of its last %s, %d did not finish within such a limit.", count(len(ended), "run"), len(timedOut))
+	}
 }
 
 // beforeStart says why a job waits, and what the earlier runs of its work used.

@@ -84,7 +84,7 @@ func (r *result) decisions(d api.JobDetails) (stopped bool) {
 		if entry.Action == job.Resize && entry.ReasonCode != "" {
 			r.add("It was restarted from the top at its old size, because %s.", entry.Reason)
 		} else if entry.Action == job.Resize {
-			r.add("It was restarted from the top with %s, under the same id and with the same memory. To avoid that, ask for as many from the start.",
+			r.add("It was restarted from the top with %s, under the same id and with the same memory. To avoid that, ask for %[1]s from the start.",
 				r.fact("cores_then_suggested", text.Count(entry.SuggestedCores, "core")))
 			r.add("The work of those %s was done again, unless the program goes on from a checkpoint.", entry.Elapsed.Value)
 		}

@@ -115,7 +115,7 @@ var (
 	changeCue       = cue(`(?:i|we).(?:\w+.)?(?:changed|dropped|lowered|reduced|cut|raised|bumped|switched|fixed|followed|went) (?:the|my).(?:change|fix)\b`)
 	effectCue       = cue(`(?:did|has).(?:\S+.){1,3}(?:help|work|better|improve|pay) get.better`)
 	rerunCue        = cue(`re.?run resubmit retry redo indices`)
-	whichCue        = cue(`^which.(?:tasks?|ones?|index\w*|indices|ids?)\W*$`)
+	whichCue        = cue(`^which.(?:tasks?|ones?|index\w*|indices|ids?)(?:.exactly|.were.they|.though)?\W*$`)
 	bareWhyCue      = cue(`^(?:and.|but.|ok.)?(?:why|how.come)(?:.(?:is|was).that|.though|.not)?\W*$`)
 	whatNowCue      = cue(`avoid prevent what.(?:should|do|can).i.do\b logs?\b what.now lo(?:se|st)\b error.message`)
 )
@@ -128,6 +128,8 @@ func (q question) classifyByOutcome(args Arguments, c context) Call {
 	wantsRequest := q.has(predictCue) && !q.has(whyCue) && !followsFailure
 	wasStoppedByOthers := args.About == AboutCancelled || args.About == AboutRestarted
 	switch {
+	case args.WorkOf != "" && q.has(currentRunCue):
+		return Call{Tool: JobTool, Args: args}
 	case q.asksForFailedTasks():
 		args.About, args.IsPlural = AboutFailed, false
 		return Call{Tool: WhyTool, Args: args}
@@ -140,6 +142,8 @@ func (q question) classifyByOutcome(args Arguments, c context) Call {
 		return Call{Tool: JobTool, Args: args}
 	case q.has(pastWaitCue) && !q.has(failureCue):
 		return Call{Tool: JobsTool, Args: args}
+	case q.asksWhyWaiting() && args.Job != "" && q.contains("fewer", "less ", "smaller", "shorter"):
+		return Call{Tool: JobTool, Args: args}
 	case q.asksWhyWaiting():
 		return Call{Tool: WhyTool, Args: args}
 	case wantsRequest:

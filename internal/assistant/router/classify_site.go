@@ -32,7 +32,7 @@ func (q question) classifySite(c context) Call {
 		return Call{Tool: MaintenanceTool}
 	case c.last.Tool == FairShareTool && q.has(pronounCue) && !q.speaksOfJobs():
 		return c.last
-	case q.has(fairShareCue) && q.contains("my ", "our ", " i ") && !q.contains("mean"):
+	case q.has(fairShareCue) && q.contains("my ", "mine", "our ", " i ") && !q.contains("mean"):
 		return Call{Tool: FairShareTool}
 	case q.has(clusterCue) && q.has(usageCue, costCue, stoppedCue, manyJobsCue, wasteOrderCue, heavyUserCue) && !q.has(oneJobCue) && !q.contains("my "):
 		return q.aboutCluster(Arguments{})

@@ -40,7 +40,8 @@ var (
 		`(?:cancel|scancel|qdel|kill|stop|abort|terminate|delete|remove|submit|resubmit|restart|requeue|rerun|resize|extend|hold|release|pause|move|launch|bump|prioriti[sz]e|` +
 		`(?:run|start) (?:this|it|my|job)|(?:change|increase|raise|reduce|lower|set|add|put) .*(?:job \d+|\d{3,}|running job)|give (?:job )?\d+)\b`)
 	howToCue = cue(`how.(?:do|can|does|should|would|to)\b what.(?:is|are).(?:a|an|the.difference)\b whats.(?:a|an|the.difference)\b what.(?:does|do).*\bmean
-		diff\w*.between where.(?:do|can|should) which.command what.command explain meaning.of`)
+		diff\w*.between where.(?:do|can|should) which.command what.command explain meaning.of
+		does.(?:(?:asking.for|requesting|reserving).(?:too|more|a.lot|extra)|over.?requesting|wasting)`)
 	howToActCue    = cue(`how.(?:do.i|can.i|to).(?:cancel|kill|stop|abort|delete|extend).(?:job.)?\d`)
 	howToCancelCue = cue(`how.(?:do.i|can.i|to).(?:cancel|kill|abort|get.rid.of).(?:the|that|this|it|them|my|all|xname)\b`)
 	ownJobsCue     = cue(`my\b mine\b our\b i.(?:have|use|used|ran|run|submitted|waste|wasted|burn|am|got|spent|asked|requested)\b (?:did|have|am|was).i\b im\b ive\b
@@ -56,7 +57,7 @@ var (
 		how.(?:much|many|long).*\b(?:should|will|do.(?:i|we).(?:\w+.)?need|does.*need|to.ask|enough) enough\b too.(?:much|many|high|long|little|low|few|big|tight|generous) over.?(?:request|ask|alloc|provision|kill)
 		(?:better|good|right|optimal|proper|sensible|ideal|safe).(?:request|resources|values|settings|amount|numbers|size|limit|time|wall|mem)
 		(?:can|could).(?:i|we|it).(?:\w+.){0,3}(?:less|fewer|lower|reduce|cut|shorten|drop|smaller|shorter) (?:do|does).(?:\S+.){1,3}need\b
-		cutting.it.(?:close|fine) (?:close|near).(?:to.)?(?:the|my|its).(?:\S+.)?limit re.?run (?:run|submit)\w*.(?:\S+.){0,3}again\b resubmit what.resources should.i.(?:use|give|do) what.to.change improve do.better more.efficient speed.up`)
+		how.close cutting.it.(?:close|fine) (?:close|near).(?:to.)?(?:the|my|its).(?:\S+.)?limit re.?run (?:run|submit)\w*.(?:\S+.){0,3}again\b resubmit what.resources should.i.(?:use|give|do) what.to.change improve do.better more.efficient speed.up`)
 	lintCue    = cue(`lint check wrong mistake error bug problem issue review correct valid ok\b okay\b fine\b look.(?:at|over|good|right) fix work\b sanity mess directive`)
 	waitingCue = cue(`pending wait queued in.(?:the.)?queue stuck pd\b held\b (?:not|nt|never|no).(?:\w+.){0,3}(?:start|running|run\b|begin|moving) (?:isnt|wont|hasnt|doesnt|didnt|arent).(?:\S+.){0,3}(?:start|running|run\b|begin)
 		when.(?:will|does|is|would).*\b(?:start|run|begin) sitting sooner eta\b scheduled hold\w*.(?:\S+.)?(?:up|back) nothing.(?:has.|is.)?(?:happen|start|run|mov) when.will.it.go block delay`)
@@ -96,7 +97,7 @@ var (
 	thisJobCue    = cue(`this.(?:job|run)(?:$|[^\w\s]|.[^sf]) my.(?:last|latest).(?:job|run)\b`)
 	scriptFile    = text.Pattern(`\w\.(?:sh|sbatch|slurm|pbs)\b`)
 	whyCue        = cue(`why how.come reason cause what.happened what.went.wrong whats.wrong what.is.wrong`)
-	stateCue      = cue(`(?:is|has|did|are|have).(?:my|the|it|they|xname|job|all|everything).(?:\S+.){0,4}?(?:still.|already.)?(?:running|finish|done|complete|succeed|start)`)
+	stateCue      = cue(`(?:is|has|did|are|have).(?:my|the|it|they|xname|job|all|everything).(?:\S+.){0,4}?(?:still.|already.)?(?:running|going\b|alive|finish|done|complete|succeed|start)`)
 	hoursCue      = cue(`(?:core|cpu|gpu|compute).?hours`)
 	gpuCue        = cue(`gpus?\b vram\b graphics cuda\b [avh]100 mig\b cards?\b`)
 	failedTaskCue = cue(`(?:fail\w*|killed|dead|broken|missing).(?:\w+.)?(?:tasks?|ones|indices|indexes) (?:tasks?|ones|indices|those|them).(?:\S+.){0,4}(?:fail|died|killed)

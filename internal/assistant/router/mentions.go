@@ -23,6 +23,8 @@ var barePossessive = text.Pattern(`\b(?:show|me|list|see|are|were|about|did|at) 
 
 var namedRunner = text.Pattern(`\bwhat(?:'?s| is| was| did| has| jobs (?:is|did|has)) (\pL{2,}) (?:been )?(?:running|run|submit\w*)\b`)
 
+var namedSpender = text.Pattern(`\bhow much (?:has|did|does) (\pL{2,}) (?:use|spen|wast|burn)`)
+
 var namedRunnerInClause = text.Pattern(`\bwhat (\pL{2,}) (?:is|was|has been) running\b`)
 
 // MentionsOtherUser is true of "bob's jobs", unless user is bob.
@@ -32,7 +34,7 @@ func MentionsOtherUser(message, user string) bool {
 	if typed := barePossessive().FindStringSubmatch(strings.ToLower(message)); m == nil && typed != nil && !isEveryday(typed[1]+"s") {
 		m = typed
 	}
-	for _, named := range []pattern{namedRunner, namedRunnerInClause} {
+	for _, named := range []pattern{namedRunner, namedRunnerInClause, namedSpender} {
 		if runner := named().FindStringSubmatch(strings.ToLower(message)); m == nil && runner != nil && !isEveryday(runner[1]) {
 			m = runner
 		}
@@ -54,7 +56,7 @@ func OtherWords(message string) (words []string) {
 	for word := range strings.FieldsSeq(strings.ToLower(message)) {
 		word = strings.Trim(strings.TrimSuffix(strings.TrimSuffix(strings.Trim(word, "?!.,:;"), "'s"), "’s"), `"'()`)
 		if len(word) > 1 && !isEveryday(strings.ReplaceAll(word, "'", "")) {
-			words = append(words, word)
+			words = append(words, word, strings.TrimSuffix(word, "s")) // As in "judys jobs".
 		}
 	}
 	return words

@@ -104,7 +104,7 @@ func (q question) asksHowForOwnJob(c context) bool {
 	}
 	isOfKnownJob := q.namesJobAsSuch() || c.isAboutJobs() && (q.has(pronounCue) || q.contains("use all", "use both", "the other"))
 	wantsBetter := q.has(fixCue, predictCue, savingsCue, workloadsCue, compareCue) || q.contains("avoid", "prevent", "faster", "less", "fewer", "explain", "use all", "use both", "use the")
-	isOwnWaste := q.contains("my ") && q.has(workloadsCue, savingsCue, compareCue) || q.contains("my eff", "be more eff", "waste less")
+	isOwnWaste := q.contains("my ", " me ") && q.has(workloadsCue, savingsCue, compareCue) || q.contains("my eff", "be more eff", "waste less")
 	comparesPeriods := q.has(compareCue) && q.period.IsSet()
 	return isOfKnownJob && wantsBetter || isOwnWaste || comparesPeriods
 }

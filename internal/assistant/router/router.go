@@ -107,7 +107,7 @@ func (r Router) next(c context, message string) Call {
 	}
 	call, isSure := q.classify(c)
 	if call.Tool == DocsTool || call.Tool == MaintenanceTool {
-		call.Args.Query = cmp.Or(call.Args.Query, message)
+		call.Args.Query = cmp.Or(call.Args.Query, q.docsQuery(message))
 		call.isAside = call.Tool == DocsTool && c.isAboutJobs() && q.has(pronounCue)
 		call.Args.SkipsRules = !q.isGeneral && !q.namesRule() && !q.contains("script", "--", "#", "$", "lint", "warning", "directive")
 	}
@@ -123,6 +123,14 @@ func (r Router) next(c context, message string) Call {
 		return repeated
 	}
 	return call
+}
+
+// docsQuery leaves out the jobs of "how do I make plot wait for align?", which no page names.
+func (q question) docsQuery(message string) string {
+	if len(q.names) < 2 {
+		return message
+	}
+	return strings.ReplaceAll(q.text, nameMark, "job")
 }
 
 // repeat puts the last question again, about the other jobs or days that a follow-up names.

@@ -103,7 +103,11 @@ func (q question) withContext(s Subject, c context) Subject {
 	if leavesJobOpen && q.has(beforeCue) && q.has(likewiseCue) && !q.has(compareCue) {
 		return Subject{WorkOf: c.topic, Before: c.topic}
 	}
-	if leavesJobOpen && c.described.IsPlural && q.has(allOfThemCue) && q.has(costCue, countCue) {
+	if leavesJobOpen && q.has(currentRunCue) {
+		return Subject{WorkOf: c.topic, About: AboutRunning}
+	}
+	asksForSum := q.has(costCue, countCue) || q.contains("wast")
+	if leavesJobOpen && c.described.IsPlural && q.has(allOfThemCue) && asksForSum {
 		return s.within(c.described)
 	}
 	if leavesJobOpen && q.has(sameWorkCue) {

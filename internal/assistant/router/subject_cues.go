@@ -8,14 +8,14 @@ import (
 // The cues for which jobs are meant.
 var (
 	oneJobCue   = cue(`job\b (?:my|the|that|this|s|last|latest|recent|first|xname|which|what).(?:\S+.)?run\b (?:the|that|this|which|last|first).(?:\S+.)?one\b xname.run\b`)
-	manyJobsCue = cue(`jobs runs\b tasks\b anything everything any.(?:job|fail|error|of) failures errors ones\b them\b they\b those\b these\b keeps?\b always often usually typical
+	manyJobsCue = cue(`jobs runs\b samples\b tasks\b anything everything any.(?:job|fail|error|of) failures errors ones\b them\b they\b those\b these\b keeps?\b always often usually typical
 		average ever\b any.xname max(?:imum)?\b what.(?:has.)?(?:failed|crashed|died|ran)\b`)
 	anyJobCue = cue(`job runs?\b anything`)
 	// freshJobCue leaves the job that was last spoken of.
 	freshJobCue = cue(`my.(?:\S+.){0,2}(?:jobs?|runs?|array|pipeline|workflow|usage|efficiency|month|workloads?|gpus|thing|stuff|analysis|simulation|sim|training|model|calculation)\b (?:last|latest|recent|newest).(?:job|run) (?:did|have|am).i\b any(?:thing|.of.my) overall in.total`)
 	pronounCue  = cue(`it\b its\b that\b this\b they\b them\b their\b those\b these\b there\b the.(?:job|run|array|tasks?|ones?|rest|others)\b same`)
 	latestCue   = cue(`last\b latest recent newest previous just\b`)
-	ongoingCue  = cue(`right.now currently current\b at.the.moment so.far much.longer (?:time|long).(?:\S+.){0,4}left when.(?:will|does).(?:\S+.){1,3}(?:finish|end|be.done) how.?i?s.*\b(?:doing|going) is.(?:\S+.){1,4}(?:using|doing|efficient|wasting|idle)`)
+	ongoingCue  = cue(`still.(?:going|running|alive) right.now currently current\b at.the.moment so.far much.longer (?:time|long).(?:\S+.){0,4}left when.(?:will|does).(?:\S+.){1,3}(?:finish|end|be.done) how.?i?s.*\b(?:doing|going) is.(?:\S+.){1,4}(?:using|doing|efficient|wasting|idle)`)
 	beforeCue   = cue(`(?:one|job|run|time|failure|array).(?:\w+.)?(?:before|prior) before.(?:that|it|this) (?:previous|earlier|prior|preceding|older).(?:\S+.)?(?:one|job|run|failure|array|batch|sweep|submission|lot|set\b) the.other.one\b
 		than.(?:before|last.time)`)
 	afterCue     = cue(`(?:one|job|run).after after.that the.next.one (?:later|newer|following).(?:one|job|run)`)
@@ -27,15 +27,16 @@ var (
 
 	sameWorkCue = cue(`first.time (?:second|other).(?:try|attempt) same.(?:reason|error|way|thing|cause) (?:happen\w*|fail\w*|that).before how.often every.time (?:other|earlier|previous).runs
 		(?:that|this|it).(?:\w+.)?(?:normal|usual|typical|unusual|odd|an.outlier|a.one.off)\b`)
-	likewiseCue  = cue(`same.(?:reason|error|way|thing|cause|problem|issue) too\W*$ also\b as.well`)
-	allOfThemCue = cue(`those\b these\b them\b they\b`)
-	pastWaitCue  = cue(`sat\b waited (?:was|were).(?:\S+.){0,3}(?:waiting|pending|queued|stuck|sitting) (?:took|did.*take).*to.start did.(?:\S+.){1,3}(?:wait|sit|queue)`)
-	failureCue   = cue(`fail die[ds]?\b crash kill cancel oom restart requeue start(?:ed)?.over`)
-	choosingCue  = cue(`which.(?:\w+.)?(?:script|job|workload|one.should) (?:one|other|each|every).(?:script|workload) anything.else`)
-	futureCue    = cue(`(?:will|going.to|gonna|about.to).(?:\S+.){0,3}(?:(?:be|get).)?(?:stop|kill|cancel|restart)`)
-	negationCue  = cue(`(?:that|which).(?:didnt|did.not|werent|were.not|wasnt) other.than apart.from besides`)
-	cancelledCue = cue(`cancel`)
-	restartedCue = cue(`restart requeue resized shr[au]nk start(?:ed)?.(?:again|over|from)`)
+	currentRunCue = cue(`(?:the|my).(?:current|running|ongoing).(?:one|job|run)\b one.(?:thats|that.is|still).running`)
+	likewiseCue   = cue(`same.(?:reason|error|way|thing|cause|problem|issue) too\W*$ also\b as.well`)
+	allOfThemCue  = cue(`those\b these\b them\b they\b`)
+	pastWaitCue   = cue(`sat\b waited (?:was|were).(?:\S+.){0,3}(?:waiting|pending|queued|stuck|sitting) (?:took|did.*take).*to.start did.(?:\S+.){1,3}(?:wait|sit|queue)`)
+	failureCue    = cue(`fail die[ds]?\b crash kill cancel oom restart requeue start(?:ed)?.over`)
+	choosingCue   = cue(`which.(?:\w+.)?(?:script|job|workload|one.should) (?:one|other|each|every).(?:script|workload) anything.else`)
+	futureCue     = cue(`(?:will|going.to|gonna|about.to).(?:\S+.){0,3}(?:(?:be|get).)?(?:stop|kill|cancel|restart)`)
+	negationCue   = cue(`(?:that|which).(?:didnt|did.not|werent|were.not|wasnt) other.than apart.from besides`)
+	cancelledCue  = cue(`cancel`)
+	restartedCue  = cue(`restart requeue resized shr[au]nk start(?:ed)?.(?:again|over|from)`)
 	// anyStopCue does not say whether the job failed by itself.
 	anyStopCue = cue(`stop kill terminat abort interrupt happened disappear vanish gone\b cut.(?:off|short) kicked end(?:ed)?\b`)
 
