@@ -29,11 +29,29 @@ func isParallelName(name string) bool {
 	return containsOneOf(name, "parallel pool executor asyncvector subproc begincluster futuremice mclapply mcmapply")
 }
 
+func asksForThreads(name string, v value) bool {
+	name = strings.ReplaceAll(strings.ToLower(name), "score", "")
+	return containsOneOf(name, "thread worker parallel cpu core njobs nproc") && !isSwitchedOff(v)
+}
+
+// holdsThreads is true of options that come as one argument, as in control = list(cores = 4).
+func holdsThreads(options value) bool {
+	if options.kind != objectValue || options.object.isSettings {
+		return false
+	}
+	for name, field := range options.object.fields {
+		if field.value.kind == numberValue && asksForThreads(name, field.value) {
+			return true
+		}
+	}
+	return false
+}
+
 // hintsAtThreads is for a call whose workers were not counted.
 func hintsAtThreads(c *call) bool {
 	for name, v := range c.keywords {
-		isCount := containsOneOf(strings.ReplaceAll(strings.ToLower(name), "score", ""), "thread worker parallel cpu core njobs nproc")
-		if isCount && !isSwitchedOff(v) || v.kind == textValue && isOneOf(v.text, "parallel rjparallel bgparallel snow multicore pyarrow") {
+		isMode := v.kind == textValue && isOneOf(v.text, "parallel rjparallel bgparallel snow multicore pyarrow")
+		if isMode || asksForThreads(name, v) || holdsThreads(v) {
 			return true
 		}
 	}

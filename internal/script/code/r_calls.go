@@ -86,6 +86,9 @@ func (e *evaluator) loadNamedPackages(names value) {
 
 // callOfR handles a call of anything but the user's own code.
 func (e *evaluator) callOfR(c *call) value {
+	if inner, ok := callOfDoCall(c); ok {
+		return e.callOfR(inner)
+	}
 	if v, ok := e.valueOfR(c); ok {
 		return v
 	}
@@ -102,6 +105,21 @@ func (e *evaluator) callOfR(c *call) value {
 		e.model.MayUseThreads = e.model.MayUseThreads || !isSetUp && hintsAtThreads(c)
 	}
 	return value{}
+}
+
+// callOfDoCall returns the call of a package's function that do.call makes.
+func callOfDoCall(c *call) (*call, bool) {
+	function, _, _ := c.argument(0, "what")
+	if c.name != "do.call" || function.kind != libraryValue || function.text[0] != '.' {
+		return nil, false
+	}
+	inner := &call{at: c.at, node: c.node, hasRest: true}
+	inner.setPath(function.text, R)
+	if arguments, _, _ := c.argument(1, "args"); arguments.kind == objectValue {
+		inner.keywords = valuesOf(arguments.object)
+		inner.hasRest = arguments.object.isOpen
+	}
+	return inner, true
 }
 
 func (e *evaluator) valueOfR(c *call) (value, bool) {
