@@ -216,7 +216,7 @@ func TestAUsersPathInABrowser(t *testing.T) {
 	b.Assistant = newAssistant(t, "")
 	b.follow(chromedp.Click(`#answer a`))
 	b.click("How does it compare with the run before?")
-	b.sees("compared", "2 earlier questions", "against job", "Their scripts are the same")
+	b.sees("compared", "2 earlier questions", "(finetune) against job", "Outcome: completed")
 
 	b.click("Mail")
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.Click(`input[value=weekly]`)))
