@@ -43,8 +43,10 @@ func (c *conversation) drawnOn(checked guard.Checked) (shown []*result) {
 		isQuoted := slices.Contains(checked.Notes, i) && !slices.ContainsFunc(shown, func(later *result) bool { return r.job != "" && later.job == r.job })
 		// The model's own call takes the place of a router's guess at the job.
 		isReplaced := i == 0 && r.isJobGuessed && len(shown) > 0
-		isWantedScript := r.hasNewScript() && !hasScript && (i > 0 || checked.RepeatedScript || len(shown) > 0)
-		if len(facts) < before || isCited || isQuoted && !isReplaced || isWantedScript {
+		isWanted := i > 0 || checked.RepeatedScript || len(shown) > 0
+		isWantedScript := r.hasNewScript() && !hasScript && isWanted
+		isUsed := len(facts) < before || isCited
+		if isUsed || isQuoted && !isReplaced || isWantedScript {
 			shown = slices.Insert(shown, 0, r)
 			hasScript = hasScript || r.hasNewScript()
 		}
