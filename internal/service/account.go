@@ -114,7 +114,7 @@ func (v *accountView) below() []string {
 	return names
 }
 
-// Account returns the report on an account and those below it.
+// Account returns the report on an account and those below it. With no period, it is of their last month with a job.
 func (s Session) Account(ctx context.Context, name, written string) (report.Account, error) {
 	if !accountName().MatchString(name) {
 		return report.Account{}, invalid("%q is no account's name", text.Clip(name, 40))
@@ -136,21 +136,29 @@ func (s Session) Account(ctx context.Context, name, written string) (report.Acco
 	}
 	builder := report.NewPeriodBuilder(s.Thresholds(), period, time.Now(), nil)
 	var used qosInUse
-	found := 0
+	var lastMonth time.Time
 	err = s.visitAccount(ctx, view, period.Since(), func(user string, jobs []job.Job) error {
 		jobs = slices.DeleteFunc(jobs, func(j job.Job) bool { return !view.includes(&j) })
 		if len(jobs) > 0 {
 			builder.Add(user, jobs)
 			used.add(jobs)
 		}
-		found += len(jobs)
+		for _, j := range jobs {
+			if month := history.MonthOf(j); month.After(lastMonth) {
+				lastMonth = month
+			}
+		}
 		return ctx.Err()
 	})
 	if err != nil {
 		return report.Account{}, err
 	}
-	if found == 0 && len(view.tree.Parents) > 0 && !view.exists(view.name) {
+	if lastMonth.IsZero() && len(view.tree.Parents) > 0 && !view.exists(view.name) {
 		return report.Account{}, notFound("there is no account %s", name)
+	}
+	// Early in a month, other accounts have jobs before this one has.
+	if written == "" && !lastMonth.IsZero() && lastMonth.Before(period.From) {
+		return s.Account(ctx, name, lastMonth.Format("2006-01"))
 	}
 	r := builder.Account(view.name)
 	r.OnCluster = s.reportedName()

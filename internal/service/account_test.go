@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -91,4 +92,26 @@ func TestWhoSeesWhichJobsOfAnAccount(t *testing.T) {
 	r, err := s.For(auth.Caller{User: "lea"}).Account(t.Context(), "physics", "")
 	require.NoError(t, err)
 	assert.True(t, r.SubAccountsUnknown)
+}
+
+func TestAnAccountsReportIsOfItsOwnLastMonth(t *testing.T) {
+	db, err := backend.NewMemory(t.Context(), store.State{})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
+	accounts := []string{"physics", "biology"}
+	_, err = db.AddJobs(t.Context(), jobtest.Daily(len(accounts), func(i int, j *job.Job) {
+		j.Account = accounts[i]
+		j.Start = time.Date(2026, time.Month(3+i), 10, 9, 0, 0, 0, time.Local)
+		j.Submit, j.End = j.Start, j.Start.Add(time.Hour)
+	}), nil)
+	require.NoError(t, err)
+	s := &Service{Store: db, Site: func() *site.Site { return &site.Site{} }}
+	admin := s.For(auth.Caller{User: "root", Admin: true})
+	r, err := admin.Account(t.Context(), "physics", "")
+	require.NoError(t, err)
+	assert.Equal(t, "The account physics in March 2026", r.Page().Title)
+	assert.Equal(t, 1, r.Usage.Jobs)
+	r, err = admin.Account(t.Context(), "physics", "2026-04")
+	require.NoError(t, err)
+	assert.Zero(t, r.Usage.Jobs)
 }
