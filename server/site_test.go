@@ -1,10 +1,12 @@
 package server
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -20,6 +22,7 @@ import (
 	"jobcoach/internal/site"
 	"jobcoach/monitor"
 	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 var (
@@ -44,13 +47,37 @@ func emptySite(t testing.TB) *testSite {
 	return s
 }
 
+// simulated is the demo's past, which takes seconds to make. Tests share it until its running jobs grow stale.
+var simulated struct {
+	sync.Mutex
+	store        store.Store
+	began, ended time.Time
+}
+
+func demoPast(t testing.TB) (store.Store, time.Time) {
+	simulated.Lock()
+	defer simulated.Unlock()
+	if time.Since(simulated.ended) < 30*time.Second {
+		return simulated.store, simulated.began
+	}
+	db, err := backend.NewMemory(context.Background(), store.State{})
+	require.NoError(t, err)
+	began := time.Now()
+	made := demo.NewCluster(began)
+	require.NoError(t, made.Simulate(t.Context(), &monitor.Monitor{
+		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: db, Observer: made, Controller: &scheduler.DryRun{},
+		OnAlert: func(job.Alert) {}, Logger: logging.Plain(func(err error) { t.Error(err) }),
+	}))
+	simulated.store, simulated.began, simulated.ended = db, began, time.Now()
+	return db, began
+}
+
 func demoSite(t testing.TB) *testSite {
 	s := emptySite(t)
-	made := s.Live.(*demo.Cluster)
-	require.NoError(t, made.Simulate(t.Context(), &monitor.Monitor{
-		Config: config.Monitor{Mode: "enforce", RequireConsent: true}, Store: s.Store, Observer: made, Controller: &scheduler.DryRun{},
-		OnAlert: func(job.Alert) {}, Logger: s.Logger,
-	}))
+	past, began := demoPast(t)
+	s.Live = demo.NewCluster(began)
+	_, err := backend.Copy(t.Context(), past, s.Store)
+	require.NoError(t, err)
 	recent, err := s.For(alice).Overview(t.Context(), api.Self)
 	require.NoError(t, err)
 	require.Len(t, recent.Warned, 1)
