@@ -3,6 +3,7 @@ package assistant
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -34,8 +35,23 @@ func demoService(t *testing.T) *service.Service {
 	return &service.Service{Store: db, Live: made, Scheduler: "slurm", Site: func() *site.Site { return &site.Site{} }}
 }
 
+// The days are fixed, since words such as "this month" mean something else on each.
 func TestConversationsOnTheDemoAreAboutTheRightJobs(t *testing.T) {
-	a, s := newAssistant(t, config.LLM{}), demoService(t)
+	a := newAssistant(t, config.LLM{})
+	_, err := a.OpenDocs() // The index has a goroutine that outlives a bubble.
+	require.NoError(t, err)
+	for _, now := range []time.Time{time.Date(2026, 12, 17, 15, 0, 0, 0, time.Local), time.Date(2027, 3, 1, 0, 20, 0, 0, time.Local)} {
+		t.Run(now.Format(time.DateOnly), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				time.Sleep(time.Until(now))
+				converse(t, a)
+			})
+		})
+	}
+}
+
+func converse(t *testing.T, a *Assistant) {
+	s := demoService(t)
 	file, err := text.ReadFile("testdata/conversations.txt", 1<<20)
 	require.NoError(t, err)
 	var session service.Session

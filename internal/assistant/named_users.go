@@ -68,10 +68,21 @@ func (q *questionState) addOthersChanges(ctx context.Context, r *result, user st
 	var lines []string
 	for _, w := range list.Workloads {
 		if w.Recommended.HasChange() && len(lines) < maxListed {
-			lines = append(lines, fmt.Sprintf("%s, last run as job %s, should ask for %s.", plainOr(w.Name), job.ShortID(w.LastJob), w.Recommended))
+			lines = append(lines, fmt.Sprintf("%s, last run as job %s, should ask for %s.", plainOr(w.Name), job.ShortID(w.LastJob), w.Recommended)+killedRuns(w))
 		}
 	}
 	r.items(lines)
+}
+
+// killedRuns tells of the failures that a request can cause.
+func killedRuns(w api.Workload) (sentences string) {
+	if n := w.States[job.Timeout]; n > 0 {
+		sentences += fmt.Sprintf(" Of its %s, %d ran out of time.", count(w.Runs, "run"), n)
+	}
+	if n := w.States[job.OutOfMemory]; n > 0 {
+		sentences += fmt.Sprintf(" Of its %s, %d ran out of memory.", count(w.Runs, "run"), n)
+	}
+	return sentences
 }
 
 func (r *result) othersUsage(noun string, u report.Usage, when string) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/assistant/guard"
@@ -59,7 +60,7 @@ func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*re
 	}
 	r := &result{}
 	if c.Usage.Jobs == 0 && args.Period.IsSet() {
-		r.say("No finished job is on record %s, so what follows is the last month that has one.", when)
+		r.say("No finished job is on record %s, so what follows is of the latest jobs.", when)
 		if c, when, err = q.clusterReport(ctx, router.Period{}); err != nil {
 			return nil, err
 		}
@@ -79,9 +80,14 @@ func (q *questionState) cluster(ctx context.Context, args router.Arguments) (*re
 	return r, nil
 }
 
-// clusterReport is of the last month with a job, if no period is given.
+// clusterReport is of the last 30 days, if no period is given, or else of the last month with a job.
+// The calendar's month would be nearly empty on its first days.
 func (q *questionState) clusterReport(ctx context.Context, p router.Period) (c report.Cluster, when string, err error) {
 	if !p.IsSet() {
+		c, when, err = q.clusterReport(ctx, router.PeriodIn("the last 30 days", time.Now()))
+		if err != nil || c.Usage.Jobs > 0 {
+			return c, when, err
+		}
 		c, err = q.session.Cluster(ctx, "")
 		return c, "in " + c.Month, err
 	}

@@ -101,7 +101,11 @@ func (q *questionState) charge(r *result, u report.Usage) {
 		r.add("jobcoach has no price for that, so I cannot put it in money.")
 	}
 	if u.Cores.Requested > 0 {
-		r.add("A job is charged for what it holds, used or not; %s stood idle.", r.fact("hours_idle", report.Figure(u.Cores.Unused())+" core-hours"))
+		idle := r.fact("hours_idle", report.Figure(u.Cores.Unused())+" core-hours")
+		if u.GPUs.Requested > 0 {
+			idle += " and " + r.fact("gpu_hours_idle", report.Figure(u.GPUs.Unused())+" GPU-hours")
+		}
+		r.add("A job is charged for what it holds, used or not; %s stood idle.", idle)
 	}
 }
 

@@ -12,6 +12,10 @@ func (q question) classify(c context) (_ Call, isSure bool) {
 		return Call{Tool: DocsTool}, true
 	case q.has(howToCancelCue) && !q.has(warningCue):
 		return Call{Tool: DocsTool, Args: Arguments{Query: "cancel a job"}}, true
+	case q.has(whereOutputCue) && !q.has(stoppedCue) && c.last.Tool != WhyTool && c.last.Tool != FailuresTool:
+		return Call{Tool: DocsTool, Args: Arguments{Query: "where to find the output and error files"}}, true
+	case q.has(exitCodeCue) && q.id == "" && !q.contains("my "):
+		return Call{Tool: DocsTool, Args: Arguments{Query: "what an exit code means"}}, true
 	}
 	for _, classify := range []func(context) Call{q.classifyScript, q.classifySite, q.classifyOwnJobs} {
 		if call := classify(c); call.Tool != "" {

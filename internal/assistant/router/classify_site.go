@@ -92,10 +92,11 @@ func (q question) aboutCluster(args Arguments) Call {
 }
 
 func (q question) measure(before string) string {
-	isWaste := q.contains("idle", "wast", "efficien", "unused", "under", "over", "worst", "offend")
+	couldBeSaved := q.has(savingsCue) && q.contains("could", "can ", "would")
+	isWaste := couldBeSaved || q.contains("idle", "wast", "efficien", "unused", "under", "over", "worst", "offend")
 	keepsWaste := !q.contains("use", "hours") && (before == IdleCores || before == IdleGPUs || before == IdleMemory)
 	switch {
-	case q.has(savingsCue, improvedCue):
+	case q.has(savingsCue, improvedCue) && !couldBeSaved:
 		return Saved
 	case q.has(restartedCue) || q.contains("warn", "mails", "did we send", "did you send"):
 		return Actions

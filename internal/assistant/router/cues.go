@@ -38,12 +38,14 @@ var wordEnding = text.Pattern(`^(?:[lpt]?(?:e|s|es|ed|er|ers|est|ing|ings|ion|io
 var (
 	actionCue = text.Pattern(`(?:^(?:just |and )?|[,.:!] |\b(?:please you|please|pls|plz|(?:can|could|would) (?:you|u)(?: just)?|want you to|need you to|go ahead and|kindly) )` +
 		`(?:cancel|scancel|qdel|kill|stop|abort|terminate|delete|remove|submit|resubmit|restart|requeue|rerun|resize|extend|hold|release|pause|move|launch|bump|prioriti[sz]e|` +
-		`(?:run|start) (?:this|it|my|job)|(?:change|increase|raise|reduce|lower|set|add|put) .*(?:job \d+|\d{3,}|running job)|give (?:job )?\d+)\b`)
+		`(?:run|start) (?:this|it|my|job)|(?:change|increase|raise|reduce|lower|set|add|put) .*(?:job \d+|\d{3,}|running job)|give (?:job )?\d+|give (?:my|the|it|this|that) .*\d+ (?:more|extra))\b`)
 	howToCue = cue(`how.(?:do|can|does|should|would|to)\b what.(?:is|are).(?:a|an|the.difference)\b whats.(?:a|an|the.difference)\b what.(?:does|do).*\bmean
 		diff\w*.between where.(?:do|can|should) which.command what.command explain meaning.of
 		does.(?:(?:asking.for|requesting|reserving).(?:too|more|a.lot|extra)|over.?requesting|wasting)`)
 	howToActCue    = cue(`how.(?:do.i|can.i|to).(?:cancel|kill|stop|abort|delete|extend).(?:job.)?\d`)
 	howToCancelCue = cue(`how.(?:do.i|can.i|to).(?:cancel|kill|abort|get.rid.of).(?:the|that|this|it|them|my|all|xname)\b`)
+	whereOutputCue = cue(`where.*\b(?:output|stdout|stderr|logs?)\b`)
+	exitCodeCue    = cue(`^what.does.1[2-5]\d.mean`)
 	ownJobsCue     = cue(`my\b mine\b our\b i.(?:have|use|used|ran|run|submitted|waste|wasted|burn|am|got|spent|asked|requested)\b (?:did|have|am|was).i\b im\b ive\b
 		it\b its\b (?:that|this|the|last).(?:job|run|one|array|task)`)
 
@@ -53,7 +55,7 @@ var (
 	convertCue = cue(`convert translat port\b migrat (?:turn|change|rewrite|make).*\b(?:to|into|for|as|on).(?:an?.)?(?:slurm|pbs|torque|sbatch|qsub)
 		(?:slurm|pbs|torque|sbatch|qsub).(?:version|equivalent|to.(?:slurm|pbs|torque))`)
 	predictCue = cue(`(?:should|shall|must|do|to|would|need.to).(?:i.|we.|it.)?(?:request|ask|reserve|book|put|allocate|set) should.*\b(?:request|ask.for|get|have|be.set|change|lower|raise|reduce|increase)
-		next.(?:time|run|submission) predict recommend suggest right.?siz size.(?:this|it|my|job) tune\b optimi[sz]e estimate advi[cs]e (?:limit|request|wall.?time|memory).(?:\S+.)?(?:safe|ok|okay|fine|right|sensible|reasonable)\b what.(?:\w+.)?limit
+		next.(?:time|run|submission) predict recommend suggest right.?siz size.(?:this|it|my|job) tune\b optimi[sz]e estimate advi[cs]e (?:limit|request|wall.?time|memory).(?:\S+.)?(?:safe|ok|okay|fine|right|sensible|reasonable|silly|stupid|excessive|realistic)\b what.(?:\w+.)?limit
 		how.(?:much|many|long).*\b(?:should|will|do.(?:i|we).(?:\w+.)?need|does.*need|to.ask|enough) enough\b too.(?:much|many|high|long|little|low|few|big|tight|generous) over.?(?:request|ask|alloc|provision|kill)
 		(?:better|good|right|optimal|proper|sensible|ideal|safe).(?:request|resources|values|settings|amount|numbers|size|limit|time|wall|mem)
 		(?:can|could).(?:i|we|it).(?:\w+.){0,3}(?:less|fewer|lower|reduce|cut|shorten|drop|smaller|shorter) (?:do|does).(?:\S+.){1,3}need\b
@@ -79,7 +81,7 @@ var (
 	compareCue = cue(`compar vs\b versus differ (?:faster|slower|better|worse|longer|shorter|more|less|quicker).(?:\w+.){0,3}than what.(?:has.)?changed
 		(?:faster|slower|quicker|better|worse).(?:this.time|now) stack.up`)
 	costCue        = cue(`(?:burn\w*|wasted?|lost).on.(?:\w+.)?(?:fail|crash) cost expensive price charge bill spen[dt] money pay\b paid budget credits?\b allocation service.units sus\b dollars euros (?:core|cpu|gpu|compute).?hours`)
-	savingsCue     = cue(`sav(?:e|ed|ing|ings)\b free.up gain\b`)
+	savingsCue     = cue(`sav(?:e|ed|ing|ings)\b free.up gain\b (?:get|win|claw).(?:\w+.)?back reclaim`)
 	warningCue     = cue(`warn flag alert told.off nag notif complain (?:e.?)?mail (?:jobcoach|you).(?:do|did|done|touch|change) message\b notice\b`)
 	fairShareCue   = cue(`fair.?share sshare (?:my|our|low|lower).(?:\w+.)?priority priority.(?:so|is|score|low)`)
 	maintenanceCue = cue(`maintenance downtime outage shut.?down cluster.(?:\w+.){0,3}(?:down|offline)`)

@@ -11,7 +11,7 @@ var (
 	// A number with a unit, or one that is part of a word, an option or a date, is no job id.
 	idOrAmount = text.Pattern(`(?i)(\bjob[ _]?(?:id|number|no\.?|nr\.?)?[ :=#]*|#|\b(?:array(?: job)? (?:of|size|(?:from )?\d+ to)|lines?|code|signal|exit|last|top|past|error|status|` +
 		`task|index|element|all|year|` + monthPattern + `)[ ,]*|[\w=:/.$-]*[a-z=:/$-])?` +
-		`(\d+(?:[_+]\d+|\[\d*\])?(?:\.[a-z][\w.-]*\w)?)([.,:/-]\d[\d:.-]*|(?:st|nd|rd|th)\b| ?(?:%|(?:[kmgt]i?b?|gigs?|cores?|cpus?|threads?|nodes?|gpus?|ranks?|h|hrs?|hours?|mins?|minutes?|secs?|seconds?|days?|weeks?|months?|years?|times|files|inputs|samples|seeds|replica(?:te)?s)\b))?`)
+		`(\d+(?:[_+]\d+|\[\d*\])?(?:\.[a-z][\w.-]*\w)?)([.,:/-]\d[\d:.-]*|(?:st|nd|rd|th)\b| ?(?:%|(?:more |extra |fewer )?(?:[kmgt]i?b?|gigs?|cores?|cpus?|threads?|nodes?|gpus?|ranks?|h|hrs?|hours?|mins?|minutes?|secs?|seconds?|days?|weeks?|months?|years?|times|files|inputs|samples|seeds|replica(?:te)?s)\b))?`)
 	// counted follows a number of things, as in "3000 tiny jobs".
 	counted = text.Pattern(`(?i)^(?:[ -](?:task|job|element)s?[ -]array|(?: or so)?(?: [\pL_-]+){0,2} (?:jobs|tasks|runs|ones|failures|crashes)| of (?:them|my|those|these)|[ -]tasks?)\b`)
 	// notCounted begins with a word that ends the number's phrase, as in "is 4711 like other jobs".
@@ -19,6 +19,8 @@ var (
 	timeSince  = text.Pattern(`(?i)^ (?:ago|back|earlier|before)\b`)
 	yearLead   = text.Pattern(`(?i)\b(?:in|during|since|of|\d+(?:st|nd|rd|th)?,?) $`)
 	year       = text.Pattern(`^20[1-4]\d$`)
+	// exitCodeMeaning is the end of "what does 137 mean".
+	exitCodeMeaning = text.Pattern(`(?i)^1[2-5]\d (?:means?|stands? for)\b`)
 
 	answeredJob = text.Pattern(`\b(?:[Jj]ob|[Aa]rray|[Tt]ask) (\d+(?:[_+]\d+|\[\d*\])?)`)
 )
@@ -35,8 +37,11 @@ func JobIDs(question string) (ids []string) {
 		isYear := year().MatchString(number) && yearLead().MatchString(question[:at[0]])
 		isTask := strings.HasPrefix(lead, "task") && strings.ContainsAny(number, "_[")
 		standsAlone := lead == "" && unit == "" && len(number) >= 3
-		isBare := standsAlone && !isCount && !isYear
+		isExitCode := exitCodeMeaning().MatchString(question[at[0]:])
+		isBare := standsAlone && !isCount && !isYear && !isExitCode
+		isMore := strings.HasPrefix(unit, " more") || strings.HasPrefix(unit, " extra")
 		hasOwnUnit := unit != "" && (unit[0] != ' ' || timeSince().MatchString(rest))
+		hasOwnUnit = hasOwnUnit || isMore && len(number) < 3
 		if isNamed && !hasOwnUnit || isBare || isTask {
 			ids = append(ids, strings.TrimSuffix(number, ".out"))
 		}

@@ -10,7 +10,7 @@ import (
 var keywords = strings.Fields(`efficient efficiency inefficient utilization memory pending waiting wasting wasted stopped killed cancelled restarted requeued
 	request requested requests recommend partition partitions script scripts report summary summarize monthly walltime runtime maximum running warning writing
 	working started starting skipped filled called resources mistakes limits submit submitted cluster testing casting pasting sending ending spending wanting
-	failed failing failure crashed compare compute maintenance fairshare previous pipeline expensive longest happened convert snakemake nextflow`)
+	failed failing failure crashed compare compute maintenance fairshare previous pipeline expensive longest happened usually convert snakemake nextflow`)
 
 var longWord = text.Pattern(`\b[a-z]{5,}\b`)
 
@@ -32,7 +32,9 @@ func correctTypos(question string) string {
 }
 
 func isSlip(word, keyword string) bool {
-	return keyword[0] == word[0] && (len(word) > 8 || sameLetters(word, keyword)) && !isEveryday(word)
+	// A long word may have a wrong letter, but "spreading" is no slip for "spending".
+	isLongAndAlike := len(word) > 8 && word[:3] == keyword[:3]
+	return keyword[0] == word[0] && (isLongAndAlike || sameLetters(word, keyword)) && !isEveryday(word)
 }
 
 // sameLetters is true where letters were swapped, doubled or dropped, but none was changed.

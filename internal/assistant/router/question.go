@@ -118,7 +118,9 @@ var myJobCue = cue(`my.(?:\S+.){0,2}(?:jobs?|runs?|array|pipeline|training|simul
 
 // namesJobAsSuch is false of "how do I align reads?", where a job happens to be called align.
 func (q question) namesJobAsSuch() bool {
-	return len(q.names) > 0 && !q.contains("i "+nameMark, "to "+nameMark, "a "+nameMark, "an "+nameMark)
+	isUsualRun := q.contains("usually", "typical", "normally", "on average")
+	isAnyOne := q.contains("a "+nameMark, "an "+nameMark) && !isUsualRun
+	return len(q.names) > 0 && !q.contains("i "+nameMark, "to "+nameMark) && !isAnyOne
 }
 
 func (q question) isAboutOwnJobs(described Subject, c context) bool {
