@@ -42,6 +42,7 @@ func TestAGateServesOthersBeforeOneClientsBacklog(t *testing.T) {
 			synctest.Wait()
 		}
 		time.Sleep(time.Minute)
+		synctest.Wait()
 		assert.Equal(t, "abcaa", <-order+<-order+<-order+<-order+<-order)
 		assert.Empty(t, g.clients)
 	})

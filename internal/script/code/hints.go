@@ -40,7 +40,7 @@ func holdsThreads(options value) bool {
 		return false
 	}
 	for name, field := range options.object.fields {
-		if field.value.kind == numberValue && asksForThreads(name, field.value) {
+		if field.kind == numberValue && asksForThreads(name, field.value) {
 			return true
 		}
 	}
