@@ -139,3 +139,8 @@ func (f figure) states(value float64) bool {
 	// "1 core" is fair for 1.3, but "1 day" is not for 13 hours.
 	return off <= f.step/2 && (off <= maxRoundingError*value || f.unit == cores || f.unit == percent)
 }
+
+// mayBeTimeOfDay is true of 14:27, which is never rounded.
+func (f figure) mayBeTimeOfDay() bool {
+	return f.unit == duration && !f.isOption && strings.Count(f.text, ":") == 1
+}

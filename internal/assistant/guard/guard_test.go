@@ -72,6 +72,15 @@ func TestTruthfulRepliesPass(t *testing.T) {
 	}
 }
 
+func TestATimeOfDayMustBeTheComputedOne(t *testing.T) {
+	e := align()
+	e.Notes = []string{"The scheduler estimates a start at Sun 3 Jan 14:27."}
+	_, err := e.Check("The scheduler estimates a start for your job at 14:27.")
+	assert.NoError(t, err)
+	_, err = e.Check("The scheduler estimates a start for your job at 14:24.")
+	assert.ErrorContains(t, err, "14:24")
+}
+
 func TestUntracedRepliesAreRefused(t *testing.T) {
 	for _, reply := range []string{
 		"It used 64 cores.", "It used sixty-four cores.", "It used ６４ cores.", "It used ٦٤ cores.", "It used 1\u200b6 cores.", "It used 1**6** cores.",

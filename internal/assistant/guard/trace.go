@@ -220,6 +220,8 @@ func (f figure) matches(known figure) bool {
 		return true
 	case f.unit == jobID || f.unit == literal:
 		return false
+	case f.mayBeTimeOfDay() && known.mayBeTimeOfDay():
+		return strings.TrimPrefix(f.text, "0") == strings.TrimPrefix(known.text, "0")
 	case f.unit == plain:
 		return known.unit != jobID && known.written > 0 && f.states(known.written)
 	case f.unit == percent && len(f.about) > 0 && len(known.about) == 1 && !slices.Contains(f.about, known.about[0]):
