@@ -43,7 +43,7 @@ func TestAQuestionAboutCertainDaysGetsTheirJobs(t *testing.T) {
 			{"why was my job killed last week?", `\n\nJob 301 `},
 			{"did any of my jobs fail yesterday?", "^None of your jobs failed on 2026-03-31. The latest job that failed is job 304"},
 			{"did anything fail today", `^You have 1 job that failed on 2026-04-01.\n\nJob 304 `},
-			{"how many core hours did I use last week?", `^You have 2 jobs that ran from 2026-03-23 to 2026-03-29: .* They reserved 64 core-hours\. They used 8(\.0)? core-hours`},
+			{"how many core hours did I use last week?", `^You have 2 jobs that ran from 2026-03-23 to 2026-03-29: .* They reserved 64 core-hours\. In all, the jobs used 8(\.0)? core-hours`},
 			{"what about yesterday", `^You have 1 job that ran on 2026-03-31[^\n]*\n\n- Job 303[^\n]*$`},
 			{"how efficient were my gromacs jobs in the last 3 days?", "^None of your jobs is called gromacs. You have 2 jobs that ran from 2026-03-29 to 2026-04-01"},
 			{"which of last week's jobs wasted most?", `(?s)^You have 2 jobs.*the worst first`},

@@ -10,11 +10,13 @@ import (
 	"jobcoach/internal/advice/report"
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/job"
+	"jobcoach/internal/service"
 	"jobcoach/internal/text"
 )
 
-// inLastMonth gives a question about all jobs, and no certain days, the last month with a job, as a report has.
-func (q *questionState) inLastMonth(ctx context.Context, s router.Subject) (router.Subject, error) {
+// inLastDays gives a question with no certain days the 30 up to the last job's end.
+// The calendar's month would be nearly empty on its first days.
+func (q *questionState) inLastDays(ctx context.Context, s router.Subject) (router.Subject, error) {
 	if s.Period.IsSet() {
 		return s, nil
 	}
@@ -23,10 +25,11 @@ func (q *questionState) inLastMonth(ctx context.Context, s router.Subject) (rout
 		return s, err
 	}
 	last := sel.jobs[max(slices.IndexFunc(sel.jobs, hasEnded), 0)]
-	s.Period = router.Period(report.MonthPeriod(report.MonthOf(lastEvent(last).Local())))
-	if now := time.Now(); s.Period.To.After(now) && s.Period.From.Before(now) {
-		s.Period.To = now
+	until := time.Now()
+	if ended := lastEvent(last); ended.Before(until.AddDate(0, 0, -service.Days)) {
+		until = ended.Add(time.Second)
 	}
+	s.Period = router.Period{From: until.AddDate(0, 0, -service.Days), To: until}
 	return s, nil
 }
 
@@ -36,7 +39,7 @@ func (q *questionState) cost(ctx context.Context, args router.Arguments) (_ *res
 	}
 	isOfAll := args.Name == "" && args.Kind == "" && args.About == ""
 	if isOfAll {
-		if args.Subject, err = q.inLastMonth(ctx, args.Subject); err != nil {
+		if args.Subject, err = q.inLastDays(ctx, args.Subject); err != nil {
 			return nil, err
 		}
 	}

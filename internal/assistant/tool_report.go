@@ -63,7 +63,7 @@ func (r *result) usage(prefix string, u report.Usage) {
 		return
 	}
 	hours("_hours_idle", u.Cores.Unused())
-	use := fmt.Sprintf("They used %s, a CPU efficiency of %s", hours("_hours_used", u.Cores.Used), r.share(prefix+"_cores", u.Cores.Used/u.Cores.Requested))
+	use := fmt.Sprintf("In all, the jobs used %s, a CPU efficiency of %s", hours("_hours_used", u.Cores.Used), r.share(prefix+"_cores", u.Cores.Used/u.Cores.Requested))
 	if u.Memory.Requested > 0 {
 		use += fmt.Sprintf(", and %s of their memory", r.share(prefix+"_memory", u.Memory.Used/u.Memory.Requested))
 	}

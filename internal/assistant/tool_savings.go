@@ -17,7 +17,7 @@ func (q *questionState) savings(ctx context.Context, args router.Arguments) (*re
 	const maxListed = 5
 	s, err := q.workOf(ctx, args.Subject)
 	if err == nil {
-		s, err = q.inLastMonth(ctx, s)
+		s, err = q.inLastDays(ctx, s)
 	}
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func Tools() []Tool {
 		tool(router.GPUTool, "The use and memory of each GPU, for a job or for each workload that has GPUs.", "Reading the GPUs' use", "job "+someJobs, (*questionState).gpus),
 		tool(router.CompareTool, "Two of the user's jobs side by side. Given one, the other is the run of the same work before it.", "Comparing the two", "job name other_job other_name", (*questionState).compare),
 		tool(router.CostTool, "Core-hours, GPU-hours, billing and price of a job, a workload or a period, and what is left of an allocation.", "Adding up the cost", "job "+someJobs, (*questionState).cost),
-		tool(router.SavingsTool, "What the advised requests would have saved, by default in the last month with a job.", "Adding up the savings", someJobs, (*questionState).savings),
+		tool(router.SavingsTool, "What the advised requests would have saved, by default in the last 30 days.", "Adding up the savings", someJobs, (*questionState).savings),
 		tool(router.WarningsTool, "The warnings and advice that jobcoach mailed to the user, and why.", "Reading jobcoach's log", "job "+someJobs, (*questionState).warnings),
 		tool(router.PredictTool, "The cores, memory and time to request for a script or a job's next run, with the risk of falling short.", "Comparing with your similar runs", "job name script", onOneJob(hasEnded, (*questionState).predict)),
 		tool(router.LintTool, "The mistakes in a script, or in a job's script.", "Checking the script", "job name script", onOneJob(anyJob, (*questionState).lint)),

@@ -160,7 +160,7 @@ func (c Change) section(number int, namesCluster bool) Section {
 		why = fmt.Sprintf("Runs that were stopped at the limit lost %s core-hours. It may need more still.", Figure(c.Saving))
 	default:
 		ask = "check that it uses its " + text.Count(j.GPUs, "GPU")
-		why = fmt.Sprintf("Its %s kept at most %.2f busy, and left %s GPU-hours idle.", runs, c.Most, Figure(c.Saving))
+		why = fmt.Sprintf("Its %s kept at most %.2f GPUs busy, and left %s GPU-hours idle.", runs, c.Most, Figure(c.Saving))
 		if c.SuggestedGPUs > 0 {
 			ask = fmt.Sprintf("ask for %s, not %d", text.Count(c.SuggestedGPUs, "GPU"), j.GPUs)
 			why = fmt.Sprintf("Its %s kept at most %.2f GPUs busy. This would have freed %s GPU-hours.", runs, c.Most, Figure(c.Saving))

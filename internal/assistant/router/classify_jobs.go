@@ -37,8 +37,7 @@ func (q question) classifyByKeyWord(args Arguments, c context) Call {
 		args.OtherPeriod = q.otherPeriod
 		return Call{Tool: CompareTool, Args: args}
 	case q.has(compareCue) && q.month != "" && args.Name == "" && !q.isAboutOne():
-		// A report also has the month before its own.
-		return Call{Tool: ReportTool, Args: Arguments{Month: c.last.Args.Month}}
+		return Call{Tool: ReportTool, Args: Arguments{Month: q.laterMonth(c)}}
 	case q.has(changeCue) && q.has(compareCue, effectCue) && args.OtherJob == "":
 		args.Period, args.IsPlural, args.WantsChange = Period{}, false, true
 		return Call{Tool: CompareTool, Args: args}
@@ -50,6 +49,17 @@ func (q question) classifyByKeyWord(args Arguments, c context) Call {
 		return Call{Tool: CostTool, Args: args}
 	}
 	return Call{}
+}
+
+// laterMonth is that of a comparison, since a report also has the month before its own.
+func (q question) laterMonth(c context) string {
+	switch {
+	case !q.otherPeriod.IsSet():
+		return c.last.Args.Month
+	case q.otherPeriod.From.After(q.period.From):
+		return q.otherPeriod.From.Format("2006-01")
+	}
+	return q.month
 }
 
 func (q question) asksAboutWarning() bool {

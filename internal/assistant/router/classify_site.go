@@ -93,7 +93,7 @@ func (q question) aboutCluster(args Arguments) Call {
 
 func (q question) measure(before string) string {
 	couldBeSaved := q.has(savingsCue) && q.contains("could", "can ", "would")
-	isWaste := couldBeSaved || q.contains("idle", "wast", "efficien", "unused", "under", "over", "worst", "offend")
+	isWaste := couldBeSaved || q.contains("idle", "wast", "efficien", "unused", "not using", "nt using", "under", "over", "worst", "offend")
 	keepsWaste := !q.contains("use", "hours") && (before == IdleCores || before == IdleGPUs || before == IdleMemory)
 	switch {
 	case q.has(savingsCue, improvedCue) && !couldBeSaved:

@@ -80,7 +80,7 @@ var (
 		(?:can|may|possible).*\b\d+.(?:days|hours|weeks|cores|nodes|gpus|[gt]b)`)
 	compareCue = cue(`compar vs\b versus differ (?:faster|slower|better|worse|longer|shorter|more|less|quicker).(?:\w+.){0,3}than what.(?:has.)?changed
 		(?:faster|slower|quicker|better|worse).(?:this.time|now) stack.up`)
-	costCue        = cue(`(?:burn\w*|wasted?|lost).on.(?:\w+.)?(?:fail|crash) cost expensive price charge bill spen[dt] money pay\b paid budget credits?\b allocation service.units sus\b dollars euros (?:core|cpu|gpu|compute).?hours`)
+	costCue        = cue(`(?:burn\w*|wasted?|los[te]).(?:on|to).(?:\w+.)?(?:fail|crash) cost expensive price charge bill spen[dt] money pay\b paid budget credits?\b allocation service.units sus\b dollars euros (?:core|cpu|gpu|compute).?hours`)
 	savingsCue     = cue(`sav(?:e|ed|ing|ings)\b free.up gain\b (?:get|win|claw).(?:\w+.)?back reclaim`)
 	warningCue     = cue(`warn flag alert told.off nag notif complain (?:e.?)?mail (?:jobcoach|you).(?:do|did|done|touch|change) message\b notice\b`)
 	fairShareCue   = cue(`fair.?share sshare (?:my|our|low|lower).(?:\w+.)?priority priority.(?:so|is|score|low)`)

@@ -45,7 +45,8 @@ var (
 )
 
 func (c context) wasAboutSet() bool {
-	return slices.Contains(toolsOfSets, c.last.Tool) && c.last.Args.Job == ""
+	wasOfLatest := c.last.Args.IsLatest && !c.last.Args.IsPlural
+	return slices.Contains(toolsOfSets, c.last.Tool) && c.last.Args.Job == "" && !wasOfLatest
 }
 
 // wasAboutWork is true after an answer on all the runs of one or more workloads.

@@ -122,6 +122,8 @@ func (q question) withContext(s Subject, c context) Subject {
 		return q.step(s, c)
 	case q.continuesSet(s, c):
 		return s.within(last)
+	case q.asksToSaveOverall(s, last):
+		return s
 	case s.namesJobs() || q.has(freshJobCue) && !q.has(pronounCue):
 		return s
 	case s.Kind != "" && s.Kind != KindArray:
@@ -136,6 +138,12 @@ func (q question) withContext(s Subject, c context) Subject {
 	}
 	s.Job = c.topic
 	return s
+}
+
+// asksToSaveOverall is true of "how much could I save?" after a question on all jobs, whose answer began with one of them.
+func (q question) asksToSaveOverall(s, last Subject) bool {
+	wasOfAll := last.Job == "" && last.Name == "" && last.IsPlural
+	return wasOfAll && q.has(savingsCue) && !q.has(pronounCue) && s.Job == ""
 }
 
 // describesAnother is true of "and the one that timed out?" and "did any others fail?".
