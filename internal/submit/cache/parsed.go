@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,12 +17,13 @@ func Parsed[T any](name, path string, parse func() T) T {
 	if err != nil || info.Size() < large {
 		return parse()
 	}
-	file, err := For(name)
+	absolute, _ := filepath.Abs(path)
+	// A user may switch between several files.
+	file, err := For(fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(absolute))))
 	if err != nil {
 		return parse()
 	}
 	self, _ := os.Executable()
-	absolute, _ := filepath.Abs(path)
 	// The paths in a result are relative if the file's is.
 	version := fmt.Sprintln(path, absolute, versionOf(path), versionOf(self))
 	type saved struct {
