@@ -3,13 +3,18 @@ package assistant
 import (
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"jobcoach/internal/assistant/router"
 	"jobcoach/internal/config"
+	"jobcoach/internal/job"
 	"jobcoach/internal/service"
+	"jobcoach/internal/testutil/jobtest"
+	"jobcoach/store"
+	"jobcoach/store/backend"
 )
 
 func callWith(t *testing.T, settings config.LLM, tool string, arguments map[string]string) (Output, error) {
@@ -78,4 +83,17 @@ func TestRewritingShowsNoScriptThatIsWithheldOrAnothers(t *testing.T) {
 		_, err = callWith(t, config.LLM{}, tool, arguments)
 		assert.ErrorIs(t, err, service.ErrNotFound)
 	}
+}
+
+func TestAJobWithNoScriptStillGetsItsLines(t *testing.T) {
+	db, err := backend.NewMemory(t.Context(), store.State{})
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.AddJobs(t.Context(), []job.Job{jobtest.Run(301, time.Now().Add(-5*time.Hour))}, nil)
+	require.NoError(t, err)
+	s := newService(t)
+	s.Store, s.Live = db, waitingJobs{}
+	answer := ask(t, newAssistant(t, config.LLM{}), s.For(alice), "fix the script of job 301").Text
+	assert.Contains(t, answer, "I do not have the script of job 301")
+	assert.Contains(t, answer, "#SBATCH --cpus-per-task=")
 }

@@ -34,7 +34,15 @@ func (q *questionState) scriptOf(ctx context.Context, args router.Arguments, com
 
 func (q *questionState) fixScript(ctx context.Context, args router.Arguments) (*result, error) {
 	r, subject, err := q.scriptOf(ctx, args, "fix")
-	if err != nil || r.script == "" {
+	if err != nil {
+		return nil, err
+	}
+	if r.script == "" {
+		// The lines to change follow from the job's use alone.
+		d, _, err := q.jobDetails(ctx, args.Job)
+		if err == nil && d.Job.Recommended.HasChange() {
+			r.advice(d)
+		}
 		return r, err
 	}
 	fixed, err := q.session.Fix(r.script)

@@ -14,12 +14,18 @@ var keywords = strings.Fields(`efficient efficiency inefficient utilization memo
 
 var longWord = text.Pattern(`\b[a-z]{5,}\b`)
 
+var german = text.Pattern(` (?:mein(?:e[mnrs]?)?|ich|wie|warum|welche[mnrs]?|nicht|ist|sind) `)
+
 var shorthand = strings.NewReplacer(" y ", " why ", " wat ", " what ", " wht ", " what ", " u ", " you ", " prev ", " previous ", " b4 ", " before ", " abt ", " about ", " wats ", " whats ")
 
 // lower has a question in lower case, without apostrophes and shorthand.
 func lower(question string) string {
 	words := strings.Fields(strings.NewReplacer("’", "", "'", "").Replace(strings.ToLower(question)))
-	return strings.TrimSpace(shorthand.Replace(" " + strings.Join(words, " ") + " "))
+	spaced := " " + strings.Join(words, " ") + " "
+	if german().MatchString(spaced) {
+		spaced = strings.ReplaceAll(spaced, " die ", " the ") // No job died.
+	}
+	return strings.TrimSpace(shorthand.Replace(spaced))
 }
 
 func correctTypos(question string) string {
