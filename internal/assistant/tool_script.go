@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"jobcoach/internal/advice"
@@ -160,7 +159,7 @@ func (r *result) suggestion(label string, s predict.Suggestion, write func(float
 		line += "no change."
 	}
 	if s.Killed > 0 {
-		line += fmt.Sprintf(" Of all its runs, %s ran out of it, so the need may be greater still.", strconv.Itoa(s.Killed))
+		line += fmt.Sprintf(" Of all its runs, %d ran out of it, so the need may be greater still.", s.Killed)
 	} else if s.Most > 0 {
 		line += " Those runs used at most " + fact("used", s.Most) + "."
 	}

@@ -139,14 +139,14 @@ func (s Session) Account(ctx context.Context, name, written string) (report.Acco
 	var lastMonth time.Time
 	err = s.visitAccount(ctx, view, period.Since(), func(user string, jobs []job.Job) error {
 		jobs = slices.DeleteFunc(jobs, func(j job.Job) bool { return !view.includes(&j) })
-		if len(jobs) > 0 {
-			builder.Add(user, jobs)
-			used.add(jobs)
+		if len(jobs) == 0 {
+			return ctx.Err()
 		}
-		for _, j := range jobs {
-			if month := history.MonthOf(j); month.After(lastMonth) {
-				lastMonth = month
-			}
+		builder.Add(user, jobs)
+		used.add(jobs)
+		last := slices.MaxFunc(jobs, func(a, b job.Job) int { return a.End.Compare(b.End) })
+		if month := history.MonthOf(last); month.After(lastMonth) {
+			lastMonth = month
 		}
 		return ctx.Err()
 	})

@@ -30,12 +30,13 @@ var namedRunnerInClause = text.Pattern(`\bwhat (\pL{2,}) (?:is|was|has been) run
 // MentionsOtherUser is true of "bob's jobs", unless user is bob.
 func MentionsOtherUser(message, user string) bool {
 	const notUsers = " today yesterday night morning week weekend month year what how where when who it that there here let job run script program cluster array pipeline "
-	m := possessive().FindStringSubmatch(strings.ToLower(message))
-	if typed := barePossessive().FindStringSubmatch(strings.ToLower(message)); m == nil && typed != nil && !isEveryday(typed[1]+"s") {
+	message = strings.ToLower(message)
+	m := possessive().FindStringSubmatch(message)
+	if typed := barePossessive().FindStringSubmatch(message); m == nil && typed != nil && !isEveryday(typed[1]+"s") {
 		m = typed
 	}
 	for _, named := range []pattern{namedRunner, namedRunnerInClause, namedSpender} {
-		if runner := named().FindStringSubmatch(strings.ToLower(message)); m == nil && runner != nil && !isEveryday(runner[1]) {
+		if runner := named().FindStringSubmatch(message); m == nil && runner != nil && !isEveryday(runner[1]) {
 			m = runner
 		}
 	}
@@ -44,7 +45,7 @@ func MentionsOtherUser(message, user string) bool {
 	}
 	owner := m[1]
 	// "My labmate's jobs start before mine" asks nothing of theirs.
-	if strings.Contains(strings.ToLower(message), "mine") {
+	if strings.Contains(message, "mine") {
 		return false
 	}
 	isDate := slices.Contains(strings.Split(weekdayNames+"|"+monthNames, "|"), owner)
